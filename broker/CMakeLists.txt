@@ -1,0 +1,26 @@
+cuvee_room(broker/runtime USES fmt::fmt)
+
+cuvee_room(broker/protocol
+  USES broker_runtime nlohmann_json::nlohmann_json
+  HIDES absl::strings absl::time Boost::headers PkgConfig::thrift roaring::roaring ZLIB::ZLIB
+        ${CSV_LIBRARY})
+
+cuvee_room(broker/live
+  USES broker_runtime
+  HIDES Boost::headers spdlog::spdlog Threads::Threads ${ZOOKEEPER_LIBRARY})
+
+cuvee_room(broker/compute
+  USES broker_protocol absl::flat_hash_map absl::flat_hash_set
+  HIDES absl::strings absl::time Boost::headers PkgConfig::re2)
+
+cuvee_room(broker/sql USES broker_compute HIDES absl::strings)
+
+cuvee_room(broker/plan USES broker_sql HIDES absl::strings)
+
+cuvee_room(broker/catalog USES broker_protocol HIDES absl::strings)
+
+cuvee_room(broker/routing USES broker_catalog HIDES absl::strings absl::time)
+
+cuvee_room(broker/engine USES broker_plan broker_routing HIDES absl::strings)
+
+cuvee_room(broker/service USES broker_engine HIDES absl::strings)

@@ -1,0 +1,40 @@
+# Tests run from the source root, and name their files from there.
+cuvee_room(tests/support USES sim_kernel GTest::gmock rapidcheck)
+
+add_custom_target(tests)
+
+# cuvee_tests(NAME LIBRARY...) builds test_NAME from the folders of that name under unit/,
+# property/ and live/.
+function(cuvee_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${name}/*.cpp property/${name}/*.cpp live/${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE tests_support GTest::gmock_main ${ARGN})
+  # Optimising tests costs more time than running them.
+  target_compile_options(test_${name} PRIVATE -O0)
+  add_dependencies(tests test_${name})
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endfunction()
+
+cuvee_tests(runtime broker_live)
+
+cuvee_tests(protocol)
+
+cuvee_tests(query broker_plan)
+
+cuvee_tests(zookeeper fakes_zookeeper broker_live)
+
+cuvee_tests(server fakes_server fakes_zookeeper)
+
+cuvee_tests(controller fakes_controller fakes_server fakes_zookeeper)
+
+cuvee_tests(broker broker_service fakes_zookeeper)
+
+cuvee_tests(check sim_check)
+
+cuvee_tests(format sim_format)
+
+cuvee_tests(scenario sim_report)

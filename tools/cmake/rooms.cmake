@@ -1,0 +1,23 @@
+# cuvee_room(broker/sql USES ... [HIDES ...]) makes the folder a library named broker_sql.
+#
+# The source root is on no include path. Each room publishes a folder that holds a link to itself
+# alone, so including a room that is not named here, directly or through USES, does not compile.
+# HIDES lists libraries that only the room's own source files see.
+function(cuvee_room folder)
+  cmake_parse_arguments(ROOM "" "" "USES;HIDES" ${ARGN})
+  string(REPLACE "/" "_" target "${folder}")
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+  if(NOT sources)
+    set(sources "${PROJECT_BINARY_DIR}/empty.cpp")
+    file(CONFIGURE OUTPUT "${sources}" CONTENT "\n")
+  endif()
+
+  set(door "${PROJECT_BINARY_DIR}/include/${target}")
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY "${door}/${parent}")
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${door}/${folder}" SYMBOLIC)
+
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} PUBLIC "${door}")
+  target_link_libraries(${target} PUBLIC ${ROOM_USES} PRIVATE ${ROOM_HIDES})
+endfunction()
