@@ -1,0 +1,86 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "broker/runtime/network.h"
+#include "broker/runtime/signal.h"
+#include "broker/runtime/task.h"
+
+namespace cuvee {
+
+class Runtime;
+
+/// A connection. One task reads it; any task may write, since a write is queued whole.
+/// Destroying it closes the connection behind the bytes written, and no task may then be reading.
+class Stream final : private Transport::Receiver {
+ public:
+  Stream(Runtime& runtime, TransportPtr transport);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() = default;
+
+  /// What has arrived and is not yet consumed. Valid until the next `co_await` or consume().
+  [[nodiscard]] std::string_view input() const { return std::string_view(input_).substr(start_); }
+  void consume(std::size_t size);
+  /// Waits until input() is longer. A timeout or a cancel loses nothing.
+  Task<Status> fill(Instant deadline = never);
+  /// The payload behind a big-endian 32-bit length, as Pinot and ZooKeeper frame their messages.
+  /// A timeout or a cancel loses nothing.
+  Task<Result<std::string>> read_frame(std::size_t size_max, Instant deadline = never);
+  /// Why nothing more will arrive, once that is so. input() may still hold bytes.
+  [[nodiscard]] const std::optional<Error>& end() const { return end_; }
+
+  /// Never waits or fails: a broken connection shows in the reads.
+  void write(std::string bytes);
+  void write_frame(std::string_view payload);
+  /// Bytes written that the network has yet to take. Writers bound it, by flush() or by giving up.
+  [[nodiscard]] std::size_t backlog() const { return transport_->backlog(); }
+  Task<Status> flush(Instant deadline = never);
+  /// Breaks the connection: reads fail at both ends.
+  void reset();
+
+  /// The node at the other end where the process hosts it, else its address or "client".
+  [[nodiscard]] const std::string& peer() const { return transport_->peer; }
+  [[nodiscard]] const Address& local_address() const { return transport_->local; }
+
+ private:
+  void on_bytes(std::string_view bytes) override;
+  void on_sent() override { sent_.notify(); }
+  void on_end(Error reason) override;
+
+  Runtime& runtime_;
+  std::string input_;
+  std::size_t start_ = 0;
+  std::optional<Error> end_;
+  Signal arrived_;
+  Signal sent_;
+  TransportPtr transport_;
+};
+
+using StreamPtr = std::unique_ptr<Stream>;
+
+/// An open port. Destroying it closes the port, and no task may then be accepting.
+class Listener {
+ public:
+  explicit Listener(Runtime& runtime) : runtime_(runtime) {}
+
+  /// Fails only when cancelled.
+  Task<Result<StreamPtr>> accept();
+  [[nodiscard]] const Address& address() const { return listening_.address; }
+
+ private:
+  friend class Runtime;
+
+  Runtime& runtime_;
+  std::deque<StreamPtr> waiting_;
+  Signal arrived_;
+  Network::Listening listening_;
+};
+
+using ListenerPtr = std::unique_ptr<Listener>;
+
+}  // namespace cuvee

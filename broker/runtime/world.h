@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "broker/runtime/event_queue.h"
+#include "broker/runtime/network.h"
+#include "broker/runtime/signal.h"
+#include "broker/runtime/time.h"
+
+namespace cuvee {
+
+/// Raised when nobody waits for a job any more. Long work looks at it between pieces.
+using StopFlag = std::atomic<bool>;
+
+/// Heavy work that owns its data, so that it can outlive the task that asked for it.
+class Job {
+ public:
+  virtual ~Job() = default;
+  /// On any thread.
+  virtual void run() = 0;
+  /// On the world's thread, after run(). The last reference is dropped there too.
+  void complete() {
+    done = true;
+    completed.notify();
+  }
+
+  std::size_t rows = 0;
+  StopFlag stop = false;
+  bool done = false;
+  Signal completed;
+};
+
+/// What differs between a simulation and the machine: time, sockets and threads. One thread runs a
+/// world and all the nodes in it. Nodes see it only through their Runtime.
+class World {
+ public:
+  virtual ~World() = default;
+
+  [[nodiscard]] virtual Instant now() const = 0;
+  [[nodiscard]] virtual TimeOfDay time_of_day() const = 0;
+  [[nodiscard]] virtual Network& network() = 0;
+  virtual void offload(std::shared_ptr<Job> job) = 0;
+  /// Runs events until `done()`, and says whether that came before `limit`.
+  virtual bool run_until(const std::function<bool()>& done, Instant limit) = 0;
+
+  [[nodiscard]] EventQueue& events() { return events_; }
+
+ private:
+  EventQueue events_;
+};
+
+}  // namespace cuvee
