@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "broker/runtime/result.h"
+
+namespace cuvee {
+
+/// The length of "DAYS", "SECONDS" and the rest of Java's TimeUnit, named in any case.
+[[nodiscard]] std::optional<std::int64_t> nanoseconds_in_time_unit(std::string_view unit);
+
+/// How a date-time column spells an instant: the `format` of its field spec. Both of Pinot's
+/// notations are read: `1:DAYS:EPOCH`, `1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd tz(Asia/Tokyo)`, and
+/// `EPOCH|SECONDS|5`, `SIMPLE_DATE_FORMAT|yyyy-MM-dd|UTC`, `TIMESTAMP`.
+class DateTimeFormat {
+ public:
+  /// A pattern letter that is not supported is refused by name.
+  [[nodiscard]] static Result<DateTimeFormat> parse(std::string_view format);
+
+  /// `value` is a cell of the column as text. A TIMESTAMP cell is its milliseconds.
+  [[nodiscard]] Result<std::int64_t> to_milliseconds(std::string_view value) const;
+  /// Truncates. This is the text that Pinot's broker puts in a time-boundary filter.
+  [[nodiscard]] std::string from_milliseconds(std::int64_t milliseconds) const;
+
+  /// Such a table's time boundary steps back a day, even if it is pushed hourly.
+  [[nodiscard]] bool is_in_days() const;
+
+ private:
+  enum class Kind { epoch, timestamp, pattern };
+
+  Status set_pattern(std::string_view pattern, std::string_view zone);
+
+  Kind kind_ = Kind::epoch;
+  std::int64_t unit_nanoseconds_ = 1'000'000;
+  std::int64_t size_ = 1;
+  std::string pattern_;  ///< In Joda's notation; "" for ISO 8601.
+  std::string zone_;     ///< "" for UTC.
+};
+
+}  // namespace cuvee

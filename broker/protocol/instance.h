@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/protocol/record.h"
+#include "broker/protocol/table_name.h"
+#include "broker/runtime/address.h"
+
+namespace cuvee {
+
+enum class InstanceType { controller, broker, server, minion };
+
+/// By the id's prefix. Any id that is none of the others is a server's.
+[[nodiscard]] InstanceType instance_type_of(std::string_view id);
+/// Such as "Server_west-server1_8098".
+[[nodiscard]] std::string instance_id(InstanceType type, const Address& address);
+
+/// Such as "DefaultTenant_BROKER" and "DefaultTenant_OFFLINE".
+[[nodiscard]] std::string broker_tag(std::string_view tenant);
+[[nodiscard]] std::string server_tag(std::string_view tenant, TableType type);
+
+struct InstanceConfig {
+  std::string id;
+  Address address;  ///< Where it takes queries.
+  std::optional<std::uint16_t> admin_port;
+  bool enabled = true;
+  bool shutdown_in_progress = false;
+  bool queries_disabled = false;
+  std::vector<std::string> tags;
+  /// The remaining fields, kept so that a rewrite loses nothing.
+  Record rest;
+
+  /// With the conventional id, and the tags of that tenant.
+  [[nodiscard]] static InstanceConfig create(InstanceType type, const Address& address,
+                                             std::string_view tenant = default_tenant);
+  [[nodiscard]] bool has_tag(std::string_view tag) const;
+  [[nodiscard]] bool is_routable() const {
+    return enabled && !shutdown_in_progress && !queries_disabled;
+  }
+  /// Where a server takes cancels.
+  [[nodiscard]] Address admin_address() const { return {address.host, admin_port.value_or(8097)}; }
+
+  [[nodiscard]] static Result<InstanceConfig> from_record(Record record);
+  [[nodiscard]] Record to_record() const;
+  bool operator==(const InstanceConfig&) const = default;
+};
+
+/// An ephemeral record: the instance has a session.
+struct LiveInstance {
+  std::string id;
+  std::string session;  ///< See session_name().
+  std::string process;  ///< "pid@host", for people.
+
+  [[nodiscard]] static Result<LiveInstance> from_record(const Record& record);
+  [[nodiscard]] Record to_record() const;
+  bool operator==(const LiveInstance&) const = default;
+};
+
+/// A ZooKeeper session id as Helix writes it: lower-case hex, not padded.
+[[nodiscard]] std::string session_name(std::int64_t session_id);
+
+}  // namespace cuvee

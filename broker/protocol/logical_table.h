@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/json.h"
+#include "broker/protocol/record.h"
+#include "broker/protocol/table_config.h"
+
+namespace cuvee {
+
+/// A UNION ALL of physical tables. Reading one checks its types alone: the controller checks that
+/// it makes sense.
+struct LogicalTableConfig {
+  struct Member {
+    bool multi_cluster = false;
+    bool operator==(const Member&) const = default;
+  };
+  struct TimeBoundary {
+    std::string strategy = "min";
+    std::vector<std::string> included_tables;
+    bool operator==(const TimeBoundary&) const = default;
+  };
+
+  std::string name;         ///< With its database.
+  NameMap<Member> members;  ///< By name, with database and type.
+  std::string broker_tenant{default_tenant};
+  std::string offline_reference;  ///< "" for none.
+  std::string realtime_reference;
+  std::optional<TimeBoundary> time_boundary;
+  Quota quota;
+  Json query;  ///< Pinot's `query` object, or null.
+
+  [[nodiscard]] bool is_hybrid() const {
+    return !offline_reference.empty() && !realtime_reference.empty();
+  }
+  [[nodiscard]] std::optional<std::int64_t> timeout_ms() const;
+
+  [[nodiscard]] static Result<LogicalTableConfig> from_json(const Json& json);
+  [[nodiscard]] Json to_json() const;
+  [[nodiscard]] static Result<LogicalTableConfig> from_record(const Record& record);
+  [[nodiscard]] Record to_record() const;
+  bool operator==(const LogicalTableConfig&) const = default;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/runtime/result.h"
+
+namespace cuvee {
+
+/// Sorted, and searchable by string_view.
+template <class T>
+using NameMap = std::map<std::string, T, std::less<>>;
+using StringMap = NameMap<std::string>;
+
+/// What a znode of a Pinot cluster holds: Helix's ZNRecord. Its version is the znode's.
+///
+/// Each typed model has `static Result<T> from_record(const Record&)` and `to_record()`, and
+/// decode_as<T>() goes from a znode's bytes to the model.
+struct Record {
+  std::string id;
+  StringMap simple_fields;
+  NameMap<StringMap> map_fields;
+  NameMap<std::vector<std::string>> list_fields;
+
+  /// A simple field, or "" if there is none.
+  [[nodiscard]] std::string_view text(std::string_view key) const;
+  /// As Java reads a boolean: only "true", in any case, is true.
+  [[nodiscard]] bool flag(std::string_view key, bool when_absent = false) const;
+  /// Empty if the field is absent; an error if it is not an integer.
+  [[nodiscard]] Result<std::optional<std::int64_t>> integer(std::string_view key) const;
+
+  bool operator==(const Record&) const = default;
+};
+
+/// Helix compresses a record that is larger than this.
+inline constexpr std::size_t record_plain_size_max = 1'024'000;
+inline constexpr std::size_t record_inflated_size_max = std::size_t{256} << 20;
+
+/// Takes JSON, gzipped or not. Unknown keys and null leaves are skipped.
+[[nodiscard]] Result<Record> decode_record(std::string_view bytes);
+/// Gzips it if it is large, or has enableCompression=true.
+[[nodiscard]] std::string encode_record(const Record& record);
+
+template <class Model>
+[[nodiscard]] Result<Model> decode_as(std::string_view bytes) {
+  CUVEE_ASSIGN(Record record, decode_record(bytes));
+  return Model::from_record(std::move(record));
+}
+
+}  // namespace cuvee

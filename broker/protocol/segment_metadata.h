@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/record.h"
+
+namespace cuvee {
+
+/// What ZooKeeper knows of a segment. Times are milliseconds since 1970.
+struct SegmentMetadata {
+  std::string name;
+  std::optional<std::int64_t> total_docs;  ///< A consuming segment has none.
+  std::optional<std::int64_t> crc;         ///< Changes when the segment is refreshed.
+  std::optional<std::int64_t> size_bytes;
+  /// The range of the time column, if the table has one.
+  std::optional<std::int64_t> start_time_ms;
+  std::optional<std::int64_t> end_time_ms;
+  std::optional<std::int64_t> creation_time_ms;
+  std::optional<std::int64_t> push_time_ms;  ///< When it was first uploaded.
+  std::optional<std::int64_t> refresh_time_ms;
+  std::string download_url;
+  std::string realtime_status;     ///< "IN_PROGRESS", "DONE", "UPLOADED", or "" if offline.
+  std::string partition_metadata;  ///< JSON text, or "".
+
+  [[nodiscard]] static Result<SegmentMetadata> from_record(const Record& record);
+  [[nodiscard]] Record to_record() const;
+  bool operator==(const SegmentMetadata&) const = default;
+};
+
+enum class LineageState { in_progress, completed, reverted };
+
+struct LineageEntry {
+  std::vector<std::string> from;
+  std::vector<std::string> to;
+  LineageState state = LineageState::in_progress;
+  std::int64_t time_ms = 0;  ///< Of the last change of state.
+
+  /// The side that queries must not read.
+  [[nodiscard]] const std::vector<std::string>& hidden() const {
+    return state == LineageState::completed ? from : to;
+  }
+  bool operator==(const LineageEntry&) const = default;
+};
+
+/// A table's log of segment replacements.
+struct Lineage {
+  std::string table;
+  NameMap<LineageEntry> entries;  ///< By id.
+
+  /// Segments that were replaced, or whose replacing has not been completed.
+  [[nodiscard]] std::set<std::string, std::less<>> hidden_segments() const;
+
+  [[nodiscard]] static Result<Lineage> from_record(const Record& record);
+  [[nodiscard]] Record to_record() const;
+  bool operator==(const Lineage&) const = default;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "broker/protocol/json.h"
+#include "broker/protocol/record.h"
+#include "broker/protocol/table_name.h"
+
+namespace cuvee {
+
+/// Pinot's `quota` object, of a table, a logical table or a database.
+struct Quota {
+  std::optional<double> queries_per_second;  ///< Above zero.
+  std::string storage;                       ///< As written, such as "10M"; "" for none.
+
+  /// Takes null as no quota.
+  [[nodiscard]] static Result<Quota> from_json(const Json& json);
+  [[nodiscard]] Json to_json() const;
+  [[nodiscard]] std::optional<std::int64_t> storage_bytes() const;
+  bool operator==(const Quota&) const = default;
+};
+
+/// A physical table's config. The JSON is the truth, and the other members are read from it: to
+/// change one, change a copy of the JSON and call from_json().
+struct TableConfig {
+  std::string name;  ///< With its database and type.
+  TableType type = TableType::offline;
+  int replication = 1;
+  std::string time_column;  ///< "" for none.
+  std::string broker_tenant;
+  std::string server_tenant;
+  std::string server_tag;  ///< The tag of the servers that hold it, after any override.
+  bool null_handling = false;
+  bool pushed_hourly = false;
+  bool is_dimension_table = false;
+  bool is_upsert = false;
+  bool is_dedup = false;
+  /// Upsert, dedup or strictReplicaGroup: a partition's segments must be read on one server.
+  bool keeps_partitions_whole = false;
+  Quota quota;
+  std::optional<std::int64_t> timeout_ms;
+  /// As the REST API gives it, with `tableName` carrying the type.
+  Json json;
+
+  /// The least config that Pinot takes. `name` has its type.
+  [[nodiscard]] static Json minimal_json(std::string_view name, int replication = 1,
+                                         std::string_view time_column = {});
+  /// `tableName` may lack the type, which `tableType` gives.
+  [[nodiscard]] static Result<TableConfig> from_json(Json json);
+  [[nodiscard]] static Result<TableConfig> from_record(const Record& record);
+  [[nodiscard]] Record to_record() const;
+  bool operator==(const TableConfig&) const = default;
+};
+
+/// Whether Pinot knows this top-level key of a table config. It drops the others.
+[[nodiscard]] bool is_table_config_key(std::string_view key);
+
+/// A schema as ZooKeeper has it. schema.h reads the JSON.
+struct SchemaRecord {
+  std::string name;  ///< With its database, without a type.
+  std::string json;
+
+  [[nodiscard]] static Result<SchemaRecord> from_record(const Record& record);
+  [[nodiscard]] Record to_record() const;
+  bool operator==(const SchemaRecord&) const = default;
+};
+
+struct DatabaseConfig {
+  std::string name;
+  Quota quota;
+
+  [[nodiscard]] static Result<DatabaseConfig> from_record(const Record& record);
+  [[nodiscard]] Record to_record() const;
+  bool operator==(const DatabaseConfig&) const = default;
+};
+
+}  // namespace cuvee
