@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/runtime/result.h"
+
+namespace cuvee {
+
+/// A set of numbers in Roaring's portable format.
+[[nodiscard]] std::string encode_bitmap(std::span<const std::uint32_t> members);
+/// In rising order. Fails if there are more than `count_max`, before it allocates for them.
+[[nodiscard]] Result<std::vector<std::uint32_t>> decode_bitmap(std::string_view bytes,
+                                                               std::size_t count_max);
+
+}  // namespace cuvee

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/protocol/value.h"
+
+namespace cuvee {
+
+/// A row's number within a column.
+using RowIndex = std::uint32_t;
+
+/// The cells of one type, held side by side.
+///
+/// Its scalars lie in numbered slots of one Storage. In a scalar column, slot and row are the same.
+/// In an array column, a row is a range of slots. A null row still holds a value: zero, empty text
+/// or an empty array, unless set_null() hid another.
+class Column {
+ public:
+  /// The slots from `begin` up to `end`.
+  struct Range {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+  };
+
+  explicit Column(Type type = Type::unknown)
+      : type_(type), storage_(storage_of(type)), is_array_(is_array(type)) {}
+  [[nodiscard]] static Column of_integers(Type type, std::vector<std::int64_t> values);
+  [[nodiscard]] static Column of_reals(Type type, std::vector<double> values);
+  [[nodiscard]] static Column repeat(const Value& value, std::size_t rows);
+
+  [[nodiscard]] Type type() const { return type_; }
+  [[nodiscard]] Storage storage() const { return storage_; }
+  /// Rows.
+  [[nodiscard]] std::size_t size() const { return is_array_ ? row_ends_.size() : slot_count(); }
+  [[nodiscard]] std::size_t slot_count() const {
+    return integers_.size() + reals_.size() + text_ends_.size();
+  }
+  /// About the memory that it holds.
+  [[nodiscard]] std::size_t byte_size() const;
+
+  [[nodiscard]] bool has_nulls() const { return !nulls_.empty(); }
+  [[nodiscard]] bool is_null(std::size_t row) const {
+    return row < nulls_.size() && nulls_[row] != 0;
+  }
+  /// Works for scalar columns too, where it is the one slot.
+  [[nodiscard]] Range slots(std::size_t row) const {
+    if (!is_array_) {
+      return {row, row + 1};
+    }
+    return {row == 0 ? 0 : row_ends_[row - 1], row_ends_[row]};
+  }
+
+  // By slot. Only those of the column's storage may be called.
+  [[nodiscard]] std::int64_t integer(std::size_t slot) const { return integers_[slot]; }
+  [[nodiscard]] double real(std::size_t slot) const { return reals_[slot]; }
+  /// Valid until the column changes.
+  [[nodiscard]] std::string_view text(std::size_t slot) const {
+    const std::size_t begin = slot == 0 ? 0 : text_ends_[slot - 1];
+    return {characters_.data() + begin, text_ends_[slot] - begin};
+  }
+  [[nodiscard]] Decimal decimal(std::size_t slot) const;
+  [[nodiscard]] std::span<const std::int64_t> integers() const { return integers_; }
+  [[nodiscard]] std::span<const double> reals() const { return reals_; }
+  /// The scalar in a slot, whether or not its row is null.
+  [[nodiscard]] Value element(std::size_t slot) const;
+  /// A whole row: a null, a scalar or an array.
+  [[nodiscard]] Value value(std::size_t row) const;
+
+  // Each adds a slot: a row of a scalar column, or an element of the array that end_array() closes.
+  void append_integer(std::int64_t value) { integers_.push_back(value); }
+  void append_real(double value) { reals_.push_back(value); }
+  void append_text(std::string_view value) {
+    characters_.append(value);
+    text_ends_.push_back(characters_.size());
+  }
+  void append_decimal(const Decimal& value) { append_text(value.to_string()); }
+  /// Copies a slot of another column of the same storage.
+  void append_slot(const Column& source, std::size_t slot);
+  void end_array() { row_ends_.push_back(slot_count()); }
+
+  // Each adds whole rows. The source is another column, or a value, of the same storage and shape.
+  void append_null();
+  /// A null may be of any type.
+  void append(const Value& value);
+  void append_row(const Column& source, std::size_t row);
+  void append_all(const Column& source);
+  void reserve(std::size_t rows);
+
+  /// Flags a row as null, and leaves its value in place.
+  void set_null(std::size_t row);
+  /// Uncovers the values under the nulls.
+  void clear_nulls() { nulls_.clear(); }
+  /// Gives the same cells another type of the same storage and shape, such as BOOLEAN to INT.
+  void relabel(Type type);
+
+  /// Those rows, in that order, repeats included.
+  [[nodiscard]] Column take(std::span<const RowIndex> rows) const;
+  /// The rows from `begin` up to `end`.
+  [[nodiscard]] Column slice(std::size_t begin, std::size_t end) const;
+
+  /// The same type, and equal values row by row.
+  bool operator==(const Column& other) const;
+
+ private:
+  Type type_;
+  Storage storage_;
+  bool is_array_;
+  std::vector<std::int64_t> integers_;
+  std::vector<double> reals_;
+  std::string characters_;
+  std::vector<std::size_t> text_ends_;
+  std::vector<std::size_t> row_ends_;
+  std::vector<std::uint8_t> nulls_;  ///< Ends at the last null.
+};
+
+/// Orders two rows of columns of one type, as compare() orders values.
+[[nodiscard]] int compare_rows(const Column& left, std::size_t left_row, const Column& right,
+                               std::size_t right_row);
+
+/// Named columns of equal size. Names may repeat.
+struct Batch {
+  std::vector<std::string> names;
+  std::vector<Column> columns;
+
+  /// Zero when it has no column.
+  [[nodiscard]] std::size_t row_count() const { return columns.empty() ? 0 : columns[0].size(); }
+  void add(std::string name, Column column);
+  /// The position of the first column with exactly that name.
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
+  [[nodiscard]] std::vector<Type> types() const;
+  [[nodiscard]] std::vector<Value> row(std::size_t index) const;
+
+  [[nodiscard]] Batch take(std::span<const RowIndex> rows) const;
+  [[nodiscard]] Batch slice(std::size_t begin, std::size_t end) const;
+  /// Adds the rows of another batch that has the same types.
+  void append_all(const Batch& source);
+
+  bool operator==(const Batch&) const = default;
+};
+
+}  // namespace cuvee

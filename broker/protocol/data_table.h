@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/protocol/column.h"
+#include "broker/protocol/query_error.h"
+
+namespace cuvee {
+
+/// The keys of a reply's metadata, by their ids on the wire.
+enum class MetadataKey : std::int32_t {
+  table = 1,
+  docs_scanned = 2,
+  entries_scanned_in_filter = 3,
+  entries_scanned_post_filter = 4,
+  segments_queried = 5,
+  segments_processed = 6,
+  segments_matched = 7,
+  consuming_segments_queried = 8,
+  min_consuming_freshness_ms = 9,
+  total_docs = 10,
+  groups_limit_reached = 11,
+  time_used_ms = 12,
+  trace_info = 13,
+  request_id = 14,
+  resizes = 15,
+  resize_time_ms = 16,
+  thread_cpu_time_ns = 17,
+  system_activities_cpu_time_ns = 18,
+  response_serialization_cpu_time_ns = 19,
+  segments_pruned_by_server = 20,
+  segments_pruned_invalid = 21,
+  segments_pruned_by_limit = 22,
+  segments_pruned_by_value = 23,
+  explain_empty_filter_segments = 24,
+  explain_match_all_filter_segments = 25,
+  consuming_segments_processed = 26,
+  consuming_segments_matched = 27,
+  groups_warning_limit_reached = 35,
+  thread_memory_bytes = 36,
+  response_serialization_memory_bytes = 37,
+  sorted = 38,
+  groups_trimmed = 39,
+  workload_name = 40,
+  query_id = 41,
+};
+
+/// Flags are numbers here, 0 or 1, whatever their form on the wire. The texts are table,
+/// trace_info, workload_name and query_id.
+struct Metadata {
+  std::map<MetadataKey, std::int64_t> numbers;
+  std::map<MetadataKey, std::string> texts;
+
+  /// Zero when absent.
+  [[nodiscard]] std::int64_t number(MetadataKey key) const;
+  [[nodiscard]] bool flag(MetadataKey key) const { return number(key) != 0; }
+
+  bool operator==(const Metadata&) const = default;
+};
+
+/// A server's reply.
+struct DataTable {
+  /// Absent in a reply that has only errors. Do not trust the types of one with no rows.
+  std::optional<Batch> rows;
+  /// At most one for each code. They can come with rows.
+  std::vector<QueryError> errors;
+  Metadata metadata;
+  /// Whether null bitmaps are written although no column has a null, as under null handling.
+  bool has_null_bitmaps = false;
+
+  bool operator==(const DataTable&) const = default;
+};
+
+inline constexpr std::size_t data_table_bytes_max = std::size_t{1} << 30;
+
+/// Version 4, without the frame's length. Fails for a BYTES_ARRAY column with rows, which the
+/// format cannot hold, and past the bound above.
+[[nodiscard]] Result<std::string> encode_data_table(const DataTable& table);
+[[nodiscard]] Result<DataTable> decode_data_table(std::string_view bytes);
+/// Skips the rows, so it is cheap: for matching a reply to its request before decoding it.
+[[nodiscard]] Result<Metadata> decode_data_table_metadata(std::string_view bytes);
+/// What the header claims, or zero: for weighing the work of decoding.
+[[nodiscard]] std::size_t data_table_row_count(std::string_view bytes);
+
+}  // namespace cuvee

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/protocol/value.h"
+
+namespace cuvee {
+
+/// An expression as servers take it. Functions are named in lower case without underscores, except
+/// for the filter kinds, such as EQUALS and NOT_IN.
+struct Expression {
+  enum class Kind : std::uint8_t { literal, identifier, function };
+
+  Kind kind = Kind::literal;
+  std::string name = {};  ///< Of the column or the function.
+  /// Of a literal. On the wire a TIMESTAMP becomes a LONG, JSON a STRING and a null UNKNOWN; arrays
+  /// of BOOLEAN and TIMESTAMP become those of INT and LONG, and one of BYTES hexadecimal strings.
+  Value value = {};
+  std::vector<Expression> operands = {};
+
+  [[nodiscard]] static Expression literal(Value value) {
+    return {Kind::literal, {}, std::move(value), {}};
+  }
+  [[nodiscard]] static Expression identifier(std::string name) {
+    return {Kind::identifier, std::move(name), {}, {}};
+  }
+  [[nodiscard]] static Expression call(std::string name, std::vector<Expression> operands) {
+    return {Kind::function, std::move(name), {}, std::move(operands)};
+  }
+
+  [[nodiscard]] bool is_literal() const { return kind == Kind::literal; }
+  [[nodiscard]] bool is_identifier() const { return kind == Kind::identifier; }
+  [[nodiscard]] bool is_function() const { return kind == Kind::function; }
+  [[nodiscard]] bool is_call(std::string_view function) const {
+    return is_function() && name == function;
+  }
+
+  bool operator==(const Expression&) const = default;
+};
+
+/// As Pinot names a column after it: plus(a,'1'), with every literal quoted.
+[[nodiscard]] std::string to_string(const Expression& expression);
+
+struct PinotQuery {
+  std::string table;  ///< With its type: sales_OFFLINE.
+  std::vector<Expression> select = {};
+  std::optional<Expression> filter = {};
+  std::vector<Expression> group_by = {};
+  /// Each is asc(e) or desc(e), perhaps inside nullsfirst() or nullslast().
+  std::vector<Expression> order_by = {};
+  std::optional<Expression> having = {};
+  std::int32_t limit = 10;
+  std::int32_t offset = 0;
+  std::map<std::string, std::string, std::less<>> options = {};
+  bool explain = false;
+
+  bool operator==(const PinotQuery&) const = default;
+};
+
+/// One physical table's share of a request on a logical table.
+struct TableSegments {
+  std::string table;
+  std::vector<std::string> segments = {};
+  std::vector<std::string> optional_segments = {};
+
+  bool operator==(const TableSegments&) const = default;
+};
+
+/// What a broker sends to a server.
+struct InstanceRequest {
+  std::int64_t request_id = 0;
+  PinotQuery query = {};
+  std::vector<std::string> segments = {};
+  /// Read if the server has them, and not reported if it has not.
+  std::vector<std::string> optional_segments = {};
+  /// For a logical table, in place of the two lists above.
+  std::vector<TableSegments> tables = {};
+  std::string broker_id = {};
+  std::string correlation_id = {};  ///< Pinot's `cid`.
+  bool trace = false;
+
+  bool operator==(const InstanceRequest&) const = default;
+};
+
+inline constexpr int expression_depth_max = 256;
+inline constexpr std::size_t request_bytes_max = std::size_t{64} << 20;
+
+/// Thrift's compact encoding, without the frame's length.
+[[nodiscard]] std::string encode_request(const InstanceRequest& request);
+/// Skips unknown fields. Refuses joins, subqueries, and what passes the bounds above.
+[[nodiscard]] Result<InstanceRequest> decode_request(std::string_view bytes);
+
+}  // namespace cuvee

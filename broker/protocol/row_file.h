@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "broker/protocol/column.h"
+#include "broker/protocol/schema.h"
+
+// Rows that users bring, read by a schema's types. Each reader gives one column for each field, in
+// the schema's order, with nulls as nulls. As in Pinot's ingestion, NaN becomes null, -0.0 becomes
+// 0.0, decimals lose trailing zeros, JSON is minified, and an empty array is null.
+//
+// Booleans may be true/false, t/f, yes/no, y/n, on/off or 1/0; integers 12.0, 1e3 or 1,234,567;
+// timestamps milliseconds, ISO 8601, 2024/01/31, 31 Jan 2024, or 31/01/2024 when only one of the
+// two numbers can be the month. What is ambiguous or does not fit its column is an error.
+
+namespace cuvee {
+
+inline constexpr std::size_t row_file_bytes_max = std::size_t{2} << 30;
+
+enum class RowFormat : std::uint8_t {
+  detect,  ///< By the content.
+  csv,
+  json,  ///< An array of rows, or one row after another as in JSON Lines.
+};
+
+struct RowOptions {
+  RowFormat format = RowFormat::detect;
+  /// When absent: the comma, semicolon, tab or bar with which the header names the most columns.
+  std::optional<char> delimiter = {};
+  /// Between the elements of a multi-value cell that is text. A JSON array works there too.
+  char element_delimiter = ';';
+  /// For a CSV file that has no header line: the line that it would have.
+  std::string header = {};
+  /// Pinot's ingestion fills with nulls a column that the file lacks and a row that is short, and
+  /// cuts strings to their field's maximum length. When false, the first two are errors and strings
+  /// stay whole. A file may always have more columns than the schema.
+  bool as_pinot_ingests = false;
+  /// Pinot's continueOnError: a cell that does not fit becomes null.
+  bool bad_cells_are_null = false;
+};
+
+/// CSV, JSON or JSON Lines, gzipped or not. Headers and keys match in any case and order, and lines
+/// above a CSV header are skipped. An error begins "line N: ", or "row N: " within a JSON array.
+[[nodiscard]] Result<Batch> read_row_file(std::string_view bytes, const Schema& schema,
+                                          const RowOptions& options = {});
+
+/// The schema's columns, with no rows.
+[[nodiscard]] Batch empty_batch(const Schema& schema);
+/// Adds to such a batch one row: a list in the schema's order, or a map whose keys are all columns
+/// (those left out are null). A string is read by its column's type, so YAML scalars can be passed
+/// as strings. The error names the column, and leaves the batch as it was.
+[[nodiscard]] Status append_json_row(Batch& batch, const Schema& schema, const nlohmann::json& row);
+/// A JSON array of such rows. An error begins "row N: ", counting from 1.
+[[nodiscard]] Result<Batch> read_json_rows(const nlohmann::json& rows, const Schema& schema);
+
+}  // namespace cuvee

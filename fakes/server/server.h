@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/query_error.h"
+#include "broker/runtime/address.h"
+#include "broker/runtime/program.h"
+#include "broker/runtime/runtime.h"
+
+namespace cuvee::fakes {
+
+struct ServerSettings {
+  std::string cluster;  ///< Helix's name for it: the root of its znodes.
+  std::vector<Address> zookeepers;
+  /// Where it takes queries. Its id is Server_<host>_<port>, and its $hostName the runtime's name.
+  Address address;
+  std::uint16_t admin_port = 8097;
+  /// Pinot's properties. It reads pinot.server.enable.query.cancellation,
+  /// pinot.server.query.executor.timeout, .num.groups.limit and .min.server.group.trim.size, and
+  /// pinot.zk.client.session.timeout.ms.
+  std::map<std::string, std::string> config = {};
+};
+
+/// A table's name with its type, such as shop.sales_OFFLINE, and a segment's name.
+struct SegmentKey {
+  std::string table;
+  std::string segment;
+
+  auto operator<=>(const SegmentKey&) const = default;
+};
+
+/// What survives a crash. A server that starts loads from here, with no download and no delay, each
+/// segment that the ideal state gives it and whose CRC is that of the segment's metadata.
+struct ServerDisk {
+  struct Copy {
+    std::shared_ptr<const std::string> blob;  ///< See encode_segment.
+    std::int64_t crc = 0;  ///< What the server takes its CRC to be, even after it has drifted.
+  };
+
+  std::map<SegmentKey, Copy> segments;
+
+  /// For a server that is not running.
+  void put(SegmentKey key, std::shared_ptr<const std::string> blob);
+};
+
+/// A fault on queries. A request meets every `slow` that matches it, and then the first other.
+struct RequestFault {
+  enum class Kind : std::uint8_t { slow, fail, garble };
+
+  Kind kind = Kind::slow;
+  Duration delay = {};                          ///< Of slow.
+  ErrorCode code = ErrorCode::query_execution;  ///< Of fail.
+  /// Requests still to be hit, counted down by the server. All of them when absent.
+  std::optional<std::int64_t> times = {};
+  /// Only requests on this table, named with or without its type. All tables when empty.
+  std::string table = {};
+  /// For the harness, to find the fault again when it ends.
+  std::uint64_t id = 0;
+};
+
+/// What faults turn. The harness owns it, so it outlasts a restart.
+struct ServerKnobs {
+  /// Read at each request.
+  std::vector<RequestFault> request_faults;
+  /// Replicas held in ERROR; an empty segment name means the whole table. After a change, call
+  /// Server::knobs_changed if the server runs.
+  std::set<SegmentKey> offline;
+};
+
+/// A fake Pinot server: a Helix participant that loads the segments that it is given, and runs
+/// single-stage requests over them.
+class Server : public Program {
+ public:
+  /// The segments that it serves and reports ONLINE, each with its CRC. Those that were dropped and
+  /// only linger are left out.
+  [[nodiscard]] virtual std::map<SegmentKey, std::int64_t> loaded_segments() const = 0;
+  /// The requests that it has read and not yet answered, each as <brokerId>_<requestId>.
+  [[nodiscard]] virtual std::vector<std::string> running_requests() const = 0;
+
+  virtual void knobs_changed() = 0;
+  /// Changes this server's copy of a segment, on disk too, and tells nobody. It lasts until the
+  /// segment is refreshed. Fails if the server has no such segment, or the blob is damaged.
+  virtual Status drift(const SegmentKey& key, std::shared_ptr<const std::string> blob) = 0;
+};
+
+/// It marks `server.request` when it begins one, and `server.reply` when that has ended, each with
+/// the detail <brokerId>_<requestId>; `server.cancel` likewise when a cancel stops one; and
+/// `server.load` and `server.drop` with "<table> <segment>".
+[[nodiscard]] std::unique_ptr<Server> make_server(Runtime& runtime, ServerSettings settings,
+                                                  std::shared_ptr<ServerDisk> disk,
+                                                  std::shared_ptr<ServerKnobs> knobs);
+
+}  // namespace cuvee::fakes
