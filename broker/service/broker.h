@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/runtime/program.h"
+#include "broker/runtime/runtime.h"
+#include "broker/service/config.h"
+
+namespace cuvee {
+
+struct HttpRequest;
+struct HttpResponse;
+
+/// The federating broker. It is ready once it has read its own cluster, has waited at most five
+/// seconds for its remotes, and, if it joins, has registered.
+///
+/// It marks "query.begin" with "<requestId> <X-Request-Id header>", and "query.scatter" and
+/// "query.end" with "<requestId>".
+class Broker : public Program {
+ public:
+  using Handler = std::function<Task<HttpResponse>(HttpRequest)>;
+  /// Lets a host stand between the port and the endpoints.
+  using HandlerWrapper = std::function<Handler(Handler)>;
+  /// Segment to the ids of the servers that may be asked for it; both sorted.
+  using Replicas = std::map<std::string, std::vector<std::string>>;
+
+  /// Such as Broker_east-broker1_8099. Like address(), it is final once start() has succeeded.
+  [[nodiscard]] virtual const std::string& id() const = 0;
+  [[nodiscard]] virtual const Address& address() const = 0;
+  [[nodiscard]] virtual std::size_t running_queries() const = 0;
+  /// Why it will never be ready: the cluster's config in ZooKeeper asks for what it cannot do.
+  [[nodiscard]] virtual const std::optional<Error>& failure() const = 0;
+  /// What a query would now be routed to in a physical table, named with its type, of the local
+  /// cluster or a remote. Nothing if that cluster is unavailable or lacks the table.
+  [[nodiscard]] virtual std::optional<Replicas> replicas(std::string_view cluster,
+                                                         std::string_view table) = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Broker> make_broker(Runtime& runtime, BrokerConfig config,
+                                                  Broker::HandlerWrapper wrap = {});
+
+}  // namespace cuvee

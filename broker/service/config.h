@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/runtime/address.h"
+#include "broker/runtime/result.h"
+#include "broker/runtime/time.h"
+#include "broker/service/access.h"
+
+namespace cuvee {
+
+/// Pinot's keys and ours. As in Pinot, a key matches whatever its case, dashes and underscores.
+using BrokerProperties = std::map<std::string, std::string>;
+
+/// The value of pinot.broker.startable.class that turns federation on.
+inline constexpr std::string_view multi_cluster_starter =
+    "org.apache.pinot.broker.broker.helix.MultiClusterHelixBrokerStarter";
+
+struct ClusterAddress {
+  std::string name;
+  std::string zookeeper;  ///< "host:port,host:port/chroot".
+};
+
+struct BrokerConfig {
+  /// As given, so that the cluster's own config can be merged in below them.
+  BrokerProperties properties;
+
+  ClusterAddress local;                 ///< pinot.cluster.name, pinot.zk.server
+  bool is_multi_cluster = false;        ///< pinot.broker.startable.class
+  std::vector<ClusterAddress> remotes;  ///< pinot.remote.cluster.names, pinot.remote.zk.server.*
+  Duration session_timeout = 30s;       ///< zk.client.session.timeout.ms
+
+  /// What others dial: pinot.broker.hostname, pinot.broker.client.queryPort. Port 0 picks one.
+  Address address{"localhost", 8099};
+  std::string listen_host = "0.0.0.0";  ///< cuvee.broker.listen.host
+  std::string instance_id;  ///< pinot.broker.instance.id; empty for Broker_<host>_<port>
+  std::vector<std::string> tags{"DefaultTenant_BROKER"};  ///< pinot.broker.instance.tags
+  bool join = false;                                      ///< cuvee.broker.join
+
+  Duration timeout = 10s;                          ///< pinot.broker.timeoutMs
+  std::int64_t default_limit = 10;                 ///< pinot.broker.default.query.limit
+  std::int64_t response_limit = INT32_MAX;         ///< pinot.broker.query.response.limit
+  bool null_handling = false;                      ///< pinot.broker.query.enable.null.handling
+  bool case_insensitive = true;                    ///< enable.case.insensitive
+  std::size_t retries = 3;                         ///< cuvee.broker.retries
+  std::size_t running_queries_max = 1024;          ///< cuvee.broker.max.running.queries
+  std::size_t server_requests_max = 256;           ///< cuvee.broker.max.server.requests
+  std::size_t reply_size_max = 512 * 1024 * 1024;  ///< cuvee.broker.max.reply.bytes
+  AccessRules access;                              ///< pinot.broker.access.control.*
+
+  /// For the log: keys that have no effect here, and settings that are probably mistakes.
+  std::vector<std::string> warnings;
+};
+
+/// The error names the key at fault. Keys of other roles, such as pinot.server.*, are accepted.
+[[nodiscard]] Result<BrokerConfig> read_broker_config(BrokerProperties properties);
+
+/// The config again, with the cluster's properties from ZooKeeper below its own.
+[[nodiscard]] Result<BrokerConfig> merge_cluster_config(const BrokerConfig& config,
+                                                        const BrokerProperties& cluster);
+
+}  // namespace cuvee
