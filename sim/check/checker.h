@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/check/facts.h"
+
+namespace cuvee::sim {
+
+inline constexpr std::array<std::string_view, 6> invariant_names = {
+    "complete-or-flagged", "counted-once", "isolation", "deadline", "recovery", "no-leak"};
+
+/// How long after the last fault every answer must be complete.
+inline constexpr Duration recovery_time = 15s;
+
+/// Watches one run and judges it. It only listens, so it cannot change the run. Tell it each thing
+/// at the moment when it happens.
+class Checker {
+ public:
+  Checker(Topology topology, std::function<Instant()> clock);
+  ~Checker();
+
+  /// A write that a cluster's ZooKeeper has committed, or a znode that it starts with. This is how
+  /// the checker knows of tables, logical tables, lineage and what is online, whoever changed them.
+  /// `path` lacks the cluster: "IDEALSTATES/t_OFFLINE". Null `data` is a deletion.
+  void on_znode(std::string_view cluster, std::string_view path, const std::string* data);
+  /// That znode is about to be written by hand, so its table may be flagged for good.
+  void on_planted(std::string_view cluster, std::string_view path);
+  /// Before any server can serve it.
+  void on_segment(SegmentCopy copy);
+  /// All the faults that are now in force; call it whenever they change.
+  void on_faults(std::vector<Hindrance> in_force);
+  /// Every mark of the trace.
+  void on_mark(std::string_view node, std::string_view name, std::string_view detail);
+
+  /// Bytes that a broker has written to a server's query port, cut anywhere.
+  void on_request_bytes(std::uint64_t connection, const std::string& broker,
+                        const std::string& server, std::string_view bytes);
+  /// Bytes that have reached the broker on such a connection.
+  void on_reply_bytes(std::uint64_t connection, std::string_view bytes);
+  /// Bytes from that cluster's ZooKeeper have reached the broker.
+  void on_heard(std::string_view broker, std::string_view cluster);
+
+  /// Before the query is sent. `tag` is its X-Request-Id header: unique, and new for each repeat.
+  void on_query(const std::string& tag, Question question);
+  /// Judges the answer. Not called if none came.
+  void on_answer(const std::string& tag, int http_status, std::string_view body);
+
+  /// At the end of a run: heal everything, wait recovery_time, and call this. Then put each
+  /// question to its broker, with on_query and on_answer; all of them may run at once.
+  [[nodiscard]] std::vector<RecoveryQuestion> begin_recovery();
+  /// Once those are answered and no client waits: what still runs. Counts of zero are welcome.
+  void on_idle(const std::vector<Leftover>& running);
+  /// Once every node is stopped: the tasks, timers, watches and connections that remain.
+  void on_stopped(const std::vector<Leftover>& remaining);
+
+  /// In the order found.
+  [[nodiscard]] const std::vector<Violation>& violations() const;
+  [[nodiscard]] CheckCounts counts() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cuvee::sim

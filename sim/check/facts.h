@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "broker/runtime/time.h"
+
+// What a harness tells the checker, and what it hears back. Nodes are named "east/broker1".
+namespace cuvee::sim {
+
+struct BrokerFacts {
+  std::string cluster;
+  std::vector<std::string> remotes;
+  Duration session_timeout = 30s;
+  Duration query_timeout = 10s;
+  bool null_handling = false;  ///< For a query that does not say.
+  std::string tenant = "DefaultTenant";
+};
+
+struct Topology {
+  std::vector<std::string> clusters;
+  std::map<std::string, BrokerFacts, std::less<>> brokers;
+};
+
+/// One version of a segment's contents.
+struct SegmentCopy {
+  std::string cluster;
+  std::string table;  ///< With its type, as in "shop.sales_OFFLINE".
+  std::string segment;
+  std::shared_ptr<const std::string> blob;
+  std::string only;  ///< The server whose copy alone has changed; empty for a load or a refresh.
+};
+
+/// A fault in force.
+struct Hindrance {
+  enum class Kind {
+    late,    ///< News reaches `nodes` later by `amount`: a lag, or a delay with its jitter.
+    frozen,  ///< News may take any time to reach `nodes`: a pause or a throttle.
+    other,   ///< Any other fault, or a node that is down.
+  };
+  Kind kind = Kind::other;
+  std::vector<std::string> nodes;  ///< For a link, those at both ends.
+  Duration amount{};
+};
+
+/// A query as the client sent it.
+struct Question {
+  std::string sql;
+  std::string database;  ///< The header; empty if there is none.
+  std::map<std::string, std::string> options;
+  std::string model;  ///< The same question in SQLite's SQL; empty if there is none.
+};
+
+struct RecoveryQuestion {
+  std::string broker;
+  Question question;
+};
+
+/// Something that should be gone, such as {"east/server1", "running requests", 2}.
+struct Leftover {
+  std::string place;
+  std::string what;
+  std::size_t count = 0;
+};
+
+struct Violation {
+  std::string invariant;  ///< One of invariant_names, or "model" for a model that SQLite refuses.
+  Instant time;
+  std::string tag;  ///< Of the query at fault; empty if it is none.
+  std::string summary;
+  std::vector<std::string> evidence;  ///< Lines for a person.
+};
+
+struct CheckCounts {
+  std::uint64_t answers = 0;
+  std::uint64_t by_wire = 0;
+  std::uint64_t by_rows = 0;  ///< These were checked against the wire as well.
+};
+
+}  // namespace cuvee::sim
