@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,9 +12,14 @@
 #include "broker/runtime/scope.h"
 #include "broker/runtime/stream.h"
 #include "broker/runtime/world.h"
-#include "broker/runtime/zookeeper.h"
 
 namespace cuvee {
+
+class Runtime;
+class ZooKeeper;
+struct ZkOptions;
+
+using ZooKeeperOpener = std::function<std::unique_ptr<ZooKeeper>(Runtime&, ZkOptions)>;
 
 /// All that one start of one node knows of time, chance, threads and the network. It cannot tell
 /// which world it is in. Use it only from the thread that runs that world.

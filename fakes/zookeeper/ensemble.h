@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/runtime/program.h"
+#include "broker/runtime/runtime.h"
+#include "broker/runtime/zookeeper.h"
+
+namespace cuvee::fakes {
+
+class EnsembleState;
+
+/// A fake ZooKeeper ensemble: the tree and sessions that its members share and that outlive their
+/// crashes, and the knobs that faults turn. Members serve ZooKeeper's client protocol while they
+/// are in contact with a leader that has a majority. An ensemble of one serves as soon as it
+/// starts; a larger one elects within a second. Sessions expire only while there is a leader, and
+/// their timers begin anew with each. Copies of this are the same ensemble.
+class ZooKeeperEnsemble {
+ public:
+  using Contact = std::function<bool(std::size_t from, std::size_t to)>;
+
+  explicit ZooKeeperEnsemble(std::size_t size = 1);
+
+  /// The program of one member, counted from 0, for one start. It is ready while it serves.
+  [[nodiscard]] std::unique_ptr<Program> make_member(Runtime& runtime, std::size_t index,
+                                                     Address address) const;
+
+  // The stored tree, whether or not any member runs. Writes fire watches as a client's do.
+
+  /// Sets the node, or creates it with its parents. Fails for a bad path or an ephemeral parent.
+  Status put(const std::string& path, std::string data);
+  /// With all beneath it. A node that is missing is no failure.
+  void remove(const std::string& path);
+  [[nodiscard]] std::optional<std::string> get(std::string_view path) const;
+  [[nodiscard]] std::optional<ZkStat> stat(std::string_view path) const;
+  /// Sorted names; none if the node is missing.
+  [[nodiscard]] std::vector<std::string> children(std::string_view path) const;
+
+  // Faults. A client is named as Stream::peer() names it.
+
+  /// Members send each other nothing, so whoever breaks their links or freezes them says so here,
+  /// after each change: false if the link from one to the other is silent or refused, and false
+  /// for (i, i) if member i is frozen. Crashes and stops need no telling. It is not kept.
+  void set_contact(const Contact& contact);
+  /// Ends that client's sessions, and says how many there were.
+  std::size_t expire(std::string_view client);
+  /// That client is served from a copy of the tree which takes each change this late, as from a
+  /// follower that lags; its own writes are answered once the copy has them. Zero ends the lag.
+  void set_lag(const std::string& client, Duration lag);
+  void clear_lags();
+
+  [[nodiscard]] bool has_leader() const;
+  /// Those of crashed clients count until they expire.
+  [[nodiscard]] std::size_t session_count() const;
+  /// Watches end with their connection.
+  [[nodiscard]] std::size_t watch_count() const;
+  [[nodiscard]] std::size_t connection_count() const;
+
+ private:
+  std::shared_ptr<EnsembleState> state_;
+};
+
+}  // namespace cuvee::fakes
