@@ -104,6 +104,9 @@ void Stream::on_bytes(std::string_view bytes) {
 void Stream::on_end(Error reason) {
   if (!end_) {
     end_ = std::move(reason);
+    if (when_ended_) {
+      when_ended_();
+    }
   }
   arrived_.notify();
   sent_.notify();

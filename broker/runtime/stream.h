@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,8 @@ class Stream final : private Transport::Receiver {
   Task<Result<std::string>> read_frame(std::size_t size_max, Instant deadline = never);
   /// Why nothing more will arrive, once that is so. input() may still hold bytes.
   [[nodiscard]] const std::optional<Error>& end() const { return end_; }
+  /// Called when end() comes to hold. It may wake or cancel tasks, and do nothing else.
+  void when_ended(std::function<void()> callback) { when_ended_ = std::move(callback); }
 
   /// Never waits or fails: a broken connection shows in the reads.
   void write(std::string bytes);
@@ -56,6 +59,7 @@ class Stream final : private Transport::Receiver {
   std::string input_;
   std::size_t start_ = 0;
   std::optional<Error> end_;
+  std::function<void()> when_ended_;
   Signal arrived_;
   Signal sent_;
   TransportPtr transport_;

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "broker/runtime/network.h"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace cuvee {
+
+/// TCP sockets. No child process inherits them.
+[[nodiscard]] std::unique_ptr<Network> make_live_network(boost::asio::io_context& io);
+
+}  // namespace cuvee

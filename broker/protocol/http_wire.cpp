@@ -1,0 +1,187 @@
+#include "broker/protocol/http_wire.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/beast/http/basic_parser.hpp>
+#include <boost/beast/http/status.hpp>
+#include <iterator>
+
+#include "broker/runtime/runtime.h"
+
+namespace cuvee {
+namespace {
+
+namespace beast = boost::beast;
+
+/// Beast's parser, filling our own message.
+template <class Message, bool IsRequest = std::is_same_v<Message, HttpRequest>>
+class HttpParser final : public beast::http::basic_parser<IsRequest> {
+ public:
+  explicit HttpParser(std::size_t body_size_max) : body_size_max_(body_size_max) {
+    this->header_limit(http_head_size_max);
+    this->body_limit(body_size_max);
+  }
+
+  /// Consumes what the stream holds of this message.
+  Status feed(Stream& stream) {
+    beast::error_code error;
+    while (!error && !this->is_done() && !stream.input().empty()) {
+      const std::string_view input = stream.input();
+      stream.consume(this->put(boost::asio::const_buffer(input.data(), input.size()), error));
+    }
+    if (error == beast::http::error::body_limit) {
+      return Error{Failure::too_large,
+                   fmt::format("the HTTP body is over the limit of {} bytes", body_size_max_)};
+    }
+    // Beast does not bound a chunk's header.
+    if (error == beast::http::error::header_limit ||
+        (error == beast::http::error::need_more && stream.input().size() > http_head_size_max)) {
+      return Error{Failure::too_large,
+                   fmt::format("the HTTP head is over the limit of {} bytes", http_head_size_max)};
+    }
+    if (error && error != beast::http::error::need_more) {
+      return invalid("malformed HTTP: " + error.message());
+    }
+    return {};
+  }
+
+  Message message;
+
+ private:
+  using Text = beast::string_view;
+  using Code = beast::error_code;
+
+  void on_request_impl(beast::http::verb, Text method, Text target, int, Code&) override {
+    if constexpr (IsRequest) {
+      message.method = method;
+      message.target = target;
+    }
+  }
+  void on_response_impl(int status, Text, int, Code&) override {
+    if constexpr (!IsRequest) {
+      message.status = status;
+    }
+  }
+  void on_field_impl(beast::http::field, Text name, Text value, Code&) override {
+    message.headers.emplace_back(name, value);
+  }
+  std::size_t on_body_impl(Text bytes, Code&) override {
+    message.body.append(bytes.data(), bytes.size());
+    return bytes.size();
+  }
+  std::size_t on_chunk_body_impl(std::uint64_t, Text bytes, Code& code) override {
+    return on_body_impl(bytes, code);
+  }
+  void on_header_impl(Code&) override {}
+  void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
+  void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}
+  void on_finish_impl(Code&) override {}
+
+  std::size_t body_size_max_;
+};
+
+bool is_http_token(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char byte) {
+    return absl::ascii_isgraph(byte) && byte != ':';
+  });
+}
+
+bool is_http_line(std::string_view text) {
+  return std::ranges::none_of(text,
+                              [](char byte) { return absl::ascii_iscntrl(byte) && byte != '\t'; });
+}
+
+/// These describe one hop, so a forwarded message must not bring its old ones.
+bool is_framing_header(const std::string& name) {
+  return std::ranges::any_of(
+      std::array{"Content-Length", "Transfer-Encoding", "Connection", "Expect"},
+      [&](const char* framing) { return absl::EqualsIgnoreCase(name, framing); });
+}
+
+void append_http_headers(std::string& output, const HttpFields& headers, std::size_t body_size,
+                         bool keep_alive) {
+  for (const auto& [name, value] : headers) {
+    if (!is_framing_header(name)) {
+      fmt::format_to(std::back_inserter(output), "{}: {}\r\n", name,
+                     is_http_line(value) ? value : url_encode(value));
+    }
+  }
+  fmt::format_to(std::back_inserter(output), "Content-Length: {}\r\nConnection: {}\r\n\r\n",
+                 body_size, keep_alive ? "keep-alive" : "close");
+}
+
+}  // namespace
+
+Task<Result<ArrivedRequest>> read_http_request(Runtime& runtime, Stream& stream,
+                                               std::size_t body_size_max, Duration silence_max) {
+  HttpParser<HttpRequest> parser(body_size_max);
+  bool continued = false;
+  while (true) {
+    CUVEE_CO_TRY(parser.feed(stream));
+    if (parser.is_done()) {
+      parser.message.peer = stream.peer();
+      co_return ArrivedRequest{std::move(parser.message), parser.keep_alive()};
+    }
+    if (parser.is_header_done() && parser.message.header("Expect") &&
+        !std::exchange(continued, true)) {
+      stream.write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    CUVEE_CO_TRY(co_await stream.fill(runtime.now() + silence_max));
+  }
+}
+
+Task<Result<HttpResponse>> read_http_response(Stream& stream, bool to_head_request,
+                                              std::size_t body_size_max, Instant deadline) {
+  HttpParser<HttpResponse> parser(body_size_max);
+  parser.skip(to_head_request);
+  while (true) {
+    CUVEE_CO_TRY(parser.feed(stream));
+    if (parser.is_done()) {
+      co_return std::move(parser.message);
+    }
+    if (const Status filled = co_await stream.fill(deadline); !filled) {
+      if (filled.error().kind == Failure::closed && parser.is_header_done() && parser.need_eof()) {
+        co_return std::move(parser.message);
+      }
+      co_return filled.error();
+    }
+  }
+}
+
+Result<std::string> encode_http_request(const HttpRequest& request, const Address& host) {
+  if (!is_http_token(request.method) || !request.target.starts_with('/') ||
+      !std::ranges::all_of(request.target, absl::ascii_isgraph)) {
+    return invalid(fmt::format("'{} {}' is not a method and a percent-encoded path", request.method,
+                               request.target));
+  }
+  for (const auto& [name, value] : request.headers) {
+    if (!is_http_token(name) || !is_http_line(value)) {
+      return invalid(fmt::format("the header '{}' holds a character that HTTP forbids", name));
+    }
+  }
+  std::string output = fmt::format("{} {} HTTP/1.1\r\n", request.method, request.target);
+  if (!request.header("Host")) {
+    output += fmt::format("Host: {}\r\n", to_string(host));
+  }
+  append_http_headers(output, request.headers, request.body.size(), false);
+  return std::move(output) + request.body;
+}
+
+std::string encode_http_response(const HttpResponse& response, bool keep_alive,
+                                 bool to_head_request) {
+  const auto reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
+  std::string output;
+  output.reserve(response.body.size() + 256);
+  fmt::format_to(std::back_inserter(output), "HTTP/1.1 {} {}\r\n", response.status,
+                 std::string_view(reason));
+  append_http_headers(output, response.headers, response.body.size(), keep_alive);
+  if (!to_head_request) {
+    output += response.body;
+  }
+  return output;
+}
+
+}  // namespace cuvee

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <absl/strings/string_view.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuvee {
+
+// Debian's Abseil has a string_view of its own. These give its functions to std::string_view.
+
+[[nodiscard]] inline absl::string_view to_absl(std::string_view text) {
+  return {text.data(), text.size()};
+}
+[[nodiscard]] inline std::string_view from_absl(absl::string_view text) {
+  return {text.data(), text.size()};
+}
+
+/// ASCII only, as are the three below.
+[[nodiscard]] std::string to_lower(std::string_view text);
+[[nodiscard]] std::string to_upper(std::string_view text);
+[[nodiscard]] bool equals_ignoring_case(std::string_view left, std::string_view right);
+[[nodiscard]] std::string_view trim(std::string_view text);
+/// Leaves out empty parts.
+[[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
+
+}  // namespace cuvee
