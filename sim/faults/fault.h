@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "broker/runtime/result.h"
+#include "broker/runtime/time.h"
+#include "sim/faults/roster.h"
+
+namespace cuvee::sim {
+
+enum class FaultKind {
+  partition,
+  cut,
+  isolate,
+  refuse,
+  delay,
+  throttle,
+  crash,
+  stop,
+  start,
+  restart,
+  pause,
+  slow,
+  fail,
+  garble,
+  offline,
+  lag,
+  expire,
+  skew,
+  heal,
+};
+
+/// One sentence of the fault language. Fields that its kind does not use keep their defaults.
+struct Fault {
+  FaultKind kind = FaultKind::heal;
+  /// A: a node or a group. For `offline` the cluster; empty for a `heal` of everything.
+  std::string target;
+  std::string peer;    ///< B: the other end of a link, or the cluster of `expire`.
+  Duration amount{0};  ///< Of `delay`, `slow`, `lag` and `skew`.
+  Duration jitter{0};
+  std::uint64_t bytes_per_second = 0;
+  int code = 0;  ///< Of `fail`: Pinot's error code, or an HTTP status if `http`.
+  bool http = false;
+  std::string table;    ///< Of `offline`, or after `table`.
+  std::string segment;  ///< Of `offline`; empty is all.
+  std::optional<int> times;
+  std::optional<Duration> duration;  ///< After `for`.
+
+  bool operator==(const Fault&) const = default;
+};
+
+/// The moment that sets a fault off: "east/broker1 query.scatter", then optionally some text.
+struct Trigger {
+  std::string node;    ///< Or a group: any of its nodes.
+  std::string mark;    ///< An event's name in the trace.
+  std::string detail;  ///< The event's detail contains this.
+
+  bool operator==(const Trigger&) const = default;
+};
+
+struct FaultError {
+  std::size_t offset = 0;  ///< Of the word at fault.
+  std::string message;
+};
+
+/// Also checks that the nodes exist and suit the fault. Tables are not checked.
+[[nodiscard]] Result<Fault, FaultError> parse_fault(std::string_view text, const Roster& roster);
+[[nodiscard]] Result<Trigger, FaultError> parse_trigger(std::string_view text,
+                                                        const Roster& roster);
+/// What the functions above read back.
+[[nodiscard]] std::string to_string(const Fault& fault);
+[[nodiscard]] std::string to_string(const Trigger& trigger);
+
+/// The nodes of the fault's target that it can act on: for `slow west`, west's servers.
+[[nodiscard]] Result<NodeSet> nodes_under(const Fault& fault, const Roster& roster);
+
+}  // namespace cuvee::sim

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/runtime/scope.h"
+#include "sim/faults/fault.h"
+#include "sim/kernel/links.h"
+
+namespace cuvee::sim {
+
+class Testbed;
+
+/// The links when no fault is on them. What is absent depends on the world: see the two functions.
+struct NetworkSpec {
+  std::optional<Duration> local;      ///< One way, within a cluster and to the client.
+  std::optional<Duration> remote;     ///< One way, between clusters.
+  std::optional<int> jitter_percent;  ///< Of the latency, added at random to each write.
+  std::optional<int> split_percent;   ///< Of writes, which arrive in two reads.
+
+  /// Fills what is absent with 1 ms, 20 ms, 10% and 3%. Otherwise it counts as zero.
+  [[nodiscard]] NetworkSpec with_simulation_defaults() const;
+};
+
+struct ActiveFault {
+  std::uint64_t id = 0;
+  Fault fault;
+  NodeSet nodes;  ///< Of its target, less those healed or started since.
+  NodeSet peers;  ///< The other ends of its links.
+};
+
+/// Keeps the faults in force, and gives them their effect on links and nodes. Faults that overlap
+/// compose, and the end of one does not lift another. Delays add up; the lowest rate holds.
+///
+/// It marks "fault.begin" and "fault.end" as the client, with the fault's text.
+class Injector {
+ public:
+  /// Gives their effect to the faults that act inside a program.
+  class Host {
+   public:
+    /// in_force() has changed.
+    virtual void faults_changed() = 0;
+    virtual void expire_sessions(const NodeSet& nodes, const std::string& cluster) = 0;
+
+   protected:
+    ~Host() = default;
+  };
+
+  /// The testbed has a node for each member of the roster. All three must outlive this.
+  Injector(Testbed& testbed, const Roster& roster, Host& host, NetworkSpec network);
+  ~Injector();
+
+  /// Ends once the fault is in force, which for a `stop` is after the drain. It fails if the fault
+  /// does not suit the roster, or a node cannot start.
+  Task<Status> apply(Fault fault);
+  /// The fault is applied once, at the instant of the next such event.
+  [[nodiscard]] Status arm(Fault fault, const Trigger& trigger);
+  /// Drops the faults that are armed and never fired, and says what they were.
+  std::vector<std::string> disarm();
+  /// Starts a node for the first time, unless a fault holds it down.
+  Status boot(const std::string& node);
+
+  [[nodiscard]] const std::list<ActiveFault>& in_force() const { return in_force_; }
+  [[nodiscard]] LinkCondition condition(const std::string& from, const std::string& to) const;
+
+ private:
+  struct Armed {
+    Fault fault;
+    Trigger trigger;
+    NodeSet watched;
+  };
+
+  Result<ActiveFault> resolve(const Fault& fault) const;
+  /// Takes the nodes out of the faults of those kinds; of every kind if none is given.
+  void release(const NodeSet& nodes, std::initializer_list<FaultKind> kinds);
+  /// Makes the links, the nodes and the host agree with in_force().
+  Status enforce();
+  Status enforce_on(const std::string& name);
+  [[nodiscard]] bool is_under(FaultKind kind, const std::string& node) const;
+  Task<> stop_node(std::string name);
+  Task<> end_later(std::uint64_t id, Duration duration);
+  Task<> fire(Fault fault);
+  void on_event(const TraceEvent& event);
+
+  Testbed& testbed_;
+  const Roster& roster_;
+  Host& host_;
+  NetworkSpec network_;
+  std::uint64_t last_id_ = 0;
+  std::list<ActiveFault> in_force_;
+  std::list<Armed> armed_;
+  NodeSet booted_;
+  NodeSet stopping_;
+  Signal stopped_;
+  /// The trace keeps its subscribers for longer than this lives.
+  std::shared_ptr<Injector*> self_;
+  Scope scope_;
+};
+
+}  // namespace cuvee::sim

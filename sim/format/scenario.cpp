@@ -1,0 +1,54 @@
+#include "sim/format/scenario.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cuvee::sim {
+
+Roster roster_of(const Scenario& scenario) {
+  Roster roster;
+  for (const ClusterSpec& cluster : scenario.clusters) {
+    roster.add_cluster(cluster.name, cluster.zookeepers, cluster.servers, cluster.brokers);
+  }
+  return roster;
+}
+
+std::vector<std::string> remotes_of(const Scenario& scenario, const ClusterSpec& cluster) {
+  if (cluster.remotes) {
+    return *cluster.remotes;
+  }
+  std::vector<std::string> others;
+  for (const ClusterSpec& other : scenario.clusters) {
+    if (other.name != cluster.name) {
+      others.push_back(other.name);
+    }
+  }
+  return others;
+}
+
+Result<TableConfig> config_of(const TableSpec& table) {
+  return TableConfig::from_json(
+      table.table_config.is_null()
+          ? TableConfig::minimal_json(table.name, table.replicas, table.time_column)
+          : table.table_config);
+}
+
+std::string segment_name(std::string_view table, std::size_t number) {
+  return fmt::format("{}_{}", without_database(raw_table_name(table)), number);
+}
+
+std::vector<Batch> segments_of(const TableSpec& table) {
+  const std::size_t rows = table.rows.row_count();
+  const std::size_t count = std::min<std::size_t>(table.segments, rows);
+  std::vector<Batch> segments;
+  segments.reserve(count);
+  for (std::size_t begin = 0; begin < rows;) {
+    const std::size_t size = rows / count + (segments.size() < rows % count ? 1 : 0);
+    segments.push_back(table.rows.slice(begin, begin + size));
+    begin += size;
+  }
+  return segments;
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "broker/protocol/column.h"
+#include "broker/protocol/json.h"
+#include "sim/faults/fault.h"
+
+// Tables are named as ZooKeeper has them, with database and type: shop.sales_OFFLINE.
+// The texts of a step may hold ${NAME.id} and ${NAME.broker}; $${ stands for ${.
+
+namespace cuvee::sim {
+
+using Settings = std::map<std::string, std::string>;
+
+/// A place in a file. Lines and columns count from 1; 0 is unknown.
+struct Place {
+  std::string file;
+  int line = 0;
+  int column = 0;
+};
+
+struct QueryStep {
+  std::string sql;
+  std::string at;        ///< A broker or a controller. Empty for the first cluster's first broker.
+  std::string database;  ///< The header; empty for none.
+  Settings options;      ///< The file's defaults are already among these.
+  Settings headers;
+  std::string model;  ///< The same question in SQLite's SQL; empty for none.
+};
+
+struct AwaitStep {
+  std::string name;
+};
+
+struct HttpStep {
+  std::string method;
+  std::string path;
+  std::string at;  ///< Empty for the first cluster's controller.
+  std::string database;
+  Settings headers;
+  std::string body;
+  /// If not empty, `body` is a file's content, and is sent as a form's part under this file name.
+  std::string file_name;
+};
+
+struct LoadStep {
+  std::string cluster;
+  std::string table;
+  Batch rows;           ///< In the order and types of the table's schema.
+  std::string segment;  ///< Empty for the first of <table>_0, <table>_1... that was never used.
+  std::vector<std::string> replaces;
+  std::string only;  ///< A server whose copy alone changes.
+};
+
+struct RebalanceStep {
+  std::string cluster;
+  std::string table;
+  std::vector<std::string> servers;  ///< Node names; empty for all.
+  std::optional<int> replicas;
+};
+
+struct ZnodeStep {
+  std::string cluster;
+  std::string path;  ///< Below the cluster's root, without a leading slash.
+  std::string data;
+};
+
+struct FaultStep {
+  Fault fault;
+  /// If set, the step only arms the fault, which fires once.
+  std::optional<Trigger> on;
+};
+
+struct WaitStep {
+  Duration duration{0};
+};
+
+struct LogStep {
+  std::string text;
+  std::string at;  ///< As for a query.
+};
+
+/// What a step must give. What is absent is not judged.
+struct Expectation {
+  /// A list of lists, whose cells are read by the answer's types; or null for no result table.
+  std::optional<Json> rows;
+  std::optional<std::vector<std::string>> columns;
+  std::optional<std::vector<std::string>> types;
+  /// Exactly these codes, unless `any_errors`.
+  std::set<int> errors;
+  bool any_errors = false;
+  /// Substrings of a query's error messages, or of a reply's body.
+  std::vector<std::string> texts;
+  /// Part of a query's response, or of a reply's body.
+  std::optional<Json> json;
+  /// Of a request or a load. With `any_status`, a load or a rebalance may also fail to settle.
+  int status = 200;
+  bool any_status = false;
+  std::optional<Duration> faster_than;
+  std::optional<Duration> slower_than;
+  std::optional<Duration> within;
+};
+
+struct Step {
+  using Action = std::variant<QueryStep, AwaitStep, HttpStep, LoadStep, RebalanceStep, ZnodeStep,
+                              FaultStep, WaitStep, LogStep>;
+
+  Action action;
+  /// After `as`. Such a step has no expectations of its own: those of its `await` are used.
+  std::string name;
+  Expectation expected;
+
+  // For reports. A step that was made in memory has neither.
+  Place place;
+  std::string source;  ///< Its lines in the file, from place.line on.
+};
+
+}  // namespace cuvee::sim
