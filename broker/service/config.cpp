@@ -1,0 +1,228 @@
+#include "broker/service/config.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "broker/service/properties.h"
+
+namespace cuvee {
+namespace {
+
+constexpr std::string_view allow_all_class =
+    "org.apache.pinot.broker.broker.AllowAllAccessControlFactory";
+constexpr std::string_view basic_auth_class =
+    "org.apache.pinot.broker.broker.BasicAuthAccessControlFactory";
+
+Result<std::string> required(PropertyReader& reader, const std::string& key,
+                             std::string_view what) {
+  if (std::optional<std::string> value = reader.text(key)) {
+    return *std::move(value);
+  }
+  return invalid(fmt::format("{} must be set to {}", key, what));
+}
+
+Status read_remotes(PropertyReader& reader, BrokerConfig& config) {
+  config.is_multi_cluster = reader.text("pinot.broker.startable.class") == multi_cluster_starter;
+  const std::vector<std::string> names = reader.list("pinot.remote.cluster.names");
+  if (!names.empty() && !config.is_multi_cluster) {
+    config.warnings.push_back(fmt::format(
+        "[multi-cluster] pinot.remote.cluster.names is set, but this broker serves one cluster "
+        "only. Set pinot.broker.startable.class={} to query the others",
+        multi_cluster_starter));
+    return {};
+  }
+  for (const std::string& name : std::set(names.begin(), names.end())) {
+    if (name == config.local.name) {
+      return invalid(
+          fmt::format("pinot.remote.cluster.names names '{}', which is the local "
+                      "cluster: its rows would count twice",
+                      name));
+    }
+    const std::string key = "pinot.remote.zk.server." + name;
+    std::optional<std::string> zookeeper = reader.text(key);
+    if (!zookeeper) {
+      return invalid(fmt::format(
+          "[multi-cluster] Missing ZooKeeper configuration for cluster '{}', expected: {}", name,
+          key));
+    }
+    std::erase_if(*zookeeper, absl::ascii_isspace);
+    config.remotes.push_back({.name = name, .zookeeper = *std::move(zookeeper)});
+  }
+  return {};
+}
+
+Status read_clusters(PropertyReader& reader, BrokerConfig& config) {
+  CUVEE_ASSIGN(config.local.name,
+               required(reader, "pinot.cluster.name", "the local cluster's name"));
+  CUVEE_ASSIGN(config.local.zookeeper,
+               required(reader, "pinot.zk.server", "the local cluster's ZooKeeper address"));
+  std::erase_if(config.local.zookeeper, absl::ascii_isspace);
+  CUVEE_ASSIGN(const std::int64_t session_ms,
+               reader.number("zk.client.session.timeout.ms",
+                             to_milliseconds(config.session_timeout), 100, INT32_MAX));
+  config.session_timeout = std::chrono::milliseconds(session_ms);
+  return read_remotes(reader, config);
+}
+
+Status read_identity(PropertyReader& reader, BrokerConfig& config) {
+  config.address.host = reader.text("pinot.broker.hostname").value_or(config.address.host);
+  CUVEE_ASSIGN(const std::int64_t port,
+               reader.number("pinot.broker.client.queryPort", config.address.port, 0, UINT16_MAX));
+  config.address.port = static_cast<std::uint16_t>(port);
+  config.listen_host = reader.text("cuvee.broker.listen.host").value_or(config.listen_host);
+  config.instance_id = reader.text("pinot.broker.instance.id").value_or("");
+  if (!config.instance_id.empty() &&
+      (!config.instance_id.starts_with("Broker_") || absl::StrContains(config.instance_id, '/'))) {
+    return invalid(
+        fmt::format("pinot.broker.instance.id must begin with Broker_ and hold no slash, not '{}'",
+                    config.instance_id));
+  }
+  if (std::vector<std::string> tags = reader.list("pinot.broker.instance.tags"); !tags.empty()) {
+    config.tags = std::move(tags);
+  }
+  for (const std::string& tag : config.tags) {
+    if (!tag.ends_with("_BROKER")) {
+      return invalid(
+          fmt::format("each of pinot.broker.instance.tags must end in _BROKER, not '{}'", tag));
+    }
+  }
+  CUVEE_ASSIGN(config.join, reader.flag("cuvee.broker.join", config.join));
+  return {};
+}
+
+/// Leaves `value` as it is if the key is absent.
+template <class Number>
+Status read_bound(PropertyReader& reader, std::string_view key, std::int64_t low, Number& value) {
+  CUVEE_ASSIGN(const std::int64_t number,
+               reader.number(key, static_cast<std::int64_t>(value), low, INT32_MAX));
+  value = static_cast<Number>(number);
+  return {};
+}
+
+Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
+  std::int64_t timeout_ms = to_milliseconds(config.timeout);
+  CUVEE_TRY(read_bound(reader, "pinot.broker.timeoutMs", 1, timeout_ms));
+  config.timeout = std::chrono::milliseconds(timeout_ms);
+  CUVEE_TRY(read_bound(reader, "pinot.broker.default.query.limit", 0, config.default_limit));
+  CUVEE_TRY(read_bound(reader, "pinot.broker.query.response.limit", 0, config.response_limit));
+  CUVEE_TRY(read_bound(reader, "cuvee.broker.retries", 0, config.retries));
+  CUVEE_TRY(read_bound(reader, "cuvee.broker.max.running.queries", 1, config.running_queries_max));
+  CUVEE_TRY(read_bound(reader, "cuvee.broker.max.server.requests", 1, config.server_requests_max));
+  CUVEE_TRY(read_bound(reader, "cuvee.broker.max.reply.bytes", 1, config.reply_size_max));
+  CUVEE_ASSIGN(config.null_handling,
+               reader.flag("pinot.broker.query.enable.null.handling", config.null_handling));
+  CUVEE_ASSIGN(config.case_insensitive,
+               reader.flag("enable.case.insensitive", config.case_insensitive));
+  return {};
+}
+
+std::set<std::string> read_tables(PropertyReader& reader, const std::string& key) {
+  const std::vector<std::string> tables = reader.list(key);
+  if (tables.size() == 1 && tables.front() == "*") {
+    return {};
+  }
+  return {tables.begin(), tables.end()};
+}
+
+Status read_access(PropertyReader& reader, AccessRules& access) {
+  const std::string class_key = "pinot.broker.access.control.class";
+  const std::optional<std::string> access_class = reader.text(class_key);
+  if (!access_class || access_class == allow_all_class) {
+    return {};
+  }
+  if (access_class != basic_auth_class) {
+    return invalid(fmt::format("{} is {}, but the only access control here is {}", class_key,
+                               *access_class, basic_auth_class));
+  }
+  access.is_required = true;
+  const std::string names_key = "pinot.broker.access.control.principals";
+  for (const std::string& name : reader.list(names_key)) {
+    const std::string prefix = fmt::format("{}.{}.", names_key, name);
+    CUVEE_ASSIGN(std::string password, required(reader, prefix + "password", "a password"));
+    access.principals.push_back({.name = name,
+                                 .password = std::move(password),
+                                 .tables = read_tables(reader, prefix + "tables"),
+                                 .excluded_tables = read_tables(reader, prefix + "excludeTables")});
+  }
+  if (access.principals.empty()) {
+    return invalid(fmt::format("{} must name at least one user", names_key));
+  }
+  return {};
+}
+
+/// The protection that an unread key asks for, if it asks for any.
+std::optional<std::string_view> protection_asked(const std::string& key, const std::string& value) {
+  const auto mentions = [&](const char* part) { return absl::StrContains(key, part); };
+  if (key.ends_with(".rls") || (mentions("row.column.level.auth") && value != "false")) {
+    return "row filters";
+  }
+  if (mentions("access.control")) {
+    return "an access rule";
+  }
+  const bool is_on = !value.empty() && value != "false";
+  if ((is_on && (mentions(".tls.") || mentions("nettytls"))) ||
+      (mentions("access.protocols") && absl::StrContains(value, "https"))) {
+    return "TLS";
+  }
+  return std::nullopt;
+}
+
+/// Nothing that asks for protection is ignored; the other unread keys of a broker are named.
+Status review_unread(const PropertyReader& reader, BrokerConfig& config) {
+  std::vector<std::string> ignored;
+  for (const auto& [key, value] : reader.unread()) {
+    const std::string relaxed = PropertyReader::relax(key);
+    const auto begins = [&](const char* prefix) { return relaxed.starts_with(prefix); };
+    if (begins("pinot.server.") || begins("controller.") || begins("pinot.controller.") ||
+        begins("pinot.minion.")) {
+      continue;
+    }
+    if (const auto protection = protection_asked(relaxed, absl::AsciiStrToLower(value))) {
+      return invalid(
+          fmt::format("{} asks for {}, which this broker would not enforce", key, *protection));
+    }
+    if (begins("pinot.") || begins("cuvee.")) {
+      ignored.push_back(key);
+    }
+  }
+  if (!ignored.empty()) {
+    config.warnings.push_back(
+        fmt::format("These keys have no effect on this broker: [{}]", fmt::join(ignored, ", ")));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<BrokerConfig> read_broker_config(BrokerProperties properties) {
+  PropertyReader reader(properties);
+  BrokerConfig config;
+  config.properties = std::move(properties);
+  CUVEE_TRY(read_clusters(reader, config));
+  CUVEE_TRY(read_identity(reader, config));
+  CUVEE_TRY(read_query_settings(reader, config));
+  CUVEE_TRY(read_access(reader, config.access));
+  CUVEE_TRY(review_unread(reader, config));
+  return config;
+}
+
+Result<BrokerConfig> merge_cluster_config(const BrokerConfig& config,
+                                          const BrokerProperties& cluster) {
+  BrokerProperties merged = config.properties;
+  std::set<std::string> own;
+  for (const auto& [key, value] : config.properties) {
+    own.insert(PropertyReader::relax(key));
+  }
+  for (const auto& [key, value] : cluster) {
+    if (!own.contains(PropertyReader::relax(key))) {
+      merged.emplace(key, value);
+    }
+  }
+  return read_broker_config(std::move(merged));
+}
+
+}  // namespace cuvee
