@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "broker/compute/evaluator.h"
+
+namespace cuvee {
+
+/// Groups are numbered from 0 in the order in which they were first met.
+using GroupId = std::uint32_t;
+/// The group of a row that is left out.
+inline constexpr GroupId no_group = std::numeric_limits<GroupId>::max();
+
+/// One aggregate's states for all groups. `groups` has an entry for each row of the column beside
+/// it; null rows and rows of no_group are skipped.
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+
+  /// Adds groups that have seen no row. It never shrinks.
+  virtual void grow(std::size_t group_count) = 0;
+  virtual void update(const Column& values, std::span<const GroupId> groups) = 0;
+  /// Takes what states() gave elsewhere. Fails for a state that cannot be read.
+  [[nodiscard]] virtual Status merge(const Column& states, std::span<const GroupId> groups) = 0;
+  /// A row for each group, in Pinot's wire form.
+  [[nodiscard]] virtual Column states() const = 0;
+  [[nodiscard]] virtual Column finals() const = 0;
+};
+
+/// A call of an aggregate function, typed.
+struct Aggregate {
+  /// As Pinot names its column: without null handling, count(x) is count(*).
+  std::string name;
+  Evaluator argument;
+  Type state_type = Type::object;
+  Type final_type = Type::float64;
+  std::function<std::unique_ptr<Accumulator>()> start;
+
+  /// Requires is_aggregate(call). Fails with 700 for arguments that the function does not take.
+  [[nodiscard]] static QueryResult<Aggregate> compile(const Expression& call, const Layout& layout,
+                                                      Semantics semantics);
+};
+
+[[nodiscard]] bool is_aggregate(const Expression& expression);
+/// Appends the outermost aggregate calls in `expression`, left to right, repeats included.
+void collect_aggregates(const Expression& expression, std::vector<Expression>& calls);
+
+}  // namespace cuvee

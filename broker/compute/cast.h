@@ -1,0 +1,16 @@
+#pragma once
+
+#include "broker/compute/evaluator.h"
+
+namespace cuvee {
+
+/// Whether every value of type `from` is also a value of type `to`. A type widens to itself.
+[[nodiscard]] bool widens_to(Type from, Type to);
+
+/// Converts as CAST does. `to` is an array type exactly when the column's is. Fails with 200 for a
+/// value that has no such form.
+[[nodiscard]] QueryResult<Column> cast_column(const Column& column, Type to);
+/// The same for whatever `operand` gives.
+[[nodiscard]] Evaluator cast_to(Evaluator operand, Type to);
+
+}  // namespace cuvee

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "broker/protocol/column.h"
+#include "broker/protocol/query_error.h"
+#include "broker/protocol/request.h"
+
+namespace cuvee {
+
+struct Semantics {
+  /// The option enableNullHandling. Without it, a null row of the input reads as the value that
+  /// lies under its flag, which should be the column's default. Only IS NULL sees the flag.
+  bool null_handling = false;
+  /// Whether + - * on two integers give a LONG, as in a broker. On a server they give a DOUBLE.
+  bool integer_arithmetic = false;
+};
+
+/// What each column of some batches holds. An expression that equals one of `columns` reads that
+/// column, so `sum(a) / 2` can be evaluated over a batch that has `sum(a)`.
+struct Layout {
+  std::vector<Expression> columns;
+  std::vector<Type> types;
+
+  /// Plain columns with a batch's names and types.
+  [[nodiscard]] static Layout of(const Batch& batch);
+  /// Appends a column, even if an equal one is there.
+  void add(Expression column, Type type);
+  [[nodiscard]] std::optional<std::size_t> find(const Expression& column) const;
+  /// No rows, with each column named as Pinot prints its expression.
+  [[nodiscard]] Batch empty_batch() const;
+};
+
+/// A typed expression, evaluated a column at a time. It is immutable, cheap to copy, and may be
+/// used from any thread.
+class Evaluator {
+ public:
+  /// Computes a column from its operands' columns, which all have the same size.
+  using Kernel = std::function<QueryResult<Column>(std::span<const Column* const>)>;
+  enum class Nulls : std::uint8_t {
+    propagate,  ///< A row is null where any operand is, whatever the kernel gave.
+    by_kernel,
+  };
+
+  /// Fails with 700 for an unknown function or a bad argument, and 710 for an unknown column.
+  [[nodiscard]] static QueryResult<Evaluator> compile(const Expression& expression,
+                                                      const Layout& layout, Semantics semantics);
+  [[nodiscard]] static Evaluator constant(Value value);
+  /// Requires at least one operand.
+  [[nodiscard]] static Evaluator apply(Type type, std::vector<Evaluator> operands, Kernel kernel,
+                                       Nulls nulls = Nulls::propagate);
+
+  [[nodiscard]] Type type() const;
+  /// Null unless this is a literal.
+  [[nodiscard]] const Value* constant_value() const;
+  /// The same, except that a plain column shows its null flags even without null handling.
+  [[nodiscard]] Evaluator showing_nulls() const;
+
+  /// One row for each row of `input`, which has the layout compiled for and at least one column.
+  /// Fails with 200 for a value that it cannot compute.
+  [[nodiscard]] QueryResult<Column> evaluate(const Batch& input) const;
+  /// The same, without a copy: the column lies either in `input` or in `scratch`.
+  [[nodiscard]] QueryResult<const Column*> view(const Batch& input, Column& scratch) const;
+
+ private:
+  struct Node;
+  explicit Evaluator(Node node);
+
+  std::shared_ptr<const Node> node_;
+};
+
+[[nodiscard]] QueryResult<std::vector<Evaluator>> compile_all(
+    std::span<const Expression> expressions, const Layout& layout, Semantics semantics);
+
+/// The value of an expression that names no column, by a broker's rules.
+[[nodiscard]] QueryResult<Value> evaluate_constant(const Expression& expression);
+
+/// Appends the names of the columns that `expression` reads, except `*` and those already there.
+void collect_columns(const Expression& expression, std::vector<std::string>& names);
+
+}  // namespace cuvee

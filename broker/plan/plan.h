@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "broker/plan/leaf.h"
+#include "broker/sql/parser.h"
+
+// A query's way, with no network in it:
+//
+//   parse_statement(sql), and add the request's own options to statement.options
+//   table_to_read(statement), and look up that table's schema
+//   Plan::make(statement, schema, settings)
+//   for each leaf and each member of its table: LeafRequest::make(leaf, member); send its query()
+//   for each reply: request.read(reply); if that fails, the reply is as good as undecodable
+//   plan.run(rows of each leaf)
+//
+// Every QueryError is ready for the response.
+
+namespace cuvee {
+
+/// The broker's defaults.
+struct PlanSettings {
+  std::int64_t default_limit = 10;
+  std::int64_t limit_max = 2147483647;  ///< A larger LIMIT, if this is lowered, is refused.
+  std::int32_t groups_max = 100000;     ///< Unless the option numGroupsLimit is set.
+  bool null_handling = false;           ///< Unless the option enableNullHandling is set.
+};
+
+struct Answer {
+  Batch rows;
+  /// For numGroupsLimitReached. It covers the servers' own flags.
+  bool groups_limit_reached = false;
+};
+
+/// A request that the broker would send, for EXPLAIN.
+struct PlannedRequest {
+  std::size_t leaf = 0;
+  const LeafRequest* request = nullptr;
+  std::string server;
+  std::size_t segment_count = 0;
+};
+
+/// The table's name as written, such as "db.sales". Nothing for a query of literals alone, whose
+/// FROM is ignored. Fails for a query that needs a table and names none.
+[[nodiscard]] QueryResult<std::optional<std::string>> table_to_read(const Statement& statement);
+
+class Operator;
+
+/// A tree of operators whose leaves are single-stage requests. It is immutable, cheap to copy, owns
+/// its data, and may be used from any thread.
+class Plan {
+ public:
+  /// `schema` is that of table_to_read(); any will do if there is no such table.
+  [[nodiscard]] static QueryResult<Plan> make(const Statement& statement, const Schema& schema,
+                                              const PlanSettings& settings = {});
+
+  /// One for a single-stage query, and none for a query of literals.
+  [[nodiscard]] std::span<const Leaf> leaves() const { return *leaves_; }
+
+  /// `inputs` has an entry for each leaf: the replies that count, of which there may be none. The
+  /// same replies in the same order give the same answer.
+  [[nodiscard]] QueryResult<Answer> run(std::vector<std::vector<LeafRows>> inputs,
+                                        const StopFlag& stop) const;
+
+  /// The rows of EXPLAIN PLAN FOR. `requests` may come in any order.
+  [[nodiscard]] Batch explain(std::vector<PlannedRequest> requests) const;
+
+ private:
+  std::shared_ptr<const Operator> root_;
+  std::shared_ptr<const std::vector<Leaf>> leaves_;
+  std::int64_t limit_ = 0;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "broker/protocol/query_error.h"
+#include "broker/sql/ast.h"
+
+namespace cuvee {
+
+inline constexpr std::size_t sql_bytes_max = std::size_t{4} << 20;
+inline constexpr int sql_depth_max = 100;
+/// Of a select list, GROUP BY or ORDER BY.
+inline constexpr std::size_t sql_list_items_max = 2000;
+
+/// Reads one query, with any SET statements around it. An error is ready for the response: 150
+/// with line and column, or 700 for a JOIN or a table function.
+[[nodiscard]] QueryResult<Statement> parse_statement(std::string_view sql);
+
+}  // namespace cuvee
