@@ -19,7 +19,7 @@ function(cuvee_tests name)
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endfunction()
 
-cuvee_tests(runtime broker_live)
+cuvee_tests(runtime broker_live PkgConfig::re2)
 
 cuvee_tests(protocol)
 

@@ -1,6 +1,7 @@
 #include "tests/support/property.h"
 
 #include <fmt/core.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -16,17 +17,15 @@ std::uint64_t number_from_environment(const char* name) {
 
 }  // namespace
 
-rc::detail::TestParams property_parameters(int cases) {
+void expect_property_holds(const rc::detail::Property& property, int cases) {
   rc::detail::TestParams parameters;
   parameters.seed = number_from_environment("CUVEE_TEST_SEED");
   parameters.maxSuccess = cases * static_cast<int>(number_from_environment("CUVEE_TEST_SCALE"));
   fmt::print("{}: {} cases, CUVEE_TEST_SEED={}\n",
              testing::UnitTest::GetInstance()->current_test_info()->name(), parameters.maxSuccess,
              parameters.seed);
-  return parameters;
-}
-
-void expect_property_held(const rc::detail::TestResult& result) {
+  rc::detail::TestListenerAdapter silent;
+  const rc::detail::TestResult result = rc::detail::checkProperty(property, {}, parameters, silent);
   if (!result.is<rc::detail::SuccessResult>()) {
     std::ostringstream message;
     rc::detail::printResultMessage(result, message);

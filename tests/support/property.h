@@ -7,15 +7,13 @@
 
 namespace cuvee {
 
-/// Seed 1, or CUVEE_TEST_SEED; `cases` times CUVEE_TEST_SCALE. Prints the seed.
-rc::detail::TestParams property_parameters(int cases);
-void expect_property_held(const rc::detail::TestResult& result);
+void expect_property_holds(const rc::detail::Property& property, int cases);
 
-/// Runs a RapidCheck property (a callable that uses RC_ASSERT) inside a TEST.
+/// Runs a RapidCheck property (a callable that uses RC_ASSERT) inside a TEST, and prints its seed:
+/// 1, or CUVEE_TEST_SEED. CUVEE_TEST_SCALE multiplies `cases`.
 template <class Property>
 void check_property(Property&& property, int cases = 100) {
-  expect_property_held(rc::detail::checkTestable(
-      std::forward<Property>(property), rc::detail::TestMetadata{}, property_parameters(cases)));
+  expect_property_holds(rc::detail::toProperty(std::forward<Property>(property)), cases);
 }
 
 }  // namespace cuvee
