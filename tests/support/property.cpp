@@ -25,7 +25,8 @@ void expect_property_holds(const rc::detail::Property& property, int cases) {
              testing::UnitTest::GetInstance()->current_test_info()->name(), parameters.maxSuccess,
              parameters.seed);
   rc::detail::TestListenerAdapter silent;
-  const rc::detail::TestResult result = rc::detail::checkProperty(property, {}, parameters, silent);
+  const rc::detail::TestResult result =
+      rc::detail::checkProperty(property, {}, parameters, silent, {});
   if (!result.is<rc::detail::SuccessResult>()) {
     std::ostringstream message;
     rc::detail::printResultMessage(result, message);
