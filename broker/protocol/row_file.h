@@ -15,8 +15,9 @@
 // 0.0, decimals lose trailing zeros, JSON is minified, and an empty array is null.
 //
 // Booleans may be true/false, t/f, yes/no, y/n, on/off or 1/0; integers 12.0, 1e3 or 1,234,567;
-// timestamps milliseconds, ISO 8601, 2024/01/31, 31 Jan 2024, or 31/01/2024 when only one of the
-// two numbers can be the month. What is ambiguous or does not fit its column is an error.
+// timestamps milliseconds, ISO 8601, 2024/01/31, 31 Jan 2024, or 31/01/2024 when it, or another
+// cell of its column, shows which number is the month. What is ambiguous or does not fit its column
+// is an error.
 
 namespace cuvee {
 
@@ -45,7 +46,7 @@ struct RowOptions {
 };
 
 /// CSV, JSON or JSON Lines, gzipped or not. Headers and keys match in any case and order, and lines
-/// above a CSV header are skipped. An error begins "line N: ", or "row N: " within a JSON array.
+/// above a CSV header are skipped. An error in the text begins "line N: ".
 [[nodiscard]] Result<Batch> read_row_file(std::string_view bytes, const Schema& schema,
                                           const RowOptions& options = {});
 

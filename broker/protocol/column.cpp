@@ -1,0 +1,281 @@
+#include "broker/protocol/column.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace cuvee {
+
+namespace {
+
+int compare_slots(const Column& left, std::size_t left_slot, const Column& right,
+                  std::size_t right_slot) {
+  if (left.storage() == Storage::integer) {
+    const std::int64_t first = left.integer(left_slot);
+    const std::int64_t second = right.integer(right_slot);
+    return first < second ? -1 : (first > second ? 1 : 0);
+  }
+  if (left.storage() == Storage::real) {
+    return compare_reals(left.real(left_slot), right.real(right_slot));
+  }
+  return compare_texts(element_type(left.type()), left.text(left_slot), right.text(right_slot));
+}
+
+void append_scalar_slot(Column& column, const Value& value) {
+  if (column.storage() == Storage::integer) {
+    column.append_integer(value.as_integer());
+  } else if (column.storage() == Storage::real) {
+    column.append_real(value.as_real());
+  } else {
+    column.append_text(value.as_text());
+  }
+}
+
+bool have_same_layout(Type left, Type right) {
+  return storage_of(left) == storage_of(right) && is_array(left) == is_array(right);
+}
+
+}  // namespace
+
+Column Column::of_integers(Type type, std::vector<std::int64_t> values) {
+  CUVEE_ASSERT(have_same_layout(type, Type::int64), "the type is stored as integers");
+  Column column(type);
+  column.integers_ = std::move(values);
+  return column;
+}
+
+Column Column::of_reals(Type type, std::vector<double> values) {
+  CUVEE_ASSERT(have_same_layout(type, Type::float64), "the type is stored as reals");
+  Column column(type);
+  column.reals_ = std::move(values);
+  return column;
+}
+
+Column Column::repeat(const Value& value, std::size_t rows) {
+  Column column(value.type());
+  column.reserve(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    column.append(value);
+  }
+  return column;
+}
+
+std::size_t Column::byte_size() const {
+  return 8 * (slot_count() + row_ends_.size()) + characters_.size() + nulls_.size();
+}
+
+Decimal Column::decimal(std::size_t slot) const { return *Decimal::parse(text(slot)); }
+
+Value Column::element(std::size_t slot) const {
+  const Type type = element_type(type_);
+  if (storage_ == Storage::integer) {
+    return Value::integer(type, integer(slot));
+  }
+  return storage_ == Storage::real ? Value::real(type, real(slot))
+                                   : Value::text(type, std::string(text(slot)));
+}
+
+Value Column::value(std::size_t row) const {
+  if (is_null(row) || type_ == Type::unknown) {
+    return Value::null(type_);
+  }
+  if (!is_array_) {
+    return element(row);
+  }
+  std::vector<Value> elements;
+  const Range range = slots(row);
+  for (std::size_t slot = range.begin; slot < range.end; ++slot) {
+    elements.push_back(element(slot));
+  }
+  return Value::array(type_, std::move(elements));
+}
+
+void Column::append_slot(const Column& source, std::size_t slot) {
+  if (storage_ == Storage::integer) {
+    append_integer(source.integer(slot));
+  } else if (storage_ == Storage::real) {
+    append_real(source.real(slot));
+  } else {
+    append_text(source.text(slot));
+  }
+}
+
+void Column::append_null() {
+  if (is_array_) {
+    end_array();
+  } else if (storage_ == Storage::integer) {
+    append_integer(0);
+  } else if (storage_ == Storage::real) {
+    append_real(0);
+  } else {
+    append_text(type_ == Type::decimal ? "0" : "");
+  }
+  set_null(size() - 1);
+}
+
+void Column::append(const Value& value) {
+  if (value.is_null()) {
+    append_null();
+  } else if (is_array_) {
+    for (const Value& element : value.elements()) {
+      append_scalar_slot(*this, element);
+    }
+    end_array();
+  } else {
+    append_scalar_slot(*this, value);
+  }
+}
+
+void Column::append_row(const Column& source, std::size_t row) {
+  const Range range = source.slots(row);
+  for (std::size_t slot = range.begin; slot < range.end; ++slot) {
+    append_slot(source, slot);
+  }
+  if (is_array_) {
+    end_array();
+  }
+  if (source.is_null(row)) {
+    set_null(size() - 1);
+  }
+}
+
+void Column::append_all(const Column& source) {
+  CUVEE_ASSERT(storage_ == source.storage_ && is_array_ == source.is_array_,
+               "columns that are joined have the same storage and shape");
+  if (source.has_nulls()) {
+    nulls_.resize(size());
+    nulls_.insert(nulls_.end(), source.nulls_.begin(), source.nulls_.end());
+  }
+  for (const std::size_t end : source.row_ends_) {
+    row_ends_.push_back(slot_count() + end);
+  }
+  for (const std::size_t end : source.text_ends_) {
+    text_ends_.push_back(characters_.size() + end);
+  }
+  characters_.append(source.characters_);
+  integers_.insert(integers_.end(), source.integers_.begin(), source.integers_.end());
+  reals_.insert(reals_.end(), source.reals_.begin(), source.reals_.end());
+}
+
+void Column::reserve(std::size_t rows) {
+  if (storage_ == Storage::integer) {
+    integers_.reserve(rows);
+  } else if (storage_ == Storage::real) {
+    reals_.reserve(rows);
+  } else {
+    text_ends_.reserve(rows);
+  }
+}
+
+void Column::set_null(std::size_t row) {
+  if (row >= nulls_.size()) {
+    nulls_.resize(row + 1);
+  }
+  nulls_[row] = 1;
+}
+
+void Column::relabel(Type type) {
+  CUVEE_ASSERT(have_same_layout(type_, type), "a new label keeps the storage and the shape");
+  type_ = type;
+}
+
+Column Column::take(std::span<const RowIndex> rows) const {
+  Column taken(type_);
+  taken.reserve(rows.size());
+  if (is_array_ || has_nulls()) {
+    for (const RowIndex row : rows) {
+      taken.append_row(*this, row);
+    }
+  } else {
+    for (const RowIndex row : rows) {
+      taken.append_slot(*this, row);
+    }
+  }
+  return taken;
+}
+
+Column Column::slice(std::size_t begin, std::size_t end) const {
+  CUVEE_ASSERT(begin <= end && end <= size(), "a slice lies within its column");
+  std::vector<RowIndex> rows(end - begin);
+  std::iota(rows.begin(), rows.end(), static_cast<RowIndex>(begin));
+  return take(rows);
+}
+
+bool Column::operator==(const Column& other) const {
+  if (type_ != other.type_ || size() != other.size()) {
+    return false;
+  }
+  for (std::size_t row = 0; row < size(); ++row) {
+    if (compare_rows(*this, row, other, row) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+int compare_rows(const Column& left, std::size_t left_row, const Column& right,
+                 std::size_t right_row) {
+  if (left.is_null(left_row) || right.is_null(right_row)) {
+    return static_cast<int>(left.is_null(left_row)) - static_cast<int>(right.is_null(right_row));
+  }
+  Column::Range first = left.slots(left_row);
+  Column::Range second = right.slots(right_row);
+  for (; first.begin < first.end && second.begin < second.end; ++first.begin, ++second.begin) {
+    if (const int order = compare_slots(left, first.begin, right, second.begin); order != 0) {
+      return order;
+    }
+  }
+  return static_cast<int>(first.begin < first.end) - static_cast<int>(second.begin < second.end);
+}
+
+void Batch::add(std::string name, Column column) {
+  names.push_back(std::move(name));
+  columns.push_back(std::move(column));
+}
+
+std::optional<std::size_t> Batch::find(std::string_view name) const {
+  const auto found = std::find(names.begin(), names.end(), name);
+  return found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin());
+}
+
+std::vector<Type> Batch::types() const {
+  std::vector<Type> types;
+  types.reserve(columns.size());
+  for (const Column& column : columns) {
+    types.push_back(column.type());
+  }
+  return types;
+}
+
+std::vector<Value> Batch::row(std::size_t index) const {
+  std::vector<Value> values;
+  values.reserve(columns.size());
+  for (const Column& column : columns) {
+    values.push_back(column.value(index));
+  }
+  return values;
+}
+
+Batch Batch::take(std::span<const RowIndex> rows) const {
+  Batch taken{names, {}};
+  for (const Column& column : columns) {
+    taken.columns.push_back(column.take(rows));
+  }
+  return taken;
+}
+
+Batch Batch::slice(std::size_t begin, std::size_t end) const {
+  Batch part{names, {}};
+  for (const Column& column : columns) {
+    part.columns.push_back(column.slice(begin, end));
+  }
+  return part;
+}
+
+void Batch::append_all(const Batch& source) {
+  CUVEE_ASSERT(columns.size() == source.columns.size(), "joined batches are equally wide");
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    columns[index].append_all(source.columns[index]);
+  }
+}
+
+}  // namespace cuvee

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cuvee {
+
+struct CodePoint {
+  char32_t value = 0;
+  /// Its bytes. Zero if they are not UTF-8.
+  std::size_t size = 0;
+};
+
+/// The character with which `text` begins. It must not be empty.
+[[nodiscard]] CodePoint first_code_point(std::string_view text);
+void append_code_point(std::string& text, char32_t value);
+/// The bytes up to the first that is not UTF-8, or up to where the text would pass `units_max` of
+/// UTF-16's units, by which Java measures strings.
+[[nodiscard]] std::string_view utf8_prefix(std::string_view text,
+                                           std::size_t units_max = std::string_view::npos);
+
+}  // namespace cuvee

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "broker/protocol/big_endian.h"
+#include "broker/protocol/column.h"
+
+// A column's slot as Java writes its type: 4 or 8 bytes for a number, and a length before text.
+
+namespace cuvee {
+
+/// The bytes of a number of that scalar type, and 4 for text: its least.
+[[nodiscard]] constexpr std::size_t scalar_width(Type type) {
+  return type == Type::int64 || type == Type::timestamp || type == Type::float64 ? 8 : 4;
+}
+
+/// `type` is the column's element type.
+inline void write_scalar(ByteWriter& writer, Type type, const Column& column, std::size_t slot) {
+  if (column.storage() == Storage::text) {
+    writer.text(column.text(slot));
+  } else if (type == Type::float32) {
+    writer.float32(static_cast<float>(column.real(slot)));
+  } else if (type == Type::float64) {
+    writer.float64(column.real(slot));
+  } else if (scalar_width(type) == 8) {
+    writer.int64(column.integer(slot));
+  } else {
+    writer.int32(static_cast<std::int32_t>(column.integer(slot)));
+  }
+}
+
+inline void read_scalar(ByteReader& reader, Type type, Column& column) {
+  if (column.storage() == Storage::text) {
+    column.append_text(reader.text());
+  } else if (type == Type::float32) {
+    column.append_real(reader.float32());
+  } else if (type == Type::float64) {
+    column.append_real(reader.float64());
+  } else if (type == Type::boolean) {
+    column.append_integer(reader.int32() == 1 ? 1 : 0);
+  } else {
+    column.append_integer(scalar_width(type) == 8 ? reader.int64() : reader.int32());
+  }
+}
+
+}  // namespace cuvee
