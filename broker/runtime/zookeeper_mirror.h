@@ -56,6 +56,8 @@ class ZkMirror final : private ZkSession::Observer {
   /// For followers with rules of their own. Notified after every read and every session event.
   [[nodiscard]] Signal& changed() { return changed_; }
 
+  /// Whether every node has been read at least once in this session.
+  [[nodiscard]] bool is_whole() const { return unread_ == 0; }
   /// Whether all has been read in this session, and no fired watch awaits its re-read. The copy is
   /// then the tree as it was at one moment.
   [[nodiscard]] bool is_settled() const { return unsettled_.empty(); }
@@ -67,6 +69,7 @@ class ZkMirror final : private ZkSession::Observer {
     int depth = 0;  ///< 0 is read, and the rest are listed.
     bool is_root = false;
     std::optional<ZkNode> node;
+    bool unread = false;  ///< Counted in `unread_`.
     bool queued = false;
     std::uint64_t ticket = 0;  ///< Of the newest read in flight; replies to others are ignored.
   };
@@ -74,7 +77,8 @@ class ZkMirror final : private ZkSession::Observer {
   void on_event(const ZkEvent& event) override;
   void on_room() override { pump(); }
 
-  void add(const std::string& path, int depth, bool is_root);
+  Entry& add(const std::string& path, int depth);
+  void set_unread(Entry& entry, bool unread);
   void erase_beneath(const std::string& path);
   void erase(const std::string& path);
   void mark_stale(const std::string& path, Entry& entry);
@@ -82,7 +86,7 @@ class ZkMirror final : private ZkSession::Observer {
   void read(const std::string& path, Entry& entry, ZkOp op);
   void on_reply(const std::string& path, Entry& entry, ZkOp op, ZkReply reply);
   void store(const std::string& path, Entry& entry, std::optional<ZkNode> node);
-  void adopt_children(const std::string& path, int depth, std::vector<std::string> names);
+  void adopt_children(const std::string& path, const Entry& parent, std::vector<std::string> names);
   void retry_refused();
   [[nodiscard]] std::vector<std::string> listed_children(std::string_view path) const;
 
@@ -92,6 +96,8 @@ class ZkMirror final : private ZkSession::Observer {
   std::set<std::string, std::less<>> unsettled_;  ///< Queued or in flight.
   std::set<std::string> changes_;
   std::set<std::string> refused_;
+  /// Nodes that the first reading of this session has yet to reach.
+  std::size_t unread_ = 0;
   std::uint64_t last_ticket_ = 0;
   bool news_ = true;
   Signal changed_;

@@ -75,6 +75,8 @@ class ZkSession {
   void transmit(ZkRequest request, ZooKeeper::Handler handler);
   void beat();
   void on_alarm();
+  void arm();
+  [[nodiscard]] Instant beat_due() const;
 
   Runtime& runtime_;
   Settings settings_;
@@ -86,6 +88,7 @@ class ZkSession {
   bool closed_ = false;
   bool beating_ = false;
   std::size_t in_flight_ = 0;
+  int fruitless_connections_ = 0;  ///< Made since the last reply.
   std::optional<Instant> last_reply_;
   Instant give_up_at_{};  ///< When this handle is replaced, unless a server answers first.
   Duration patience_{};   ///< How long the next handle may take to connect.

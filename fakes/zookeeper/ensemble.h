@@ -24,6 +24,8 @@ class EnsembleState;
 class ZooKeeperEnsemble {
  public:
   using Contact = std::function<bool(std::size_t from, std::size_t to)>;
+  /// Null `data` is a deletion.
+  using Observer = std::function<void(std::string_view path, const std::string* data)>;
 
   explicit ZooKeeperEnsemble(std::size_t size = 1);
 
@@ -41,6 +43,9 @@ class ZooKeeperEnsemble {
   [[nodiscard]] std::optional<ZkStat> stat(std::string_view path) const;
   /// Sorted names; none if the node is missing.
   [[nodiscard]] std::vector<std::string> children(std::string_view path) const;
+  /// Tells the observer of every node that there is, and from then on of each committed change. It
+  /// must not write. An empty one takes it off.
+  void observe(Observer observer);
 
   // Faults. A client is named as Stream::peer() names it.
 

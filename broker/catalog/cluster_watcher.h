@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "broker/catalog/snapshot.h"
+#include "broker/runtime/zookeeper_mirror.h"
+
+namespace cuvee {
+
+class SnapshotBuilder;
+
+/// Follows one cluster through ZooKeeper, from its construction on and for ever, and publishes
+/// snapshots. It writes nothing. The session must outlive it.
+class ClusterWatcher {
+ public:
+  ClusterWatcher(ZkSession& session, const std::string& cluster);
+  ClusterWatcher(const ClusterWatcher&) = delete;
+  ClusterWatcher& operator=(const ClusterWatcher&) = delete;
+  ~ClusterWatcher();
+
+  /// The last state. Never null, but empty until has_been_read().
+  [[nodiscard]] const ClusterSnapshotPtr& snapshot() const { return snapshot_; }
+  /// Whether the state has ever been read whole. A cluster that ZooKeeper does not have, or whose
+  /// listings it refuses, is not read: it is never taken as empty.
+  [[nodiscard]] bool has_been_read() const { return current_at_.has_value(); }
+  /// Whether the snapshot is known to have been current within the session timeout.
+  [[nodiscard]] bool is_available() const { return runtime_.now() < available_until(); }
+  /// Notified after each new snapshot, and when is_available() changes.
+  [[nodiscard]] Signal& changed() { return changed_; }
+
+ private:
+  Task<> follow();
+  void refresh();
+  void fall_behind();
+  [[nodiscard]] Instant available_until() const;
+
+  Runtime& runtime_;
+  ZkSession& session_;
+  ZkMirror mirror_;
+  std::unique_ptr<SnapshotBuilder> builder_;
+  ClusterSnapshotPtr snapshot_;
+  /// While true, the snapshot follows the session's watches. Else it was current at `current_at_`.
+  bool caught_up_ = false;
+  std::optional<Instant> current_at_;
+  std::optional<Instant> whole_since_;  ///< When the mirror was first whole in this session.
+  std::string obstacle_;                ///< Why the cluster cannot be read, as last logged.
+  Signal changed_;
+  Scope scope_;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "broker/catalog/shared_map.h"
+#include "broker/protocol/instance.h"
+#include "broker/protocol/logical_table.h"
+#include "broker/protocol/resource_state.h"
+#include "broker/protocol/schema.h"
+#include "broker/protocol/segment_metadata.h"
+#include "broker/protocol/table_config.h"
+#include "broker/runtime/time.h"
+
+namespace cuvee {
+
+/// How long a segment that has never been online may be left out unflagged.
+inline constexpr Duration new_segment_grace = 5min;
+
+/// One physical table of one cluster: all its records as they were at one moment. A table exists
+/// while it has an ideal state. It gets a new address whenever anything in it changes, so what is
+/// worked out from it can be cached by that.
+struct TableSnapshot {
+  std::string name;  ///< With its database and type.
+  /// Empty, or which record is missing, broken or out of reach. Such a table must be flagged and
+  /// not read. Its members are then the last good ones, and `config` and `schema` may be null.
+  std::string problem;
+
+  std::shared_ptr<const TableConfig> config;
+  std::shared_ptr<const Schema> schema;
+  /// These three are never null; a missing view or lineage is an empty one.
+  std::shared_ptr<const ResourceState> ideal_state;
+  std::shared_ptr<const ResourceState> external_view;
+  std::shared_ptr<const Lineage> lineage;
+  /// A segment of the ideal state may have no metadata.
+  NameMap<std::shared_ptr<const SegmentMetadata>> segments;
+  /// Segments that this broker saw being added, and when, and has never seen online or in error.
+  /// Those that have replaced others are not among them.
+  NameMap<Instant> new_segments;
+
+  /// Whether the segment may be left out unflagged when it has no replica online.
+  [[nodiscard]] bool is_new(std::string_view segment, Instant now) const {
+    const auto added = new_segments.find(segment);
+    return added != new_segments.end() && now - added->second < new_segment_grace;
+  }
+};
+
+struct LogicalTableSnapshot {
+  std::string name;  ///< With its database.
+  /// Empty, or which record is broken. Queries on it must then be refused.
+  std::string problem;
+  LogicalTableConfig config;
+  std::shared_ptr<const Schema> schema;  ///< Null if it has none of its own.
+};
+
+/// What a broker knows of one cluster. Names are as ZooKeeper has them: `[database.]table`, with no
+/// prefix in the default database.
+struct ClusterSnapshot {
+  std::string name;
+  SharedMap<TableSnapshot> tables;  ///< By name with type.
+  SharedMap<LogicalTableSnapshot> logical_tables;
+  /// By id. One whose record is broken is left out, so that its segments have no replica there.
+  SharedMap<InstanceConfig> instances;
+  SharedMap<LiveInstance> live_instances;
+  SharedMap<DatabaseConfig> databases;
+  /// The external view of brokerResource: table or logical table to brokers. Never null.
+  std::shared_ptr<const ResourceState> brokers = std::make_shared<ResourceState>();
+  /// The simple fields of the cluster's config. Never null.
+  std::shared_ptr<const StringMap> config = std::make_shared<StringMap>();
+};
+
+using TableSnapshotPtr = std::shared_ptr<const TableSnapshot>;
+using ClusterSnapshotPtr = std::shared_ptr<const ClusterSnapshot>;
+
+}  // namespace cuvee
