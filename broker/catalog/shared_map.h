@@ -1,20 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "broker/protocol/record.h"
+#include "broker/protocol/text.h"
+#include "broker/runtime/random.h"
 
 namespace cuvee {
-
-/// The same for names that differ only in the case of ASCII letters.
-[[nodiscard]] std::size_t hash_ignoring_case(std::string_view name);
-[[nodiscard]] bool equal_ignoring_case(std::string_view left, std::string_view right);
 
 /// Immutable values by name. A copy shares its buckets with the original, so that a snapshot with
 /// one value changed does not cost as much as all of them.
@@ -36,7 +32,7 @@ class SharedMap {
       return exact;
     }
     for (const auto& [key, value] : bucket_of(name)) {
-      if (equal_ignoring_case(key, name)) {
+      if (equals_ignoring_case(key, name)) {
         return value;
       }
     }
@@ -56,7 +52,7 @@ class SharedMap {
 
   /// Null erases.
   void set(const std::string& name, Pointer value) {
-    std::shared_ptr<Bucket>& bucket = buckets_[hash_ignoring_case(name) % bucket_count];
+    std::shared_ptr<Bucket>& bucket = buckets_[index_of(name)];
     if (bucket.use_count() != 1) {
       bucket = std::make_shared<Bucket>(bucket_of(name));
     }
@@ -71,9 +67,13 @@ class SharedMap {
   using Bucket = NameMap<Pointer>;
   static constexpr std::size_t bucket_count = 64;
 
+  [[nodiscard]] static std::size_t index_of(std::string_view name) {
+    return stable_hash(to_lower(name)) % bucket_count;
+  }
+
   [[nodiscard]] const Bucket& bucket_of(std::string_view name) const {
     static const Bucket none;
-    const auto& bucket = buckets_[hash_ignoring_case(name) % bucket_count];
+    const auto& bucket = buckets_[index_of(name)];
     return bucket ? *bucket : none;
   }
 

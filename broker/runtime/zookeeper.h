@@ -117,6 +117,7 @@ struct ZkAddress {
 /// Whether ZooKeeper takes this as a path: absolute, with no empty, "." or ".." part and no control
 /// character. The path of a sequential create may end in a slash.
 [[nodiscard]] bool is_znode_path(std::string_view path, bool sequential = false);
+[[nodiscard]] bool has_valid_paths(const ZkRequest& request);
 [[nodiscard]] std::string znode_child(std::string_view parent, std::string_view name);
 /// "/a" of "/a/b", and "/" of "/a".
 [[nodiscard]] std::string_view znode_parent(std::string_view path);

@@ -18,9 +18,9 @@ class EnsembleState;
 
 /// A fake ZooKeeper ensemble: the tree and sessions that its members share and that outlive their
 /// crashes, and the knobs that faults turn. Members serve ZooKeeper's client protocol while they
-/// are in contact with a leader that has a majority. An ensemble of one serves as soon as it
-/// starts; a larger one elects within a second. Sessions expire only while there is a leader, and
-/// their timers begin anew with each. Copies of this are the same ensemble.
+/// are in contact with a leader that has a majority. A new ensemble, or one of a single member,
+/// serves at once; other elections take under a second. Sessions expire only while there is a
+/// leader, and their timers begin anew with each. Copies of this are the same ensemble.
 class ZooKeeperEnsemble {
  public:
   using Contact = std::function<bool(std::size_t from, std::size_t to)>;

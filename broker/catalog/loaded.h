@@ -1,0 +1,58 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "broker/catalog/snapshot.h"
+#include "broker/runtime/zookeeper_mirror.h"
+
+namespace cuvee {
+
+/// Empty unless the server refuses the node.
+[[nodiscard]] inline std::string refusal_of(std::string_view path, const ZkNode* node) {
+  if (node == nullptr || node->failure == ZkCode::ok) {
+    return {};
+  }
+  return fmt::format("znode {} cannot be read: {}", path, to_string(node->failure));
+}
+
+/// One znode, decoded.
+template <class Model>
+struct Loaded {
+  std::shared_ptr<const Model> value;  ///< Null if it is missing; the last good one if it is bad.
+  std::string problem;
+
+  void load(std::string_view path, const ZkNode* node) {
+    problem = refusal_of(path, node);
+    if (node == nullptr) {
+      value = nullptr;
+    } else if (problem.empty()) {
+      if (Result<Model> model = decode(node->data)) {
+        value = std::make_shared<const Model>(*std::move(model));
+      } else {
+        problem = fmt::format("znode {} is broken: {}", path, model.error().message);
+      }
+    }
+  }
+
+  [[nodiscard]] bool exists() const { return value || !problem.empty(); }
+
+ private:
+  static Result<Model> decode(std::string_view bytes) {
+    if constexpr (std::is_same_v<Model, Schema>) {
+      CUVEE_ASSIGN(const SchemaRecord record, decode_as<SchemaRecord>(bytes));
+      return parse_schema(record.json);
+    } else if constexpr (std::is_same_v<Model, StringMap>) {
+      CUVEE_ASSIGN(Record record, decode_record(bytes));
+      return std::move(record.simple_fields);
+    } else {
+      return decode_as<Model>(bytes);
+    }
+  }
+};
+
+}  // namespace cuvee

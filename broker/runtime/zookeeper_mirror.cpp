@@ -1,0 +1,253 @@
+#include "broker/runtime/zookeeper_mirror.h"
+
+#include <algorithm>
+
+#include "broker/runtime/probe.h"
+
+namespace cuvee {
+namespace {
+
+/// A refused read sets no watch, so only asking again can show that it is allowed.
+constexpr Duration refused_retry_interval = 10s;
+
+bool is_same_node(const std::optional<ZkNode>& left, const std::optional<ZkNode>& right) {
+  if (!left || !right) {
+    return left.has_value() == right.has_value();
+  }
+  return left->failure == right->failure && left->stat.mzxid == right->stat.mzxid &&
+         left->data == right->data;
+}
+
+}  // namespace
+
+ZkMirror::ZkMirror(ZkSession& session) : session_(session), retry_([this] { retry_refused(); }) {
+  session_.add_observer(*this);
+}
+
+ZkMirror::~ZkMirror() { session_.remove_observer(*this); }
+
+void ZkMirror::watch(const std::string& path, int depth) {
+  if (entries_.contains(path)) {
+    return;
+  }
+  Entry& entry = add(path, depth);
+  entry.is_root = true;
+  set_unread(entry, true);
+  news_ = true;
+  pump();
+}
+
+void ZkMirror::unwatch(const std::string& path) {
+  erase(path);
+  changed_.notify();
+}
+
+const ZkNode* ZkMirror::find(std::string_view path) const {
+  const auto found = entries_.find(path);
+  return found != entries_.end() && found->second.node ? &*found->second.node : nullptr;
+}
+
+std::vector<std::string> ZkMirror::children(std::string_view path) const {
+  std::vector<std::string> names = listed_children(path);
+  std::erase_if(names, [&](const std::string& name) { return !find(znode_child(path, name)); });
+  return names;
+}
+
+std::vector<std::string> ZkMirror::listed_children(std::string_view path) const {
+  const std::string prefix = znode_child(path, "");
+  std::vector<std::string> names;
+  auto entry = entries_.upper_bound(prefix);
+  while (entry != entries_.end() && entry->first.starts_with(prefix)) {
+    const std::size_t slash = entry->first.find('/', prefix.size());
+    if (slash == std::string::npos) {
+      names.push_back(entry->first.substr(prefix.size()));
+      ++entry;
+    } else {
+      // '0' follows '/', so this skips all that lies beneath that child.
+      entry = entries_.lower_bound(entry->first.substr(0, slash) + '0');
+    }
+  }
+  return names;
+}
+
+std::set<std::string> ZkMirror::take_changes() { return std::exchange(changes_, {}); }
+
+Task<bool> ZkMirror::wait_for_changes() {
+  while (!news_ || !is_settled() || session_.id() == 0) {
+    if (co_await changed_.wait() == Wake::cancelled) {
+      co_return false;
+    }
+  }
+  news_ = false;
+  co_return true;
+}
+
+bool ZkMirror::is_settled(std::string_view path) const {
+  if (unsettled_.empty()) {
+    return true;
+  }
+  const std::string prefix = znode_child(path, "");
+  const auto beneath = unsettled_.lower_bound(prefix);
+  if (beneath != unsettled_.end() && beneath->starts_with(prefix)) {
+    return false;
+  }
+  for (; path.size() > 1; path = znode_parent(path)) {
+    if (unsettled_.contains(path)) {
+      return false;
+    }
+  }
+  return !unsettled_.contains(path);
+}
+
+void ZkMirror::on_event(const ZkEvent& event) {
+  if (event.kind == ZkEvent::Kind::expired) {
+    news_ = true;
+    for (auto& [path, entry] : entries_) {
+      set_unread(entry, true);
+      mark_stale(path, entry);
+    }
+  } else if (const auto found = entries_.find(event.path); found != entries_.end()) {
+    mark_stale(found->first, found->second);
+  }
+  pump();
+  changed_.notify();
+}
+
+ZkMirror::Entry& ZkMirror::add(const std::string& path, int depth) {
+  Entry& entry = entries_[path];
+  entry.depth = depth;
+  mark_stale(path, entry);
+  return entry;
+}
+
+void ZkMirror::set_unread(Entry& entry, bool unread) {
+  if (std::exchange(entry.unread, unread) != unread) {
+    unread_ = unread ? unread_ + 1 : unread_ - 1;
+  }
+}
+
+void ZkMirror::erase_beneath(const std::string& path) {
+  for (const std::string& name : listed_children(path)) {
+    erase(znode_child(path, name));
+  }
+}
+
+void ZkMirror::erase(const std::string& path) {
+  const auto found = entries_.find(path);
+  if (found == entries_.end()) {
+    return;
+  }
+  erase_beneath(path);
+  store(path, found->second, std::nullopt);
+  set_unread(found->second, false);
+  unsettled_.erase(path);
+  refused_.erase(path);
+  entries_.erase(found);
+}
+
+void ZkMirror::mark_stale(const std::string& path, Entry& entry) {
+  entry.ticket = 0;
+  if (!std::exchange(entry.queued, true)) {
+    queue_.push_back(path);
+    unsettled_.insert(path);
+  }
+}
+
+void ZkMirror::pump() {
+  for (; !queue_.empty() && session_.has_room(); queue_.pop_front()) {
+    const auto found = entries_.find(queue_.front());
+    if (found != entries_.end() && std::exchange(found->second.queued, false)) {
+      Entry& entry = found->second;
+      read(found->first, entry, entry.depth > 0 ? ZkOp::children : ZkOp::get);
+    }
+  }
+}
+
+void ZkMirror::read(const std::string& path, Entry& entry, ZkOp op) {
+  entry.ticket = ++last_ticket_;
+  auto handler = [weak = std::weak_ptr(self_), path, op, ticket = entry.ticket](ZkReply reply) {
+    const auto self = weak.lock();
+    if (!self) {
+      return;
+    }
+    ZkMirror& mirror = **self;
+    const auto found = mirror.entries_.find(path);
+    if (found != mirror.entries_.end() && found->second.ticket == ticket) {
+      mirror.on_reply(path, found->second, op, std::move(reply));
+      mirror.pump();
+      mirror.changed_.notify();
+    }
+  };
+  session_.send({.op = op, .path = path, .watch = true}, std::move(handler));
+}
+
+void ZkMirror::on_reply(const std::string& path, Entry& entry, ZkOp op, ZkReply reply) {
+  if (reply.code == ZkCode::connection_loss || reply.code == ZkCode::session_expired ||
+      (reply.ok() && op == ZkOp::exists)) {
+    CUVEE_PROBE("mirror.read_again");
+    mark_stale(path, entry);
+    return;
+  }
+  if (reply.code == ZkCode::no_node && !entry.is_root) {
+    erase(path);  // The watch on its parent tells if it comes back.
+    return;
+  }
+  if (reply.code == ZkCode::no_node) {
+    erase_beneath(path);
+    store(path, entry, std::nullopt);
+    if (op != ZkOp::exists) {
+      if (session_.has_room()) {
+        read(path, entry, ZkOp::exists);
+      } else {
+        mark_stale(path, entry);
+      }
+      return;
+    }
+  } else if (!reply.ok()) {
+    store(path, entry, ZkNode{.failure = reply.code});
+    refused_.insert(path);
+    if (!retry_.is_set()) {
+      session_.runtime().set_alarm(retry_, session_.runtime().now() + refused_retry_interval);
+    }
+  } else {
+    store(path, entry, ZkNode{.data = std::move(reply.data), .stat = reply.stat});
+    if (op == ZkOp::children) {
+      adopt_children(path, entry, std::move(reply.children));
+    }
+  }
+  set_unread(entry, false);
+  unsettled_.erase(path);
+}
+
+void ZkMirror::store(const std::string& path, Entry& entry, std::optional<ZkNode> node) {
+  if (!is_same_node(entry.node, node)) {
+    changes_.insert(path);
+    news_ = true;
+  }
+  entry.node = std::move(node);
+}
+
+void ZkMirror::adopt_children(const std::string& path, const Entry& parent,
+                              std::vector<std::string> names) {
+  std::ranges::sort(names);
+  const std::vector<std::string> known = listed_children(path);
+  for (const std::string& name : known) {
+    if (!std::ranges::binary_search(names, name)) {
+      erase(znode_child(path, name));
+    }
+  }
+  for (const std::string& name : names) {
+    if (!std::ranges::binary_search(known, name)) {
+      set_unread(add(znode_child(path, name), parent.depth - 1), parent.unread);
+    }
+  }
+}
+
+void ZkMirror::retry_refused() {
+  for (const std::string& path : std::exchange(refused_, {})) {
+    mark_stale(path, entries_.at(path));
+  }
+  pump();
+}
+
+}  // namespace cuvee

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/zookeeper_wire.h"
+#include "broker/runtime/runtime.h"
+#include "fakes/zookeeper/ensemble_state.h"
+
+namespace cuvee::fakes {
+
+/// One client's connection to one member, with its watches.
+class ClientConnection {
+ public:
+  ClientConnection(Runtime& runtime, EnsembleState& state, std::size_t member, StreamPtr stream);
+  ClientConnection(const ClientConnection&) = delete;
+  ClientConnection& operator=(const ClientConnection&) = delete;
+  ~ClientConnection() { state_.forget(*this); }
+
+  /// Ends when the connection should be closed.
+  Task<> serve();
+
+  // These three may be called from any node, so they only leave work for this member's loop.
+  void on_changes(const std::vector<ZkEvent>& events);
+  void wake() { woken_.notify(); }
+  void drop();
+
+  [[nodiscard]] std::size_t member() const { return member_; }
+  [[nodiscard]] const std::string& client() const { return stream_->peer(); }
+  [[nodiscard]] std::int64_t session() const { return session_; }
+  [[nodiscard]] std::size_t watch_count() const { return watches_.size(); }
+
+ private:
+  /// A write that has been made, and is answered once the client's view has reached `zxid`.
+  struct Written {
+    ZkCall call;
+    ZkReply reply;
+    std::int64_t zxid;
+  };
+
+  Task<bool> greet();
+  Task<> read_calls();
+  void advance();
+  void answer_at_once(const ZkCall& call, const ZkTree& view);
+  void restore_watches(const ZkCall& call, const ZkTree& view);
+  void send_events();
+  void send_reply(const ZkCall& call, const ZkReply& reply, const ZkTree& view);
+
+  Runtime& runtime_;
+  EnsembleState& state_;
+  std::size_t member_;
+  StreamPtr stream_;
+  std::int64_t session_ = 0;
+  bool dropped_ = false;
+  ZkWatches watches_;
+  std::vector<ZkEvent> events_;  ///< Fired, and yet to be sent.
+  std::deque<Written> written_;
+  std::deque<ZkCall> waiting_;  ///< Behind `written_`; the first is a read.
+  Signal woken_;
+};
+
+}  // namespace cuvee::fakes
