@@ -76,6 +76,7 @@ struct Violation {
 
 struct CheckCounts {
   std::uint64_t answers = 0;
+  std::uint64_t refusals = 0;  ///< Flagged, with no result table: there is nothing to check.
   std::uint64_t by_wire = 0;
   std::uint64_t by_rows = 0;  ///< These were checked against the wire as well.
 };

@@ -1,0 +1,310 @@
+#include "sim/check/answer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "sim/check/boundary.h"
+#include "sim/check/checker.h"
+#include "sim/check/choices.h"
+#include "sim/check/model.h"
+
+namespace cuvee::sim {
+namespace {
+
+constexpr std::size_t search_steps_max = 200'000;
+constexpr std::size_t steps_for_a_model = 400;
+constexpr Duration new_segment_time = 5min;
+
+/// A segment that goes into an answer.
+struct Ingredient {
+  const Source* source = nullptr;
+  std::string segment;
+  const Exchange* reply = nullptr;  ///< Null if the broker pruned it.
+};
+
+/// Each try_ function says whether it found an explanation, and notes what stood in its way.
+class AnswerSearch {
+ public:
+  AnswerSearch(const AnswerCase& answer, Reference& reference)
+      : answer_(answer),
+        reference_(reference),
+        // A flag excuses any staleness.
+        window_{answer.is_flagged ? always : answer.window.from, answer.window.until},
+        readings_(find_readings(answer.history, answer.facts, answer.intent, window_)) {}
+
+  Verdict run() {
+    Choice replies;
+    for (const Exchange& exchange : answer_.exchanges) {
+      if (exchange.answered <= window_.until &&
+          (answer_.is_flagged ? exchange.has_rows : exchange.is_whole())) {
+        replies.push_back(&exchange);
+      }
+    }
+    const QueryStatistics& statistics = answer_.response.statistics;
+    const Tally total{statistics.segments_queried, statistics.docs_scanned, statistics.total_docs};
+    if (choose_replies(replies, total, Overlap::forbidden, effort_,
+                       [&](const Choice& chosen) { return try_replies(chosen); })) {
+      return {depth_};
+    }
+    if (effort_.is_spent()) {
+      return {};
+    }
+    if (!finding_ && !choose_replies(replies, total, Overlap::allowed, effort_,
+                                     [&](const Choice& chosen) { return note_overlap(chosen); })) {
+      note(Finding::Stage::counts,
+           fmt::format("it claims {}, which no choice of the {} received adds up to",
+                       describe(total), answer_.is_flagged ? "replies" : "whole replies"));
+    }
+    return {depth_, std::move(finding_)};
+  }
+
+ private:
+  bool note(Finding finding) {
+    if (!finding_ || finding.stage > finding_->stage) {
+      finding_ = std::move(finding);
+    }
+    return false;
+  }
+
+  bool note(Finding::Stage stage, std::string summary, std::vector<std::string> evidence = {}) {
+    return note({stage, answer_.is_flagged ? "counted-once" : "complete-or-flagged",
+                 std::move(summary), std::move(evidence)});
+  }
+
+  bool note_overlap(const Choice& chosen) {
+    for (auto left = chosen.begin(); left != chosen.end(); ++left) {
+      for (auto right = left + 1; right != chosen.end(); ++right) {
+        if (const std::string* segment = find_shared_segment(**left, **right)) {
+          note({Finding::Stage::counts, "counted-once",
+                fmt::format("it counts segment {} of {}/{} twice, from {} and from {}", *segment,
+                            (*left)->cluster, (*left)->table, (*left)->server, (*right)->server)});
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  bool try_replies(const Choice& chosen) {
+    if (readings_.empty()) {
+      return note(Finding::Stage::table,
+                  fmt::format("there is no table {}", answer_.intent.full_table()));
+    }
+    return std::ranges::any_of(
+        readings_, [&](const Reading& reading) { return try_reading(reading, chosen); });
+  }
+
+  bool try_reading(const Reading& reading, const Choice& chosen) {
+    for (const Exchange* reply : chosen) {
+      if (!reading.includes(reply->cluster, reply->table)) {
+        return note(Finding::Stage::table,
+                    fmt::format("it reads {}/{}, which is no longer part of {}", reply->cluster,
+                                reply->table, answer_.intent.full_table()));
+      }
+    }
+    Result<std::optional<TimeBound>, Finding> bound =
+        boundary_on_wire(reading.is_hybrid ? chosen : Choice{});
+    if (!bound) {
+      return note(bound.error());
+    }
+    std::vector<Ingredient> ingredients;
+    std::vector<std::vector<Cover>> covers;
+    for (const Source& source : reading.sources) {
+      const Result<SegmentNames, Finding> read = gather(source, chosen, ingredients);
+      if (!read) {
+        return note(read.error());
+      }
+      if (answer_.is_flagged) {
+        if (std::optional<Finding> finding = check_side_by_side(source, *read, window_.until)) {
+          return note(*std::move(finding));
+        }
+        continue;
+      }
+      auto found = find_covers(source, *read, window_,
+                               [&](const auto& lapse) { return may_be_missed(lapse); });
+      if (!found) {
+        return note(found.error());
+      }
+      covers.push_back(*std::move(found));
+    }
+    if (answer_.is_flagged) {
+      return try_ingredients(reading, ingredients, *bound);
+    }
+    return choose_one_of_each(covers, effort_, [&](std::span<const Cover* const> picked) {
+      return try_covers(reading, picked, ingredients, *bound);
+    });
+  }
+
+  static Result<SegmentNames, Finding> gather(const Source& source, const Choice& chosen,
+                                              std::vector<Ingredient>& ingredients) {
+    SegmentNames read;
+    for (const Exchange* reply : chosen) {
+      if (reply->cluster != source.cluster || reply->table != source.table) {
+        continue;
+      }
+      for (const std::string& segment : reply->segments) {
+        if (!read.insert(segment).second) {
+          return Finding{Finding::Stage::segments, "counted-once",
+                         fmt::format("it asks {} for segment {} twice", reply->server, segment)};
+        }
+        ingredients.push_back({&source, segment, reply});
+      }
+    }
+    return read;
+  }
+
+  [[nodiscard]] bool may_be_missed(const SegmentStanding::Lapse& lapse) const {
+    const Instant oldest = answer_.conditions.oldest_moment(
+        answer_.broker, answer_.facts.session_timeout, lapse.began);
+    const Duration behind = lapse.began - oldest;
+    return lapse.longest_online <= behind &&
+           answer_.began - lapse.added < new_segment_time + behind;
+  }
+
+  bool try_covers(const Reading& reading, std::span<const Cover* const> covers,
+                  std::vector<Ingredient> ingredients, std::optional<TimeBound> bound) {
+    const bool has_read = !ingredients.empty();
+    std::vector<std::string> unread;
+    std::map<std::string, bool> is_found;
+    for (std::size_t index = 0; index < covers.size(); ++index) {
+      const Source& source = reading.sources[index];
+      is_found[source.table] |= covers[index]->exists;
+      for (const std::string& segment : covers[index]->unread) {
+        ingredients.push_back({&source, segment});
+        unread.push_back(fmt::format("{} of {}/{}", segment, source.cluster, source.table));
+      }
+    }
+    const bool knew_the_answer = answer_.exchanges.empty() && answer_.intent.may_need_no_server;
+    if (!knew_the_answer &&
+        std::ssize(unread) > answer_.response.statistics.segments_pruned_by_broker) {
+      return note(Finding::Stage::segments,
+                  fmt::format("it is not flagged, but lacks segment {}", fmt::join(unread, ", ")));
+    }
+    for (const auto& [member, found] : is_found) {
+      if (!found && reading.logical != nullptr && answer_.intent.asks_remotes) {
+        return note(Finding::Stage::segments,
+                    fmt::format("it is not flagged, but no cluster has its member {}", member));
+      }
+    }
+    if (reading.is_hybrid) {
+      const std::optional<TimeBound> due = boundary_by_rule(answer_.history, reading, covers);
+      if (has_read && due && bound != due) {
+        return note(Finding::Stage::boundary,
+                    fmt::format("its time boundary is {}, but its segments put it at {}",
+                                bound ? bound->value : "missing", due->value));
+      }
+      bound = due;
+    }
+    return try_ingredients(reading, ingredients, bound);
+  }
+
+  [[nodiscard]] std::vector<const Segment*> possible_copies(const Ingredient& ingredient) const {
+    std::vector<const Segment*> contents;
+    const auto& copies = ingredient.source->history->copies(ingredient.segment);
+    for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
+      const std::string& only = copy->facts().only;
+      const bool is_elsewhere =
+          !only.empty() && (ingredient.reply == nullptr || only != ingredient.reply->server);
+      // A server that cannot fetch a refreshed segment serves the old one, and nobody can tell.
+      const bool is_gone =
+          answer_.conditions.was_calm(copy->superseded, answer_.began, recovery_time);
+      if (copy->since <= window_.until && !is_elsewhere && !is_gone && copy->content() != nullptr) {
+        contents.push_back(copy->content());
+      }
+    }
+    return contents;
+  }
+
+  bool try_ingredients(const Reading& reading, const std::vector<Ingredient>& ingredients,
+                       const std::optional<TimeBound>& bound) {
+    depth_ = std::max(depth_, Verdict::Depth::wire);
+    std::vector<std::vector<const Segment*>> copies;
+    for (const Ingredient& ingredient : ingredients) {
+      copies.push_back(possible_copies(ingredient));
+      const TableConfig* config = ingredient.source->history->config();
+      if (copies.back().empty() || (ingredient.reply != nullptr && !ingredient.reply->is_whole()) ||
+          (config != nullptr && (config->is_upsert || config->is_dedup))) {
+        return true;  // Which rows went in is unknown.
+      }
+    }
+    return choose_one_of_each(copies, effort_, [&](std::span<const Segment* const* const> picked) {
+      ModelTable table{.name = answer_.intent.table,
+                       .bound = bound,
+                       .null_handling = answer_.intent.null_handling};
+      for (std::size_t index = 0; index < picked.size(); ++index) {
+        const auto& [source, segment, reply] = ingredients[index];
+        table.parts.push_back({*picked[index], source->cluster,
+                               reply != nullptr ? reply->server : "", segment,
+                               table_type_of(source->table) == TableType::offline});
+      }
+      return try_documents(ingredients, table) && try_rows(reading, table);
+    });
+  }
+
+  bool try_documents(const std::vector<Ingredient>& ingredients, const ModelTable& table) {
+    // The segments of one reply lie side by side.
+    std::int64_t documents = 0;
+    for (std::size_t index = 0; index < ingredients.size(); ++index) {
+      const Exchange* reply = ingredients[index].reply;
+      documents += static_cast<std::int64_t>(table.parts[index].content->rows.row_count());
+      if (index + 1 < ingredients.size() && ingredients[index + 1].reply == reply) {
+        continue;
+      }
+      if (reply != nullptr && documents != reply->tally.total_docs) {
+        return note(
+            Finding::Stage::documents,
+            fmt::format("{} counts {} documents in [{}], but {} were loaded", reply->server,
+                        reply->tally.total_docs, fmt::join(reply->segments, ", "), documents));
+      }
+      documents = 0;
+    }
+    return true;
+  }
+
+  bool try_rows(const Reading& reading, ModelTable& table) {
+    const std::vector<const Schema*> schemas =
+        find_schemas(answer_.history, answer_.facts, reading, window_);
+    if (answer_.model.empty() || answer_.intent.drops_rows || schemas.empty() ||
+        answer_.response.statistics.groups_limit_reached) {
+      return true;
+    }
+    depth_ = Verdict::Depth::rows;
+    static const Batch no_rows;
+    const Batch& rows = answer_.response.rows ? *answer_.response.rows : no_rows;
+    return std::ranges::any_of(schemas, [&](const Schema* schema) {
+      if (table.schema != nullptr && table.schema->fields == schema->fields) {
+        return false;
+      }
+      table.schema = schema;
+      effort_.spend(steps_for_a_model);
+      auto difference = compare_with_model(reference_, table, answer_.model, rows);
+      if (!difference) {
+        return note({Finding::Stage::model, "model",
+                     "SQLite refuses the model: " + difference.error().message});
+      }
+      return difference->empty() ||
+             note(Finding::Stage::rows,
+                  answer_.is_flagged ? "its rows are wrong for the replies that it counts"
+                                     : "it is not flagged, but its rows are wrong",
+                  *std::move(difference));
+    });
+  }
+
+  const AnswerCase& answer_;
+  Reference& reference_;
+  Window window_;
+  std::vector<Reading> readings_;
+  Effort effort_{search_steps_max};
+  Verdict::Depth depth_ = Verdict::Depth::none;
+  std::optional<Finding> finding_;
+};
+
+}  // namespace
+
+Verdict judge_answer(const AnswerCase& answer, Reference& reference) {
+  return AnswerSearch(answer, reference).run();
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "broker/protocol/broker_response.h"
+#include "sim/check/conditions.h"
+#include "sim/check/coverage.h"
+#include "sim/check/reference.h"
+#include "sim/check/wire_log.h"
+
+namespace cuvee::sim {
+
+/// An answer to a query on one table, with all that bears on it.
+struct AnswerCase {
+  const History& history;
+  const Conditions& conditions;
+  const std::string& broker;
+  const BrokerFacts& facts;
+  const Intent& intent;
+  const std::string& model;
+  const std::deque<Exchange>& exchanges;
+  const BrokerResponse& response;
+  bool is_flagged = false;
+  Instant began;
+  Window window;  ///< It ends when the query ended.
+};
+
+struct Verdict {
+  /// How far the answer could be checked: there may be too many ways to explain it.
+  enum class Depth { none, wire, rows };
+
+  Depth depth = Depth::none;
+  std::optional<Finding> finding;
+};
+
+/// Searches for an explanation under which the answer is right: a meaning of the table's name, a
+/// choice of the replies received, a moment of each table, and a copy of each segment.
+[[nodiscard]] Verdict judge_answer(const AnswerCase& answer, Reference& reference);
+
+}  // namespace cuvee::sim

@@ -1,0 +1,316 @@
+#include "sim/check/checker.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "sim/check/query_checks.h"
+#include "sim/check/recovery.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// How stale an answer may be once the federation has recovered.
+constexpr Duration settled_staleness = 5s;
+constexpr std::size_t exchanges_shown_max = 12;
+
+struct WatchedQuery {
+  Question question;
+  bool is_recovery = false;
+  bool is_answered = false;
+  // Known once a broker has begun it.
+  std::string broker;
+  std::string id;
+  Intent intent;
+  Instant began;
+  Duration paused_before{};
+  std::optional<Instant> ended;
+};
+
+struct WatchedBroker {
+  NameMap<Instant> heard;        ///< When each cluster's ZooKeeper last was.
+  NameMap<std::string> running;  ///< Tags by request id; empty for a query that has none.
+  Duration paused{};
+  std::optional<Instant> paused_since;
+
+  [[nodiscard]] Duration paused_until(Instant now) const {
+    return paused + (now - paused_since.value_or(now));
+  }
+};
+
+}  // namespace
+
+struct Checker::State {
+  Topology topology;
+  std::function<Instant()> clock;
+  History history;
+  Conditions conditions;
+  WireLog wire;
+  Reference reference;
+  NameMap<WatchedBroker> brokers;
+  NameMap<WatchedQuery> queries;  ///< By tag.
+  bool has_begun = false;
+  bool is_recovering = false;
+  std::vector<Violation> violations;
+  CheckCounts counts;
+
+  [[nodiscard]] Instant time_of_record() const { return has_begun ? clock() : always; }
+
+  /// What the clusters hold when the first node starts counts as long since loaded.
+  void begin() {
+    has_begun = true;
+    for (auto& [name, cluster] : history) {
+      for (auto& [table_name, table] : cluster.tables) {
+        table.begin();
+      }
+    }
+  }
+
+  void report(const std::string& tag, Finding finding, const BrokerResponse* response = nullptr) {
+    const WatchedQuery& query = queries.at(tag);
+    std::vector<std::string> evidence = {"query: " + query.question.sql};
+    evidence.insert(evidence.end(), finding.evidence.begin(), finding.evidence.end());
+    if (!query.broker.empty()) {
+      evidence.push_back(fmt::format("{} began it at {}, as request {}", query.broker,
+                                     to_string(query.began.time_since_epoch()), query.id));
+    }
+    const std::deque<Exchange>& exchanges = wire.exchanges(query.broker, query.id);
+    for (std::size_t index = 0; index < std::min(exchanges.size(), exchanges_shown_max); ++index) {
+      evidence.push_back(describe(exchanges[index]));
+    }
+    if (exchanges.size() > exchanges_shown_max) {
+      evidence.push_back(fmt::format("and {} more", exchanges.size() - exchanges_shown_max));
+    }
+    for (const QueryError& error : response ? response->errors : std::vector<QueryError>()) {
+      evidence.push_back(fmt::format("flagged {}: {}", to_number(error.code), error.message));
+    }
+    if (query.is_recovery && finding.invariant == "complete-or-flagged") {
+      finding.invariant = "recovery";
+    }
+    violations.push_back({std::move(finding.invariant), clock(), tag, std::move(finding.summary),
+                          std::move(evidence)});
+  }
+
+  /// Says whether there was anything to report.
+  bool report(const std::string& tag, const char* invariant, std::optional<std::string> summary,
+              const BrokerResponse* response = nullptr) {
+    if (summary) {
+      report(tag, Finding{.invariant = invariant, .summary = *summary}, response);
+    }
+    return summary.has_value();
+  }
+
+  void begin_query(const std::string& broker, std::string_view detail) {
+    const std::size_t space = std::min(detail.find(' '), detail.size());
+    const std::string id(detail.substr(0, space));
+    const auto found = queries.find(detail.substr(std::min(space + 1, detail.size())));
+    WatchedBroker& watched = brokers.at(broker);
+    watched.running[id] = found == queries.end() ? "" : found->first;
+    if (found != queries.end()) {
+      WatchedQuery& query = found->second;
+      query.broker = broker;
+      query.id = id;
+      query.intent = read_intent(query.question, topology.brokers.at(broker));
+      query.began = clock();
+      query.paused_before = watched.paused_until(query.began);
+      query.ended.reset();
+    }
+  }
+
+  /// The checks that need no answer, since a client may hang up and a broker may crash.
+  void end_query(const std::string& tag) {
+    if (tag.empty()) {
+      return;
+    }
+    WatchedQuery& query = queries.at(tag);
+    const Instant now = clock();
+    query.ended = now;
+    const BrokerFacts& facts = topology.brokers.at(query.broker);
+    const Duration paused = brokers.at(query.broker).paused_until(now) - query.paused_before;
+    report(tag, "deadline",
+           check_deadline(history, facts, query.intent, now - query.began - paused));
+    report(tag, "isolation",
+           check_isolation(history, facts, query.intent, wire.exchanges(query.broker, query.id)));
+  }
+
+  void end_all_queries(WatchedBroker& broker) {
+    for (const auto& [id, tag] : std::exchange(broker.running, {})) {
+      end_query(tag);
+    }
+  }
+
+  void judge(const std::string& tag, const BrokerResponse& response, bool is_flagged) {
+    const WatchedQuery& query = queries.at(tag);
+    const BrokerFacts& facts = topology.brokers.at(query.broker);
+    const Instant oldest =
+        query.is_recovery
+            ? query.began - settled_staleness
+            : conditions.oldest_moment(query.broker, facts.session_timeout, query.began);
+    const AnswerCase answer{.history = history,
+                            .conditions = conditions,
+                            .broker = query.broker,
+                            .facts = facts,
+                            .intent = query.intent,
+                            .model = query.question.model,
+                            .exchanges = wire.exchanges(query.broker, query.id),
+                            .response = response,
+                            .is_flagged = is_flagged,
+                            .began = query.began,
+                            .window = {oldest, query.ended.value_or(clock())}};
+    if (report(tag, "complete-or-flagged", check_flag(answer), &response) ||
+        (query.is_recovery && report(tag, "recovery", check_recovered(answer), &response))) {
+      return;
+    }
+    const Intent::Shape shape = query.intent.shape;
+    if (is_flagged && !response.rows) {
+      ++counts.refusals;
+    } else if (shape == Intent::Shape::one_table) {
+      Verdict verdict = judge_answer(answer, reference);
+      counts.by_wire += verdict.depth >= Verdict::Depth::wire ? 1 : 0;
+      counts.by_rows += verdict.depth == Verdict::Depth::rows ? 1 : 0;
+      if (verdict.finding) {
+        return report(tag, *std::move(verdict.finding), &response);
+      }
+    }
+    if (!is_flagged && !query.is_recovery &&
+        (shape == Intent::Shape::one_table || shape == Intent::Shape::plan)) {
+      report(tag, "complete-or-flagged", check_contact(answer, brokers.at(query.broker).heard));
+    }
+  }
+
+  void report_leftovers(const std::vector<Leftover>& leftovers, std::string summary) {
+    std::vector<std::string> evidence;
+    for (const Leftover& leftover : leftovers) {
+      if (leftover.count > 0) {
+        evidence.push_back(fmt::format("{}: {} {}", leftover.place, leftover.count, leftover.what));
+      }
+    }
+    if (!evidence.empty()) {
+      violations.push_back({"no-leak", clock(), "", std::move(summary), std::move(evidence)});
+    }
+  }
+};
+
+Checker::Checker(Topology topology, std::function<Instant()> clock)
+    : state_(std::make_unique<State>()) {
+  for (const std::string& cluster : topology.clusters) {
+    state_->history.try_emplace(cluster);
+  }
+  for (const auto& [broker, facts] : topology.brokers) {
+    state_->brokers.try_emplace(broker);
+    state_->history.try_emplace(facts.cluster);
+  }
+  state_->topology = std::move(topology);
+  state_->clock = std::move(clock);
+}
+
+Checker::~Checker() = default;
+
+void Checker::on_znode(std::string_view cluster, std::string_view path, const std::string* data) {
+  state_->history[std::string(cluster)].on_znode(path, data, state_->time_of_record());
+}
+
+void Checker::on_planted(std::string_view cluster, std::string_view path) {
+  state_->history[std::string(cluster)].on_planted(path.substr(path.starts_with('/') ? 1 : 0));
+}
+
+void Checker::on_segment(SegmentCopy copy) {
+  TableHistory& table = state_->history[copy.cluster].tables[copy.table];
+  table.add_copy(std::move(copy), state_->clock());
+}
+
+void Checker::on_faults(std::vector<Hindrance> in_force) {
+  state_->conditions.set(state_->clock(), std::move(in_force));
+}
+
+void Checker::on_mark(std::string_view node, std::string_view name, std::string_view detail) {
+  if (!state_->has_begun && name == "node.start") {
+    state_->begin();
+  }
+  const auto found = state_->brokers.find(node);
+  if (found == state_->brokers.end()) {
+    return;
+  }
+  WatchedBroker& broker = found->second;
+  if (name == "query.begin") {
+    state_->begin_query(found->first, detail);
+  } else if (name == "query.end") {
+    if (const auto running = broker.running.extract(std::string(detail))) {
+      state_->end_query(running.mapped());
+    }
+  } else if (name == "node.pause") {
+    broker.paused_since = broker.paused_since.value_or(state_->clock());
+  } else if (name == "node.resume" || name == "node.crash" || name == "node.stop") {
+    broker.paused = broker.paused_until(state_->clock());
+    broker.paused_since.reset();
+    if (name != "node.resume") {
+      state_->end_all_queries(broker);
+    }
+  } else if (name == "node.start") {
+    broker.heard.clear();
+  }
+}
+
+void Checker::on_request_bytes(std::uint64_t connection, const std::string& broker,
+                               const std::string& server, std::string_view bytes) {
+  state_->wire.on_request_bytes(connection, broker, server, bytes, state_->clock());
+}
+
+void Checker::on_reply_bytes(std::uint64_t connection, std::string_view bytes) {
+  state_->wire.on_reply_bytes(connection, bytes, state_->clock());
+}
+
+void Checker::on_heard(std::string_view broker, std::string_view cluster) {
+  if (const auto found = state_->brokers.find(broker); found != state_->brokers.end()) {
+    found->second.heard[std::string(cluster)] = state_->clock();
+  }
+}
+
+void Checker::on_query(const std::string& tag, Question question) {
+  state_->queries[tag] = {.question = std::move(question), .is_recovery = state_->is_recovering};
+}
+
+void Checker::on_answer(const std::string& tag, int http_status, std::string_view body) {
+  WatchedQuery& query = state_->queries.at(tag);
+  // A broker that wants a password has recovered as far as anyone can tell.
+  query.is_answered = http_status == 401 || http_status == 403;
+  const Result<BrokerResponse> response = parse_broker_response(body);
+  if (query.broker.empty() || !response || (http_status != 200 && !response->request_id)) {
+    return;
+  }
+  query.is_answered = true;
+  ++state_->counts.answers;
+  // Inside a JSON string these quotes would be escaped.
+  state_->judge(tag, *response, body.find(R"("partialResult":true)") != std::string_view::npos);
+}
+
+std::vector<RecoveryQuestion> Checker::begin_recovery() {
+  state_->is_recovering = true;
+  return list_recovery_questions(state_->history, state_->topology);
+}
+
+void Checker::on_idle(const std::vector<Leftover>& running) {
+  for (const auto& [tag, query] : state_->queries) {
+    if (query.is_recovery && !query.is_answered) {
+      state_->report(tag, "recovery", "every fault has ended, but it got no answer");
+    }
+  }
+  std::vector<Leftover> leftovers = running;
+  for (auto& [name, broker] : state_->brokers) {
+    leftovers.push_back({name, "queries begun and never ended", broker.running.size()});
+    state_->end_all_queries(broker);
+  }
+  state_->report_leftovers(leftovers, "work still runs, although no client waits");
+}
+
+void Checker::on_stopped(const std::vector<Leftover>& remaining) {
+  state_->report_leftovers(remaining, "something remains, although every node has stopped");
+}
+
+const std::vector<Violation>& Checker::violations() const { return state_->violations; }
+
+CheckCounts Checker::counts() const { return state_->counts; }
+
+}  // namespace cuvee::sim

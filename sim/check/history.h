@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "broker/protocol/logical_table.h"
+#include "broker/protocol/resource_state.h"
+#include "broker/protocol/segment.h"
+#include "broker/protocol/segment_metadata.h"
+#include "sim/check/facts.h"
+#include "sim/check/timeline.h"
+
+namespace cuvee::sim {
+
+/// A segment that a query may read at one moment.
+struct SegmentStanding {
+  /// It has rows and has been online, so an answer without it is incomplete.
+  bool counts = false;
+  /// Set while a segment that was added during the run is offline again: a broker that was behind
+  /// may have missed its time online.
+  struct Lapse {
+    Instant added;
+    Instant began;
+    Duration longest_online;
+    bool operator==(const Lapse&) const = default;
+  };
+  std::optional<Lapse> lapse;
+  std::optional<std::int64_t> end_time_ms;
+
+  bool operator==(const SegmentStanding&) const = default;
+};
+
+/// One table of one cluster at one moment.
+struct TableMoment {
+  bool exists = false;
+  bool enabled = true;
+  bool pushed_hourly = false;
+  std::optional<std::int64_t> boundary_ms;  ///< If it is set by hand.
+  std::optional<std::int64_t> timeout_ms;
+  NameMap<SegmentStanding> segments;  ///< Without those that lineage hides.
+
+  bool operator==(const TableMoment&) const = default;
+};
+
+/// A version of a segment's rows.
+class StoredCopy {
+ public:
+  StoredCopy(SegmentCopy copy, Instant stored) : since(stored), copy_(std::move(copy)) {}
+
+  [[nodiscard]] const SegmentCopy& facts() const { return copy_; }
+  /// Null if the blob is damaged.
+  [[nodiscard]] const Segment* content() const;
+
+  Instant since;
+  Instant superseded = never;
+
+ private:
+  SegmentCopy copy_;
+  mutable std::optional<Result<Segment>> content_;
+};
+
+/// All that has been true of one table in one cluster. A record that cannot be read changes
+/// nothing: the truth stays what it was.
+class TableHistory {
+ public:
+  void set_config(std::optional<TableConfig> config, Instant now);
+  void set_ideal_state(std::optional<ResourceState> state, Instant now);
+  void set_external_view(std::optional<ResourceState> state, Instant now);
+  void set_lineage(std::optional<Lineage> lineage, Instant now);
+  void set_metadata(const std::string& segment, std::optional<SegmentMetadata> metadata,
+                    Instant now);
+  void add_copy(SegmentCopy copy, Instant now);
+  /// Makes the first moment from all that was set `always`.
+  void begin();
+
+  [[nodiscard]] const Timeline<TableMoment>& moments() const { return moments_; }
+  /// The last that it had, also after it was deleted; null if it never had one.
+  [[nodiscard]] const TableConfig* config() const { return config_ ? &*config_ : nullptr; }
+  /// Oldest first.
+  [[nodiscard]] const std::deque<StoredCopy>& copies(std::string_view segment) const;
+  /// Whether lineage has ever named `newer` as a replacement of `older`.
+  [[nodiscard]] bool has_replaced(const std::string& newer, const std::string& older) const {
+    return replacements_.contains({newer, older});
+  }
+
+ private:
+  struct Life {
+    Instant added;
+    std::optional<Instant> online_since;
+    std::optional<Instant> lapsed;
+    Duration longest_online{};
+  };
+
+  void follow_lives(Instant now);
+  [[nodiscard]] TableMoment present() const;
+  void record(Instant now);
+
+  std::optional<TableConfig> config_;
+  bool has_config_ = false;
+  std::optional<ResourceState> ideal_state_;
+  std::optional<ResourceState> external_view_;
+  std::optional<Lineage> lineage_;
+  NameMap<SegmentMetadata> metadata_;
+  NameMap<Life> lives_;
+  NameMap<std::deque<StoredCopy>> copies_;
+  std::set<std::pair<std::string, std::string>> replacements_;
+  Timeline<TableMoment> moments_;
+};
+
+struct ClusterHistory {
+  NameMap<TableHistory> tables;  ///< By name with database and type.
+  NameMap<Timeline<std::optional<LogicalTableConfig>>> logical_tables;
+  NameMap<Timeline<std::optional<Schema>>> schemas;
+  /// The tables, without their types, that a planted record belongs to. "" stands for all.
+  std::set<std::string, std::less<>> tampered;
+
+  /// `now` is `always` for what the cluster starts with.
+  void on_znode(std::string_view path, const std::string* data, Instant now);
+  void on_planted(std::string_view path);
+};
+
+/// By cluster.
+using History = NameMap<ClusterHistory>;
+
+}  // namespace cuvee::sim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/check/facts.h"
+
+namespace cuvee::sim {
+
+/// What a query asks for, as far as the invariants care.
+struct Intent {
+  enum class Shape {
+    one_table,
+    plan,      ///< EXPLAIN of a query on one table.
+    no_table,  ///< Literals alone.
+    other,     ///< Joins, subqueries, table functions and system tables.
+  };
+
+  Shape shape = Shape::other;
+  std::string database;  ///< "default" if nothing names one.
+  std::string table;     ///< As written, without the database.
+  bool asks_remotes = false;
+  bool null_handling = false;
+  bool drops_rows = false;
+  /// It has a filter or a limit of zero, so a broker may know the answer without asking.
+  bool may_need_no_server = false;
+  std::optional<Duration> timeout;
+
+  /// With the database, as ZooKeeper would have it.
+  [[nodiscard]] std::string full_table() const;
+};
+
+[[nodiscard]] Intent read_intent(const Question& question, const BrokerFacts& broker);
+
+}  // namespace cuvee::sim

@@ -1,0 +1,119 @@
+#include "sim/check/query_checks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "broker/protocol/text.h"
+#include "sim/check/recovery.h"
+
+namespace cuvee::sim {
+namespace {
+
+constexpr Duration deadline_allowance = 100ms;
+constexpr Window all_time{always, never};
+
+/// The longest timeout that the query's table has ever had.
+Duration longest_table_timeout(const History& history, const BrokerFacts& broker,
+                               const Intent& intent) {
+  std::optional<Duration> longest;
+  const auto consider = [&](std::optional<std::int64_t> milliseconds) {
+    const std::int64_t capped = std::min(milliseconds.value_or(0), to_milliseconds(24h * 365));
+    longest = std::max(longest, std::optional(milliseconds ? 1ms * capped : broker.query_timeout));
+  };
+  for (const Reading& reading : find_readings(history, broker, intent, all_time)) {
+    if (reading.logical != nullptr) {
+      consider(reading.logical->timeout_ms());
+      continue;
+    }
+    for (const Source& source : reading.sources) {
+      for (const auto& moment : source.history->moments().during(always, never)) {
+        if (moment.value.exists) {
+          consider(moment.value.timeout_ms);
+        }
+      }
+    }
+  }
+  return longest.value_or(broker.query_timeout);
+}
+
+}  // namespace
+
+std::optional<std::string> check_isolation(const History& history, const BrokerFacts& broker,
+                                           const Intent& intent,
+                                           const std::deque<Exchange>& exchanges) {
+  const std::vector<Reading> readings = find_readings(history, broker, intent, all_time);
+  for (const Exchange& exchange : exchanges) {
+    const std::string database(database_of(exchange.table));
+    if (!equals_ignoring_case(database, intent.database)) {
+      return fmt::format("it is a query in database {}, but reads {} of database {}",
+                         intent.database, exchange.table, database);
+    }
+    if (exchange.cluster != broker.cluster && !intent.asks_remotes) {
+      return fmt::format("it reaches {} without enableMultiClusterRouting", exchange.server);
+    }
+    if (intent.shape != Intent::Shape::other &&
+        std::ranges::none_of(readings, [&](const Reading& reading) {
+          return reading.includes(exchange.cluster, exchange.table);
+        })) {
+      return fmt::format("it reads {}/{}, which {} does not ask for", exchange.cluster,
+                         exchange.table, intent.full_table());
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> check_deadline(const History& history, const BrokerFacts& broker,
+                                          const Intent& intent, Duration took) {
+  if (took <= deadline_allowance) {
+    return std::nullopt;
+  }
+  const Duration timeout =
+      intent.timeout ? *intent.timeout : longest_table_timeout(history, broker, intent);
+  if (took <= timeout + deadline_allowance) {
+    return std::nullopt;
+  }
+  return fmt::format("the broker spent {} on it, and its timeout is {}", to_string(took),
+                     to_string(timeout));
+}
+
+std::optional<std::string> check_flag(const AnswerCase& answer) {
+  if (answer.is_flagged == answer.response.is_partial()) {
+    return std::nullopt;
+  }
+  return answer.is_flagged ? "partialResult is true, but the response does not say why"
+                           : "partialResult is false beside an exception or a limit reached";
+}
+
+std::optional<std::string> check_contact(const AnswerCase& answer, const NameMap<Instant>& heard) {
+  const std::vector<Reading> readings =
+      find_readings(answer.history, answer.facts, answer.intent, answer.window);
+  std::vector<std::string> clusters = {answer.facts.cluster};
+  if (!readings.empty() && std::ranges::all_of(readings, &Reading::is_federated)) {
+    clusters.insert(clusters.end(), answer.facts.remotes.begin(), answer.facts.remotes.end());
+  }
+  for (const std::string& cluster : clusters) {
+    const auto last = heard.find(cluster);
+    if (last == heard.end() || last->second < answer.window.from) {
+      return fmt::format(
+          "it has no 510, but the broker has not heard from the ZooKeeper of {} since {}", cluster,
+          last == heard.end() ? "it started" : to_string(last->second.time_since_epoch()));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> check_recovered(const AnswerCase& answer) {
+  const std::vector<Reading> readings =
+      find_readings(answer.history, answer.facts, answer.intent, answer.window);
+  for (const QueryError& flag : answer.response.errors) {
+    if (std::ranges::none_of(readings, [&](const Reading& reading) {
+          return is_lasting_flag(flag, answer.history, answer.facts, reading);
+        })) {
+      return fmt::format("every fault has ended, but it still has error {}", to_number(flag.code));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "broker/protocol/segment.h"
+#include "sim/check/wire_log.h"
+
+struct sqlite3;
+
+namespace cuvee::sim {
+
+/// A value as SQLite has it. Booleans are 0 and 1, timestamps milliseconds, decimals reals, bytes
+/// hexadecimal text, arrays JSON text, and NaN is null.
+using ModelCell = std::variant<std::monostate, std::int64_t, double, std::string>;
+using ModelRow = std::vector<ModelCell>;
+
+[[nodiscard]] ModelCell to_model_cell(const Value& value);
+
+/// The rows that a model sees under the name of the query's table.
+struct ModelTable {
+  struct Part {
+    const Segment* content = nullptr;
+    std::string cluster;
+    std::string server;
+    std::string segment;
+    bool is_offline = true;
+  };
+
+  std::string name;
+  const Schema* schema = nullptr;
+  std::vector<Part> parts;
+  std::optional<TimeBound> bound;
+  bool null_handling = false;
+};
+
+/// SQLite over segments. They are shown to it as a virtual table, so nothing is loaded or copied.
+class Reference {
+ public:
+  Reference();
+  ~Reference();
+
+  /// `table` must outlive the calls that follow.
+  Status show(const ModelTable& table);
+  /// The names of a statement's columns.
+  Result<std::vector<std::string>> columns_of(const std::string& sql);
+  /// Refuses a statement that writes, and stops one that runs too long.
+  Result<std::vector<ModelRow>> run(const std::string& sql);
+
+  struct Shown;
+
+ private:
+  Status open();
+
+  std::unique_ptr<Shown> shown_;
+  std::string created_;  ///< The name of the virtual table that exists.
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+};
+
+}  // namespace cuvee::sim

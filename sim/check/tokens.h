@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuvee::sim {
+
+/// A piece of SQL in either dialect. The checker has no parser: it only finds clauses.
+struct SqlToken {
+  enum class Kind { word, number, quoted_name, text, symbol };
+
+  Kind kind = Kind::symbol;
+  std::string text;  ///< Without its quotes.
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  int depth = 0;  ///< Parentheses around it. A parenthesis is outside itself.
+
+  /// A bare word, in any case, or a symbol.
+  [[nodiscard]] bool is(std::string_view spelling) const;
+  [[nodiscard]] bool is_name() const { return kind == Kind::word || kind == Kind::quoted_name; }
+};
+
+/// Skips comments. Takes any text.
+[[nodiscard]] std::vector<SqlToken> split_sql(std::string_view sql);
+
+/// The place of the first such word outside all parentheses, or the number of tokens.
+[[nodiscard]] std::size_t find_outer(const std::vector<SqlToken>& tokens, std::string_view word,
+                                     std::size_t from = 0);
+
+}  // namespace cuvee::sim

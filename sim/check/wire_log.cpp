@@ -1,0 +1,119 @@
+#include "sim/check/wire_log.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "broker/protocol/data_table.h"
+#include "broker/protocol/request.h"
+#include "broker/protocol/table_name.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// Adds bytes to a buffer, and hands over each frame that they complete.
+template <class Take>
+void take_frames(std::string& buffer, std::string_view bytes, const Take& take) {
+  buffer.append(bytes);
+  std::string_view rest = buffer;
+  while (rest.size() >= 4) {
+    std::size_t length = 0;
+    for (const char byte : rest.substr(0, 4)) {
+      length = length << 8 | static_cast<unsigned char>(byte);
+    }
+    if (rest.size() - 4 < length) {
+      break;
+    }
+    take(rest.substr(4, length));
+    rest.remove_prefix(4 + length);
+  }
+  buffer.erase(0, buffer.size() - rest.size());
+}
+
+std::optional<TimeBound> find_time_bound(const PinotQuery& query) {
+  if (!query.filter) {
+    return std::nullopt;
+  }
+  const Expression* last = &*query.filter;
+  while (last->is_call("AND") && !last->operands.empty()) {
+    last = &last->operands.back();
+  }
+  const bool is_offline = table_type_of(query.table) == TableType::offline;
+  if (!last->is_call(is_offline ? "LESS_THAN_OR_EQUAL" : "GREATER_THAN") ||
+      last->operands.size() != 2 || !last->operands[0].is_identifier() ||
+      !last->operands[1].is_literal()) {
+    return std::nullopt;
+  }
+  return TimeBound{last->operands[0].name, to_string(last->operands[1].value)};
+}
+
+}  // namespace
+
+std::string describe(const Tally& tally) {
+  return fmt::format("{} segments, {} of {} documents", tally.segments, tally.docs_scanned,
+                     tally.total_docs);
+}
+
+std::string describe(const Exchange& exchange) {
+  std::string outcome = "no readable reply";
+  if (exchange.answered != never) {
+    outcome = fmt::format("{}, at {}", describe(exchange.tally),
+                          to_string(exchange.answered.time_since_epoch()));
+  }
+  if (!exchange.errors.empty()) {
+    outcome += fmt::format(", error {}", fmt::join(exchange.errors, ", "));
+  }
+  return fmt::format("asked {} for {} [{}]: {}", exchange.server, exchange.table,
+                     fmt::join(exchange.segments, ", "), outcome);
+}
+
+void WireLog::on_request_bytes(std::uint64_t connection, const std::string& broker,
+                               const std::string& server, std::string_view bytes, Instant now) {
+  Channel& channel = channels_[connection];
+  take_frames(channel.requests, bytes, [&](std::string_view frame) {
+    Result<InstanceRequest> request = decode_request(frame);
+    if (!request) {
+      return;
+    }
+    const auto query_id = request->query.options.find("cuveeQueryId");
+    if (query_id == request->query.options.end()) {
+      return;  // A probe.
+    }
+    channel.waiting[request->request_id] = &queries_[{broker, query_id->second}].emplace_back(
+        Exchange{.cluster = server.substr(0, server.find('/')),
+                 .server = server,
+                 .table = request->query.table,
+                 .segments = std::move(request->segments),
+                 .bound = find_time_bound(request->query),
+                 .sent = now});
+  });
+}
+
+void WireLog::on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now) {
+  Channel& channel = channels_[connection];
+  take_frames(channel.replies, bytes, [&](std::string_view frame) {
+    const Result<DataTable> reply = decode_data_table(frame);
+    if (!reply) {
+      return;
+    }
+    const auto waiting = channel.waiting.extract(reply->metadata.number(MetadataKey::request_id));
+    if (waiting.empty()) {
+      return;
+    }
+    Exchange& exchange = *waiting.mapped();
+    exchange.answered = now;
+    exchange.has_rows = reply->rows.has_value();
+    exchange.tally = {reply->metadata.number(MetadataKey::segments_queried),
+                      reply->metadata.number(MetadataKey::docs_scanned),
+                      reply->metadata.number(MetadataKey::total_docs)};
+    for (const QueryError& error : reply->errors) {
+      exchange.errors.push_back(to_number(error.code));
+    }
+  });
+}
+
+const std::deque<Exchange>& WireLog::exchanges(const std::string& broker,
+                                               const std::string& query_id) {
+  return queries_[{broker, query_id}];
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/runtime/time.h"
+
+namespace cuvee::sim {
+
+/// The counters that a response must add up from its replies.
+struct Tally {
+  std::int64_t segments = 0;
+  std::int64_t docs_scanned = 0;
+  std::int64_t total_docs = 0;
+
+  bool operator==(const Tally&) const = default;
+};
+
+/// The half of a hybrid table that a request reads: up to `value` if offline, else after it.
+struct TimeBound {
+  std::string column;
+  std::string value;
+
+  bool operator==(const TimeBound&) const = default;
+};
+
+/// One request to a server, and its reply.
+struct Exchange {
+  std::string cluster;
+  std::string server;
+  std::string table;
+  std::vector<std::string> segments;
+  std::optional<TimeBound> bound;  ///< If the last condition of its filter looks like one.
+  Instant sent;
+
+  Instant answered = never;
+  Tally tally;
+  bool has_rows = false;
+  std::vector<int> errors;
+
+  /// It was answered for every segment asked, without an error.
+  [[nodiscard]] bool is_whole() const {
+    return has_rows && errors.empty() && tally.segments == std::ssize(segments);
+  }
+};
+
+/// For people: "west/server1 sales_OFFLINE [s_0, s_1]: 2 segments, 5 of 9 documents".
+[[nodiscard]] std::string describe(const Exchange& exchange);
+[[nodiscard]] std::string describe(const Tally& tally);
+
+/// Rebuilds requests and replies from the bytes between brokers and servers.
+class WireLog {
+ public:
+  void on_request_bytes(std::uint64_t connection, const std::string& broker,
+                        const std::string& server, std::string_view bytes, Instant now);
+  void on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now);
+
+  /// The requests that a broker has sent for the query with that request id, in order.
+  [[nodiscard]] const std::deque<Exchange>& exchanges(const std::string& broker,
+                                                      const std::string& query_id);
+
+ private:
+  struct Channel {
+    std::string requests;  ///< Bytes of a frame that is not yet whole.
+    std::string replies;
+    std::map<std::int64_t, Exchange*> waiting;
+  };
+
+  std::map<std::uint64_t, Channel> channels_;
+  std::map<std::pair<std::string, std::string>, std::deque<Exchange>> queries_;
+};
+
+}  // namespace cuvee::sim

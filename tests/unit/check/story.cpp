@@ -1,0 +1,194 @@
+#include "story.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "broker/protocol/logical_table.h"
+#include "broker/protocol/request.h"
+#include "broker/protocol/resource_state.h"
+#include "broker/protocol/segment.h"
+
+namespace cuvee::sim {
+namespace {
+
+constexpr const char* story_broker = "east/broker1";
+
+std::string cluster_in(const std::string& table) { return table.substr(0, table.find('/')); }
+std::string name_in(const std::string& table) { return table.substr(table.find('/') + 1); }
+
+Schema story_schema() {
+  return {.name = "any",
+          .fields = {{.name = "n",
+                      .type = Type::int64,
+                      .kind = FieldKind::date_time,
+                      .format = "1:DAYS:EPOCH",
+                      .granularity = "1:DAYS"}}};
+}
+
+SegmentCopy story_copy(const std::string& table, const std::string& segment,
+                       std::vector<std::int64_t> values) {
+  Segment content{.schema = story_schema()};
+  content.rows.add("n", Column::of_integers(Type::int64, std::move(values)));
+  return {cluster_in(table), name_in(table), segment,
+          std::make_shared<const std::string>(encode_segment(content))};
+}
+
+std::string story_frame(const std::string& payload) {
+  return std::string{0, 0, static_cast<char>(payload.size() >> 8),
+                     static_cast<char>(payload.size())} +
+         payload;
+}
+
+}  // namespace
+
+Story::Story()
+    : checker({{"east", "west"}, {{story_broker, {.cluster = "east", .remotes = {"west"}}}}},
+              [this] { return now; }) {
+  load("east/e_OFFLINE", "e_0", {1, 2});
+  load("east/e_OFFLINE", "e_1", {4});
+  load("west/w_OFFLINE", "w_0", {8});
+  define("sales", {{"e_OFFLINE", false}, {"w_OFFLINE", true}});
+  checker.on_mark(story_broker, "node.start", "");
+  wait(1s);
+}
+
+void Story::write(const std::string& cluster, const std::string& path, const Record& record) {
+  const std::string data = encode_record(record);
+  checker.on_znode(cluster, path, &data);
+}
+
+void Story::publish(const std::string& table) {
+  ResourceState ideal = ResourceState::create(name_in(table), 1);
+  ResourceState view = ideal;
+  for (const auto& [segment, stored] : tables_[table]) {
+    ideal.partitions[segment]["server"] = ReplicaState::online;
+    view.partitions[segment]["server"] =
+        stored.is_online ? ReplicaState::online : ReplicaState::offline;
+  }
+  write(cluster_in(table), "IDEALSTATES/" + name_in(table), ideal.to_record());
+  write(cluster_in(table), "EXTERNALVIEW/" + name_in(table), view.to_record());
+}
+
+void Story::load(const std::string& table, const std::string& segment,
+                 std::vector<std::int64_t> values, bool is_online) {
+  const std::string cluster = cluster_in(table);
+  const std::string name = name_in(table);
+  if (!tables_.contains(table)) {
+    const std::string raw(raw_table_name(name));
+    write(cluster, "PROPERTYSTORE/SCHEMAS/" + raw,
+          SchemaRecord{raw, to_json_text(story_schema())}.to_record());
+    write(cluster, "PROPERTYSTORE/CONFIGS/TABLE/" + name,
+          TableConfig::from_json(TableConfig::minimal_json(name, 1, "n"))->to_record());
+  }
+  const SegmentMetadata metadata{.name = segment,
+                                 .total_docs = std::ssize(values),
+                                 .start_time_ms = 0,
+                                 .end_time_ms = std::ranges::max(values) * to_milliseconds(24h)};
+  tables_[table][segment] = {std::ssize(values), is_online};
+  checker.on_segment(story_copy(table, segment, std::move(values)));
+  write(cluster, "PROPERTYSTORE/SEGMENTS/" + name + "/" + segment, metadata.to_record());
+  publish(table);
+}
+
+void Story::drift(const std::string& table, const std::string& segment,
+                  std::vector<std::int64_t> values, const std::string& server) {
+  SegmentCopy copy = story_copy(table, segment, std::move(values));
+  copy.only = copy.cluster + "/" + server;
+  checker.on_segment(std::move(copy));
+}
+
+void Story::set_online(const std::string& table, const std::string& segment, bool is_online) {
+  tables_[table][segment].is_online = is_online;
+  publish(table);
+}
+
+void Story::replace(const std::string& table, const std::string& older, const std::string& newer,
+                    LineageState state) {
+  const Lineage lineage{name_in(table), {{"entry", {{older}, {newer}, state}}}};
+  write(cluster_in(table), "PROPERTYSTORE/SEGMENT_LINEAGE/" + name_in(table), lineage.to_record());
+}
+
+void Story::define(const std::string& logical, const std::map<std::string, bool>& members) {
+  LogicalTableConfig config{.name = logical, .offline_reference = members.begin()->first};
+  for (const auto& [member, multi_cluster] : members) {
+    config.members[member] = {multi_cluster};
+  }
+  write("east", "PROPERTYSTORE/LOGICAL/TABLE/" + logical, config.to_record());
+}
+
+void Story::wait(Duration duration) {
+  now += duration;
+  checker.on_heard(story_broker, "east");
+  if (!is_west_silent) {
+    checker.on_heard(story_broker, "west");
+  }
+}
+
+Metadata Story::exchange(const Asked& asked, const std::string& query_id) {
+  InstanceRequest request{.request_id = next_id_++,
+                          .query = {.table = name_in(asked.table),
+                                    .select = {Expression::identifier("n")},
+                                    .options = {{"cuveeQueryId", query_id}}},
+                          .segments = asked.segments};
+  if (asked.boundary) {
+    request.query.filter = Expression::call(
+        asked.table.ends_with("_OFFLINE") ? "LESS_THAN_OR_EQUAL" : "GREATER_THAN",
+        {Expression::identifier("n"), Expression::literal(Value::int32(*asked.boundary))});
+  }
+  const std::string server = cluster_in(asked.table) + "/" + asked.server;
+  for (const char byte : story_frame(encode_request(request))) {
+    checker.on_request_bytes(1, story_broker, server, {&byte, 1});
+  }
+  DataTable reply{.rows = Batch{{"n"}, {Column(Type::int64)}}};
+  auto& numbers = reply.metadata.numbers;
+  numbers[MetadataKey::request_id] = request.request_id;
+  for (std::size_t index = asked.skipped; index < asked.segments.size(); ++index) {
+    ++numbers[MetadataKey::segments_queried];
+    numbers[MetadataKey::total_docs] += tables_[asked.table][asked.segments[index]].rows;
+  }
+  checker.on_reply_bytes(1, story_frame(*encode_data_table(reply)));
+  return reply.metadata;
+}
+
+std::string Story::tell(const Told& told) {
+  const std::string id = std::to_string(next_id_++);
+  const std::string tag = "tag" + id;
+  checker.on_query(tag, told.question);
+  checker.on_mark(story_broker, "query.begin", id + " " + tag);
+  BrokerResponse response{.rows = Batch(), .request_id = id};
+  for (const Asked& asked : told.asked) {
+    const Metadata reply = exchange(asked, id);
+    if (asked.is_counted) {
+      response.statistics.add(reply, false);
+    }
+  }
+  checker.on_mark(story_broker, "node.pause", "");
+  now += told.paused;
+  checker.on_mark(story_broker, "node.resume", "");
+  now += told.takes - told.paused;
+  checker.on_mark(story_broker, "query.end", id);
+
+  for (std::size_t index = 0; index < (told.rows.empty() ? 1 : told.rows[0].size()); ++index) {
+    Column column(Type::int64);
+    for (const auto& row : told.rows) {
+      column.append_integer(row[index]);
+    }
+    response.rows->add("column", std::move(column));
+  }
+  for (const int code : told.errors) {
+    response.errors.push_back({static_cast<ErrorCode>(code), "why"});
+  }
+  checker.on_answer(tag, 200, to_json_text(response));
+  return verdict();
+}
+
+std::string Story::verdict() {
+  std::string text;
+  for (; reported_ < checker.violations().size(); ++reported_) {
+    const Violation& violation = checker.violations()[reported_];
+    text += (text.empty() ? "" : "\n") + violation.invariant + ": " + violation.summary;
+  }
+  return text;
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/broker_response.h"
+#include "broker/protocol/record.h"
+#include "broker/protocol/segment_metadata.h"
+#include "sim/check/checker.h"
+
+namespace cuvee::sim {
+
+/// Tells a checker a run that never happened, with a broker that does whatever the test says.
+///
+/// east/broker1 has the remote west. The logical table `sales` is east's e_0 (1, 2) and e_1 (4),
+/// and west's w_0 (8). Every table has one column, `n`, which is also its time in days.
+class Story {
+ public:
+  /// One request and its reply.
+  struct Asked {
+    std::string table;  ///< "east/e_OFFLINE".
+    std::vector<std::string> segments;
+    std::string server = "server1";
+    bool is_counted = true;   ///< In the response's statistics.
+    std::size_t skipped = 0;  ///< Segments that the server silently did not read.
+    std::optional<int> boundary;
+  };
+
+  struct Told {
+    Question question = {"SELECT SUM(n) FROM sales",
+                         "",
+                         {{"enableMultiClusterRouting", "true"}},
+                         "SELECT TOTAL(n) FROM sales"};
+    std::vector<Asked> asked;
+    std::vector<std::vector<std::int64_t>> rows;
+    std::vector<int> errors;
+    Duration takes = 5ms;
+    Duration paused{};  ///< A part of `takes`.
+  };
+
+  Story();
+
+  void load(const std::string& table, const std::string& segment, std::vector<std::int64_t> values,
+            bool is_online = true);
+  void drift(const std::string& table, const std::string& segment, std::vector<std::int64_t> values,
+             const std::string& server);
+  void set_online(const std::string& table, const std::string& segment, bool is_online);
+  void replace(const std::string& table, const std::string& older, const std::string& newer,
+               LineageState state);
+  void define(const std::string& logical, const std::map<std::string, bool>& members);
+  /// The broker hears from both ZooKeepers meanwhile, unless west is silent.
+  void wait(Duration duration);
+
+  /// The one violation that the query causes, as "invariant: summary", or "" for none.
+  std::string tell(const Told& told);
+  /// The same for whatever has been reported since the last call.
+  std::string verdict();
+
+  Instant now{};
+  Checker checker;
+  bool is_west_silent = false;
+
+ private:
+  struct StoredSegment {
+    std::int64_t rows = 0;
+    bool is_online = true;
+  };
+
+  void write(const std::string& cluster, const std::string& path, const Record& record);
+  void publish(const std::string& table);
+  Metadata exchange(const Asked& asked, const std::string& query_id);
+
+  std::map<std::string, std::map<std::string, StoredSegment>> tables_;
+  std::int64_t next_id_ = 1;
+  std::size_t reported_ = 0;
+};
+
+}  // namespace cuvee::sim
