@@ -7,19 +7,6 @@ namespace cuvee {
 
 namespace {
 
-int compare_slots(const Column& left, std::size_t left_slot, const Column& right,
-                  std::size_t right_slot) {
-  if (left.storage() == Storage::integer) {
-    const std::int64_t first = left.integer(left_slot);
-    const std::int64_t second = right.integer(right_slot);
-    return first < second ? -1 : (first > second ? 1 : 0);
-  }
-  if (left.storage() == Storage::real) {
-    return compare_reals(left.real(left_slot), right.real(right_slot));
-  }
-  return compare_texts(element_type(left.type()), left.text(left_slot), right.text(right_slot));
-}
-
 void append_scalar_slot(Column& column, const Value& value) {
   if (column.storage() == Storage::integer) {
     column.append_integer(value.as_integer());
@@ -210,6 +197,19 @@ bool Column::operator==(const Column& other) const {
     }
   }
   return true;
+}
+
+int compare_slots(const Column& left, std::size_t left_slot, const Column& right,
+                  std::size_t right_slot) {
+  if (left.storage() == Storage::integer) {
+    const std::int64_t first = left.integer(left_slot);
+    const std::int64_t second = right.integer(right_slot);
+    return first < second ? -1 : (first > second ? 1 : 0);
+  }
+  if (left.storage() == Storage::real) {
+    return compare_reals(left.real(left_slot), right.real(right_slot));
+  }
+  return compare_texts(element_type(left.type()), left.text(left_slot), right.text(right_slot));
 }
 
 int compare_rows(const Column& left, std::size_t left_row, const Column& right,

@@ -118,6 +118,9 @@ class Column {
   std::vector<std::uint8_t> nulls_;  ///< Ends at the last null.
 };
 
+/// Orders two slots of columns of one element type, whether or not their rows are null.
+[[nodiscard]] int compare_slots(const Column& left, std::size_t left_slot, const Column& right,
+                                std::size_t right_slot);
 /// Orders two rows of columns of one type, as compare() orders values.
 [[nodiscard]] int compare_rows(const Column& left, std::size_t left_row, const Column& right,
                                std::size_t right_row);

@@ -22,7 +22,7 @@ struct ServerSettings {
   Address address;
   std::uint16_t admin_port = 8097;
   /// Pinot's properties. It reads pinot.server.enable.query.cancellation,
-  /// pinot.server.query.executor.timeout, .num.groups.limit and .min.server.group.trim.size, and
+  /// the timeout and the limits on groups under pinot.server.query.executor, and
   /// pinot.zk.client.session.timeout.ms.
   std::map<std::string, std::string> config = {};
 };

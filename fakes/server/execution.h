@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/data_table.h"
+#include "fakes/server/query_shape.h"
+#include "fakes/server/request_options.h"
+#include "fakes/server/stored_segment.h"
+
+namespace cuvee::fakes {
+
+struct NamedSegment {
+  std::string name;
+  StoredSegmentPtr stored;
+  bool is_consuming = false;
+};
+
+/// A query with all that it reads, so that it can run on any thread.
+struct Execution {
+  QueryShape shape;
+  RequestOptions options;
+  std::vector<NamedSegment> segments;
+  /// The table's present schema, if known. It gives a column's default to the segments that were
+  /// built before that column was added.
+  std::shared_ptr<const Schema> schema;
+  std::string host_name;
+
+  /// The rows and the counters of the reply.
+  [[nodiscard]] QueryResult<DataTable> run(const StopFlag& stop) const;
+};
+
+}  // namespace cuvee::fakes

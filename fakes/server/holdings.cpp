@@ -1,0 +1,277 @@
+#include "fakes/server/holdings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/protocol/http_client.h"
+#include "broker/protocol/segment.h"
+#include "broker/protocol/table_name.h"
+#include "broker/runtime/probe.h"
+
+namespace cuvee::fakes {
+
+namespace {
+
+constexpr Duration linger_time = 1min;
+constexpr std::size_t downloads_max = 8;
+/// A replica shows ERROR from then on, and still tries.
+constexpr int failures_before_error = 3;
+
+}  // namespace
+
+std::optional<std::int64_t> Holdings::Replica::wanted_crc() const {
+  return is_wanted() && assignment->metadata ? assignment->metadata->crc : std::nullopt;
+}
+
+Holdings::Holdings(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
+                   std::shared_ptr<const ServerKnobs> knobs, std::function<void()> on_change)
+    : runtime_(runtime),
+      disk_(std::move(disk)),
+      knobs_(std::move(knobs)),
+      on_change_(std::move(on_change)),
+      random_(runtime.random("server.loads")),
+      tasks_(runtime) {}
+
+void Holdings::assign(const SegmentKey& key, std::optional<Assignment> assignment) {
+  Replica& replica = replicas_[key];
+  const bool was_wanted = replica.is_wanted();
+  const std::optional<std::int64_t> old_crc = replica.wanted_crc();
+  const bool is_same_segment =
+      was_wanted && assignment && assignment->incarnation == replica.assignment->incarnation;
+  replica.assignment = std::move(assignment);
+
+  if (was_wanted && !replica.is_wanted()) {
+    replica.due = runtime_.now() + linger_time;
+    runtime_.mark("server.drop", fmt::format("{} {}", key.table, key.segment));
+  } else if (replica.is_wanted() && (!was_wanted || replica.wanted_crc() != old_crc)) {
+    replica.failures = 0;
+    replica.due = {};
+    // A refresh serves the old rows until the new ones are in. Those of a deleted segment must go.
+    if (!is_same_segment && replica.stored && replica.wanted_crc() &&
+        replica.wanted_crc() != replica.crc) {
+      unload(key, replica);
+    }
+  }
+}
+
+void Holdings::apply() {
+  if (tasks_.size() == 0) {
+    std::erase_if(disk_->segments,
+                  [&](const auto& copy) { return !replicas_.contains(copy.first); });
+    tasks_.spawn(tend());
+  }
+  work_.notify();
+  on_change_();
+}
+
+void Holdings::set_schema(const std::string& name, std::shared_ptr<const Schema> schema) {
+  if (schema) {
+    schemas_[name] = std::move(schema);
+  } else {
+    schemas_.erase(name);
+  }
+}
+
+Task<> Holdings::tend() {
+  while (true) {
+    const Instant next = start_due_work();
+    if (is_starting_ && disk_loads_ == 0) {
+      is_starting_ = false;
+      on_change_();
+    }
+    if (co_await work_.wait(next) == Wake::cancelled) {
+      co_return;
+    }
+  }
+}
+
+Instant Holdings::start_due_work() {
+  Instant next = never;
+  for (auto& [key, replica] : replicas_) {
+    const bool is_current =
+        replica.stored && replica.wanted_crc().value_or(replica.crc) == replica.crc;
+    const bool has_work = replica.is_wanted() ? !is_current : replica.stored != nullptr;
+    if (!has_work || replica.loading != Loading::no) {
+      continue;
+    }
+    if (replica.due > runtime_.now()) {
+      next = std::min(next, replica.due);
+    } else if (replica.is_wanted()) {
+      start_load(key, replica);
+    } else {
+      unload(key, replica);
+    }
+  }
+  std::erase_if(replicas_, [](const auto& entry) {
+    const Replica& replica = entry.second;
+    return !replica.assignment && !replica.stored && replica.loading == Loading::no;
+  });
+  return next;
+}
+
+void Holdings::start_load(const SegmentKey& key, Replica& replica) {
+  const SegmentMetadata metadata = replica.assignment->metadata.value_or(SegmentMetadata());
+  const auto copy = disk_->segments.find(key);
+  if (copy != disk_->segments.end() && copy->second.crc == metadata.crc) {
+    replica.loading = Loading::from_disk;
+    ++disk_loads_;
+    tasks_.spawn(load(key, metadata, copy->second.blob));
+  } else if (downloads_ < downloads_max) {
+    replica.loading = Loading::by_download;
+    ++downloads_;
+    tasks_.spawn(load(key, metadata, nullptr));
+  }
+}
+
+Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
+                      std::shared_ptr<const std::string> blob) {
+  Result<std::shared_ptr<const std::string>> bytes = blob;
+  if (!blob) {
+    bytes = co_await download(metadata);
+  }
+  Result<StoredSegmentPtr> stored = bytes ? invalid("the load was stopped") : bytes.error();
+  if (bytes) {
+    auto work = [database = database_, held = *bytes](const StopFlag& stop) {
+      return StoredSegment::load(database, *held, stop);
+    };
+    // A start is not charged for its rows: they count as long since loaded.
+    const std::size_t rows = blob ? 0 : (*bytes)->size() / 32;
+    if (auto outcome = co_await runtime_.offload(rows, never, std::move(work))) {
+      stored = std::move(*outcome);
+    }
+  }
+
+  Replica& replica = replicas_.at(key);
+  --(std::exchange(replica.loading, Loading::no) == Loading::from_disk ? disk_loads_ : downloads_);
+  if (!replica.is_wanted() || replica.wanted_crc() != metadata.crc) {
+    CUVEE_PROBE("server.load_overtaken");
+  } else if (!stored) {
+    note_failure(key, replica, stored.error().message);
+  } else {
+    if (replica.stored) {
+      CUVEE_PROBE("server.segment_refreshed");
+    }
+    replica.stored = std::move(*stored);
+    replica.crc = *metadata.crc;
+    replica.failures = 0;
+    disk_->segments[key] = {*bytes, replica.crc};
+    runtime_.mark("server.load", fmt::format("{} {}", key.table, key.segment));
+  }
+  work_.notify();
+  on_change_();
+}
+
+Task<Result<std::shared_ptr<const std::string>>> Holdings::download(SegmentMetadata metadata) {
+  if (!co_await runtime_.sleep(20ms + 1ms * random_.below(80))) {
+    co_return to_error(Wake::cancelled);
+  }
+  constexpr std::string_view scheme = "http://";
+  const std::string& url = metadata.download_url;
+  const std::size_t path = url.find('/', scheme.size());
+  if (!metadata.crc || !url.starts_with(scheme) || path == std::string::npos) {
+    co_return invalid("its metadata is missing, or has no CRC or no http download URL");
+  }
+  CUVEE_CO_ASSIGN(const Address address,
+                  parse_address(url.substr(scheme.size(), path - scheme.size())));
+  // Enough for a link of 100 kB a second.
+  const Duration patience =
+      5s + 10us * std::clamp<std::int64_t>(metadata.size_bytes.value_or(0), 0, 1 << 30);
+  const HttpRequest request{.target = url.substr(path)};
+  CUVEE_CO_ASSIGN(HttpResponse response,
+                  co_await http_call(runtime_, address, request, runtime_.now() + patience));
+  if (response.status != 200) {
+    co_return invalid(fmt::format("{} answered HTTP {}", url, response.status));
+  }
+  if (segment_crc(response.body) != metadata.crc) {
+    co_return invalid(fmt::format("{} does not have the CRC of its metadata", url));
+  }
+  co_return std::make_shared<const std::string>(std::move(response.body));
+}
+
+void Holdings::note_failure(const SegmentKey& key, Replica& replica, std::string_view cause) {
+  CUVEE_PROBE("server.load_failed");
+  disk_->segments.erase(key);
+  replica.failures = std::min(replica.failures + 1, failures_before_error + 2);
+  replica.due = runtime_.now() + 125ms * (1 << replica.failures);
+  if (replica.failures <= failures_before_error) {
+    runtime_.log(LogLevel::warning, fmt::format("Cannot load segment {} of table {}: {}",
+                                                key.segment, key.table, cause));
+  }
+}
+
+void Holdings::unload(const SegmentKey& key, Replica& replica) {
+  replica.stored = nullptr;
+  disk_->segments.erase(key);
+}
+
+Status Holdings::drift(const SegmentKey& key, std::shared_ptr<const std::string> blob) {
+  const auto found = replicas_.find(key);
+  if (found == replicas_.end() || !found->second.stored) {
+    return invalid(fmt::format("{} does not hold segment {} of table {}", runtime_.name(),
+                               key.segment, key.table));
+  }
+  CUVEE_ASSIGN(found->second.stored, StoredSegment::load(database_, *blob, StopFlag()));
+  disk_->segments[key] = {std::move(blob), found->second.crc};
+  return {};
+}
+
+bool Holdings::is_held_offline(const SegmentKey& key) const {
+  return knobs_->offline.contains(key) || knobs_->offline.contains({key.table, ""});
+}
+
+ReplicaState Holdings::state_of(const SegmentKey& key, const Replica& replica) const {
+  if (!replica.is_wanted()) {
+    return ReplicaState::offline;
+  }
+  if (is_held_offline(key) || (!replica.stored && replica.failures >= failures_before_error)) {
+    return ReplicaState::error;
+  }
+  return replica.stored ? replica.assignment->state : ReplicaState::offline;
+}
+
+NameMap<NameMap<ReplicaState>> Holdings::states() const {
+  NameMap<NameMap<ReplicaState>> states;
+  for (const auto& [key, replica] : replicas_) {
+    const ReplicaState state = state_of(key, replica);
+    // Helix lists a replica only once its first transition has ended.
+    if (replica.assignment && (state != ReplicaState::offline || !replica.is_wanted())) {
+      states[key.table][key.segment] = state;
+    }
+  }
+  return states;
+}
+
+std::map<SegmentKey, std::int64_t> Holdings::loaded() const {
+  std::map<SegmentKey, std::int64_t> loaded;
+  for (const auto& [key, replica] : replicas_) {
+    if (is_serving(state_of(key, replica))) {
+      loaded[key] = replica.crc;
+    }
+  }
+  return loaded;
+}
+
+bool Holdings::has_table(const std::string& table) const {
+  const auto first = replicas_.lower_bound({table, ""});
+  return first != replicas_.end() && first->first.table == table;
+}
+
+std::optional<NamedSegment> Holdings::find(const SegmentKey& key) const {
+  const auto found = replicas_.find(key);
+  if (found == replicas_.end() || !found->second.stored || is_held_offline(key)) {
+    return std::nullopt;
+  }
+  if (!found->second.is_wanted()) {
+    CUVEE_PROBE("server.lingering_segment_read");
+  }
+  return NamedSegment{key.segment, found->second.stored,
+                      state_of(key, found->second) == ReplicaState::consuming};
+}
+
+std::shared_ptr<const Schema> Holdings::schema_of(const std::string& table) const {
+  const auto found = schemas_.find(raw_table_name(table));
+  return found == schemas_.end() ? nullptr : found->second;
+}
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "broker/protocol/resource_state.h"
+#include "broker/protocol/segment_metadata.h"
+#include "fakes/server/execution.h"
+#include "fakes/server/server.h"
+
+namespace cuvee::fakes {
+
+/// What the cluster wants of one replica.
+struct Assignment {
+  ReplicaState state = ReplicaState::offline;
+  std::optional<SegmentMetadata> metadata;  ///< Absent if missing or unreadable.
+  /// Tells a segment from an earlier one of the same name that was deleted.
+  std::int64_t incarnation = 0;
+};
+
+/// The segments that a server holds. It brings them into line with its assignments: from disk at
+/// once, or by a download, which it repeats until it succeeds.
+class Holdings {
+ public:
+  /// `on_change` is called whenever states() or is_starting() may have changed.
+  Holdings(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
+           std::shared_ptr<const ServerKnobs> knobs, std::function<void()> on_change);
+
+  /// No assignment takes the replica away: its rows then linger for a minute.
+  void assign(const SegmentKey& key, std::optional<Assignment> assignment);
+  /// Starts the work that the assignments call for. Call it after each round of them.
+  void apply();
+  /// By the table's name without its type. Null forgets it.
+  void set_schema(const std::string& name, std::shared_ptr<const Schema> schema);
+  Status drift(const SegmentKey& key, std::shared_ptr<const std::string> blob);
+
+  /// Until it has had its first assignments, and has loaded those that were on disk.
+  [[nodiscard]] bool is_starting() const { return is_starting_; }
+  /// By table and segment.
+  [[nodiscard]] NameMap<NameMap<ReplicaState>> states() const;
+  [[nodiscard]] std::map<SegmentKey, std::int64_t> loaded() const;
+
+  [[nodiscard]] bool has_table(const std::string& table) const;
+  /// For a request: lingering segments too, and none in ERROR.
+  [[nodiscard]] std::optional<NamedSegment> find(const SegmentKey& key) const;
+  /// Null if it has none.
+  [[nodiscard]] std::shared_ptr<const Schema> schema_of(const std::string& table) const;
+
+ private:
+  enum class Loading : std::uint8_t { no, from_disk, by_download };
+
+  struct Replica {
+    std::optional<Assignment> assignment;
+    StoredSegmentPtr stored;
+    std::int64_t crc = 0;
+    Loading loading = Loading::no;
+    int failures = 0;
+    /// When to try a load again, or to let go of a lingering copy.
+    Instant due = {};
+
+    [[nodiscard]] bool is_wanted() const { return assignment && is_serving(assignment->state); }
+    [[nodiscard]] std::optional<std::int64_t> wanted_crc() const;
+  };
+
+  Task<> tend();
+  /// Gives when to look again.
+  Instant start_due_work();
+  void start_load(const SegmentKey& key, Replica& replica);
+  Task<> load(SegmentKey key, SegmentMetadata metadata, std::shared_ptr<const std::string> blob);
+  Task<Result<std::shared_ptr<const std::string>>> download(SegmentMetadata metadata);
+  void note_failure(const SegmentKey& key, Replica& replica, std::string_view cause);
+  void unload(const SegmentKey& key, Replica& replica);
+  [[nodiscard]] ReplicaState state_of(const SegmentKey& key, const Replica& replica) const;
+  [[nodiscard]] bool is_held_offline(const SegmentKey& key) const;
+
+  Runtime& runtime_;
+  std::shared_ptr<ServerDisk> disk_;
+  std::shared_ptr<const ServerKnobs> knobs_;
+  std::function<void()> on_change_;
+  Random random_;
+  std::shared_ptr<Database> database_ = std::make_shared<Database>();
+  std::map<SegmentKey, Replica> replicas_;
+  NameMap<std::shared_ptr<const Schema>> schemas_;
+  bool is_starting_ = true;
+  std::size_t disk_loads_ = 0;
+  std::size_t downloads_ = 0;
+  Signal work_;
+  Scope tasks_;
+};
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,271 @@
+#include "fakes/server/query_port.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "broker/protocol/data_table_layout.h"
+#include "broker/protocol/table_name.h"
+#include "broker/runtime/probe.h"
+
+namespace cuvee::fakes {
+
+namespace {
+
+constexpr std::size_t server_requests_max = 10'000;
+constexpr std::size_t server_connections_max = 10'000;
+/// Past it, a connection is not read until its peer has taken the replies.
+constexpr std::size_t reply_backlog_max = std::size_t{64} << 20;
+constexpr std::int64_t request_timeout_ms_max = 86'400'000;
+
+std::vector<TableSegments> tables_of(const InstanceRequest& request) {
+  return request.tables.empty() ? std::vector{TableSegments{request.query.table, request.segments,
+                                                            request.optional_segments}}
+                                : request.tables;
+}
+
+bool fault_hits(const RequestFault& fault, const InstanceRequest& request) {
+  const auto is_meant = [&](std::string_view table) {
+    return table == fault.table || raw_table_name(table) == fault.table;
+  };
+  return fault.times.value_or(1) > 0 &&
+         (fault.table.empty() || is_meant(request.query.table) ||
+          std::ranges::any_of(request.tables, is_meant, &TableSegments::table));
+}
+
+std::string encode_error_reply(QueryError error, Metadata metadata) {
+  return *encode_data_table({.errors = {std::move(error)}, .metadata = std::move(metadata)});
+}
+
+/// Its id can still be read, so that it harms no other request on its connection.
+std::string garbled_reply(Metadata metadata) {
+  std::string bytes = encode_error_reply({}, std::move(metadata));
+  bytes[data_table_header_size] = '\x7f';  // The count of exceptions.
+  return bytes;
+}
+
+QueryResult<std::string> run_and_encode(const Execution& execution, const Metadata& metadata,
+                                        const std::vector<QueryError>& warnings,
+                                        const StopFlag& stop) {
+  CUVEE_ASSIGN(DataTable reply, execution.run(stop));
+  reply.errors = warnings;
+  reply.metadata.numbers.insert(metadata.numbers.begin(), metadata.numbers.end());
+  reply.metadata.texts = metadata.texts;
+  Result<std::string> bytes = encode_data_table(reply);
+  if (!bytes) {
+    return QueryError{ErrorCode::query_execution, bytes.error().message};
+  }
+  if (std::ssize(*bytes) > execution.options.response_bytes_max) {
+    return QueryError{ErrorCode::query_cancellation,
+                      fmt::format("Serialized query response size {} exceeds threshold {}",
+                                  bytes->size(), execution.options.response_bytes_max)};
+  }
+  return std::move(*bytes);
+}
+
+}  // namespace
+
+QueryPort::QueryPort(Runtime& runtime, std::string server_id, RequestOptions defaults,
+                     const Holdings& holdings, std::shared_ptr<ServerKnobs> knobs)
+    : runtime_(runtime),
+      server_id_(std::move(server_id)),
+      defaults_(defaults),
+      holdings_(holdings),
+      knobs_(std::move(knobs)),
+      connections_(runtime),
+      requests_(runtime) {}
+
+Status QueryPort::listen(const Address& address) {
+  CUVEE_ASSIGN(ListenerPtr listener, runtime_.listen(address));
+  connections_.spawn(accept_all(std::move(listener)));
+  return {};
+}
+
+Task<> QueryPort::accept_all(ListenerPtr listener) {
+  while (Result<StreamPtr> stream = co_await listener->accept()) {
+    // A real server opens this port only once it has loaded its segments.
+    if (holdings_.is_starting() || connections_.size() > server_connections_max) {
+      (*stream)->reset();
+    } else {
+      connections_.spawn(read_requests(std::move(*stream)));
+    }
+  }
+}
+
+Task<> QueryPort::read_requests(std::shared_ptr<Stream> stream) {
+  while (const Result<std::string> frame = co_await stream->read_frame(request_bytes_max)) {
+    admit(*frame, stream);
+    if (stream->backlog() > reply_backlog_max && !co_await stream->flush()) {
+      co_return;
+    }
+  }
+}
+
+void QueryPort::admit(std::string_view frame, const std::shared_ptr<Stream>& stream) {
+  Result<InstanceRequest> request = decode_request(frame);
+  Result<QueryShape> shape = request ? QueryShape::of(request->query) : request.error();
+  if (!shape) {
+    runtime_.log(LogLevel::warning, "Not answering a request: " + shape.error().message);
+    return;
+  }
+  const std::string suffix =
+      table_type_of(request->query.table) == TableType::realtime ? "_R" : "_O";
+  const std::string query_id = request->correlation_id.empty() ? std::to_string(request->request_id)
+                                                               : request->correlation_id;
+  Metadata metadata{
+      {{MetadataKey::request_id, request->request_id}},
+      {{MetadataKey::workload_name, "default"}, {MetadataKey::query_id, query_id + suffix}}};
+  if (is_draining_ || running_.size() >= server_requests_max) {
+    stream->write_frame(encode_error_reply(
+        is_draining_ ? error_on_server(ErrorCode::server_shutting_down, "Shutting down")
+                     : error_on_server(ErrorCode::server_out_of_capacity, "Too many requests"),
+        std::move(metadata)));
+    return;
+  }
+  RunningRequest& running = running_[++arrivals_];
+  running = {fmt::format("{}_{}", request->broker_id, request->request_id), suffix};
+  running.task = requests_.spawn(serve({std::move(*request), std::move(*shape), stream, arrivals_,
+                                        runtime_.now(), std::move(metadata)}));
+  runtime_.mark("server.request", running.id);
+}
+
+Task<> QueryPort::serve(Call call) {
+  const QueryResult<std::string> reply = co_await answer(call);
+  if (const std::shared_ptr<Stream> stream = call.stream.lock(); stream && reply) {
+    stream->write_frame(*reply);
+  } else if (stream) {
+    stream->write_frame(encode_error_reply(reply.error(), call.metadata));
+  }
+  runtime_.mark("server.reply", running_.extract(call.number).mapped().id);
+  request_ended_.notify();
+}
+
+Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
+  const Result<RequestOptions> options = defaults_.for_query(call.request.query);
+  if (!options) {
+    co_return QueryError{ErrorCode::query_validation, options.error().message};
+  }
+  const Instant deadline =
+      call.arrival + 1ms * std::min(options->timeout_ms, request_timeout_ms_max);
+  const QueryError timeout = error_on_server(ErrorCode::execution_timeout, "Timed out");
+  const Mishap mishap = meet_faults(call.request);
+  std::vector<QueryError> warnings;
+  QueryResult<Execution> execution = gather_segments(call, *options, warnings);
+
+  if (mishap.delay > 0s &&
+      !co_await runtime_.sleep_until(std::min(runtime_.now() + mishap.delay, deadline))) {
+    co_return interruption();
+  }
+  if (runtime_.now() >= deadline) {
+    CUVEE_PROBE("server.timed_out");
+    co_return timeout;
+  }
+  if (mishap.fault && mishap.fault->kind == RequestFault::Kind::garble) {
+    co_return garbled_reply(call.metadata);
+  }
+  if (mishap.fault) {
+    co_return error_on_server(mishap.fault->code, "Injected fault");
+  }
+  if (!execution) {
+    co_return execution.error();
+  }
+
+  std::size_t rows = 0;
+  for (const NamedSegment& segment : execution->segments) {
+    rows += segment.stored->row_count();
+  }
+  call.metadata.numbers[MetadataKey::time_used_ms] = to_milliseconds(runtime_.now() - call.arrival);
+  auto work = [job = std::move(*execution), metadata = call.metadata, warnings](
+                  const StopFlag& stop) { return run_and_encode(job, metadata, warnings, stop); };
+  Result<QueryResult<std::string>> outcome =
+      co_await runtime_.offload(rows, deadline, std::move(work));
+  if (!outcome) {
+    co_return outcome.error().kind == Failure::timed_out ? timeout : interruption();
+  }
+  co_return std::move(*outcome);
+}
+
+QueryPort::Mishap QueryPort::meet_faults(const InstanceRequest& request) {
+  Mishap mishap;
+  for (RequestFault& fault : knobs_->request_faults) {
+    const bool is_slow = fault.kind == RequestFault::Kind::slow;
+    if (!fault_hits(fault, request) || (!is_slow && mishap.fault)) {
+      continue;
+    }
+    if (fault.times) {
+      --*fault.times;
+    }
+    if (is_slow) {
+      mishap.delay += fault.delay;
+    } else {
+      mishap.fault = fault;
+    }
+  }
+  return mishap;
+}
+
+QueryResult<Execution> QueryPort::gather_segments(const Call& call, const RequestOptions& options,
+                                                  std::vector<QueryError>& warnings) const {
+  if (call.request.query.explain) {
+    return QueryError{ErrorCode::query_validation, "A fake server does not support EXPLAIN"};
+  }
+  const std::vector<TableSegments> tables = tables_of(call.request);
+  Execution execution{
+      call.shape, options, {}, holdings_.schema_of(tables[0].table), runtime_.name()};
+  std::vector<std::string_view> missing;
+  for (const TableSegments& table : tables) {
+    if (!holdings_.has_table(table.table)) {
+      return error_on_server(ErrorCode::server_table_missing,
+                             "Failed to find table: " + table.table);
+    }
+    for (const auto* names : {&table.segments, &table.optional_segments}) {
+      for (const std::string& name : *names) {
+        if (std::optional<NamedSegment> segment = holdings_.find({table.table, name})) {
+          execution.segments.push_back(std::move(*segment));
+        } else if (names == &table.segments) {
+          missing.push_back(name);
+        }
+      }
+    }
+  }
+  if (!missing.empty() && !options.ignore_missing_segments) {
+    CUVEE_PROBE("server.segment_missing");
+    warnings.push_back(error_on_server(
+        ErrorCode::server_segment_missing,
+        fmt::format("{} segments [{}] missing", missing.size(), fmt::join(missing, ", "))));
+  }
+  return execution;
+}
+
+QueryError QueryPort::error_on_server(ErrorCode code, std::string_view what) const {
+  return {code, fmt::format("{} on server: {}", what, server_id_)};
+}
+
+QueryError QueryPort::interruption() const {
+  return is_out_of_patience_
+             ? error_on_server(ErrorCode::server_shutting_down, "Shutting down")
+             : QueryError{ErrorCode::query_cancellation, "Cancelled on: " + server_id_};
+}
+
+bool QueryPort::cancel(std::string_view id) {
+  bool found = false;
+  for (const auto& [number, request] : running_) {
+    if (request.id == id || request.id + request.type_suffix == id) {
+      found = true;
+      requests_.cancel(request.task);
+      runtime_.mark("server.cancel", request.id);
+    }
+  }
+  return found;
+}
+
+Task<> QueryPort::drain(Instant deadline) {
+  is_draining_ = true;
+  while (!running_.empty() && co_await request_ended_.wait(deadline) == Wake::notified) {
+  }
+  is_out_of_patience_ = true;
+  co_await requests_.stop();
+  co_await connections_.stop();
+}
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/data_table.h"
+#include "fakes/server/holdings.h"
+
+namespace cuvee::fakes {
+
+/// Where a server takes requests: it reads their frames, runs each by itself, and replies on the
+/// connection that it came by. Closing a connection cancels nothing.
+class QueryPort {
+ public:
+  struct RunningRequest {
+    std::string id;           ///< <brokerId>_<requestId>
+    std::string type_suffix;  ///< _O or _R
+    TaskId task = {};
+  };
+
+  /// The holdings must outlive it.
+  QueryPort(Runtime& runtime, std::string server_id, RequestOptions defaults,
+            const Holdings& holdings, std::shared_ptr<ServerKnobs> knobs);
+
+  Status listen(const Address& address);
+  /// By the order of their arrival.
+  [[nodiscard]] const std::map<std::uint64_t, RunningRequest>& running() const { return running_; }
+  /// Stops the requests with that id, with or without its suffix, and says whether there were any.
+  /// They answer 503.
+  bool cancel(std::string_view id);
+  /// Answers new requests with 210, and after the deadline those that still run too.
+  Task<> drain(Instant deadline);
+
+ private:
+  /// A request on its way.
+  struct Call {
+    InstanceRequest request;
+    QueryShape shape;
+    std::weak_ptr<Stream> stream;
+    std::uint64_t number = 0;
+    Instant arrival;
+    Metadata metadata;  ///< What every reply to it carries.
+  };
+
+  /// What faults do to one request.
+  struct Mishap {
+    Duration delay = {};
+    std::optional<RequestFault> fault;
+  };
+
+  Task<> accept_all(ListenerPtr listener);
+  Task<> read_requests(std::shared_ptr<Stream> stream);
+  void admit(std::string_view frame, const std::shared_ptr<Stream>& stream);
+  Task<> serve(Call call);
+  Task<QueryResult<std::string>> answer(Call& call);
+  Mishap meet_faults(const InstanceRequest& request);
+  /// Puts an error 235 among `warnings` for the segments that it lacks.
+  QueryResult<Execution> gather_segments(const Call& call, const RequestOptions& options,
+                                         std::vector<QueryError>& warnings) const;
+  [[nodiscard]] QueryError error_on_server(ErrorCode code, std::string_view what) const;
+  [[nodiscard]] QueryError interruption() const;
+
+  Runtime& runtime_;
+  std::string server_id_;
+  RequestOptions defaults_;
+  const Holdings& holdings_;
+  std::shared_ptr<ServerKnobs> knobs_;
+  std::map<std::uint64_t, RunningRequest> running_;
+  std::uint64_t arrivals_ = 0;
+  bool is_draining_ = false;
+  bool is_out_of_patience_ = false;
+  Signal request_ended_;
+  Scope connections_;
+  Scope requests_;
+};
+
+}  // namespace cuvee::fakes

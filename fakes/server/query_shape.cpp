@@ -1,0 +1,117 @@
+#include "fakes/server/query_shape.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/compute/aggregate.h"
+#include "broker/compute/filter.h"
+
+namespace cuvee::fakes {
+
+namespace {
+
+Status check_predicates(const Expression& filter) {
+  if (filter.is_call("AND") || filter.is_call("OR") || filter.is_call("NOT")) {
+    for (const Expression& operand : filter.operands) {
+      CUVEE_TRY(check_predicates(operand));
+    }
+    return filter.operands.empty() ? invalid(filter.name + " has no operand") : Status();
+  }
+  const auto is_value = [](const Expression& side) {
+    return side.is_literal() && !side.value.is_null();
+  };
+  if ((is_comparison(filter) || filter.is_call("LIKE") || filter.is_call("REGEXP_LIKE")) &&
+      (filter.operands.size() < 2 ||
+       !std::all_of(filter.operands.begin() + 1, filter.operands.end(), is_value))) {
+    return invalid(
+        fmt::format("the right side of {} is null, or not a literal", to_string(filter)));
+  }
+  return {};
+}
+
+Status check_aggregate_arguments(const Expression& call) {
+  constexpr std::string_view unary[] = {"sum", "min", "max", "avg", "distinctcount"};
+  if (call.operands.empty() ||
+      (call.operands.size() > 1 && std::ranges::find(unary, call.name) != std::end(unary))) {
+    return invalid(fmt::format("{} has the wrong number of arguments", to_string(call)));
+  }
+  return {};
+}
+
+bool is_sort_item(const Expression& item) {
+  if (item.operands.size() != 1) {
+    return false;
+  }
+  const bool places_nulls = item.is_call("nullsfirst") || item.is_call("nullslast");
+  const Expression& sort = places_nulls ? item.operands[0] : item;
+  return (sort.is_call("asc") || sort.is_call("desc")) && sort.operands.size() == 1;
+}
+
+void add_new_aggregates(const Expression& expression, std::vector<Expression>& aggregates) {
+  std::vector<Expression> calls;
+  collect_aggregates(expression, calls);
+  for (Expression& call : calls) {
+    if (std::ranges::find(aggregates, call) == aggregates.end()) {
+      aggregates.push_back(std::move(call));
+    }
+  }
+}
+
+}  // namespace
+
+Result<QueryShape> QueryShape::of(const PinotQuery& query) {
+  if (query.select.empty() || query.limit < 0 || query.offset < 0 ||
+      !std::ranges::all_of(query.order_by, is_sort_item)) {
+    return invalid("its select list, order or limit is malformed");
+  }
+  if (query.filter) {
+    CUVEE_TRY(check_predicates(*query.filter));
+  }
+  QueryShape shape{.filter = query.filter,
+                   .limit = static_cast<std::size_t>(query.limit),
+                   .offset = static_cast<std::size_t>(query.offset),
+                   .has_having = query.having.has_value()};
+  for (const Expression& item : query.select) {
+    shape.keys.push_back(item.is_call("as") && !item.operands.empty() ? item.operands[0] : item);
+    collect_aggregates(shape.keys.back(), shape.aggregates);
+  }
+  if (query.having) {
+    add_new_aggregates(*query.having, shape.aggregates);
+  }
+  for (const Expression& item : query.order_by) {
+    shape.order.push_back(to_sort_key(item));
+    add_new_aggregates(shape.order.back().expression, shape.aggregates);
+  }
+  for (const Expression& call : shape.aggregates) {
+    CUVEE_TRY(check_aggregate_arguments(call));
+  }
+
+  // With no aggregate, GROUP BY is ignored.
+  if (!shape.aggregates.empty()) {
+    shape.kind = query.group_by.empty() ? Kind::aggregation : Kind::group_by;
+    shape.keys = query.group_by;
+  } else if (shape.keys[0].is_call("distinct") && !shape.keys[0].operands.empty()) {
+    shape.kind = Kind::distinct;
+    shape.keys = std::vector(shape.keys[0].operands);
+  }
+  if (shape.kind == Kind::aggregation || (shape.kind == Kind::selection && shape.limit == 0)) {
+    shape.order.clear();
+  }
+  return shape;
+}
+
+std::vector<std::string> QueryShape::projected_columns() const {
+  std::vector<std::string> names;
+  for (const auto* expressions : {&keys, &aggregates}) {
+    for (const Expression& expression : *expressions) {
+      collect_columns(expression, names);
+    }
+  }
+  for (const SortKey& key : order) {
+    collect_columns(key.expression, names);
+  }
+  return names;
+}
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/compute/ordering.h"
+#include "broker/protocol/request.h"
+
+namespace cuvee::fakes {
+
+/// What a request asks a server to compute, before any type is known.
+struct QueryShape {
+  enum class Kind : std::uint8_t { selection, distinct, aggregation, group_by };
+
+  Kind kind = Kind::selection;
+  /// A selection's items, or the keys of DISTINCT or GROUP BY. Aliases are gone.
+  std::vector<Expression> keys;
+  /// Those of the select list with their repeats, then those only in HAVING or ORDER BY.
+  std::vector<Expression> aggregates;
+  std::vector<SortKey> order;
+  std::optional<Expression> filter;
+  std::size_t limit = 0;
+  std::size_t offset = 0;
+  bool has_having = false;
+
+  /// Fails where a real server cannot even build its context, and so never replies.
+  [[nodiscard]] static Result<QueryShape> of(const PinotQuery& query);
+  /// The columns that are read of the rows that pass the filter.
+  [[nodiscard]] std::vector<std::string> projected_columns() const;
+};
+
+}  // namespace cuvee::fakes
