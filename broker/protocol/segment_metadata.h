@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "broker/protocol/record.h"
@@ -32,6 +33,9 @@ struct SegmentMetadata {
 };
 
 enum class LineageState { in_progress, completed, reverted };
+
+/// "IN_PROGRESS" and so on.
+[[nodiscard]] std::string_view to_string(LineageState state);
 
 struct LineageEntry {
   std::vector<std::string> from;

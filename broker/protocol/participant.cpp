@@ -1,0 +1,297 @@
+#include "broker/protocol/participant.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "broker/protocol/logical_table.h"
+#include "broker/protocol/table_config.h"
+#include "broker/runtime/zookeeper_recipes.h"
+
+#define CUVEE_ZK_TRY(...)                                        \
+  if (const ZkCode code = (__VA_ARGS__); code != ZkCode::ok) {   \
+    co_return code;                                              \
+  }
+
+namespace cuvee {
+namespace {
+
+constexpr Duration participant_retry_min = 50ms;
+constexpr Duration participant_retry_max = 5s;
+
+ZkCode ok_if(ZkCode code, ZkCode harmless) { return code == harmless ? ZkCode::ok : code; }
+
+}  // namespace
+
+Participant::Participant(ZkSession& session, ClusterPaths paths, InstanceConfig config)
+    : session_(session),
+      paths_(std::move(paths)),
+      config_(std::move(config)),
+      mirror_(session),
+      tasks_(session.runtime()) {}
+
+void Participant::start() {
+  tasks_.spawn(keep_registered());
+  if (instance_type_of(config_.id) == InstanceType::broker) {
+    tasks_.spawn(follow_broker_resource());
+  }
+}
+
+void Participant::set_states(const std::string& resource, NameMap<ReplicaState> partitions) {
+  if (partitions.empty()) {
+    wanted_.erase(resource);
+  } else {
+    wanted_[resource] = std::move(partitions);
+  }
+  mirror_.changed().notify();
+}
+
+void Participant::begin_shutdown() {
+  config_.shutdown_in_progress = true;
+  config_written_ = false;
+  mirror_.changed().notify();
+}
+
+bool Participant::is_published() const {
+  return !writing_ && live_ != 0 && live_ == session_.id() && config_written_ &&
+         written_ == wanted_;
+}
+
+Task<bool> Participant::wait_until_published(Instant deadline) {
+  while (!is_published()) {
+    if (co_await mirror_.changed().wait(deadline) != Wake::notified) {
+      co_return false;
+    }
+  }
+  co_return true;
+}
+
+Task<> Participant::keep_registered() {
+  Runtime& runtime = session_.runtime();
+  Duration pause = participant_retry_min;
+  while (true) {
+    if (is_published() || !session_.is_connected()) {
+      if (co_await mirror_.changed().wait() == Wake::cancelled) {
+        co_return;
+      }
+      continue;
+    }
+    writing_ = true;
+    const ZkCode code = co_await publish();
+    writing_ = false;
+    mirror_.changed().notify();
+    if (code == ZkCode::ok) {
+      pause = participant_retry_min;
+      continue;
+    }
+    if (is_from_server(code)) {
+      runtime.log(LogLevel::warning, fmt::format("Cannot register {} in cluster '{}' yet: {}",
+                                                 config_.id, paths_.cluster(), to_string(code)));
+    }
+    // A write that failed may have been made, so nothing that was written is taken as known.
+    prepared_ = live_ = 0;
+    if (!co_await runtime.sleep(is_from_server(code) ? pause : participant_retry_min)) {
+      co_return;
+    }
+    pause = std::min(pause * 2, participant_retry_max);
+  }
+}
+
+Task<ZkCode> Participant::publish() {
+  if (prepared_ != session_.id()) {
+    CUVEE_ZK_TRY(co_await prepare_session());
+  }
+  if (!config_written_) {
+    CUVEE_ZK_TRY(co_await write_config());
+  }
+  CUVEE_ZK_TRY(co_await write_states());
+  if (live_ != prepared_) {
+    CUVEE_ZK_TRY(co_await go_live());
+  }
+  co_return ZkCode::ok;
+}
+
+Task<ZkCode> Participant::prepare_session() {
+  const std::int64_t session = session_.id();
+  const std::string folder = paths_.current_state(config_.id, session_name(session));
+  const std::vector<std::string> skeleton = paths_.instance_skeleton(config_.id);
+  CUVEE_ZK_TRY(ok_if((co_await create_with_parents(session_, {.op = ZkOp::create, .path = folder})).code,
+                     ZkCode::node_exists));
+  const auto listed = co_await session_.call_all(
+      {{.op = ZkOp::children, .path = skeleton.front()}, {.op = ZkOp::children, .path = folder}});
+  CUVEE_ZK_TRY(listed[0].code);
+  CUVEE_ZK_TRY(listed[1].code);
+  if (listed[0].children.size() + 1 < skeleton.size()) {
+    for (const std::string& path : skeleton) {
+      CUVEE_ZK_TRY(
+          ok_if((co_await session_.call({.op = ZkOp::create, .path = path})).code, ZkCode::node_exists));
+    }
+  }
+  // No resource is wanted empty, so each of these is rewritten or removed.
+  written_.clear();
+  for (const std::string& resource : listed[1].children) {
+    written_[resource];
+  }
+  prepared_ = session;
+  config_written_ = false;
+  co_return ZkCode::ok;
+}
+
+Task<ZkCode> Participant::write_config() {
+  const std::string path = paths_.instance_config(config_.id);
+  const ZkReply reply = co_await session_.call({.op = ZkOp::get, .path = path});
+  CUVEE_ZK_TRY(ok_if(reply.code, ZkCode::no_node));
+  const Result<InstanceConfig> stored = decode_as<InstanceConfig>(reply.data);
+  if (stored) {
+    config_.tags = stored->tags.empty() ? config_.tags : stored->tags;
+    config_.enabled = stored->enabled;
+    config_.queries_disabled = stored->queries_disabled;
+    config_.rest = stored->rest;
+  }
+  config_written_ = true;
+  if (stored && *stored == config_) {
+    co_return ZkCode::ok;
+  }
+  ZkRequest write{.op = reply.ok() ? ZkOp::set : ZkOp::create,
+                  .path = path,
+                  .data = encode_record(config_.to_record()),
+                  .version = reply.stat.version};
+  if (reply.ok()) {
+    co_return (co_await session_.call(std::move(write))).code;
+  }
+  co_return (co_await create_with_parents(session_, std::move(write))).code;
+}
+
+Task<ZkCode> Participant::write_states() {
+  const std::string session = session_name(prepared_);
+  std::vector<ZkRequest> writes;
+  for (const auto& [resource, partitions] : wanted_) {
+    const auto old = written_.find(resource);
+    if (old == written_.end() || old->second != partitions) {
+      writes.push_back({.op = old == written_.end() ? ZkOp::create : ZkOp::set,
+                        .path = paths_.current_state(config_.id, session, resource),
+                        .data = encode_record(CurrentState{resource, session, partitions}.to_record())});
+    }
+  }
+  for (const auto& [resource, partitions] : written_) {
+    if (!wanted_.contains(resource)) {
+      writes.push_back(
+          {.op = ZkOp::remove, .path = paths_.current_state(config_.id, session, resource)});
+    }
+  }
+  written_ = wanted_;
+  if (!writes.empty()) {
+    const std::vector<ZkReply> replies = co_await session_.call_all(std::move(writes));
+    for (const ZkReply& reply : replies) {
+      CUVEE_ZK_TRY(reply.code);
+    }
+  }
+  co_return ZkCode::ok;
+}
+
+Task<ZkCode> Participant::go_live() {
+  if (instance_type_of(config_.id) == InstanceType::broker) {
+    CUVEE_ZK_TRY(co_await join_tables());
+  }
+  const std::string session = session_name(prepared_);
+  const std::string path = paths_.live_instance(config_.id);
+  const std::string data =
+      encode_record(LiveInstance{config_.id, session, "0@" + config_.address.host}.to_record());
+  // A claim that outlived its session left a node of the new one which names the old.
+  const bool must_rewrite = std::exchange(claim_in_doubt_, true);
+  CUVEE_ZK_TRY(co_await claim_ephemeral(session_, path, data));
+  if (must_rewrite) {
+    CUVEE_ZK_TRY((co_await session_.call({.op = ZkOp::set, .path = path, .data = data})).code);
+  }
+  claim_in_doubt_ = session_.id() != prepared_;
+
+  const ZkReply sessions =
+      co_await session_.call({.op = ZkOp::children, .path = paths_.current_state(config_.id)});
+  CUVEE_ZK_TRY(sessions.code);
+  for (const std::string& old : sessions.children) {
+    if (old != session) {
+      CUVEE_ZK_TRY(co_await remove_tree(session_, paths_.current_state(config_.id, old)));
+    }
+  }
+  live_ = prepared_;
+  co_return ZkCode::ok;
+}
+
+/// The controller adds tagged brokers to new tables; those that came before are for us to join.
+Task<ZkCode> Participant::join_tables() {
+  const std::string path = paths_.ideal_state(broker_resource);
+  const ZkReply reply = co_await session_.call({.op = ZkOp::get, .path = path});
+  Result<Record> record = decode_record(reply.data);
+  if (!reply.ok() || !record) {
+    co_return ok_if(reply.code, ZkCode::no_node);
+  }
+  bool joined = false;
+  for (auto& [table, brokers] : record->map_fields) {
+    if (!brokers.contains(config_.id)) {
+      CUVEE_CO_ASSIGN(const bool is_own, co_await is_of_own_tenant(table));
+      if (is_own) {
+        brokers[config_.id] = to_string(ReplicaState::online);
+        joined = true;
+      }
+    }
+  }
+  if (!joined) {
+    co_return ZkCode::ok;
+  }
+  co_return (co_await session_.call({.op = ZkOp::set,
+                                     .path = path,
+                                     .data = encode_record(*record),
+                                     .version = reply.stat.version}))
+      .code;
+}
+
+Task<Result<bool, ZkCode>> Participant::is_of_own_tenant(std::string table) {
+  const bool is_physical = table_type_of(table).has_value();
+  const ZkReply reply = co_await session_.call(
+      {.op = ZkOp::get,
+       .path = is_physical ? paths_.table_config(table) : paths_.logical_table(table)});
+  CUVEE_ZK_TRY(ok_if(reply.code, ZkCode::no_node));
+  const auto is_own = [this](const auto& config) {
+    return config && config_.has_tag(broker_tag(config->broker_tenant));
+  };
+  co_return is_physical ? is_own(decode_as<TableConfig>(reply.data))
+                        : is_own(decode_as<LogicalTableConfig>(reply.data));
+}
+
+/// A broker needs no work to take a table, so it reports what the ideal state asks of it without
+/// waiting to be told, and Helix's messages have nothing to add.
+Task<> Participant::follow_broker_resource() {
+  const std::string ideal_path = paths_.ideal_state(broker_resource);
+  const std::string config_path = paths_.instance_config(config_.id);
+  const std::string messages_path = paths_.messages(config_.id);
+  mirror_.watch(ideal_path, 0);
+  mirror_.watch(config_path, 0);
+  mirror_.watch(messages_path, 1);
+  const auto data_at = [this](const std::string& path) {
+    const ZkNode* node = mirror_.find(path);
+    return node != nullptr ? std::string_view(node->data) : std::string_view();
+  };
+  while (co_await mirror_.wait_for_changes()) {
+    std::ignore = mirror_.take_changes();
+    const auto config = decode_as<InstanceConfig>(data_at(config_path));
+    if (const auto ideal = decode_as<ResourceState>(data_at(ideal_path))) {
+      NameMap<ReplicaState> tables;
+      for (const auto& [table, brokers] : ideal->partitions) {
+        if (const auto own = brokers.find(config_.id); own != brokers.end()) {
+          tables[table] = !config || config->enabled ? own->second : ReplicaState::offline;
+        }
+      }
+      set_states(std::string(broker_resource), std::move(tables));
+    }
+    for (const std::string& message : mirror_.children(messages_path)) {
+      // One that is left by a lost connection goes with the next change.
+      co_await session_.call({.op = ZkOp::remove, .path = znode_child(messages_path, message)});
+    }
+  }
+}
+
+}  // namespace cuvee
+
+#undef CUVEE_ZK_TRY

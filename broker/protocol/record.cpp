@@ -1,0 +1,181 @@
+#include "broker/protocol/record.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/protocol/gzip.h"
+#include "broker/protocol/json.h"
+
+namespace cuvee {
+namespace {
+
+/// Fills a record straight from the parser's events: a tree of JSON would cost several times more.
+class RecordReader {
+ public:
+  explicit RecordReader(Record& record) : record_(record) {}
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  bool null() { return depth_ > 0 || misplaced(); }
+  bool boolean(bool value) { return leaf(value ? "true" : "false"); }
+  bool number_integer(std::int64_t value) { return leaf(std::to_string(value)); }
+  bool number_unsigned(std::uint64_t value) { return leaf(std::to_string(value)); }
+  bool number_float(double /*value*/, const std::string& text) { return leaf(text); }
+  bool string(const std::string& text) { return leaf(text); }
+  bool binary(const Json::binary_t& /*bytes*/) { return misplaced(); }
+
+  bool key(const std::string& name) {
+    key_ = name;
+    if (depth_ == 1) {
+      section_ = name == "id"             ? Section::id
+                 : name == "simpleFields" ? Section::simple
+                 : name == "mapFields"    ? Section::maps
+                 : name == "listFields"   ? Section::lists
+                                          : Section::unknown;
+    }
+    return true;
+  }
+
+  bool start_object(std::size_t /*size*/) {
+    ++depth_;
+    if (depth_ == 3 && section_ == Section::maps) {
+      map_ = &record_.map_fields[key_];
+      return true;
+    }
+    return depth_ == 1 || (depth_ == 2 && section_ != Section::id) || skipped();
+  }
+  bool start_array(std::size_t /*size*/) {
+    ++depth_;
+    if (depth_ == 3 && section_ == Section::lists) {
+      list_ = &record_.list_fields[key_];
+      return true;
+    }
+    return skipped();
+  }
+  bool end_object() { return --depth_, true; }
+  bool end_array() { return --depth_, true; }
+
+  bool parse_error(std::size_t position, const std::string& /*token*/,
+                   const Json::exception& /*error*/) {
+    problem_ = fmt::format("it is not JSON, at byte {}", position);
+    return false;
+  }
+
+ private:
+  enum class Section { none, id, simple, maps, lists, unknown };
+
+  bool leaf(const std::string& text) {
+    if (depth_ == 1 && section_ == Section::id) {
+      record_.id = text;
+    } else if (depth_ == 2 && section_ == Section::simple) {
+      record_.simple_fields.insert_or_assign(record_.simple_fields.end(), key_, text);
+    } else if (depth_ == 3 && section_ == Section::maps) {
+      map_->insert_or_assign(map_->end(), key_, text);
+    } else if (depth_ == 3 && section_ == Section::lists) {
+      list_->push_back(text);
+    } else {
+      return skipped();
+    }
+    return true;
+  }
+
+  bool skipped() { return section_ == Section::unknown || misplaced(); }
+  bool misplaced() {
+    problem_ = section_ == Section::none ? "it is not a JSON object"
+                                         : fmt::format("'{}' has the wrong type", key_);
+    return false;
+  }
+
+  Record& record_;
+  std::size_t depth_ = 0;
+  Section section_ = Section::none;
+  std::string key_;
+  StringMap* map_ = nullptr;
+  std::vector<std::string>* list_ = nullptr;
+  std::string problem_;
+};
+
+void write_field(std::string& out, const std::string& text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    out.append(1, '"').append(text).append(1, '"');
+  } else {
+    out += dump_json(text);
+  }
+}
+
+void write_field(std::string& out, const std::vector<std::string>& list) {
+  out += '[';
+  for (const std::string& text : list) {
+    out += out.back() == '[' ? "" : ",";
+    write_field(out, text);
+  }
+  out += ']';
+}
+
+template <class T>
+void write_field(std::string& out, const NameMap<T>& map) {
+  out += '{';
+  for (const auto& [key, value] : map) {
+    out += out.back() == '{' ? "" : ",";
+    write_field(out, key);
+    out += ':';
+    write_field(out, value);
+  }
+  out += '}';
+}
+
+}  // namespace
+
+std::string_view Record::text(std::string_view key) const {
+  const auto found = simple_fields.find(key);
+  return found == simple_fields.end() ? std::string_view() : found->second;
+}
+
+bool Record::flag(std::string_view key, bool when_absent) const {
+  const auto found = simple_fields.find(key);
+  return found == simple_fields.end() ? when_absent : absl::EqualsIgnoreCase(found->second, "true");
+}
+
+Result<std::optional<std::int64_t>> Record::integer(std::string_view key) const {
+  const auto found = simple_fields.find(key);
+  if (found == simple_fields.end()) {
+    return std::nullopt;
+  }
+  std::int64_t value = 0;
+  if (!absl::SimpleAtoi(found->second, &value)) {
+    return invalid(fmt::format("'{}' of '{}' is '{}', not an integer", key, id, found->second));
+  }
+  return value;
+}
+
+Result<Record> decode_record(std::string_view bytes) {
+  std::string inflated;
+  if (is_gzip(bytes)) {
+    CUVEE_ASSIGN(inflated, gunzip(bytes, record_inflated_size_max));
+    bytes = inflated;
+  }
+  Record record;
+  RecordReader reader(record);
+  if (!Json::sax_parse(bytes, &reader)) {
+    return invalid("not a Helix record: " + reader.problem());
+  }
+  return record;
+}
+
+std::string encode_record(const Record& record) {
+  std::string out = R"({"id":)";
+  write_field(out, record.id);
+  out += R"(,"simpleFields":)";
+  write_field(out, record.simple_fields);
+  out += R"(,"mapFields":)";
+  write_field(out, record.map_fields);
+  out += R"(,"listFields":)";
+  write_field(out, record.list_fields);
+  out += '}';
+  return out.size() > record_plain_size_max || record.flag("enableCompression") ? gzip(out) : out;
+}
+
+}  // namespace cuvee

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/instance.h"
+#include "broker/protocol/resource_state.h"
+#include "broker/protocol/table_config.h"
+
+// Where segments go. These are plain functions of ideal states and instance configs.
+
+namespace cuvee::fakes {
+
+/// The ids of the instances with that tag: first those in `order`, and then the rest by id.
+[[nodiscard]] std::vector<std::string> tagged_instances(
+    const std::vector<InstanceConfig>& instances, std::string_view tag,
+    const std::vector<std::string>& order = {});
+
+/// The enabled servers of the table's tenant. Fails if they are fewer than its replication.
+[[nodiscard]] Result<std::vector<std::string>> servers_for(
+    const TableConfig& config, const std::vector<InstanceConfig>& instances,
+    const std::vector<std::string>& order);
+
+/// A table's entry in brokerResource. Fails if the tenant has no broker, though others have.
+[[nodiscard]] Result<Replicas> brokers_for(std::string_view table, std::string_view tenant,
+                                           const std::vector<InstanceConfig>& instances);
+
+/// Replica r of segment `index` is on server (index + r) mod n. Requires replicas <= n.
+[[nodiscard]] Replicas place_segment(std::size_t index, const std::vector<std::string>& servers,
+                                     int replicas);
+
+/// Where each of the table's segments belongs, counted in the order t_2, t_10.
+[[nodiscard]] NameMap<Replicas> balanced_assignment(const ResourceState& ideal,
+                                                    const std::vector<std::string>& servers,
+                                                    int replicas);
+
+/// Adds the replicas of `target`, and notes in the ideal state itself those that are to leave.
+void begin_rebalance(ResourceState& ideal, const NameMap<Replicas>& target);
+/// Drops a segment's leaving replicas once one that stays serves it, and so do all that are live.
+/// Says whether the ideal state changed.
+bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
+                       const std::function<bool(std::string_view)>& is_live);
+/// Whether some replica has yet to leave.
+[[nodiscard]] bool is_rebalancing(const ResourceState& ideal);
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "broker/protocol/instance.h"
+#include "broker/protocol/logical_table.h"
+#include "broker/protocol/segment.h"
+#include "broker/protocol/table_config.h"
+#include "fakes/controller/controller.h"
+
+namespace cuvee::fakes {
+
+struct DeclaredTable {
+  /// See TableConfig::minimal_json, and mark_ingested() in table_rules.h.
+  TableConfig config;
+  /// It is stored under the table's raw name, whatever its own. The two halves of a hybrid table
+  /// must have the same one.
+  Schema schema;
+  /// Each one's name and rows, in the order that places them.
+  std::vector<std::pair<std::string, Batch>> segments;
+};
+
+struct DeclaredLogicalTable {
+  LogicalTableConfig config;
+  std::optional<Schema> schema;
+};
+
+struct DeclaredCluster {
+  /// Its servers and brokers: see InstanceConfig::create. Tenants go by their tags.
+  std::vector<InstanceConfig> instances;
+  std::vector<DeclaredTable> tables;
+  std::vector<DeclaredLogicalTable> logical_tables;
+  /// Laid over Pinot's defaults in the cluster's config.
+  StringMap cluster_config;
+  /// The segments' push time. Brokers forgive a missing segment that is under five minutes old.
+  TimeOfDay loaded_at;
+};
+
+struct SeededCluster {
+  struct Placement {
+    ControllerDisk::Key key;
+    ControllerDisk::Blob blob;
+    std::vector<std::string> servers;  ///< Instance ids: put the blob on their disks.
+  };
+
+  /// Paths and data, for ZooKeeperEnsemble::put, which makes the parents.
+  std::vector<std::pair<std::string, std::string>> znodes;
+  std::vector<Placement> segments;
+  ControllerDisk disk;
+};
+
+/// The stored state of a cluster in which all this was loaded long ago, external views included:
+/// what the REST calls would have left. The error names the table that the controller would refuse.
+[[nodiscard]] Result<SeededCluster> seed_cluster(const ControllerSettings& settings,
+                                                 DeclaredCluster cluster);
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "broker/protocol/json.h"
+#include "broker/protocol/logical_table.h"
+#include "broker/protocol/schema.h"
+#include "broker/protocol/table_config.h"
+
+// The checks that a controller makes on a config before it looks at the cluster. Where Pinot makes
+// the same check, the error is in Pinot's words.
+
+namespace cuvee::fakes {
+
+/// Says in a table config that the rows given are already as Pinot would hold them, so settings
+/// that change rows on their way in are accepted: metadata.customConfigs."cuvee.ingested".
+void mark_ingested(TableConfig& config);
+
+/// Also refuses, by name, each setting that would change Pinot's answers and is not honoured.
+[[nodiscard]] Status check_table(const TableConfig& config, const Schema& schema);
+/// The same for what a Schema does not keep of its JSON: transforms and complex fields.
+[[nodiscard]] Status check_schema_settings(const Json& schema, const TableConfig& config);
+[[nodiscard]] Status check_logical_table(const LogicalTableConfig& config);
+/// For a name that becomes part of a znode's path. `what` is "table", "segment" and so on.
+[[nodiscard]] Status check_name(std::string_view what, std::string_view name);
+
+}  // namespace cuvee::fakes
