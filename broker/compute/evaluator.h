@@ -73,9 +73,23 @@ class Evaluator {
   std::shared_ptr<const Node> node_;
 };
 
+/// What several evaluators give for one batch. It is valid for as long as that batch is.
+class ColumnViews {
+ public:
+  [[nodiscard]] static QueryResult<ColumnViews> of(std::span<const Evaluator> evaluators,
+                                                   const Batch& input);
+
+  std::vector<const Column*> columns;
+
+ private:
+  std::unique_ptr<Column[]> scratch_;
+};
+
 [[nodiscard]] QueryResult<std::vector<Evaluator>> compile_all(
     std::span<const Expression> expressions, const Layout& layout, Semantics semantics);
 
+/// The input for expressions that name no column.
+[[nodiscard]] Batch one_row_batch();
 /// The value of an expression that names no column, by a broker's rules.
 [[nodiscard]] QueryResult<Value> evaluate_constant(const Expression& expression);
 

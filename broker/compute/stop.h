@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include "broker/protocol/column.h"
 #include "broker/protocol/query_error.h"
 #include "broker/runtime/world.h"
 
@@ -12,6 +15,23 @@ inline constexpr std::size_t rows_between_stops = std::size_t{1} << 14;
 [[nodiscard]] inline QueryStatus check_stop(const StopFlag& stop) {
   if (stop.load(std::memory_order_relaxed)) {
     return QueryError{ErrorCode::query_cancellation, "The query was stopped"};
+  }
+  return {};
+}
+
+/// Calls `work(piece)` for consecutive pieces of `batch`, at least once, until one call fails or the
+/// flag is raised.
+template <class Work>
+[[nodiscard]] QueryStatus for_each_piece(const Batch& batch, const StopFlag& stop,
+                                         const Work& work) {
+  const std::size_t rows = batch.row_count();
+  if (rows <= rows_between_stops) {
+    CUVEE_TRY(check_stop(stop));
+    return work(batch);
+  }
+  for (std::size_t begin = 0; begin < rows; begin += rows_between_stops) {
+    CUVEE_TRY(check_stop(stop));
+    CUVEE_TRY(work(batch.slice(begin, std::min(rows, begin + rows_between_stops))));
   }
   return {};
 }

@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "broker/compute/cast.h"
+#include "broker/compute/functions.h"
+
+namespace cuvee {
+namespace {
+
+// An operation has a member for each type that it computes in. `integers` is true on overflow.
+
+struct Addition {
+  static double reals(double left, double right) { return left + right; }
+  static bool integers(std::int64_t left, std::int64_t right, std::int64_t& result) {
+    return __builtin_add_overflow(left, right, &result);
+  }
+  static Result<Decimal> decimals(const Decimal& left, const Decimal& right) {
+    return left.plus(right);
+  }
+};
+
+struct Subtraction {
+  static double reals(double left, double right) { return left - right; }
+  static bool integers(std::int64_t left, std::int64_t right, std::int64_t& result) {
+    return __builtin_sub_overflow(left, right, &result);
+  }
+  static Result<Decimal> decimals(const Decimal& left, const Decimal& right) {
+    return left.minus(right);
+  }
+};
+
+struct Multiplication {
+  static double reals(double left, double right) { return left * right; }
+  static bool integers(std::int64_t left, std::int64_t right, std::int64_t& result) {
+    return __builtin_mul_overflow(left, right, &result);
+  }
+  static Result<Decimal> decimals(const Decimal& left, const Decimal& right) {
+    return left.times(right);
+  }
+};
+
+struct Division {
+  static double reals(double left, double right) { return left / right; }
+  static Result<Decimal> decimals(const Decimal& left, const Decimal& right) {
+    return left.divided_by(right, left.scale(), Rounding::half_even);
+  }
+};
+
+struct Remainder {
+  static double reals(double left, double right) { return std::fmod(left, right); }
+};
+
+template <class Operation>
+QueryResult<Column> compute_reals(Operands operands) {
+  std::vector<double> results(operands[0]->reals().begin(), operands[0]->reals().end());
+  for (const Column* operand : operands.subspan(1)) {
+    std::ranges::transform(results, operand->reals(), results.begin(), Operation::reals);
+  }
+  return Column::of_reals(Type::float64, std::move(results));
+}
+
+template <class Operation>
+QueryResult<Column> compute_integers(Operands operands) {
+  std::vector<std::int64_t> results(operands[0]->integers().begin(), operands[0]->integers().end());
+  for (const Column* operand : operands.subspan(1)) {
+    for (std::size_t row = 0; row < results.size(); ++row) {
+      if (Operation::integers(results[row], operand->integer(row), results[row]) &&
+          !operand->is_null(row) && !operands[0]->is_null(row)) {
+        return execution_error("The result of an integer operation does not fit a LONG");
+      }
+    }
+  }
+  return Column::of_integers(Type::int64, std::move(results));
+}
+
+template <class Operation>
+QueryResult<Column> compute_decimals(Operands operands) {
+  Column results(Type::decimal);
+  for (std::size_t row = 0; row < operands[0]->size(); ++row) {
+    if (std::ranges::any_of(operands, [row](const Column* in) { return in->is_null(row); })) {
+      results.append_null();
+      continue;
+    }
+    Result<Decimal> result = operands[0]->decimal(row);
+    for (const Column* operand : operands.subspan(1)) {
+      result = Operation::decimals(*result, operand->decimal(row));
+      if (!result) {
+        return execution_error(result.error().message);
+      }
+    }
+    results.append_decimal(*result);
+  }
+  return results;
+}
+
+Evaluator compute_as(Type type, std::vector<Evaluator> operands, Evaluator::Kernel kernel) {
+  for (Evaluator& operand : operands) {
+    operand = cast_to(std::move(operand), type);
+  }
+  return Evaluator::apply(type, std::move(operands), std::move(kernel));
+}
+
+template <class Operation>
+QueryResult<Evaluator> bind_arithmetic(Call call) {
+  const auto count_of = [&](Type type) {
+    return static_cast<std::size_t>(std::ranges::count(call.operands, type, &Evaluator::type));
+  };
+  if (count_of(Type::bytes) > 0) {
+    return validation_error(fmt::format("Function {} does not take BYTES", call.name));
+  }
+  if constexpr (requires { &Operation::decimals; }) {
+    if (count_of(Type::decimal) > 0) {
+      return compute_as(Type::decimal, std::move(call.operands), compute_decimals<Operation>);
+    }
+  }
+  if constexpr (requires { &Operation::integers; }) {
+    if (call.semantics.integer_arithmetic &&
+        count_of(Type::int32) + count_of(Type::int64) == call.operands.size()) {
+      return compute_as(Type::int64, std::move(call.operands), compute_integers<Operation>);
+    }
+  }
+  return compute_as(Type::float64, std::move(call.operands), compute_reals<Operation>);
+}
+
+}  // namespace
+
+std::span<const Function> arithmetic_functions() {
+  static constexpr Function functions[] = {
+      {"plus", 2, any_number, bind_arithmetic<Addition>},
+      {"add", 2, any_number, bind_arithmetic<Addition>},
+      {"minus", 2, 2, bind_arithmetic<Subtraction>},
+      {"sub", 2, 2, bind_arithmetic<Subtraction>},
+      {"times", 2, any_number, bind_arithmetic<Multiplication>},
+      {"mult", 2, any_number, bind_arithmetic<Multiplication>},
+      {"divide", 2, 2, bind_arithmetic<Division>},
+      {"div", 2, 2, bind_arithmetic<Division>},
+      {"mod", 2, 2, bind_arithmetic<Remainder>},
+  };
+  return functions;
+}
+
+}  // namespace cuvee

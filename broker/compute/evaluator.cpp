@@ -1,0 +1,169 @@
+#include "broker/compute/evaluator.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "broker/compute/functions.h"
+
+namespace cuvee {
+
+Layout Layout::of(const Batch& batch) {
+  Layout layout;
+  for (std::size_t index = 0; index < batch.columns.size(); ++index) {
+    layout.add(Expression::identifier(batch.names[index]), batch.columns[index].type());
+  }
+  return layout;
+}
+
+void Layout::add(Expression column, Type type) {
+  columns.push_back(std::move(column));
+  types.push_back(type);
+}
+
+std::optional<std::size_t> Layout::find(const Expression& column) const {
+  const auto found = std::ranges::find(columns, column);
+  if (found == columns.end()) {
+    return std::nullopt;
+  }
+  return static_cast<std::size_t>(found - columns.begin());
+}
+
+Batch Layout::empty_batch() const {
+  Batch batch;
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    batch.add(to_string(columns[index]), Column(types[index]));
+  }
+  return batch;
+}
+
+/// A constant, a column of the input, or a kernel over operands.
+struct Evaluator::Node {
+  Type type = Type::unknown;
+  std::optional<Value> constant = {};
+  std::optional<std::size_t> column = {};
+  bool hides_nulls = false;
+  std::vector<Evaluator> operands = {};
+  Kernel kernel = {};
+  Nulls nulls = Nulls::propagate;
+};
+
+Evaluator::Evaluator(Node node) : node_(std::make_shared<const Node>(std::move(node))) {}
+
+QueryResult<Evaluator> Evaluator::compile(const Expression& expression, const Layout& layout,
+                                          Semantics semantics) {
+  if (expression.is_literal()) {
+    return constant(expression.value);
+  }
+  if (const std::optional<std::size_t> column = layout.find(expression)) {
+    const Type type = layout.types[*column];
+    return Evaluator(Node{.type = type,
+                          .column = column,
+                          .hides_nulls = !semantics.null_handling && type != Type::unknown});
+  }
+  if (expression.is_identifier()) {
+    return QueryError{ErrorCode::unknown_column,
+                      fmt::format("Unknown columnName '{}' found in the query", expression.name)};
+  }
+  CUVEE_ASSIGN(auto operands, compile_all(expression.operands, layout, semantics));
+  return bind_function(expression.name, std::move(operands), semantics);
+}
+
+Evaluator Evaluator::constant(Value value) {
+  const Type type = value.type();
+  return Evaluator(Node{.type = type, .constant = std::move(value)});
+}
+
+Evaluator Evaluator::apply(Type type, std::vector<Evaluator> operands, Kernel kernel, Nulls nulls) {
+  CUVEE_ASSERT(!operands.empty(), "a kernel learns the number of rows from its operands");
+  return Evaluator(Node{
+      .type = type, .operands = std::move(operands), .kernel = std::move(kernel), .nulls = nulls});
+}
+
+Type Evaluator::type() const { return node_->type; }
+
+const Value* Evaluator::constant_value() const {
+  return node_->constant ? &*node_->constant : nullptr;
+}
+
+Evaluator Evaluator::showing_nulls() const {
+  return node_->hides_nulls ? Evaluator(Node{.type = node_->type, .column = node_->column}) : *this;
+}
+
+QueryResult<Column> Evaluator::evaluate(const Batch& input) const {
+  Column scratch;
+  CUVEE_ASSIGN(const Column* column, view(input, scratch));
+  if (column != &scratch) {
+    return *column;
+  }
+  return scratch;
+}
+
+QueryResult<const Column*> Evaluator::view(const Batch& input, Column& scratch) const {
+  const Node& node = *node_;
+  if (node.constant) {
+    scratch = Column::repeat(*node.constant, input.row_count());
+    return &scratch;
+  }
+  if (node.column) {
+    const Column& column = input.columns[*node.column];
+    if (!node.hides_nulls || !column.has_nulls()) {
+      return &column;
+    }
+    scratch = column;
+    scratch.clear_nulls();
+    return &scratch;
+  }
+  CUVEE_ASSIGN(const ColumnViews operands, ColumnViews::of(node.operands, input));
+  CUVEE_ASSIGN(scratch, node.kernel(operands.columns));
+  if (node.nulls == Nulls::propagate) {
+    for (const Column* operand : operands.columns) {
+      copy_nulls(*operand, scratch);
+    }
+  }
+  return &scratch;
+}
+
+QueryResult<ColumnViews> ColumnViews::of(std::span<const Evaluator> evaluators,
+                                         const Batch& input) {
+  ColumnViews views;
+  views.scratch_ = std::make_unique<Column[]>(evaluators.size());
+  views.columns.reserve(evaluators.size());
+  for (std::size_t index = 0; index < evaluators.size(); ++index) {
+    CUVEE_ASSIGN(const Column* column, evaluators[index].view(input, views.scratch_[index]));
+    views.columns.push_back(column);
+  }
+  return views;
+}
+
+QueryResult<std::vector<Evaluator>> compile_all(std::span<const Expression> expressions,
+                                                const Layout& layout, Semantics semantics) {
+  std::vector<Evaluator> evaluators;
+  evaluators.reserve(expressions.size());
+  for (const Expression& expression : expressions) {
+    CUVEE_ASSIGN(Evaluator evaluator, Evaluator::compile(expression, layout, semantics));
+    evaluators.push_back(std::move(evaluator));
+  }
+  return evaluators;
+}
+
+Batch one_row_batch() { return {{"row"}, {Column::of_integers(Type::int32, {0})}}; }
+
+QueryResult<Value> evaluate_constant(const Expression& expression) {
+  constexpr Semantics in_broker{.null_handling = true, .integer_arithmetic = true};
+  CUVEE_ASSIGN(const Evaluator evaluator, Evaluator::compile(expression, {}, in_broker));
+  CUVEE_ASSIGN(const Column column, evaluator.evaluate(one_row_batch()));
+  return column.value(0);
+}
+
+void collect_columns(const Expression& expression, std::vector<std::string>& names) {
+  if (expression.is_identifier() && expression.name != "*" &&
+      std::ranges::find(names, expression.name) == names.end()) {
+    names.push_back(expression.name);
+  }
+  for (const Expression& operand : expression.operands) {
+    collect_columns(operand, names);
+  }
+}
+
+}  // namespace cuvee

@@ -1,0 +1,238 @@
+#include "broker/compute/filter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "broker/compute/functions.h"
+
+namespace cuvee {
+namespace {
+
+struct ComparisonForm {
+  std::string_view name;
+  Comparison::Kind kind;
+  std::size_t literals;  ///< Or any_number, for one or more.
+  /// Whether it has that bound, and if so whether the bound is inclusive.
+  std::optional<bool> low = {};
+  std::optional<bool> high = {};
+};
+
+const ComparisonForm* find_comparison_form(const Expression& predicate) {
+  using enum Comparison::Kind;
+  static constexpr ComparisonForm forms[] = {
+      {"EQUALS", in, 1},
+      {"NOT_EQUALS", not_in, 1},
+      {"IN", in, any_number},
+      {"NOT_IN", not_in, any_number},
+      {"GREATER_THAN", range, 1, false},
+      {"GREATER_THAN_OR_EQUAL", range, 1, true},
+      {"LESS_THAN", range, 1, {}, false},
+      {"LESS_THAN_OR_EQUAL", range, 1, {}, true},
+      {"BETWEEN", range, 2, true, true},
+      {"RANGE", range, 1},
+  };
+  const auto* form = std::ranges::find(forms, predicate.name, &ComparisonForm::name);
+  return predicate.is_function() && form != std::end(forms) ? form : nullptr;
+}
+
+QueryResult<Value> read_literal_text(Type type, std::string_view text) {
+  Result<Value> value = parse_value(type, text);
+  if (!value) {
+    return validation_error(value.error().message);
+  }
+  return *std::move(value);
+}
+
+/// Reads "(1<NUL>5]", in which a star is an open end.
+QueryResult<Comparison> read_range_text(std::string_view text, Type type) {
+  const std::size_t middle = text.find('\0');
+  if (middle == std::string_view::npos || (text.front() != '(' && text.front() != '[') ||
+      (text.back() != ')' && text.back() != ']')) {
+    return validation_error("The second argument of RANGE is not a range");
+  }
+  Comparison range{.kind = Comparison::Kind::range};
+  if (const std::string_view low = text.substr(1, middle - 1); low != "*") {
+    CUVEE_ASSIGN(Value value, read_literal_text(type, low));
+    range.low = {std::move(value), text.front() == '['};
+  }
+  if (const auto high = text.substr(middle + 1, text.size() - middle - 2); high != "*") {
+    CUVEE_ASSIGN(Value value, read_literal_text(type, high));
+    range.high = {std::move(value), text.back() == ']'};
+  }
+  return range;
+}
+
+// How the cells of each storage are read and ordered.
+
+struct IntegerCells {
+  using Held = std::int64_t;
+  static Held hold(const Value& value) { return value.as_integer(); }
+  static Held at(const Column& column, std::size_t slot) { return column.integer(slot); }
+  static bool is_ordered(Held /*cell*/) { return true; }
+  bool operator()(Held left, Held right) const { return left < right; }
+};
+
+struct RealCells {
+  using Held = double;
+  static Held hold(const Value& value) { return value.as_real(); }
+  static Held at(const Column& column, std::size_t slot) { return column.real(slot); }
+  static bool is_ordered(Held cell) { return !std::isnan(cell); }
+  bool operator()(Held left, Held right) const { return left < right; }
+};
+
+struct TextCells {
+  using Held = std::string;
+  static Held hold(const Value& value) { return value.as_text(); }
+  static std::string_view at(const Column& column, std::size_t slot) { return column.text(slot); }
+  static bool is_ordered(std::string_view /*cell*/) { return true; }
+  bool operator()(std::string_view left, std::string_view right) const {
+    return compare_texts(type, left, right) < 0;
+  }
+
+  Type type;
+};
+
+template <class Cells>
+Evaluator::Kernel membership_kernel(const Comparison& comparison, Cells less) {
+  std::vector<typename Cells::Held> members;
+  for (const Value& value : comparison.values) {
+    if (auto member = Cells::hold(value); Cells::is_ordered(member)) {
+      members.push_back(std::move(member));
+    }
+  }
+  std::ranges::sort(members, less);
+  return [members = std::move(members), less](Operands in) {
+    return test_any_slot(*in[0], [&](std::size_t slot) {
+      const auto cell = Cells::at(*in[0], slot);
+      return Cells::is_ordered(cell) &&
+             std::binary_search(members.begin(), members.end(), cell, less);
+    });
+  };
+}
+
+template <class Cells>
+Evaluator::Kernel range_kernel(const Comparison& range, Cells less) {
+  struct End {
+    typename Cells::Held value;
+    bool inclusive;
+  };
+  const auto hold = [](const std::optional<Comparison::Bound>& bound) {
+    return bound ? std::optional(End{Cells::hold(bound->value), bound->inclusive}) : std::nullopt;
+  };
+  return [low = hold(range.low), high = hold(range.high), less](Operands in) {
+    const auto ascend = [&](const auto& first, const auto& second, bool or_equal) {
+      return or_equal ? Cells::is_ordered(first) && Cells::is_ordered(second) && !less(second, first)
+                      : less(first, second);
+    };
+    return test_any_slot(*in[0], [&](std::size_t slot) {
+      const auto cell = Cells::at(*in[0], slot);
+      return (!low || ascend(low->value, cell, low->inclusive)) &&
+             (!high || ascend(cell, high->value, high->inclusive));
+    });
+  };
+}
+
+Evaluator::Kernel comparison_kernel(const Comparison& comparison, Type type) {
+  const auto over = [&](auto cells) {
+    return comparison.kind == Comparison::Kind::range ? range_kernel(comparison, cells)
+                                                      : membership_kernel(comparison, cells);
+  };
+  if (storage_of(type) == Storage::text) {
+    return over(TextCells{element_type(type)});
+  }
+  return storage_of(type) == Storage::real ? over(RealCells{}) : over(IntegerCells{});
+}
+
+QueryResult<Evaluator> compile_comparison(const Expression& predicate, const Layout& layout,
+                                          Semantics semantics) {
+  if (predicate.operands.empty()) {
+    return validation_error(fmt::format("{} has no arguments", predicate.name));
+  }
+  CUVEE_ASSIGN(Evaluator left, Evaluator::compile(predicate.operands[0], layout, semantics));
+  const Type type = left.type();
+  if (type == Type::unknown) {
+    return Evaluator::constant(Value::null(Type::boolean));
+  }
+  CUVEE_ASSIGN(const Comparison comparison, read_comparison(predicate, type));
+  Evaluator any =
+      Evaluator::apply(Type::boolean, {std::move(left)}, comparison_kernel(comparison, type));
+  if (comparison.kind == Comparison::Kind::not_in) {
+    return bind_function("not", {std::move(any)}, semantics);
+  }
+  return any;
+}
+
+}  // namespace
+
+bool is_comparison(const Expression& predicate) {
+  return find_comparison_form(predicate) != nullptr;
+}
+
+QueryResult<Comparison> read_comparison(const Expression& predicate, Type type) {
+  const ComparisonForm* form = find_comparison_form(predicate);
+  CUVEE_ASSERT(form != nullptr, "only a comparison is read as one");
+  const std::size_t count = predicate.operands.size();
+  if (count < 2 || (form->literals != any_number && count != form->literals + 1)) {
+    return validation_error(fmt::format("{} does not take {} arguments", form->name, count));
+  }
+  Comparison comparison{.kind = form->kind};
+  for (const Expression& operand : std::span(predicate.operands).subspan(1)) {
+    if (!operand.is_literal() || operand.value.is_null()) {
+      return validation_error(
+          fmt::format("The right side of {} must be a literal other than NULL", form->name));
+    }
+    if (form->name == "RANGE") {
+      return read_range_text(to_string(operand.value), element_type(type));
+    }
+    CUVEE_ASSIGN(Value value, read_literal_text(element_type(type), to_string(operand.value)));
+    comparison.values.push_back(std::move(value));
+  }
+  if (form->low) {
+    comparison.low = {comparison.values.front(), *form->low};
+  }
+  if (form->high) {
+    comparison.high = {comparison.values.back(), *form->high};
+  }
+  if (form->kind == Comparison::Kind::range) {
+    comparison.values.clear();
+  }
+  return comparison;
+}
+
+QueryResult<Evaluator> compile_filter(const Expression& filter, const Layout& layout,
+                                      Semantics semantics) {
+  if (is_comparison(filter)) {
+    return compile_comparison(filter, layout, semantics);
+  }
+  if (filter.is_call("AND") || filter.is_call("OR") || filter.is_call("NOT")) {
+    std::vector<Evaluator> conditions;
+    for (const Expression& operand : filter.operands) {
+      CUVEE_ASSIGN(Evaluator condition, compile_filter(operand, layout, semantics));
+      conditions.push_back(std::move(condition));
+    }
+    return bind_function(filter.name, std::move(conditions), semantics);
+  }
+  CUVEE_ASSIGN(Evaluator evaluator, Evaluator::compile(filter, layout, semantics));
+  if (evaluator.type() == Type::boolean) {
+    return evaluator;
+  }
+  return compile_comparison(
+      Expression::call("EQUALS", {filter, Expression::literal(Value::boolean(true))}), layout,
+      semantics);
+}
+
+QueryResult<std::vector<RowIndex>> matching_rows(const Evaluator& filter, const Batch& input) {
+  Column scratch;
+  CUVEE_ASSIGN(const Column* truths, filter.view(input, scratch));
+  std::vector<RowIndex> rows;
+  for (std::size_t row = 0; row < truths->size(); ++row) {
+    if (truths->integer(row) != 0 && !truths->is_null(row)) {
+      rows.push_back(static_cast<RowIndex>(row));
+    }
+  }
+  return rows;
+}
+
+}  // namespace cuvee

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/compute/evaluator.h"
+
+namespace cuvee {
+
+/// A call that is being compiled. It has as many operands as its function allows.
+struct Call {
+  std::string_view name;
+  std::vector<Evaluator> operands;
+  Semantics semantics;
+};
+
+inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
+
+/// A function of one row.
+struct Function {
+  std::string_view name;  ///< In canonical form.
+  std::size_t operands_min;
+  std::size_t operands_max;
+  /// Checks the operands' types and chooses a kernel.
+  QueryResult<Evaluator> (*bind)(Call call);
+  bool takes_arrays = false;
+};
+
+/// In lower case and without underscores, since neither counts in a function's name.
+[[nodiscard]] std::string canonical_function_name(std::string_view name);
+/// By any spelling of its name. Null if there is none.
+[[nodiscard]] const Function* find_function(std::string_view name);
+/// Checks the number and shape of the operands, and then binds.
+[[nodiscard]] QueryResult<Evaluator> bind_function(std::string_view name,
+                                                   std::vector<Evaluator> operands,
+                                                   Semantics semantics);
+
+/// A 700.
+[[nodiscard]] QueryError validation_error(std::string message);
+/// A 200.
+[[nodiscard]] QueryError execution_error(std::string message);
+
+// The library, by family.
+[[nodiscard]] std::span<const Function> arithmetic_functions();
+[[nodiscard]] std::span<const Function> comparison_functions();
+[[nodiscard]] std::span<const Function> conversion_functions();
+[[nodiscard]] std::span<const Function> logic_functions();
+[[nodiscard]] std::span<const Function> string_functions();
+
+using Operands = std::span<const Column* const>;
+
+/// A BOOLEAN column that holds `test(row)`.
+template <class Test>
+[[nodiscard]] Column test_rows(std::size_t rows, const Test& test) {
+  std::vector<std::int64_t> truths(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    truths[row] = test(row) ? 1 : 0;
+  }
+  return Column::of_integers(Type::boolean, std::move(truths));
+}
+
+/// A BOOLEAN column that tells whether `test(slot)` holds for any of a row's slots.
+template <class Test>
+[[nodiscard]] Column test_any_slot(const Column& column, const Test& test) {
+  if (!is_array(column.type())) {
+    return test_rows(column.size(),
+                     [&](std::size_t row) { return !column.is_null(row) && test(row); });
+  }
+  return test_rows(column.size(), [&](std::size_t row) {
+    const Column::Range slots = column.slots(row);
+    for (std::size_t slot = slots.begin; slot < slots.end; ++slot) {
+      if (test(slot)) {
+        return true;
+      }
+    }
+    return false;
+  });
+}
+
+/// Flags in `target` the rows that are null in `source`.
+void copy_nulls(const Column& source, Column& target);
+/// Flags the rows in which an operand is null, unless they already have the value `settled`.
+[[nodiscard]] Column null_unless(bool settled, Operands operands, Column truths);
+
+}  // namespace cuvee
