@@ -44,5 +44,10 @@ bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
                        const std::function<bool(std::string_view)>& is_live);
 /// Whether some replica has yet to leave.
 [[nodiscard]] bool is_rebalancing(const ResourceState& ideal);
+/// Takes a segment out of the ideal state, and out of any rebalance.
+void forget_segment(ResourceState& ideal, const std::string& segment);
+
+/// The external view of a resource that nobody holds.
+[[nodiscard]] ResourceState empty_view_of(const ResourceState& ideal);
 
 }  // namespace cuvee::fakes

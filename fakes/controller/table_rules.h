@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "broker/protocol/json.h"
 #include "broker/protocol/logical_table.h"
 #include "broker/protocol/schema.h"
@@ -9,6 +12,10 @@
 // the same check, the error is in Pinot's words.
 
 namespace cuvee::fakes {
+
+/// The lists of field specs in a schema's JSON.
+inline constexpr std::array field_sections = {"dimensionFieldSpecs", "metricFieldSpecs",
+                                              "dateTimeFieldSpecs"};
 
 /// Says in a table config that the rows given are already as Pinot would hold them, so settings
 /// that change rows on their way in are accepted: metadata.customConfigs."cuvee.ingested".

@@ -1,0 +1,181 @@
+#include "fakes/controller/assignment.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "broker/protocol/text.h"
+#include "broker/runtime/probe.h"
+
+namespace cuvee::fakes {
+namespace {
+
+/// An ideal state's setting `<prefix><segment>` lists that segment's leaving servers. So a
+/// rebalance is begun and advanced by single writes, and outlives the controller that began it.
+constexpr std::string_view leaving_prefix = "cuvee.leaving.";
+
+auto natural_order(std::string_view name) {
+  const std::size_t stem = name.find_last_not_of("0123456789") + 1;
+  return std::tuple(name.substr(0, stem), name.size(), name);
+}
+
+bool may_leave(const std::vector<std::string>& leaving, const std::string& segment,
+               const Replicas& replicas, const ResourceState& view,
+               const std::function<bool(std::string_view)>& is_live) {
+  bool is_served = false;
+  for (const auto& [server, state] : replicas) {
+    if (std::ranges::find(leaving, server) == leaving.end() && is_live(server)) {
+      if (!is_serving(view.state_of(segment, server))) {
+        return false;
+      }
+      is_served = true;
+    }
+  }
+  if (!is_served) {
+    CUVEE_PROBE("controller.rebalance_awaits_dead_servers");
+  }
+  return is_served;
+}
+
+}  // namespace
+
+std::vector<std::string> tagged_instances(const std::vector<InstanceConfig>& instances,
+                                          std::string_view tag,
+                                          const std::vector<std::string>& order) {
+  std::vector<std::string> ids;
+  for (const InstanceConfig& instance : instances) {
+    if (instance.has_tag(tag)) {
+      ids.push_back(instance.id);
+    }
+  }
+  std::ranges::sort(ids, {}, [&](const std::string& id) {
+    return std::pair(std::ranges::find(order, id), std::string_view(id));
+  });
+  return ids;
+}
+
+Result<std::vector<std::string>> servers_for(const TableConfig& config,
+                                             const std::vector<InstanceConfig>& instances,
+                                             const std::vector<std::string>& order) {
+  std::vector<std::string> servers = tagged_instances(instances, config.server_tag, order);
+  for (const InstanceConfig& instance : instances) {
+    if (!instance.enabled) {
+      std::erase(servers, instance.id);
+    }
+  }
+  if (servers.empty()) {
+    return invalid(fmt::format("Failed to find instances with tag: {} for table: {}",
+                               config.server_tag, config.name));
+  }
+  if (std::cmp_less(servers.size(), config.replication)) {
+    return invalid(fmt::format(
+        "Failed to calculate instance partitions for table: {0}, reason: Number of instances: {1} "
+        "with tag: {2} < table replication: {3} for table: {0}",
+        config.name, servers.size(), config.server_tag, config.replication));
+  }
+  return servers;
+}
+
+Result<Replicas> brokers_for(std::string_view table, std::string_view tenant,
+                             const std::vector<InstanceConfig>& instances) {
+  Replicas brokers;
+  for (const std::string& id : tagged_instances(instances, broker_tag(tenant))) {
+    brokers.emplace(id, ReplicaState::online);
+  }
+  // A cluster that is only ever read as a remote needs no broker of its own.
+  const bool has_brokers = std::ranges::any_of(instances, [](const InstanceConfig& instance) {
+    return instance_type_of(instance.id) == InstanceType::broker;
+  });
+  if (brokers.empty() && has_brokers) {
+    return invalid(fmt::format("Failed to find instances with tag: {} for table: {}",
+                               broker_tag(tenant), table));
+  }
+  return brokers;
+}
+
+Replicas place_segment(std::size_t index, const std::vector<std::string>& servers, int replicas) {
+  CUVEE_ASSERT(std::cmp_less_equal(replicas, servers.size()), "each replica has its own server");
+  Replicas placed;
+  for (int replica = 0; replica < replicas; ++replica) {
+    placed.emplace(servers[(index + replica) % servers.size()], ReplicaState::online);
+  }
+  return placed;
+}
+
+NameMap<Replicas> balanced_assignment(const ResourceState& ideal,
+                                      const std::vector<std::string>& servers, int replicas) {
+  std::vector<std::string_view> segments;
+  segments.reserve(ideal.partitions.size());
+  for (const auto& [segment, old] : ideal.partitions) {
+    segments.emplace_back(segment);
+  }
+  std::ranges::sort(segments, {}, natural_order);
+  NameMap<Replicas> target;
+  for (std::size_t index = 0; index < segments.size(); ++index) {
+    target.emplace(segments[index], place_segment(index, servers, replicas));
+  }
+  return target;
+}
+
+void begin_rebalance(ResourceState& ideal, const NameMap<Replicas>& target) {
+  std::erase_if(ideal.settings,
+                [](const auto& setting) { return setting.first.starts_with(leaving_prefix); });
+  for (const auto& [segment, staying] : target) {
+    Replicas& replicas = ideal.partitions[segment];
+    for (const auto& [server, state] : replicas) {
+      if (!staying.contains(server)) {
+        ideal.settings[std::string(leaving_prefix) + segment] += server + ",";
+      }
+    }
+    replicas.insert(staying.begin(), staying.end());
+  }
+}
+
+bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
+                       const std::function<bool(std::string_view)>& is_live) {
+  bool changed = false;
+  auto note = ideal.settings.lower_bound(leaving_prefix);
+  while (note != ideal.settings.end() && note->first.starts_with(leaving_prefix)) {
+    const std::vector<std::string> leaving = split(note->second, ',');
+    const auto segment = ideal.partitions.find(note->first.substr(leaving_prefix.size()));
+    if (segment != ideal.partitions.end()) {
+      // Nothing of a disabled table is served, so there is nothing to wait for.
+      if (ideal.enabled && !may_leave(leaving, segment->first, segment->second, view, is_live)) {
+        ++note;
+        continue;
+      }
+      for (const std::string& server : leaving) {
+        segment->second.erase(server);
+      }
+    }
+    note = ideal.settings.erase(note);
+    changed = true;
+  }
+  return changed;
+}
+
+void forget_segment(ResourceState& ideal, const std::string& segment) {
+  ideal.partitions.erase(segment);
+  ideal.settings.erase(std::string(leaving_prefix) + segment);
+}
+
+bool is_rebalancing(const ResourceState& ideal) {
+  const auto note = ideal.settings.lower_bound(leaving_prefix);
+  return note != ideal.settings.end() && note->first.starts_with(leaving_prefix);
+}
+
+ResourceState empty_view_of(const ResourceState& ideal) {
+  ResourceState view;
+  view.resource = ideal.resource;
+  view.enabled = ideal.enabled;
+  for (const auto& setting : ideal.settings) {
+    if (!setting.first.starts_with(leaving_prefix)) {
+      view.settings.insert(view.settings.end(), setting);
+    }
+  }
+  return view;
+}
+
+}  // namespace cuvee::fakes

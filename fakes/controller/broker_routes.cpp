@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "broker/protocol/broker_response.h"
+#include "broker/protocol/http_client.h"
+#include "broker/protocol/text.h"
+#include "fakes/controller/rest.h"
+
+// How clients find brokers, and the console that forwards a query to one.
+
+namespace cuvee::fakes {
+namespace {
+
+/// The broker keeps the query's own deadline; this one is for a broker that hangs.
+constexpr Duration forwarding_wait_max = 10min;
+
+/// The registered brokers: those live if `state` is ONLINE, the others if it is OFFLINE, else all.
+Task<RestResult<std::vector<InstanceConfig>>> brokers_in_state(Transaction& store,
+                                                               std::string state) {
+  CUVEE_CO_ASSIGN(auto instances, co_await all_instances(store));
+  CUVEE_CO_ASSIGN(const auto live, co_await store.children(store.paths().live_instance()));
+  std::erase_if(instances, [&](const InstanceConfig& instance) {
+    const bool is_live = std::ranges::binary_search(live, instance.id);
+    return instance_type_of(instance.id) != InstanceType::broker ||
+           equals_ignoring_case(state, is_live ? "OFFLINE" : "ONLINE");
+  });
+  co_return instances;
+}
+
+template <class Predicate>
+Json broker_entries(const std::vector<InstanceConfig>& brokers, Predicate is_wanted) {
+  Json entries = Json::array();
+  for (const InstanceConfig& broker : brokers) {
+    if (is_wanted(broker)) {
+      entries.push_back({{"instanceName", broker.id},
+                         {"host", broker.address.host},
+                         {"port", broker.address.port},
+                         {"grpcPort", -1}});
+    }
+  }
+  return entries;
+}
+
+Json tenant_entries(const std::vector<InstanceConfig>& brokers, const std::string& tenant) {
+  return broker_entries(
+      brokers, [&](const InstanceConfig& broker) { return broker.has_tag(broker_tag(tenant)); });
+}
+
+Task<Reply> list_brokers_by_table(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const auto brokers,
+                  co_await brokers_in_state(store, request.parameter("state").value_or("")));
+  CUVEE_CO_ASSIGN(const auto configs,
+                  co_await store.find_all<TableConfig>(store.paths().table_config()));
+  Json tables = Json::object();
+  for (const TableConfig& config : configs) {
+    if (is_in_database(request, config.name)) {
+      tables[raw_table_name(config.name)] = tenant_entries(brokers, config.broker_tenant);
+    }
+  }
+  co_return json_reply(tables);
+}
+
+Task<Reply> list_brokers_of_table(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const auto tables, co_await tables_in_path(store, request));
+  CUVEE_CO_ASSIGN(const TableConfig config, co_await config_of(store, tables.front()));
+  CUVEE_CO_ASSIGN(const auto brokers,
+                  co_await brokers_in_state(store, request.parameter("state").value_or("")));
+  co_return json_reply(tenant_entries(brokers, config.broker_tenant));
+}
+
+Task<Reply> list_brokers_of_tenant(Transaction& store, const HttpRequest& request) {
+  const std::string& tenant = request.path_value("tenant");
+  CUVEE_CO_ASSIGN(const auto registered, co_await brokers_in_state(store, ""));
+  if (tenant_entries(registered, tenant).empty()) {
+    co_return Refusal{404, fmt::format("Tenant '{}' not found.", tenant)};
+  }
+  CUVEE_CO_ASSIGN(const auto brokers,
+                  co_await brokers_in_state(store, request.parameter("state").value_or("")));
+  co_return json_reply(tenant_entries(brokers, tenant));
+}
+
+/// For each table and logical table, the brokers that the external view shows online.
+Task<RestResult<Json>> online_brokers(Transaction& store) {
+  CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
+  CUVEE_CO_ASSIGN(const auto found,
+                  co_await store.find<ResourceState>(store.paths().external_view(broker_resource)));
+  const ResourceState view = found.value_or(ResourceState{});
+  Json tables = Json::object();
+  for (const auto& partition : view.partitions) {
+    tables[partition.first] = broker_entries(instances, [&](const InstanceConfig& broker) {
+      return is_serving(view.state_of(partition.first, broker.id));
+    });
+  }
+  co_return tables;
+}
+
+Task<Reply> list_live_brokers(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(Json tables, co_await online_brokers(store));
+  std::erase_if(tables.get_ref<Json::object_t&>(),
+                [&](const auto& table) { return !is_in_database(request, table.first); });
+  co_return json_reply(tables);
+}
+
+Task<Reply> list_live_brokers_of_table(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
+  CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name));
+  if (tables.empty()) {
+    co_return Refusal{404, fmt::format("Table={} not found", name)};
+  }
+  CUVEE_CO_ASSIGN(Json online, co_await online_brokers(store));
+  Json ids = Json::array();
+  for (const Json& broker : online[tables.front()]) {
+    ids.push_back(broker["instanceName"]);
+  }
+  co_return json_reply(ids);
+}
+
+HttpResponse console_error(ErrorCode code, std::string_view detail) {
+  BrokerResponse response;
+  response.errors.push_back(named_error(code, detail));
+  return json_response(200, to_json_text(response));
+}
+
+Result<HttpRequest> to_broker_request(const HttpRequest& request) {
+  HttpRequest forwarded{.method = "POST", .target = "/query/sql", .body = request.body};
+  if (request.method == "POST") {
+    CUVEE_TRY(parse_json(request.body));
+  } else {
+    Json body = Json::object();
+    for (const char* key : {"sql", "queryOptions", "trace"}) {
+      if (const std::optional<std::string> value = request.parameter(key)) {
+        body[key] = *value;
+      }
+    }
+    forwarded.body = dump_json(body);
+  }
+  static const std::set<std::string> of_one_hop = {
+      "connection", "content-length", "content-type", "expect", "host", "transfer-encoding"};
+  std::ranges::copy_if(request.headers, std::back_inserter(forwarded.headers),
+                       [](const auto& header) { return !of_one_hop.contains(to_lower(header.first)); });
+  forwarded.headers.emplace_back("Content-Type", "application/json");
+  return forwarded;
+}
+
+/// It reads no SQL, so it learns the table's tenant by trial: a broker of another one answers 410.
+Task<Reply> forward_query(Transaction& store, const HttpRequest& request) {
+  ControllerContext& context = store.context();
+  const Result<HttpRequest> forwarded = to_broker_request(request);
+  if (!forwarded) {
+    co_return console_error(ErrorCode::json_parsing, forwarded.error().message);
+  }
+  CUVEE_CO_ASSIGN(const auto brokers, co_await brokers_in_state(store, "ONLINE"));
+  HttpResponse answer =
+      console_error(ErrorCode::broker_instance_missing, "No online broker found for query");
+  const Instant deadline = context.runtime.now() + forwarding_wait_max;
+  const std::size_t first = context.random.below(std::max<std::size_t>(brokers.size(), 1));
+  for (std::size_t tried = 0; tried < brokers.size(); ++tried) {
+    const InstanceConfig& broker = brokers[(first + tried) % brokers.size()];
+    auto response = co_await http_call(context.runtime, broker.address, *forwarded, deadline);
+    if (response) {
+      answer = json_response(response->status, std::move(response->body));
+      if (response->header("X-Pinot-Error-Code") != "410") {
+        break;
+      }
+    } else if (response.error().kind != Failure::refused) {
+      co_return console_error(ErrorCode::internal, fmt::format("{} did not answer: {}", broker.id,
+                                                               response.error().message));
+    }
+  }
+  co_return answer;
+}
+
+}  // namespace
+
+void add_broker_routes(Rest& rest) {
+  rest.add("GET", "/v2/brokers/tables", list_brokers_by_table);
+  rest.add("GET", "/v2/brokers/tables/{table}", list_brokers_of_table);
+  rest.add("GET", "/v2/brokers/tenants/{tenant}", list_brokers_of_tenant);
+  rest.add("GET", "/tables/livebrokers", list_live_brokers);
+  rest.add("GET", "/tables/{table}/livebrokers", list_live_brokers_of_table);
+  rest.add("GET", "/sql", forward_query);
+  rest.add("POST", "/sql", forward_query);
+}
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "broker/protocol/text.h"
+#include "fakes/controller/rest.h"
+#include "fakes/controller/table_rules.h"
+
+namespace cuvee::fakes {
+namespace {
+
+Task<Reply> show_cluster_info(Transaction& store, const HttpRequest& /*request*/) {
+  co_return json_reply({{"clusterName", store.paths().cluster()}});
+}
+
+Task<Reply> show_cluster_config(Transaction& store, const HttpRequest& /*request*/) {
+  CUVEE_CO_ASSIGN(const auto bytes, co_await store.read(store.paths().cluster_config()));
+  CUVEE_CO_ASSIGN(const Record config, or_refuse(500, decode_record(bytes.value_or("{}"))));
+  co_return json_reply(config.simple_fields);
+}
+
+Task<Reply> list_databases(Transaction& store, const HttpRequest& /*request*/) {
+  CUVEE_CO_ASSIGN(const auto tables, co_await store.children(store.paths().table_config()));
+  std::set<std::string> databases;
+  for (const std::string& table : tables) {
+    databases.emplace(database_of(table));
+  }
+  co_return json_reply(databases);
+}
+
+Task<Reply> list_tenants(Transaction& store, const HttpRequest& /*request*/) {
+  CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
+  std::set<std::string> of_servers;
+  std::set<std::string> of_brokers;
+  for (const InstanceConfig& instance : instances) {
+    for (const std::string& tag : instance.tags) {
+      if (table_type_of(tag) || tag.ends_with(broker_tag(""))) {
+        (table_type_of(tag) ? of_servers : of_brokers).insert(tag.substr(0, tag.rfind('_')));
+      }
+    }
+  }
+  co_return json_reply({{"SERVER_TENANTS", of_servers}, {"BROKER_TENANTS", of_brokers}});
+}
+
+Task<Reply> list_instances(Transaction& store, const HttpRequest& /*request*/) {
+  CUVEE_CO_ASSIGN(const auto ids, co_await store.children(store.paths().instance_config()));
+  co_return json_reply({{"instances", ids}});
+}
+
+Task<RestResult<InstanceConfig>> instance_in_path(Transaction& store, const HttpRequest& request) {
+  const std::string& id = request.path_value("instance");
+  CUVEE_CO_TRY(or_refuse(400, check_name("instance", id)));
+  co_return co_await store.get<InstanceConfig>(store.paths().instance_config(id),
+                                               {404, fmt::format("Instance {} not found", id)});
+}
+
+Task<Reply> show_instance(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const InstanceConfig instance, co_await instance_in_path(store, request));
+  const Record record = instance.to_record();
+  const auto port = [&](const char* key) {
+    const auto number = record.integer(key);
+    return number ? number->value_or(-1) : -1;
+  };
+  const auto section = [&](const char* key) {
+    return record.map_fields.contains(key) ? Json(record.map_fields.at(key)) : Json();
+  };
+  Json body = {{"instanceName", instance.id},
+               {"hostName", instance.address.host},
+               {"enabled", instance.enabled},
+               {"port", std::to_string(instance.address.port)},
+               {"tags", instance.tags},
+               {"pools", section("pool")},
+               {"grpcPort", port("grpcPort")},
+               {"adminPort", port("adminPort")},
+               {"queryServicePort", port("queryServerPort")},
+               {"queryMailboxPort", port("queryMailboxPort")},
+               {"shutdownInProgress", instance.shutdown_in_progress},
+               {"systemResourceInfo", section("SYSTEM_RESOURCE_INFO")}};
+  if (instance.queries_disabled) {
+    body["queriesDisabled"] = true;
+  }
+  co_return json_reply(body);
+}
+
+Task<Reply> set_instance_state(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(InstanceConfig instance, co_await instance_in_path(store, request));
+  CUVEE_CO_ASSIGN(instance.enabled, state_parameter(request));
+  store.put(store.paths().instance_config(instance.id), instance);
+  co_return status_reply(fmt::format("Request to {} instance '{}' is successful",
+                                     instance.enabled ? "enable" : "disable", instance.id));
+}
+
+Task<Reply> set_instance_tags(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(InstanceConfig instance, co_await instance_in_path(store, request));
+  instance.tags = split(request.parameter("tags").value_or(""), ',');
+  if (instance.tags.empty()) {
+    co_return Refusal{400, "Must provide tags to update"};
+  }
+  store.put(store.paths().instance_config(instance.id), instance);
+  co_return status_reply(fmt::format("Updated tags: [{}] for instance: {}",
+                                     fmt::join(instance.tags, ", "), instance.id));
+}
+
+}  // namespace
+
+void add_cluster_routes(Rest& rest) {
+  rest.add("GET", "/cluster/info", show_cluster_info);
+  rest.add("GET", "/cluster/configs", show_cluster_config);
+  rest.add("GET", "/databases", list_databases);
+  rest.add("GET", "/tenants", list_tenants);
+  rest.add("GET", "/instances", list_instances);
+  rest.add("GET", "/instances/{instance}", show_instance);
+  rest.add("PUT", "/instances/{instance}/state", set_instance_state);
+  rest.add("PUT", "/instances/{instance}/updateTags", set_instance_tags);
+}
+
+}  // namespace cuvee::fakes

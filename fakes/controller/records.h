@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "broker/protocol/cluster_paths.h"
+#include "broker/protocol/segment.h"
+#include "broker/protocol/segment_metadata.h"
+#include "broker/protocol/table_config.h"
+#include "fakes/controller/controller.h"
+
+// The records that a running controller and seed_cluster() both write.
+
+namespace cuvee::fakes {
+
+/// The znodes of a cluster with no table, parents first. The last is brokerResource's ideal state,
+/// so a cluster that has it has them all.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> empty_cluster(
+    const ControllerSettings& settings, const StringMap& cluster_config = {});
+
+/// A blob, and what its rows say of it: documents, CRC, size and time range.
+struct PackedSegment {
+  ControllerDisk::Blob blob;
+  SegmentMetadata metadata;
+};
+
+/// `blob` is the encoded `segment`. Fails if the table's time column is missing or unreadable.
+[[nodiscard]] Result<PackedSegment> describe_segment(const TableConfig& table,
+                                                     const Segment& segment, std::string blob);
+
+/// Fills in what the controller adds to a new segment's metadata.
+void stamp_segment(SegmentMetadata& metadata, const ControllerDisk::Key& key,
+                   const Address& controller, TimeOfDay now);
+
+}  // namespace cuvee::fakes

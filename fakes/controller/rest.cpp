@@ -1,0 +1,195 @@
+#include "fakes/controller/rest.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "broker/protocol/text.h"
+#include "fakes/controller/assignment.h"
+#include "fakes/controller/table_rules.h"
+
+namespace cuvee::fakes {
+
+Rest::Rest(ControllerContext& context) : context_(context) {
+  for (const auto add_routes : {add_broker_routes, add_cluster_routes, add_lineage_routes,
+                                add_logical_table_routes, add_rebalance_routes, add_schema_routes,
+                                add_segment_routes, add_table_routes, add_upload_routes}) {
+    add_routes(*this);
+  }
+}
+
+void Rest::add(std::string method, std::string pattern, Handler handler) {
+  router_.add(std::move(method), std::move(pattern),
+              HttpHandler([this, handler](HttpRequest request) {
+                return answer(handler, std::move(request));
+              }));
+}
+
+Task<HttpResponse> Rest::answer(Handler handler, HttpRequest request) {
+  Reply reply =
+      co_await transact(context_, [&](Transaction& store) { return handler(store, request); });
+  co_return reply ? *std::move(reply) : error_response(reply.error().status, reply.error().message);
+}
+
+HttpResponse json_reply(const Json& body) { return json_response(200, dump_json(body)); }
+
+HttpResponse status_reply(const std::string& text) { return json_reply({{"status", text}}); }
+
+HttpResponse config_reply(const std::string& text, const Json& posted,
+                          bool (*is_known)(std::string_view)) {
+  Json unknown = Json::object();
+  for (const auto& [key, value] : posted.items()) {
+    if (!is_known(key)) {
+      unknown["/" + key] = value;
+    }
+  }
+  return json_reply({{"unrecognizedProperties", unknown}, {"status", text}});
+}
+
+bool flag_parameter(const HttpRequest& request, std::string_view name, bool when_absent) {
+  const std::optional<std::string> value = request.parameter(name);
+  return value ? equals_ignoring_case(*value, "true") : when_absent;
+}
+
+RestResult<std::optional<TableType>> type_parameter(const HttpRequest& request,
+                                                    std::string_view name) {
+  const std::string text = request.parameter(name).value_or("");
+  const std::optional<TableType> type = parse_table_type(text);
+  if (!type && !text.empty()) {
+    return Refusal{400, "Illegal table type: " + text};
+  }
+  return type;
+}
+
+RestResult<bool> state_parameter(const HttpRequest& request) {
+  const std::string state = to_lower(request.parameter("state").value_or(""));
+  if (state != "enable" && state != "disable") {
+    return Refusal{400, fmt::format("Unknown state '{}': use enable or disable", state)};
+  }
+  return state == "enable";
+}
+
+Result<std::string> qualified_name(const HttpRequest& request, std::string_view name) {
+  CUVEE_ASSIGN(std::string qualified,
+               qualify_table_name(name, request.header("database").value_or("")));
+  CUVEE_TRY(check_name("table", raw_table_name(qualified)));
+  return qualified;
+}
+
+RestResult<std::string> table_in_path(const HttpRequest& request) {
+  return or_refuse(500, qualified_name(request, request.path_value("table")));
+}
+
+RestResult<std::string> typed_table_in_path(const HttpRequest& request) {
+  CUVEE_ASSIGN(const std::string name, table_in_path(request));
+  CUVEE_ASSIGN(const std::optional<TableType> type, type_parameter(request));
+  if (table_type_of(name)) {
+    return name;
+  }
+  if (!type) {
+    return Refusal{400, "Illegal table type: null"};
+  }
+  return with_table_type(name, *type);
+}
+
+bool is_in_database(const HttpRequest& request, std::string_view name) {
+  const auto own = qualify_table_name("t", request.header("database").value_or(""));
+  return own && database_of(*own) == database_of(name);
+}
+
+Task<RestResult<std::vector<std::string>>> names_in_database(Transaction& store,
+                                                             const HttpRequest& request,
+                                                             std::string parent) {
+  CUVEE_CO_ASSIGN(auto names, co_await store.children(std::move(parent)));
+  std::erase_if(names, [&](const std::string& name) { return !is_in_database(request, name); });
+  co_return names;
+}
+
+Task<RestResult<std::vector<std::string>>> existing_tables(Transaction& store, std::string name,
+                                                           std::optional<TableType> type) {
+  std::vector<std::string> tables;
+  for (const TableType candidate : {TableType::offline, TableType::realtime}) {
+    if (table_type_of(name).value_or(candidate) == candidate &&
+        type.value_or(candidate) == candidate) {
+      std::string table = with_table_type(name, candidate);
+      CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(store.paths().table_config(table)));
+      if (exists) {
+        tables.push_back(std::move(table));
+      }
+    }
+  }
+  co_return tables;
+}
+
+Task<RestResult<std::vector<std::string>>> tables_in_path(Transaction& store,
+                                                          const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
+  CUVEE_CO_ASSIGN(const auto type, type_parameter(request));
+  CUVEE_CO_ASSIGN(auto tables, co_await existing_tables(store, name, type));
+  if (tables.empty()) {
+    co_return table_not_found(name);
+  }
+  co_return tables;
+}
+
+Refusal table_not_found(std::string_view name) {
+  return {404, fmt::format("Table '{}' not found.", name)};
+}
+
+Task<RestResult<TableConfig>> config_of(Transaction& store, std::string table) {
+  return store.get<TableConfig>(store.paths().table_config(table), table_not_found(table));
+}
+
+Task<RestResult<std::vector<InstanceConfig>>> all_instances(Transaction& store) {
+  return store.find_all<InstanceConfig>(store.paths().instance_config());
+}
+
+Task<RestResult<ResourceState>> ideal_state_of(Transaction& store, std::string resource) {
+  CUVEE_CO_ASSIGN(ResourceState ideal,
+                  co_await store.get<ResourceState>(store.paths().ideal_state(resource),
+                                                    table_not_found(resource)));
+  ideal.resource = std::move(resource);
+  co_return ideal;
+}
+
+Task<RestStatus> assign_brokers(Transaction& store, std::string table,
+                                std::optional<Replicas> brokers) {
+  CUVEE_CO_ASSIGN(auto ideal, co_await ideal_state_of(store, std::string(broker_resource)));
+  ideal.partitions.erase(table);
+  if (brokers) {
+    ideal.partitions.emplace(std::move(table), std::move(*brokers));
+  }
+  store.put(store.paths().ideal_state(broker_resource), ideal);
+  co_return {};
+}
+
+Task<RestStatus> remove_segments(Transaction& store, ResourceState& ideal,
+                                 std::vector<std::string> segments) {
+  CUVEE_CO_ASSIGN(const auto stored, co_await store.children(store.paths().segment(ideal.resource)));
+  std::ranges::sort(segments);
+  for (const std::string& segment : segments) {
+    forget_segment(ideal, segment);
+  }
+  for (const std::string& segment : stored) {
+    if (std::ranges::binary_search(segments, segment)) {
+      store.remove(store.paths().segment(ideal.resource, segment));
+      store.after_commit([&blobs = store.context().disk.segments, table = ideal.resource, segment] {
+        using Limits = std::numeric_limits<std::int64_t>;
+        blobs.erase(blobs.lower_bound({table, segment, Limits::min()}),
+                    blobs.upper_bound({table, segment, Limits::max()}));
+      });
+    }
+  }
+  co_return {};
+}
+
+std::string random_uuid(Random& random) {
+  const std::uint64_t high = random.next();
+  const std::uint64_t low = random.next();
+  return fmt::format("{:08x}-{:04x}-4{:03x}-a{:03x}-{:012x}", high >> 32, (high >> 16) & 0xffff,
+                     high & 0xfff, low >> 52, low & 0xffff'ffff'ffff);
+}
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,257 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "broker/protocol/text.h"
+#include "fakes/controller/assignment.h"
+#include "fakes/controller/rest.h"
+#include "fakes/controller/table_rules.h"
+
+namespace cuvee::fakes {
+namespace {
+
+struct PostedTable {
+  Json json;
+  TableConfig config;
+};
+
+Result<PostedTable> read_posted_table(const HttpRequest& request) {
+  CUVEE_ASSIGN(Json posted, parse_json(request.body));
+  for (const char* key :
+       {"tableName", "tableType", "segmentsConfig", "tenants", "tableIndexConfig", "metadata"}) {
+    if (!posted.contains(key)) {
+      return invalid(fmt::format("Missing required creator property '{}'", key));
+    }
+  }
+  CUVEE_ASSIGN(TableConfig config, TableConfig::from_json(posted));
+  CUVEE_ASSIGN(config.name, qualified_name(request, config.name));
+  config.json["tableName"] = config.name;
+  return PostedTable{std::move(posted), std::move(config)};
+}
+
+Task<RestStatus> check_other_half(Transaction& store, const TableConfig& config) {
+  const TableType other_type =
+      config.type == TableType::offline ? TableType::realtime : TableType::offline;
+  CUVEE_CO_ASSIGN(const auto other, co_await store.find<TableConfig>(store.paths().table_config(
+                                        with_table_type(config.name, other_type))));
+  if (other && other->time_column != config.time_column) {
+    co_return Refusal{400, fmt::format("Time column names are different for table: {}: '{}' and '{}'",
+                                       raw_table_name(config.name), other->time_column,
+                                       config.time_column)};
+  }
+  co_return {};
+}
+
+/// Checks the config against its schema and the cluster, and gives the table its brokers.
+Task<RestStatus> admit_table(Transaction& store, const TableConfig& config) {
+  const ClusterPaths& paths = store.paths();
+  CUVEE_CO_ASSIGN(const auto stored, co_await store.get<SchemaRecord>(
+                                         paths.schema(raw_table_name(config.name)),
+                                         {400, "Failed to find schema for table: " + config.name}));
+  if (config.type == TableType::realtime && config.time_column.empty()) {
+    co_return Refusal{400, "'timeColumnName' cannot be null in REALTIME table config"};
+  }
+  CUVEE_CO_ASSIGN(const Json json, or_refuse(500, parse_json(stored.json)));
+  CUVEE_CO_ASSIGN(const Schema schema, or_refuse(500, schema_from_json(json)));
+  CUVEE_CO_TRY(or_refuse(400, check_table(config, schema)));
+  CUVEE_CO_TRY(or_refuse(400, check_schema_settings(json, config)));
+  CUVEE_CO_TRY(co_await check_other_half(store, config));
+
+  CUVEE_CO_ASSIGN(const auto instances,
+                  co_await all_instances(store));
+  CUVEE_CO_ASSIGN(Replicas brokers,
+                  or_refuse(400, brokers_for(config.name, config.broker_tenant, instances)));
+  CUVEE_CO_TRY(or_refuse(400, servers_for(config, instances, {})));
+  co_return co_await assign_brokers(store, config.name, std::move(brokers));
+}
+
+Task<Reply> add_table(Transaction& store, const HttpRequest& request) {
+  const ClusterPaths& paths = store.paths();
+  CUVEE_CO_ASSIGN(const PostedTable posted, or_refuse(400, read_posted_table(request)));
+  const TableConfig& config = posted.config;
+  const std::string_view raw_name = raw_table_name(config.name);
+  CUVEE_CO_TRY(co_await admit_table(store, config));
+  CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(paths.table_config(config.name)));
+  if (exists) {
+    co_return Refusal{
+        409, fmt::format("Table config for {} already exists. If this is unexpected, try deleting "
+                         "the table to remove all metadata associated with it before attempting "
+                         "to recreate.",
+                         config.name)};
+  }
+  CUVEE_CO_ASSIGN(const bool is_logical, co_await store.exists(paths.logical_table(raw_name)));
+  if (is_logical) {
+    co_return Refusal{409, fmt::format("Logical table '{}' already exists. Please use a different "
+                                       "name for the physical table.",
+                                       raw_name)};
+  }
+  store.put(paths.table_config(config.name), config);
+  store.write(paths.segment(config.name), "");
+  store.put(paths.ideal_state(config.name), ResourceState::create(config.name, config.replication));
+  co_return config_reply(fmt::format("Table {} successfully added", config.name), posted.json,
+                         is_table_config_key);
+}
+
+Task<Reply> update_table(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
+  const std::string preface = fmt::format("Invalid table config: {} with error: ", name);
+  CUVEE_CO_ASSIGN(const PostedTable posted, or_refuse(400, read_posted_table(request), preface));
+  const TableConfig& config = posted.config;
+  if (const std::string table = with_table_type(name, table_type_of(name).value_or(config.type));
+      table != config.name) {
+    co_return Refusal{400, fmt::format("{}Request table {} does not match table name in the body {}",
+                                       preface, table, config.name)};
+  }
+  if (const RestStatus admitted = co_await admit_table(store, config); !admitted) {
+    const Refusal& refusal = admitted.error();
+    co_return refusal.status == 400 ? Refusal{400, preface + refusal.message} : refusal;
+  }
+  const std::string path = store.paths().table_config(config.name);
+  CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(path));
+  if (!exists) {
+    co_return Refusal{404, fmt::format("Table {} does not exist", config.name)};
+  }
+  store.put(path, config);
+  co_return config_reply("Table config updated for " + name, posted.json, is_table_config_key);
+}
+
+Task<RestStatus> remove_table(Transaction& store, std::string table) {
+  const ClusterPaths& paths = store.paths();
+  ResourceState ideal = ResourceState::create(table, 0);
+  CUVEE_CO_ASSIGN(auto segments, co_await store.children(paths.segment(table)));
+  CUVEE_CO_TRY(co_await remove_segments(store, ideal, std::move(segments)));
+  for (const std::string& path : {paths.ideal_state(table), paths.segment(table),
+                                  paths.lineage(table), paths.table_config(table)}) {
+    CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(path));
+    if (exists) {
+      store.remove(path);
+    }
+  }
+  co_return {};
+}
+
+Task<Reply> delete_table(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
+  CUVEE_CO_ASSIGN(const auto type, type_parameter(request));
+  CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name, type));
+  if (tables.empty()) {
+    co_return Refusal{404, fmt::format("Table '{}' with type {} does not exist", name,
+                                       type ? to_string(*type) : "null")};
+  }
+  CUVEE_CO_ASSIGN(const auto logical_tables,
+                  co_await store.find_all<LogicalTableConfig>(store.paths().logical_table()));
+  CUVEE_CO_ASSIGN(auto brokers, co_await ideal_state_of(store, std::string(broker_resource)));
+  for (const std::string& table : tables) {
+    for (const LogicalTableConfig& logical : logical_tables) {
+      if (logical.members.contains(table)) {
+        co_return Refusal{500, fmt::format("Cannot delete table config: {} because it is "
+                                           "referenced in logical table: {}",
+                                           name, logical.name)};
+      }
+    }
+    CUVEE_CO_TRY(co_await remove_table(store, table));
+    brokers.partitions.erase(table);
+  }
+  store.put(store.paths().ideal_state(broker_resource), brokers);
+  co_return status_reply(fmt::format("Tables: [{}] deleted", fmt::join(tables, ", ")));
+}
+
+Task<Reply> list_tables(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const auto type, type_parameter(request));
+  CUVEE_CO_ASSIGN(const auto tables,
+                  co_await names_in_database(store, request, store.paths().table_config()));
+  std::set<std::string> names;
+  for (const std::string& table : tables) {
+    if (!type || table_type_of(table) == type) {
+      names.emplace(type ? table : raw_table_name(table));
+    }
+  }
+  co_return json_reply({{"tables", names}});
+}
+
+Task<Reply> show_table(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
+  CUVEE_CO_ASSIGN(const auto type, type_parameter(request));
+  CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name, type));
+  if (tables.empty()) {
+    co_return Refusal{
+        404, fmt::format("Table {} does not exist", type ? with_table_type(name, *type) : name)};
+  }
+  Json configs;
+  for (const std::string& table : tables) {
+    CUVEE_CO_ASSIGN(TableConfig config, co_await config_of(store, table));
+    configs[to_string(config.type)] = std::move(config.json);
+  }
+  co_return json_reply(configs);
+}
+
+Task<Reply> show_table_state(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
+  CUVEE_CO_ASSIGN(const ResourceState ideal, co_await ideal_state_of(store, table));
+  co_return json_reply({{"state", ideal.enabled ? "enabled" : "disabled"}});
+}
+
+Task<Reply> set_table_state(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
+  CUVEE_CO_ASSIGN(const bool enabled, state_parameter(request));
+  CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
+  ideal.enabled = enabled;
+  store.put(store.paths().ideal_state(table), ideal);
+  co_return status_reply(fmt::format("Request to {} table '{}' is successful",
+                                     enabled ? "enable" : "disable", table));
+}
+
+Task<Reply> show_assignment(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
+  CUVEE_CO_ASSIGN(const auto type, type_parameter(request, "tableType"));
+  CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name, type));
+  if (tables.empty()) {
+    co_return Refusal{404, "Table not found"};
+  }
+  const bool is_ideal = request.path().find("/idealstate") != std::string_view::npos;
+  Json states = {{"OFFLINE", nullptr}, {"REALTIME", nullptr}};
+  for (const std::string& table : tables) {
+    CUVEE_CO_ASSIGN(const auto state,
+                    co_await store.find<ResourceState>(is_ideal ? store.paths().ideal_state(table)
+                                                                : store.paths().external_view(table)));
+    states[to_string(*table_type_of(table))] =
+        state.value_or(ResourceState{}).to_record().map_fields;
+  }
+  co_return json_reply(states);
+}
+
+Task<Reply> show_table_instances(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
+  CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name));
+  CUVEE_CO_ASSIGN(const auto instances,
+                  co_await all_instances(store));
+  Json body = {{"tableName", name}, {"brokers", Json::array()}, {"server", Json::array()}};
+  for (const std::string& table : tables) {
+    CUVEE_CO_ASSIGN(const auto config, co_await config_of(store, table));
+    const auto entry = [&](const std::string& tag) -> Json {
+      return {{"tableType", to_lower(to_string(config.type))},
+              {"instances", tagged_instances(instances, tag)}};
+    };
+    body["brokers"].push_back(entry(broker_tag(config.broker_tenant)));
+    body["server"].push_back(entry(config.server_tag));
+  }
+  co_return json_reply(body);
+}
+
+}  // namespace
+
+void add_table_routes(Rest& rest) {
+  rest.add("GET", "/tables", list_tables);
+  rest.add("POST", "/tables", add_table);
+  rest.add("GET", "/tables/{table}", show_table);
+  rest.add("PUT", "/tables/{table}", update_table);
+  rest.add("DELETE", "/tables/{table}", delete_table);
+  rest.add("GET", "/tables/{table}/state", show_table_state);
+  rest.add("PUT", "/tables/{table}/state", set_table_state);
+  rest.add("GET", "/tables/{table}/idealstate", show_assignment);
+  rest.add("GET", "/tables/{table}/externalview", show_assignment);
+  rest.add("GET", "/tables/{table}/instances", show_table_instances);
+}
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,216 @@
+#include "fakes/controller/table_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "broker/protocol/date_time_format.h"
+#include "broker/protocol/json_fields.h"
+#include "broker/runtime/zookeeper.h"
+
+namespace cuvee::fakes {
+namespace {
+
+constexpr const char* ingested_key = "cuvee.ingested";
+constexpr std::size_t name_size_max = 255;
+
+/// They change rows on their way in. Upsert and dedup do too, and have a switch of their own.
+constexpr auto row_settings = std::to_array<std::string_view>(
+    {"ingestionConfig.filterConfig", "ingestionConfig.transformConfigs",
+     "ingestionConfig.enrichmentConfigs", "ingestionConfig.complexTypeConfig",
+     "ingestionConfig.aggregationConfigs", "ingestionConfig.schemaConformingTransformerConfig",
+     "tableIndexConfig.aggregateMetrics"});
+
+/// They change which queries are answered, or how.
+constexpr auto query_settings = std::to_array<std::string_view>(
+    {"quota.maxQueriesPerSecond", "quota.storage", "query.useApproximateFunction",
+     "query.expressionOverrideMap", "query.maxQueryResponseSizeBytes",
+     "query.maxServerResponseSizeBytes"});
+
+bool says_anything(const Json& value) {
+  if (value.is_structured()) {
+    return std::ranges::any_of(value, says_anything);
+  }
+  return !value.is_null() && value != false && value != "false" && value != "";
+}
+
+bool is_ingested(const TableConfig& config) {
+  const Json& custom = JsonFields(config.json).at("metadata.customConfigs");
+  return custom.contains(ingested_key) && says_anything(custom[ingested_key]);
+}
+
+Error not_honoured(std::string_view setting, std::string_view table) {
+  return invalid(fmt::format(
+      "'{0}' of table {1} would change Pinot's answers, and the fake cluster does not honour it. "
+      "Remove it, or give the rows as Pinot would hold them and mark the table `ingested: true` "
+      "(in a table config, metadata.customConfigs.\"{2}\")",
+      setting, table, ingested_key));
+}
+
+template <std::size_t Size>
+std::optional<std::string_view> first_set(const Json& config,
+                                          const std::array<std::string_view, Size>& paths) {
+  JsonFields fields(config);
+  const auto found = std::ranges::find_if(
+      paths, [&](std::string_view path) { return says_anything(fields.at(path)); });
+  return found == paths.end() ? std::nullopt : std::optional(*found);
+}
+
+Status check_time_column(const TableConfig& config, const Schema& schema) {
+  if (config.time_column.empty()) {
+    return {};
+  }
+  const Field* field = schema.find(config.time_column);
+  if (field == nullptr || field->kind != FieldKind::date_time) {
+    return invalid(fmt::format(
+        "Cannot find valid fieldSpec for timeColumn: {} from the table config: {}, in the schema: "
+        "{}",
+        config.time_column, config.name, raw_table_name(config.name)));
+  }
+  if (const auto format = DateTimeFormat::parse(field->format); !format) {
+    return invalid(fmt::format("Time column '{}' of table {}: {}", field->name, config.name,
+                               format.error().message));
+  }
+  return {};
+}
+
+Error bad_logical_table(std::string_view reason) {
+  return invalid(fmt::format("Invalid logical table. Reason: {}", reason));
+}
+
+Status check_reference(const LogicalTableConfig& config, TableType type) {
+  const bool is_offline = type == TableType::offline;
+  const std::string& reference = is_offline ? config.offline_reference : config.realtime_reference;
+  const std::string_view word = is_offline ? "offline" : "realtime";
+  const auto should = [&](const std::string& rule) {
+    return bad_logical_table(
+        fmt::format("'ref{}TableName' should {}", is_offline ? "Offline" : "Realtime", rule));
+  };
+  const bool has_members = std::ranges::any_of(
+      config.members, [&](const auto& member) { return table_type_of(member.first) == type; });
+  if (reference.empty()) {
+    return has_members ? should(fmt::format("not be null or empty when {} table exists", word))
+                       : Status();
+  }
+  if (table_type_of(reference) != type) {
+    return should(fmt::format("be {} {} table type", is_offline ? "an" : "a", word));
+  }
+  if (!has_members) {
+    return should(fmt::format("be null or empty when {} tables do not exist", word));
+  }
+  if (!config.members.contains(reference)) {
+    return should(fmt::format("be one of the provided {} tables", word));
+  }
+  return {};
+}
+
+Status check_boundary(const LogicalTableConfig& config) {
+  if (!config.time_boundary) {
+    return bad_logical_table("'timeBoundaryConfig' should not be null for hybrid logical tables");
+  }
+  if (config.time_boundary->strategy.empty()) {
+    return bad_logical_table("'timeBoundaryConfig.boundaryStrategy' should not be null or empty");
+  }
+  if (config.time_boundary->included_tables.empty()) {
+    return bad_logical_table("'timeBoundaryConfig.parameters' should not be null or empty");
+  }
+  if (config.time_boundary->strategy != "min") {
+    return bad_logical_table("'timeBoundaryConfig.boundaryStrategy' should be min");
+  }
+  return {};
+}
+
+}  // namespace
+
+void mark_ingested(TableConfig& config) {
+  Json& metadata = config.json["metadata"];
+  if (!JsonFields(metadata).at("customConfigs").is_object()) {
+    metadata = {{"customConfigs", Json::object()}};
+  }
+  metadata["customConfigs"][ingested_key] = "true";
+}
+
+Status check_name(std::string_view what, std::string_view name) {
+  if (name.empty() || name.size() > name_size_max ||
+      name.find_first_of("/,") != std::string_view::npos ||
+      !is_znode_path(fmt::format("/{}", name))) {
+    return invalid(fmt::format(
+        "Invalid {} name '{}': it needs 1 to {} characters, and no '/', ',' or control character",
+        what, name, name_size_max));
+  }
+  return {};
+}
+
+Status check_table(const TableConfig& config, const Schema& schema) {
+  CUVEE_TRY(check_name("table", raw_table_name(config.name)));
+  CUVEE_TRY(check_time_column(config, schema));
+  if (is_ingested(config)) {
+    return {};
+  }
+  if (config.is_upsert || config.is_dedup) {
+    return not_honoured(config.is_upsert ? "upsertConfig" : "dedupConfig", config.name);
+  }
+  for (const auto setting :
+       {first_set(config.json, row_settings), first_set(config.json, query_settings)}) {
+    if (setting) {
+      return not_honoured(*setting, config.name);
+    }
+  }
+  return {};
+}
+
+Status check_schema_settings(const Json& schema, const TableConfig& config) {
+  if (is_ingested(config)) {
+    return {};
+  }
+  JsonFields sections(schema);
+  if (says_anything(sections.at("complexFieldSpecs"))) {
+    return not_honoured("complexFieldSpecs", config.name);
+  }
+  for (const char* section : field_sections) {
+    for (const Json& spec : sections.at(section)) {
+      if (JsonFields field(spec); says_anything(field.at("transformFunction"))) {
+        return not_honoured(field.text("name") + ".transformFunction", config.name);
+      }
+    }
+  }
+  return {};
+}
+
+Status check_logical_table(const LogicalTableConfig& config) {
+  CUVEE_TRY(check_name("logical table", config.name));
+  if (table_type_of(config.name)) {
+    return invalid(
+        "Invalid logical table name. Reason: 'tableName' should not end with _OFFLINE or "
+        "_REALTIME");
+  }
+  if (config.members.empty()) {
+    return bad_logical_table("'physicalTableConfigMap' should not be null or empty");
+  }
+  for (const auto& [name, member] : config.members) {
+    CUVEE_TRY(check_name("table", name));
+    if (database_of(name) != database_of(config.name)) {
+      return bad_logical_table(
+          fmt::format("'{}' should have the same database name as logical table: {} != {}", name,
+                      database_of(config.name), database_of(name)));
+    }
+  }
+  CUVEE_TRY(check_reference(config, TableType::offline));
+  CUVEE_TRY(check_reference(config, TableType::realtime));
+  for (const auto& [name, member] : config.members) {
+    if (!table_type_of(name)) {
+      return bad_logical_table(fmt::format("'{}' should end with _OFFLINE or _REALTIME", name));
+    }
+  }
+  if (!config.quota.storage.empty()) {
+    return bad_logical_table("'quota.storage' should not be set for logical table");
+  }
+  if (const auto setting = first_set(config.to_json(), query_settings)) {
+    return bad_logical_table(fmt::format(
+        "'{}' would change Pinot's answers, and the fake cluster does not honour it", *setting));
+  }
+  return config.is_hybrid() ? check_boundary(config) : Status();
+}
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/cluster_paths.h"
+#include "broker/protocol/http.h"
+#include "broker/protocol/record.h"
+#include "broker/runtime/zookeeper_session.h"
+#include "fakes/controller/controller.h"
+
+namespace cuvee::fakes {
+
+/// How long a controller waits for ZooKeeper to answer one call.
+inline constexpr Duration zookeeper_wait_max = 4s;
+
+/// What the parts of one running controller share.
+struct ControllerContext {
+  Runtime& runtime;
+  const ControllerSettings& settings;
+  ClusterPaths paths;
+  ZkSession& session;
+  ControllerDisk& disk;
+  Random random;
+  std::int64_t last_name_time_ms = 0;  ///< In the newest segment name that it made up.
+  bool cluster_exists = false;  ///< Its znodes have been seen or made.
+  Signal cluster_made;
+};
+
+struct Refusal {
+  int status = 500;  ///< HTTP's.
+  std::string message;
+};
+
+template <class T>
+using RestResult = Result<T, Refusal>;
+using RestStatus = RestResult<void>;
+using Reply = RestResult<HttpResponse>;
+
+/// Gives a failure its HTTP status, and words to go before its own.
+template <class T>
+RestResult<T> or_refuse(int status, Result<T> result, const std::string& preface = {}) {
+  if (!result) {
+    return Refusal{status, preface + result.error().message};
+  }
+  if constexpr (std::is_void_v<T>) {
+    return {};
+  } else {
+    return *std::move(result);
+  }
+}
+
+/// Reads go straight to ZooKeeper, and do not see this transaction's own writes. Those are held
+/// back, and made all together, and only if no record that find() gave has changed since.
+class Transaction {
+ public:
+  explicit Transaction(ControllerContext& context) : context_(context) {}
+
+  [[nodiscard]] ControllerContext& context() const { return context_; }
+  [[nodiscard]] const ClusterPaths& paths() const { return context_.paths; }
+
+  /// A record that cannot be decoded is HTTP 500.
+  template <class Model>
+  Task<RestResult<std::optional<Model>>> find(std::string path) {
+    CUVEE_CO_ASSIGN(const std::optional<std::string> bytes, co_await read(path));
+    if (!bytes) {
+      co_return std::nullopt;
+    }
+    CUVEE_CO_ASSIGN(Model model, or_refuse(500, decode_as<Model>(*bytes), path + ": "));
+    co_return std::move(model);
+  }
+  template <class Model>
+  Task<RestResult<Model>> get(std::string path, Refusal when_absent) {
+    CUVEE_CO_ASSIGN(std::optional<Model> model, co_await find<Model>(std::move(path)));
+    if (!model) {
+      co_return when_absent;
+    }
+    co_return std::move(*model);
+  }
+  /// The children's records, by name. Those that cannot be decoded are left out.
+  template <class Model>
+  Task<RestResult<std::vector<Model>>> find_all(std::string parent) {
+    CUVEE_CO_ASSIGN(const std::vector<ZkReply> replies, co_await read_children(std::move(parent)));
+    std::vector<Model> models;
+    for (const ZkReply& reply : replies) {
+      if (Result<Model> model = decode_as<Model>(reply.data)) {
+        models.push_back(*std::move(model));
+      }
+    }
+    co_return models;
+  }
+  /// As find(), without decoding.
+  Task<RestResult<std::optional<std::string>>> read(std::string path);
+  Task<RestResult<bool>> exists(std::string path);
+  /// Sorted names; none if the parent is missing.
+  Task<RestResult<std::vector<std::string>>> children(std::string parent);
+
+  /// Rewrites a node that was read, and otherwise creates one.
+  template <class Model>
+  void put(std::string path, const Model& model) {
+    write(std::move(path), encode_record(model.to_record()));
+  }
+  void write(std::string path, std::string data);
+  /// The node must exist.
+  void remove(std::string path);
+  void after_commit(std::function<void()> action) { actions_.push_back(std::move(action)); }
+
+  /// False if another writer came first.
+  Task<RestResult<bool>> commit();
+
+ private:
+  Task<RestResult<ZkReply>> call(ZkRequest request);
+  Task<RestResult<std::vector<ZkReply>>> read_children(std::string parent);
+
+  ControllerContext& context_;
+  NameMap<std::int32_t> versions_;  ///< Of the nodes read and not yet written.
+  std::vector<ZkRequest> writes_;
+  std::vector<std::function<void()>> actions_;
+};
+
+/// Runs `attempt` and commits what it wrote; again, a bounded number of times, after a conflict.
+Task<Reply> transact(ControllerContext& context, std::function<Task<Reply>(Transaction&)> attempt);
+
+}  // namespace cuvee::fakes
