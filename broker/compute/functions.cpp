@@ -15,7 +15,7 @@ std::string canonical_function_name(std::string_view name) {
   return canonical;
 }
 
-const Function* find_function(std::string_view name) {
+QueryResult<const Function*> find_function(std::string_view name, std::size_t operand_count) {
   static const auto library = [] {
     std::map<std::string_view, const Function*> by_name;
     for (const auto family : {arithmetic_functions(), comparison_functions(),
@@ -27,19 +27,20 @@ const Function* find_function(std::string_view name) {
     return by_name;
   }();
   const auto found = library.find(canonical_function_name(name));
-  return found == library.end() ? nullptr : found->second;
+  if (found == library.end()) {
+    return validation_error(fmt::format("Unsupported function: {}", name));
+  }
+  const Function* function = found->second;
+  if (operand_count < function->operands_min || operand_count > function->operands_max) {
+    return validation_error(fmt::format("Function {} does not take {} argument{}", function->name,
+                                        operand_count, operand_count == 1 ? "" : "s"));
+  }
+  return function;
 }
 
 QueryResult<Evaluator> bind_function(std::string_view name, std::vector<Evaluator> operands,
                                      Semantics semantics) {
-  const Function* function = find_function(name);
-  if (function == nullptr) {
-    return validation_error(fmt::format("Unsupported function: {}", name));
-  }
-  if (operands.size() < function->operands_min || operands.size() > function->operands_max) {
-    return validation_error(fmt::format("Function {} does not take {} argument{}", function->name,
-                                        operands.size(), operands.size() == 1 ? "" : "s"));
-  }
+  CUVEE_ASSIGN(const Function* function, find_function(name, operands.size()));
   const auto has_array = [](const Evaluator& operand) { return is_array(operand.type()); };
   if (!function->takes_arrays && std::ranges::any_of(operands, has_array)) {
     return validation_error(

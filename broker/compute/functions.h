@@ -31,8 +31,9 @@ struct Function {
 
 /// In lower case and without underscores, since neither counts in a function's name.
 [[nodiscard]] std::string canonical_function_name(std::string_view name);
-/// By any spelling of its name. Null if there is none.
-[[nodiscard]] const Function* find_function(std::string_view name);
+/// By any spelling of its name. Fails with 700 if there is none that takes so many operands.
+[[nodiscard]] QueryResult<const Function*> find_function(std::string_view name,
+                                                         std::size_t operand_count);
 /// Checks the number and shape of the operands, and then binds.
 [[nodiscard]] QueryResult<Evaluator> bind_function(std::string_view name,
                                                    std::vector<Evaluator> operands,

@@ -56,6 +56,8 @@ class LeafRequest {
   using Origin = std::variant<std::size_t, Value>;
   friend class LeafRequestBuilder;
 
+  [[nodiscard]] Column take_column(Batch& reply, std::size_t index, std::size_t row_count) const;
+
   std::string cluster_;
   PinotQuery query_;
   Batch empty_;                  ///< In the leaf's layout.
@@ -63,7 +65,6 @@ class LeafRequest {
   std::size_t reply_width_ = 0;
   bool is_one_row_ = false;
   bool needs_every_row_ = false;
-  bool null_handling_ = false;
 };
 
 /// A single-stage request, in terms of the table that the query names.

@@ -25,7 +25,7 @@ namespace cuvee {
 /// The broker's defaults.
 struct PlanSettings {
   std::int64_t default_limit = 10;
-  std::int64_t limit_max = 2147483647;  ///< A larger LIMIT, if this is lowered, is refused.
+  std::int64_t limit_max = 2147483647;  ///< A larger LIMIT is refused.
   std::int32_t groups_max = 100000;     ///< Unless the option numGroupsLimit is set.
   bool null_handling = false;           ///< Unless the option enableNullHandling is set.
 };

@@ -19,9 +19,6 @@ struct Position {
   int column = 1;
 };
 
-/// "line 1, column 8"
-[[nodiscard]] std::string to_string(Position position);
-
 /// An expression. Operators are calls, named as on the wire: plus, EQUALS, NOT_IN.
 struct Node {
   enum class Kind : std::uint8_t { literal, column, star, call };

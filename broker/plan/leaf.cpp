@@ -1,0 +1,228 @@
+#include "broker/plan/leaf.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "broker/compute/aggregate.h"
+#include "broker/compute/cast.h"
+#include "broker/sql/binder.h"
+#include "broker/sql/predicates.h"
+#include "broker/sql/resolver.h"
+
+namespace cuvee {
+
+/// Says a leaf in one member's terms.
+class LeafRequestBuilder {
+ public:
+  LeafRequestBuilder(const Leaf& leaf, const Member& member) : leaf_(leaf), member_(member) {}
+
+  QueryResult<std::optional<LeafRequest>> build() && {
+    for (std::size_t index = 0; index < leaf_.source.columns.size(); ++index) {
+      CUVEE_TRY(map_column(leaf_.source.columns[index].name, leaf_.source.types[index]));
+    }
+    CUVEE_ASSIGN(Expression filter, translate_filter());
+    if (is_boolean_literal(filter, false)) {
+      return std::nullopt;
+    }
+    PinotQuery& query = request_.query_;
+    query = {.table = member_.table, .limit = leaf_.limit, .options = leaf_.options};
+    if (!filter.is_literal()) {
+      query.filter = std::move(filter);
+    }
+    CUVEE_TRY(translate_order());
+    CUVEE_TRY(translate_output());
+    request_.cluster_ = member_.cluster;
+    request_.empty_ = leaf_.output.empty_batch();
+    request_.is_one_row_ = leaf_.kind == Leaf::Kind::aggregation && leaf_.key_count == 0;
+    request_.needs_every_row_ = leaf_.needs_every_row;
+    return std::move(request_);
+  }
+
+ private:
+  QueryStatus map_column(const std::string& name, Type type) {
+    if (name == cluster_name_column) {
+      replacements_[name] = Expression::literal(Value::string(member_.cluster));
+      return {};
+    }
+    if (member_.schema == nullptr || find_virtual_column(name) != nullptr) {
+      columns_.add(Expression::identifier(name), type);
+      return {};
+    }
+    const Field* field = member_.schema->find_ignoring_case(name);
+    if (field == nullptr) {
+      return named_error(ErrorCode::unknown_column,
+                         fmt::format("Table '{}' in cluster '{}' has no column '{}'", member_.table,
+                                     member_.cluster, name));
+    }
+    if (!widens_to(field->type, type)) {
+      return named_error(
+          ErrorCode::query_validation,
+          fmt::format(
+              "Table '{}' in cluster '{}' holds column '{}' as {}, which does not widen to {}",
+              member_.table, member_.cluster, name, to_string(field->type), to_string(type)));
+    }
+    Expression column = Expression::identifier(field->name);
+    columns_.add(column, field->type);
+    if (field->type != type) {
+      const Value type_name = Value::string(std::string(to_string(element_type(type))));
+      column = Expression::call("cast", {std::move(column), Expression::literal(type_name)});
+    }
+    replacements_[name] = std::move(column);
+    return {};
+  }
+
+  [[nodiscard]] QueryResult<Expression> translate(const Expression& expression) const {
+    if (!expression.is_function()) {
+      const auto replacement = replacements_.find(expression.name);
+      return expression.is_literal() || replacement == replacements_.end() ? expression
+                                                                           : replacement->second;
+    }
+    Expression call = Expression::call(expression.name, {});
+    for (const Expression& operand : expression.operands) {
+      CUVEE_ASSIGN(Expression translated, translate(operand));
+      call.operands.push_back(std::move(translated));
+    }
+    // Without null handling, only a plain column still knows which of its rows are null.
+    if ((call.name == "IS_NULL" || call.name == "IS_NOT_NULL") &&
+        expression.operands[0].is_identifier() && call.operands[0].is_call("cast")) {
+      call.operands[0] = Expression(call.operands[0].operands[0]);
+    }
+    return is_aggregate(call) ? std::move(call)
+                              : fold_call(std::move(call.name), std::move(call.operands));
+  }
+
+  [[nodiscard]] QueryResult<Expression> translate_filter() const {
+    Expression filter = Expression::literal(Value::boolean(true));
+    if (leaf_.filter) {
+      CUVEE_ASSIGN(filter, translate(*leaf_.filter));
+      CUVEE_ASSIGN(filter, to_filter(filter, columns_, {.null_handling = leaf_.null_handling}));
+    }
+    if (!member_.time_boundary || is_boolean_literal(filter, false)) {
+      return filter;
+    }
+    if (filter.is_literal()) {
+      return *member_.time_boundary;
+    }
+    return Expression::call("AND", {std::move(filter), *member_.time_boundary});
+  }
+
+  QueryStatus translate_order() {
+    std::vector<SortKey> keys;
+    for (SortKey key : leaf_.order_by) {
+      CUVEE_ASSIGN(key.expression, translate(key.expression));
+      add_sort_key(keys, std::move(key));
+    }
+    for (const SortKey& key : keys) {
+      request_.query_.order_by.push_back(to_expression(key));
+      // A server puts the keys of an ordered selection first, whatever was asked.
+      if (leaf_.kind == Leaf::Kind::selection) {
+        request_.query_.select.push_back(key.expression);
+      }
+    }
+    return {};
+  }
+
+  /// Servers drop repeated columns, so none is asked for twice. Literals are filled in here.
+  QueryStatus translate_output() {
+    PinotQuery& query = request_.query_;
+    const bool aggregates = leaf_.kind == Leaf::Kind::aggregation;
+    const std::size_t plain_count = aggregates ? leaf_.key_count : leaf_.output.columns.size();
+    for (const Expression& column : leaf_.output.columns) {
+      CUVEE_ASSIGN(const Expression sent, translate(column));
+      if (sent.is_literal()) {
+        request_.origins_.emplace_back(sent.value);
+      } else {
+        request_.origins_.emplace_back(add_once(query.select, sent));
+      }
+      if (request_.origins_.size() != plain_count) {
+        continue;
+      }
+      // Even if every column is a literal, the server must say how many rows match.
+      if (query.select.empty()) {
+        query.select.push_back(Expression::literal(Value::string(member_.cluster)));
+      }
+      if (aggregates) {
+        query.group_by = query.select;
+      }
+    }
+    request_.reply_width_ = query.select.size();
+    if (leaf_.kind == Leaf::Kind::distinct) {
+      query.select = {Expression::call("distinct", std::move(query.select))};
+    }
+    return {};
+  }
+
+  const Leaf& leaf_;
+  const Member& member_;
+  std::map<std::string, Expression>
+      replacements_;  ///< By the name of a column of the leaf's source.
+  Layout columns_;    ///< The member's own.
+  LeafRequest request_;
+};
+
+QueryResult<std::optional<LeafRequest>> LeafRequest::make(const Leaf& leaf, const Member& member) {
+  return LeafRequestBuilder(leaf, member).build();
+}
+
+Status LeafRequest::check(const DataTable& reply) const {
+  if (!reply.rows) {
+    return invalid("the reply has no result");
+  }
+  const Batch& rows = *reply.rows;
+  if (is_one_row_ && rows.row_count() != 1) {
+    return invalid(fmt::format("the reply has {} rows in place of one", rows.row_count()));
+  }
+  if (rows.row_count() == 0) {
+    return {};
+  }
+  if (rows.columns.size() != reply_width_) {
+    return invalid(
+        fmt::format("the reply has {} columns in place of {}", rows.columns.size(), reply_width_));
+  }
+  for (std::size_t index = 0; index < origins_.size(); ++index) {
+    const std::size_t* position = std::get_if<std::size_t>(&origins_[index]);
+    const Type wanted = empty_.columns[index].type();
+    // A segment keeps the type that a column had when the segment was built.
+    if (position != nullptr && !widens_to(rows.columns[*position].type(), wanted)) {
+      return invalid(fmt::format("the reply has {} as {} in place of {}", empty_.names[index],
+                                 to_string(rows.columns[*position].type()), to_string(wanted)));
+    }
+  }
+  return {};
+}
+
+Result<LeafRows> LeafRequest::read(DataTable reply) const {
+  CUVEE_TRY(check(reply));
+  const std::size_t row_count = reply.rows->row_count();
+  const bool is_cut = std::cmp_greater_equal(row_count, query_.limit) ||
+                      reply.metadata.flag(MetadataKey::groups_trimmed);
+  LeafRows result{empty_, (needs_every_row_ && is_cut) ||
+                              reply.metadata.flag(MetadataKey::groups_limit_reached)};
+  for (std::size_t index = 0; row_count > 0 && index < origins_.size(); ++index) {
+    Column column = take_column(*reply.rows, index, row_count);
+    if (const Type wanted = empty_.columns[index].type(); column.type() != wanted) {
+      QueryResult<Column> widened = cast_column(column, wanted);
+      if (!widened) {
+        return invalid(widened.error().message);
+      }
+      column = *std::move(widened);
+    }
+    result.rows.columns[index] = std::move(column);
+  }
+  return result;
+}
+
+Column LeafRequest::take_column(Batch& reply, std::size_t index, std::size_t row_count) const {
+  const Origin& origin = origins_[index];
+  if (const Value* value = std::get_if<Value>(&origin)) {
+    return Column::repeat(*value, row_count);
+  }
+  Column& column = reply.columns[std::get<std::size_t>(origin)];
+  const bool is_needed_again = std::ranges::count(std::span(origins_).subspan(index), origin) > 1;
+  return is_needed_again ? Column(column) : std::move(column);
+}
+
+}  // namespace cuvee

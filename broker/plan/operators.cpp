@@ -1,0 +1,235 @@
+#include "broker/plan/operators.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "broker/compute/filter.h"
+#include "broker/compute/grouping.h"
+
+namespace cuvee {
+namespace {
+
+class OneRowOperator final : public Operator {
+ public:
+  OneRowOperator() : Operator(Layout::of(one_row_batch()), {}) {}
+
+  [[nodiscard]] std::string describe() const override { return "ONE_ROW"; }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& /*execution*/) const override {
+    return one_row_batch();
+  }
+};
+
+class ScanOperator final : public Operator {
+ public:
+  ScanOperator(const Leaf& leaf, std::size_t leaf_index)
+      : Operator(leaf.output, {}), table_(leaf.table), leaf_index_(leaf_index) {}
+
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("GATHER(table:{})", table_);
+  }
+  [[nodiscard]] std::optional<std::size_t> leaf() const override { return leaf_index_; }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& execution) const override {
+    std::vector<LeafRows> replies = std::move(execution.inputs[leaf_index_]);
+    if (replies.empty()) {
+      return layout().empty_batch();
+    }
+    Batch rows = std::move(replies[0].rows);
+    for (LeafRows& reply : std::span(replies).subspan(1)) {
+      CUVEE_TRY(check_stop(execution.stop));
+      rows.append_all(std::exchange(reply.rows, {}));
+    }
+    return rows;
+  }
+
+  std::string table_;
+  std::size_t leaf_index_;
+};
+
+class MergeOperator final : public Operator {
+ public:
+  MergeOperator(OperatorPtr input, Grouping grouping)
+      : Operator(grouping.finals, {std::move(input)}), grouping_(std::move(grouping)) {}
+
+  [[nodiscard]] std::string describe() const override {
+    const std::span columns(layout().columns);
+    return fmt::format("MERGE(keys:[{}], aggregates:[{}])",
+                       join_expressions(columns.first(grouping_.keys.size())),
+                       join_expressions(columns.subspan(grouping_.keys.size())));
+  }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+    GroupTable groups(grouping_);
+    CUVEE_TRY(groups.merge(inputs[0], execution.stop));
+    return groups.finals();
+  }
+
+  Grouping grouping_;
+};
+
+class FilterOperator final : public Operator {
+ public:
+  FilterOperator(const OperatorPtr& input, Expression filter, Evaluator evaluator)
+      : Operator(input->layout(), {input}),
+        filter_(std::move(filter)),
+        evaluator_(std::move(evaluator)) {}
+
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("FILTER({})", to_string(filter_));
+  }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+    Batch kept = layout().empty_batch();
+    CUVEE_TRY(for_each_piece(inputs[0], execution.stop, [&](const Batch& piece) -> QueryStatus {
+      CUVEE_ASSIGN(const std::vector<RowIndex> rows, matching_rows(evaluator_, piece));
+      kept.append_all(piece.take(rows));
+      return {};
+    }));
+    return kept;
+  }
+
+  Expression filter_;
+  Evaluator evaluator_;
+};
+
+class SortOperator final : public Operator {
+ public:
+  SortOperator(const OperatorPtr& input, std::vector<SortKey> keys, Ordering ordering,
+               std::size_t count)
+      : Operator(input->layout(), {input}),
+        keys_(std::move(keys)),
+        ordering_(std::move(ordering)),
+        count_(count) {}
+
+  [[nodiscard]] std::string describe() const override {
+    std::vector<Expression> keys(keys_.size());
+    std::ranges::transform(keys_, keys.begin(), to_expression);
+    return fmt::format("SORT(by:[{}], top:{})", join_expressions(keys), count_);
+  }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+    CUVEE_ASSIGN(const std::vector<RowIndex> rows,
+                 ordering_.top(inputs[0], count_, execution.stop));
+    return inputs[0].take(rows);
+  }
+
+  std::vector<SortKey> keys_;
+  Ordering ordering_;
+  std::size_t count_;
+};
+
+class LimitOperator final : public Operator {
+ public:
+  LimitOperator(const OperatorPtr& input, std::size_t offset, std::size_t limit)
+      : Operator(input->layout(), {input}), offset_(offset), limit_(limit) {}
+
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("LIMIT(rows:{}, offset:{})", limit_, offset_);
+  }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& /*execution*/) const override {
+    const std::size_t rows = inputs[0].row_count();
+    const std::size_t begin = std::min(rows, offset_);
+    const std::size_t count = std::min(rows - begin, limit_);
+    return count == rows ? std::move(inputs[0]) : inputs[0].slice(begin, begin + count);
+  }
+
+  std::size_t offset_;
+  std::size_t limit_;
+};
+
+class ProjectOperator final : public Operator {
+ public:
+  ProjectOperator(OperatorPtr input, Layout layout, std::vector<std::string> names,
+                  std::vector<Evaluator> evaluators)
+      : Operator(std::move(layout), {std::move(input)}),
+        names_(std::move(names)),
+        evaluators_(std::move(evaluators)) {}
+
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("PROJECT({})", join_expressions(layout().columns));
+  }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+    Batch result;
+    for (std::size_t index = 0; index < evaluators_.size(); ++index) {
+      CUVEE_TRY(check_stop(execution.stop));
+      CUVEE_ASSIGN(Column column, evaluators_[index].evaluate(inputs[0]));
+      result.add(names_[index], std::move(column));
+    }
+    return result;
+  }
+
+  std::vector<std::string> names_;
+  std::vector<Evaluator> evaluators_;
+};
+
+}  // namespace
+
+QueryResult<Batch> Operator::run(Execution& execution) const {
+  std::vector<Batch> batches;
+  for (const OperatorPtr& input : inputs_) {
+    CUVEE_ASSIGN(Batch batch, input->run(execution));
+    batches.push_back(std::move(batch));
+  }
+  return apply(std::move(batches), execution);
+}
+
+OperatorPtr make_one_row() { return std::make_shared<OneRowOperator>(); }
+
+OperatorPtr make_scan(const Leaf& leaf, std::size_t leaf_index) {
+  return std::make_shared<ScanOperator>(leaf, leaf_index);
+}
+
+OperatorPtr make_merge(OperatorPtr input, Grouping grouping) {
+  return std::make_shared<MergeOperator>(std::move(input), std::move(grouping));
+}
+
+QueryResult<OperatorPtr> make_filter(OperatorPtr input, const Expression& filter,
+                                     Semantics semantics) {
+  CUVEE_ASSIGN(Evaluator evaluator, compile_filter(filter, input->layout(), semantics));
+  return std::make_shared<FilterOperator>(input, filter, std::move(evaluator));
+}
+
+QueryResult<OperatorPtr> make_sort(OperatorPtr input, std::vector<SortKey> keys, std::size_t count,
+                                   Semantics semantics) {
+  CUVEE_ASSIGN(Ordering ordering, Ordering::compile(keys, input->layout(), semantics));
+  return std::make_shared<SortOperator>(input, std::move(keys), std::move(ordering), count);
+}
+
+OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit) {
+  return std::make_shared<LimitOperator>(input, offset, limit);
+}
+
+QueryResult<OperatorPtr> make_project(OperatorPtr input, std::span<const Expression> expressions,
+                                      std::vector<std::string> names, Semantics semantics) {
+  CUVEE_ASSIGN(auto evaluators, compile_all(expressions, input->layout(), semantics));
+  Layout layout;
+  for (std::size_t index = 0; index < expressions.size(); ++index) {
+    layout.add(expressions[index], evaluators[index].type());
+  }
+  return std::make_shared<ProjectOperator>(std::move(input), std::move(layout), std::move(names),
+                                           std::move(evaluators));
+}
+
+std::string join_expressions(std::span<const Expression> expressions) {
+  std::vector<std::string> texts;
+  texts.reserve(expressions.size());
+  for (const Expression& expression : expressions) {
+    texts.push_back(to_string(expression));
+  }
+  return fmt::format("{}", fmt::join(texts, ", "));
+}
+
+}  // namespace cuvee

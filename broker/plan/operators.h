@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/plan/leaf.h"
+
+namespace cuvee {
+
+/// What one run of a plan works on.
+struct Execution {
+  std::vector<std::vector<LeafRows>> inputs;  ///< By leaf. A scan takes its own away.
+  const StopFlag& stop;
+};
+
+class Operator;
+using OperatorPtr = std::shared_ptr<const Operator>;
+
+/// A step of a plan, run in the broker. It is immutable.
+class Operator {
+ public:
+  virtual ~Operator() = default;
+
+  /// Runs the inputs, and then this step.
+  [[nodiscard]] QueryResult<Batch> run(Execution& execution) const;
+  /// One line for EXPLAIN.
+  [[nodiscard]] virtual std::string describe() const = 0;
+  /// The leaf that it reads, if it is a scan.
+  [[nodiscard]] virtual std::optional<std::size_t> leaf() const { return std::nullopt; }
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const std::vector<OperatorPtr>& inputs() const { return inputs_; }
+
+ protected:
+  Operator(Layout layout, std::vector<OperatorPtr> inputs)
+      : layout_(std::move(layout)), inputs_(std::move(inputs)) {}
+
+ private:
+  /// `inputs` has the rows of each of inputs().
+  [[nodiscard]] virtual QueryResult<Batch> apply(std::vector<Batch> inputs,
+                                                 Execution& execution) const = 0;
+
+  Layout layout_;
+  std::vector<OperatorPtr> inputs_;
+};
+
+struct Grouping;
+
+/// The input of a query that has no table.
+[[nodiscard]] OperatorPtr make_one_row();
+/// All the replies to a leaf, one after another.
+[[nodiscard]] OperatorPtr make_scan(const Leaf& leaf, std::size_t leaf_index);
+/// From rows of the layout `grouping.states` to those of `grouping.finals`.
+[[nodiscard]] OperatorPtr make_merge(OperatorPtr input, Grouping grouping);
+/// `filter` is as servers take it.
+[[nodiscard]] QueryResult<OperatorPtr> make_filter(OperatorPtr input, const Expression& filter,
+                                                   Semantics semantics);
+/// Keeps the first `count` rows.
+[[nodiscard]] QueryResult<OperatorPtr> make_sort(OperatorPtr input, std::vector<SortKey> keys,
+                                                 std::size_t count, Semantics semantics);
+[[nodiscard]] OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit);
+[[nodiscard]] QueryResult<OperatorPtr> make_project(OperatorPtr input,
+                                                    std::span<const Expression> expressions,
+                                                    std::vector<std::string> names,
+                                                    Semantics semantics);
+
+/// As Pinot prints them, with commas between.
+[[nodiscard]] std::string join_expressions(std::span<const Expression> expressions);
+
+}  // namespace cuvee

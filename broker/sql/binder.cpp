@@ -1,0 +1,234 @@
+#include "broker/sql/binder.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "broker/compute/aggregate.h"
+#include "broker/sql/column_names.h"
+#include "broker/sql/errors.h"
+#include "broker/sql/parser.h"
+#include "broker/sql/resolver.h"
+
+namespace cuvee {
+namespace {
+
+/// Bounds a select list once its stars are expanded.
+constexpr std::size_t result_columns_max = 10 * sql_list_items_max;
+
+bool is_constant_node(const ast::Node& node) {
+  if (node.kind != ast::Node::Kind::call) {
+    return node.kind == ast::Node::Kind::literal;
+  }
+  return !is_aggregate(Expression::call(node.name, {})) &&
+         std::ranges::all_of(node.operands, is_constant_node);
+}
+
+bool has_aggregate(const Expression& expression) {
+  return is_aggregate(expression) || std::ranges::any_of(expression.operands, has_aggregate);
+}
+
+bool is_listed(std::span<const Expression> list, const Expression& expression) {
+  return std::ranges::find(list, expression) != list.end();
+}
+
+/// Whether it has one value in each group.
+bool is_grouped(const Expression& expression, std::span<const Expression> keys) {
+  if (expression.is_literal() || is_aggregate(expression) || is_listed(keys, expression)) {
+    return true;
+  }
+  return expression.is_function() &&
+         std::ranges::all_of(expression.operands,
+                             [&](const Expression& operand) { return is_grouped(operand, keys); });
+}
+
+class Binder {
+ public:
+  Binder(const ast::Query& query, const Schema& schema, Semantics semantics)
+      : query_(query),
+        body_(query.body),
+        resolver_(body_.from ? body_.from->table : "", schema, semantics) {}
+
+  QueryResult<BoundQuery> bind() && {
+    const bool has_table = reads_table(query_);
+    CUVEE_TRY(bind_select_list(has_table));
+    if (has_table) {
+      CUVEE_TRY(bind_clauses());
+      CUVEE_TRY(body_.distinct ? bind_distinct() : bind_aggregation());
+    }
+    bound_.source = resolver_.columns();
+    return std::move(bound_);
+  }
+
+ private:
+  QueryStatus bind_select_list(bool has_table) {
+    std::set<std::string> aliases;
+    for (const auto& [node, alias] : body_.items) {
+      if (alias && !aliases.insert(*alias).second) {
+        return needs_multi_stage(fmt::format("a second alias '{}'", *alias), node.position);
+      }
+      CUVEE_ASSIGN(std::vector<Expression> expressions, resolve_selected(node));
+      for (Expression& expression : expressions) {
+        bound_.names.push_back(alias ? *alias : default_column_name(expression, has_table));
+        bound_.select.push_back(std::move(expression));
+      }
+      if (bound_.select.size() > result_columns_max) {
+        return syntax_error(
+            fmt::format("The result passes the limit of {} columns", result_columns_max),
+            node.position);
+      }
+    }
+    if (bound_.select.empty()) {
+      return named_error(ErrorCode::query_validation, "The table has no column to select");
+    }
+    return {};
+  }
+
+  QueryResult<std::vector<Expression>> resolve_selected(const ast::Node& node) {
+    if (node.kind != ast::Node::Kind::star) {
+      CUVEE_ASSIGN(Expression expression, resolver_.resolve(node));
+      return std::vector{std::move(expression)};
+    }
+    if (body_.distinct) {
+      return needs_multi_stage("DISTINCT *", node.position);
+    }
+    return resolver_.expand_star(node);
+  }
+
+  QueryStatus bind_clauses() {
+    if (body_.from && body_.from->alias) {
+      return needs_multi_stage("an alias for a table", body_.from->position);
+    }
+    if (body_.where) {
+      CUVEE_ASSIGN(bound_.where, resolver_.resolve(*body_.where));
+    }
+    for (const ast::Node& node : body_.group_by) {
+      CUVEE_ASSIGN(const Expression key, resolve_key(node));
+      add_once(bound_.keys, key);
+    }
+    if (body_.having) {
+      CUVEE_ASSIGN(bound_.having, resolver_.resolve(*body_.having, body_.items));
+    }
+    for (const ast::OrderItem& item : query_.order_by) {
+      CUVEE_ASSIGN(Expression key, resolve_key(item.expression));
+      add_sort_key(bound_.order_by,
+                   {std::move(key), item.descending, item.nulls_last.value_or(!item.descending)});
+    }
+    return {};
+  }
+
+  /// An item of GROUP BY or ORDER BY, in which an integer is an ordinal.
+  QueryResult<Expression> resolve_key(const ast::Node& node) {
+    const Type type = node.value.type();
+    if (type != Type::int32 && type != Type::int64) {
+      return resolver_.resolve(node, body_.items);
+    }
+    const std::int64_t ordinal = node.value.as_integer();
+    if (ordinal < 1 || ordinal > std::ssize(bound_.select)) {
+      return parsing_error(
+          fmt::format("Expected Ordinal value to be between 1 and {}.", bound_.select.size()));
+    }
+    return bound_.select[ordinal - 1];
+  }
+
+  QueryStatus bind_distinct() {
+    if (!body_.group_by.empty() || body_.having ||
+        std::ranges::any_of(bound_.select, has_aggregate)) {
+      return needs_multi_stage("DISTINCT beside GROUP BY, HAVING or an aggregate");
+    }
+    for (const Expression& expression : bound_.select) {
+      add_once(bound_.keys, expression);
+    }
+    for (const SortKey& key : bound_.order_by) {
+      if (!is_listed(bound_.keys, key.expression)) {
+        return parsing_error("ORDER-BY columns should be included in the DISTINCT columns");
+      }
+    }
+    return {};
+  }
+
+  QueryStatus bind_aggregation() {
+    if (bound_.keys.empty() && std::ranges::any_of(bound_.select, has_aggregate)) {
+      bound_.order_by.clear();  // There is one row.
+    }
+    std::vector<Expression> per_group = bound_.select;
+    if (bound_.having) {
+      per_group.push_back(*bound_.having);
+    }
+    for (const SortKey& key : bound_.order_by) {
+      per_group.push_back(key.expression);
+    }
+    std::vector<Expression> calls;
+    for (const Expression& expression : per_group) {
+      collect_aggregates(expression, calls);
+    }
+    for (const Expression& call : calls) {
+      add_once(bound_.aggregates, call);
+      if (bound_.aggregates.size() > sql_list_items_max) {
+        return parsing_error(
+            fmt::format("The query passes the limit of {} aggregates", sql_list_items_max));
+      }
+    }
+    if (!bound_.keys.empty() || !calls.empty()) {
+      return check_grouped(per_group);
+    }
+    return bound_.having ? parsing_error("HAVING needs GROUP BY or an aggregate") : QueryStatus();
+  }
+
+  [[nodiscard]] QueryStatus check_grouped(std::span<const Expression> per_group) const {
+    for (const Expression& expression : per_group) {
+      if (is_grouped(expression, bound_.keys)) {
+        continue;
+      }
+      if (bound_.keys.empty()) {
+        return parsing_error(
+            "Columns and Aggregate functions can't co-exist without GROUP BY clause");
+      }
+      return parsing_error(fmt::format(
+          "'{}' should be functionally dependent on the columns used in GROUP BY clause.",
+          to_string(expression)));
+    }
+    if (const auto key = std::ranges::find_if(bound_.keys, has_aggregate);
+        key != bound_.keys.end()) {
+      return parsing_error(fmt::format(
+          "Aggregate expression '{}' is not allowed in GROUP BY clause.", to_string(*key)));
+    }
+    return {};
+  }
+
+  const ast::Query& query_;
+  const ast::Select& body_;
+  Resolver resolver_;
+  BoundQuery bound_;
+};
+
+}  // namespace
+
+bool reads_table(const ast::Query& query) {
+  return !query.body.group_by.empty() ||
+         !std::ranges::all_of(query.body.items, is_constant_node, &ast::SelectItem::expression);
+}
+
+QueryResult<BoundQuery> bind_query(const ast::Query& query, const Schema& schema,
+                                   Semantics semantics) {
+  return Binder(query, schema, semantics).bind();
+}
+
+std::size_t add_once(std::vector<Expression>& list, const Expression& expression) {
+  const auto position =
+      static_cast<std::size_t>(std::ranges::find(list, expression) - list.begin());
+  if (position == list.size()) {
+    list.push_back(expression);
+  }
+  return position;
+}
+
+void add_sort_key(std::vector<SortKey>& keys, SortKey key) {
+  if (!key.expression.is_literal() &&
+      std::ranges::find(keys, key.expression, &SortKey::expression) == keys.end()) {
+    keys.push_back(std::move(key));
+  }
+}
+
+}  // namespace cuvee

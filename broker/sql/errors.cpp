@@ -1,0 +1,37 @@
+#include "broker/sql/errors.h"
+
+#include <fmt/format.h>
+
+namespace cuvee {
+namespace {
+
+std::string with_place(std::string_view text, ast::Position position) {
+  return fmt::format("{} at line {}, column {}", text, position.line, position.column);
+}
+
+}  // namespace
+
+QueryError parsing_error(std::string_view detail) {
+  return named_error(ErrorCode::sql_parsing, detail);
+}
+
+QueryError syntax_error(std::string_view detail, ast::Position position) {
+  return parsing_error(with_place(detail, position));
+}
+
+QueryError needs_multi_stage(std::string_view feature) {
+  return parsing_error(fmt::format(
+      "It seems that the query is only supported by the multi-stage query engine: it has {}",
+      feature));
+}
+
+QueryError needs_multi_stage(std::string_view feature, ast::Position position) {
+  return needs_multi_stage(with_place(feature, position));
+}
+
+QueryError not_supported(std::string_view feature, ast::Position position) {
+  return named_error(ErrorCode::query_validation,
+                     with_place(fmt::format("{} is not supported", feature), position));
+}
+
+}  // namespace cuvee

@@ -1,0 +1,201 @@
+#include "broker/sql/resolver.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "broker/compute/aggregate.h"
+#include "broker/compute/filter.h"
+#include "broker/compute/functions.h"
+#include "broker/protocol/text.h"
+#include "broker/sql/errors.h"
+#include "broker/sql/lexer.h"
+
+namespace cuvee {
+namespace {
+
+/// Filter kinds keep their upper-case names on the wire, wherever they stand.
+std::string wire_function_name(std::string_view written) {
+  static constexpr std::string_view filter_kinds[] = {
+      "AND",
+      "OR",
+      "NOT",
+      "EQUALS",
+      "NOT_EQUALS",
+      "GREATER_THAN",
+      "GREATER_THAN_OR_EQUAL",
+      "LESS_THAN",
+      "LESS_THAN_OR_EQUAL",
+      "IN",
+      "NOT_IN",
+      "BETWEEN",
+      "IS_NULL",
+      "IS_NOT_NULL",
+      "LIKE",
+      "REGEXP_LIKE",
+  };
+  std::string canonical = canonical_function_name(written);
+  for (const std::string_view kind : filter_kinds) {
+    if (canonical == canonical_function_name(kind)) {
+      return std::string(kind);
+    }
+  }
+  return canonical;
+}
+
+/// A number as it was written, if a DOUBLE would round it.
+std::optional<Value> unrounded_number(const ast::Node& node) {
+  if (node.kind != ast::Node::Kind::literal || node.value.type() != Type::float64) {
+    return std::nullopt;
+  }
+  const Result<Decimal> written = Decimal::parse(node.name);
+  const Result<Decimal> held = Decimal::from_double(node.value.as_real());
+  if (!written || !held || *written == *held) {
+    return std::nullopt;
+  }
+  return Value::decimal(*written);
+}
+
+QueryError unknown_column(std::string_view name) {
+  return named_error(ErrorCode::unknown_column,
+                     fmt::format("Unknown columnName '{}' found in the query", name));
+}
+
+}  // namespace
+
+const Field* find_virtual_column(std::string_view name) {
+  static const Schema virtual_columns{.fields = {{"$docId", Type::int32},
+                                                 {"$hostName", Type::string},
+                                                 {"$segmentName", Type::string},
+                                                 {std::string(cluster_name_column), Type::string}}};
+  return virtual_columns.find_ignoring_case(name);
+}
+
+QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands) {
+  Expression call = Expression::call(std::move(name), std::move(operands));
+  if (!std::ranges::all_of(call.operands, &Expression::is_literal)) {
+    return call;
+  }
+  CUVEE_ASSIGN(Value value, evaluate_constant(call));
+  return Expression::literal(std::move(value));
+}
+
+Resolver::Resolver(std::string table, const Schema& schema, Semantics semantics)
+    : table_(std::move(table)), schema_(schema), semantics_(semantics) {}
+
+QueryResult<Expression> Resolver::resolve(const ast::Node& node,
+                                          std::span<const ast::SelectItem> aliases) {
+  // Aliases let a short query stand for a huge one.
+  if (++nodes_resolved_ > sql_tokens_max) {
+    return syntax_error(fmt::format("With its aliases replaced, the query passes the limit of {} "
+                                    "terms",
+                                    sql_tokens_max),
+                        node.position);
+  }
+  if (node.kind == ast::Node::Kind::literal) {
+    return Expression::literal(node.value);
+  }
+  if (node.kind == ast::Node::Kind::call) {
+    return resolve_call(node, aliases);
+  }
+  if (node.kind == ast::Node::Kind::star) {
+    return syntax_error("A * stands only in the select list or in COUNT(*), not", node.position);
+  }
+  const auto aliased = std::ranges::find_if(aliases, [&](const ast::SelectItem& item) {
+    return node.qualifier.empty() && item.alias == node.name;
+  });
+  return aliased == aliases.end() ? resolve_column(node) : resolve(aliased->expression);
+}
+
+QueryResult<std::vector<Expression>> Resolver::expand_star(const ast::Node& star) {
+  if (!names_table(star.qualifier)) {
+    return unknown_column(star.qualifier + ".*");
+  }
+  std::vector<Expression> columns;
+  columns.reserve(schema_.fields.size());
+  for (const Field& field : schema_.fields) {
+    columns.push_back(use(field));
+  }
+  std::ranges::sort(columns, [](const Expression& left, const Expression& right) {
+    return compare_strings(left.name, right.name) < 0;
+  });
+  return columns;
+}
+
+bool Resolver::names_table(std::string_view qualifier) const {
+  const std::string_view without_database = std::string_view(table_).substr(table_.find('.') + 1);
+  return qualifier.empty() || equals_ignoring_case(qualifier, table_) ||
+         equals_ignoring_case(qualifier, without_database);
+}
+
+Expression Resolver::use(const Field& field) {
+  Expression column = Expression::identifier(field.name);
+  if (!columns_.find(column)) {
+    columns_.add(column, field.type);
+  }
+  return column;
+}
+
+QueryResult<Expression> Resolver::resolve_column(const ast::Node& node) {
+  // A column's own name may hold dots.
+  const std::string name =
+      names_table(node.qualifier) ? node.name : node.qualifier + "." + node.name;
+  const Field* field = find_virtual_column(name);
+  field = field != nullptr ? field : schema_.find_ignoring_case(name);
+  if (field == nullptr) {
+    return unknown_column(name);
+  }
+  return use(*field);
+}
+
+QueryResult<Expression> Resolver::resolve_call(const ast::Node& node,
+                                               std::span<const ast::SelectItem> aliases) {
+  Expression call = Expression::call(wire_function_name(node.name), {});
+  if (is_aggregate(call)) {
+    return resolve_aggregate(node, std::move(call.name), aliases);
+  }
+  CUVEE_TRY(find_function(call.name, node.operands.size()));
+  if (node.distinct) {
+    return syntax_error(fmt::format("Function {} does not take DISTINCT", call.name),
+                        node.position);
+  }
+  const bool compares = is_comparison(call);
+  for (const ast::Node& operand : node.operands) {
+    CUVEE_ASSIGN(Expression resolved, resolve(operand, aliases));
+    if (std::optional<Value> exact = compares ? unrounded_number(operand) : std::nullopt) {
+      resolved.value = *std::move(exact);
+    }
+    call.operands.push_back(std::move(resolved));
+  }
+  return fold_call(std::move(call.name), std::move(call.operands));
+}
+
+QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::string name,
+                                                    std::span<const ast::SelectItem> aliases) {
+  if (node.distinct && !is_aggregate(Expression::call("distinct" + name, {}))) {
+    return needs_multi_stage(fmt::format("{}(DISTINCT ...)", to_upper(name)), node.position);
+  }
+  name.insert(0, node.distinct ? "distinct" : "");
+  if (node.operands.size() != 1) {
+    return validation_error(
+        fmt::format("Function {} takes one argument, not {}", name, node.operands.size()));
+  }
+  const Expression count_rows = Expression::call("count", {Expression::identifier("*")});
+  if (name == "count" && node.operands[0].kind == ast::Node::Kind::star) {
+    return count_rows;
+  }
+  CUVEE_ASSIGN(Expression argument, resolve(node.operands[0], aliases));
+  CUVEE_ASSIGN(const Evaluator typed, Evaluator::compile(argument, columns_, semantics_));
+  if (is_array(typed.type()) != name.ends_with("mv")) {
+    if (name.ends_with("mv")) {
+      return validation_error(fmt::format("Function {} needs a multi-value argument", name));
+    }
+    name += "mv";
+  }
+  if (name == "count" && (!semantics_.null_handling || argument.is_literal())) {
+    return count_rows;
+  }
+  return Expression::call(std::move(name), {std::move(argument)});
+}
+
+}  // namespace cuvee

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "broker/compute/evaluator.h"
+#include "broker/protocol/schema.h"
+#include "broker/sql/ast.h"
+
+namespace cuvee {
+
+/// The one virtual column that no server knows.
+inline constexpr std::string_view cluster_name_column = "$clusterName";
+
+/// By its name in any case. Null if there is none.
+[[nodiscard]] const Field* find_virtual_column(std::string_view name);
+
+/// A call of a function of one row, or its value if all of its operands are literals.
+[[nodiscard]] QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands);
+
+/// Turns SQL expressions over one table into wire expressions: columns get the schema's spelling,
+/// functions Pinot's, and constants are folded. Each call has a number of operands that its
+/// function takes; their types are checked when it is compiled.
+class Resolver {
+ public:
+  /// `schema` must outlive it.
+  Resolver(std::string table, const Schema& schema, Semantics semantics);
+
+  /// `aliases` shadow columns.
+  [[nodiscard]] QueryResult<Expression> resolve(const ast::Node& node,
+                                                std::span<const ast::SelectItem> aliases = {});
+  /// The schema's columns, in the order of their names.
+  [[nodiscard]] QueryResult<std::vector<Expression>> expand_star(const ast::Node& star);
+
+  /// The columns met so far.
+  [[nodiscard]] const Layout& columns() const { return columns_; }
+
+ private:
+  [[nodiscard]] bool names_table(std::string_view qualifier) const;
+  [[nodiscard]] Expression use(const Field& field);
+  [[nodiscard]] QueryResult<Expression> resolve_column(const ast::Node& node);
+  [[nodiscard]] QueryResult<Expression> resolve_call(const ast::Node& node,
+                                                     std::span<const ast::SelectItem> aliases);
+  [[nodiscard]] QueryResult<Expression> resolve_aggregate(const ast::Node& node, std::string name,
+                                                          std::span<const ast::SelectItem> aliases);
+
+  std::string table_;
+  const Schema& schema_;
+  Semantics semantics_;
+  Layout columns_;
+  std::size_t nodes_resolved_ = 0;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "broker/sql/lexer.h"
+
+namespace cuvee {
+
+/// The parser's place among the tokens. It never moves past the end.
+class TokenStream {
+ public:
+  explicit TokenStream(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
+
+  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
+    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  }
+  [[nodiscard]] ast::Position position() const { return peek().position; }
+  [[nodiscard]] bool at_end() const { return peek().kind == Token::Kind::end; }
+  [[nodiscard]] bool at_any(std::initializer_list<std::string_view> spellings) const;
+  const Token& take();
+
+  /// Takes the next token if it is that word or symbol.
+  bool accept(std::string_view spelling);
+  [[nodiscard]] QueryStatus expect(std::string_view spelling);
+  /// `what` says what the name is for, such as "a table name".
+  [[nodiscard]] QueryResult<std::string> expect_name(std::string_view what);
+  /// One name, or several with dots between them, which it keeps.
+  [[nodiscard]] QueryResult<std::string> expect_dotted_name(std::string_view what);
+  /// The error for the next token, where `expected` should have stood.
+  [[nodiscard]] QueryError unexpected(std::string_view expected) const;
+
+ private:
+  std::vector<Token> tokens_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace cuvee
