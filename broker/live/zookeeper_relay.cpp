@@ -1,0 +1,73 @@
+#include "broker/live/zookeeper_relay.h"
+
+#include <fmt/core.h>
+
+namespace cuvee {
+namespace {
+
+constexpr std::size_t relay_backlog_max = 1 << 20;
+
+Task<> pass_bytes(Stream& from, Stream& to) {
+  while (!from.input().empty() || co_await from.fill()) {
+    to.write(std::string(from.input()));
+    from.consume(from.input().size());
+    if (to.backlog() > relay_backlog_max && !co_await to.flush()) {
+      co_return;
+    }
+  }
+}
+
+}  // namespace
+
+ZooKeeperRelay::ZooKeeperRelay(Runtime& runtime, Settings settings)
+    : runtime_(runtime), settings_(std::move(settings)), scope_(runtime) {}
+
+Result<Address> ZooKeeperRelay::open(Network& machine) {
+  const Address loopback{"127.0.0.1", 0};
+  const auto on_accept = [this, host = loopback.host](TransportPtr transport) {
+    if (transport->remote == Address{host, expected_port_}) {
+      // The client has one connection at a time, so it has given up on the last.
+      scope_.cancel(current_);
+      current_ = scope_.spawn(relay(std::make_unique<Stream>(runtime_, std::move(transport))));
+    }
+  };
+  CUVEE_ASSIGN(listening_, machine.listen(loopback, on_accept));
+  return listening_.address;
+}
+
+Task<> ZooKeeperRelay::relay(StreamPtr client) {
+  const StreamPtr server = co_await dial_next_server();
+  if (!server) {
+    co_return;
+  }
+  Scope requests(runtime_);
+  requests.spawn(pass_bytes(*client, *server));
+  co_await pass_bytes(*server, *client);
+  if (server->end()) {
+    settings_.on_server_gone();
+  }
+}
+
+/// Null if cancelled.
+Task<StreamPtr> ZooKeeperRelay::dial_next_server() {
+  while (true) {
+    const std::size_t index = dials_ % settings_.servers.size();
+    if (index == 0 && dials_ > 0 && !co_await runtime_.sleep(settings_.round_pause)) {
+      co_return nullptr;
+    }
+    ++dials_;
+    Result<StreamPtr> server = co_await runtime_.connect(settings_.servers[index], never);
+    if (server) {
+      co_return *std::move(server);
+    }
+    if (server.error().kind == Failure::cancelled) {
+      co_return nullptr;
+    }
+    if (!std::exchange(has_warned_, true)) {
+      runtime_.log(LogLevel::warning,
+                   fmt::format("Cannot reach ZooKeeper: {}", server.error().message));
+    }
+  }
+}
+
+}  // namespace cuvee
