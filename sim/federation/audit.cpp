@@ -1,0 +1,139 @@
+#include "sim/federation/audit.h"
+
+#include "broker/protocol/segment_metadata.h"
+#include "broker/protocol/text.h"
+
+namespace cuvee::sim {
+namespace {
+
+Topology topology_of(const Federation& federation) {
+  Topology topology{.clusters = federation.roster().clusters()};
+  for (const Roster::Member& member : federation.roster().members()) {
+    if (member.role != Role::broker) {
+      continue;
+    }
+    const BrokerConfig& config = federation.broker_config(member.name);
+    BrokerFacts& facts = topology.brokers[member.name];
+    facts = {.cluster = member.cluster,
+             .session_timeout = config.session_timeout,
+             .query_timeout = config.timeout,
+             .null_handling = config.null_handling};
+    for (const ClusterAddress& remote : config.remotes) {
+      facts.remotes.push_back(remote.name);
+    }
+    if (!config.tags.empty()) {
+      facts.tenant = config.tags.front().substr(0, config.tags.front().rfind("_BROKER"));
+    }
+  }
+  return topology;
+}
+
+Hindrance hindrance_of(const ActiveFault& active) {
+  const FaultKind kind = active.fault.kind;
+  Hindrance hindrance{.nodes = {active.nodes.begin(), active.nodes.end()}};
+  hindrance.nodes.insert(hindrance.nodes.end(), active.peers.begin(), active.peers.end());
+  if (kind == FaultKind::lag || kind == FaultKind::delay) {
+    hindrance.kind = Hindrance::Kind::late;
+    hindrance.amount = active.fault.amount + active.fault.jitter;
+  } else if (kind == FaultKind::pause || kind == FaultKind::throttle) {
+    hindrance.kind = Hindrance::Kind::frozen;
+  }
+  return hindrance;
+}
+
+}  // namespace
+
+Audit::Audit(Federation& federation, const Scenario& /*scenario*/)
+    : federation_(federation),
+      checker_(std::make_shared<Checker>(
+          topology_of(federation), [&world = federation.testbed().world()] { return world.now(); })) {
+  for (auto& entry : federation.clusters()) {
+    FakeCluster& cluster = entry.second;
+    cluster.ensemble.observe([this, &cluster](std::string_view path, const std::string* data) {
+      on_znode(cluster, path, data);
+    });
+  }
+  federation.testbed().trace().subscribe([weak = std::weak_ptr(checker_)](const TraceEvent& event) {
+    if (const std::shared_ptr<Checker> checker = weak.lock()) {
+      checker->on_mark(event.node, event.name, event.detail);
+    }
+  });
+  federation.on_faults_changed([this] { on_faults(); });
+  federation.testbed().links().set_tap(this);
+}
+
+Audit::~Audit() {
+  federation_.testbed().links().set_tap(nullptr);
+  federation_.on_faults_changed({});
+  for (auto& [name, cluster] : federation_.clusters()) {
+    cluster.ensemble.observe({});
+  }
+}
+
+void Audit::on_znode(const FakeCluster& cluster, std::string_view path, const std::string* data) {
+  const std::string root = cluster.paths.root() + "/";
+  if (!path.starts_with(root)) {
+    return;
+  }
+  path.remove_prefix(root.size());
+  const std::string& name = cluster.paths.cluster();
+  if (data != nullptr && path.starts_with("PROPERTYSTORE/SEGMENTS/")) {
+    const std::vector<std::string> parts = split(path, '/');
+    const Result<SegmentMetadata> metadata = decode_as<SegmentMetadata>(*data);
+    if (parts.size() == 4 && metadata && metadata->crc) {
+      const auto stored = cluster.store->segments.find({parts[2], parts[3], *metadata->crc});
+      if (stored != cluster.store->segments.end()) {
+        checker_->on_segment({name, parts[2], parts[3], stored->second});
+      }
+    }
+  }
+  checker_->on_znode(name, path, data);
+}
+
+void Audit::on_faults() {
+  std::vector<Hindrance> in_force;
+  for (const ActiveFault& active : federation_.injector().in_force()) {
+    in_force.push_back(hindrance_of(active));
+  }
+  checker_->on_faults(std::move(in_force));
+}
+
+const Audit::Tapped& Audit::tapped(const Connection& connection) {
+  const auto [entry, is_new] = tapped_.try_emplace(connection.id);
+  if (!is_new || connection.caller == outside_name || connection.callee == outside_name) {
+    return entry->second;
+  }
+  const auto caller = federation_.roster().find(connection.caller);
+  const auto callee = federation_.roster().find(connection.callee);
+  if (caller && callee && (*caller)->role == Role::broker) {
+    entry->second.cluster = (*callee)->cluster;
+    if ((*callee)->role == Role::zookeeper) {
+      entry->second.kind = Tapped::Kind::zookeeper;
+    } else if ((*callee)->role == Role::server &&
+               connection.address.port == federation_.address(connection.callee).port) {
+      entry->second.kind = Tapped::Kind::queries;
+    }
+  }
+  return entry->second;
+}
+
+void Audit::on_sent(const Connection& connection, Direction direction, std::string_view bytes) {
+  if (direction == Direction::to_callee && tapped(connection).kind == Tapped::Kind::queries) {
+    checker_->on_request_bytes(connection.id, connection.caller, connection.callee, bytes);
+  }
+}
+
+void Audit::on_delivered(const Connection& connection, Direction direction,
+                         std::string_view bytes) {
+  if (direction != Direction::to_caller) {
+    return;
+  }
+  const Tapped& link = tapped(connection);
+  if (link.kind == Tapped::Kind::queries) {
+    checker_->on_reply_bytes(connection.id, bytes);
+  } else if (link.kind == Tapped::Kind::zookeeper) {
+    checker_->on_heard(connection.caller, link.cluster);
+  }
+}
+
+}  // namespace cuvee::sim

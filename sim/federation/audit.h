@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string_view>
+
+#include "sim/check/checker.h"
+#include "sim/federation/federation.h"
+#include "sim/kernel/wire_tap.h"
+
+namespace cuvee::sim {
+
+/// Tells a checker what happens in a simulated federation: its marks and faults, ZooKeeper's
+/// commits, the segments stored, and the brokers' traffic. Whoever runs the steps tells it the rest.
+class Audit final : private WireTap {
+ public:
+  /// Before the federation starts. It must outlive this.
+  Audit(Federation& federation, const Scenario& scenario);
+  Audit(const Audit&) = delete;
+  Audit& operator=(const Audit&) = delete;
+  ~Audit() override;
+
+  [[nodiscard]] Checker& checker() { return *checker_; }
+
+ private:
+  struct Tapped {
+    enum class Kind { other, queries, zookeeper };
+    Kind kind = Kind::other;
+    std::string_view cluster;  ///< The callee's.
+  };
+
+  void on_sent(const Connection& connection, Direction direction, std::string_view bytes) override;
+  void on_delivered(const Connection& connection, Direction direction,
+                    std::string_view bytes) override;
+  void on_closed(const Connection& connection) override { tapped_.erase(connection.id); }
+
+  const Tapped& tapped(const Connection& connection);
+  void on_znode(const FakeCluster& cluster, std::string_view path, const std::string* data);
+  void on_faults();
+
+  Federation& federation_;
+  std::shared_ptr<Checker> checker_;  ///< The trace keeps its subscribers longer than this lives.
+  std::map<std::uint64_t, Tapped> tapped_;
+};
+
+}  // namespace cuvee::sim
