@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "broker/runtime/zookeeper.h"
 #include "broker/service/properties.h"
 
 namespace cuvee {
@@ -23,6 +24,22 @@ Result<std::string> required(PropertyReader& reader, const std::string& key,
     return *std::move(value);
   }
   return invalid(fmt::format("{} must be set to {}", key, what));
+}
+
+Result<std::string> checked_zookeeper(const std::string& key, std::string address) {
+  std::erase_if(address, absl::ascii_isspace);
+  if (const Result<ZkAddress> parsed = parse_zookeeper_address(address); !parsed) {
+    return invalid(fmt::format("{}: {}", key, parsed.error().message));
+  }
+  return address;
+}
+
+/// A cluster's name is one part of a path in ZooKeeper.
+Status check_cluster_name(std::string_view key, const std::string& name) {
+  if (absl::StrContains(name, '/') || !is_znode_path("/" + name)) {
+    return invalid(fmt::format("{}: '{}' cannot be a cluster's name", key, name));
+  }
+  return {};
 }
 
 Status read_remotes(PropertyReader& reader, BrokerConfig& config) {
@@ -49,8 +66,9 @@ Status read_remotes(PropertyReader& reader, BrokerConfig& config) {
           "[multi-cluster] Missing ZooKeeper configuration for cluster '{}', expected: {}", name,
           key));
     }
-    std::erase_if(*zookeeper, absl::ascii_isspace);
-    config.remotes.push_back({.name = name, .zookeeper = *std::move(zookeeper)});
+    CUVEE_TRY(check_cluster_name("pinot.remote.cluster.names", name));
+    CUVEE_ASSIGN(std::string address, checked_zookeeper(key, *std::move(zookeeper)));
+    config.remotes.push_back({.name = name, .zookeeper = std::move(address)});
   }
   return {};
 }
@@ -60,7 +78,9 @@ Status read_clusters(PropertyReader& reader, BrokerConfig& config) {
                required(reader, "pinot.cluster.name", "the local cluster's name"));
   CUVEE_ASSIGN(config.local.zookeeper,
                required(reader, "pinot.zk.server", "the local cluster's ZooKeeper address"));
-  std::erase_if(config.local.zookeeper, absl::ascii_isspace);
+  CUVEE_TRY(check_cluster_name("pinot.cluster.name", config.local.name));
+  CUVEE_ASSIGN(config.local.zookeeper,
+               checked_zookeeper("pinot.zk.server", config.local.zookeeper));
   CUVEE_ASSIGN(const std::int64_t session_ms,
                reader.number("zk.client.session.timeout.ms",
                              to_milliseconds(config.session_timeout), 100, INT32_MAX));

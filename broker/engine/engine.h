@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "broker/engine/server_pool.h"
+#include "broker/plan/plan.h"
+#include "broker/protocol/broker_response.h"
+#include "broker/routing/query_route.h"
+
+namespace cuvee {
+
+struct EngineSettings {
+  LinkSettings link;
+  PlanSettings plan;
+  std::vector<std::string> tags;  ///< The tenants that this broker serves.
+  NameCase name_case = NameCase::ignored;
+  Duration timeout = 10s;
+  std::size_t retries = 0;
+  std::size_t running_queries_max = 0;
+};
+
+struct QueryRequest {
+  std::string sql;
+  /// Those that the SQL sets itself win over these.
+  QueryOptions options = {};
+  std::string database = {};  ///< The header; empty if there is none.
+  std::string tag = {};       ///< The X-Request-Id header.
+  bool trace = false;
+  /// Whether the caller may read a table, named with its database. Unset allows all.
+  std::function<bool(const std::string&)> may_read = {};
+};
+
+/// A query that, as in Pinot, gets an HTTP error in place of a response.
+struct Rejection {
+  int http_status = 500;
+  std::string message;
+};
+
+/// Takes queries from SQL to response.
+class Engine {
+ public:
+  Engine(Runtime& runtime, EngineSettings settings);
+
+  /// Ends within the query's timeout and a tenth of a second. If the caller is cancelled, so is the
+  /// query, on its servers too.
+  Task<Result<BrokerResponse, Rejection>> run(QueryRequest request, FederationView federation);
+
+  [[nodiscard]] std::size_t running_queries() const { return running_queries_; }
+  /// Notified as each query ends.
+  [[nodiscard]] Signal& ended() { return ended_; }
+  [[nodiscard]] const EngineSettings& settings() const { return settings_; }
+  [[nodiscard]] ServerPool& servers() { return servers_; }
+
+ private:
+  Runtime& runtime_;
+  EngineSettings settings_;
+  std::int64_t last_query_id_;
+  std::size_t running_queries_ = 0;
+  Signal ended_;
+  ServerPool servers_;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,236 @@
+#include "broker/engine/scatter.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "broker/runtime/probe.h"
+
+namespace cuvee {
+namespace {
+
+/// A reply that came in time is not thrown away because the deadline falls in its decoding.
+constexpr Duration decode_grace = 40ms;
+
+template <class T>
+Task<> run_into(Task<T> task, std::optional<T>& result, Signal& done) {
+  result = co_await task;
+  done.notify();
+}
+
+Lapse lapse_of(const Origin& origin, const Error& error) {
+  switch (error.kind) {
+    case Failure::refused:
+      return {origin, Lapse::Kind::unreachable, error.message};
+    case Failure::closed:
+    case Failure::reset:
+      return {origin, Lapse::Kind::cut};
+    case Failure::timed_out:
+      return {origin, Lapse::Kind::silent};
+    case Failure::cancelled:
+      return {origin, Lapse::Kind::declined, {}, {named_error(ErrorCode::query_cancellation)}};
+    case Failure::invalid:
+    case Failure::too_large:
+      break;
+  }
+  return {origin, Lapse::Kind::undecodable, error.message};
+}
+
+/// Runs off the loop. It passes `origin` on and never follows it, since the query may be gone.
+struct ReplyDecoder {
+  Origin origin;
+  std::string server_id;
+  std::shared_ptr<const LeafRequest> request;
+  std::int64_t segments_asked = 0;
+  std::string bytes;
+
+  Result<Reply, Lapse> operator()(const StopFlag& /*stop*/) const {
+    Result<DataTable> table = decode_data_table(bytes);
+    if (!table) {
+      return Lapse{origin, Lapse::Kind::undecodable, table.error().message};
+    }
+    // A server skips a segment that it has just dropped, and says nothing.
+    const std::int64_t read = table->metadata.number(MetadataKey::segments_queried);
+    if (table->errors.empty() && read < segments_asked) {
+      CUVEE_PROBE("scatter.fewer_segments_read");
+      table->errors.push_back(
+          {ErrorCode::server_segment_missing,
+           fmt::format("{} of {} segments of table {} missing on server: {}", segments_asked - read,
+                       segments_asked, request->query().table, server_id)});
+    }
+    if (!table->errors.empty()) {
+      return Lapse{origin, Lapse::Kind::declined, {}, std::move(table->errors)};
+    }
+    Metadata metadata = table->metadata;
+    Result<LeafRows> rows = request->read(*std::move(table));
+    if (!rows) {
+      return Lapse{origin, Lapse::Kind::undecodable, rows.error().message};
+    }
+    return Reply{origin, *std::move(rows), std::move(metadata)};
+  }
+};
+
+}  // namespace
+
+Scatter::Scatter(ServerPool& pool, ScatterSettings settings)
+    : runtime_(pool.runtime()), pool_(pool), settings_(std::move(settings)) {}
+
+std::vector<Share> Scatter::divide(std::span<const Source> sources) {
+  std::vector<Share> shares;
+  for (const Source& source : sources) {
+    for (Assignment& assignment : assign_all(*source.routes, replica_choice())) {
+      shares.push_back({&source, std::move(assignment)});
+    }
+  }
+  return shares;
+}
+
+Task<Harvest> Scatter::gather(std::vector<Share> shares) {
+  std::vector<std::optional<Harvest>> parts(shares.size());
+  Signal unheeded;
+  Scope readers(runtime_);
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    readers.spawn(run_into(read_share(std::move(shares[index])), parts[index], unheeded));
+  }
+  co_await readers.join();
+  // In the order of the shares, so that the answer does not depend on who was quickest.
+  Harvest harvest;
+  for (std::optional<Harvest>& part : parts) {
+    harvest.add(*std::move(part));
+  }
+  co_return harvest;
+}
+
+Task<Harvest> Scatter::read_share(Share share) {
+  std::optional<Attempt> own;
+  std::optional<Harvest> others;
+  Signal progress;
+  Scope tasks(runtime_);
+  tasks.spawn(run_into(attempt(share), own, progress));
+  const Instant half_time = runtime_.now() + (settings_.deadline - runtime_.now()) / 2;
+  Wake wake = co_await progress.wait(half_time);
+
+  Reassignment second;
+  if (wake != Wake::cancelled && !own) {
+    CUVEE_PROBE("scatter.silent_server");
+    suspect(*share.origin().server);
+    second = reassign(share);
+  } else if (wake != Wake::cancelled && !*own && own->error().is_retryable()) {
+    CUVEE_PROBE("scatter.failed_server");
+    second = reassign(share);
+  }
+  const bool asks_others = !second.shares.empty();
+  if (asks_others) {
+    tasks.spawn(run_into(gather(std::move(second.shares)), others, progress));
+  }
+
+  const auto is_answered = [&] { return own && *own; };
+  const auto is_taken_over = [&] { return second.covers_all && others && others->lapses.empty(); };
+  const auto is_hopeless = [&] { return own && (others || !asks_others); };
+  while (wake != Wake::cancelled && !is_answered() && !is_taken_over() && !is_hopeless()) {
+    wake = co_await progress.wait();
+  }
+  co_await tasks.stop();
+
+  Harvest harvest;
+  if (is_answered()) {
+    if (asks_others) {
+      CUVEE_PROBE("scatter.first_request_won");
+    }
+    harvest.replies.push_back(**std::move(own));
+    co_return harvest;
+  }
+  if (is_taken_over()) {
+    CUVEE_PROBE("scatter.taken_over");
+  } else {
+    harvest.lapses.push_back(own->error());
+  }
+  if (others) {
+    harvest.add(*std::move(others));
+  }
+  co_return harvest;
+}
+
+/// `share` belongs to the task that spawns this one, and outlives it.
+Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
+  const Origin origin = share.origin();
+  if (share.asked_before.empty()) {
+    pool_.budget(origin.server->cluster).note_first_request();
+  }
+  InstanceRequest request = make_request(share);
+  const std::int64_t segments_asked = std::ssize(request.segments);
+  Result<std::string> bytes =
+      co_await pool_.link(*origin.server).ask(std::move(request), settings_.deadline);
+  if (!bytes) {
+    Lapse lapse = lapse_of(origin, bytes.error());
+    // Silence was held against it at half time.
+    if (lapse.is_ill_health() && lapse.kind != Lapse::Kind::silent) {
+      suspect(*origin.server);
+    }
+    co_return lapse;
+  }
+
+  const std::size_t rows = data_table_row_count(*bytes);
+  ReplyDecoder decoder{origin, origin.server->id, share.source->request, segments_asked,
+                       *std::move(bytes)};
+  Result<Attempt> decoded =
+      co_await runtime_.offload(rows, settings_.deadline + decode_grace, std::move(decoder));
+  if (!decoded) {
+    co_return lapse_of(origin, decoded.error());
+  }
+  if (*decoded) {
+    pool_.link(*origin.server).health().note_answer();
+  } else if (decoded->error().is_ill_health()) {
+    suspect(*origin.server);
+  }
+  co_return *std::move(decoded);
+}
+
+InstanceRequest Scatter::make_request(const Share& share) {
+  const TableRoutes& routes = *share.source->routes;
+  InstanceRequest request{.request_id = pool_.next_request_id(),
+                          .query = share.source->request->query(),
+                          .segments = segments_of(routes, share.assignment),
+                          .correlation_id = settings_.correlation_id,
+                          .trace = settings_.trace};
+  request.query.options["cuveeQueryId"] = std::to_string(settings_.query_id);
+  for (const std::size_t unit : share.assignment.units) {
+    const std::vector<std::string>& more = routes.units[unit].optional_segments;
+    request.optional_segments.insert(request.optional_segments.end(), more.begin(), more.end());
+  }
+  return request;
+}
+
+Scatter::Reassignment Scatter::reassign(const Share& share) {
+  if (share.asked_before.size() >= settings_.retries || runtime_.now() >= settings_.deadline) {
+    return {};
+  }
+  std::vector<std::size_t> asked = share.asked_before;
+  asked.push_back(share.assignment.server);
+  ReplicaChoice choice = replica_choice();
+  choice.excluded = asked;
+
+  Reassignment second;
+  std::size_t units_covered = 0;
+  RetryBudget& budget = pool_.budget(share.origin().server->cluster);
+  for (Assignment& assignment : assign(*share.source->routes, share.assignment.units, choice)) {
+    if (budget.spend(runtime_.now())) {
+      units_covered += assignment.units.size();
+      second.shares.push_back({share.source, std::move(assignment), asked});
+    }
+  }
+  second.covers_all = units_covered == share.assignment.units.size();
+  return second;
+}
+
+ReplicaChoice Scatter::replica_choice() {
+  return {.turn = settings_.turn, .is_suspect = [this](const ServerEndpoint& server) {
+            return pool_.link(server).should_avoid();
+          }};
+}
+
+void Scatter::suspect(const ServerEndpoint& server) {
+  pool_.link(server).health().note_failure(runtime_.now());
+}
+
+}  // namespace cuvee

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "broker/engine/harvest.h"
+#include "broker/engine/server_pool.h"
+#include "broker/routing/assign.h"
+
+namespace cuvee {
+
+struct ScatterSettings {
+  std::int64_t query_id = 0;
+  std::string correlation_id;
+  bool trace = false;
+  std::uint64_t turn = 0;  ///< See ReplicaChoice.
+  /// How many further replicas a segment may be asked of.
+  std::size_t retries = 0;
+  Instant deadline;
+};
+
+/// What one server is asked for in one request.
+struct Share {
+  const Source* source = nullptr;
+  Assignment assignment;
+  std::vector<std::size_t> asked_before = {};
+
+  [[nodiscard]] Origin origin() const {
+    return {source, &source->routes->servers[assignment.server]};
+  }
+};
+
+/// One query's requests to servers.
+///
+/// A share is answered either by its own server or by the shares into which it is split for other
+/// replicas, and never by both. So the requests form a tree, and no segment can count twice.
+class Scatter {
+ public:
+  Scatter(ServerPool& pool, ScatterSettings settings);
+
+  /// The first requests: each routed segment once. The sources must outlive what is made of them.
+  [[nodiscard]] std::vector<Share> divide(std::span<const Source> sources);
+  /// Ends by the deadline, but for a moment to decode what has come. When it is cancelled, the
+  /// requests that it leaves unanswered are lapses with 503.
+  Task<Harvest> gather(std::vector<Share> shares);
+
+ private:
+  using Attempt = Result<Reply, Lapse>;
+
+  struct Reassignment {
+    std::vector<Share> shares;
+    bool covers_all = false;
+  };
+
+  Task<Harvest> read_share(Share share);
+  Task<Attempt> attempt(const Share& share);
+  [[nodiscard]] InstanceRequest make_request(const Share& share);
+  [[nodiscard]] Reassignment reassign(const Share& share);
+  [[nodiscard]] ReplicaChoice replica_choice();
+  void suspect(const ServerEndpoint& server);
+
+  Runtime& runtime_;
+  ServerPool& pool_;
+  ScatterSettings settings_;
+};
+
+}  // namespace cuvee

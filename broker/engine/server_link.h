@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <string>
+
+#include "broker/protocol/request.h"
+#include "broker/routing/server.h"
+#include "broker/routing/server_health.h"
+#include "broker/runtime/runtime.h"
+
+namespace cuvee {
+
+struct LinkSettings {
+  std::string broker_id;
+  /// Further requests to one server wait their turn.
+  std::size_t in_flight_max = 256;
+  std::size_t reply_size_max = std::size_t{512} << 20;
+};
+
+/// A broker's tie to one server. All queries share one pipelined connection, which is replaced when
+/// it falls silent: after an outage, TCP may take minutes to send what it holds.
+class ServerLink {
+ public:
+  ServerLink(Runtime& runtime, ServerEndpoint server, LinkSettings settings);
+  ServerLink(const ServerLink&) = delete;
+  ServerLink& operator=(const ServerLink&) = delete;
+  ~ServerLink();
+
+  /// The reply, not yet decoded. The request's id must be unique; its broker id and timeout are set
+  /// here. A request that is sent and not answered is cancelled on the server in the background.
+  ///
+  /// Fails with `refused` if there was no connection to be had, `reset` if it was lost, `invalid`
+  /// if the server sent what belongs to no request, `timed_out`, or `cancelled`.
+  Task<Result<std::string>> ask(InstanceRequest request, Instant deadline);
+
+  [[nodiscard]] ServerHealth& health() { return health_; }
+  /// Whether to prefer other replicas. If so, it also sends a probe when one is due.
+  [[nodiscard]] bool should_avoid();
+  [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
+  /// Whether it holds nothing, and has not been used since then.
+  [[nodiscard]] bool is_unused_since(Instant time) const;
+
+ private:
+  struct Connection;
+  class Exchange;
+
+  std::shared_ptr<Connection> usable_connection();
+  void retire(Connection& connection);
+  void grant_turns();
+  Task<> run(std::shared_ptr<Connection> connection);
+  Task<Error> read_replies(Connection& connection);
+  Task<> withdraw(std::unique_ptr<Exchange> exchange, Instant deadline);
+  Task<> probe();
+
+  Runtime& runtime_;
+  ServerEndpoint server_;
+  LinkSettings settings_;
+  ServerHealth health_;
+  Instant last_used_;
+  std::size_t in_flight_ = 0;
+  std::list<Exchange*> queue_;  ///< Waiting for their turn; bounded by the running queries.
+  std::shared_ptr<Connection> connection_;
+  Scope tasks_;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,282 @@
+#include "broker/routing/query_route.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "broker/runtime/probe.h"
+
+namespace cuvee {
+namespace {
+
+constexpr std::size_t segments_named_max = 10;
+
+/// One cluster's copy of a physical table.
+struct TableCopy {
+  const ClusterView* cluster;
+  TableSnapshotPtr table;
+  bool sets_boundary = false;
+};
+
+TableType type_of(const RoutedMember& member) {
+  return table_type_of(member.routes->table->name).value_or(TableType::offline);
+}
+
+QueryStatus check_tenant(const std::string& table, const std::string& tenant,
+                         const std::vector<std::string>& tags) {
+  if (std::ranges::find(tags, broker_tag(tenant.empty() ? default_tenant : tenant)) != tags.end()) {
+    return {};
+  }
+  return named_error(ErrorCode::broker_resource_missing,
+                     fmt::format("Table '{}' belongs to the broker tenant '{}', and this broker's "
+                                 "tags are [{}]",
+                                 table, tenant, fmt::join(tags, ", ")));
+}
+
+std::optional<QueryError> report_unavailable(const RoutedMember& member, const NamedTable& named,
+                                             Instant now) {
+  const TableRoutes& routes = *member.routes;
+  std::size_t count = 0;
+  std::vector<std::string_view> sample;
+  for (const std::string& segment : routes.unavailable) {
+    if (routes.table->is_new(segment, now)) {
+      CUVEE_PROBE("route.new_segment_left_out");
+    } else if (++count <= segments_named_max) {
+      sample.push_back(segment);
+    }
+  }
+  if (count == 0) {
+    return std::nullopt;
+  }
+  return QueryError{
+      ErrorCode::segment_unavailable,
+      fmt::format("{} segments unavailable{}: [{}], with routing policy: {} [{}]{}", count,
+                  count > sample.size() ? fmt::format(", sampling {}", sample.size()) : "",
+                  fmt::join(sample, ", "), to_string(routes.policy),
+                  type_of(member) == TableType::offline ? "offline" : "realtime",
+                  named.logical ? fmt::format(", in table {} of cluster '{}'", routes.table->name,
+                                              member.cluster)
+                                : "")};
+}
+
+/// Puts one boundary on every member. Without one, offline rows cannot be told from their realtime
+/// twins, so they are left out and reported.
+QueryStatus cut_hybrid(const std::optional<TimeBoundary>& boundary, QueryRoute& route) {
+  if (boundary) {
+    for (RoutedMember& member : route.members) {
+      CUVEE_TRY(boundary->check_fits(member.cluster, *member.routes->table));
+      member.time_filter = boundary->filter_for(type_of(member));
+    }
+    return {};
+  }
+  const auto is_offline = [](const auto& member) { return type_of(member) == TableType::offline; };
+  for (const RoutedMember& member : route.members) {
+    if (is_offline(member) && member.unavailable) {
+      route.errors.push_back(*member.unavailable);
+    }
+    if (is_offline(member) && member.routes->segments_with_rows > 0) {
+      CUVEE_PROBE("route.no_time_boundary");
+      route.errors.push_back(
+          {ErrorCode::segment_unavailable,
+           fmt::format("{} segments of table {} in cluster '{}' are left out, because the hybrid "
+                       "table has no time boundary",
+                       member.routes->segments_with_rows, member.routes->table->name,
+                       member.cluster)});
+    }
+  }
+  std::erase_if(route.members, is_offline);
+  return {};
+}
+
+/// Each copy becomes a member or an error.
+QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& named,
+                       bool is_hybrid, Instant now, QueryRoute& route) {
+  std::optional<TimeBoundary> earliest;
+  for (const auto& [cluster, table, sets_boundary] : copies) {
+    if (!table->problem.empty()) {
+      CUVEE_PROBE("route.unreadable_table");
+      route.errors.push_back({ErrorCode::broker_resource_missing,
+                              fmt::format("Table {} of cluster '{}' cannot be routed: {}",
+                                          table->name, cluster->name, table->problem)});
+    } else if (!table->ideal_state->enabled) {
+      CUVEE_PROBE("route.disabled_table");
+      route.errors.push_back(!named.logical && copies.size() == 1
+                                 ? named_error(ErrorCode::table_is_disabled)
+                                 : QueryError{ErrorCode::table_is_disabled,
+                                              fmt::format("{} Table is disabled in cluster '{}'",
+                                                          table->name, cluster->name)});
+    } else {
+      RoutedMember member{cluster->name, cluster->cache->routes(cluster->snapshot, table)};
+      member.unavailable = report_unavailable(member, named, now);
+      if (is_hybrid && sets_boundary && type_of(member) == TableType::offline) {
+        std::optional<TimeBoundary> own = time_boundary_of(*member.routes);
+        if (own && (!earliest || own->milliseconds < earliest->milliseconds)) {
+          earliest = std::move(own);
+        }
+      }
+      route.members.push_back(std::move(member));
+    }
+  }
+  return is_hybrid ? cut_hybrid(earliest, route) : QueryStatus();
+}
+
+QueryResult<QueryRoute> route_physical(const FederationView& federation, const NamedTable& named,
+                                       const std::vector<std::string>& tags) {
+  QueryRoute route;
+  std::vector<TableCopy> copies;
+  for (const TableSnapshotPtr& table : named.physical) {
+    if (table->config) {
+      CUVEE_TRY(check_tenant(named.name, table->config->broker_tenant, tags));
+      route.timeout_ms = std::max(route.timeout_ms, table->config->timeout_ms);
+    }
+    route.schema = route.schema ? route.schema : table->schema;
+    copies.push_back({&federation.local, table, true});
+  }
+  CUVEE_TRY(add_copies(copies, named, copies.size() > 1, federation.now, route));
+  return route;
+}
+
+/// Its own, its reference table's, or any member's. The last state of a cluster that is not read
+/// will do, since each member is checked against the result.
+std::shared_ptr<const Schema> logical_schema(const FederationView& federation,
+                                             const LogicalTableSnapshot& logical) {
+  if (logical.schema) {
+    return logical.schema;
+  }
+  std::vector<std::string_view> names{logical.config.offline_reference,
+                                      logical.config.realtime_reference};
+  for (const auto& [name, member] : logical.config.members) {
+    names.push_back(name);
+  }
+  for (const std::string_view name : names) {
+    const auto member = logical.config.members.find(name);
+    if (member == logical.config.members.end()) {
+      continue;
+    }
+    TableSnapshotPtr table = federation.local.snapshot->tables.find(name);
+    for (const ClusterView& remote : federation.remotes) {
+      if ((!table || !table->schema) && member->second.multi_cluster) {
+        table = remote.snapshot->tables.find(name);
+      }
+    }
+    if (table && table->schema) {
+      return table->schema;
+    }
+  }
+  return nullptr;
+}
+
+/// Adds the copies of one member, or the 190 that it is owed.
+void find_copies(const FederationView& federation, const LogicalTableConfig& logical,
+                 const std::string& name, bool across_clusters, std::vector<TableCopy>& copies,
+                 QueryRoute& route) {
+  const bool is_shared = logical.members.at(name).multi_cluster;
+  const bool sets_boundary =
+      logical.time_boundary && std::ranges::count(logical.time_boundary->included_tables, name) > 0;
+  const std::size_t known = copies.size();
+  const auto look_in = [&](const ClusterView& cluster) {
+    if (TableSnapshotPtr table = cluster.snapshot->tables.find(name)) {
+      copies.push_back({&cluster, std::move(table), sets_boundary});
+    }
+  };
+  look_in(federation.local);
+  bool may_be_elsewhere = is_shared && !across_clusters;
+  for (const ClusterView& remote : federation.remotes) {
+    if (is_shared && across_clusters) {
+      may_be_elsewhere |= !remote.is_available;
+      if (remote.is_available) {
+        look_in(remote);
+      }
+    }
+  }
+  if (copies.size() == known && !may_be_elsewhere) {
+    CUVEE_PROBE("route.member_missing");
+    route.errors.push_back(
+        {ErrorCode::table_does_not_exist,
+         fmt::format(
+             "Table {}, a member of logical table '{}', does not exist in {}", name, logical.name,
+             is_shared ? "any cluster" : fmt::format("cluster '{}'", federation.local.name))});
+  }
+}
+
+QueryResult<QueryRoute> route_logical(const FederationView& federation, const NamedTable& named,
+                                      const std::vector<std::string>& tags, bool across_clusters) {
+  if (!named.logical->problem.empty()) {
+    return named_error(
+        ErrorCode::broker_resource_missing,
+        fmt::format("Logical table '{}' cannot be routed: {}", named.name, named.logical->problem));
+  }
+  const LogicalTableConfig& logical = named.logical->config;
+  CUVEE_TRY(check_tenant(named.name, logical.broker_tenant, tags));
+  QueryRoute route;
+  std::vector<TableCopy> copies;
+  bool has_offline = false;
+  bool has_realtime = false;
+  for (const auto& [name, member] : logical.members) {
+    if (database_of(name) != database_of(named.name)) {
+      return named_error(ErrorCode::query_validation,
+                         fmt::format("Logical table '{}' has the member '{}', but all its members "
+                                     "must be in its own database '{}'",
+                                     named.name, name, database_of(named.name)));
+    }
+    (table_type_of(name) == TableType::realtime ? has_realtime : has_offline) = true;
+    find_copies(federation, logical, name, across_clusters, copies, route);
+  }
+  route.schema = logical_schema(federation, *named.logical);
+  route.timeout_ms = logical.timeout_ms();
+  if (copies.empty() && route.errors.empty() && (!across_clusters || logical.members.empty())) {
+    return named_error(ErrorCode::table_does_not_exist,
+                       fmt::format("Logical table '{}' has no member in cluster '{}'. Set "
+                                   "enableMultiClusterRouting=true to read other clusters",
+                                   named.name, federation.local.name));
+  }
+  CUVEE_TRY(add_copies(copies, named, has_offline && has_realtime, federation.now, route));
+  return route;
+}
+
+}  // namespace
+
+QueryResult<QueryRoute> route_table(const FederationView& federation, const NamedTable& table,
+                                    const std::vector<std::string>& tags, bool across_clusters) {
+  if (table.logical) {
+    return route_logical(federation, table, tags, across_clusters);
+  }
+  if (across_clusters) {
+    return named_error(
+        ErrorCode::query_validation,
+        fmt::format("Physical table '{}' cannot be queried with enableMultiClusterRouting=true. "
+                    "Multi-cluster routing is only supported for logical tables. Please remove the "
+                    "enableMultiClusterRouting query option or use a logical table instead.",
+                    table.name));
+  }
+  if (table.physical.empty()) {
+    return named_error(ErrorCode::table_does_not_exist);
+  }
+  return route_physical(federation, table, tags);
+}
+
+std::vector<QueryError> missing_clusters(const FederationView& federation, const NamedTable& table,
+                                         bool across_clusters) {
+  NameMap<std::string_view> missing;
+  if (!federation.local.is_available) {
+    missing[federation.local.name] = "Cluster";
+  }
+  if (across_clusters && table.logical &&
+      std::ranges::any_of(table.logical->config.members,
+                          [](const auto& member) { return member.second.multi_cluster; })) {
+    for (const ClusterView& remote : federation.remotes) {
+      if (!remote.is_available) {
+        missing[remote.name] = "Remote cluster";
+      }
+    }
+  }
+  std::vector<QueryError> errors;
+  for (const auto& [name, kind] : missing) {
+    errors.push_back(
+        {ErrorCode::remote_cluster_unavailable,
+         fmt::format("{} '{}' is not connected. Query results may be incomplete.", kind, name)});
+  }
+  return errors;
+}
+
+}  // namespace cuvee

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/routing/table_lookup.h"
+#include "broker/routing/table_routes.h"
+#include "broker/routing/time_boundary.h"
+
+namespace cuvee {
+
+struct ClusterView {
+  std::string name;
+  ClusterSnapshotPtr snapshot;
+  bool is_available = true;
+  std::shared_ptr<RouteCache> cache = std::make_shared<RouteCache>();
+};
+
+/// Every cluster as one query sees it, from its beginning to its end.
+struct FederationView {
+  ClusterView local;
+  std::vector<ClusterView> remotes = {};
+  Instant now = {};
+};
+
+/// One physical table of one cluster that a query reads.
+struct RoutedMember {
+  std::string cluster;
+  TableRoutesPtr routes;
+  std::optional<Expression> time_filter = {};
+  /// The 305 for its segments that have no replica. It matters only if its rows could match.
+  std::optional<QueryError> unavailable = {};
+};
+
+struct QueryRoute {
+  /// Null if the table's columns are not known. Then `errors` says why.
+  std::shared_ptr<const Schema> schema;
+  std::optional<std::int64_t> timeout_ms;
+  std::vector<RoutedMember> members;
+  /// All that is left out, but for RoutedMember::unavailable and missing_clusters().
+  std::vector<QueryError> errors;
+};
+
+/// Fails if the query is to be refused whole. `tags` are the broker's own, and `across_clusters` is
+/// the option enableMultiClusterRouting.
+[[nodiscard]] QueryResult<QueryRoute> route_table(const FederationView& federation,
+                                                  const NamedTable& table,
+                                                  const std::vector<std::string>& tags,
+                                                  bool across_clusters);
+
+/// The 510s that every answer about that table must carry, in the order of the clusters' names.
+[[nodiscard]] std::vector<QueryError> missing_clusters(const FederationView& federation,
+                                                       const NamedTable& table,
+                                                       bool across_clusters);
+
+}  // namespace cuvee

@@ -1,0 +1,205 @@
+#include "broker/routing/table_routes.h"
+
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <map>
+
+#include "broker/protocol/text.h"
+
+namespace cuvee {
+namespace {
+
+RoutingPolicy policy_of(const TableConfig* config) {
+  if (config == nullptr) {
+    return RoutingPolicy::balanced;
+  }
+  if (config->keeps_partitions_whole) {
+    return RoutingPolicy::strict_replica_group;
+  }
+  const Json::json_pointer selector("/routing/instanceSelectorType");
+  const bool by_group = config->json.contains(selector) && config->json[selector].is_string() &&
+                        equals_ignoring_case(config->json[selector].get<std::string>(),
+                                             to_string(RoutingPolicy::replica_group));
+  return by_group ? RoutingPolicy::replica_group : RoutingPolicy::balanced;
+}
+
+struct PlacedSegment {
+  std::string name;
+  std::string homes;                 ///< Its servers in the ideal state, joined.
+  std::vector<std::size_t> servers;  ///< Those that serve it now.
+};
+
+/// A consumed segment is named <table>__<partition>__<sequence>__<time>.
+std::string stream_partition(const std::string& segment) {
+  const std::vector<std::string> parts = absl::StrSplit(segment, "__");
+  return parts.size() == 4 ? parts[1] : "";
+}
+
+class RouteBuilder {
+ public:
+  RouteBuilder(const ClusterSnapshot& cluster, TableSnapshotPtr table)
+      : cluster_(cluster), table_(*table) {
+    routes_.policy = policy_of(table->config.get());
+    routes_.table = std::move(table);
+  }
+
+  TableRoutes build() && {
+    std::vector<PlacedSegment> segments = place_segments();
+    if (routes_.policy == RoutingPolicy::strict_replica_group) {
+      for (const auto& [key, partition] : by_partition(std::move(segments))) {
+        add_partition(partition);
+      }
+    } else {
+      for (PlacedSegment& segment : segments) {
+        if (segment.servers.empty()) {
+          routes_.unavailable.push_back(std::move(segment.name));
+        } else {
+          add_unit({.segments = {std::move(segment.name)}, .servers = std::move(segment.servers)});
+        }
+      }
+    }
+    std::ranges::sort(routes_.unavailable);
+    return std::move(routes_);
+  }
+
+ private:
+  std::vector<PlacedSegment> place_segments() {
+    const auto hidden = table_.lineage->hidden_segments();
+    std::vector<PlacedSegment> segments;
+    for (const auto& [name, replicas] : table_.ideal_state->partitions) {
+      const auto is_wanted = [](const auto& replica) { return is_serving(replica.second); };
+      if (hidden.contains(name) || std::ranges::none_of(replicas, is_wanted)) {
+        continue;
+      }
+      PlacedSegment& segment = segments.emplace_back();
+      segment.name = name;
+      for (const auto& [id, state] : replicas) {
+        segment.homes.append(id).append("/");
+        if (is_serving(state) && is_serving(table_.external_view->state_of(name, id))) {
+          if (const std::optional<std::size_t> server = find_server(id)) {
+            segment.servers.push_back(*server);
+          }
+        }
+      }
+    }
+    return segments;
+  }
+
+  std::optional<std::size_t> find_server(const std::string& id) {
+    const auto [position, is_first] = positions_.try_emplace(id);
+    if (is_first) {
+      const auto& instance = routes_.instances[id] = cluster_.instances.find(id);
+      if (instance && instance->is_routable()) {
+        position->second = routes_.servers.size();
+        routes_.servers.push_back({.cluster = cluster_.name,
+                                   .id = id,
+                                   .address = instance->address,
+                                   .admin_address = instance->admin_address()});
+      }
+    }
+    return position->second;
+  }
+
+  /// Segments with the same servers stand for a partition. An upsert table's names are a better
+  /// guide where they all have one, because they hold in the middle of a rebalance too.
+  [[nodiscard]] NameMap<std::vector<PlacedSegment>> by_partition(
+      std::vector<PlacedSegment> segments) const {
+    const bool by_name =
+        table_.config->is_upsert && std::ranges::none_of(segments, [](const auto& segment) {
+          return stream_partition(segment.name).empty();
+        });
+    NameMap<std::vector<PlacedSegment>> partitions;
+    for (PlacedSegment& segment : segments) {
+      const std::string key = by_name ? stream_partition(segment.name) : segment.homes;
+      partitions[key].push_back(std::move(segment));
+    }
+    return partitions;
+  }
+
+  /// Reads as much of the partition as any one server has, and reports the rest.
+  void add_partition(const std::vector<PlacedSegment>& partition) {
+    std::map<std::size_t, std::vector<std::string>> held;
+    for (const PlacedSegment& segment : partition) {
+      for (const std::size_t server : segment.servers) {
+        held[server].push_back(segment.name);
+      }
+    }
+    RouteUnit unit;
+    for (const auto& [server, names] : held) {
+      if (names.size() > unit.segments.size()) {
+        unit = {.segments = names, .servers = {server}};
+      } else if (names == unit.segments) {
+        unit.servers.push_back(server);
+      }
+    }
+    for (const PlacedSegment& segment : partition) {
+      if (!std::ranges::binary_search(unit.segments, segment.name)) {
+        routes_.unavailable.push_back(segment.name);
+        if (table_.config->is_upsert && table_.new_segments.contains(segment.name)) {
+          unit.optional_segments.push_back(segment.name);
+        }
+      }
+    }
+    if (!unit.servers.empty()) {
+      add_unit(std::move(unit));
+    }
+  }
+
+  void add_unit(RouteUnit unit) {
+    for (const std::string& segment : unit.segments) {
+      const auto found = table_.segments.find(segment);
+      const bool is_known = found != table_.segments.end();
+      if (!is_known || found->second->total_docs != 0) {
+        ++routes_.segments_with_rows;
+        if (is_known && found->second->end_time_ms > 0) {
+          routes_.end_time_ms = std::max(routes_.end_time_ms, found->second->end_time_ms);
+        }
+      }
+    }
+    routes_.units.push_back(std::move(unit));
+  }
+
+  const ClusterSnapshot& cluster_;
+  const TableSnapshot& table_;
+  NameMap<std::optional<std::size_t>> positions_;
+  TableRoutes routes_;
+};
+
+bool routes_hold(const TableRoutes& routes, const ClusterSnapshot& cluster) {
+  return cluster.tables.find(routes.table->name) == routes.table &&
+         std::ranges::all_of(routes.instances, [&](const auto& instance) {
+           return cluster.instances.find(instance.first) == instance.second;
+         });
+}
+
+}  // namespace
+
+std::string_view to_string(RoutingPolicy policy) {
+  if (policy == RoutingPolicy::balanced) {
+    return "balanced";
+  }
+  return policy == RoutingPolicy::replica_group ? "replicaGroup" : "strictReplicaGroup";
+}
+
+TableRoutes make_routes(const ClusterSnapshot& cluster, TableSnapshotPtr table) {
+  return RouteBuilder(cluster, std::move(table)).build();
+}
+
+TableRoutesPtr RouteCache::routes(const ClusterSnapshotPtr& cluster,
+                                  const TableSnapshotPtr& table) {
+  if (!entries_.contains(table->name)) {
+    // Where tables come and go, each newcomer clears away those that are gone.
+    std::erase_if(entries_, [&](const auto& entry) { return !cluster->tables.find(entry.first); });
+  }
+  Entry& entry = entries_[table->name];
+  if (entry.checked_against.lock() != cluster) {
+    if (!entry.routes || !routes_hold(*entry.routes, *cluster)) {
+      entry.routes = std::make_shared<const TableRoutes>(make_routes(*cluster, table));
+    }
+    entry.checked_against = cluster;
+  }
+  return entry.routes;
+}
+
+}  // namespace cuvee

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/catalog/snapshot.h"
+#include "broker/routing/server.h"
+
+namespace cuvee {
+
+enum class RoutingPolicy { balanced, replica_group, strict_replica_group };
+
+/// Pinot's name, such as "replicaGroup".
+[[nodiscard]] std::string_view to_string(RoutingPolicy policy);
+
+/// Segments that are asked of one server together: one segment, or a partition.
+struct RouteUnit {
+  std::vector<std::string> segments;
+  /// Those that serve all of them, as positions in TableRoutes::servers. Never empty.
+  std::vector<std::size_t> servers;
+  /// Of an upsert partition: new segments that a server may hold before the view says so. They
+  /// replace rows of the others, so a server that has them must read them.
+  std::vector<std::string> optional_segments = {};
+};
+
+/// Where one physical table can be read. Each segment that queries should see is in one unit, or
+/// is unavailable.
+struct TableRoutes {
+  TableSnapshotPtr table;
+  RoutingPolicy policy = RoutingPolicy::balanced;
+  std::vector<ServerEndpoint> servers;
+  std::vector<RouteUnit> units;
+  /// Sorted. New segments are among them: see TableSnapshot::is_new.
+  std::vector<std::string> unavailable;
+  /// The latest end time among the routed segments that have rows.
+  std::optional<std::int64_t> end_time_ms;
+  /// How many routed segments are not known to be empty.
+  std::size_t segments_with_rows = 0;
+  /// Every server that was looked up, with what was found.
+  NameMap<std::shared_ptr<const InstanceConfig>> instances;
+};
+
+using TableRoutesPtr = std::shared_ptr<const TableRoutes>;
+
+[[nodiscard]] TableRoutes make_routes(const ClusterSnapshot& cluster, TableSnapshotPtr table);
+
+/// One cluster's routes, each kept until its table or one of its servers changes.
+class RouteCache {
+ public:
+  /// `table` must be one of the cluster's.
+  [[nodiscard]] TableRoutesPtr routes(const ClusterSnapshotPtr& cluster,
+                                      const TableSnapshotPtr& table);
+
+ private:
+  struct Entry {
+    TableRoutesPtr routes;
+    std::weak_ptr<const ClusterSnapshot> checked_against;
+  };
+
+  NameMap<Entry> entries_;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,181 @@
+#include "broker/service/broker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/protocol/participant.h"
+#include "broker/service/endpoints.h"
+
+namespace cuvee {
+namespace {
+
+/// After this long it serves all the same, and goes on trying to register.
+constexpr Duration registration_wait_max = 5s;
+constexpr Duration slow_start_warning = 5s;
+constexpr Duration drain_time_max = 30s;
+
+EngineSettings engine_settings(const BrokerConfig& config, const std::string& id) {
+  return {.link = {.broker_id = id,
+                   .in_flight_max = config.server_requests_max,
+                   .reply_size_max = config.reply_size_max},
+          .plan = {.default_limit = config.default_limit,
+                   .limit_max = config.response_limit,
+                   .null_handling = config.null_handling},
+          .tags = config.tags,
+          .name_case = config.case_insensitive ? NameCase::ignored : NameCase::exact,
+          .timeout = config.timeout,
+          .retries = config.retries,
+          .running_queries_max = config.running_queries_max};
+}
+
+class BrokerProgram final : public Broker {
+ public:
+  BrokerProgram(Runtime& runtime, BrokerConfig config, const HandlerWrapper& wrap)
+      : runtime_(runtime),
+        config_(std::move(config)),
+        address_(config_.address),
+        clusters_(runtime, config_),
+        endpoints_(runtime, clusters_),
+        server_(runtime, wrap ? wrap(own_handler()) : own_handler(), {.cancel_on_hang_up = true}),
+        tasks_(runtime) {}
+
+  Status start() override {
+    CUVEE_TRY(server_.listen({config_.listen_host, address_.port}));
+    address_.port = server_.address().port;
+    id_ = config_.instance_id.empty() ? instance_id(InstanceType::broker, address_)
+                                      : config_.instance_id;
+    tasks_.spawn(become_ready());
+    return {};
+  }
+
+  [[nodiscard]] bool is_ready() const override { return has_started_ && endpoints_.is_open(); }
+
+  Task<> drain() override {
+    is_draining_ = true;
+    const bool is_multi_cluster = engine_ && config_.is_multi_cluster;
+    if (is_multi_cluster) {
+      runtime_.log(LogLevel::info, "[multi-cluster] Shutting down multi-cluster broker");
+    }
+    const Instant deadline = runtime_.now() + drain_time_max;
+    co_await tasks_.stop();
+    endpoints_.close();
+    // Running queries have their snapshots, and clients should stop choosing this broker at once.
+    participant_.reset();
+    co_await clusters_.close();
+    // The port stays open meanwhile, so that /health can say why new queries are turned away.
+    while (running_queries() > 0 && co_await engine_->ended().wait(deadline) == Wake::notified) {
+    }
+    co_await server_.drain(deadline);
+    if (is_multi_cluster) {
+      runtime_.log(LogLevel::info, "[multi-cluster] Multi-cluster broker shut down successfully");
+    }
+  }
+
+  [[nodiscard]] const std::string& id() const override { return id_; }
+  [[nodiscard]] const Address& address() const override { return address_; }
+  [[nodiscard]] const std::optional<Error>& failure() const override { return failure_; }
+  [[nodiscard]] std::size_t running_queries() const override {
+    return engine_ ? engine_->running_queries() : 0;
+  }
+
+  std::optional<Replicas> replicas(std::string_view cluster, std::string_view table) override {
+    FederationView federation = clusters_.view();
+    federation.remotes.push_back(federation.local);
+    const auto view = std::ranges::find(federation.remotes, cluster, &ClusterView::name);
+    if (view == federation.remotes.end() || !view->is_available) {
+      return std::nullopt;
+    }
+    const TableSnapshotPtr found = view->snapshot->tables.find(table);
+    if (!found) {
+      return std::nullopt;
+    }
+    const TableRoutesPtr routes = view->cache->routes(view->snapshot, found);
+    Replicas servers;
+    for (const RouteUnit& unit : routes->units) {
+      for (const std::string& segment : unit.segments) {
+        for (const std::size_t server : unit.servers) {
+          servers[segment].push_back(routes->servers[server].id);
+        }
+        std::ranges::sort(servers[segment]);
+      }
+    }
+    return servers;
+  }
+
+ private:
+  Handler own_handler() {
+    return [this](HttpRequest request) { return endpoints_.answer(std::move(request)); };
+  }
+
+  Task<> become_ready() {
+    FollowedCluster& local = clusters_.local();
+    if (!co_await local.wait_until_available(true, runtime_.now() + slow_start_warning)) {
+      runtime_.log(LogLevel::warning, fmt::format("Waiting to read cluster '{}' at ZK: {}",
+                                                  config_.local.name, config_.local.zookeeper));
+      if (!co_await local.wait_until_available(true, never)) {
+        co_return;
+      }
+    }
+    if (!adopt_cluster_config(*local.view().snapshot->config)) {
+      co_return;
+    }
+    co_await clusters_.connect_remotes(config_);
+    if (is_draining_) {
+      co_return;
+    }
+    engine_.emplace(runtime_, engine_settings(config_, id_));
+    if (config_.join) {
+      InstanceConfig instance = InstanceConfig::create(InstanceType::broker, address_);
+      instance.id = id_;
+      instance.tags = config_.tags;
+      participant_.emplace(local.session(), ClusterPaths(config_.local.name), std::move(instance));
+      participant_->start();
+    }
+    // It serves from the moment when others can find it.
+    endpoints_.open(*engine_, config_.access);
+    if (participant_) {
+      co_await participant_->wait_until_published(runtime_.now() + registration_wait_max);
+    }
+    has_started_ = true;
+    runtime_.mark("broker.ready", id_);
+  }
+
+  bool adopt_cluster_config(const StringMap& cluster) {
+    Result<BrokerConfig> merged = merge_cluster_config(config_, {cluster.begin(), cluster.end()});
+    if (!merged) {
+      failure_ = invalid(fmt::format("The config of cluster '{}' in ZooKeeper stops the start: {}",
+                                     config_.local.name, merged.error().message));
+      runtime_.log(LogLevel::error, failure_->message);
+      return false;
+    }
+    config_ = *std::move(merged);
+    for (const std::string& warning : config_.warnings) {
+      runtime_.log(LogLevel::warning, warning);
+    }
+    return true;
+  }
+
+  Runtime& runtime_;
+  BrokerConfig config_;
+  Address address_;
+  std::string id_;
+  std::optional<Error> failure_;
+  bool has_started_ = false;
+  bool is_draining_ = false;
+  Clusters clusters_;
+  std::optional<Participant> participant_;
+  std::optional<Engine> engine_;
+  Endpoints endpoints_;
+  HttpServer server_;
+  Scope tasks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Broker> make_broker(Runtime& runtime, BrokerConfig config,
+                                    Broker::HandlerWrapper wrap) {
+  return std::make_unique<BrokerProgram>(runtime, std::move(config), wrap);
+}
+
+}  // namespace cuvee

@@ -1,0 +1,126 @@
+#include "broker/service/clusters.h"
+
+#include <fmt/format.h>
+
+#include "broker/runtime/probe.h"
+
+namespace cuvee {
+namespace {
+
+constexpr Duration remotes_wait_max = 5s;
+
+}  // namespace
+
+FollowedCluster::FollowedCluster(Runtime& runtime, ClusterAddress address, Duration session_timeout)
+    : address_(std::move(address)),
+      session_(runtime, {.address = *parse_zookeeper_address(address_.zookeeper),
+                         .timeout = session_timeout}),
+      watcher_(session_, address_.name) {}
+
+ClusterView FollowedCluster::view() const {
+  return {address_.name, watcher_.snapshot(), watcher_.is_available(), cache_};
+}
+
+Task<bool> FollowedCluster::wait_until_available(bool wanted, Instant deadline) {
+  while (watcher_.is_available() != wanted) {
+    if (co_await watcher_.changed().wait(deadline) != Wake::notified) {
+      co_return false;
+    }
+  }
+  co_return true;
+}
+
+Clusters::Clusters(Runtime& runtime, const BrokerConfig& config)
+    : runtime_(runtime), local_(runtime, config.local, config.session_timeout), tasks_(runtime) {}
+
+Task<> Clusters::connect_remotes(BrokerConfig config) {
+  tasks_.spawn(log_changes(local_, true));
+  if (!config.is_multi_cluster) {
+    co_return;
+  }
+  const auto log = [this](LogLevel level, const std::string& text) {
+    runtime_.log(level, "[multi-cluster] " + text);
+  };
+  std::vector<std::string> names;
+  for (const ClusterAddress& remote : config.remotes) {
+    remotes_.emplace_back(runtime_, remote, config.session_timeout);
+    names.push_back(remote.name);
+  }
+  if (names.empty()) {
+    log(LogLevel::info, "No remote cluster configured - multi-cluster mode disabled");
+    co_return;
+  }
+  log(LogLevel::info, fmt::format("Configured remote cluster names: [{}]", fmt::join(names, ", ")));
+  log(LogLevel::info, "Starting multi-cluster broker");
+
+  const Instant deadline = runtime_.now() + remotes_wait_max;
+  for (FollowedCluster& remote : remotes_) {
+    co_await remote.wait_until_available(true, deadline);
+  }
+  std::vector<std::string> connected;
+  std::vector<std::string> unavailable;
+  for (FollowedCluster& remote : remotes_) {
+    const bool is_available = remote.view().is_available;
+    (is_available ? connected : unavailable).push_back(remote.address().name);
+    if (is_available) {
+      log_connected(remote);
+    } else {
+      CUVEE_PROBE("broker.starts_without_remote");
+      log(LogLevel::error, fmt::format("Failed to connect to cluster '{}' at ZK: {}",
+                                       remote.address().name, remote.address().zookeeper));
+    }
+    tasks_.spawn(log_changes(remote, is_available));
+  }
+  log(LogLevel::info, fmt::format("Connected to {}/{} remote clusters: [{}]", connected.size(),
+                                  names.size(), fmt::join(connected, ", ")));
+  if (!unavailable.empty()) {
+    log(LogLevel::warning,
+        fmt::format("The following clusters are unavailable: [{}]", fmt::join(unavailable, ", ")));
+  }
+  log(LogLevel::info, "Multi-cluster broker started successfully");
+}
+
+FederationView Clusters::view() const {
+  FederationView federation{.local = local_.view(), .now = runtime_.now()};
+  for (const FollowedCluster& remote : remotes_) {
+    federation.remotes.push_back(remote.view());
+  }
+  return federation;
+}
+
+Task<> Clusters::close() {
+  co_await tasks_.stop();
+  Scope closing(runtime_);
+  closing.spawn(local_.session().close());
+  for (FollowedCluster& remote : remotes_) {
+    closing.spawn(remote.session().close());
+  }
+  co_await closing.join();
+}
+
+Task<> Clusters::log_changes(FollowedCluster& cluster, bool is_available) {
+  const ClusterAddress& address = cluster.address();
+  while (co_await cluster.wait_until_available(!is_available, never)) {
+    is_available = !is_available;
+    runtime_.mark(is_available ? "cluster.available" : "cluster.unavailable", address.name);
+    if (is_available) {
+      log_connected(cluster);
+    } else {
+      runtime_.log(LogLevel::warning,
+                   fmt::format("{}Cluster '{}' is unavailable: its ZooKeeper at {} has been silent "
+                               "for the session timeout",
+                               &cluster == &local_ ? "" : "[multi-cluster] ", address.name,
+                               address.zookeeper));
+    }
+  }
+}
+
+void Clusters::log_connected(const FollowedCluster& cluster) {
+  runtime_.log(
+      LogLevel::info,
+      fmt::format("{} cluster '{}' at ZK: {}",
+                  &cluster == &local_ ? "Connected to" : "[multi-cluster] Connected to remote",
+                  cluster.address().name, cluster.address().zookeeper));
+}
+
+}  // namespace cuvee

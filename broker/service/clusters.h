@@ -1,0 +1,55 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+
+#include "broker/catalog/cluster_watcher.h"
+#include "broker/routing/query_route.h"
+#include "broker/service/config.h"
+
+namespace cuvee {
+
+/// One cluster that the broker follows, from its construction on.
+class FollowedCluster {
+ public:
+  /// The address must be one that read_broker_config has accepted.
+  FollowedCluster(Runtime& runtime, ClusterAddress address, Duration session_timeout);
+
+  [[nodiscard]] const ClusterAddress& address() const { return address_; }
+  [[nodiscard]] ZkSession& session() { return session_; }
+  [[nodiscard]] ClusterView view() const;
+  /// False if the deadline or a cancel comes before it is as wanted.
+  Task<bool> wait_until_available(bool wanted, Instant deadline);
+
+ private:
+  ClusterAddress address_;
+  ZkSession session_;
+  ClusterWatcher watcher_;
+  std::shared_ptr<RouteCache> cache_ = std::make_shared<RouteCache>();
+};
+
+/// The local cluster and its remotes, with what the log says of them.
+class Clusters {
+ public:
+  /// Follows the local cluster alone: the list of remotes may be in its config.
+  Clusters(Runtime& runtime, const BrokerConfig& config);
+
+  [[nodiscard]] FollowedCluster& local() { return local_; }
+  /// Follows the remotes for ever, and waits a short while for them.
+  Task<> connect_remotes(BrokerConfig config);
+  [[nodiscard]] FederationView view() const;
+  /// Ends the sessions, so that ZooKeeper need not wait for them to expire.
+  Task<> close();
+
+ private:
+  Task<> log_changes(FollowedCluster& cluster, bool is_available);
+  void log_connected(const FollowedCluster& cluster);
+
+  Runtime& runtime_;
+  FollowedCluster local_;
+  std::list<FollowedCluster> remotes_;
+  Scope tasks_;
+};
+
+}  // namespace cuvee

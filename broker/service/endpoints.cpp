@@ -1,0 +1,119 @@
+#include "broker/service/endpoints.h"
+
+#include <absl/time/time.h>
+
+#include "broker/protocol/text.h"
+#include "broker/service/debug_http.h"
+#include "broker/service/query_http.h"
+
+namespace cuvee {
+namespace {
+
+/// A result with more rows is written as JSON off the loop.
+constexpr std::size_t rows_written_inline_max = 1000;
+
+}  // namespace
+
+Endpoints::Endpoints(Runtime& runtime, const Clusters& clusters)
+    : runtime_(runtime),
+      clusters_(clusters),
+      started_(runtime.now()),
+      start_time_(runtime.time_of_day()) {
+  add_query_routes();
+  add_debug_routes();
+  add_status_routes();
+}
+
+void Endpoints::open(Engine& engine, AccessRules access) {
+  engine_ = &engine;
+  access_ = std::move(access);
+  status_.clear();
+}
+
+Task<HttpResponse> Endpoints::answer(HttpRequest request) {
+  if (!is_open()) {
+    co_return error_response(503, "Pinot broker status is " + status_);
+  }
+  if (request.path() != "/health" && caller(request) == nullptr) {
+    HttpResponse refusal = error_response(401, "HTTP 401 Unauthorized");
+    refusal.headers.emplace_back("WWW-Authenticate", "Basic");
+    co_return refusal;
+  }
+  co_return co_await router_.route(std::move(request));
+}
+
+void Endpoints::add_query_routes() {
+  for (const char* method : {"GET", "POST"}) {
+    router_.add(method, "/query/sql",
+                [this](HttpRequest request) { return query(std::move(request), false); });
+    router_.add(method, "/query",
+                [this](HttpRequest request) { return query(std::move(request), true); });
+  }
+}
+
+void Endpoints::add_debug_routes() {
+  const auto debugger = [this](const HttpRequest& request) {
+    return RoutingDebugger(engine_->settings(), clusters_.view(), request, *caller(request));
+  };
+  router_.add("GET", "/debug/routingTable/{table}", [debugger](const HttpRequest& request) {
+    return debugger(request).routing_table(request.path_value("table"));
+  });
+  router_.add("GET", "/debug/routingTable/sql", [debugger](const HttpRequest& request) {
+    return debugger(request).routing_table_for_query(request.parameter("query").value_or(""));
+  });
+  router_.add("GET", "/debug/timeBoundary/{table}", [debugger](const HttpRequest& request) {
+    return debugger(request).time_boundary(request.path_value("table"));
+  });
+}
+
+void Endpoints::add_status_routes() {
+  router_.add("GET", "/health", [](const HttpRequest&) { return text_response(200, "OK"); });
+  router_.add("GET", "/uptime", [this](const HttpRequest&) {
+    return text_response(200, std::to_string((runtime_.now() - started_) / 1s));
+  });
+  router_.add("GET", "/start-time", [this](const HttpRequest&) {
+    const absl::Time time = absl::FromUnixMillis(start_time_.time_since_epoch().count());
+    return text_response(200, absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", time, absl::UTCTimeZone()));
+  });
+  router_.add("GET", "/metrics", [this](const HttpRequest&) {
+    return text_response(200, metrics_.to_text(*engine_, clusters_.view()));
+  });
+}
+
+Task<HttpResponse> Endpoints::query(HttpRequest request, bool is_multi_stage) {
+  Result<QueryRequest> query = read_query_request(request);
+  if (!query) {
+    co_return text_response(500, query.error().message);
+  }
+  if (is_multi_stage) {
+    query->options.emplace("useMultistageEngine", "true");
+  }
+  query->may_read = [principal = caller(request)](const std::string& table) {
+    return principal->may_read(table);
+  };
+  Result<BrokerResponse, Rejection> response =
+      co_await engine_->run(*std::move(query), clusters_.view());
+  if (!response) {
+    const auto& [status, message] = response.error();
+    co_return status == 500 ? text_response(status, message) : error_response(status, message);
+  }
+
+  metrics_.count(*response);
+  const bool status_tells_errors =
+      equals_ignoring_case(request.header("Pinot-Use-Http-Status-For-Errors").value_or(""), "true");
+  const std::size_t rows = response->rows ? response->rows->row_count() : 0;
+  if (rows <= rows_written_inline_max) {
+    co_return to_http_response(*response, status_tells_errors);
+  }
+  Result<HttpResponse> written = co_await runtime_.offload(
+      rows, never, [response = *std::move(response), status_tells_errors](const StopFlag&) {
+        return to_http_response(response, status_tells_errors);
+      });
+  co_return written ? *std::move(written) : error_response(503, written.error().message);
+}
+
+const Principal* Endpoints::caller(const HttpRequest& request) const {
+  return access_.authenticate(request.header("Authorization").value_or(""));
+}
+
+}  // namespace cuvee

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "broker/engine/engine.h"
+#include "broker/protocol/http_router.h"
+#include "broker/service/clusters.h"
+#include "broker/service/metrics.h"
+
+namespace cuvee {
+
+/// The broker's HTTP API. Until open() it answers everything with HTTP 503, since the cluster's
+/// config may yet ask for authentication.
+class Endpoints {
+ public:
+  Endpoints(Runtime& runtime, const Clusters& clusters);
+
+  /// The engine must outlive the requests.
+  void open(Engine& engine, AccessRules access);
+  /// Running queries go on; new requests get HTTP 503.
+  void close() { status_ = "SHUTTING_DOWN"; }
+  [[nodiscard]] bool is_open() const { return status_.empty(); }
+  [[nodiscard]] const HttpRouter& router() const { return router_; }
+
+  Task<HttpResponse> answer(HttpRequest request);
+
+ private:
+  void add_query_routes();
+  void add_debug_routes();
+  void add_status_routes();
+  Task<HttpResponse> query(HttpRequest request, bool is_multi_stage);
+  [[nodiscard]] const Principal* caller(const HttpRequest& request) const;
+
+  Runtime& runtime_;
+  const Clusters& clusters_;
+  const Instant started_;
+  const TimeOfDay start_time_;
+  std::string status_ = "STARTING";  ///< Pinot's word for why it is closed; empty while it is open.
+  Engine* engine_ = nullptr;
+  AccessRules access_;
+  Metrics metrics_;
+  HttpRouter router_;
+};
+
+}  // namespace cuvee

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "broker/engine/engine.h"
+#include "broker/protocol/http.h"
+
+namespace cuvee {
+
+/// From the parameters of a GET, or the JSON body of a POST, and from the headers of either.
+[[nodiscard]] Result<QueryRequest> read_query_request(const HttpRequest& request);
+
+/// With Pinot's X-Pinot-Error-Code header. The status is 200 unless `status_tells_errors`.
+[[nodiscard]] HttpResponse to_http_response(const BrokerResponse& response,
+                                            bool status_tells_errors);
+
+}  // namespace cuvee
