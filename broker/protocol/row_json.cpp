@@ -100,21 +100,19 @@ Result<Batch> read_json_text(std::string_view text, const Schema& schema,
   };
   std::string_view rest = trim(text);
   const bool is_array = is_array_of_rows(rest);
-  const bool is_closed = !is_array || rest.ends_with(']');
-  if (is_array) {
-    rest = is_closed ? json_inside(rest) : rest.substr(1);
-  }
+  rest.remove_prefix(is_array ? 1 : 0);
   Batch batch = empty_batch(schema);
   JsonRowReader reader(schema, options, true);
-  for (std::string_view row; !(row = take_json_value(rest)).empty();) {
+  const std::string_view end = is_array ? "]" : "";
+  for (auto row = take_json_value(rest); row != end; row = take_json_value(rest)) {
+    if (row.empty()) {
+      return invalid(fmt::format("line {}: the array of rows is never closed", line_of(row)));
+    }
     if (const Status read = reader.append(batch, row); !read) {
       return invalid(fmt::format("line {}: {}{}", line_of(row),
                                  is_array ? fmt::format("row {}: ", batch.row_count() + 1) : "",
                                  read.error().message));
     }
-  }
-  if (!is_closed) {
-    return invalid(fmt::format("line {}: the array of rows is never closed", line_of(rest)));
   }
   const Field* absent = reader.field_in_no_row();
   if (absent != nullptr && batch.row_count() > 0 && !options.as_pinot_ingests) {

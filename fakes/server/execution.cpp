@@ -41,6 +41,7 @@ class SegmentSweep {
     if (metadata_.number(Key::segments_processed) == 0) {
       CUVEE_PROBE("server.all_segments_pruned");
       forget_types(*reply.rows);
+      metadata_.numbers.erase(Key::sorted);
     }
     reply.metadata = std::move(metadata_);
     return reply;

@@ -125,6 +125,14 @@ QueryResult<std::unique_ptr<Collector>> collect_groups(CollectorSetup setup, con
   Semantics semantics{.null_handling = setup.options.null_handling};
   CUVEE_ASSIGN(Grouping grouping,
                Grouping::compile(shape.keys, shape.aggregates, input, semantics));
+  semantics.integer_arithmetic = true;
+  // An aggregate that compute does not know would otherwise be left out of the reply unnoticed.
+  for (const Expression& result : shape.results) {
+    if (!Evaluator::compile(result, grouping.finals, semantics)) {
+      return QueryError{ErrorCode::query_validation,
+                        "Unsupported in a query with aggregates: " + to_string(result)};
+    }
+  }
 
   std::vector<SortKey> order = shape.order;
   if (order.empty() && shape.kind == ShapeKind::group_by && setup.options.accurate_without_order) {
@@ -134,7 +142,6 @@ QueryResult<std::unique_ptr<Collector>> collect_groups(CollectorSetup setup, con
   }
   std::optional<Ordering> ordering;
   if (!order.empty()) {
-    semantics.integer_arithmetic = true;
     CUVEE_ASSIGN(ordering, Ordering::compile(order, grouping.finals, semantics));
   }
   return std::make_unique<GroupCollector>(setup, std::move(grouping), std::move(ordering));

@@ -212,11 +212,13 @@ QueryResult<Execution> QueryPort::gather_segments(const Call& call, const Reques
   const std::vector<TableSegments> tables = tables_of(call.request);
   Execution execution{
       call.shape, options, {}, holdings_.schema_of(tables[0].table), runtime_.name()};
+  const auto missing_table = [this](const std::string& table) {
+    return error_on_server(ErrorCode::server_table_missing, "Failed to find table: " + table);
+  };
   std::vector<std::string_view> missing;
   for (const TableSegments& table : tables) {
     if (!holdings_.has_table(table.table)) {
-      return error_on_server(ErrorCode::server_table_missing,
-                             "Failed to find table: " + table.table);
+      return missing_table(table.table);
     }
     for (const auto* names : {&table.segments, &table.optional_segments}) {
       for (const std::string& name : *names) {
@@ -233,6 +235,10 @@ QueryResult<Execution> QueryPort::gather_segments(const Call& call, const Reques
     warnings.push_back(error_on_server(
         ErrorCode::server_segment_missing,
         fmt::format("{} segments [{}] missing", missing.size(), fmt::join(missing, ", "))));
+  }
+  // With nothing to tell the columns' types by, there can be no rows.
+  if (execution.segments.empty() && !execution.schema) {
+    return warnings.empty() ? missing_table(tables[0].table) : warnings[0];
   }
   return execution;
 }

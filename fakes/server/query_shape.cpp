@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "broker/compute/aggregate.h"
 #include "broker/compute/filter.h"
@@ -90,7 +91,10 @@ Result<QueryShape> QueryShape::of(const PinotQuery& query) {
   // With no aggregate, GROUP BY is ignored.
   if (!shape.aggregates.empty()) {
     shape.kind = query.group_by.empty() ? Kind::aggregation : Kind::group_by;
-    shape.keys = query.group_by;
+    shape.results = std::exchange(shape.keys, query.group_by);
+    if (query.having) {
+      shape.results.push_back(*query.having);
+    }
   } else if (shape.keys[0].is_call("distinct") && !shape.keys[0].operands.empty()) {
     shape.kind = Kind::distinct;
     shape.keys = std::vector(shape.keys[0].operands);

@@ -19,6 +19,8 @@ struct QueryShape {
   std::vector<Expression> keys;
   /// Those of the select list with their repeats, then those only in HAVING or ORDER BY.
   std::vector<Expression> aggregates;
+  /// The select list and HAVING of a query with aggregates, which are for the broker to compute.
+  std::vector<Expression> results;
   std::vector<SortKey> order;
   std::optional<Expression> filter;
   std::size_t limit = 0;

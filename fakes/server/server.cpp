@@ -9,7 +9,7 @@
 #include "broker/protocol/json_writer.h"
 #include "broker/protocol/segment.h"
 #include "broker/protocol/text.h"
-#include "fakes/server/participant.h"
+#include "fakes/server/membership.h"
 #include "fakes/server/query_port.h"
 
 namespace cuvee::fakes {
@@ -29,7 +29,7 @@ class FakeServer final : public Server {
       : runtime_(runtime),
         settings_(std::move(settings)),
         knobs_(std::move(knobs)),
-        holdings_(runtime, std::move(disk), knobs_, [this] { participant_->report_soon(); }),
+        holdings_(runtime, std::move(disk), knobs_, [this] { membership_->report_soon(); }),
         admin_(runtime, router_.handler()) {
     router_.add("GET", "/health", [this](const HttpRequest&) { return health(); });
     router_.add("GET", "/health/readiness", [this](const HttpRequest&) { return health(); });
@@ -49,23 +49,23 @@ class FakeServer final : public Server {
                   holdings_, knobs_);
     CUVEE_TRY(port_->listen(settings_.address));
     CUVEE_TRY(admin_.listen({settings_.address.host, settings_.admin_port}));
-    participant_.emplace(runtime_, settings_, 1ms * std::min<std::int64_t>(session_ms, INT32_MAX),
-                         holdings_);
+    membership_.emplace(runtime_, settings_, 1ms * std::min<std::int64_t>(session_ms, INT32_MAX),
+                        holdings_);
     return {};
   }
 
   [[nodiscard]] bool is_ready() const override {
-    return participant_ && participant_->has_joined() && !is_stopping_;
+    return membership_ && membership_->has_joined() && !is_stopping_;
   }
 
   Task<> drain() override {
     is_stopping_ = true;
-    if (co_await participant_->announce_shutdown()) {
+    if (co_await membership_->announce_shutdown()) {
       co_await runtime_.sleep(shutdown_notice);
     }
     co_await port_->drain(runtime_.now() + shutdown_patience);
     co_await admin_.drain(runtime_.now());
-    co_await participant_->leave();
+    co_await membership_->leave();
   }
 
   [[nodiscard]] std::map<SegmentKey, std::int64_t> loaded_segments() const override {
@@ -80,7 +80,7 @@ class FakeServer final : public Server {
     return ids;
   }
 
-  void knobs_changed() override { participant_->report_soon(); }
+  void knobs_changed() override { membership_->report_soon(); }
 
   Status drift(const SegmentKey& key, std::shared_ptr<const std::string> blob) override {
     return holdings_.drift(key, std::move(blob));
@@ -132,7 +132,7 @@ class FakeServer final : public Server {
   bool is_stopping_ = false;
   Holdings holdings_;
   // Both are there from start() on.
-  std::optional<ServerParticipant> participant_;
+  std::optional<Membership> membership_;
   std::optional<QueryPort> port_;
   HttpRouter router_;
   HttpServer admin_;

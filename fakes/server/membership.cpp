@@ -1,0 +1,188 @@
+#include "fakes/server/membership.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "broker/protocol/instance.h"
+#include "broker/protocol/table_config.h"
+
+namespace cuvee::fakes {
+
+namespace {
+
+/// Empty if the znode is missing, or cannot be read as that model.
+template <class Model>
+std::optional<Model> mirrored_record(const ZkMirror& mirror, const std::string& path) {
+  const ZkNode* node = mirror.find(path);
+  if (node == nullptr) {
+    return std::nullopt;
+  }
+  Result<Model> model = decode_as<Model>(node->data);
+  return model ? std::optional(std::move(*model)) : std::nullopt;
+}
+
+InstanceConfig instance_config_of(const ServerSettings& settings) {
+  InstanceConfig config = InstanceConfig::create(InstanceType::server, settings.address);
+  config.admin_port = settings.admin_port;
+  return config;
+}
+
+}  // namespace
+
+Membership::Membership(Runtime& runtime, const ServerSettings& settings, Duration session_timeout,
+                       Holdings& holdings)
+    : runtime_(runtime),
+      holdings_(holdings),
+      paths_(settings.cluster),
+      id_(instance_id(InstanceType::server, settings.address)),
+      session_(runtime, {.address = {.servers = settings.zookeepers}, .timeout = session_timeout}),
+      mirror_(session_),
+      participant_(session_, paths_, instance_config_of(settings)),
+      tasks_(runtime) {
+  mirror_.watch(paths_.ideal_state(), 1);
+  mirror_.watch(paths_.instance_config(id_), 0);
+  tasks_.spawn(follow());
+  tasks_.spawn(report());
+}
+
+Task<> Membership::follow() {
+  while (co_await mirror_.wait_for_changes()) {
+    for (const std::string& path : mirror_.take_changes()) {
+      const std::string name(znode_name(path));
+      const std::string_view parent = znode_parent(path);
+      if (path == paths_.instance_config(id_)) {
+        read_instance_config();
+      } else if (parent == paths_.ideal_state()) {
+        read_ideal_state(name);
+      } else if (parent == paths_.schema()) {
+        read_schema(name);
+      } else if (znode_parent(parent) == paths_.segment()) {
+        to_hand_over_.insert({std::string(znode_name(parent)), name});
+      }
+    }
+    // New assignments have added watches, and wait for what those will read.
+    if (mirror_.is_settled()) {
+      for (const SegmentKey& key : std::exchange(to_hand_over_, {})) {
+        hand_over(key);
+      }
+      holdings_.apply();
+    }
+  }
+}
+
+void Membership::read_instance_config() {
+  const auto config = mirrored_record<InstanceConfig>(mirror_, paths_.instance_config(id_));
+  if (!config || config->enabled == is_enabled_) {
+    return;
+  }
+  is_enabled_ = config->enabled;
+  for (const auto& [table, segments] : assigned_) {
+    for (const auto& [segment, state] : segments) {
+      to_hand_over_.insert({table, segment});
+    }
+  }
+}
+
+void Membership::read_ideal_state(const std::string& table) {
+  if (!table_type_of(table)) {
+    return;
+  }
+  const std::string path = paths_.ideal_state(table);
+  const auto ideal = mirrored_record<ResourceState>(mirror_, path);
+  if (!ideal && mirror_.find(path) != nullptr) {
+    runtime_.log(LogLevel::warning, fmt::format("Ignoring {}, which cannot be read", path));
+    return;
+  }
+  NameMap<ReplicaState> wanted;
+  const ResourceState none;
+  for (const auto& [segment, replicas] : (ideal ? *ideal : none).partitions) {
+    const auto mine = replicas.find(id_);
+    if (mine != replicas.end() && !segment.empty() &&
+        is_znode_path(paths_.segment(table, segment)) && segment.find('/') == std::string::npos) {
+      wanted[segment] = ideal->enabled ? mine->second : ReplicaState::offline;
+    }
+  }
+
+  NameMap<ReplicaState>& before = assigned_[table];
+  for (const auto& [segment, state] : wanted) {
+    if (const auto old = before.find(segment); old == before.end() || old->second != state) {
+      mirror_.watch(paths_.segment(table, segment), 0);
+      mirror_.watch(paths_.schema(raw_table_name(table)), 0);
+      to_hand_over_.insert({table, segment});
+    }
+  }
+  for (const auto& [segment, state] : before) {
+    if (!wanted.contains(segment)) {
+      mirror_.unwatch(paths_.segment(table, segment));
+      to_hand_over_.insert({table, segment});
+    }
+  }
+  before = std::move(wanted);
+  if (before.empty()) {
+    assigned_.erase(table);
+  }
+}
+
+void Membership::read_schema(const std::string& name) {
+  const auto record = mirrored_record<SchemaRecord>(mirror_, paths_.schema(name));
+  Result<Schema> schema = parse_schema(record ? record->json : "");
+  holdings_.set_schema(name, schema ? std::make_shared<const Schema>(std::move(*schema)) : nullptr);
+}
+
+void Membership::hand_over(const SegmentKey& key) {
+  const auto table = assigned_.find(key.table);
+  if (table == assigned_.end() || !table->second.contains(key.segment)) {
+    holdings_.assign(key, std::nullopt);
+    return;
+  }
+  const std::string path = paths_.segment(key.table, key.segment);
+  const ZkNode* node = mirror_.find(path);
+  holdings_.assign(key, Assignment{is_enabled_ ? table->second[key.segment] : ReplicaState::offline,
+                                   mirrored_record<SegmentMetadata>(mirror_, path),
+                                   node == nullptr ? 0 : node->stat.czxid});
+}
+
+void Membership::report_soon() {
+  has_news_ = true;
+  news_.notify();
+}
+
+Task<> Membership::report() {
+  for (bool is_first = true;; is_first = false) {
+    while (!std::exchange(has_news_, false) || holdings_.is_starting()) {
+      if (co_await news_.wait() == Wake::cancelled) {
+        co_return;
+      }
+    }
+    for (const std::string& table : std::exchange(reported_tables_, {})) {
+      participant_.set_states(table, {});
+    }
+    for (auto& [table, segments] : holdings_.states()) {
+      reported_tables_.insert(table);
+      participant_.set_states(table, std::move(segments));
+    }
+    // Only now, so that the controller never sees it live and without what its disk holds.
+    if (is_first) {
+      tasks_.spawn(join());
+    }
+  }
+}
+
+Task<> Membership::join() {
+  participant_.start();
+  has_joined_ = co_await participant_.wait_until_published(never);
+}
+
+Task<bool> Membership::announce_shutdown() {
+  participant_.begin_shutdown();
+  co_return has_joined_&& session_.is_connected() &&
+      co_await participant_.wait_until_published(runtime_.now() + 1s);
+}
+
+Task<> Membership::leave() {
+  co_await tasks_.stop();
+  co_await session_.close();
+}
+
+}  // namespace cuvee::fakes

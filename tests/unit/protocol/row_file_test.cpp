@@ -1,0 +1,170 @@
+#include "broker/protocol/row_file.h"
+
+#include <gmock/gmock.h>
+
+#include "broker/protocol/gzip.h"
+#include "broker/protocol/json.h"
+#include "broker/protocol/json_cell.h"
+
+namespace cuvee {
+namespace {
+
+using testing::HasSubstr;
+
+const Schema wines{"wines",
+                   {{"id", Type::int32}, {"wine_name", Type::string}, {"price", Type::float64}}};
+const std::string wine_rows = R"(1 "Red, dry" 12.5 | 2 "two\nlines" null | 3 "007" 1234.0)";
+
+/// The cells as JSON, or the error.
+std::string shown(const Result<Batch>& batch) {
+  if (!batch) {
+    return batch.error().message;
+  }
+  std::string text;
+  for (std::size_t row = 0; row < batch->row_count(); ++row) {
+    text += row == 0 ? "" : " |";
+    for (const Value& value : batch->row(row)) {
+      text += (text.empty() ? "" : " ") + to_json_text(value);
+    }
+  }
+  return text;
+}
+
+/// A file of one column, with a cell on each line.
+std::string shown_column(Type type, const std::string& cells) {
+  return shown(read_row_file("c\n" + cells, {"t", {{"c", type}}}, {.delimiter = '\t'}));
+}
+
+TEST(RowFiles, UntidyFilesGiveTheRowsOfACleanOne) {
+  const std::string clean =
+      "id,wine_name,price\n1,\"Red, dry\",12.5\n2,\"two\nlines\",\n3,007,1234\n";
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : clean) {
+    utf16 += {letter, '\0'};
+  }
+  const std::string files[] = {
+      clean,
+      gzip(clean),
+      utf16,
+      "\xEF\xBB\xBF" + clean,
+      "id,wine_name,price\r\n1,\"Red, dry\",12.5\r\n2,\"two\r\nlines\",\r\n3,007,1234",
+      "id,wine_name,price\r1,\"Red, dry\",12.5\r2,\"two\rlines\",\r3,007,1234\r",
+      "\nid, wine_name, price,\n\n1, \"Red, dry\" , 12.5,\n,,\n  "
+      "\n2,\"two\nlines\",NULL\n3,007,1234,,\n\n",
+      "id;wine_name;price\n1;Red, dry;12,5\n2;\"two\nlines\";\n3;007;1.234\n",
+      "id\twine_name\tprice\n1.0\tRed, dry\t12.50\n+2\t\"two\nlines\"\t\n3\t007\t1,234\n",
+      "PRICE|Wine Name|note|Id\n12.5|Red, dry|5\" cork|1\nN/A|\"two\nlines\"||2\n1.234e3|007||3\n",
+      "[draft] Our \"best wines, by price\nprice\n\n" + clean,
+      R"([{"id": 1, "wine_name": "Red, dry", "price": 12.5}, {"id": 2, "wine_name": "two\nlines"},
+          {"PRICE": "1234", "other": {"a": [1]}, "wine_name": "007", "id": 3.0}])",
+      "[1, \"Red, dry\", 12.5]\r\n\r\n[2, \"two\\nlines\", null]\r\n[\"3\", \"007\", [1234]]",
+      gzip(
+          "{\"id\": 1,\n \"wine_name\": \"Red, dry\", \"price\": 12.5}\n"
+          R"({"id": 2, "wine_name": "two\u000alines", "price": null}{"id":3,"wineName":"007","price":1234})"),
+  };
+  for (const std::string& file : files) {
+    EXPECT_EQ(shown(read_row_file(file, wines)), wine_rows) << file;
+  }
+}
+
+TEST(RowFiles, AFaultIsNamedWithItsLine) {
+  const std::string header = "Title\nid,wine_name,price\n1,\"a\nb\",2\n";
+  const std::pair<std::string, std::string> cases[] = {
+      {header + "x,b,1", "line 5: column 'id' (INT): 'x' is not a number"},
+      {header + "1.5,b,1", "line 5: column 'id' (INT): '1.5' is not a whole number"},
+      {header + "3000000000,b,1", "line 5: column 'id' (INT): '3000000000' is out of the range"},
+      {header + "2,b,1e999", "line 5: column 'price' (DOUBLE): '1e999' is out of the range"},
+      {header + "2,Red, dry,1", "line 5: the row has 4 cells, but the header has 3"},
+      {header + "2,b", "line 5: the row has 2 cells, but the header has 3"},
+      {header + "2,\"b,1\n3,c,1", "line 5: a quoted cell is never closed"},
+      {header + "2,\"b,1\n3,\"c\",1",
+       "line 6: text follows the quote that closes a cell of the row from line 5"},
+      {header + "2,ros\xE9,1", "line 5: the text is not UTF-8"},
+      {"id,name,price\n", "line 1: the header lacks column 'wine_name'; it has [id, name, price]"},
+      {"id,wine_name,price,ID\n", "line 1: the header names column 'id' twice"},
+      {"1,a,2\n", "line 1: no header names any of the columns id, wine_name, price"},
+      {"[1, \"a\", 2]\n[2, \"b\"]", "line 2: the row has 2 values, but there are 3 columns"},
+      {"[[1, \"a\", 2],\n[true, \"b\", 2]]", "line 2: row 2: column 'id' (INT): 'true' is not"},
+      {"[[1, \"a\", 2],\n[2, \"b\", 2]", "line 2: the array of rows is never closed"},
+      {"[[1, \"a\", 2],\n[2, \"b\", 2],", "line 2: the array of rows is never closed"},
+      {"{\"id\": 1}\n{\"id\": 2,,}", "line 2: parse error"},
+      {R"({"id": 1, "name": "a", "price": 2})", "line 1: no row has column 'wine_name'"},
+      {R"({"id": 1, "ID": 2})", "line 1: column 'id' is given twice"},
+      {R"({"id": [1, 2]})", "line 1: column 'id' (INT): it takes one value, not a list of 2"},
+  };
+  for (const auto& [file, error] : cases) {
+    EXPECT_THAT(shown(read_row_file(file, wines)), testing::StartsWith(error)) << file;
+  }
+}
+
+TEST(RowFiles, BooleansNumbersAndBytesHaveTheirUsualSpellings) {
+  EXPECT_EQ(shown_column(Type::boolean, "TRUE\nno\nY\n0\nOn"),
+            "true | false | true | false | true");
+  EXPECT_THAT(shown_column(Type::boolean, "maybe"), HasSubstr("neither true nor false"));
+  EXPECT_EQ(shown_column(Type::int64, "1,234\n1 234 567\n\u22125\n1e3\n9007199254740993.0"),
+            "1234 | 1234567 | -5 | 1000 | 9007199254740993");
+  EXPECT_EQ(shown_column(Type::float64, "1.234\n-0.0\nNaN\n-Infinity\n.5"),
+            R"(1.234 | 0.0 | null | "-Infinity" | 0.5)");
+  EXPECT_EQ(shown_column(Type::float64, "1.234,5\n0,125\n1,234"), "1234.5 | 0.125 | 1.234");
+  EXPECT_EQ(shown_column(Type::decimal, "12.50\n12,345,678,901,234,567,890.5"),
+            R"("12.5" | "12345678901234567890.5")");
+  EXPECT_EQ(shown_column(Type::bytes, "0xCAFE\n00"), R"("cafe" | "00")");
+  EXPECT_EQ(shown_column(Type::string, "NULL\nNA\nNO"), R"("NULL" | "NA" | "NO")");
+  EXPECT_EQ(shown_column(Type::int32_array, "1; 2;;3\n[4, null]\n[]"), "[1,2,3] | [4] | null");
+}
+
+TEST(RowFiles, DatesHaveTheirUsualSpellings) {
+  for (const char* day :
+       {"2024-01-31", "2024/1/31", "2024.01.31", "31/01/2024", "1/31/2024", "31.1.2024",
+        "31 Jan 2024", "31-JAN-2024", "January 31, 2024", "1706659200000"}) {
+    EXPECT_EQ(shown_column(Type::timestamp, day), R"("2024-01-31 00:00:00.0")") << day;
+  }
+  for (const char* time :
+       {"2024-01-31T15:04:00Z", "2024-01-31 16:04:00+01:00", "1/31/2024 3:04 PM",
+        "2024/01/31 15:04", "2024-01-31 15:04:00 UTC", "Wed, 31 Jan 2024 15:04:00 GMT"}) {
+    EXPECT_EQ(shown_column(Type::timestamp, time), R"("2024-01-31 15:04:00.0")") << time;
+  }
+  EXPECT_THAT(shown_column(Type::timestamp, "2023-02-29"), HasSubstr("is not a date"));
+}
+
+TEST(RowFiles, WhatIsAmbiguousIsSettledByItsColumnOrRefused) {
+  EXPECT_THAT(shown_column(Type::timestamp, "01/02/2024\n13/02/2024"), HasSubstr("2024-02-01"));
+  EXPECT_THAT(shown_column(Type::timestamp, "01/02/2024\n02/13/2024"), HasSubstr("2024-01-02"));
+  const std::pair<Type, const char*> doubtful[] = {
+      {Type::timestamp, "01/02/2024"},    {Type::timestamp, "01/02/2024\n13/02/2024\n02/13/2024"},
+      {Type::timestamp, "13/02/24"},      {Type::float64, "1,234"},
+      {Type::float64, "1.234\n1.5\n1,5"}, {Type::int32, "1.000"}};
+  for (const auto& [type, cells] : doubtful) {
+    EXPECT_THAT(shown_column(type, cells), testing::MatchesRegex("line 2: .* is ambiguous.*"))
+        << cells;
+  }
+}
+
+TEST(RowFiles, JsonKeepsItsLongNumbersAndItsOrderOfKeys) {
+  const Schema schema{"t", {{"d", Type::decimal}, {"s", Type::string}, {"j", Type::json}}};
+  EXPECT_EQ(
+      shown(read_row_file(R"([0.1000000000000000000001, 1.50, {"b": [1, "] "], "a": 2}])", schema)),
+      R"("0.1000000000000000000001" "1.50" "{\"b\":[1,\"] \"],\"a\":2}")");
+}
+
+TEST(RowFiles, PinotsIngestionFillsGapsAndCutsStrings) {
+  Schema schema = wines;
+  schema.fields[1].max_length = 4;
+  EXPECT_EQ(shown(read_row_file("id,wine_name\n1,rosés\n2", schema, {.as_pinot_ingests = true})),
+            R"(1 "rosé" null | 2 null null)");
+  EXPECT_EQ(shown(read_row_file("x,a,1", schema,
+                                {.header = "id,wine_name,price", .bad_cells_are_null = true})),
+            R"(null "a" 1.0)");
+}
+
+TEST(RowFiles, ABadInlineRowLeavesTheBatchAsItWas) {
+  Batch batch = *read_json_rows(*parse_json(R"([["1", "007", "2"], {"id": 2}])"), wines);
+  EXPECT_THAT(append_json_row(batch, wines, *parse_json(R"([3, "a", "dear"])")).error().message,
+              HasSubstr("column 'price'"));
+  EXPECT_EQ(append_json_row(batch, wines, *parse_json(R"({"cost": 1})")).error().message,
+            "there is no column 'cost', only id, wine_name, price");
+  EXPECT_EQ(shown(batch), R"(1 "007" 2.0 | 2 null null)");
+}
+
+}  // namespace
+}  // namespace cuvee
