@@ -24,3 +24,5 @@ cuvee_room(broker/routing USES broker_catalog HIDES absl::strings absl::time)
 cuvee_room(broker/engine USES broker_plan broker_routing HIDES absl::strings)
 
 cuvee_room(broker/service USES broker_engine HIDES absl::strings absl::time)
+
+cuvee_room(broker/standalone USES broker_service HIDES absl::strings)

@@ -33,6 +33,8 @@ cuvee_tests(controller fakes_controller fakes_server fakes_zookeeper)
 
 cuvee_tests(broker broker_service fakes_zookeeper)
 
+cuvee_tests(standalone broker_standalone)
+
 cuvee_tests(check sim_check)
 
 cuvee_tests(format sim_format)

@@ -1,0 +1,110 @@
+#include "broker/standalone/properties_file.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/protocol/json.h"
+#include "broker/protocol/text.h"
+
+namespace cuvee {
+namespace {
+
+constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+constexpr std::size_t unicode_escape_size = 6;
+
+/// Takes all the \uXXXX that begin `text`: two may make one character, exactly as in JSON.
+Result<std::string> take_unicode_escapes(std::string_view& text) {
+  std::string escapes;
+  while (text.starts_with("\\u")) {
+    escapes += text.substr(0, unicode_escape_size);
+    text.remove_prefix(std::min(text.size(), unicode_escape_size));
+  }
+  const Result<Json> decoded = parse_json('"' + escapes + '"');
+  if (!decoded) {
+    return invalid("\\u must be followed by four hex digits that make a character");
+  }
+  return decoded->get<std::string>();
+}
+
+Result<std::string> unescape_property(std::string_view text) {
+  constexpr std::string_view written = "tnrf\\:#=!'\",";
+  constexpr std::string_view meant = "\t\n\r\f\\:#=!'\",";
+  std::string plain;
+  while (!text.empty()) {
+    const bool is_escape = text.size() > 1 && text[0] == '\\';
+    if (text.starts_with("\\u")) {
+      CUVEE_ASSIGN(const std::string characters, take_unicode_escapes(text));
+      plain += characters;
+    } else if (is_escape && written.find(text[1]) != std::string_view::npos) {
+      plain += meant[written.find(text[1])];
+      text.remove_prefix(2);
+    } else {
+      plain += text[0];
+      text.remove_prefix(1);
+    }
+  }
+  return plain;
+}
+
+Result<PropertyLine> split_property(std::string_view text, int line) {
+  const auto is_separator = [](char letter) { return letter == '=' || letter == ':'; };
+  std::size_t end = 0;
+  while (end < text.size() && !is_separator(text[end]) && !absl::ascii_isspace(text[end])) {
+    end = std::min(text.size(), end + (text[end] == '\\' ? 2 : 1));
+  }
+  std::string_view rest = trim(text.substr(end));
+  if (!rest.empty() && is_separator(rest.front())) {
+    rest = trim(rest.substr(1));
+  }
+  CUVEE_ASSIGN(const std::string key, unescape_property(text.substr(0, end)));
+  CUVEE_ASSIGN(std::string value, unescape_property(rest));
+  return PropertyLine{absl::StrReplaceAll(key, {{"\\ ", " "}}), std::move(value), line};
+}
+
+bool is_continued(std::string_view line) {
+  const std::size_t backslashes = line.size() - (line.find_last_not_of('\\') + 1);
+  return backslashes % 2 == 1;
+}
+
+}  // namespace
+
+Result<std::vector<PropertyLine>> parse_properties(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    return invalid("1: this is not UTF-8 text");
+  }
+  if (text.starts_with(utf8_mark)) {
+    text.remove_prefix(utf8_mark.size());
+  }
+  const std::string unix_text = absl::StrReplaceAll(to_absl(text), {{"\r\n", "\n"}, {"\r", "\n"}});
+  std::vector<PropertyLine> properties;
+  std::string joined;
+  int number = 0;
+  for (const absl::string_view untrimmed : absl::StrSplit(unix_text, '\n')) {
+    ++number;
+    const std::string_view line = trim(from_absl(untrimmed));
+    if (line.empty() || line.front() == '#' || line.front() == '!') {
+      continue;
+    }
+    joined += line;
+    if (is_continued(line)) {
+      joined.pop_back();
+      continue;
+    }
+    Result<PropertyLine> property = split_property(joined, number);
+    if (!property) {
+      return invalid(fmt::format("{}: {}", number, property.error().message));
+    }
+    properties.push_back(*std::move(property));
+    joined.clear();
+  }
+  if (!joined.empty()) {
+    return invalid(fmt::format("{}: the file ends in the middle of a continued line", number));
+  }
+  return properties;
+}
+
+}  // namespace cuvee
