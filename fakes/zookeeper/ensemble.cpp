@@ -16,6 +16,10 @@ std::unique_ptr<Program> ZooKeeperEnsemble::make_member(Runtime& runtime, std::s
   return std::make_unique<EnsembleMember>(runtime, state_, index, std::move(address));
 }
 
+void ZooKeeperEnsemble::succeed(std::uint32_t predecessors) {
+  state_->skip_ids(std::int64_t{predecessors} << 32);
+}
+
 Status ZooKeeperEnsemble::put(const std::string& path, std::string data) {
   if (!is_znode_path(path)) {
     return invalid(fmt::format("'{}' is not a ZooKeeper path", path));

@@ -33,6 +33,10 @@ class ZooKeeperEnsemble {
   [[nodiscard]] std::unique_ptr<Program> make_member(Runtime& runtime, std::size_t index,
                                                      Address address) const;
 
+  /// For an ensemble that takes the place of `predecessors` others, before it starts. Their clients
+  /// are then told that their sessions have expired, rather than turned away or given another's.
+  void succeed(std::uint32_t predecessors);
+
   // The stored tree, whether or not any member runs. Writes fire watches as a client's do.
 
   /// Sets the node, or creates it with its parents. Fails for a bad path or an ephemeral parent.

@@ -50,6 +50,10 @@ class EnsembleState {
 
   ZkReply commit(ZkRequest request, std::int64_t session);
   [[nodiscard]] const ZkTree& tree() const { return tree_; }
+  void skip_ids(std::int64_t count) {
+    tree_.skip_transactions(count);
+    last_session_ += count;
+  }
   /// The tree as that client is to see it now.
   const ZkTree& view_of(std::string_view client);
   /// When that view next changes of itself.

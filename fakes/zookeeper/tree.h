@@ -45,6 +45,7 @@ class ZkTree {
   [[nodiscard]] const Nodes& nodes() const { return nodes_; }
   /// Of the last transaction that changed anything.
   [[nodiscard]] std::int64_t zxid() const { return zxid_; }
+  void skip_transactions(std::int64_t count) { zxid_ += count; }
 
  private:
   /// How to take back one step of a multi.

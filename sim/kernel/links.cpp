@@ -24,7 +24,9 @@ class Links::Port final : public Pending {
       unnamed_.push_back(std::move(transport));
       admit();
     };
-    CUVEE_ASSIGN(listening_, links_.world_.network().listen(address, on_accept));
+    const Address bound{links_.listen_host_.value_or(address.host), address.port};
+    CUVEE_ASSIGN(listening_, links_.world_.network().listen(bound, on_accept));
+    listening_.address.host = address.host;
     links_.ports_[listening_.address] = this;
     links_.name_address(listening_.address, node_);
     return listening_.address;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,8 @@ class Links {
   /// Says which node an address stands for. Listening does that too, but a node may be dialled
   /// before it first starts, and a real cluster's nodes never listen here.
   void name_address(const Address& address, std::string node);
+  /// From now on nodes listen on this host, such as 0.0.0.0, whatever host they are dialled by.
+  void listen_on(std::string host) { listen_host_ = std::move(host); }
   /// In force at once, on open connections too. Call it again whenever the answers change.
   void set_conditions(Conditions conditions);
   /// The tap must outlive this, or be taken off with null.
@@ -74,6 +77,7 @@ class Links {
   Random random_;
   EventLoop loop_;
   Conditions conditions_;
+  std::optional<std::string> listen_host_;
   WireTap* tap_ = nullptr;
   std::uint64_t last_id_ = 0;
   std::map<Address, std::string> nodes_;
