@@ -39,4 +39,4 @@ cuvee_tests(check sim_check)
 
 cuvee_tests(format sim_format)
 
-cuvee_tests(scenario sim_report)
+cuvee_tests(scenario tools_commands)

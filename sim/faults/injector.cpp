@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/faults/words.h"
 #include "sim/kernel/testbed.h"
 
 namespace cuvee::sim {
@@ -21,8 +22,8 @@ bool covers_path(const ActiveFault& active, const std::string& from, const std::
 
 void worsen(LinkCondition& condition, const Fault& fault) {
   if (fault.kind == FaultKind::delay) {
-    condition.latency += fault.amount;
-    condition.jitter += fault.jitter;
+    condition.latency = std::min(condition.latency + fault.amount, duration_max);
+    condition.jitter = std::min(condition.jitter + fault.jitter, duration_max);
   } else if (fault.kind == FaultKind::throttle) {
     std::uint64_t& rate = condition.bytes_per_second;
     rate = rate == 0 ? fault.bytes_per_second : std::min(rate, fault.bytes_per_second);
@@ -70,7 +71,7 @@ Task<Status> Injector::apply(Fault fault) {
   } else {
     in_force_.emplace_back(active).id = ++last_id_;
     if (fault.duration) {
-      scope_.spawn(end_later(last_id_, *fault.duration));
+      in_force_.back().timer = scope_.spawn(end_later(last_id_, *fault.duration));
     }
   }
   CUVEE_CO_TRY(enforce());
@@ -122,6 +123,9 @@ void Injector::release(const NodeSet& nodes, std::initializer_list<FaultKind> ki
       }
     }
     const bool is_over = active->nodes.empty() || (is_on_links(kind) && active->peers.empty());
+    if (is_over && active->timer) {
+      scope_.cancel(*active->timer);
+    }
     active = is_over ? in_force_.erase(active) : std::next(active);
   }
 }
@@ -145,14 +149,7 @@ Status Injector::enforce() {
 
 Status Injector::enforce_on(const std::string& name) {
   Node& node = *testbed_.find_node(name);
-  Duration skew{0};
-  for (const ActiveFault& active : in_force_) {
-    if (active.fault.kind == FaultKind::skew && active.nodes.contains(name)) {
-      skew += active.fault.amount;
-    }
-  }
-  node.set_skew(std::chrono::duration_cast<std::chrono::milliseconds>(skew));
-
+  node.set_skew(std::chrono::floor<std::chrono::milliseconds>(total(FaultKind::skew, name)));
   if (is_under(FaultKind::crash, name) || is_under(FaultKind::restart, name)) {
     node.crash();
   } else if (stopping_.contains(name) || !booted_.contains(name)) {
@@ -173,6 +170,16 @@ bool Injector::is_under(FaultKind kind, const std::string& node) const {
   return std::ranges::any_of(in_force_, [&](const ActiveFault& active) {
     return active.fault.kind == kind && active.nodes.contains(node);
   });
+}
+
+Duration Injector::total(FaultKind kind, const std::string& node) const {
+  Duration sum{0};
+  for (const ActiveFault& active : in_force_) {
+    if (active.fault.kind == kind && active.nodes.contains(node)) {
+      sum = std::clamp(sum + active.fault.amount, -offset_max, offset_max);
+    }
+  }
+  return sum;
 }
 
 // The tasks below have nobody to tell of a node that cannot start. The node logs that itself.

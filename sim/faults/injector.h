@@ -29,8 +29,9 @@ struct NetworkSpec {
 struct ActiveFault {
   std::uint64_t id = 0;
   Fault fault;
-  NodeSet nodes;  ///< Of its target, less those healed or started since.
-  NodeSet peers;  ///< The other ends of its links.
+  NodeSet nodes;                ///< Of its target, less those healed or started since.
+  NodeSet peers;                ///< The other ends of its links.
+  std::optional<TaskId> timer;  ///< Of `for`.
 };
 
 /// Keeps the faults in force, and gives them their effect on links and nodes. Faults that overlap
@@ -66,6 +67,9 @@ class Injector {
 
   [[nodiscard]] const std::list<ActiveFault>& in_force() const { return in_force_; }
   [[nodiscard]] LinkCondition condition(const std::string& from, const std::string& to) const;
+  [[nodiscard]] bool is_under(FaultKind kind, const std::string& node) const;
+  /// The amounts of those faults, added up.
+  [[nodiscard]] Duration total(FaultKind kind, const std::string& node) const;
 
  private:
   struct Armed {
@@ -80,7 +84,6 @@ class Injector {
   /// Makes the links, the nodes and the host agree with in_force().
   Status enforce();
   Status enforce_on(const std::string& name);
-  [[nodiscard]] bool is_under(FaultKind kind, const std::string& node) const;
   Task<> stop_node(std::string name);
   Task<> end_later(std::uint64_t id, Duration duration);
   Task<> fire(Fault fault);

@@ -50,7 +50,6 @@ Result<Duration> parse_duration(std::string_view text) {
 }
 
 Result<Duration> parse_offset(std::string_view text) {
-  constexpr Duration offset_max = 24h * 3653;
   return parse_time_span(text, -offset_max, offset_max);
 }
 

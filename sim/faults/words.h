@@ -14,6 +14,7 @@ namespace cuvee::sim {
 
 /// Far from where adding times would overflow.
 inline constexpr Duration duration_max = 24h * 30;
+inline constexpr Duration offset_max = 24h * 3653;
 
 /// "200ms", "1.5s", "2m5s", "1h": from zero to duration_max.
 [[nodiscard]] Result<Duration> parse_duration(std::string_view text);

@@ -38,6 +38,28 @@ std::string segment_name(std::string_view table, std::size_t number) {
   return fmt::format("{}_{}", without_database(raw_table_name(table)), number);
 }
 
+std::string fresh_segment_name(std::string_view table, const std::set<std::string>& used) {
+  std::size_t number = 0;
+  while (used.contains(segment_name(table, number))) {
+    ++number;
+  }
+  return segment_name(table, number);
+}
+
+Status make_date_time(Field& field) {
+  const bool by_day = field.type == Type::int32 || field.type == Type::string;
+  if (!by_day && field.type != Type::int64 && field.type != Type::timestamp) {
+    return invalid(fmt::format("a time column is an INT, LONG, TIMESTAMP or STRING; '{}' is {}",
+                               field.name, to_string(field.type)));
+  }
+  field.kind = FieldKind::date_time;
+  field.granularity = by_day ? "1:DAYS" : "1:MILLISECONDS";
+  field.format = field.granularity + (field.type == Type::string ? ":SIMPLE_DATE_FORMAT:yyyy-MM-dd"
+                                      : field.type == Type::timestamp ? ":TIMESTAMP"
+                                                                      : ":EPOCH");
+  return {};
+}
+
 std::vector<Batch> segments_of(const TableSpec& table) {
   const std::size_t rows = table.rows.row_count();
   const std::size_t count = std::min<std::size_t>(table.segments, rows);

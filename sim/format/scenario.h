@@ -16,6 +16,7 @@ namespace cuvee::sim {
 struct TableSpec {
   std::string name;  ///< With its database and type.
   Schema schema;     ///< Named as the table is, without the type.
+  Json schema_json;  ///< As it was given, with settings that a Schema does not keep; or null.
   /// Pinot's JSON, or null for the least that Pinot takes. It agrees with the members below.
   Json table_config;
   std::string time_column;
@@ -23,6 +24,7 @@ struct TableSpec {
   int replicas = 1;
   bool ingested = false;
   Batch rows;  ///< One column for each field of the schema, in its order.
+  Place place;
 };
 
 struct ClusterSpec {
@@ -45,6 +47,7 @@ struct LogicalTableSpec {
 
   std::string name;
   std::vector<Member> members;
+  Place place;
 };
 
 /// A federation and what to do to it: a file as it was read, or one made in memory.
@@ -59,6 +62,9 @@ struct Scenario {
   std::vector<LogicalTableSpec> logical_tables;
   std::vector<Fault> faults;  ///< In force when the brokers start.
   std::vector<Step> steps;
+  QueryStep defaults;  ///< For steps that are read later: those above already have them.
+  /// For reports: where each key of a `config` was set, and where `violates` stands.
+  std::map<std::string, Place> places;
 };
 
 [[nodiscard]] Roster roster_of(const Scenario& scenario);
@@ -68,6 +74,12 @@ struct Scenario {
 [[nodiscard]] Result<TableConfig> config_of(const TableSpec& table);
 /// "sales_3", for shop.sales_OFFLINE too.
 [[nodiscard]] std::string segment_name(std::string_view table, std::size_t number);
+/// The first such name that is not among those used.
+[[nodiscard]] std::string fresh_segment_name(std::string_view table,
+                                             const std::set<std::string>& used);
+/// Makes a dimension fit to be a time column: a LONG counts milliseconds, an INT days, and a STRING
+/// is yyyy-MM-dd.
+[[nodiscard]] Status make_date_time(Field& field);
 /// The declared rows, cut in order into near-equal parts. A table with no rows has none.
 [[nodiscard]] std::vector<Batch> segments_of(const TableSpec& table);
 

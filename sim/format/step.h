@@ -10,6 +10,7 @@
 #include "broker/protocol/column.h"
 #include "broker/protocol/json.h"
 #include "sim/faults/fault.h"
+#include "sim/format/mistake.h"
 
 // Tables are named as ZooKeeper has them, with database and type: shop.sales_OFFLINE.
 // The texts of a step may hold ${NAME.id} and ${NAME.broker}; $${ stands for ${.
@@ -17,13 +18,6 @@
 namespace cuvee::sim {
 
 using Settings = std::map<std::string, std::string>;
-
-/// A place in a file. Lines and columns count from 1; 0 is unknown.
-struct Place {
-  std::string file;
-  int line = 0;
-  int column = 0;
-};
 
 struct QueryStep {
   std::string sql;
@@ -86,6 +80,9 @@ struct LogStep {
   std::string at;  ///< As for a query.
 };
 
+/// `status: none`: the connection failed, or no reply came in time.
+inline constexpr int no_reply_status = 0;
+
 /// What a step must give. What is absent is not judged.
 struct Expectation {
   /// A list of lists, whose cells are read by the answer's types; or null for no result table.
@@ -99,7 +96,7 @@ struct Expectation {
   std::vector<std::string> texts;
   /// Part of a query's response, or of a reply's body.
   std::optional<Json> json;
-  /// Of a request or a load. With `any_status`, a load or a rebalance may also fail to settle.
+  /// With `any_status` there may also be no reply, and a load or a rebalance may fail to settle.
   int status = 200;
   bool any_status = false;
   std::optional<Duration> faster_than;
@@ -115,10 +112,7 @@ struct Step {
   /// After `as`. Such a step has no expectations of its own: those of its `await` are used.
   std::string name;
   Expectation expected;
-
-  // For reports. A step that was made in memory has neither.
   Place place;
-  std::string source;  ///< Its lines in the file, from place.line on.
 };
 
 }  // namespace cuvee::sim

@@ -1,0 +1,183 @@
+#include "sim/federation/changes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "broker/protocol/segment.h"
+#include "sim/federation/settling.h"
+
+namespace cuvee::sim {
+namespace {
+
+bool is_accepted(const Reply& reply) { return reply && reply->status == 200; }
+
+Task<Reply> post_to_controller(Federation& federation, const std::string& cluster, std::string path,
+                               std::string body = {}, std::string file_name = {}) {
+  return send_request(federation, {.method = "POST",
+                                   .path = std::move(path),
+                                   .at = node_name(cluster, Role::controller),
+                                   .body = std::move(body),
+                                   .file_name = std::move(file_name)});
+}
+
+/// "/segments/sales/startReplaceSegments?type=OFFLINE".
+std::string table_path(std::string_view root, std::string_view table, std::string_view action) {
+  return fmt::format("/{}/{}/{}?type={}", root, url_encode(raw_table_name(table)), action,
+                     to_string(table_type_of(table).value_or(TableType::offline)));
+}
+
+Task<Reply> upload_segment(Federation& federation, const LoadStep& load, const SegmentBlob& blob) {
+  return post_to_controller(
+      federation, load.cluster,
+      fmt::format("/v2/segments?tableName={}&tableType={}&segmentName={}",
+                  url_encode(raw_table_name(load.table)),
+                  to_string(table_type_of(load.table).value_or(TableType::offline)),
+                  url_encode(load.segment)),
+      *blob, load.segment);
+}
+
+Task<Reply> replace_segments(Federation& federation, LoadStep load, SegmentBlob blob) {
+  const Json swap = {{"segmentsFrom", load.replaces}, {"segmentsTo", Json::array({load.segment})}};
+  const Reply started = co_await post_to_controller(
+      federation, load.cluster,
+      table_path("segments", load.table, "startReplaceSegments") + "&forceCleanup=true",
+      dump_json(swap));
+  if (!is_accepted(started)) {
+    co_return started;
+  }
+  if (Reply uploaded = co_await upload_segment(federation, load, blob); !is_accepted(uploaded)) {
+    co_return uploaded;
+  }
+  CUVEE_CO_ASSIGN(const Json entry, parse_json(started->body));
+  co_return co_await post_to_controller(
+      federation, load.cluster,
+      table_path("segments", load.table, "endReplaceSegments") +
+          "&segmentLineageEntryId=" + url_encode(entry.value("segmentLineageEntryId", "")));
+}
+
+Reply drift_segment(Federation& federation, const LoadStep& load, SegmentBlob blob) {
+  fakes::Server* server = federation.server(load.only);
+  if (server == nullptr) {
+    return invalid(fmt::format("{} is down, so its copy cannot change", load.only));
+  }
+  if (const Status drifted = server->drift({load.table, load.segment}, std::move(blob)); !drifted) {
+    return invalid(fmt::format("{}: {}", load.only, drifted.error().message));
+  }
+  return HttpResponse{};
+}
+
+Task<Reply> after_settling(Federation& federation, Reply reply, Change change) {
+  std::string pending;
+  const auto is_settled = [&] { return (pending = unsettled(federation, change)).empty(); };
+  if (is_accepted(reply) &&
+      !co_await await_condition(federation.testbed().client(), is_settled, settle_time_max)) {
+    co_return Error{Failure::timed_out,
+                    fmt::format("after {}, {}", to_string(settle_time_max), pending)};
+  }
+  co_return reply;
+}
+
+}  // namespace
+
+Result<SegmentBlob> build_segment(Federation& federation, const LoadStep& load) {
+  CUVEE_TRY(federation.roster().check_cluster(load.cluster));
+  const FakeCluster& cluster = federation.clusters().at(load.cluster);
+  Segment segment;
+  const auto config = read_stored<TableConfig>(cluster, cluster.paths.table_config(load.table));
+  const auto stored =
+      read_stored<SchemaRecord>(cluster, cluster.paths.schema(raw_table_name(load.table)));
+  if (config && stored) {
+    segment.null_handling = config->null_handling;
+    CUVEE_ASSIGN(segment.schema, parse_schema(stored->json));
+  } else {
+    // The table is gone, which is for the controller to say.
+    for (std::size_t index = 0; index < load.rows.names.size(); ++index) {
+      segment.schema.fields.push_back({load.rows.names[index], load.rows.columns[index].type()});
+    }
+  }
+  for (const Field& field : segment.schema.fields) {
+    const std::optional<std::size_t> index = load.rows.find(field.name);
+    if (!index || load.rows.columns[*index].type() != field.type) {
+      return invalid(fmt::format("the rows lack the {} column '{}', which {} has by now",
+                                 to_string(field.type), field.name, load.table));
+    }
+    segment.rows.add(field.name, load.rows.columns[*index]);
+  }
+  return std::make_shared<const std::string>(encode_segment(segment));
+}
+
+Task<Reply> load_segment(Federation& federation, LoadStep load, SegmentBlob blob) {
+  if (!load.only.empty()) {
+    co_return drift_segment(federation, load, std::move(blob));
+  }
+  FakeCluster& cluster = federation.clusters().at(load.cluster);
+  std::set<std::string>& names = cluster.segment_names[load.table];
+  for (std::string& name : cluster.ensemble.children(cluster.paths.segment(load.table))) {
+    names.insert(std::move(name));
+  }
+  if (load.segment.empty()) {
+    load.segment = fresh_segment_name(load.table, names);
+  }
+  const bool is_refresh = !names.insert(load.segment).second;
+
+  Task<Reply> calls = load.replaces.empty() ? upload_segment(federation, load, blob)
+                                            : replace_segments(federation, load, blob);
+  Reply reply = co_await calls;
+  reply = co_await after_settling(federation, std::move(reply),
+                                  {load.cluster, load.table, load.segment});
+  if (is_refresh && is_accepted(reply)) {
+    // Routes do not show whether a broker has read the new time range.
+    co_await federation.testbed().client().sleep(news_time(federation, load.cluster));
+  }
+  co_return reply;
+}
+
+Task<Reply> rebalance_table(Federation& federation, RebalanceStep rebalance) {
+  std::string path = table_path("tables", rebalance.table, "rebalance");
+  for (const std::string& server : rebalance.servers) {
+    path += &server == rebalance.servers.data() ? "&servers=" : ",";
+    path += url_encode(federation.instance_id(server));
+  }
+  if (rebalance.replicas) {
+    path += fmt::format("&replicas={}", *rebalance.replicas);
+  }
+  Reply reply = co_await post_to_controller(federation, rebalance.cluster, std::move(path));
+  co_return co_await after_settling(federation, std::move(reply),
+                                    {rebalance.cluster, rebalance.table});
+}
+
+Task<Status> plant_znode(Federation& federation, ZnodeStep znode) {
+  CUVEE_CO_TRY(federation.roster().check_cluster(znode.cluster));
+  FakeCluster& cluster = federation.clusters().at(znode.cluster);
+  CUVEE_CO_TRY(cluster.ensemble.put(cluster.paths.at(znode.path), std::move(znode.data)));
+  co_await federation.testbed().client().sleep(news_time(federation, znode.cluster));
+  co_return {};
+}
+
+std::vector<std::string> tables_under(const Fault& offline) {
+  const Result<std::string> qualified = qualify_table_name(offline.table, "");
+  const std::string& name = qualified ? *qualified : offline.table;
+  if (table_type_of(name)) {
+    return {name};
+  }
+  return {with_table_type(name, TableType::offline), with_table_type(name, TableType::realtime)};
+}
+
+Task<> await_offline(Federation& federation, Fault fault) {
+  if (fault.kind != FaultKind::offline) {
+    co_return;
+  }
+  const std::string controller = node_name(fault.target, Role::controller);
+  const auto is_known = [&] {
+    // Only the controller tells brokers of it.
+    return !federation.reaches_zookeeper(controller, fault.target) ||
+           std::ranges::all_of(tables_under(fault), [&](const std::string& table) {
+             return !still_routes_offline(federation, {fault.target, table, fault.segment});
+           });
+  };
+  co_await await_condition(federation.testbed().client(), is_known,
+                           std::min(settle_time_max, fault.duration.value_or(settle_time_max)));
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,89 @@
+#include "sim/federation/client.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/protocol/http_client.h"
+#include "sim/federation/sql_words.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// Encodes only what cannot stand in a target, so that the user's own escapes stay as they are.
+std::string encode_target(std::string_view target) {
+  std::string encoded;
+  for (const char& letter : target) {
+    const bool is_plain = letter > ' ' && letter < '\x7f' &&
+                          std::string_view("\"#<>\\^`{|}").find(letter) == std::string_view::npos;
+    encoded += is_plain ? std::string(1, letter) : url_encode({&letter, 1});
+  }
+  return encoded;
+}
+
+Task<Reply> call_node(Federation& federation, HttpStep step, HttpFields headers,
+                      Duration patience) {
+  HttpRequest request{step.method, encode_target(step.path), std::move(headers)};
+  request.headers.insert(request.headers.end(), step.headers.begin(), step.headers.end());
+  if (!step.database.empty()) {
+    request.headers.emplace_back("Database", step.database);
+  }
+  if (!step.file_name.empty()) {
+    attach_upload(request, step.body);
+  } else if (!step.body.empty()) {
+    request.body = std::move(step.body);
+    if (!request.header("Content-Type")) {
+      request.headers.emplace_back("Content-Type", "application/json");
+    }
+  }
+  Runtime& client = federation.testbed().client();
+  Reply reply = co_await http_call(client, federation.http_address(step.at), std::move(request),
+                                   client.now() + patience);
+  if (!reply) {
+    const Error& error = reply.error();
+    co_return Error{error.kind,
+                    error.kind == Failure::timed_out
+                        ? fmt::format("no reply from {} in {}", step.at, to_string(patience))
+                        : fmt::format("no reply from {}: {}", step.at, error.message)};
+  }
+  co_return reply;
+}
+
+}  // namespace
+
+std::string node_or_first(const Federation& federation, const std::string& node, Role role) {
+  return node.empty() ? node_name(federation.roster().clusters()[0], role) : node;
+}
+
+Task<Reply> send_query(Federation& federation, QueryStep query, std::string tag) {
+  CUVEE_CO_ASSIGN(const Roster::Member* node,
+                  federation.roster().find(node_or_first(federation, query.at, Role::broker)));
+  std::string options;
+  for (const auto& [name, value] : query.options) {
+    options += fmt::format("{}{}={}", options.empty() ? "" : ";", name, value);
+  }
+  Json body = {{"sql", query.sql}};
+  if (!options.empty()) {
+    body["queryOptions"] = options;
+  }
+  const bool at_broker = node->role == Role::broker;
+  const Duration timeout =
+      std::max({timeout_set_in(query.sql), timeout_set_in(options),
+                at_broker ? federation.broker_config(node->name).timeout : Duration(0)});
+  HttpStep request{.method = "POST",
+                   .path = at_broker ? "/query/sql" : "/sql",
+                   .at = node->name,
+                   .database = std::move(query.database),
+                   .headers = std::move(query.headers),
+                   .body = dump_json(body)};
+  co_return co_await call_node(federation, std::move(request), {{"X-Request-Id", tag}},
+                               std::max<Duration>(client_patience, timeout + 10s));
+}
+
+Task<Reply> send_request(Federation& federation, HttpStep request) {
+  request.at = node_or_first(federation, request.at, Role::controller);
+  CUVEE_CO_TRY(federation.roster().find(request.at));
+  co_return co_await call_node(federation, std::move(request), {}, client_patience);
+}
+
+}  // namespace cuvee::sim

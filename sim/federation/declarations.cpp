@@ -1,0 +1,243 @@
+#include "sim/federation/declarations.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "broker/service/properties.h"
+#include "fakes/controller/table_rules.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// Picks, among places that are offered by name, the one that a message names first. Of two names
+/// that begin there, the longer wins.
+class Blame {
+ public:
+  Blame(const Scenario& scenario, std::string message)
+      : mistake_{{scenario.file}, std::move(message)} {}
+
+  void offer(std::string_view name, const Place& place) {
+    const std::size_t at = mistake_.message.find(name);
+    if (at < first_ || (at == first_ && at != std::string::npos && name.size() > size_)) {
+      first_ = at;
+      size_ = name.size();
+      mistake_.place = place;
+    }
+  }
+  [[nodiscard]] const Mistake& mistake() const { return mistake_; }
+
+ private:
+  Mistake mistake_;
+  std::size_t first_ = std::string::npos;
+  std::size_t size_ = 0;
+};
+
+Mistake blame_key(const Scenario& scenario, std::string message) {
+  Blame blame(scenario, std::move(message));
+  for (const auto& [key, place] : scenario.places) {
+    blame.offer(key, place);
+  }
+  return blame.mistake();
+}
+
+auto key_finder(std::string_view key) {
+  return [relaxed = PropertyReader::relax(key)](const auto& entry) {
+    return PropertyReader::relax(entry.first) == relaxed;
+  };
+}
+
+void lay_over(Settings& base, const Settings& over) {
+  for (const auto& [key, value] : over) {
+    std::erase_if(base, key_finder(key));
+    base[key] = value;
+  }
+}
+
+/// Where the copies of a physical table are, as one cluster sees them.
+struct Copies {
+  std::vector<const TableSpec*> all;
+  const TableSpec* local = nullptr;
+
+  Copies(const Scenario& scenario, const ClusterSpec& here, const std::string& table) {
+    for (const ClusterSpec& cluster : scenario.clusters) {
+      const auto found = std::ranges::find(cluster.tables, table, &TableSpec::name);
+      if (found != cluster.tables.end()) {
+        all.push_back(&*found);
+        local = &cluster == &here ? &*found : local;
+      }
+    }
+  }
+};
+
+std::vector<std::string> typed_names(const Scenario& scenario, const std::string& member) {
+  if (table_type_of(member)) {
+    return {member};
+  }
+  std::vector<std::string> names;
+  for (const TableType type : {TableType::offline, TableType::realtime}) {
+    std::string name = with_table_type(member, type);
+    if (!Copies(scenario, scenario.clusters[0], name).all.empty()) {
+      names.push_back(std::move(name));
+    }
+  }
+  return names.empty() ? std::vector{with_table_type(member, TableType::offline)} : names;
+}
+
+bool widens_to(Type narrow, Type wide) {
+  if (is_array(narrow) != is_array(wide)) {
+    return false;
+  }
+  const Type from = element_type(narrow);
+  const Type to = element_type(wide);
+  return (from == Type::int32 && (to == Type::int64 || to == Type::float64)) ||
+         (from == Type::float32 && to == Type::float64) ||
+         ((from == Type::int32 || from == Type::int64) && to == Type::decimal);
+}
+
+/// A logical table has every column that some member has, in the widest of their types.
+void widen_schema(std::optional<Schema>& schema, const Schema& member) {
+  if (!schema) {
+    schema = member;
+    return;
+  }
+  for (const Field& field : member.fields) {
+    const Field* known = schema->find_ignoring_case(field.name);
+    if (known == nullptr) {
+      schema->fields.push_back(field);
+    } else if (widens_to(known->type, field.type)) {
+      schema->fields[known - schema->fields.data()] = field;
+    }
+  }
+}
+
+fakes::DeclaredLogicalTable declare_logical_table(const Scenario& scenario,
+                                                  const ClusterSpec& cluster,
+                                                  const LogicalTableSpec& spec) {
+  fakes::DeclaredLogicalTable table{.config = {.name = spec.name}};
+  LogicalTableConfig& config = table.config;
+  std::vector<std::string> offline_members;
+  // A local member makes the best reference, and one that exists somewhere the next best.
+  int offline_merit = -1;
+  int realtime_merit = -1;
+  for (const LogicalTableSpec::Member& member : spec.members) {
+    for (const std::string& name : typed_names(scenario, member.table)) {
+      const Copies copies(scenario, cluster, name);
+      const bool is_here = copies.local != nullptr;
+      const bool multi_cluster = member.multi_cluster.value_or(!is_here || copies.all.size() > 1);
+      if (!multi_cluster && !is_here && !copies.all.empty()) {
+        continue;
+      }
+      config.members[name] = {multi_cluster};
+      for (const TableSpec* copy : copies.all) {
+        widen_schema(table.schema, copy->schema);
+      }
+      const bool is_offline = table_type_of(name) == TableType::offline;
+      int& best = is_offline ? offline_merit : realtime_merit;
+      if (const int merit = (is_here ? 1 : 0) + (copies.all.empty() ? 0 : 1); merit > best) {
+        best = merit;
+        (is_offline ? config.offline_reference : config.realtime_reference) = name;
+      }
+      if (is_offline) {
+        offline_members.push_back(name);
+      }
+    }
+  }
+  if (config.is_hybrid()) {
+    config.time_boundary = {.included_tables = std::move(offline_members)};
+  }
+  if (table.schema) {
+    table.schema->name = spec.name;
+    table.schema->primary_key.clear();
+  }
+  return table;
+}
+
+Result<fakes::DeclaredTable> declare_table(const TableSpec& spec) {
+  fakes::DeclaredTable table{.schema = spec.schema};
+  CUVEE_ASSIGN(table.config, config_of(spec));
+  if (spec.ingested) {
+    fakes::mark_ingested(table.config);
+  }
+  if (!spec.schema_json.is_null()) {
+    CUVEE_TRY(fakes::check_schema_settings(spec.schema_json, table.config));
+  }
+  for (Batch& rows : segments_of(spec)) {
+    table.segments.emplace_back(segment_name(spec.name, table.segments.size()), std::move(rows));
+  }
+  return table;
+}
+
+}  // namespace
+
+Settings properties_of(const Scenario& scenario, const ClusterSpec& cluster) {
+  Settings properties = scenario.config;
+  lay_over(properties, cluster.config);
+  return properties;
+}
+
+Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& cluster,
+                                  const Address& address, const Settings& zookeepers) {
+  Settings wiring = {{"pinot.cluster.name", cluster.name},
+                     {"pinot.zk.server", zookeepers.at(cluster.name)},
+                     {"pinot.broker.hostname", address.host},
+                     {"pinot.broker.client.queryPort", std::to_string(address.port)},
+                     {"pinot.broker.instance.id", instance_id(InstanceType::broker, address)},
+                     {"cuvee.broker.listen.host", address.host}};
+  Settings properties = {{"cuvee.broker.join", "true"}};
+  if (const std::vector<std::string> remotes = remotes_of(scenario, cluster); !remotes.empty()) {
+    properties["pinot.broker.startable.class"] = multi_cluster_starter;
+    properties["pinot.remote.cluster.names"] = fmt::to_string(fmt::join(remotes, ","));
+    for (const std::string& remote : remotes) {
+      wiring["pinot.remote.zk.server." + remote] = zookeepers.at(remote);
+    }
+  }
+  const Settings given = properties_of(scenario, cluster);
+  for (const auto& [key, value] : given) {
+    if (std::ranges::any_of(wiring, key_finder(key))) {
+      return blame_key(scenario, fmt::format("'{}' cannot be set: a scenario names and places its "
+                                             "nodes itself",
+                                             key));
+    }
+  }
+  lay_over(properties, given);
+  properties.merge(wiring);
+  Result<BrokerConfig> config = read_broker_config(std::move(properties));
+  if (!config) {
+    return blame_key(scenario, config.error().message);
+  }
+  return std::move(*config);
+}
+
+Read<fakes::DeclaredCluster> declare_tables(const Scenario& scenario, const ClusterSpec& cluster,
+                                            const std::string& broker_tenant) {
+  fakes::DeclaredCluster declared;
+  for (const TableSpec& spec : cluster.tables) {
+    Result<fakes::DeclaredTable> table = declare_table(spec);
+    if (!table) {
+      return Mistake{spec.place, table.error().message};
+    }
+    declared.tables.push_back(std::move(*table));
+  }
+  for (const LogicalTableSpec& spec : scenario.logical_tables) {
+    fakes::DeclaredLogicalTable table = declare_logical_table(scenario, cluster, spec);
+    table.config.broker_tenant = broker_tenant;
+    if (!table.config.members.empty()) {
+      declared.logical_tables.push_back(std::move(table));
+    }
+  }
+  return declared;
+}
+
+Mistake blame_table(const Scenario& scenario, const ClusterSpec& cluster, const Error& refusal) {
+  Blame blame(scenario, refusal.message);
+  for (const LogicalTableSpec& table : scenario.logical_tables) {
+    blame.offer(table.name, table.place);
+  }
+  for (const TableSpec& table : cluster.tables) {
+    blame.offer(table.name, table.place);
+  }
+  return {blame.mistake().place, fmt::format("in {}: {}", cluster.name, refusal.message)};
+}
+
+}  // namespace cuvee::sim

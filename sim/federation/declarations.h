@@ -1,0 +1,29 @@
+#pragma once
+
+#include "broker/service/config.h"
+#include "fakes/controller/seed.h"
+#include "sim/format/scenario.h"
+
+// What a scenario's declarations come to in Pinot's terms.
+
+namespace cuvee::sim {
+
+/// A broker's config: the cluster's over the scenario's, over what a federating broker needs.
+/// `zookeepers` is each cluster's connect string.
+[[nodiscard]] Read<BrokerConfig> declare_broker(const Scenario& scenario,
+                                                const ClusterSpec& cluster, const Address& address,
+                                                const Settings& zookeepers);
+
+/// The properties of every node of the cluster.
+[[nodiscard]] Settings properties_of(const Scenario& scenario, const ClusterSpec& cluster);
+
+/// The cluster's tables and logical tables, without its instances.
+[[nodiscard]] Read<fakes::DeclaredCluster> declare_tables(const Scenario& scenario,
+                                                          const ClusterSpec& cluster,
+                                                          const std::string& broker_tenant);
+
+/// Places a controller's refusal at the table that it names.
+[[nodiscard]] Mistake blame_table(const Scenario& scenario, const ClusterSpec& cluster,
+                                  const Error& refusal);
+
+}  // namespace cuvee::sim

@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "sim/federation/changes.h"
+#include "sim/federation/federation.h"
+
+namespace cuvee::sim {
+namespace {
+
+fakes::RequestFault request_fault_of(const ActiveFault& active) {
+  using Kind = fakes::RequestFault::Kind;
+  const Fault& fault = active.fault;
+  return {.kind = fault.kind == FaultKind::slow   ? Kind::slow
+                  : fault.kind == FaultKind::fail ? Kind::fail
+                                                  : Kind::garble,
+          .delay = fault.amount,
+          .code = static_cast<ErrorCode>(fault.code),
+          .times = fault.times,
+          .table = fault.table,
+          .id = active.id};
+}
+
+}  // namespace
+
+void Federation::faults_changed() {
+  for (auto& [node, instance] : instances_) {
+    turn_knobs(node, instance);
+  }
+  if (!injector_.in_force().empty()) {
+    last_fault_given_ = std::max(last_fault_given_, injector_.in_force().back().id);
+  }
+  for (auto& [name, cluster] : clusters_) {
+    tell_ensemble(cluster);
+  }
+  if (fault_listener_) {
+    fault_listener_();
+  }
+}
+
+void Federation::turn_knobs(const std::string& node, Instance& instance) {
+  std::set<std::uint64_t> kept;
+  std::set<fakes::SegmentKey> offline;
+  for (const ActiveFault& active : injector_.in_force()) {
+    const FaultKind kind = active.fault.kind;
+    if (!active.nodes.contains(node)) {
+      continue;
+    }
+    kept.insert(active.id);
+    if (kind == FaultKind::offline) {
+      for (std::string& table : tables_under(active.fault)) {
+        offline.insert({std::move(table), active.fault.segment});
+      }
+    } else if (active.id > last_fault_given_ &&
+               (kind == FaultKind::slow || kind == FaultKind::fail || kind == FaultKind::garble)) {
+      instance.knobs ? instance.knobs->request_faults.push_back(request_fault_of(active))
+                     : instance.broker_faults->push_back({active.id, active.fault});
+    }
+  }
+  const auto has_ended = [&kept](const auto& fault) { return !kept.contains(fault.id); };
+  if (!instance.knobs) {
+    std::erase_if(*instance.broker_faults, has_ended);
+    return;
+  }
+  std::erase_if(instance.knobs->request_faults, has_ended);
+  if (offline != instance.knobs->offline) {
+    instance.knobs->offline = std::move(offline);
+    if (fakes::Server* program = server(node)) {
+      program->knobs_changed();
+    }
+  }
+}
+
+bool Federation::holds_offline(const std::string& node, const fakes::SegmentKey& key) const {
+  const std::set<fakes::SegmentKey>& offline = instances_.at(node).knobs->offline;
+  return offline.contains(key) || offline.contains({key.table, ""});
+}
+
+void Federation::tell_ensemble(FakeCluster& cluster) {
+  cluster.ensemble.set_contact([this, &cluster](std::size_t from, std::size_t to) {
+    return in_contact(cluster.zookeepers[from], cluster.zookeepers[to]);
+  });
+  for (const Roster::Member& member : roster_.members()) {
+    cluster.ensemble.set_lag(member.name, injector_.total(FaultKind::lag, member.name));
+  }
+}
+
+bool Federation::in_contact(const std::string& from, const std::string& to) const {
+  if (from == to) {
+    return !injector_.is_under(FaultKind::pause, from);
+  }
+  const LinkCondition link = injector_.condition(from, to);
+  return !link.silent && !link.refused;
+}
+
+void Federation::expire_sessions(const NodeSet& nodes, const std::string& cluster) {
+  for (const std::string& node : nodes) {
+    clusters_.at(cluster).ensemble.expire(node);
+  }
+}
+
+}  // namespace cuvee::sim

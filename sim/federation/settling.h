@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "broker/protocol/record.h"
+#include "sim/federation/federation.h"
+
+// Whether a change has reached the servers and brokers. The harness looks into them for that, since
+// asking them would be traffic that faults could delay.
+
+namespace cuvee::sim {
+
+struct Change {
+  std::string cluster;
+  std::string table;
+  std::string segment;  ///< Empty for all.
+};
+
+/// What has yet to happen, for people; empty once nothing has.
+[[nodiscard]] std::string unsettled(Federation& federation, const Change& change);
+/// Whether a broker in reach would still ask a server that has taken those segments offline.
+[[nodiscard]] bool still_routes_offline(Federation& federation, const Change& change);
+/// Enough for the brokers to hear of a write to that cluster's ZooKeeper and read it, lags aside.
+[[nodiscard]] Duration news_time(Federation& federation, const std::string& cluster);
+
+/// Nothing if the znode is missing or broken.
+template <class Model>
+[[nodiscard]] std::optional<Model> read_stored(const FakeCluster& cluster,
+                                               const std::string& path) {
+  const std::optional<std::string> data = cluster.ensemble.get(path);
+  Result<Model> model = data ? decode_as<Model>(*data) : Error{};
+  return model ? std::optional(std::move(*model)) : std::nullopt;
+}
+
+}  // namespace cuvee::sim

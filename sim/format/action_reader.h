@@ -1,0 +1,52 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "sim/format/known_tables.h"
+#include "sim/format/yaml.h"
+
+namespace cuvee::sim {
+
+/// Reads what steps do, one after another, and checks the nodes, tables and segments that they
+/// name.
+class ActionReader {
+ public:
+  /// The scenario's federation has been read.
+  explicit ActionReader(const Scenario& scenario)
+      : roster_(roster_of(scenario)), tables_(scenario), defaults_(scenario.defaults) {}
+
+  [[nodiscard]] Read<QueryStep> read_defaults(const Yaml& map) const;
+  [[nodiscard]] Read<Fault> read_fault_text(const Yaml& text) const;
+
+  // Each takes the step's map, whose keys have been checked.
+  [[nodiscard]] Read<Step::Action> read_query(const Yaml& step);
+  [[nodiscard]] Read<Step::Action> read_await(const Yaml& step);
+  [[nodiscard]] Read<Step::Action> read_http(const Yaml& step);
+  [[nodiscard]] Read<Step::Action> read_load(const Yaml& step);
+  [[nodiscard]] Read<Step::Action> read_rebalance(const Yaml& step);
+  [[nodiscard]] Read<Step::Action> read_znode(const Yaml& step);
+  [[nodiscard]] Read<Step::Action> read_fault(const Yaml& step);
+  [[nodiscard]] Read<Step::Action> read_wait(const Yaml& step);
+  [[nodiscard]] Read<Step::Action> read_log(const Yaml& step);
+
+ private:
+  using Path = std::pair<std::string, std::string>;
+
+  /// `at`, `database` and `options`.
+  Read<> read_query_settings(const Yaml& map, QueryStep& query) const;
+  Read<std::string> read_node(const Yaml& name, std::initializer_list<Role> roles,
+                              std::string_view wanted) const;
+  Read<std::string> read_server(const Yaml& name, const std::string& cluster) const;
+  /// A step that names no node needs a broker in the first cluster.
+  Read<> check_default_node(const std::string& node, const Yaml& step) const;
+  /// "CLUSTER/REST".
+  Read<Path> read_in_cluster(const Yaml& value, std::string_view rest) const;
+  Read<Path> read_table_path(const Yaml& value) const;
+  Read<> read_segments(const Yaml& step, LoadStep& load) const;
+
+  Roster roster_;
+  KnownTables tables_;
+  QueryStep defaults_;
+};
+
+}  // namespace cuvee::sim

@@ -1,0 +1,116 @@
+#include "sim/format/known_tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/faults/words.h"
+
+namespace cuvee::sim {
+
+KnownTables::KnownTables(const Scenario& scenario) {
+  for (const ClusterSpec& spec : scenario.clusters) {
+    Cluster& cluster = clusters_[spec.name];
+    for (const TableSpec& table : spec.tables) {
+      cluster.schemas[table.schema.name] = table.schema;
+      std::set<std::string>& segments = cluster.segments[table.name];
+      for (std::size_t number = 0;
+           number < std::min<std::size_t>(table.segments, table.rows.row_count()); ++number) {
+        segments.insert(segment_name(table.name, number));
+      }
+    }
+  }
+  for (const LogicalTableSpec& table : scenario.logical_tables) {
+    logical_tables_.insert(table.name);
+  }
+}
+
+void KnownTables::learn(const std::string& cluster_name, const HttpStep& request) {
+  if (request.method != "POST" && request.method != "PUT") {
+    return;
+  }
+  Cluster& cluster = clusters_.at(cluster_name);
+  const std::string_view path = request.path;
+  if (path.starts_with("/ingestFrom") || path.starts_with("/segments") || path.starts_with("/v2")) {
+    cluster.names_own_segments = true;
+    return;
+  }
+  const Result<Json> body = parse_json(request.body);
+  if (!body || !body->is_object()) {
+    return;
+  }
+  const auto qualified = [&request](const std::string& name) {
+    const Result<std::string> full = qualify_table_name(name, request.database);
+    return full ? *full : name;
+  };
+  if (path.starts_with("/schemas")) {
+    if (const Result<Schema> schema = schema_from_json(*body)) {
+      cluster.schemas[qualified(schema->name)] = *schema;
+    }
+  } else if (path.starts_with("/tables")) {
+    if (const Result<TableConfig> config = TableConfig::from_json(*body)) {
+      cluster.segments.try_emplace(qualified(config->name));
+    }
+  } else if (const auto name = body->find("tableName"); name != body->end() && name->is_string()) {
+    logical_tables_.insert(qualified(name->get<std::string>()));
+  }
+}
+
+void KnownTables::learn(const LoadStep& load) {
+  std::set<std::string>& segments = clusters_.at(load.cluster).segments[load.table];
+  segments.insert(load.segment.empty() ? fresh_segment_name(load.table, segments) : load.segment);
+}
+
+Result<std::string> KnownTables::find(const std::string& cluster, std::string_view name) const {
+  CUVEE_ASSIGN(const std::string full, qualify_table_name(name, ""));
+  std::vector<std::string> names;
+  // In name order, OFFLINE comes before REALTIME.
+  for (const auto& [table, segments] : clusters_.at(cluster).segments) {
+    if (table == full || raw_table_name(table) == full) {
+      return table;
+    }
+    names.emplace_back(table_type_of(full) ? table : raw_table_name(table));
+  }
+  return invalid(fmt::format("in {}: {}", cluster, unknown("table", name, names)));
+}
+
+Result<Schema> KnownTables::schema_of(const std::string& cluster, std::string_view table) const {
+  const auto& schemas = clusters_.at(cluster).schemas;
+  const auto found = schemas.find(raw_table_name(table));
+  if (found == schemas.end()) {
+    return invalid(fmt::format("no earlier step gives '{}' a schema", table));
+  }
+  return found->second;
+}
+
+Status KnownTables::check_segment(const std::string& cluster, std::string_view table,
+                                  const std::string& segment) const {
+  std::vector<std::string> names;
+  for (const auto& [name, segments] : clusters_.at(cluster).segments) {
+    if (name == table || raw_table_name(name) == table) {
+      names.insert(names.end(), segments.begin(), segments.end());
+    }
+  }
+  if (clusters_.at(cluster).names_own_segments || std::ranges::count(names, segment) > 0) {
+    return {};
+  }
+  return invalid(unknown("segment", segment, names));
+}
+
+Status KnownTables::check_anywhere(std::string_view name) const {
+  std::set<std::string> names = logical_tables_;
+  for (const auto& [cluster_name, cluster] : clusters_) {
+    if (find(cluster_name, name)) {
+      return {};
+    }
+    for (const auto& [table, segments] : cluster.segments) {
+      names.emplace(raw_table_name(table));
+    }
+  }
+  if (names.contains(std::string(name))) {
+    return {};
+  }
+  return invalid(unknown("table", name, {names.begin(), names.end()}));
+}
+
+}  // namespace cuvee::sim

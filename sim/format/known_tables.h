@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "sim/format/scenario.h"
+
+namespace cuvee::sim {
+
+/// The tables that a scenario has declared, or has made by its steps so far. It lets a misspelt
+/// name be found, and rows be typed, before anything runs.
+class KnownTables {
+ public:
+  explicit KnownTables(const Scenario& scenario);
+
+  /// Takes note of the schema, table or segment that a request to that cluster's controller makes.
+  void learn(const std::string& cluster, const HttpStep& request);
+  void learn(const LoadStep& load);
+
+  /// The name with its type. Without one, it means the offline table if there is one.
+  [[nodiscard]] Result<std::string> find(const std::string& cluster, std::string_view name) const;
+  [[nodiscard]] Result<Schema> schema_of(const std::string& cluster, std::string_view table) const;
+  /// `table` may lack its type.
+  [[nodiscard]] Status check_segment(const std::string& cluster, std::string_view table,
+                                     const std::string& segment) const;
+  /// Whether it is a physical or a logical table anywhere.
+  [[nodiscard]] Status check_anywhere(std::string_view name) const;
+
+ private:
+  struct Cluster {
+    std::map<std::string, std::set<std::string>, std::less<>> segments;  ///< By table.
+    std::map<std::string, Schema, std::less<>> schemas;
+    bool names_own_segments = false;  ///< A request made a segment, whose name we cannot know.
+  };
+
+  std::map<std::string, Cluster> clusters_;
+  std::set<std::string> logical_tables_;
+};
+
+}  // namespace cuvee::sim

@@ -1,0 +1,289 @@
+#include "sim/format/reader.h"
+
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/check/checker.h"
+#include "sim/faults/words.h"
+#include "sim/format/fields.h"
+#include "sim/format/step_reader.h"
+#include "sim/format/table_reader.h"
+
+namespace cuvee::sim {
+namespace {
+
+constexpr std::size_t scenario_size_max = 32 << 20;
+constexpr std::size_t data_file_size_max = std::size_t{1} << 30;
+constexpr std::size_t includes_max = 16;
+constexpr std::size_t clusters_max = 64;
+
+Result<std::string> read_data_file(const std::string& path) {
+  return read_whole_file(path, data_file_size_max);
+}
+
+/// Maps merge by key, and `over` wins.
+void merge_yaml(Yaml& base, Yaml over) {
+  if (base.kind == Yaml::Kind::map && over.kind == Yaml::Kind::null) {
+    return;
+  }
+  if (base.kind != Yaml::Kind::map || over.kind != Yaml::Kind::map) {
+    base = std::move(over);
+    return;
+  }
+  for (std::size_t index = 0; index < over.keys.size(); ++index) {
+    if (Yaml* value = base.find(over.keys[index].text)) {
+      merge_yaml(*value, std::move(over.items[index]));
+    } else {
+      base.keys.push_back(std::move(over.keys[index]));
+      base.items.push_back(std::move(over.items[index]));
+    }
+  }
+}
+
+/// A table's `file` wins over included `rows`, and so on, though the keys differ.
+void drop_rivals(Yaml& base, const Yaml& over, std::span<const std::string_view> path) {
+  constexpr std::pair<std::string_view, std::string_view> rivals[] = {
+      {"rows", "file"}, {"file", "rows"}, {"columns", "schema"}, {"schema", "columns"}};
+  for (std::size_t index = 0; index < over.keys.size(); ++index) {
+    const std::string& key = over.keys[index].text;
+    if (path.empty()) {
+      const auto* rival = std::ranges::find(rivals, key, [](auto pair) { return pair.first; });
+      base.erase(rival != std::end(rivals) ? rival->second : "");
+    } else if (Yaml* inner = base.find(key);
+               inner != nullptr && (path[0] == "*" || path[0] == key)) {
+      drop_rivals(*inner, over.items[index], path.subspan(1));
+    }
+  }
+}
+
+/// The file's tree, laid over those that it includes. `chain` holds the files on the way here.
+Read<Yaml> load_with_includes(std::string text, const std::string& path,
+                              std::vector<std::string> chain) {
+  CUVEE_ASSIGN(Yaml root, parse_yaml(std::move(text), path, read_data_file));
+  CUVEE_TRY(check_keys(root, "a scenario",
+                       {"version", "include", "seed", "start_time", "broker", "violates", "config",
+                        "defaults", "network", "clusters", "logical_tables", "faults", "steps"}));
+  if (const Yaml* version = root.find("version"); version != nullptr && version->text != "1") {
+    return version->mistake("this cuvee reads only version 1 of the format");
+  }
+  const Yaml* include = root.find("include");
+  if (include == nullptr) {
+    return root;
+  }
+  CUVEE_TRY(as_text(*include));
+  const std::string included = include->as_path();
+  chain.push_back(path);
+  if (std::ranges::any_of(chain, [&included](const std::string& file) {
+        std::error_code missing;
+        return std::filesystem::equivalent(file, included, missing);
+      })) {
+    return include->mistake(fmt::format("'{}' would include itself", included));
+  }
+  if (chain.size() > includes_max) {
+    return include->mistake(fmt::format("includes are nested over {} deep", includes_max));
+  }
+  CUVEE_ASSIGN(std::string content,
+               located(*include, read_whole_file(included, scenario_size_max)));
+  CUVEE_ASSIGN(Yaml base, load_with_includes(std::move(content), included, std::move(chain)));
+  base.erase("steps");
+  constexpr std::string_view to_a_table[] = {"clusters", "*", "tables", "*"};
+  drop_rivals(base, root, to_a_table);
+  merge_yaml(base, std::move(root));
+  return base;
+}
+
+Read<std::uint64_t> as_seed(const Yaml& value) {
+  std::uint64_t seed = 0;
+  if (!absl::SimpleAtoi(value.text, &seed)) {
+    return value.mistake("a seed is a whole number, from 0 on");
+  }
+  return seed;
+}
+
+Read<TimeOfDay> as_start_time(const Yaml& value) {
+  constexpr std::int64_t year_2200 = 7'258'118'400'000;
+  const Result<std::int64_t> time = parse_timestamp(value.text);
+  if (!time || *time < 0 || *time > year_2200) {
+    return value.mistake("expected a time from 1970 to 2200, such as 2025-01-31T12:00:00Z");
+  }
+  return TimeOfDay(std::chrono::milliseconds(*time));
+}
+
+Read<int> as_percent(const Yaml& value) {
+  const Result<std::int64_t> percent =
+      parse_whole(value.text.substr(0, value.text.size() - 1), 0, 100);
+  if (value.text != "0" && (!value.text.ends_with('%') || !percent)) {
+    return value.mistake("expected a share from 0% to 100%");
+  }
+  return percent ? *percent : 0;
+}
+
+Read<NetworkSpec> as_network(const Yaml& map) {
+  CUVEE_TRY(check_keys(map, "'network'", {"local", "remote", "jitter", "split"}));
+  NetworkSpec network;
+  CUVEE_TRY(read_key(map, "local", network.local, as_duration));
+  CUVEE_TRY(read_key(map, "remote", network.remote, as_duration));
+  CUVEE_TRY(read_key(map, "jitter", network.jitter_percent, as_percent));
+  CUVEE_TRY(read_key(map, "split", network.split_percent, as_percent));
+  return network;
+}
+
+/// Distinct names, each among the valid.
+Read<std::vector<std::string>> as_choices(const Yaml& list, std::string_view what,
+                                          const std::vector<std::string>& valid) {
+  CUVEE_ASSIGN(const auto items, as_items(list));
+  std::vector<std::string> chosen;
+  for (const Yaml& item : items) {
+    if (std::ranges::count(valid, item.text) == 0) {
+      return item.mistake(unknown(what, item.text, valid));
+    }
+    if (std::ranges::count(chosen, item.text) > 0) {
+      return item.mistake(fmt::format("'{}' is given twice", item.text));
+    }
+    chosen.push_back(item.text);
+  }
+  return chosen;
+}
+
+Read<> read_config(const Yaml& map, Settings& config, Scenario& scenario) {
+  CUVEE_TRY(read_key(map, "config", config, as_settings));
+  if (const Yaml* given = map.find("config")) {
+    for (const Yaml& key : given->keys) {
+      scenario.places[key.text] = key.mistake({}).place;
+    }
+  }
+  return {};
+}
+
+Read<> read_tables(const Yaml& tables, ClusterSpec& cluster) {
+  CUVEE_TRY(check_map(tables, "'tables'"));
+  for (std::size_t index = 0; index < tables.keys.size(); ++index) {
+    const Yaml& name = tables.keys[index];
+    CUVEE_ASSIGN(TableSpec table, read_table(name, tables.items[index], cluster.servers));
+    for (const TableSpec& other : cluster.tables) {
+      if (other.name == table.name) {
+        return name.mistake(fmt::format("the table '{}' is given twice", table.name));
+      }
+      if (other.schema.name == table.schema.name && other.schema != table.schema) {
+        return name.mistake(fmt::format(
+            "'{}' and '{}' share one schema, so their columns and time column must be the same",
+            other.name, table.name));
+      }
+    }
+    cluster.tables.push_back(std::move(table));
+  }
+  return {};
+}
+
+Read<ClusterSpec> read_cluster(const Yaml& clusters, std::size_t index, Scenario& scenario) {
+  const Yaml& name = clusters.keys[index];
+  const Yaml& map = clusters.items[index];
+  CUVEE_TRY(as_name(name));
+  if (name.text == outside_name || name.text == "zookeeper") {
+    return name.mistake(fmt::format("'{}' is reserved, and cannot name a cluster", name.text));
+  }
+  if (map.find("zookeeper") != nullptr) {
+    return map.key("zookeeper")
+        .mistake(
+            "real clusters ('zookeeper: host:port') are not supported yet; "
+            "'zookeepers' is the size of a fake ensemble");
+  }
+  CUVEE_TRY(check_keys(map, "a cluster",
+                       {"zookeepers", "brokers", "servers", "remotes", "config", "tables"}));
+  ClusterSpec cluster{.name = name.text};
+  CUVEE_TRY(read_key(map, "zookeepers", cluster.zookeepers, as_whole(1, 9)));
+  CUVEE_TRY(read_key(map, "brokers", cluster.brokers, as_whole(0, 32)));
+  CUVEE_TRY(read_key(map, "servers", cluster.servers, as_whole(0, 256)));
+  CUVEE_TRY(read_config(map, cluster.config, scenario));
+  if (const Yaml* remotes = map.find("remotes")) {
+    std::vector<std::string> others(clusters.keys.size());
+    std::ranges::transform(clusters.keys, others.begin(), &Yaml::text);
+    std::erase(others, name.text);
+    CUVEE_ASSIGN(cluster.remotes, as_choices(*remotes, "remote cluster", others));
+  }
+  if (const Yaml* tables = map.find("tables")) {
+    CUVEE_TRY(read_tables(*tables, cluster));
+  }
+  return cluster;
+}
+
+Read<> read_topology(const Yaml& root, Scenario& scenario) {
+  const Yaml* clusters = root.find("clusters");
+  if (clusters == nullptr || clusters->keys.empty() || clusters->keys.size() > clusters_max) {
+    return (clusters != nullptr ? *clusters : root)
+        .mistake(fmt::format("a scenario needs 'clusters': a map of 1 to {} clusters by name",
+                             clusters_max));
+  }
+  for (std::size_t index = 0; index < clusters->keys.size(); ++index) {
+    CUVEE_ASSIGN(ClusterSpec cluster, read_cluster(*clusters, index, scenario));
+    scenario.clusters.push_back(std::move(cluster));
+  }
+  if (const Yaml* tables = root.find("logical_tables")) {
+    CUVEE_TRY(check_map(*tables, "'logical_tables'"));
+    for (std::size_t index = 0; index < tables->keys.size(); ++index) {
+      CUVEE_ASSIGN(scenario.logical_tables.emplace_back(),
+                   read_logical_table(tables->keys[index], tables->items[index]));
+    }
+  }
+  return {};
+}
+
+Read<> read_run_settings(const Yaml& root, Scenario& scenario) {
+  if (const Yaml* broker = root.find("broker"); broker != nullptr && broker->text != "cuvee") {
+    return broker->mistake(broker->text == "pinot"
+                               ? "'broker: pinot' is not supported yet"
+                               : unknown("broker", broker->text, {"cuvee", "pinot"}));
+  }
+  CUVEE_TRY(read_key(root, "seed", scenario.seed, as_seed));
+  CUVEE_TRY(read_key(root, "start_time", scenario.start_time, as_start_time));
+  CUVEE_TRY(read_key(root, "network", scenario.network, as_network));
+  if (const Yaml* violates = root.find("violates")) {
+    CUVEE_ASSIGN(const auto names, as_choices(*violates, "invariant",
+                                              {invariant_names.begin(), invariant_names.end()}));
+    scenario.violates.insert(names.begin(), names.end());
+    scenario.places["violates"] = root.key("violates").mistake({}).place;
+  }
+  return read_config(root, scenario.config, scenario);
+}
+
+Read<> read_script(const Yaml& root, Scenario& scenario) {
+  const ActionReader actions(scenario);
+  if (const Yaml* defaults = root.find("defaults")) {
+    CUVEE_ASSIGN(scenario.defaults, actions.read_defaults(*defaults));
+  }
+  if (const Yaml* faults = root.find("faults")) {
+    CUVEE_ASSIGN(const auto texts, as_items(*faults));
+    for (const Yaml& text : texts) {
+      CUVEE_ASSIGN(scenario.faults.emplace_back(), actions.read_fault_text(text));
+    }
+  }
+  StepReader reader(scenario);
+  if (const Yaml* steps = root.find("steps")) {
+    CUVEE_ASSIGN(scenario.steps, reader.read_list(*steps));
+  }
+  return reader.finish();
+}
+
+}  // namespace
+
+Read<Scenario> read_scenario(std::string_view text, const std::string& path) {
+  CUVEE_ASSIGN(const Yaml root, load_with_includes(std::string(text), path, {}));
+  Scenario scenario{.file = path};
+  CUVEE_TRY(read_run_settings(root, scenario));
+  CUVEE_TRY(read_topology(root, scenario));
+  CUVEE_TRY(read_script(root, scenario));
+  return scenario;
+}
+
+Read<Scenario> read_scenario_file(const std::string& path) {
+  const Result<std::string> text = read_whole_file(path, scenario_size_max);
+  if (!text) {
+    return Mistake{{}, text.error().message};
+  }
+  return read_scenario(*text, path);
+}
+
+}  // namespace cuvee::sim

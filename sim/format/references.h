@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "sim/format/step.h"
+
+namespace cuvee::sim {
+
+/// By what stands between the braces: "lone.id".
+using References = std::map<std::string, std::string, std::less<>>;
+
+/// Replaces each ${NAME.id} and ${NAME.broker}, and turns $${ into ${.
+[[nodiscard]] Result<std::string> expand_references(std::string_view text,
+                                                    const References& references);
+/// The same in every text and key of the step. Rows to load and uploaded files stay as they are.
+[[nodiscard]] Result<Step> expand_references(Step step, const References& references);
+
+}  // namespace cuvee::sim

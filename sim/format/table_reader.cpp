@@ -1,0 +1,289 @@
+#include "sim/format/table_reader.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/protocol/row_file.h"
+#include "broker/protocol/text.h"
+#include "sim/faults/words.h"
+#include "sim/format/fields.h"
+
+namespace cuvee::sim {
+namespace {
+
+constexpr int segments_max = 1'000'000;
+
+Mistake unknown_column(const Yaml& name, const Schema& schema) {
+  std::vector<std::string> columns(schema.fields.size());
+  std::ranges::transform(schema.fields, columns.begin(), &Field::name);
+  return name.mistake(unknown("column", name.text, columns));
+}
+
+/// Scalars stay text, so that the column's type decides what they mean.
+Json cell_of(const Yaml& cell, Type type) {
+  if (cell.kind == Yaml::Kind::scalar) {
+    return cell.text;
+  }
+  if (cell.kind != Yaml::Kind::list || !is_array(type)) {
+    return to_json(cell);
+  }
+  Json elements = Json::array();
+  for (const Yaml& element : cell.items) {
+    elements.push_back(cell_of(element, element_type(type)));
+  }
+  return elements;
+}
+
+/// One for each field; null where a map leaves it out.
+Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const Schema& schema) {
+  if (row.kind != Yaml::Kind::list && row.kind != Yaml::Kind::map) {
+    return row.mistake("a row is a list of values, or a map from column to value");
+  }
+  if (row.kind == Yaml::Kind::list && row.items.size() != schema.fields.size()) {
+    return row.mistake(fmt::format("the table has {} columns, but this row has {}",
+                                   schema.fields.size(), row.items.size()));
+  }
+  std::vector<const Yaml*> cells(schema.fields.size());
+  for (std::size_t index = 0; index < row.items.size(); ++index) {
+    const Field* field = row.kind == Yaml::Kind::list
+                             ? &schema.fields[index]
+                             : schema.find_ignoring_case(row.keys[index].text);
+    if (field == nullptr) {
+      return unknown_column(row.keys[index], schema);
+    }
+    if (std::exchange(cells[field - schema.fields.data()], &row.items[index]) != nullptr) {
+      return row.keys[index].mistake(fmt::format("the column '{}' is given twice", field->name));
+    }
+  }
+  return cells;
+}
+
+Read<> append_yaml_row(Batch& batch, const Schema& schema, const Yaml& row) {
+  CUVEE_ASSIGN(const auto cells, cells_of(row, schema));
+  Json values = Json::array();
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    values.push_back(cells[index] != nullptr ? cell_of(*cells[index], schema.fields[index].type)
+                                             : Json());
+  }
+  const Status appended = append_json_row(batch, schema, values);
+  // To point at the value at fault, try each alone.
+  for (std::size_t index = 0; !appended && index < cells.size(); ++index) {
+    const Schema alone{.fields = {schema.fields[index]}};
+    Batch scratch = empty_batch(alone);
+    if (cells[index] != nullptr) {
+      CUVEE_TRY(
+          located(*cells[index], append_json_row(scratch, alone, Json::array({values[index]}))));
+    }
+  }
+  return located(row, appended);
+}
+
+/// Pinot's JSON: a map, JSON text, or the path of a file.
+Read<Json> as_pinot_json(const Yaml& value) {
+  if (value.kind == Yaml::Kind::map) {
+    return to_json(value);
+  }
+  std::string text = value.text;
+  const bool is_inline = trim(text).starts_with('{');
+  if (!is_inline) {
+    CUVEE_ASSIGN(text, as_file_content(value));
+  }
+  const Result<Json> json = parse_json(text);
+  if (!json || !json->is_object()) {
+    return value.mistake(fmt::format("{}{}", is_inline ? "" : value.as_path() + ": ",
+                                     json ? "expected a JSON object" : json.error().message));
+  }
+  return *json;
+}
+
+Read<Schema> read_columns(const Yaml& columns) {
+  CUVEE_TRY(check_map(columns, "'columns'"));
+  Schema schema;
+  for (std::size_t index = 0; index < columns.keys.size(); ++index) {
+    const Yaml& name = columns.keys[index];
+    const Type type = parse_type(columns.items[index].text).value_or(Type::unknown);
+    if (!is_column_type(type)) {
+      return unknown_type(columns.items[index]);
+    }
+    if (name.text.empty() || name.text.starts_with('$')) {
+      return name.mistake("a column's name cannot be empty, or begin with '$'");
+    }
+    if (const Field* other = schema.find_ignoring_case(name.text)) {
+      return name.mistake(fmt::format("'{}' and '{}' differ only in case", other->name, name.text));
+    }
+    schema.fields.push_back({.name = name.text, .type = type});
+  }
+  return schema;
+}
+
+Read<Schema> read_schema(const Yaml& name, const Yaml& table, Json& json) {
+  CUVEE_ASSIGN(const Yaml* given, either_key(table, "columns", "schema"));
+  if (given == nullptr) {
+    return name.mistake(fmt::format("the table '{}' needs 'columns' or 'schema'", name.text));
+  }
+  Schema schema;
+  if (given == table.find("columns")) {
+    CUVEE_ASSIGN(schema, read_columns(*given));
+  } else {
+    CUVEE_ASSIGN(json, as_pinot_json(*given));
+    json["schemaName"] = name.text;
+    CUVEE_ASSIGN(schema, located(*given, schema_from_json(json)));
+  }
+  if (schema.fields.empty()) {
+    return given->mistake("a table needs at least one column");
+  }
+  return schema;
+}
+
+/// What the config leaves out is taken from the table's keys, and what it says must agree.
+Read<> read_table_config(const Yaml& table, TableSpec& spec) {
+  const Yaml& given = *table.find("table_config");
+  CUVEE_ASSIGN(const Json overrides, as_pinot_json(given));
+  Json json = TableConfig::minimal_json(spec.name, spec.replicas, spec.time_column);
+  json.merge_patch(overrides);
+  if (!overrides.contains("tableName")) {
+    json["tableName"] = raw_table_name(spec.name);
+  }
+  CUVEE_ASSIGN(const TableConfig config, located(given, TableConfig::from_json(json)));
+  if (config.name != spec.name && config.name != without_database(spec.name)) {
+    return given.mistake(
+        fmt::format("this config is of '{}', but the table is '{}'", config.name, spec.name));
+  }
+  if (const Yaml* key = table.find("replicas");
+      key != nullptr && config.replication != spec.replicas) {
+    return key->mistake(fmt::format("'table_config' asks for {} replicas", config.replication));
+  }
+  if (const Yaml* key = table.find("time_column");
+      key != nullptr && config.time_column != spec.time_column) {
+    return key->mistake(
+        fmt::format("the time column of 'table_config' is '{}'", config.time_column));
+  }
+  spec.replicas = config.replication;
+  spec.time_column = config.time_column;
+  spec.table_config = config.json;
+  spec.table_config["tableName"] = spec.name;
+  return {};
+}
+
+Read<> settle_time_column(const Yaml& table, TableSpec& spec) {
+  if (spec.time_column.empty()) {
+    return {};
+  }
+  Yaml name = *table.find(table.find("time_column") != nullptr ? "time_column" : "table_config");
+  name.text = spec.time_column;
+  const auto field = std::ranges::find(spec.schema.fields, spec.time_column, &Field::name);
+  if (field == spec.schema.fields.end()) {
+    return unknown_column(name, spec.schema);
+  }
+  return field->kind == FieldKind::date_time ? Read<>() : located(name, make_date_time(*field));
+}
+
+Read<LogicalTableSpec::Member> read_member(const Yaml& value, std::string_view database) {
+  LogicalTableSpec::Member member;
+  const Yaml* name = &value;
+  if (value.kind == Yaml::Kind::map) {
+    CUVEE_TRY(check_keys(value, "a member", {"table", "multiCluster"}));
+    CUVEE_TRY(read_key(value, "multiCluster", member.multi_cluster, as_flag));
+    name = value.find("table");
+    if (name == nullptr) {
+      return value.mistake("a member needs 'table'");
+    }
+  }
+  CUVEE_TRY(as_table_name(*name));
+  const Result<std::string> qualified = qualify_table_name(name->text, database);
+  if (!qualified) {
+    return name->mistake(
+        fmt::format("a member must be in its logical table's database, '{}'", database));
+  }
+  member.table = *qualified;
+  return member;
+}
+
+}  // namespace
+
+Read<std::string> as_table_name(const Yaml& value) {
+  CUVEE_ASSIGN(const std::string text, as_text(value));
+  const bool is_word = std::ranges::all_of(text, [](char letter) {
+    return absl::ascii_isalnum(letter) || letter == '_' || letter == '-' || letter == '.';
+  });
+  if (!is_word || text.starts_with('.') || without_database(raw_table_name(text)).empty()) {
+    return value.mistake(fmt::format(
+        "'{}' is not a table's name, such as sales, shop.sales or sales_REALTIME", text));
+  }
+  return located(value, qualify_table_name(text, ""));
+}
+
+Read<Batch> read_table_data(const Yaml& map, const Schema& schema) {
+  CUVEE_ASSIGN(const Yaml* given, either_key(map, "rows", "file"));
+  Batch batch = empty_batch(schema);
+  if (given == nullptr) {
+    return batch;
+  }
+  if (given == map.find("file")) {
+    CUVEE_ASSIGN(const std::string content, as_file_content(*given));
+    Result<Batch> rows = read_row_file(content, schema);
+    if (!rows) {
+      return given->mistake(fmt::format("{}: {}", given->as_path(), rows.error().message));
+    }
+    return std::move(*rows);
+  }
+  CUVEE_ASSIGN(const auto rows, as_items(*given));
+  for (const Yaml& row : rows) {
+    CUVEE_TRY(append_yaml_row(batch, schema, row));
+  }
+  return batch;
+}
+
+Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers) {
+  CUVEE_TRY(check_keys(table, "a table",
+                       {"columns", "schema", "table_config", "time_column", "segments", "replicas",
+                        "ingested", "rows", "file"}));
+  TableSpec spec{.place = name.mistake({}).place};
+  CUVEE_ASSIGN(spec.name, as_table_name(name));
+  spec.name = with_table_type(spec.name, table_type_of(spec.name).value_or(TableType::offline));
+  CUVEE_ASSIGN(spec.schema, read_schema(name, table, spec.schema_json));
+  spec.schema.name = raw_table_name(spec.name);
+  CUVEE_TRY(read_key(table, "time_column", spec.time_column, as_text));
+  CUVEE_TRY(read_key(table, "segments", spec.segments, as_whole(1, segments_max)));
+  CUVEE_TRY(read_key(table, "replicas", spec.replicas, as_whole(1, 1000)));
+  CUVEE_TRY(read_key(table, "ingested", spec.ingested, as_flag));
+  if (table.find("table_config") != nullptr) {
+    CUVEE_TRY(read_table_config(table, spec));
+  }
+  CUVEE_TRY(settle_time_column(table, spec));
+  CUVEE_ASSIGN(spec.rows, read_table_data(table, spec.schema));
+
+  if (spec.replicas > servers) {
+    const Yaml* key = table.find("replicas");
+    return (key != nullptr ? *key : name)
+        .mistake(fmt::format("{} replicas need as many servers, but the cluster has {}",
+                             spec.replicas, servers));
+  }
+  if (spec.segments > 1 && static_cast<std::size_t>(spec.segments) > spec.rows.row_count()) {
+    return table.find("segments")
+        ->mistake(fmt::format("{} segments need as many rows, but the table has {}", spec.segments,
+                              spec.rows.row_count()));
+  }
+  return spec;
+}
+
+Read<LogicalTableSpec> read_logical_table(const Yaml& name, const Yaml& members) {
+  LogicalTableSpec spec{.place = name.mistake({}).place};
+  CUVEE_ASSIGN(spec.name, as_table_name(name));
+  CUVEE_ASSIGN(const auto items, as_items(members));
+  if (items.empty()) {
+    return name.mistake("a logical table needs at least one member");
+  }
+  for (const Yaml& item : items) {
+    CUVEE_ASSIGN(auto member, read_member(item, database_of(spec.name)));
+    if (std::ranges::count(spec.members, member.table, &LogicalTableSpec::Member::table) > 0) {
+      return item.mistake(fmt::format("the member '{}' is given twice", member.table));
+    }
+    spec.members.push_back(std::move(member));
+  }
+  return spec;
+}
+
+}  // namespace cuvee::sim

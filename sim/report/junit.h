@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "sim/report/terminal.h"
+
+namespace cuvee::sim {
+
+/// A test case for each file. A failure holds the terminal's report, without colour. Bytes that XML
+/// cannot hold become U+FFFD.
+[[nodiscard]] std::string to_junit(std::span<const FileResult> results, TextStyle style);
+
+}  // namespace cuvee::sim

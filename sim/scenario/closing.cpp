@@ -1,0 +1,88 @@
+#include "sim/scenario/closing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cuvee::sim {
+namespace {
+
+/// Time for the last cancels and closes to arrive, over links with no fault on them.
+constexpr Duration rest_time_max = 30s;
+
+Task<> ask_after_recovery(Runner& runner, RecoveryQuestion asked) {
+  Question& question = asked.question;
+  // It is the checker that judges the answer.
+  std::ignore = co_await runner.run({.action = QueryStep{.sql = std::move(question.sql),
+                                                         .at = std::move(asked.broker),
+                                                         .database = std::move(question.database),
+                                                         .options = std::move(question.options),
+                                                         .model = std::move(question.model)},
+                                     .expected = {.any_errors = true}});
+}
+
+std::vector<Leftover> work_still_running(Federation& federation) {
+  std::vector<Leftover> running;
+  for (const Roster::Member& member : federation.roster().members()) {
+    if (const Broker* broker = federation.broker(member.name)) {
+      running.push_back({member.name, "running queries", broker->running_queries()});
+    } else if (const fakes::Server* server = federation.server(member.name)) {
+      running.push_back({member.name, "running requests", server->running_requests().size()});
+    }
+  }
+  return running;
+}
+
+std::vector<Leftover> remains_after_stop(Federation& federation) {
+  Testbed& testbed = federation.testbed();
+  std::vector<Leftover> remains = {{"client", "tasks", testbed.client().task_count()},
+                                   {"the simulation", "timers", testbed.world().events().size()}};
+  for (const auto& [name, cluster] : federation.clusters()) {
+    remains.push_back({name + "/zk", "watches", cluster.ensemble.watch_count()});
+    remains.push_back({name + "/zk", "connections", cluster.ensemble.connection_count()});
+  }
+  for (const Connection& connection : testbed.links().open_connections()) {
+    remains.push_back({connection.caller, fmt::format("connections to {}", connection.callee), 1});
+  }
+  return remains;
+}
+
+/// What is left once there is nothing, or once there has been time enough.
+std::vector<Leftover> left_at_rest(Federation& federation,
+                                   std::vector<Leftover> (*find)(Federation&)) {
+  constexpr Duration interval = 100ms;
+  std::vector<Leftover> left = find(federation);
+  for (Duration waited{0}; waited < rest_time_max && std::ranges::any_of(left, &Leftover::count);
+       waited += interval) {
+    federation.testbed().run_for(interval);
+    left = find(federation);
+  }
+  return left;
+}
+
+}  // namespace
+
+Task<> check_recovery(Federation& federation, Runner& runner, Checker& checker) {
+  Runtime& client = federation.testbed().client();
+  // A node that cannot start again logs that, and its absence fails the questions.
+  std::ignore = co_await federation.apply({.kind = FaultKind::heal});
+  if (!co_await client.sleep(recovery_time)) {
+    co_return;
+  }
+  Scope asking(client);
+  for (RecoveryQuestion& question : checker.begin_recovery()) {
+    asking.spawn(ask_after_recovery(runner, std::move(question)));
+  }
+  co_await asking.join();
+}
+
+bool check_for_leaks(Federation& federation, Checker& checker, Duration limit) {
+  checker.on_idle(left_at_rest(federation, work_still_running));
+  if (!federation.testbed().try_run(federation.stop(), limit)) {
+    return false;
+  }
+  checker.on_stopped(left_at_rest(federation, remains_after_stop));
+  return true;
+}
+
+}  // namespace cuvee::sim

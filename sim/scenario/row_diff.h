@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/protocol/json.h"
+#include "sim/scenario/problem.h"
+
+namespace cuvee::sim {
+
+/// A response's `resultTable`. Each row is a list as long as `columns` and `types`.
+struct AnswerTable {
+  std::vector<std::string> columns;
+  std::vector<std::string> types;
+  Json rows = Json::array();
+};
+
+/// Whether a number as someone wrote it stands for this one: it is equal but for the noise of
+/// floating point, or is its rounding to six digits or more.
+[[nodiscard]] bool is_same_number(const std::string& written, const Json& actual);
+
+/// Reads each expected cell by its column's type. Nothing if the rows are the same.
+[[nodiscard]] std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual,
+                                               bool in_order);
+
+/// The first few rows, as a scenario file would have them.
+[[nodiscard]] std::vector<std::string> show_rows(const AnswerTable& table);
+
+}  // namespace cuvee::sim

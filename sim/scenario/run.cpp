@@ -1,0 +1,173 @@
+#include "sim/scenario/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/federation/audit.h"
+#include "sim/kernel/simulation.h"
+#include "sim/scenario/closing.h"
+#include "sim/scenario/runner.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// Every part of a run has its own bound, so only a bug can use this up.
+constexpr Duration phase_time_max = 1h;
+
+Duration time_allowed(const Step& step) {
+  const auto* wait = std::get_if<WaitStep>(&step.action);
+  return phase_time_max + step.expected.within.value_or(0s) +
+         (wait != nullptr ? wait->duration : 0s);
+}
+
+class ScenarioRun {
+ public:
+  ScenarioRun(const Scenario& scenario, Federation& federation, Checker* checker)
+      : scenario_(scenario),
+        federation_(federation),
+        testbed_(federation.testbed()),
+        checker_(checker),
+        runner_(federation, checker) {}
+
+  Outcome run() && {
+    if (start() &&
+        std::ranges::all_of(scenario_.steps, std::bind_front(&ScenarioRun::take, this))) {
+      close();
+    }
+    if (checker_ != nullptr) {
+      outcome_.violations = checker_->violations();
+      outcome_.counts = checker_->counts();
+    }
+    return std::move(outcome_);
+  }
+
+ private:
+  bool start() {
+    const std::optional<Status> started = testbed_.try_run(federation_.start(), phase_time_max);
+    if (!started || !*started) {
+      fail({.problems = {{"the federation did not start" +
+                          (started ? ": " + started->error().message : "")}}});
+    }
+    return outcome_.passed();
+  }
+
+  bool take(const Step& step) {
+    std::optional<StepResult> result = testbed_.try_run(runner_.run(step), time_allowed(step));
+    if (!result) {
+      result = {.problems = {{"the step did not end in " + to_string(time_allowed(step))}}};
+    }
+    ++outcome_.steps_run;
+    for (const Problem& note : result->notes) {
+      outcome_.notes.push_back({step.place, note.summary});
+    }
+    if (!result->problems.empty()) {
+      fail({.place = step.place, .problems = std::move(result->problems)}, result->node);
+    }
+    return heed_checker(result->node);
+  }
+
+  void close() {
+    bool ended = testbed_.try_run(runner_.await_all(), phase_time_max);
+    for (const std::string& fault : federation_.injector().disarm()) {
+      outcome_.notes.push_back({{scenario_.file}, fmt::format("'{}' was never set off", fault)});
+    }
+    if (checker_ == nullptr || !heed_checker({})) {
+      return;
+    }
+    ended =
+        ended && testbed_.try_run(check_recovery(federation_, runner_, *checker_), phase_time_max);
+    if (!heed_checker({})) {
+      return;
+    }
+    if (!ended || !check_for_leaks(federation_, *checker_, phase_time_max)) {
+      fail({.problems = {{"after the last step, the federation did not come to rest"}}});
+    }
+    if (heed_checker({})) {
+      miss_expected_violations();
+    }
+  }
+
+  /// Makes findings of the first violations that the scenario does not expect, and says whether the
+  /// run may go on.
+  bool heed_checker(const std::string& node) {
+    if (checker_ == nullptr) {
+      return outcome_.passed();
+    }
+    for (const Violation& violation : std::span(checker_->violations()).subspan(violations_seen_)) {
+      const Place place = runner_.place_of(violation.tag);
+      if (violation.invariant == "model") {
+        outcome_.mistake = {place, violation.summary};
+      } else if (!scenario_.violates.contains(violation.invariant) &&
+                 std::ranges::count(outcome_.findings, violation.invariant, &Finding::invariant) ==
+                     0) {
+        fail(
+            {place, violation.invariant, violation.time, {{violation.summary, violation.evidence}}},
+            node);
+      }
+    }
+    violations_seen_ = checker_->violations().size();
+    return outcome_.passed();
+  }
+
+  void miss_expected_violations() {
+    const auto place = scenario_.places.find("violates");
+    for (const std::string& name : scenario_.violates) {
+      if (std::ranges::count(checker_->violations(), name, &Violation::invariant) == 0) {
+        fail({.place = place != scenario_.places.end() ? place->second : Place{},
+              .problems = {{fmt::format("the run should break '{}', but it held", name)}}});
+      }
+    }
+  }
+
+  void fail(Finding finding, const std::string& node = {}) {
+    if (finding.invariant.empty()) {
+      finding.time = testbed_.world().now();
+    }
+    if (finding.place.file.empty()) {
+      finding.place.file = scenario_.file;
+    }
+    finding.story = tell_story(testbed_.trace().events(), finding.time, node);
+    outcome_.findings.push_back(std::move(finding));
+  }
+
+  const Scenario& scenario_;
+  Federation& federation_;
+  Testbed& testbed_;
+  Checker* checker_;
+  Runner runner_;
+  std::size_t violations_seen_ = 0;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement) {
+  const Instant begin = testbed.world().now();
+  const auto created = Federation::create(testbed, scenario, std::move(placement));
+  if (!created) {
+    return {.mistake = created.error()};
+  }
+  Federation& federation = **created;
+  std::optional<Audit> audit;
+  if (!federation.is_live()) {
+    audit.emplace(federation, scenario);
+  }
+  Outcome outcome = ScenarioRun(scenario, federation, audit ? &audit->checker() : nullptr).run();
+  outcome.elapsed = testbed.world().now() - begin;
+  outcome.digest = testbed.trace().digest();
+  return outcome;
+}
+
+Outcome run_scenario(const Scenario& scenario, const RunOptions& options) {
+  const std::uint64_t seed = options.seed.value_or(scenario.seed);
+  Simulation simulation(seed, scenario.start_time.value_or(default_start_time));
+  if (options.trace != nullptr) {
+    simulation.trace().write_to(*options.trace);
+  }
+  Outcome outcome = run_on(simulation, scenario, {});
+  outcome.seed = seed;
+  return outcome;
+}
+
+}  // namespace cuvee::sim

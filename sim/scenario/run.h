@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "sim/check/facts.h"
+#include "sim/federation/placement.h"
+#include "sim/format/scenario.h"
+#include "sim/scenario/problem.h"
+#include "sim/scenario/story.h"
+
+namespace cuvee::sim {
+
+/// A reason why a run failed.
+struct Finding {
+  Place place;            ///< Of the step at fault, if there is one.
+  std::string invariant;  ///< The one that broke; empty if an expectation failed.
+  Instant time;
+  Problems problems;
+  Story story;
+};
+
+/// A plain value that says how one run went.
+struct Outcome {
+  std::uint64_t seed = 0;
+  std::optional<Mistake> mistake;  ///< The scenario cannot be run as it is.
+  /// A run ends with the first step that fails, or during which an invariant breaks.
+  std::vector<Finding> findings;
+  std::vector<Violation> violations;  ///< Also those that the scenario expects.
+  std::vector<Mistake> notes;         ///< Worth a look, but no failure.
+  std::size_t steps_run = 0;
+  Duration elapsed{0};       ///< In the run's own world.
+  std::uint64_t digest = 0;  ///< See Trace::digest.
+  CheckCounts counts;
+
+  [[nodiscard]] bool passed() const { return !mistake && findings.empty(); }
+};
+
+struct RunOptions {
+  std::optional<std::uint64_t> seed;  ///< When absent, the scenario's own.
+  std::ostream* trace = nullptr;      ///< Gets every event as a line of JSON.
+};
+
+/// Runs it in a simulation of its own. Any number may run at once, on different threads.
+[[nodiscard]] Outcome run_scenario(const Scenario& scenario, const RunOptions& options = {});
+
+/// Runs it on a testbed that has no nodes yet. Invariants are checked unless it is live. The caller
+/// fills in the seed.
+[[nodiscard]] Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement);
+
+}  // namespace cuvee::sim

@@ -1,0 +1,277 @@
+#include "sim/scenario/runner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/protocol/text.h"
+#include "sim/federation/changes.h"
+#include "sim/scenario/judge.h"
+
+namespace cuvee::sim {
+namespace {
+
+constexpr Duration repeat_interval = 100ms;
+constexpr std::size_t log_lines_shown = 12;
+
+Reply reply_of(const Status& status) { return status ? Reply(HttpResponse{}) : status.error(); }
+
+/// The name and detail of a step's mark. Headers and bodies stay out: they may hold credentials.
+struct StepMark {
+  using Mark = std::pair<std::string_view, std::string>;
+  Mark operator()(const QueryStep& step) const { return {"step.query", step.sql}; }
+  Mark operator()(const AwaitStep& step) const { return {"step.await", step.name}; }
+  Mark operator()(const HttpStep& step) const {
+    return {"step.http", step.method + " " + step.path};
+  }
+  Mark operator()(const LoadStep& step) const {
+    return {"step.load",
+            fmt::format("{}/{}, {} rows", step.cluster, step.table, step.rows.row_count())};
+  }
+  Mark operator()(const RebalanceStep& step) const {
+    return {"step.rebalance", step.cluster + "/" + step.table};
+  }
+  Mark operator()(const ZnodeStep& step) const {
+    return {"step.znode", step.cluster + "/" + step.path};
+  }
+  Mark operator()(const FaultStep& step) const { return {"step.fault", to_string(step.fault)}; }
+  Mark operator()(const WaitStep& step) const { return {"step.wait", to_string(step.duration)}; }
+  Mark operator()(const LogStep& step) const { return {"step.log", step.text}; }
+};
+
+std::string database_header(const QueryStep& query) {
+  for (const auto& [name, value] : query.headers) {
+    if (equals_ignoring_case(name, "Database")) {
+      return value;
+    }
+  }
+  return query.database;
+}
+
+Problems judge_log(const Trace& trace, const std::string& node, const std::string& text) {
+  std::vector<std::string> lines;
+  for (const TraceEvent& event : trace.events()) {
+    if (event.node == node && event.name.starts_with("log.")) {
+      if (event.detail.find(text) != std::string::npos) {
+        return {};
+      }
+      lines.push_back(event.detail);
+    }
+  }
+  const bool is_cut = lines.size() > log_lines_shown;
+  lines.erase(lines.begin(), is_cut ? lines.end() - log_lines_shown : lines.begin());
+  return {{fmt::format("{} has not logged that; {}", node,
+                       lines.empty() ? "its log is empty"
+                       : is_cut      ? "its log ends"
+                                     : "its log is"),
+           std::move(lines)}};
+}
+
+}  // namespace
+
+struct Runner::Flight {
+  std::string broker;  ///< Empty until one has begun it.
+  std::string request_id;
+  bool is_scattered = false;
+  bool is_answered_by_fault = false;
+};
+
+class Runner::Flights {
+ public:
+  /// By tag.
+  std::map<std::string, std::shared_ptr<Flight>, std::less<>> open;
+  /// A query was scattered, or a step has ended.
+  Signal changed;
+
+  void on_event(const TraceEvent& event) {
+    if (event.name == "query.begin") {
+      const std::size_t space = event.detail.find(' ');
+      if (const auto found = open.find(event.detail.substr(space + 1)); found != open.end()) {
+        *found->second = {event.node, event.detail.substr(0, space)};
+      }
+    } else if (event.name == "query.scatter") {
+      for (const auto& [tag, flight] : open) {
+        flight->is_scattered |= flight->broker == event.node && flight->request_id == event.detail;
+      }
+      changed.notify();
+    } else if (event.name == "fault.answer" && open.contains(event.detail)) {
+      open.at(event.detail)->is_answered_by_fault = true;
+    }
+  }
+};
+
+Runner::Runner(Federation& federation, Checker* checker)
+    : federation_(federation),
+      client_(federation.testbed().client()),
+      checker_(checker),
+      flights_(std::make_shared<Flights>()),
+      background_(client_) {
+  federation.testbed().trace().subscribe([weak = std::weak_ptr(flights_)](const TraceEvent& event) {
+    if (const auto flights = weak.lock()) {
+      flights->on_event(event);
+    }
+  });
+}
+
+Runner::~Runner() = default;
+
+Task<StepResult> Runner::run(Step step) {
+  Result<Step> expanded = expand_references(std::move(step), references_);
+  if (!expanded) {
+    co_return StepResult{.problems = {{expanded.error().message,
+                                       {"A query has an id only once a broker has begun it."}}}};
+  }
+  const auto [name, detail] = std::visit(StepMark(), expanded->action);
+  client_.mark(name, detail);
+  if (std::holds_alternative<AwaitStep>(expanded->action)) {
+    co_return co_await await_named(std::move(*expanded));
+  }
+  if (!expanded->name.empty()) {
+    co_return co_await begin_named(std::move(*expanded));
+  }
+  co_return co_await repeat(std::move(*expanded));
+}
+
+Task<StepResult> Runner::repeat(Step step) {
+  const Instant begin = client_.now();
+  const auto attempt = std::make_shared<Attempt>(std::move(step));
+  const std::optional<Duration> within = attempt->step.expected.within;
+  for (int tries = 1;; ++tries) {
+    const Instant next = client_.now() + repeat_interval;
+    co_await perform(attempt);
+    StepResult result = judge(*attempt, attempt->step.expected);
+    if (result.problems.empty() || !within) {
+      co_return result;
+    }
+    if (std::max(next, client_.now()) > begin + *within || !co_await client_.sleep_until(next)) {
+      result.problems.insert(
+          result.problems.begin(),
+          Problem{fmt::format(
+              "it did not hold within {}; at the last of {} tries:", to_string(*within), tries)});
+      co_return result;
+    }
+  }
+}
+
+Task<StepResult> Runner::begin_named(Step step) {
+  const std::string name = step.name;
+  const bool is_query = std::holds_alternative<QueryStep>(step.action);
+  const auto attempt = named_[name] = std::make_shared<Attempt>(std::move(step));
+  background_.spawn(perform(attempt));
+  // A turn of the loop, so that it begins before the next step does.
+  bool waits = co_await client_.sleep(0s) && is_query;
+  while (waits && !attempt->reply && !(attempt->flight && attempt->flight->is_scattered)) {
+    waits = co_await flights_->changed.wait() == Wake::notified;
+  }
+  references_.erase(name + ".id");
+  references_.erase(name + ".broker");
+  if (attempt->flight && !attempt->flight->broker.empty()) {
+    references_[name + ".id"] = attempt->flight->request_id;
+    references_[name + ".broker"] = federation_.instance_id(attempt->flight->broker);
+  }
+  co_return StepResult{};
+}
+
+Task<StepResult> Runner::await_named(Step step) {
+  const std::string& name = std::get<AwaitStep>(step.action).name;
+  const auto named = named_.extract(name);
+  if (!named) {
+    co_return StepResult{.problems = {{fmt::format("no step named '{}' is under way", name)}}};
+  }
+  while (!named.mapped()->reply) {
+    if (const Wake wake = co_await flights_->changed.wait(); wake != Wake::notified) {
+      co_return StepResult{.problems = {{to_error(wake).message}}};
+    }
+  }
+  co_return judge(*named.mapped(), step.expected);
+}
+
+Task<> Runner::perform(AttemptPtr attempt) {
+  const Instant begin = client_.now();
+  Task<Reply> task =
+      std::visit([&](const auto& action) { return act(action, *attempt); }, attempt->step.action);
+  attempt->reply.emplace(co_await task);
+  attempt->took = client_.now() - begin;
+  flights_->changed.notify();
+}
+
+StepResult Runner::judge(const Attempt& attempt, const Expectation& expected) const {
+  const Step::Action& action = attempt.step.action;
+  const Reply& reply = *attempt.reply;
+  StepResult result{.took = attempt.took};
+  if (const auto* log = std::get_if<LogStep>(&action)) {
+    result.node = node_or_first(federation_, log->at, Role::broker);
+    result.problems = judge_log(federation_.testbed().trace(), result.node, log->text);
+    return result;
+  }
+  if (const auto* query = std::get_if<QueryStep>(&action)) {
+    const std::string& broker = attempt.flight->broker;
+    result.node = broker.empty() ? node_or_first(federation_, query->at, Role::broker) : broker;
+    result.problems = judge_answer(query->sql, reply, expected);
+  } else {
+    result.problems = judge_reply(reply, expected);
+  }
+  if (reply) {
+    result.reply = *reply;
+  }
+  std::ranges::move(judge_time(attempt.took, expected),
+                    std::back_inserter(federation_.is_live() ? result.notes : result.problems));
+  return result;
+}
+
+Place Runner::place_of(const std::string& tag) const {
+  const auto found = places_.find(tag);
+  return found != places_.end() ? found->second : Place{};
+}
+
+Task<Reply> Runner::act(const QueryStep& query, Attempt& attempt) {
+  const std::string tag = fmt::format("q{}", ++queries_sent_);
+  attempt.flight = flights_->open[tag] = std::make_shared<Flight>();
+  if (checker_ != nullptr) {
+    places_[tag] = attempt.step.place;
+    checker_->on_query(tag, {query.sql, database_header(query), query.options, query.model});
+  }
+  Reply reply = co_await send_query(federation_, query, tag);
+  flights_->open.erase(tag);
+  if (checker_ != nullptr && reply && !attempt.flight->is_answered_by_fault) {
+    checker_->on_answer(tag, reply->status, reply->body);
+  }
+  co_return reply;
+}
+
+Task<Reply> Runner::act(const HttpStep& request, Attempt& /*attempt*/) {
+  return send_request(federation_, request);
+}
+
+Task<Reply> Runner::act(const LoadStep& load, Attempt& /*attempt*/) {
+  CUVEE_CO_ASSIGN(SegmentBlob blob, build_segment(federation_, load));
+  if (checker_ != nullptr && !load.only.empty()) {
+    checker_->on_segment({load.cluster, load.table, load.segment, blob, load.only});
+  }
+  co_return co_await load_segment(federation_, load, std::move(blob));
+}
+
+Task<Reply> Runner::act(const RebalanceStep& rebalance, Attempt& /*attempt*/) {
+  return rebalance_table(federation_, rebalance);
+}
+
+Task<Reply> Runner::act(const ZnodeStep& znode, Attempt& /*attempt*/) {
+  if (checker_ != nullptr) {
+    checker_->on_planted(znode.cluster, znode.path);
+  }
+  co_return reply_of(co_await plant_znode(federation_, znode));
+}
+
+Task<Reply> Runner::act(const FaultStep& fault, Attempt& /*attempt*/) {
+  if (fault.on) {
+    co_return reply_of(federation_.injector().arm(fault.fault, *fault.on));
+  }
+  co_return reply_of(co_await federation_.apply(fault.fault));
+}
+
+Task<Reply> Runner::act(const WaitStep& wait, Attempt& /*attempt*/) {
+  const bool slept = co_await client_.sleep(wait.duration);
+  co_return reply_of(slept ? Status() : to_error(Wake::cancelled));
+}
+
+}  // namespace cuvee::sim

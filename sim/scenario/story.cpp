@@ -1,0 +1,76 @@
+#include "sim/scenario/story.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace cuvee::sim {
+namespace {
+
+constexpr std::size_t story_lines_max = 30;
+constexpr std::size_t reactions_kept = 12;
+
+bool is_broker_name(std::string_view node) { return node.find("/broker") != std::string::npos; }
+
+std::optional<StoryLine> story_line_of(const TraceEvent& event) {
+  const std::string& name = event.name;
+  const auto step = [&event](std::string kind, std::string text) {
+    return StoryLine{event.time, std::move(kind), std::move(text), 1, true};
+  };
+  if (name == "fault.begin" || name == "fault.end") {
+    return step(name == "fault.begin" ? "fault" : "fault ends", event.detail);
+  }
+  if (name == "step.load" || name == "step.rebalance" || name == "step.znode" ||
+      (name == "step.http" && !event.detail.starts_with("GET"))) {
+    return step(name.substr(name.find('.') + 1), event.detail);
+  }
+  if (name == "log.warning" || name == "log.error") {
+    return StoryLine{event.time, event.node, event.detail};
+  }
+  if (name == "query.retry" || name == "query.hedge") {
+    return StoryLine{event.time, event.node, name.substr(name.find('.') + 1) + " " + event.detail};
+  }
+  return std::nullopt;
+}
+
+/// Drops the oldest lines of that kind, while there are too many in all and over `kept` of them.
+void thin_out(Story& story, bool is_step, std::size_t kept) {
+  const std::size_t of_kind = std::ranges::count(story.lines, is_step, &StoryLine::is_step);
+  std::size_t excess = std::min(story.lines.size() - std::min(story.lines.size(), story_lines_max),
+                                of_kind - std::min(of_kind, kept));
+  story.left_out += excess;
+  for (StoryLine& line : std::exchange(story.lines, {})) {
+    if (excess > 0 && line.is_step == is_step) {
+      --excess;
+    } else {
+      story.lines.push_back(std::move(line));
+    }
+  }
+}
+
+}  // namespace
+
+Story tell_story(std::span<const TraceEvent> events, Instant end, const std::string& broker) {
+  Story story;
+  for (const TraceEvent& event : events) {
+    std::optional<StoryLine> line = story_line_of(event);
+    if (!line || event.time > end ||
+        (is_broker_name(broker) && is_broker_name(event.node) && event.node != broker)) {
+      continue;
+    }
+    // A repeat is folded into its first, unless the scenario has done something in between.
+    const auto earlier = std::find_if(story.lines.rbegin(), story.lines.rend(), [&](auto& other) {
+      return other.is_step || (other.node == line->node && other.text == line->text);
+    });
+    if (earlier != story.lines.rend() && earlier->node == line->node &&
+        earlier->text == line->text) {
+      ++earlier->count;
+    } else {
+      story.lines.push_back(std::move(*line));
+    }
+  }
+  thin_out(story, false, reactions_kept);
+  thin_out(story, true, 0);
+  return story;
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,156 @@
+#include "sim/scenario/suite.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+#include <thread>
+
+#include "sim/format/fields.h"
+#include "sim/format/reader.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// Schemas, table configs and rows are JSON files too.
+bool is_scenario_file(const std::filesystem::path& path) {
+  constexpr std::size_t probed_size_max = 1 << 20;
+  if (path.extension() != ".json") {
+    return path.extension() == ".yaml" || path.extension() == ".yml";
+  }
+  const Result<std::string> text = read_whole_file(path, probed_size_max);
+  const Result<Json> json = text ? parse_json(*text) : text.error();
+  return json && json->is_object() && (json->contains("clusters") || json->contains("include"));
+}
+
+/// Hands out runs to threads, and gathers their outcomes by file.
+class Suite {
+ public:
+  Suite(const std::vector<std::string>& files, const SuiteOptions& options) : options_(options) {
+    for (const std::string& file : files) {
+      Entry& entry = entries_.emplace_back();
+      entry.result.file = file;
+      if (Read<Scenario> scenario = read_scenario_file(file)) {
+        entry.scenario = std::move(*scenario);
+        entry.result.step_count = entry.scenario.steps.size();
+        entry.runs_wanted = entry.scenario.steps.empty() ? 1 : options.seeds;
+      } else {
+        entry.result.outcome.mistake = scenario.error();
+      }
+    }
+  }
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    for (Entry& entry : entries_) {
+      while (entry.runs_begun < entry.runs_wanted) {
+        const std::uint64_t seed =
+            options_.first_seed.value_or(entry.scenario.seed) + entry.runs_begun++;
+        lock.unlock();
+        Outcome outcome = options_.run(entry.scenario, seed);
+        lock.lock();
+        add(entry.result, std::move(outcome));
+        report_finished();
+      }
+    }
+    report_finished();
+  }
+
+  std::vector<FileResult> take_results() {
+    std::vector<FileResult> results;
+    results.reserve(entries_.size());
+    for (Entry& entry : entries_) {
+      results.push_back(std::move(entry.result));
+    }
+    return results;
+  }
+
+ private:
+  struct Entry {
+    Scenario scenario;
+    std::uint64_t runs_wanted = 0;
+    std::uint64_t runs_begun = 0;
+    FileResult result;
+  };
+
+  static void add(FileResult& result, Outcome outcome) {
+    result.elapsed += outcome.elapsed;
+    add_counts(result.counts, outcome.counts);
+    if (!outcome.passed()) {
+      result.failed_seeds.insert(std::ranges::upper_bound(result.failed_seeds, outcome.seed),
+                                 outcome.seed);
+    }
+    const auto rank = [](const Outcome& one) { return std::pair(one.passed(), one.seed); };
+    if (result.runs++ == 0 || rank(outcome) < rank(result.outcome)) {
+      result.outcome = std::move(outcome);
+    }
+  }
+
+  void report_finished() {
+    for (; reported_ < entries_.size() &&
+           entries_[reported_].result.runs == entries_[reported_].runs_wanted;
+         ++reported_) {
+      entries_[reported_].scenario = {};
+      if (options_.on_file) {
+        options_.on_file(entries_[reported_].result);
+      }
+    }
+  }
+
+  const SuiteOptions& options_;
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+  std::size_t reported_ = 0;
+};
+
+}  // namespace
+
+Result<std::vector<std::string>> find_scenario_files(const std::vector<std::string>& paths) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) {
+      files.push_back(path);
+      continue;
+    }
+    std::set<std::string> found;
+    for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
+         entry.increment(error)) {
+      if (entry->path().filename().string().starts_with('.')) {
+        entry.disable_recursion_pending();
+      } else if (is_scenario_file(entry->path())) {
+        found.insert(entry->path());
+      }
+    }
+    if (error || found.empty()) {
+      return invalid(
+          fmt::format("{}: {}", path, error ? error.message() : "no scenario files here"));
+    }
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+std::vector<FileResult> run_suite(const std::vector<std::string>& files,
+                                  const SuiteOptions& options) {
+  Suite suite(files, options);
+  {
+    std::vector<std::jthread> helpers;
+    for (unsigned count = 1; count < options.threads; ++count) {
+      helpers.emplace_back([&suite] { suite.work(); });
+    }
+    suite.work();
+  }
+  return suite.take_results();
+}
+
+void add_counts(CheckCounts& sum, const CheckCounts& more) {
+  sum.answers += more.answers;
+  sum.by_wire += more.by_wire;
+  sum.by_rows += more.by_rows;
+  sum.refusals += more.refusals;
+}
+
+}  // namespace cuvee::sim

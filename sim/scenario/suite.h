@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/scenario/run.h"
+
+namespace cuvee::sim {
+
+/// Each file as given, and for each folder the scenario files under it, in name order: *.yaml,
+/// *.yml, and those *.json that have a scenario's keys. A folder with none is an error.
+[[nodiscard]] Result<std::vector<std::string>> find_scenario_files(
+    const std::vector<std::string>& paths);
+
+/// How one file fared, over all its seeds.
+struct FileResult {
+  std::string file;
+  std::size_t step_count = 0;  ///< With none it is a federation only, which is started once.
+  std::uint64_t runs = 0;
+  std::vector<std::uint64_t> failed_seeds;  ///< In order.
+  /// Of the lowest seed that failed, or else of the first. A file that cannot be read has its
+  /// mistake here.
+  Outcome outcome;
+  // Sums over the runs.
+  Duration elapsed{0};
+  CheckCounts counts;
+};
+
+struct SuiteOptions {
+  std::optional<std::uint64_t> first_seed;  ///< When absent, each file's own.
+  std::uint64_t seeds = 1;
+  unsigned threads = 1;
+  /// Performs one run, on any of the threads.
+  std::function<Outcome(const Scenario&, std::uint64_t seed)> run;
+  /// Hears of each file once it is done, in the files' order, one call at a time.
+  std::function<void(const FileResult&)> on_file;
+};
+
+/// Reads all the files, and then runs those that have no mistake. The results do not depend on the
+/// number of threads.
+[[nodiscard]] std::vector<FileResult> run_suite(const std::vector<std::string>& files,
+                                                const SuiteOptions& options);
+
+void add_counts(CheckCounts& sum, const CheckCounts& more);
+
+}  // namespace cuvee::sim

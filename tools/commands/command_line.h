@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/commands/console.h"
+
+namespace cuvee::tools {
+
+/// The whole of the program `cuvee`: gives its exit status. The first word is the program's name.
+[[nodiscard]] int run_command_line(const std::vector<std::string>& words, Console console);
+
+}  // namespace cuvee::tools

@@ -1,0 +1,84 @@
+#include "tools/commands/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "sim/report/junit.h"
+
+namespace cuvee::tools {
+namespace {
+
+/// It is opened before anything runs, so that a bad path costs no time. With no path it stays shut.
+Status open_output(std::ofstream& output, const std::string& path,
+                   const std::vector<std::string>& inputs) {
+  if (path.empty()) {
+    return {};
+  }
+  const auto is_input = [&path](const std::string& input) {
+    std::error_code missing;
+    return std::filesystem::equivalent(path, input, missing);
+  };
+  if (path.ends_with(".yaml") || path.ends_with(".yml") || std::ranges::any_of(inputs, is_input)) {
+    return invalid(fmt::format("'{}' looks like a scenario, and will not be written over", path));
+  }
+  output.open(path, std::ios::binary);
+  return output ? Status() : invalid(fmt::format("cannot write '{}'", path));
+}
+
+int exit_status_of(const sim::FileResult& result) {
+  if (result.outcome.mistake) {
+    return exit_bad_use;
+  }
+  return result.outcome.passed() ? exit_passed : exit_failed;
+}
+
+}  // namespace
+
+int run_command(const RunArguments& arguments, const Console& console) {
+  const auto files = sim::find_scenario_files(arguments.paths);
+  if (!files) {
+    return console.refuse(files.error().message);
+  }
+  std::ofstream trace;
+  std::ofstream junit;
+  const std::pair<std::ofstream&, const std::string&> outputs[] = {{trace, arguments.trace},
+                                                                   {junit, arguments.junit}};
+  for (const auto& [output, path] : outputs) {
+    if (const Status opened = open_output(output, path, *files); !opened) {
+      return console.refuse(opened.error().message);
+    }
+  }
+
+  const sim::TextStyle style{console.colour, console.program + " run"};
+  sim::SuiteOptions options{.first_seed = arguments.seed, .seeds = arguments.seeds};
+  options.threads = trace.is_open() ? 1 : std::thread::hardware_concurrency();
+  options.run = [&](const sim::Scenario& scenario, std::uint64_t seed) {
+    if (trace.is_open() && (files->size() > 1 || arguments.seeds > 1)) {
+      trace << dump_json({{"event", "run.begin"}, {"file", scenario.file}, {"seed", seed}}) << '\n';
+    }
+    return sim::run_scenario(scenario, {seed, trace.is_open() ? &trace : nullptr});
+  };
+  int status = exit_passed;
+  options.on_file = [&](const sim::FileResult& result) {
+    console.out << sim::show_file(result, style) << std::flush;
+    status = std::max(status, exit_status_of(result));
+  };
+  const std::vector<sim::FileResult> results = sim::run_suite(*files, options);
+  console.out << sim::show_totals(results, style);
+
+  if (junit.is_open()) {
+    junit << sim::to_junit(results, style);
+  }
+  for (const auto& [output, path] : outputs) {
+    if (output.is_open() && !output.flush()) {
+      status = console.refuse(fmt::format("could not write all of '{}'", path));
+    }
+  }
+  return status;
+}
+
+}  // namespace cuvee::tools
