@@ -40,3 +40,5 @@ cuvee_tests(check sim_check)
 cuvee_tests(format sim_format)
 
 cuvee_tests(scenario tools_commands)
+
+cuvee_tests(explore sim_explore)

@@ -10,7 +10,7 @@
 #include "sim/check/choices.h"
 #include "sim/check/model.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 constexpr std::size_t search_steps_max = 200'000;
@@ -307,4 +307,4 @@ Verdict judge_answer(const AnswerCase& answer, Reference& reference) {
   return AnswerSearch(answer, reference).run();
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -10,7 +10,7 @@
 #include "sim/check/reference.h"
 #include "sim/check/wire_log.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// An answer to a query on one table, with all that bears on it.
 struct AnswerCase {
@@ -39,4 +39,4 @@ struct Verdict {
 /// choice of the replies received, a moment of each table, and a copy of each segment.
 [[nodiscard]] Verdict judge_answer(const AnswerCase& answer, Reference& reference);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

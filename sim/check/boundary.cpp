@@ -6,7 +6,7 @@
 
 #include "broker/protocol/date_time_format.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 const Field* find_time_field(const History& history, const Source& source) {
@@ -78,4 +78,4 @@ std::optional<TimeBound> boundary_by_rule(const History& history, const Reading&
   return earliest;
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

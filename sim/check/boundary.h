@@ -7,7 +7,7 @@
 #include "sim/check/coverage.h"
 #include "sim/check/wire_log.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// Where the chosen requests cut a hybrid table. It is a finding if its halves are read with
 /// different cuts, or with none.
@@ -20,4 +20,4 @@ namespace cuvee::sim {
                                                         const Reading& reading,
                                                         std::span<const Cover* const> covers);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

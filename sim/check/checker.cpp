@@ -10,6 +10,9 @@
 #include "sim/check/recovery.h"
 
 namespace cuvee::sim {
+
+using namespace check;
+
 namespace {
 
 /// How stale an answer may be once the federation has recovered.

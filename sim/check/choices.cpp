@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 struct ReplySearch {
@@ -61,4 +61,4 @@ bool choose_replies(const Choice& replies, const Tally& total, Overlap overlap, 
   return ReplySearch{replies, overlap, effort, accept}.extend(0, total, on_offer);
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -7,7 +7,7 @@
 
 #include "sim/check/wire_log.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// Bounds a search.
 class Effort {
@@ -63,4 +63,4 @@ bool choose_one_of_each(const std::vector<std::vector<T>>& lists, Effort& effort
   return false;
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 /// The last reply of a session was already on its way, and the reads behind it take time too.
@@ -59,4 +59,4 @@ bool Conditions::was_calm(Instant from, Instant until, Duration length) const {
   return calm_since != never && until - calm_since >= length;
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -8,7 +8,7 @@
 #include "sim/check/facts.h"
 #include "sim/check/timeline.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// The faults of a run, and what they excuse.
 class Conditions {
@@ -25,4 +25,4 @@ class Conditions {
   Timeline<std::vector<Hindrance>> faults_;
 };
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 bool holds_all(const TableMoment& moment, const SegmentNames& read) {
@@ -105,4 +105,4 @@ Result<std::vector<Cover>, Finding> find_covers(const Source& source, const Segm
                  describe_moments(source, window)};
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

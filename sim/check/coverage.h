@@ -9,7 +9,7 @@
 
 #include "sim/check/reading.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// Something wrong with an answer, on one way of explaining it.
 struct Finding {
@@ -51,4 +51,4 @@ using MayBeMissed = std::function<bool(const SegmentStanding::Lapse&)>;
 [[nodiscard]] std::optional<Finding> check_side_by_side(const Source& source,
                                                         const SegmentNames& read, Instant until);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

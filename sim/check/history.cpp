@@ -4,7 +4,9 @@
 #include <array>
 #include <utility>
 
-namespace cuvee::sim {
+#include "broker/protocol/instance.h"
+
+namespace cuvee::sim::check {
 namespace {
 
 enum class ZnodeKind { ideal_state, external_view, config, lineage, segment, logical, schema };
@@ -213,6 +215,14 @@ void TableHistory::record(Instant now) {
 void TableHistory::begin() { moments_.set(always, present()); }
 
 void ClusterHistory::on_znode(std::string_view path, const std::string* data, Instant now) {
+  if (path.starts_with("CONFIGS/PARTICIPANT/")) {
+    return take_record<InstanceConfig>(data, [&](const auto& config) {
+      disabled_instances.erase(std::string(path));
+      if (config && (!config->enabled || config->queries_disabled)) {
+        disabled_instances.emplace(path);
+      }
+    });
+  }
   const std::optional<ZnodeName> name = read_znode_name(path);
   if (!name) {
     return;
@@ -254,4 +264,4 @@ void ClusterHistory::on_planted(std::string_view path) {
   tampered.emplace(name ? raw_table_name(name->table) : "");
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -15,7 +15,7 @@
 #include "sim/check/facts.h"
 #include "sim/check/timeline.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// A segment that a query may read at one moment.
 struct SegmentStanding {
@@ -118,6 +118,7 @@ struct ClusterHistory {
   NameMap<Timeline<std::optional<Schema>>> schemas;
   /// The tables, without their types, that a planted record belongs to. "" stands for all.
   std::set<std::string, std::less<>> tampered;
+  std::set<std::string, std::less<>> disabled_instances;
 
   /// `now` is `always` for what the cluster starts with.
   void on_znode(std::string_view path, const std::string* data, Instant now);
@@ -127,4 +128,4 @@ struct ClusterHistory {
 /// By cluster.
 using History = NameMap<ClusterHistory>;
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -10,7 +10,7 @@
 #include "broker/protocol/text.h"
 #include "sim/check/tokens.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 using Tokens = std::vector<SqlToken>;
@@ -137,4 +137,4 @@ Intent read_intent(const Question& question, const BrokerFacts& broker) {
   return intent;
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -5,7 +5,7 @@
 
 #include "sim/check/facts.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// What a query asks for, as far as the invariants care.
 struct Intent {
@@ -32,4 +32,4 @@ struct Intent {
 
 [[nodiscard]] Intent read_intent(const Question& question, const BrokerFacts& broker);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -11,7 +11,7 @@
 #include "broker/protocol/text.h"
 #include "sim/check/tokens.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 constexpr double rounding_allowance = 1e-9;
@@ -246,4 +246,4 @@ Result<std::vector<std::string>> compare_with_model(Reference& reference, const 
   return compare_rows_with(std::move(rows), open, given);
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -6,7 +6,7 @@
 #include "broker/protocol/column.h"
 #include "sim/check/reference.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// How `answer` differs from every answer that the model allows over `table`, in lines for a
 /// person; none if it is one of them. Rows that tie in the model's outer ORDER BY may come in any
@@ -16,4 +16,4 @@ namespace cuvee::sim {
                                                                   const std::string& model,
                                                                   const Batch& answer);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

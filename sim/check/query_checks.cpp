@@ -7,7 +7,7 @@
 #include "broker/protocol/text.h"
 #include "sim/check/recovery.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 constexpr Duration deadline_allowance = 100ms;
@@ -116,4 +116,4 @@ std::optional<std::string> check_recovered(const AnswerCase& answer) {
   return std::nullopt;
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

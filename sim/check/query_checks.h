@@ -6,7 +6,7 @@
 #include "sim/check/answer.h"
 
 // The rules that need no search. Each gives a summary of what is wrong, or nothing.
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// Every request stays in the query's database, and goes to a table and a cluster that it asks for.
 [[nodiscard]] std::optional<std::string> check_isolation(const History& history,
@@ -30,4 +30,4 @@ namespace cuvee::sim {
 /// After recovery, an answer has only the flags that no healing would take away.
 [[nodiscard]] std::optional<std::string> check_recovered(const AnswerCase& answer);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

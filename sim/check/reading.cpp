@@ -4,7 +4,7 @@
 
 #include "broker/protocol/text.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 /// Prefers the exact name. Null if there is none.
@@ -153,4 +153,4 @@ std::vector<const Schema*> find_schemas(const History& history, const BrokerFact
   return schemas;
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -7,7 +7,7 @@
 #include "sim/check/history.h"
 #include "sim/check/intent.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// The time from which an answer may take its state.
 struct Window {
@@ -46,4 +46,4 @@ struct Reading {
                                                       const BrokerFacts& broker,
                                                       const Reading& reading, Window window);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

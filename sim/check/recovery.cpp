@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 Question count_rows_of(const std::string& table, bool is_logical) {
@@ -99,6 +99,11 @@ bool is_lasting_flag(const QueryError& flag, const History& history, const Broke
     case ErrorCode::table_is_disabled:
       return any_source(
           [](const Source& source) { return !source.history->moments().latest().enabled; });
+    case ErrorCode::segment_unavailable:
+      return lacks_a_boundary(reading) || any_source([&](const Source& source) {
+               const auto found = history.find(source.cluster);
+               return found != history.end() && !found->second.disabled_instances.empty();
+             });
     case ErrorCode::broker_resource_missing:
       return is_of_another_tenant(reading, broker);
     case ErrorCode::remote_cluster_unavailable:
@@ -114,4 +119,4 @@ bool is_lasting_flag(const QueryError& flag, const History& history, const Broke
   }
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -5,7 +5,7 @@
 #include "broker/protocol/query_error.h"
 #include "sim/check/reading.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// A count of each table and logical table of its own cluster, for each broker.
 [[nodiscard]] std::vector<RecoveryQuestion> list_recovery_questions(const History& history,
@@ -15,4 +15,4 @@ namespace cuvee::sim {
 [[nodiscard]] bool is_lasting_flag(const QueryError& flag, const History& history,
                                    const BrokerFacts& broker, const Reading& reading);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

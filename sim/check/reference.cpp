@@ -9,7 +9,7 @@
 
 #include "broker/protocol/json_cell.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 struct Reference::Shown {
   const ModelTable* table = nullptr;
@@ -298,4 +298,4 @@ Result<std::vector<ModelRow>> Reference::run(const std::string& sql) {
   return rows;
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

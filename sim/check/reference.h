@@ -12,7 +12,7 @@
 
 struct sqlite3;
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// A value as SQLite has it. Booleans are 0 and 1, timestamps milliseconds, decimals reals, bytes
 /// hexadecimal text, arrays JSON text, and NaN is null.
@@ -61,4 +61,4 @@ class Reference {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -7,7 +7,7 @@
 
 #include "broker/runtime/time.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// Before everything.
 inline constexpr Instant always = Instant::min();
@@ -44,4 +44,4 @@ class Timeline {
   std::vector<Entry> entries_{{always, T{}}};
 };
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

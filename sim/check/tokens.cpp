@@ -6,7 +6,7 @@
 
 #include "broker/protocol/text.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 bool is_word_letter(char letter) {
@@ -91,4 +91,4 @@ std::size_t find_outer(const std::vector<SqlToken>& tokens, std::string_view wor
   return std::min(from, tokens.size());
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

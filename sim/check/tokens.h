@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// A piece of SQL in either dialect. The checker has no parser: it only finds clauses.
 struct SqlToken {
@@ -29,4 +29,4 @@ struct SqlToken {
 [[nodiscard]] std::size_t find_outer(const std::vector<SqlToken>& tokens, std::string_view word,
                                      std::size_t from = 0);
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

@@ -7,7 +7,7 @@
 #include "broker/protocol/request.h"
 #include "broker/protocol/table_name.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 namespace {
 
 /// Adds bytes to a buffer, and hands over each frame that they complete.
@@ -116,4 +116,4 @@ const std::deque<Exchange>& WireLog::exchanges(const std::string& broker,
   return queries_[{broker, query_id}];
 }
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

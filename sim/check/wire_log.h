@@ -10,7 +10,7 @@
 
 #include "broker/runtime/time.h"
 
-namespace cuvee::sim {
+namespace cuvee::sim::check {
 
 /// The counters that a response must add up from its replies.
 struct Tally {
@@ -75,4 +75,4 @@ class WireLog {
   std::map<std::pair<std::string, std::string>, std::deque<Exchange>> queries_;
 };
 
-}  // namespace cuvee::sim
+}  // namespace cuvee::sim::check

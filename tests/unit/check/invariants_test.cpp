@@ -82,7 +82,7 @@ TEST_F(Invariants, ABrokenRecordIsNotAnEmptyTable) {
   checker.on_znode("west", "IDEALSTATES/w_OFFLINE", &broken);
   EXPECT_THAT(tell({.asked = {east}, .rows = {{7}}}), HasSubstr("lacks segment w_0"));
   checker.on_znode("west", "IDEALSTATES/w_OFFLINE", nullptr);
-  EXPECT_THAT(tell({.asked = {east}, .rows = {{7}}}), HasSubstr("lacks segment w_0"));
+  EXPECT_THAT(tell({.asked = {east}, .rows = {{7}}}), HasSubstr("no cluster has its member"));
   EXPECT_EQ(tell({.asked = {east}, .rows = {{7}}, .errors = {190}}), "");
 }
 

@@ -1,0 +1,137 @@
+#include "sim/explore/asking.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "broker/protocol/text.h"
+#include "sim/explore/queries.h"
+#include "sim/explore/terms.h"
+
+namespace cuvee::sim {
+namespace {
+
+struct Subject {
+  std::string name;  ///< With its database.
+  Pools pools;
+  bool is_logical = false;
+};
+
+Subject draw_subject(const std::string& cluster, const Stage& stage, Dice& dice) {
+  std::vector<const Stage::Table*> local;
+  for (const Stage::Table& table : stage.tables) {
+    if (table.cluster == cluster) {
+      local.push_back(&table);
+    }
+  }
+  if (!stage.logical_tables.empty() && (local.empty() || dice.percent(80))) {
+    const Stage::Logical& logical = dice.pick(stage.logical_tables);
+    return {logical.name, logical.pools, true};
+  }
+  if (local.empty()) {
+    return {"sales"};
+  }
+  const Stage::Table& table = *dice.pick(local);
+  return {dice.percent(15) ? table.name : std::string(raw_table_name(table.name)), table.pools};
+}
+
+ColumnPool draw_virtual_column(const Stage& stage, Dice& dice) {
+  ColumnPool pool{.field = {.name = dice.one_of({"$clusterName", "$hostName", "$segmentName"})}};
+  std::vector<std::string> names = stage.roster.clusters();
+  if (pool.field.name == "$hostName") {
+    names = stage.nodes(Role::server);
+  } else if (pool.field.name == "$segmentName") {
+    for (const Stage::Table& table : stage.tables) {
+      names.insert(names.end(), table.used_names.begin(), table.used_names.end());
+    }
+  }
+  pool.values.push_back(Value::string("none"));
+  for (std::string& name : names) {
+    pool.values.push_back(Value::string(std::move(name)));
+  }
+  return pool;
+}
+
+Settings draw_options(const Subject& subject, Dice& dice) {
+  Settings options;
+  if (subject.is_logical && dice.percent(90)) {
+    options["enableMultiClusterRouting"] = "true";
+  }
+  if (dice.percent(25)) {
+    options["timeoutMs"] = std::to_string(to_milliseconds(dice.span(30ms, 20s)));
+  }
+  if (dice.percent(25)) {
+    options["enableNullHandling"] = "true";
+  }
+  if (dice.percent(1)) {
+    options["numGroupsLimit"] = "3";
+  }
+  return options;
+}
+
+void place_options(const Settings& options, QueryTree& query, QueryStep& step, Dice& dice) {
+  const int way = dice.between(0, 9);
+  for (const auto& [key, value] : options) {
+    if (way < 2) {
+      query.prefix += fmt::format("SET {}={}; ", key, value);
+    } else if (way < 3 && query.suffix.empty()) {
+      query.suffix = fmt::format(" OPTION({}={})", key, value);
+    } else {
+      step.options[key] = value;
+    }
+  }
+}
+
+void place_table(const std::string& name, QueryTree& query, QueryStep& step, Dice& dice) {
+  query.table = query.model_table = spell_name(std::string(without_database(name)));
+  if (database_of(name) == default_database) {
+    return;
+  }
+  const int way = dice.between(0, 2);
+  if (way != 0) {
+    step.database = database_of(name);
+  }
+  if (way != 1) {
+    query.table = spell_name(std::string(database_of(name))) + "." + query.table;
+  }
+}
+
+/// Whether any config sets a key that ends so, and thus changes what a query means.
+bool overrides(const Scenario& scenario, std::string_view ending) {
+  const auto has_it = [&](const Settings& config) {
+    return std::ranges::any_of(
+        config, [&](const auto& entry) { return to_lower(entry.first).ends_with(ending); });
+  };
+  return has_it(scenario.config) ||
+         std::ranges::any_of(scenario.clusters, has_it, &ClusterSpec::config);
+}
+
+}  // namespace
+
+QueryStep draw_query_step(const std::string& broker, const Stage& stage, QueryBook& book,
+                          Dice& dice) {
+  const std::string cluster = (*stage.roster.find(broker))->cluster;
+  Subject subject = draw_subject(cluster, stage, dice);
+  if (dice.percent(15)) {
+    subject.pools.push_back(draw_virtual_column(stage, dice));
+  }
+  Settings options = draw_options(subject, dice);
+  QueryTree query = draw_query(subject.pools, options.contains("enableNullHandling"), dice);
+  if (overrides(stage.scenario, "null.handling")) {
+    options.try_emplace("enableNullHandling", "false");
+  }
+  if (overrides(stage.scenario, "query.limit")) {
+    query.limit = query.limit.value_or(10);
+  }
+  QueryStep step{.at = dice.percent(4) ? node_name(cluster, Role::controller) : broker};
+  place_options(options, query, step, dice);
+  place_table(subject.name, query, step, dice);
+  if (dice.percent(2)) {
+    step.sql = query.prefix + "EXPLAIN PLAN FOR " + to_sql(query).substr(query.prefix.size());
+  } else {
+    book.write(std::move(query), step);
+  }
+  return step;
+}
+
+}  // namespace cuvee::sim

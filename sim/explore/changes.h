@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/explore/stage.h"
+
+namespace cuvee::sim {
+
+enum class ChangeKind {
+  load,
+  refresh,
+  replace,
+  drift,
+  delete_segment,
+  rebalance,
+  disable,  ///< Or enable.
+  disable_server,
+  drop,  ///< Or make a dropped table again.
+  add_table,
+  redefine,  ///< A logical table.
+  plant,
+};
+
+inline constexpr int change_kind_count = static_cast<int>(ChangeKind::plant) + 1;
+
+/// The steps of one change to that table, or to a logical table of its cluster, in order. None if
+/// the kind does not suit it. The stage takes note, and may gain a table.
+[[nodiscard]] std::vector<Step::Action> draw_change(ChangeKind kind, std::size_t table,
+                                                    Stage& stage, Dice& dice);
+
+}  // namespace cuvee::sim

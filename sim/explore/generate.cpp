@@ -1,0 +1,211 @@
+#include "sim/explore/generate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/explore/asking.h"
+#include "sim/explore/changes.h"
+#include "sim/explore/trouble.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// What one run leans towards. A run that had a little of everything would never have much of any
+/// one thing, and rare mixes would not come up.
+struct Temper {
+  std::vector<FaultKind> faults;
+  std::vector<ChangeKind> changes;
+  int scenes = 0;
+  int fault_weight = 0;
+  int change_weight = 0;
+  int wait_weight = 0;
+  unsigned overlap_percent = 0;
+  unsigned aim_percent = 0;
+};
+
+template <class Kind>
+std::vector<Kind> draw_kinds(int count, Dice& dice) {
+  std::vector<Kind> all;
+  all.reserve(count);
+  for (int kind = 0; kind < count; ++kind) {
+    all.push_back(static_cast<Kind>(kind));
+  }
+  std::vector<Kind> kinds = dice.some_of(all, dice.one_of({10U, 25U, 60U}));
+  kinds.push_back(dice.pick(all));
+  return kinds;
+}
+
+Temper draw_temper(Dice& dice) {
+  Temper temper{.faults = draw_kinds<FaultKind>(static_cast<int>(FaultKind::heal) + 1, dice),
+                .changes = draw_kinds<ChangeKind>(change_kind_count, dice),
+                .scenes = dice.percent(10) ? dice.between(20, 50) : dice.between(5, 18),
+                .fault_weight = dice.one_of({0, 2, 4, 4, 6, 8}),
+                .change_weight = dice.one_of({0, 1, 3, 3, 6}),
+                .wait_weight = dice.one_of({1, 2, 4}),
+                .overlap_percent = dice.one_of({0U, 25U, 70U}),
+                .aim_percent = dice.one_of({0U, 20U, 60U})};
+  // Most kinds of change matter only beside the plain ones.
+  temper.changes.push_back(dice.one_of({ChangeKind::load, ChangeKind::replace}));
+  return temper;
+}
+
+class StepWriter {
+ public:
+  StepWriter(Stage stage, const Scenario* base, const Dice& dice)
+      : stage_(std::move(stage)),
+        dice_(dice.derive("steps")),
+        query_dice_(dice.derive("queries")),
+        temper_(draw_temper(dice_)),
+        brokers_(stage_.nodes(Role::broker)) {
+    for (const Step& step : base != nullptr ? base->steps : std::vector<Step>()) {
+      const auto* query = std::get_if<QueryStep>(&step.action);
+      if (query != nullptr && query->sql.find("${") == std::string::npos) {
+        users_queries_.push_back(*query);
+      }
+    }
+  }
+
+  GeneratedScenario write() && {
+    if (temper_.fault_weight > 0 && dice_.percent(12)) {
+      add_first_fault();
+    }
+    for (int scene = 0; scene < temper_.scenes; ++scene) {
+      add_scene();
+      if (!open_.empty() && dice_.percent(25)) {
+        await_oldest();
+      }
+    }
+    add_query(some_broker());
+    while (!open_.empty()) {
+      await_oldest();
+    }
+    return {std::move(stage_.scenario), std::move(book_)};
+  }
+
+ private:
+  static constexpr int query_weight = 6;
+
+  void add_scene() {
+    int roll = dice_.between(
+        1, query_weight + temper_.fault_weight + temper_.change_weight + temper_.wait_weight);
+    if ((roll -= temper_.fault_weight) <= 0) {
+      add_fault(some_cluster(), std::nullopt);
+    } else if ((roll -= temper_.change_weight) <= 0) {
+      add_change();
+    } else if (roll <= temper_.wait_weight) {
+      // The long ones outlast a session, or a replaced segment's minute.
+      add(WaitStep{dice_.percent(50) ? dice_.span(1ms, 8s) : dice_.span(8s, 70s)});
+    } else {
+      const std::string broker = some_broker();
+      if (is_aimed()) {
+        const std::string cluster = some_cluster();
+        add_fault(cluster, draw_query_moment(broker, cluster, dice_));
+      }
+      add_query(broker);
+    }
+  }
+
+  bool is_aimed() { return temper_.fault_weight > 0 && dice_.percent(temper_.aim_percent); }
+  std::string some_cluster() { return dice_.pick(stage_.roster.clusters()); }
+  std::string some_broker() {
+    return brokers_.empty() ? "" : dice_.percent(70) ? brokers_.front() : dice_.pick(brokers_);
+  }
+
+  void add_first_fault() {
+    const FaultKind kind =
+        dice_.one_of({FaultKind::crash, FaultKind::crash, FaultKind::partition, FaultKind::refuse});
+    if (const auto fault = draw_fault(kind, some_cluster(), stage_, dice_)) {
+      stage_.scenario.faults.push_back(*fault);
+    }
+  }
+
+  void add_fault(const std::string& cluster, const std::optional<Trigger>& on) {
+    const FaultKind kind = !on && dice_.percent(10) ? FaultKind::heal : dice_.pick(temper_.faults);
+    const auto fault = draw_fault(kind, cluster, stage_, dice_);
+    if (fault && (!on || !on->node.empty())) {
+      add(FaultStep{*fault, on});
+    }
+  }
+
+  void add_query(const std::string& broker) {
+    if (broker.empty()) {
+      return;
+    }
+    QueryStep query = !users_queries_.empty() && dice_.percent(50)
+                          ? dice_.pick(users_queries_)
+                          : draw_query_step(broker, stage_, book_, query_dice_);
+    add(std::move(query), dice_.percent(temper_.overlap_percent));
+  }
+
+  void add_change() {
+    if (stage_.tables.empty()) {
+      return;
+    }
+    const ChangeKind kind = dice_.pick(temper_.changes);
+    const auto table =
+        static_cast<std::size_t>(dice_.between(0, static_cast<int>(stage_.tables.size()) - 1));
+    const std::string cluster = stage_.tables[table].cluster;
+    if (is_aimed()) {
+      const std::string broker = some_broker();
+      add_fault(cluster, draw_change_moment(broker, cluster, kind == ChangeKind::rebalance, dice_));
+    }
+    std::vector<Step::Action> actions = draw_change(kind, table, stage_, dice_);
+    const bool overlaps = dice_.percent(temper_.overlap_percent);
+    for (Step::Action& action : actions) {
+      const bool may_overlap = &action == &actions.back() && !holds_alternative<ZnodeStep>(action);
+      add(std::move(action), overlaps && may_overlap);
+    }
+    // Queries that race with the change.
+    for (int queries = overlaps ? dice_.between(0, 3) : 0; queries > 0; --queries) {
+      add(WaitStep{dice_.span(1ms, 600ms)});
+      add_query(some_broker());
+    }
+  }
+
+  static Expectation anything_from(const Step::Action& action) {
+    const bool is_query = holds_alternative<QueryStep>(action);
+    return {.any_errors = is_query,
+            .any_status = is_query || holds_alternative<HttpStep>(action) ||
+                          holds_alternative<LoadStep>(action) ||
+                          holds_alternative<RebalanceStep>(action)};
+  }
+
+  void add(Step::Action action, bool goes_on = false) {
+    Expectation expected = anything_from(action);
+    Step& step = stage_.scenario.steps.emplace_back(Step{.action = std::move(action)});
+    if (goes_on) {
+      step.name = fmt::format("s{}", stage_.scenario.steps.size());
+      open_.push_back({.action = AwaitStep{step.name}, .expected = std::move(expected)});
+    } else {
+      step.expected = std::move(expected);
+    }
+  }
+
+  void await_oldest() {
+    stage_.scenario.steps.push_back(std::move(open_.front()));
+    open_.erase(open_.begin());
+  }
+
+  Stage stage_;
+  Dice dice_;
+  Dice query_dice_;
+  Temper temper_;
+  std::vector<std::string> brokers_;
+  std::vector<QueryStep> users_queries_;
+  QueryBook book_;
+  std::vector<Step> open_;  ///< The awaits that are still to come.
+};
+
+}  // namespace
+
+GeneratedScenario generate_scenario(std::uint64_t seed, const Scenario* base) {
+  const Dice dice(Random(seed).derive("explore"));
+  Dice stage_dice = dice.derive("federation");
+  Stage stage = base != nullptr ? stage_of(*base) : draw_stage(stage_dice);
+  stage.scenario.seed = seed;
+  return StepWriter(std::move(stage), base, dice).write();
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,146 @@
+#include "sim/explore/pools.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "sim/format/scenario.h"
+
+namespace cuvee::sim {
+namespace {
+
+constexpr std::size_t pool_size_max = 500;
+constexpr double tame_size_max = 1e12;
+constexpr std::int64_t first_generated_day = 20'000;
+
+template <class T>
+ColumnPool make_pool(std::string name, Type type, Value (*make)(T),
+                     std::initializer_list<std::type_identity_t<T>> values) {
+  ColumnPool pool{.field = {.name = std::move(name), .type = type}};
+  for (const T& value : values) {
+    pool.values.push_back(make(value));
+  }
+  return pool;
+}
+
+ColumnPool draw_time_pool(Dice& dice) {
+  ColumnPool pool{.field = {.name = "ts",
+                            .type = dice.one_of({Type::int32, Type::int32, Type::int64,
+                                                 Type::timestamp, Type::string})}};
+  const Status made = make_date_time(pool.field);
+  CUVEE_ASSERT(made, "each of those types makes a time column");
+  for (std::int64_t half_days = 0; half_days < 14; ++half_days) {
+    const std::int64_t milliseconds = (first_generated_day * 2 + half_days) * to_milliseconds(12h);
+    if (pool.field.type == Type::string) {
+      pool.values.push_back(Value::string(format_timestamp(milliseconds).substr(0, 10)));
+    } else if (pool.field.type == Type::int32) {
+      pool.values.push_back(Value::integer(Type::int32, milliseconds / to_milliseconds(24h)));
+    } else {
+      pool.values.push_back(Value::integer(pool.field.type, milliseconds));
+    }
+  }
+  return pool;
+}
+
+}  // namespace
+
+bool ColumnPool::is_tame() const {
+  return is_numeric(field.type) && field.type != Type::decimal &&
+         std::ranges::all_of(values, [&](const Value& value) {
+           const Value stored = value.is_null() ? field.default_null_value() : value;
+           return std::abs(stored.to_double()) < tame_size_max;
+         });
+}
+
+Pools draw_pools(Dice& dice) {
+  Pools pools = {
+      make_pool("region", Type::string, Value::string,
+                {"NY", "CA", "JP", "ca", "NO", "007", "", "it's", "rosé", "a, b", "null", "🍷"}),
+      make_pool("amount", Type::int64, Value::int64, {1, 2, 4, 8, 16, 32, 64, 100, 0, -3, -50})};
+  // Reals are eighths, so that their sums are exact in any order.
+  const Pools extras = {
+      make_pool("item", Type::int32, Value::int32, {1, 2, 3, 4, 0, -1, INT32_MAX}),
+      make_pool("price", Type::float64, Value::float64, {0.5, 1.25, 2, 9.875, 0, -1.5, 1e7}),
+      make_pool("weight", Type::float32, Value::float32, {0.25F, 1, 3.5F, -8}),
+      make_pool("paid", Type::boolean, Value::boolean, {true, false}),
+      make_pool("serial", Type::int64, Value::int64,
+                {1, 7, INT64_MAX, INT64_MIN + 1, 9'007'199'254'740'992, 9'007'199'254'740'993})};
+  for (ColumnPool& pool : dice.some_of(extras, 40)) {
+    pools.push_back(std::move(pool));
+  }
+  const unsigned kept = dice.one_of({25U, 60U, 100U});
+  const bool has_nulls = dice.percent(50);
+  for (ColumnPool& pool : pools) {
+    std::vector<Value> values = dice.some_of(pool.values, kept);
+    if (values.size() >= 2) {
+      pool.values = std::move(values);
+    }
+    if (has_nulls && dice.percent(60)) {
+      pool.values.push_back(Value::null(pool.field.type));
+      // A null metric is zero, where a dimension would be the least value of its type.
+      if (is_numeric(pool.field.type) && pool.field.type != Type::int32) {
+        pool.field.kind = FieldKind::metric;
+      }
+    }
+  }
+  // Pinot's schemas list dimensions, then metrics, then date-times.
+  Pools ordered;
+  for (const FieldKind kind : {FieldKind::dimension, FieldKind::metric}) {
+    std::ranges::copy_if(pools, std::back_inserter(ordered),
+                         [&](const ColumnPool& pool) { return pool.field.kind == kind; });
+  }
+  ordered.push_back(draw_time_pool(dice));
+  return ordered;
+}
+
+Pools pools_of(const Schema& schema, const Batch& rows) {
+  Pools pools;
+  for (const Field& field : schema.fields) {
+    ColumnPool& pool = pools.emplace_back(ColumnPool{.field = field});
+    if (rows.row_count() == 0) {
+      pool.values.push_back(Value::null(field.type));
+      continue;
+    }
+    const Column& column = rows.columns[pools.size() - 1];
+    const std::size_t stride = column.size() / pool_size_max + 1;
+    std::size_t least = 0;
+    std::size_t greatest = 0;
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      least = compare_rows(column, row, column, least) < 0 ? row : least;
+      greatest = compare_rows(column, row, column, greatest) > 0 ? row : greatest;
+      if (row % stride == 0) {
+        pool.values.push_back(column.value(row));
+      }
+    }
+    // So that is_tame() knows the worst. Null is the greatest.
+    pool.values.push_back(column.value(least));
+    pool.values.push_back(column.value(greatest));
+  }
+  return pools;
+}
+
+Schema schema_of(std::string name, const Pools& pools) {
+  Schema schema{.name = std::move(name)};
+  for (const ColumnPool& pool : pools) {
+    schema.fields.push_back(pool.field);
+  }
+  return schema;
+}
+
+Batch draw_rows(const Pools& pools, std::size_t count, Dice& dice) {
+  Batch rows;
+  for (const ColumnPool& pool : pools) {
+    // Some batches keep to the first part of a pool, so that segments differ in range and a later
+    // one can move a time boundary.
+    const int last = static_cast<int>(pool.values.size()) - 1;
+    const int reach = dice.percent(40) ? dice.between(0, last) : last;
+    Column column(pool.field.type);
+    for (std::size_t row = 0; row < count; ++row) {
+      column.append(pool.values[dice.between(0, reach)]);
+    }
+    rows.add(pool.field.name, std::move(column));
+  }
+  return rows;
+}
+
+}  // namespace cuvee::sim

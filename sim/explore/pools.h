@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "broker/protocol/column.h"
+#include "broker/protocol/schema.h"
+#include "sim/explore/dice.h"
+
+namespace cuvee::sim {
+
+/// The values that a column takes. Rows are drawn from them, and so are a query's literals.
+struct ColumnPool {
+  Field field;
+  std::vector<Value> values;  ///< Never empty.
+
+  /// Numbers, all of them so modest that arithmetic loses nothing to the order in which it is done.
+  [[nodiscard]] bool is_tame() const;
+};
+
+/// One for each field of a schema, in its order.
+using Pools = std::vector<ColumnPool>;
+
+/// Untidy sales: nulls, empty and quoted text, wide letters, the extremes of a LONG. The last
+/// column is `ts`, fit to be a time column.
+[[nodiscard]] Pools draw_pools(Dice& dice);
+/// From the rows that a table was declared with.
+[[nodiscard]] Pools pools_of(const Schema& schema, const Batch& rows);
+
+[[nodiscard]] Schema schema_of(std::string name, const Pools& pools);
+[[nodiscard]] Batch draw_rows(const Pools& pools, std::size_t count, Dice& dice);
+
+}  // namespace cuvee::sim

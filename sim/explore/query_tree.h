@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cuvee::sim {
+
+/// An expression, spelt both for Pinot and for SQLite.
+struct Term {
+  /// A term may give way to an operand of the same sort.
+  enum class Sort { number, condition, aggregate, other };
+
+  Sort sort = Sort::other;
+  /// If it has operands, {0}, {1} and so on stand for them.
+  std::string sql;
+  std::string model;
+  std::vector<Term> operands = {};
+
+  bool operator==(const Term&) const = default;
+};
+
+struct QueryTree {
+  struct SortKey {
+    /// The last two are used only while the term is in the select list.
+    enum class Spelling { expression, alias, ordinal };
+
+    Term term;
+    Spelling spelling = Spelling::expression;
+    bool descending = false;
+    std::optional<bool> nulls_first = {};
+  };
+
+  std::string prefix;  ///< SET statements.
+  std::string table;   ///< As the SQL names it.
+  std::string model_table;
+  bool distinct = false;
+  std::vector<Term> select;  ///< Empty for *.
+  std::optional<Term> where;
+  std::vector<Term> group_by;
+  std::optional<Term> having;
+  std::vector<SortKey> order_by;
+  std::optional<int> limit;  ///< Pinot's 10 when absent.
+  int offset = 0;
+  std::string suffix;  ///< OPTION(...).
+};
+
+[[nodiscard]] std::string to_sql(const QueryTree& query);
+[[nodiscard]] std::string to_model(const QueryTree& query);
+
+/// Valid queries that are each one step simpler, the boldest step first.
+[[nodiscard]] std::vector<QueryTree> simplify(const QueryTree& query);
+
+[[nodiscard]] Term count_of_rows();
+
+}  // namespace cuvee::sim

@@ -1,0 +1,219 @@
+#include "sim/explore/stage.h"
+
+#include <algorithm>
+#include <array>
+
+namespace cuvee::sim {
+namespace {
+
+void add_to_stage(Stage& stage, const std::string& cluster, const TableSpec& spec, Pools pools) {
+  const Result<TableConfig> config = config_of(spec);
+  Stage::Table table{cluster, spec.name, std::move(pools), config ? config->json : Json(),
+                     spec.replicas};
+  const std::size_t count = std::min<std::size_t>(spec.segments, spec.rows.row_count());
+  for (std::size_t number = 0; number < count; ++number) {
+    table.segments.push_back(segment_name(spec.name, number));
+  }
+  table.used_names = {table.segments.begin(), table.segments.end()};
+  stage.tables.push_back(std::move(table));
+}
+
+/// Keeps the columns that both have, with the values of both.
+void merge_pools(Pools& pools, const Pools& other) {
+  std::erase_if(pools, [&](ColumnPool& pool) {
+    const auto same = std::ranges::find_if(other, [&](const ColumnPool& candidate) {
+      return candidate.field.name == pool.field.name &&
+             storage_of(candidate.field.type) == storage_of(pool.field.type);
+    });
+    if (same != other.end() && same->values != pool.values) {
+      pool.values.insert(pool.values.end(), same->values.begin(), same->values.end());
+    }
+    return same == other.end();
+  });
+}
+
+void finish_stage(Stage& stage) {
+  stage.roster = roster_of(stage.scenario);
+  for (const LogicalTableSpec& spec : stage.scenario.logical_tables) {
+    Stage::Logical& logical = stage.logical_tables.emplace_back(Stage::Logical{.name = spec.name});
+    for (const Stage::Table& table : stage.tables) {
+      if (std::ranges::none_of(spec.members, [&](const LogicalTableSpec::Member& member) {
+            return member.table == table.name || member.table == raw_table_name(table.name);
+          })) {
+        continue;
+      }
+      if (logical.members.empty()) {
+        logical.pools = table.pools;
+      }
+      merge_pools(logical.pools, table.pools);
+      if (std::ranges::count(logical.members, table.name) == 0) {
+        logical.members.push_back(table.name);
+      }
+    }
+  }
+}
+
+class FederationMaker {
+ public:
+  explicit FederationMaker(Dice& dice) : dice_(dice), pools_(draw_pools(dice)) {}
+
+  Stage make() && {
+    static constexpr std::array names = {"east", "west", "apac", "north"};
+    const int count = dice_.one_of({1, 2, 2, 2, 2, 2, 3, 3, 3, 4});
+    LogicalTableSpec sales{.name = prefix_ + "sales"};
+    for (int index = 0; index < count; ++index) {
+      ClusterSpec cluster = draw_cluster(names.at(index), index == 0);
+      if (index == 0 || dice_.percent(90)) {
+        sales.members.push_back({add_sales(cluster)});
+      }
+      if (has_stock_ && (index == 0 || dice_.percent(80))) {
+        add_table(cluster, prefix_ + "stock_OFFLINE", pools_);
+      }
+      stage_.scenario.clusters.push_back(std::move(cluster));
+    }
+    if (dice_.percent(4)) {
+      sales.members.push_back({prefix_ + "sales_nowhere_OFFLINE"});
+    }
+    stage_.scenario.logical_tables.push_back(std::move(sales));
+    if (has_stock_) {
+      LogicalTableSpec::Member member{prefix_ + "stock"};
+      if (dice_.percent(30)) {
+        member.multi_cluster = false;
+      }
+      stage_.scenario.logical_tables.push_back({prefix_ + "sales_stock", {member}});
+    }
+    draw_settings(stage_.scenario);
+    finish_stage(stage_);
+    return std::move(stage_);
+  }
+
+ private:
+  ClusterSpec draw_cluster(std::string name, bool is_first) {
+    ClusterSpec cluster{.name = std::move(name)};
+    cluster.zookeepers = dice_.percent(25) ? 3 : 1;
+    cluster.servers = dice_.one_of({1, 2, 2, 3});
+    cluster.brokers = is_first && dice_.percent(25) ? 2 : 1;
+    if (!is_first && dice_.percent(50)) {
+      cluster.remotes.emplace();  // Quicker, and the first cluster's brokers reach it all the same.
+    }
+    return cluster;
+  }
+
+  /// Gives the name without a type.
+  std::string add_sales(ClusterSpec& cluster) {
+    const std::string name = "sales_" + cluster.name;
+    Pools pools = pools_;
+    if (has_narrow_member_ && cluster.name == "west") {
+      std::ranges::for_each(pools, narrow);
+    }
+    add_table(cluster, prefix_ + name + "_OFFLINE", pools);
+    if (is_hybrid_ && (cluster.name == "east" || dice_.percent(60))) {
+      add_table(cluster, prefix_ + name + "_REALTIME", pools);
+    }
+    if (!prefix_.empty() && cluster.name == "east") {
+      add_table(cluster, name + "_OFFLINE", pools);  // For a query to read by mistake.
+    }
+    return prefix_ + name;
+  }
+
+  static void narrow(ColumnPool& pool) {
+    if (pool.field.name == "amount") {
+      pool.field.type = Type::int32;
+      for (Value& value : pool.values) {
+        value = value.is_null() ? value : Value::integer(Type::int32, value.as_integer());
+      }
+    }
+  }
+
+  void add_table(ClusterSpec& cluster, const std::string& name, Pools pools) {
+    if (!is_hybrid_) {
+      pools.pop_back();
+    }
+    TableSpec table{.name = name,
+                    .schema = schema_of(std::string(raw_table_name(name)), pools),
+                    .time_column = is_hybrid_ ? "ts" : ""};
+    table.replicas = std::min(cluster.servers, dice_.one_of({1, 2, 2, 3}));
+    const int rows = dice_.percent(5) ? 0 : dice_.between(1, rows_max_);
+    table.rows = draw_rows(pools, rows, dice_);
+    table.segments = std::clamp(dice_.between(1, 4), 1, std::max(rows, 1));
+    if (keeps_nulls_) {
+      table.table_config = TableConfig::minimal_json(name, table.replicas, table.time_column);
+      table.table_config["tableIndexConfig"]["nullHandlingEnabled"] = true;
+    }
+    add_to_stage(stage_, cluster.name, table, std::move(pools));
+    cluster.tables.push_back(std::move(table));
+  }
+
+  void draw_settings(Scenario& scenario) {
+    const auto sometimes = [&](unsigned chance, const char* key,
+                               std::initializer_list<int> values) {
+      if (dice_.percent(chance)) {
+        scenario.config[key] = std::to_string(dice_.one_of(values));
+      }
+    };
+    sometimes(50, "zk.client.session.timeout.ms", {6000, 6000, 12000, 20000});
+    sometimes(20, "pinot.broker.timeoutMs", {1000, 3000, 20000});
+    sometimes(10, "cuvee.broker.retries", {0, 1});
+    sometimes(5, "cuvee.broker.max.server.requests", {1, 2});
+    if (dice_.percent(40)) {
+      scenario.network.local = dice_.one_of<Duration>({0ms, 1ms, 5ms});
+      scenario.network.remote = dice_.one_of<Duration>({0ms, 5ms, 20ms, 80ms});
+      scenario.network.jitter_percent = dice_.one_of({0, 10, 100});
+      scenario.network.split_percent = dice_.one_of({0, 3, 50});
+    }
+  }
+
+  Dice& dice_;
+  Pools pools_;
+  Stage stage_;
+  std::string prefix_ = dice_.percent(12) ? "shop." : "";
+  bool is_hybrid_ = dice_.percent(25);
+  bool has_stock_ = dice_.percent(25);
+  bool has_narrow_member_ = dice_.percent(8);
+  bool keeps_nulls_ = dice_.percent(35);
+  int rows_max_ = dice_.one_of({4, 8, 8, 25});
+};
+
+bool makes_a_table(const Step& step) {
+  const auto* request = std::get_if<HttpStep>(&step.action);
+  return request != nullptr && request->method == "POST" && step.name.empty() &&
+         (request->path == "/schemas" || request->path == "/tables" ||
+          request->path == "/logicalTables");
+}
+
+}  // namespace
+
+const ClusterSpec& Stage::cluster(const std::string& name) const {
+  return *std::ranges::find(scenario.clusters, name, &ClusterSpec::name);
+}
+
+std::vector<std::string> Stage::nodes(Role role, const std::string& cluster) const {
+  std::vector<std::string> names;
+  for (const Roster::Member& member : roster.members()) {
+    if (member.role == role && (cluster.empty() || member.cluster == cluster)) {
+      names.push_back(member.name);
+    }
+  }
+  return names;
+}
+
+Stage draw_stage(Dice& dice) { return FederationMaker(dice).make(); }
+
+Stage stage_of(const Scenario& base) {
+  Stage stage{.scenario = base};
+  stage.scenario.violates.clear();
+  stage.scenario.faults.clear();
+  std::erase_if(stage.scenario.steps, [](const Step& step) { return !makes_a_table(step); });
+  for (Step& step : stage.scenario.steps) {
+    step = {.action = step.action, .expected = {.any_status = true}};
+  }
+  for (const ClusterSpec& cluster : base.clusters) {
+    for (const TableSpec& table : cluster.tables) {
+      add_to_stage(stage, cluster.name, table, pools_of(table.schema, table.rows));
+    }
+  }
+  finish_stage(stage);
+  return stage;
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "sim/explore/pools.h"
+#include "sim/format/scenario.h"
+
+namespace cuvee::sim {
+
+/// What the generator believes of a federation as it writes the steps. Faults make steps fail, so
+/// it may be wrong: that gives odd steps, which is welcome, and the checker does not rely on it.
+struct Stage {
+  struct Table {
+    std::string cluster;
+    std::string name;  ///< With its database and type.
+    Pools pools;
+    Json config;
+    int replicas = 1;
+    std::vector<std::string> segments = {};
+    std::set<std::string> used_names = {};
+    bool is_dropped = false;
+  };
+
+  /// A logical table, which every cluster is taken to have.
+  struct Logical {
+    std::string name;
+    std::vector<std::string> members;  ///< With their types.
+    Pools pools;
+  };
+
+  Scenario scenario;
+  Roster roster;
+  std::vector<Table> tables;
+  std::vector<Logical> logical_tables;
+
+  [[nodiscard]] const ClusterSpec& cluster(const std::string& name) const;
+  /// The nodes of that role, in one cluster or in all.
+  [[nodiscard]] std::vector<std::string> nodes(Role role, const std::string& cluster = {}) const;
+};
+
+/// One to four clusters. Some federations are hybrid, in a database, short of a member, or have
+/// tables of one name, or of different types.
+[[nodiscard]] Stage draw_stage(Dice& dice);
+/// That scenario's federation, with the steps that make its tables and no others.
+[[nodiscard]] Stage stage_of(const Scenario& base);
+
+}  // namespace cuvee::sim

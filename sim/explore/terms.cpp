@@ -1,0 +1,212 @@
+#include "sim/explore/terms.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace cuvee::sim {
+namespace {
+
+using Sort = Term::Sort;
+
+Term alike(Sort sort, const std::string& spelling, std::vector<Term> operands = {}) {
+  return {sort, spelling, spelling, std::move(operands)};
+}
+
+/// Pinot computes in doubles, where SQLite would keep to integers.
+Term arithmetic(Sort sort, const std::string& operation, std::vector<Term> operands) {
+  return {sort, "({0} " + operation + ")", "(1.0 * {0} " + operation + ")", std::move(operands)};
+}
+
+std::string quote_text(const std::string& text) {
+  // A scenario takes ${ for a reference.
+  return "'" + absl::StrReplaceAll(text, {{"'", "''"}, {"${", "$${"}}) + "'";
+}
+
+}  // namespace
+
+std::string spell_name(const std::string& name) {
+  static constexpr std::array<std::string_view, 10> safe = {
+      "region", "amount", "item", "price", "weight", "paid", "serial", "ts", "sales", "stock"};
+  const bool is_word = std::ranges::all_of(name, [](char letter) {
+    return absl::ascii_islower(static_cast<unsigned char>(letter)) || letter == '_';
+  });
+  if (std::ranges::count(safe, name) > 0 || (is_word && name.starts_with("sales_"))) {
+    return name;
+  }
+  return '"' + absl::StrReplaceAll(name, {{"\"", "\"\""}}) + '"';
+}
+
+bool TermMaker::can_query(const ColumnPool& column) {
+  const Type type = column.field.type;
+  const auto is_nan = [](const Value& value) {
+    return !value.is_null() && std::isnan(value.as_real());
+  };
+  if (type == Type::float32 || type == Type::float64) {
+    return std::ranges::none_of(column.values, is_nan);
+  }
+  return type == Type::int32 || type == Type::int64 || type == Type::boolean ||
+         type == Type::timestamp || type == Type::string;
+}
+
+TermMaker::TermMaker(const Pools& columns, bool null_handling, Dice& dice)
+    : null_handling_(null_handling), dice_(dice) {
+  for (const ColumnPool& pool : columns) {
+    if (can_query(pool)) {
+      columns_.push_back(&pool);
+    }
+    if (pool.is_tame()) {
+      tame_.push_back(&pool);
+    }
+  }
+}
+
+Term TermMaker::column(const ColumnPool& pool) {
+  const std::string& name = pool.field.name;
+  const std::string spelt = spell_name(name);
+  return {pool.is_tame() ? Sort::number : Sort::other, name.starts_with('$') ? name : spelt, spelt};
+}
+
+Term TermMaker::literal(const ColumnPool& pool) {
+  const Value& value = dice_.pick(pool.values);
+  const Type type = pool.field.type;
+  if (type == Type::string) {
+    return alike(Sort::other, quote_text(value.is_null() ? "null" : value.as_text()));
+  }
+  if (type == Type::boolean) {
+    return alike(Sort::other, !value.is_null() && value.as_integer() != 0 ? "true" : "false");
+  }
+  if (value.is_null() || !std::isfinite(value.to_double())) {
+    return alike(Sort::other, "0");
+  }
+  return alike(Sort::other, storage_of(type) == Storage::real ? fmt::to_string(value.as_real())
+                                                              : fmt::to_string(value.as_integer()));
+}
+
+Term TermMaker::number(int depth) {
+  if (depth == 0 || dice_.percent(50)) {
+    return column(*dice_.pick(tame_));
+  }
+  if (dice_.percent(40)) {
+    const std::string operation = dice_.one_of({"+ {1}", "- {1}"});
+    return arithmetic(Sort::number, operation, {number(depth - 1), number(depth - 1)});
+  }
+  const std::string operation = dice_.one_of({"+ 1", "- 2", "+ 0.5", "* 2", "* 3", "/ 2", "/ 4"});
+  return arithmetic(Sort::number, operation, {number(depth - 1)});
+}
+
+Term TermMaker::key() {
+  return !tame_.empty() && dice_.percent(20) ? number(2) : column(*dice_.pick(columns_));
+}
+
+Term TermMaker::output() {
+  if (tame_.empty() || dice_.percent(85)) {
+    return key();
+  }
+  const ColumnPool& pool = *dice_.pick(tame_);
+  if (storage_of(pool.field.type) == Storage::integer && dice_.percent(50)) {
+    return alike(Sort::other, "({0} % 3)", {column(pool)});
+  }
+  const std::string operation = dice_.one_of({"/ 3", "* -2", "/ 0.1"});
+  return arithmetic(Sort::other, operation, {column(pool)});
+}
+
+std::string TermMaker::relation() { return dice_.one_of({"=", "<>", "!=", "<", "<=", ">", ">="}); }
+
+Term TermMaker::text_match(const ColumnPool& pool) {
+  const std::string pattern = dice_.one_of({"c%", "%A", "N_", "%o%", "%", "_%'%", "", "__"});
+  const std::string negation = dice_.percent(25) ? "NOT " : "";
+  return alike(Sort::condition, "{0} " + negation + "LIKE " + quote_text(pattern), {column(pool)});
+}
+
+Term TermMaker::comparison() {
+  const ColumnPool& pool = *dice_.pick(columns_);
+  const int kind = dice_.between(0, 99);
+  const std::string negation = dice_.percent(30) ? "NOT " : "";
+  const std::string sign = pool.field.type == Type::boolean ? "=" : relation();
+  if (kind < 12) {
+    return alike(Sort::condition, "{0} " + negation + "IN ({1}, {2}, {3})",
+                 {column(pool), literal(pool), literal(pool), literal(pool)});
+  }
+  if (kind < 24 && pool.field.type != Type::boolean) {
+    return alike(Sort::condition, "{0} " + negation + "BETWEEN {1} AND {2}",
+                 {column(pool), literal(pool), literal(pool)});
+  }
+  if (kind < 34 && pool.field.type == Type::string) {
+    return text_match(pool);
+  }
+  // Without null handling IS NULL finds rows that hold a default, which a model cannot tell apart.
+  if (kind < 44 && null_handling_) {
+    return alike(Sort::condition, "{0} IS " + negation + "NULL", {column(pool)});
+  }
+  if (kind < 52 && !tame_.empty()) {
+    return alike(Sort::condition, "{0} " + sign + " {1}", {number(1), number(1)});
+  }
+  if (kind < 62 && !tame_.empty()) {
+    const std::string bound = dice_.one_of({"1.5", "-0.5", "2.0", "4", "5000000000"});
+    return alike(Sort::condition, "{0} " + sign + " " + bound, {number(2)});
+  }
+  if (kind >= 97) {
+    return alike(Sort::condition, dice_.one_of({"1 = 0", "1 = 0", "2 > 1"}));
+  }
+  return alike(Sort::condition, kind >= 90 ? "{1} " + sign + " {0}" : "{0} " + sign + " {1}",
+               {column(pool), literal(pool)});
+}
+
+Term TermMaker::condition(int depth) {
+  if (depth == 0 || dice_.percent(55)) {
+    return comparison();
+  }
+  if (dice_.percent(20)) {
+    return alike(Sort::condition, "NOT ({0})", {condition(depth - 1)});
+  }
+  const std::string joined = dice_.one_of({"({0} AND {1})", "({0} OR {1})"});
+  return alike(Sort::condition, joined, {condition(depth - 1), condition(depth - 1)});
+}
+
+Term TermMaker::numeric_aggregate(const std::string& of, Term operand) {
+  const std::string sql = of + "({0})";
+  std::string model = of + "(1.0 * {0})";
+  // Without null handling, Pinot gives numbers for no rows.
+  if (!null_handling_) {
+    model = of == "SUM" ? "TOTAL({0})"
+                        : fmt::format("IFNULL({}, {}9e999)", model, of == "MIN" ? "" : "-");
+  }
+  return {Sort::aggregate, sql, std::move(model), {std::move(operand)}};
+}
+
+Term TermMaker::aggregate() {
+  const int kind = dice_.between(0, 99);
+  if (kind < 15) {
+    const std::string count =
+        dice_.one_of({"COUNT(DISTINCT {0})", "COUNT(DISTINCT {0})", "COUNT({0})"});
+    return alike(Sort::aggregate, count, {column(*dice_.pick(columns_))});
+  }
+  if (kind < 40 || tame_.empty()) {
+    return count_of_rows();
+  }
+  if (kind < 90) {
+    const std::string of = dice_.one_of({"SUM", "SUM", "SUM", "MIN", "MAX", "AVG"});
+    return numeric_aggregate(of, number(1));
+  }
+  const std::string operation = dice_.one_of({"/ {1}", "+ {1}", "- {1}", "* 2"});
+  return arithmetic(Sort::aggregate, operation,
+                    {numeric_aggregate("SUM", number(0)), count_of_rows()});
+}
+
+Term TermMaker::condition_on_groups() {
+  const std::string sign = relation();
+  const std::string bound = dice_.one_of({"0", "1", "2", "3", "10"});
+  Term test = alike(Sort::condition, "{0} " + sign + " " + bound, {aggregate()});
+  if (dice_.percent(80)) {
+    return test;
+  }
+  const std::string joined = dice_.one_of({"({0} AND {1})", "({0} OR {1})"});
+  return alike(Sort::condition, joined, {std::move(test), condition_on_groups()});
+}
+
+}  // namespace cuvee::sim
