@@ -13,8 +13,8 @@ namespace {
 /// zlib's code for the largest window, with a gzip header.
 constexpr int gzip_window_bits = MAX_WBITS + 16;
 
-Bytef* as_zlib_bytes(const char* bytes) {
-  return reinterpret_cast<Bytef*>(const_cast<char*>(bytes));
+Bytef* as_zlib_bytes(std::string_view bytes) {
+  return reinterpret_cast<Bytef*>(const_cast<char*>(bytes.begin()));
 }
 
 }  // namespace
@@ -27,9 +27,9 @@ std::string gzip(std::string_view bytes) {
                                   Z_DEFAULT_STRATEGY);
   CUVEE_ASSERT(opened == Z_OK, "zlib takes its own defaults");
   std::string packed(deflateBound(&stream, bytes.size()), '\0');
-  stream.next_in = as_zlib_bytes(bytes.data());
+  stream.next_in = as_zlib_bytes(bytes);
   stream.avail_in = static_cast<uInt>(bytes.size());
-  stream.next_out = as_zlib_bytes(packed.data());
+  stream.next_out = as_zlib_bytes(packed);
   stream.avail_out = static_cast<uInt>(packed.size());
   const int outcome = deflate(&stream, Z_FINISH);
   CUVEE_ASSERT(outcome == Z_STREAM_END && stream.total_in == bytes.size(), "one call packs it all");
@@ -48,13 +48,13 @@ Result<std::string> gunzip(std::string_view bytes, std::size_t size_max) {
   const int opened = inflateInit2(&stream, gzip_window_bits);
   CUVEE_ASSERT(opened == Z_OK, "zlib takes its own defaults");
   const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
-  stream.next_in = as_zlib_bytes(bytes.data());
+  stream.next_in = as_zlib_bytes(bytes);
   stream.avail_in = static_cast<uInt>(bytes.size());
 
   std::string plain;
   std::string piece(std::size_t{1} << 16, '\0');
   while (true) {
-    stream.next_out = as_zlib_bytes(piece.data());
+    stream.next_out = as_zlib_bytes(piece);
     stream.avail_out = static_cast<uInt>(piece.size());
     const int outcome = inflate(&stream, Z_NO_FLUSH);
     if (outcome != Z_OK && outcome != Z_STREAM_END) {

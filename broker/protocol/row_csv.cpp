@@ -69,7 +69,7 @@ class CsvSplitter {
       // Strict mode also refuses a quote inside an unquoted cell, as in 5" disk, which is harmless.
       const auto options = static_cast<unsigned char>(csv_get_opts(&parser_));
       csv_set_opts(&parser_, 0);
-      csv_parse(&parser_, text.data(), 1, on_cell, on_record, this);
+      csv_parse(&parser_, "\"", 1, on_cell, on_record, this);
       csv_set_opts(&parser_, options);
       text.remove_prefix(1);
     }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "broker/protocol/json.h"
@@ -61,12 +62,12 @@ class JsonRowReader {
     return cells;
   }
 
-  [[nodiscard]] Cells map_cells(std::string_view row) const {
+  Cells map_cells(std::string_view row) {
     std::vector<std::string_view> cells(schema_.fields.size());
     for (std::string_view rest = json_inside(row); !trim(rest).empty();) {
       const std::string key = json_string_text(take_json_value(rest));
       const std::string_view cell = take_json_value(rest);
-      const std::optional<std::size_t> index = match_field(schema_, key);
+      const std::optional<std::size_t> index = field_of(key);
       if (!index && !takes_other_keys_) {
         return invalid(
             fmt::format("there is no column '{}', only {}", key, list_field_names(schema_)));
@@ -78,10 +79,19 @@ class JsonRowReader {
     return cells;
   }
 
+  /// Rows repeat their keys, and matching one costs a pass over the schema.
+  std::optional<std::size_t> field_of(const std::string& key) {
+    if (const auto known = fields_by_key_.find(key); known != fields_by_key_.end()) {
+      return known->second;
+    }
+    return fields_by_key_[key] = match_field(schema_, key);
+  }
+
   const Schema& schema_;
   const RowOptions& options_;
   bool takes_other_keys_;
   std::vector<bool> was_named_;
+  std::unordered_map<std::string, std::optional<std::size_t>> fields_by_key_;
 };
 
 /// As against one row, or the first of many, that is written as a list.
@@ -96,7 +106,7 @@ bool is_array_of_rows(std::string_view text) {
 Result<Batch> read_json_text(std::string_view text, const Schema& schema,
                              const RowOptions& options) {
   const auto line_of = [text](std::string_view part) {
-    return std::count(text.data(), part.data(), '\n') + 1;
+    return std::count(text.begin(), part.begin(), '\n') + 1;
   };
   std::string_view rest = trim(text);
   const bool is_array = is_array_of_rows(rest);

@@ -123,6 +123,18 @@ Status read_field_group(const Json& list, const FieldGroup& group, Schema& schem
   return {};
 }
 
+/// Old schemas declare their time column in a timeFieldSpec, which this gives as a date-time field.
+Json modern_time_field(const Json& old) {
+  const char* side = old.contains("outgoingGranularitySpec") ? "outgoingGranularitySpec"
+                                                             : "incomingGranularitySpec";
+  Json field = old.contains(side) && old[side].is_object() ? old[side] : Json::object();
+  const std::string step = fmt::format("{}:{}", schema_scalar(field, "timeUnitSize").value_or("1"),
+                                       schema_scalar(field, "timeType").value_or(""));
+  field["granularity"] = step;
+  field["format"] = step + ":" + schema_scalar(field, "timeFormat").value_or("EPOCH");
+  return field;
+}
+
 void write_field_json(JsonWriter& out, const Field& field, const FieldGroup& group) {
   out.open('{');
   out.key("name").string(field.name);
@@ -184,6 +196,9 @@ Result<Schema> schema_from_json(const Json& json) {
     if (const auto list = json.find(group.key); list != json.end()) {
       CUVEE_TRY(read_field_group(*list, group, schema));
     }
+  }
+  if (const auto old = json.find("timeFieldSpec"); old != json.end() && !old->is_null()) {
+    CUVEE_TRY(read_field_group(Json::array({modern_time_field(*old)}), field_groups[2], schema));
   }
   if (const auto columns = json.find("primaryKeyColumns"); columns != json.end()) {
     for (const Json& column : *columns) {

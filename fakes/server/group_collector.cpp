@@ -67,7 +67,7 @@ class GroupCollector final : public Collector {
     }
     const bool is_final = options_.final_result || (options_.final_result_unpartitioned &&
                                                     shape_.kind == ShapeKind::group_by);
-    const Batch groups = is_final ? total_.finals() : total_.states();
+    Batch groups = is_final ? total_.finals() : total_.states();
     if (shape_.limit == 0) {
       return groups.slice(0, 0);
     }

@@ -116,6 +116,14 @@ TEST(Schemas, AFaultNamesItsField) {
   EXPECT_THAT(error_of("7"), HasSubstr("has no name"));
 }
 
+TEST(Schemas, AnOldTimeFieldIsReadAsADateTime) {
+  const Schema schema = *parse_schema(R"({"timeFieldSpec": {"incomingGranularitySpec":
+      {"name": "day", "dataType": "INT", "timeType": "DAYS"}}})");
+  const Field day{"day", Type::int32, FieldKind::date_time, {},
+                  false, {},          "1:DAYS:EPOCH",       "1:DAYS"};
+  EXPECT_TRUE(schema.fields == std::vector{day});
+}
+
 TEST(Requests, NestingPastTheBoundIsRefused) {
   InstanceRequest request{.query = {.select = {Expression::identifier("a")}}};
   const auto nest = [&item = request.query.select[0]] {
