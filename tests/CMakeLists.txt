@@ -23,7 +23,7 @@ cuvee_tests(runtime broker_live PkgConfig::re2)
 
 cuvee_tests(protocol)
 
-cuvee_tests(query broker_plan)
+cuvee_tests(query broker_plan fakes_server)
 
 cuvee_tests(zookeeper fakes_zookeeper broker_live)
 

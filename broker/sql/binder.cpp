@@ -51,6 +51,9 @@ class Binder {
         resolver_(body_.from ? body_.from->table : "", schema, semantics) {}
 
   QueryResult<BoundQuery> bind() && {
+    if (body_.from && body_.from->alias) {
+      return needs_multi_stage("an alias for a table", body_.from->position);
+    }
     const bool has_table = reads_table(query_);
     CUVEE_TRY(bind_select_list(has_table));
     if (has_table) {
@@ -97,9 +100,6 @@ class Binder {
   }
 
   QueryStatus bind_clauses() {
-    if (body_.from && body_.from->alias) {
-      return needs_multi_stage("an alias for a table", body_.from->position);
-    }
     if (body_.where) {
       CUVEE_ASSIGN(bound_.where, resolver_.resolve(*body_.where));
     }

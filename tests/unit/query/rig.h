@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/plan/plan.h"
+#include "fakes/server/stored_segment.h"
+
+namespace cuvee {
+
+/// A table spread over fake servers, queried through a plan with no network in between.
+class Rig {
+ public:
+  explicit Rig(Schema schema) : schema_(std::move(schema)) {}
+  /// The table `pair` of tests/samples: six rows, on a server in `east` and one in `west`.
+  [[nodiscard]] static const Rig& pair();
+
+  /// A server with one segment, whose table has a schema of its own.
+  void add_server(std::string cluster, const Schema& schema, Batch rows);
+  /// `rows` is a JSON array of arrays.
+  void add_server(std::string cluster, const Schema& schema, std::string_view rows);
+
+  [[nodiscard]] QueryResult<Plan> plan(std::string_view sql) const;
+  [[nodiscard]] QueryResult<Answer> ask(std::string_view sql) const;
+  /// The rows as JSON, followed by " flagged" if they are; or an error, as in "150 message".
+  [[nodiscard]] std::string rows(std::string_view sql) const;
+  /// As in "id INT, count(*) LONG"; or an error.
+  [[nodiscard]] std::string columns(std::string_view sql) const;
+  /// What the cluster `east` would be asked. The query must be valid and able to match a row.
+  [[nodiscard]] LeafRequest request(std::string_view sql) const;
+
+ private:
+  struct Server {
+    std::string cluster;
+    Schema schema;
+    fakes::StoredSegmentPtr segment;
+  };
+
+  [[nodiscard]] QueryResult<std::vector<LeafRows>> gather(const Leaf& leaf) const;
+
+  Schema schema_;
+  std::vector<Server> servers_;
+};
+
+[[nodiscard]] std::string rows_as_json(const Batch& rows);
+[[nodiscard]] std::string describe_error(const QueryError& error);
+
+/// SQL, and what is expected of it.
+struct SqlCase {
+  std::string_view sql;
+  std::string_view expected;
+};
+
+inline const StopFlag never_stop = false;
+
+}  // namespace cuvee
