@@ -134,12 +134,23 @@ Task<Reply> list_schemas(Transaction& store, const HttpRequest& request) {
 
 Task<Reply> show_schema(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
-  const bool by_table = request.path().starts_with("/tables");
-  CUVEE_CO_ASSIGN(
-      SchemaRecord schema,
-      co_await store.get<SchemaRecord>(
-          store.paths().schema(by_table ? raw_table_name(name) : name),
-          {404, by_table ? "Schema not found for table: " + name : "Schema not found"}));
+  CUVEE_CO_ASSIGN(SchemaRecord schema, co_await store.get<SchemaRecord>(store.paths().schema(name), {404, "Schema not found"}));
+  co_return json_response(200, std::move(schema.json));
+}
+
+/// A logical table that has no schema takes its reference table's.
+Task<Reply> show_schema_of_table(Transaction& store, const HttpRequest& request) {
+  const ClusterPaths& paths = store.paths();
+  CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
+  std::string owner(raw_table_name(name));
+  CUVEE_CO_ASSIGN(const bool has_own, co_await store.exists(paths.schema(owner)));
+  if (!has_own) {
+    CUVEE_CO_ASSIGN(const auto logical, co_await store.find<LogicalTableConfig>(paths.logical_table(name)));
+    if (logical) {
+      owner = raw_table_name(logical->offline_reference.empty() ? logical->realtime_reference : logical->offline_reference);
+    }
+  }
+  CUVEE_CO_ASSIGN(SchemaRecord schema, co_await store.get<SchemaRecord>(paths.schema(owner), {404, "Schema not found for table: " + name}));
   co_return json_response(200, std::move(schema.json));
 }
 
@@ -167,7 +178,7 @@ void add_schema_routes(Rest& rest) {
   rest.add("GET", "/schemas/{table}", show_schema);
   rest.add("PUT", "/schemas/{table}", update_schema);
   rest.add("DELETE", "/schemas/{table}", delete_schema);
-  rest.add("GET", "/tables/{table}/schema", show_schema);
+  rest.add("GET", "/tables/{table}/schema", show_schema_of_table);
 }
 
 }  // namespace cuvee::fakes
