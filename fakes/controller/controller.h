@@ -41,7 +41,8 @@ struct ControllerDisk {
 
 /// A fake Pinot controller. It keeps nothing but blobs outside ZooKeeper, and each change that it
 /// makes there is one transaction. It is ready once the external views agree with what the live
-/// instances report. While ZooKeeper is out of reach, calls fail with HTTP 503 within 5 s.
+/// instances report. While ZooKeeper is out of reach, calls fail with HTTP 503 within 5 s, or
+/// within the session timeout if it was lost in the middle of a write.
 ///
 /// docs/fakes.md lists its endpoints. These load and move data; T is `[database.]table`, Y is
 /// OFFLINE or REALTIME, and every call is safe to repeat after a failure:

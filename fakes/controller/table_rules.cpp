@@ -20,7 +20,7 @@ constexpr auto row_settings = std::to_array<std::string_view>(
     {"ingestionConfig.filterConfig", "ingestionConfig.transformConfigs",
      "ingestionConfig.enrichmentConfigs", "ingestionConfig.complexTypeConfig",
      "ingestionConfig.aggregationConfigs", "ingestionConfig.schemaConformingTransformerConfig",
-     "tableIndexConfig.aggregateMetrics"});
+     "ingestionConfig.rowTimeValueCheck", "tableIndexConfig.aggregateMetrics"});
 
 /// They change which queries are answered, or how.
 constexpr auto query_settings = std::to_array<std::string_view>(

@@ -13,7 +13,7 @@
 
 namespace cuvee::fakes {
 
-/// How long a controller waits for ZooKeeper to answer one call.
+/// How long a controller waits for ZooKeeper to answer one read.
 inline constexpr Duration zookeeper_wait_max = 4s;
 
 /// What the parts of one running controller share.

@@ -113,10 +113,12 @@ void ViewKeeper::absorb_live_instance(const std::string& id, const ZkNode* node)
   }
 }
 
+/// It does not wait for a connection: by then what it writes would be out of date.
 Task<ZkCode> ViewKeeper::call(ZkRequest request) {
-  co_return (co_await context_.session.call(std::move(request),
-                                            context_.runtime.now() + zookeeper_wait_max))
-      .code;
+  if (!context_.session.is_connected()) {
+    co_return ZkCode::connection_loss;
+  }
+  co_return (co_await context_.session.call(std::move(request))).code;
 }
 
 Task<bool> ViewKeeper::load() {

@@ -297,6 +297,14 @@ TEST(Outage, GivesA503WithinFiveSecondsAndEndsByItself) {
   EXPECT_TRUE(cluster.converges(table_t));
 }
 
+TEST(Outage, ALaggingZooKeeperSlowsAnUploadButDoesNotFailIt) {
+  TestCluster cluster(1, {TestCluster::table(table_t, 1, 1)});
+  cluster.sim.run_for(1s);
+  cluster.zookeeper.set_lag("controller", 6s);
+  EXPECT_EQ(cluster.upload("t", "s", {1}).status, 200);
+  EXPECT_TRUE(cluster.converges(table_t, 30s));
+}
+
 TEST(Console, ForwardsQueryAndHeadersToALiveBrokerOrSaysThatThereIsNone) {
   TestCluster cluster(1);
   const HttpResponse forwarded = cluster.sim.run(

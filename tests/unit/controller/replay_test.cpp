@@ -115,8 +115,8 @@ class Replay {
       // Up to where Java's libraries, or Pinot's advice, begin to speak.
       const std::string text = pinots["error"];
       const std::size_t end = std::min(
-          {text.find("\n"), text.find(" (index"), text.find("Unexpected end"), text.find("_OFFLINE_"),
-           text.starts_with("Invalid schema config") ? text.find("Reason:") : text.size()});
+          {text.find('\n'), text.find(" (index"), text.find("Unexpected end"), text.find("_OFFLINE_"),
+           text.starts_with("Invalid schema config") ? text.find('{') : text.size()});
       EXPECT_THAT(ours["error"].get<std::string>(), testing::StartsWith(text.substr(0, end)));
     } else if (path.find("rebalance") != std::string::npos) {
       EXPECT_EQ(ours["status"], pinots["status"]);
