@@ -32,26 +32,13 @@ RestResult<PostedSchema> read_posted_schema(const HttpRequest& request) {
   return PostedSchema{std::move(json), std::move(schema)};
 }
 
-/// In Pinot's form, with the settings that a Schema drops and that a table must be refused for.
+/// In Pinot's form, unless that would lose a setting for which a table must later be refused.
 SchemaRecord to_stored_schema(const PostedSchema& posted) {
-  Json json = *parse_json(to_json_text(posted.schema));
-  JsonFields given(posted.json);
-  if (!given.at("complexFieldSpecs").empty()) {
-    json["complexFieldSpecs"] = given.at("complexFieldSpecs");
+  if (!unhonoured_schema_setting(posted.json)) {
+    return {posted.schema.name, to_json_text(posted.schema)};
   }
-  StringMap transforms;
-  for (const char* section : field_sections) {
-    for (const Json& spec : given.at(section)) {
-      JsonFields field(spec);
-      transforms[field.text("name")] = field.text("transformFunction");
-    }
-    for (std::size_t i = 0; json.contains(section) && i < json[section].size(); ++i) {
-      Json& spec = json[section][i];
-      if (const std::string& transform = transforms[spec.value("name", "")]; !transform.empty()) {
-        spec["transformFunction"] = transform;
-      }
-    }
-  }
+  Json json = posted.json;
+  json["schemaName"] = posted.schema.name;
   return {posted.schema.name, dump_json(json)};
 }
 

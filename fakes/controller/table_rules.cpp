@@ -57,6 +57,15 @@ std::optional<std::string_view> first_set(const Json& config,
   return found == paths.end() ? std::nullopt : std::optional(*found);
 }
 
+std::optional<std::string_view> unhonoured_field_key(const Json& spec) {
+  JsonFields field(spec);
+  const char* usual = field.text("dataType") == "STRING" ? "TRIM_LENGTH" : "NO_ACTION";
+  if (field.text("maxLengthExceedStrategy", usual) != usual) {
+    return "maxLengthExceedStrategy";
+  }
+  return first_set(spec, std::to_array<std::string_view>({"transformFunction", "virtualColumnProvider"}));
+}
+
 Status check_time_column(const TableConfig& config, const Schema& schema) {
   if (config.time_column.empty()) {
     return {};
@@ -160,22 +169,28 @@ Status check_table(const TableConfig& config, const Schema& schema) {
   return {};
 }
 
-Status check_schema_settings(const Json& schema, const TableConfig& config) {
-  if (is_ingested(config)) {
-    return {};
-  }
+std::optional<std::string> unhonoured_schema_setting(const Json& schema) {
   JsonFields sections(schema);
   if (says_anything(sections.at("complexFieldSpecs"))) {
-    return not_honoured("complexFieldSpecs", config.name);
+    return "complexFieldSpecs";
+  }
+  const Json& outgoing = sections.at("timeFieldSpec.outgoingGranularitySpec");
+  if (!outgoing.is_null() && outgoing != sections.at("timeFieldSpec.incomingGranularitySpec")) {
+    return "timeFieldSpec.outgoingGranularitySpec";
   }
   for (const char* section : field_sections) {
     for (const Json& spec : sections.at(section)) {
-      if (JsonFields field(spec); says_anything(field.at("transformFunction"))) {
-        return not_honoured(field.text("name") + ".transformFunction", config.name);
+      if (const auto key = unhonoured_field_key(spec)) {
+        return fmt::format("{}.{}", JsonFields(spec).text("name"), *key);
       }
     }
   }
-  return {};
+  return std::nullopt;
+}
+
+Status check_schema_settings(const Json& schema, const TableConfig& config) {
+  const std::optional<std::string> setting = unhonoured_schema_setting(schema);
+  return setting && !is_ingested(config) ? not_honoured(*setting, config.name) : Status();
 }
 
 Status check_logical_table(const LogicalTableConfig& config) {

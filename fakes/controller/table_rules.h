@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "broker/protocol/json.h"
@@ -23,8 +25,10 @@ void mark_ingested(TableConfig& config);
 
 /// Also refuses, by name, each setting that would change Pinot's answers and is not honoured.
 [[nodiscard]] Status check_table(const TableConfig& config, const Schema& schema);
-/// The same for what a Schema does not keep of its JSON: transforms and complex fields.
+/// The same for what a Schema does not keep of its JSON, such as transforms.
 [[nodiscard]] Status check_schema_settings(const Json& schema, const TableConfig& config);
+/// The first such setting, if the schema has one.
+[[nodiscard]] std::optional<std::string> unhonoured_schema_setting(const Json& schema);
 [[nodiscard]] Status check_logical_table(const LogicalTableConfig& config);
 /// For a name that becomes part of a znode's path. `what` is "table", "segment" and so on.
 [[nodiscard]] Status check_name(std::string_view what, std::string_view name);
