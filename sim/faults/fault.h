@@ -11,6 +11,9 @@
 
 namespace cuvee::sim {
 
+// The overloads below would hide the one for durations.
+using cuvee::to_string;
+
 enum class FaultKind {
   partition,
   cut,
