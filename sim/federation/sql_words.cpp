@@ -9,6 +9,9 @@
 
 namespace cuvee::sim {
 
+using check::split_sql;
+using check::SqlToken;
+
 bool has_outer_order_by(std::string_view sql) {
   const std::vector<SqlToken> tokens = split_sql(sql);
   return std::ranges::adjacent_find(tokens, [](const SqlToken& token, const SqlToken& next) {
