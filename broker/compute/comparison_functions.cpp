@@ -40,27 +40,33 @@ long double exact_number(const Column& column, std::size_t row) {
 }
 
 /// A null, like a NaN, is in no order with anything.
-std::partial_ordering order_cells(const Column& left, const Column& right, std::size_t row) {
-  if (left.is_null(row) || right.is_null(row)) {
+std::partial_ordering order_cells(const Column& left, std::size_t row, const Column& right,
+                                  std::size_t right_row) {
+  if (left.is_null(row) || right.is_null(right_row)) {
     return std::partial_ordering::unordered;
   }
   if (left.storage() == Storage::text) {
-    return compare_texts(left.type(), left.text(row), right.text(row)) <=> 0;
+    return compare_texts(left.type(), left.text(row), right.text(right_row)) <=> 0;
   }
-  return exact_number(left, row) <=> exact_number(right, row);
+  return exact_number(left, row) <=> exact_number(right, right_row);
+}
+
+std::partial_ordering order_cells(const Column& left, const Column& right, std::size_t row) {
+  return order_cells(left, row, right, row);
 }
 
 template <class Holds>
 QueryResult<Evaluator> bind_binary_comparison(Call call) {
-  return Evaluator::apply(Type::boolean, make_comparable(std::move(call.operands)), [](Operands in) {
-    return test_rows(in[0]->size(), [&](std::size_t row) {
-      const std::partial_ordering order = order_cells(*in[0], *in[1], row);
-      if (order == std::partial_ordering::unordered) {
-        return std::same_as<Holds, std::not_equal_to<>>;
-      }
-      return Holds{}(static_cast<int>(order > 0) - static_cast<int>(order < 0), 0);
-    });
-  });
+  return Evaluator::apply(
+      Type::boolean, make_comparable(std::move(call.operands)), [](Operands in) {
+        return test_rows(in[0]->size(), [&](std::size_t row) {
+          const std::partial_ordering order = order_cells(*in[0], *in[1], row);
+          if (order == std::partial_ordering::unordered) {
+            return std::same_as<Holds, std::not_equal_to<>>;
+          }
+          return Holds{}(static_cast<int>(order > 0) - static_cast<int>(order < 0), 0);
+        });
+      });
 }
 
 QueryResult<Evaluator> bind_between(Call call) {
@@ -77,14 +83,29 @@ QueryResult<Evaluator> bind_between(Call call) {
 
 template <bool Found>
 QueryResult<Evaluator> bind_membership(Call call) {
-  const auto kernel = [](Operands in) {
-    return null_unless(Found, in, test_rows(in[0]->size(), [&](std::size_t row) {
-                         return Found == std::ranges::any_of(in.subspan(1), [&](const Column* item) {
-                                  return order_cells(*in[0], *item, row) == 0;
-                                });
-                       }));
+  // Literals stay one row each, or a long list would take a whole column for every item.
+  std::vector<Evaluator> operands;
+  std::vector<Column> literals;
+  for (Evaluator& operand : make_comparable(std::move(call.operands))) {
+    const Value* value = operand.constant_value();
+    if (value != nullptr && !value->is_null() && !operands.empty()) {
+      literals.push_back(Column::repeat(*value, 1));
+    } else {
+      operands.push_back(std::move(operand));
+    }
+  }
+  auto kernel = [literals = std::move(literals)](Operands in) {
+    const auto holds = [&](std::size_t row) {
+      const auto is_literal = [&](const Column& item) {
+        return order_cells(*in[0], row, item, 0) == 0;
+      };
+      const auto is_cell = [&](const Column* item) { return order_cells(*in[0], *item, row) == 0; };
+      return Found == (std::ranges::any_of(literals, is_literal) ||
+                       std::ranges::any_of(in.subspan(1), is_cell));
+    };
+    return null_unless(Found, in, test_rows(in[0]->size(), holds));
   };
-  return Evaluator::apply(Type::boolean, make_comparable(std::move(call.operands)), kernel,
+  return Evaluator::apply(Type::boolean, std::move(operands), std::move(kernel),
                           Evaluator::Nulls::by_kernel);
 }
 

@@ -32,13 +32,27 @@ QueryResult<Column> connect_conditions(Operands conditions) {
   return null_unless(Decisive, conditions, Column::of_integers(Type::boolean, std::move(truths)));
 }
 
+/// A long chain becomes a tree, since a kernel holds all of its operands' columns at once.
+template <bool Decisive>
+Evaluator connective_tree(std::span<const Evaluator> conditions) {
+  constexpr std::size_t fan_in_max = 16;
+  std::vector<Evaluator> operands;
+  if (conditions.size() <= fan_in_max) {
+    operands.assign(conditions.begin(), conditions.end());
+  } else {
+    operands = {connective_tree<Decisive>(conditions.first(conditions.size() / 2)),
+                connective_tree<Decisive>(conditions.subspan(conditions.size() / 2))};
+  }
+  return Evaluator::apply(Type::boolean, std::move(operands), connect_conditions<Decisive>,
+                          Evaluator::Nulls::by_kernel);
+}
+
 template <bool Decisive>
 QueryResult<Evaluator> bind_connective(Call call) {
   for (Evaluator& operand : call.operands) {
     CUVEE_ASSIGN(operand, as_condition(std::move(operand), call.name));
   }
-  return Evaluator::apply(Type::boolean, std::move(call.operands), connect_conditions<Decisive>,
-                          Evaluator::Nulls::by_kernel);
+  return connective_tree<Decisive>(call.operands);
 }
 
 /// Whether the operand is `Truth`, or with `Negated` whether it is not.

@@ -48,6 +48,15 @@ TEST(Compute, LogicAndComparisonsHaveThreeValues) {
             "[[false,null,true,null,true,null,false,false,null,true]]");
 }
 
+TEST(Compute, ALongChainOfOrsTestsEveryLink) {
+  std::string sql = "SET enableNullHandling=true; SELECT i = 20";
+  for (int value = -40; value < 10; ++value) {
+    sql += " OR i = " + std::to_string(value);
+  }
+  EXPECT_EQ(Rig::pair().rows(sql + " FROM t ORDER BY id"),
+            "[[false],[true],[null],[false],[true],[true]]");
+}
+
 TEST(Compute, LikeHasTwoWildcardsAndABackslashMakesThemPlain) {
   EXPECT_EQ(
       Rig::pair().rows("SELECT 'é' LIKE '_', 'a\nb' LIKE 'a%', 'ab' LIKE 'a', 'a%' LIKE 'a\\%', "

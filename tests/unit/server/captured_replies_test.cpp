@@ -9,21 +9,10 @@
 namespace cuvee::fakes {
 namespace {
 
-/// The rows that Pinot held: see tests/samples/README.md.
-constexpr const char* captured_rows =
-    R"(id|i|l|f|d|bd|b|ts|s|j|bin|mi|ml|mf|md|mb|mts|ms|t
-1|10|5000000000|1.5|0.25|12.50|true|1704164645000|red|{"a":1}|00ff|1;2|5000000000;1|1.5;2.5|0.25;0.5|true;false|1704067200000;1704164645000|x;y|1704067200000
-2|-3|-7|0.1|1e7|-0.001|false|1704164645120|white|[1,2]|cafe|2|2|0.1|1e7|false|1704164645120|y|1704153600000
-3||||||||||||||||||1704240000000
-4|10|9007199254740993|-2|-1.5|12345678901234567890.5|true|1704164645123|red|{"a":2}|00ff|3;2;3|3|-2|-1.5|true|1704067200001|z;x|1704326400000
-5|7|0|1.5|0.0001|100|false|0|rosé|{}|01|4|4|4|4|true;true|1704067200010|é|1704412800000
-6|20|-7|3|0.25|0|true|1704164645000|white|{"a":1}|cafe|1;5|5|5|5|false|1704067200100|x|1704499200000
-)";
-
 void publish_captured_tables(ServerBench& bench) {
   const Schema schema =
       *parse_schema(decode_as<SchemaRecord>(read_sample("helix/schema.json"))->json);
-  const Batch rows = *read_row_file(captured_rows, schema);
+  const Batch rows = *read_row_file(read_sample("pair.jsonl"), schema);
   ASSERT_TRUE(bench.ensemble.put(bench.paths.schema("pair"), read_sample("helix/schema.json")));
   bench.publish({"solo_OFFLINE", "solo_0"}, {schema, rows, true});
   bench.publish({"hybrid_OFFLINE", "hybrid_0"}, {schema, rows, true});
