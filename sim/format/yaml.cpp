@@ -181,6 +181,22 @@ class TreeBuilder final : public YAML::EventHandler {
   std::size_t aliased_bytes_ = 0;
 };
 
+/// The parser's words, with what usually lies behind them.
+std::string explain_syntax_error(const std::string& message) {
+  constexpr std::pair<std::string_view, std::string_view> hints[] = {
+      {"illegal map value", "check the indentation, and put text that holds ': ' in quotes"},
+      {"illegal block entry", "check the indentation, and that each '[' and '{' above is closed"},
+      {"flow", "check that each '[' and '{' up to here is closed"},
+      {"end of", "check the indentation and the quotes"},
+      {"anchor", "put text that begins with '*' or '&' in quotes"},
+  };
+  const auto* hint = std::ranges::find_if(hints, [&message](const auto& entry) {
+    return message.find(entry.first) != std::string::npos;
+  });
+  return fmt::format("not valid YAML: {}{}{}", message, hint != std::end(hints) ? "; " : "",
+                     hint != std::end(hints) ? hint->second : "");
+}
+
 std::shared_ptr<const SourceText> index_lines(SourceText unindexed) {
   auto source = std::make_shared<SourceText>(std::move(unindexed));
   std::string_view rest = source->text;
@@ -263,7 +279,9 @@ Read<Yaml> parse_yaml(std::string text, std::string path, FileSource files) {
   } catch (const YAML::Exception& error) {
     return Mistake{
         place_in(*source, std::max(error.mark.line, 0) + 1, std::max(error.mark.column, 0) + 1),
-        error.msg};
+        dynamic_cast<const YAML::ParserException*>(&error) != nullptr
+            ? explain_syntax_error(error.msg)
+            : error.msg};
   }
   return std::move(builder.root);
 }
