@@ -83,6 +83,7 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
                  .server = server,
                  .table = request->query.table,
                  .segments = std::move(request->segments),
+                 .optional_segments = request->optional_segments.size(),
                  .bound = find_time_bound(request->query),
                  .sent = now});
   });

@@ -35,7 +35,8 @@ struct Exchange {
   std::string server;
   std::string table;
   std::vector<std::string> segments;
-  std::optional<TimeBound> bound;  ///< If the last condition of its filter looks like one.
+  std::size_t optional_segments = 0;  ///< New ones of an upsert table, which no answer needs.
+  std::optional<TimeBound> bound;     ///< If the last condition of its filter looks like one.
   Instant sent;
 
   Instant answered = never;
@@ -45,7 +46,9 @@ struct Exchange {
 
   /// It was answered for every segment asked, without an error.
   [[nodiscard]] bool is_whole() const {
-    return has_rows && errors.empty() && tally.segments == std::ssize(segments);
+    const auto read = static_cast<std::size_t>(tally.segments);
+    return has_rows && errors.empty() && read >= segments.size() &&
+           read <= segments.size() + optional_segments;
   }
 };
 
