@@ -12,6 +12,8 @@ cuvee_room(sim/federation
 
 cuvee_room(sim/scenario USES sim_federation HIDES absl::strings Threads::Threads)
 
+cuvee_room(sim/serve USES sim_scenario HIDES absl::strings)
+
 cuvee_room(sim/report USES sim_scenario HIDES absl::strings)
 
 cuvee_room(sim/explore USES sim_report HIDES absl::strings)

@@ -1,5 +1,13 @@
-cuvee_room(tools/commands USES sim_report HIDES CLI11::CLI11)
+cuvee_room(tools/host USES broker_live Threads::Threads)
+
+cuvee_room(tools/commands USES sim_report HIDES sim_serve tools_host CLI11::CLI11)
 target_compile_definitions(tools_commands PRIVATE CUVEE_VERSION="${PROJECT_VERSION}")
 
 add_executable(cuvee cuvee.cpp)
 target_link_libraries(cuvee PRIVATE tools_commands)
+
+cuvee_room(tools/broker USES broker_standalone tools_host HIDES spdlog::spdlog)
+
+add_executable(cuvee-broker cuvee_broker.cpp)
+target_link_libraries(cuvee-broker PRIVATE tools_broker)
+target_compile_definitions(cuvee-broker PRIVATE CUVEE_VERSION="${PROJECT_VERSION}")

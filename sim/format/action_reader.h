@@ -18,6 +18,8 @@ class ActionReader {
   [[nodiscard]] Read<QueryStep> read_defaults(const Yaml& map) const;
   [[nodiscard]] Read<Fault> read_fault_text(const Yaml& text) const;
 
+  [[nodiscard]] KnownTables& tables() { return tables_; }
+
   // Each takes the step's map, whose keys have been checked.
   [[nodiscard]] Read<Step::Action> read_query(const Yaml& step);
   [[nodiscard]] Read<Step::Action> read_await(const Yaml& step);

@@ -4,8 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 
 #include "broker/protocol/text.h"
 #include "sim/faults/words.h"
@@ -132,23 +130,6 @@ Json to_json(const Yaml& value) {
     (json.is_object() ? json[value.keys[index].text] : json[index]) = to_json(value.items[index]);
   }
   return json;
-}
-
-Result<std::string> read_whole_file(const std::string& path, std::size_t size_max) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) {
-    return invalid(fmt::format("cannot read '{}': {}", path, error.message()));
-  }
-  if (size > size_max) {
-    return invalid(fmt::format("'{}' is larger than {} MB", path, size_max >> 20));
-  }
-  std::string content(size, '\0');
-  if (!std::ifstream(path, std::ios::binary)
-           .read(content.data(), static_cast<std::streamsize>(size))) {
-    return invalid(fmt::format("cannot read '{}'", path));
-  }
-  return content;
 }
 
 Read<std::string> as_file_content(const Yaml& value) {

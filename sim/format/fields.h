@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/protocol/file.h"
 #include "sim/format/step.h"
 #include "sim/format/yaml.h"
 
@@ -63,8 +64,6 @@ template <class Field, class Reader>
 /// A plain scalar is a number or a boolean if JSON would spell it so, and otherwise text.
 [[nodiscard]] Json to_json(const Yaml& value);
 
-/// A regular file of at most that size.
-[[nodiscard]] Result<std::string> read_whole_file(const std::string& path, std::size_t size_max);
 /// The content of the file that the value names.
 [[nodiscard]] Read<std::string> as_file_content(const Yaml& value);
 

@@ -61,6 +61,12 @@ void KnownTables::learn(const LoadStep& load) {
   segments.insert(load.segment.empty() ? fresh_segment_name(load.table, segments) : load.segment);
 }
 
+void KnownTables::learn(const std::string& cluster, const std::string& table, Schema schema,
+                        const std::vector<std::string>& segments) {
+  clusters_.at(cluster).schemas[std::string(raw_table_name(table))] = std::move(schema);
+  clusters_.at(cluster).segments[table].insert(segments.begin(), segments.end());
+}
+
 Result<std::string> KnownTables::find(const std::string& cluster, std::string_view name) const {
   CUVEE_ASSIGN(const std::string full, qualify_table_name(name, ""));
   std::vector<std::string> names;

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "sim/format/scenario.h"
 
@@ -17,6 +18,10 @@ class KnownTables {
   /// Takes note of the schema, table or segment that a request to that cluster's controller makes.
   void learn(const std::string& cluster, const HttpStep& request);
   void learn(const LoadStep& load);
+  /// For what is found in a running cluster. `table` has its type.
+  void learn(const std::string& cluster, const std::string& table, Schema schema,
+             const std::vector<std::string>& segments);
+  void learn_logical_table(std::string name) { logical_tables_.insert(std::move(name)); }
 
   /// The name with its type. Without one, it means the offline table if there is one.
   [[nodiscard]] Result<std::string> find(const std::string& cluster, std::string_view name) const;

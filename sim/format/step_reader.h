@@ -20,6 +20,7 @@ class StepReader {
   [[nodiscard]] Read<std::vector<Step>> read_list(const Yaml& steps);
   /// At the end of a file, expectations that no `await` will judge are a mistake.
   [[nodiscard]] Read<> finish() const;
+  [[nodiscard]] KnownTables& tables() { return actions_.tables(); }
 
  private:
   struct Named {

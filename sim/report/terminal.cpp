@@ -15,19 +15,10 @@ constexpr std::size_t seeds_listed_max = 10;
 enum class Ink { plain = 0, bold = 1, faint = 2, red = 31, green = 32, yellow = 33 };
 
 std::string paint(const TextStyle& style, Ink ink, std::string_view text) {
-  std::string visible;
-  for (const char letter : text) {
-    if (letter == '\n' || letter == '\t') {
-      visible += ' ';
-    } else if (absl::ascii_iscntrl(letter)) {
-      visible += fmt::format("\\x{:02x}", letter);
-    } else {
-      visible += letter;
-    }
-  }
+  const std::string shown = visible(text);
   return style.colour && ink != Ink::plain
-             ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(ink), visible)
-             : visible;
+             ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(ink), shown)
+             : shown;
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
@@ -130,6 +121,20 @@ std::string whole_seconds(Duration duration) {
 }
 
 }  // namespace
+
+std::string visible(std::string_view text) {
+  std::string shown;
+  for (const char letter : text) {
+    if (letter == '\n' || letter == '\t') {
+      shown += ' ';
+    } else if (absl::ascii_iscntrl(letter)) {
+      shown += fmt::format("\\x{:02x}", letter);
+    } else {
+      shown += letter;
+    }
+  }
+  return shown;
+}
 
 std::string show_mistake(const Mistake& mistake, const TextStyle& style) {
   Place place = mistake.place;

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "sim/scenario/suite.h"
 
@@ -14,6 +15,9 @@ struct TextStyle {
   /// With a file and a seed after it, this repeats a run.
   std::string command = "cuvee run";
 };
+
+/// On one line, and with nothing that a terminal would obey.
+[[nodiscard]] std::string visible(std::string_view text);
 
 /// The place, the message, and the line with a caret under the column.
 [[nodiscard]] std::string show_mistake(const Mistake& mistake, const TextStyle& style);

@@ -3,10 +3,13 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <functional>
 #include <memory>
 
+#include "tools/commands/remote.h"
 #include "tools/commands/run.h"
+#include "tools/commands/up.h"
 
 // The only file that includes CLI11, which is slow to compile. A command is a struct of arguments
 // and a function in a file of its own, and a declaration here.
@@ -23,7 +26,7 @@ std::string check_not_negative(const std::string& text) {
 
 void declare_run(CLI::App& program, Command& chosen) {
   auto arguments = std::make_shared<RunArguments>();
-  CLI::App& run = *program.add_subcommand("run", "Run scenario files in simulation");
+  CLI::App& run = *program.add_subcommand("run", "Run scenario files, in simulation or live");
   run.add_option("PATH", arguments->paths, "Scenario files, and folders of them")->required();
   run.add_option("--seed", arguments->seed, "The seed, or the first of them; else each file's own")
       ->type_name("N")
@@ -31,6 +34,7 @@ void declare_run(CLI::App& program, Command& chosen) {
   run.add_option("--seeds", arguments->seeds, "Run each file on this many seeds, on all cores")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000'000).description(""));
+  run.add_flag("--live", arguments->live, "Run on real sockets and in real time, side by side");
   run.add_option("--trace", arguments->trace, "Write every event, as JSON Lines")
       ->type_name("FILE");
   run.add_option("--junit", arguments->junit, "Write a JUnit report")->type_name("FILE");
@@ -39,15 +43,81 @@ void declare_run(CLI::App& program, Command& chosen) {
   run.callback([&chosen, arguments] { chosen = std::bind_front(run_command, *arguments); });
 }
 
+/// `command` is what stood after `--`.
+void declare_up(CLI::App& program, Command& chosen, std::vector<std::string> command) {
+  auto arguments = std::make_shared<UpArguments>(UpArguments{.command = std::move(command)});
+  CLI::App& up = *program.add_subcommand("up", "Serve a federation of fake clusters on real ports");
+  up.add_option("FILE", arguments->file, "A scenario file; else a sample of three regions");
+  up.add_option("--port", arguments->port, "The control port (7099); 0 picks every port freely")
+      ->type_name("N");
+  up.add_flag("--json", arguments->json,
+              "Print the addresses as JSON; with --port 0, end when the input closes");
+  up.add_option("--host", arguments->host, "Listen here instead of on 127.0.0.1")
+      ->type_name("ADDRESS");
+  up.add_option("--advertise", arguments->advertise, "The host by which clients reach the nodes")
+      ->type_name("NAME");
+  up.add_flag("--verbose", arguments->verbose, "Print the nodes' logs");
+  up.footer(
+      "cuvee up [FILE] -- COMMAND picks free ports, runs the command with their addresses in\n"
+      "CUVEE_BROKER_URL, CUVEE_CONTROLLER_URL, CUVEE_ZK and CUVEE_CONTROL_URL, and exits as it "
+      "does.");
+  up.callback([&chosen, arguments] { chosen = std::bind_front(up_command, *arguments); });
+}
+
+void declare_remote_commands(CLI::App& program, Command& chosen) {
+  auto arguments = std::make_shared<RemoteArguments>();
+  const auto declare = [&](const char* name, const char* purpose, auto* command) {
+    return program.add_subcommand(name, purpose)
+        ->footer("It acts on the `cuvee up` at CUVEE_CONTROL_URL, or else on port 7099.")
+        ->callback(
+            [&chosen, arguments, command] { chosen = std::bind_front(command, *arguments); });
+  };
+  CLI::App& fault = *declare("fault", "Begin or heal a fault", fault_command);
+  fault.add_option("TEXT", arguments->words, "Such as: crash west/server1 for 10s")->required();
+
+  CLI::App& status = *declare("status", "Show the nodes and the faults in force", status_command);
+  status.add_flag("--json", arguments->json, "Print it as JSON");
+
+  CLI::App& query = *declare("query", "Send a query and print its rows", query_command);
+  query.add_option("SQL", arguments->sql, "The query")->required();
+  query.add_option("--at", arguments->at, "A broker or a controller")->type_name("NODE");
+  query.add_option("--database", arguments->database, "The Database header")->type_name("NAME");
+  query.add_option("--option", arguments->options, "A query option; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  query.add_flag("--json", arguments->json, "Print the whole response");
+
+  CLI::App& load = *declare("load", "Add a file's rows to a table, as a segment", load_command);
+  load.add_option("TABLE", arguments->table, "[CLUSTER/]TABLE")->required();
+  load.add_option("FILE", arguments->file, "CSV, JSON or JSON Lines, gzipped or not")->required();
+  load.add_option("--segment", arguments->segment, "Its name; an existing one is refreshed")
+      ->type_name("NAME");
+
+  declare("reset", "End all faults and return to the file's data", reset_command);
+}
+
+/// Takes from `cuvee up ... -- COMMAND` the words that are not ours to parse.
+std::vector<std::string> take_child_command(std::vector<std::string>& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  if (words.size() < 2 || words[1] != "up" || dashes == words.end()) {
+    return {};
+  }
+  std::vector<std::string> command(dashes + 1, words.end());
+  words.erase(dashes, words.end());
+  return command;
+}
+
 }  // namespace
 
-int run_command_line(const std::vector<std::string>& words, Console console) {
+int run_command_line(std::vector<std::string> words, Console console) {
   CLI::App program("A federating broker for Apache Pinot, with fake clusters and a simulator",
                    "cuvee");
   program.set_version_flag("--version", "cuvee " CUVEE_VERSION);
   program.require_subcommand(0, 1);
   Command chosen;
   declare_run(program, chosen);
+  declare_up(program, chosen, take_child_command(words));
+  declare_remote_commands(program, chosen);
   try {
     if (!words.empty()) {
       console.program = words.front();

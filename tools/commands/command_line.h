@@ -8,6 +8,6 @@
 namespace cuvee::tools {
 
 /// The whole of the program `cuvee`: gives its exit status. The first word is the program's name.
-[[nodiscard]] int run_command_line(const std::vector<std::string>& words, Console console);
+[[nodiscard]] int run_command_line(std::vector<std::string> words, Console console);
 
 }  // namespace cuvee::tools

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "sim/report/junit.h"
+#include "tools/commands/run_live.h"
 
 namespace cuvee::tools {
 namespace {
@@ -53,14 +54,18 @@ int run_command(const RunArguments& arguments, const Console& console) {
     }
   }
 
-  const sim::TextStyle style{console.colour, console.program + " run"};
+  const sim::TextStyle style{console.colour,
+                             console.program + (arguments.live ? " run --live" : " run")};
   sim::SuiteOptions options{.first_seed = arguments.seed, .seeds = arguments.seeds};
-  options.threads = trace.is_open() ? 1 : std::thread::hardware_concurrency();
+  if (!trace.is_open()) {
+    options.threads = arguments.live ? live_runs_at_once : std::thread::hardware_concurrency();
+  }
   options.run = [&](const sim::Scenario& scenario, std::uint64_t seed) {
     if (trace.is_open() && (files->size() > 1 || arguments.seeds > 1)) {
       trace << dump_json({{"event", "run.begin"}, {"file", scenario.file}, {"seed", seed}}) << '\n';
     }
-    return sim::run_scenario(scenario, {seed, trace.is_open() ? &trace : nullptr});
+    const sim::RunOptions run{seed, trace.is_open() ? &trace : nullptr};
+    return arguments.live ? run_live(scenario, run) : sim::run_scenario(scenario, run);
   };
   int status = exit_passed;
   options.on_file = [&](const sim::FileResult& result) {

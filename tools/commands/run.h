@@ -13,6 +13,7 @@ struct RunArguments {
   std::vector<std::string> paths;
   std::optional<std::uint64_t> seed;
   std::uint64_t seeds = 1;
+  bool live = false;
   std::string trace;  ///< A file to write, or empty; so is `junit`.
   std::string junit;
 };

@@ -1,0 +1,151 @@
+#include "sim/serve/control_server.h"
+
+#include <fmt/core.h>
+
+#include "sim/serve/request_guard.h"
+
+namespace cuvee::sim {
+namespace {
+
+Result<std::string> refuse_file(const std::string& /*path*/) {
+  return invalid("the control API reads no file; send 'rows' or 'body', or use POST /load");
+}
+
+Json describe_result(const Step& step, const StepResult& result) {
+  Json described = {{"passed", result.problems.empty()}};
+  const bool has_response = !std::holds_alternative<FaultStep>(step.action) &&
+                            !std::holds_alternative<WaitStep>(step.action) &&
+                            !std::holds_alternative<ZnodeStep>(step.action);
+  if (result.reply && has_response) {
+    Result<Json> body = parse_json(result.reply->body);
+    described["status"] = result.reply->status;
+    described["response"] = body ? *std::move(body) : Json(result.reply->body);
+  }
+  return described;
+}
+
+HttpResponse report_errand(const Errand& errand) {
+  Json report = {{"steps", Json::array()}};
+  std::string error;
+  for (std::size_t index = 0; index < errand.results.size(); ++index) {
+    report["steps"].push_back(describe_result(errand.steps[index], errand.results[index]));
+    for (const Problem& problem : errand.results[index].problems) {
+      error += (error.empty() ? "" : "\n") + problem.summary;
+      for (const std::string& detail : problem.details) {
+        error += "\n  " + detail;
+      }
+    }
+  }
+  if (!error.empty()) {
+    report["error"] = error;
+  }
+  return json_response(error.empty() ? 200 : 422, dump_json(report));
+}
+
+HttpResponse report_mistake(const Mistake& mistake) {
+  return json_response(400, dump_json({{"error", mistake.message},
+                                       {"line", mistake.place.line},
+                                       {"column", mistake.place.column}}));
+}
+
+}  // namespace
+
+ControlServer::ControlServer(World& world, ServeSettings settings, Settings variables)
+    : world_(world),
+      settings_(std::move(settings)),
+      variables_(std::move(variables)),
+      journal_(world),
+      runtime_({.name = "control",
+                .random = Random(0),
+                .world = world,
+                .network = world.network(),
+                .journal = journal_}),
+      http_(runtime_, [this](HttpRequest request) { return answer(std::move(request)); },
+            {.body_size_max = control_body_size_max}) {
+  journal_.keep_latest(1);
+  router_.add("GET", "/status", HttpRouter::PlainHandler([this](const HttpRequest&) {
+                Json status = federation_->status();
+                status["variables"] = variables_;
+                return json_response(200, dump_json(status));
+              }));
+  router_.add("POST", "/steps", HttpHandler([this](HttpRequest request) {
+                return perform(parse_yaml(std::move(request.body), "request", refuse_file));
+              }));
+  router_.add("POST", "/load",
+              HttpHandler([this](HttpRequest request) { return load(std::move(request)); }));
+  router_.add("POST", "/reset", HttpHandler([this](const HttpRequest&) { return reset(); }));
+}
+
+Read<> ControlServer::start() {
+  if (const Status open = http_.listen({settings_.listen_host, settings_.control.port}); !open) {
+    return Mistake{{}, open.error().message};
+  }
+  return rebuild();
+}
+
+Read<> ControlServer::rebuild() {
+  federation_.emplace(world_, settings_, changed_);
+  changed_.notify();
+  return federation_->start(settings_, resets_);
+}
+
+Task<HttpResponse> ControlServer::answer(HttpRequest request) {
+  if (const std::optional<Refusal> refusal = refuse_web_pages(request, settings_.control.host)) {
+    co_return error_response(refusal->status, refusal->reason);
+  }
+  if (const Status ready = co_await await_start(); !ready) {
+    co_return error_response(503, ready.error().message);
+  }
+  co_return co_await router_.route(std::move(request));
+}
+
+Task<Status> ControlServer::await_start() {
+  while (!started()) {
+    if (const Wake wake = co_await changed_.wait(); wake != Wake::notified) {
+      co_return to_error(wake);
+    }
+  }
+  co_return *started();
+}
+
+Task<HttpResponse> ControlServer::reset() {
+  ++resets_;
+  std::ignore = rebuild();  // Its failure is that of the start.
+  const Status ready = co_await await_start();
+  co_return ready ? json_response(200, "{}") : error_response(500, ready.error().message);
+}
+
+Task<HttpResponse> ControlServer::load(HttpRequest request) {
+  Result<std::string> table = request.parameter("table").value_or("");
+  if (table->find('/') == std::string::npos) {
+    table = federation_->place_table(*table);
+  }
+  if (!table) {
+    co_return error_response(400, table.error().message);
+  }
+  Json step = {{"load", *table}, {"file", request.parameter("name").value_or("the body")}};
+  if (const std::optional<std::string> segment = request.parameter("segment")) {
+    step["segment"] = *segment;
+  }
+  const FileSource body = [&request](const std::string&) { return std::move(request.body); };
+  co_return co_await perform(parse_yaml(dump_json(step), "request", body));
+}
+
+Task<HttpResponse> ControlServer::perform(Read<Yaml> steps) {
+  Read<std::vector<Step>> list = steps ? federation_->read(*steps) : steps.error();
+  if (!list) {
+    co_return report_mistake(list.error());
+  }
+  const auto errand = std::make_shared<Errand>();
+  errand->steps = std::move(*list);
+  federation_->begin(errand);
+  const std::uint32_t resets_before = resets_;
+  while (!errand->has_ended) {
+    if (resets_ != resets_before || co_await changed_.wait() != Wake::notified) {
+      co_return error_response(409, "a reset has ended these steps");
+    }
+  }
+  co_return report_errand(*errand);
+}
+
+}  // namespace cuvee::sim

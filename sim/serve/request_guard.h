@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "broker/protocol/http.h"
+
+namespace cuvee::sim {
+
+struct Refusal {
+  int status;
+  std::string_view reason;
+};
+
+/// Refuses what a web page could make a browser send: a request that says where it is from, one
+/// for a name that a stranger may have pointed at this machine, and a POST that a form could make.
+/// `own_name` is the one host name allowed beside localhost.
+[[nodiscard]] std::optional<Refusal> refuse_web_pages(const HttpRequest& request,
+                                                      std::string_view own_name);
+
+}  // namespace cuvee::sim

@@ -1,0 +1,138 @@
+#include "sim/serve/served_federation.h"
+
+#include <fmt/format.h>
+
+#include "broker/protocol/table_config.h"
+#include "broker/protocol/table_name.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// What a `log` step can still find.
+constexpr std::size_t served_events_kept = 4'000;
+
+std::string_view state_of(const Node& node) {
+  if (!node.is_up()) {
+    return "down";
+  }
+  if (node.is_paused()) {
+    return "paused";
+  }
+  return node.program()->is_ready() ? "ready" : "not ready";
+}
+
+Result<Schema> stored_schema(const FakeCluster& cluster, const std::string& table) {
+  const std::string path = cluster.paths.schema(raw_table_name(table));
+  CUVEE_ASSIGN(const auto record, decode_as<SchemaRecord>(cluster.ensemble.get(path).value_or("")));
+  return parse_schema(record.json);
+}
+
+}  // namespace
+
+ServedFederation::ServedFederation(World& world, const ServeSettings& settings, Signal& changed)
+    : changed_(changed),
+      reader_(settings.scenario),
+      testbed_(world, settings.scenario.seed, settings.open_zookeeper),
+      scope_(testbed_.client()) {
+  testbed_.links().listen_on(settings.listen_host);
+  testbed_.trace().keep_latest(served_events_kept);
+  if (settings.on_event) {
+    testbed_.trace().subscribe(settings.on_event);
+  }
+}
+
+Read<> ServedFederation::start(const ServeSettings& settings, std::uint32_t predecessors) {
+  auto created = Federation::create(testbed_, settings.scenario, settings.placement);
+  if (!created) {
+    started_ = invalid(to_string(created.error()));
+    return created.error();
+  }
+  federation_ = std::move(*created);
+  for (auto& [name, cluster] : federation_->clusters()) {
+    cluster.ensemble.succeed(predecessors);
+  }
+  runner_.emplace(*federation_, nullptr);
+  scope_.spawn(start_nodes());
+  return {};
+}
+
+Task<> ServedFederation::start_nodes() {
+  started_ = co_await federation_->start();
+  changed_.notify();
+}
+
+void ServedFederation::learn_tables() {
+  for (const auto& [name, cluster] : federation_->clusters()) {
+    for (const std::string& table : cluster.ensemble.children(cluster.paths.table_config())) {
+      if (Result<Schema> schema = stored_schema(cluster, table)) {
+        reader_.tables().learn(name, table, std::move(*schema),
+                               cluster.ensemble.children(cluster.paths.segment(table)));
+      }
+    }
+    for (std::string& table : cluster.ensemble.children(cluster.paths.logical_table())) {
+      reader_.tables().learn_logical_table(std::move(table));
+    }
+  }
+}
+
+Read<std::vector<Step>> ServedFederation::read(const Yaml& steps) {
+  learn_tables();
+  // Steps that are refused must leave no names behind.
+  StepReader reader = reader_;
+  std::vector<Step> list;
+  if (steps.kind == Yaml::Kind::list) {
+    CUVEE_ASSIGN(list, reader.read_list(steps));
+  } else {
+    CUVEE_ASSIGN(list.emplace_back(), reader.read(steps));
+  }
+  reader_ = std::move(reader);
+  return list;
+}
+
+Result<std::string> ServedFederation::place_table(const std::string& table) {
+  learn_tables();
+  CUVEE_TRY(reader_.tables().check_anywhere(table));
+  std::vector<std::string> places;
+  for (const std::string& cluster : federation_->roster().clusters()) {
+    if (reader_.tables().find(cluster, table)) {
+      places.push_back(fmt::format("{}/{}", cluster, table));
+    }
+  }
+  if (places.empty()) {
+    return invalid(fmt::format("'{}' is a logical table; name one of its members", table));
+  }
+  if (places.size() > 1) {
+    return invalid(fmt::format("say which table is meant: {}", fmt::join(places, " or ")));
+  }
+  return places.front();
+}
+
+void ServedFederation::begin(std::shared_ptr<Errand> errand) {
+  scope_.spawn(perform(std::move(errand)));
+}
+
+Task<> ServedFederation::perform(std::shared_ptr<Errand> errand) {
+  for (const Step& step : errand->steps) {
+    errand->results.push_back(co_await runner_->run(step));
+    if (!errand->results.back().problems.empty()) {
+      break;
+    }
+  }
+  errand->has_ended = true;
+  changed_.notify();
+}
+
+Json ServedFederation::status() const {
+  Json status = {{"nodes", Json::array()}, {"faults", Json::array()}};
+  for (const Roster::Member& member : federation_->roster().members()) {
+    status["nodes"].push_back({{"name", member.name},
+                               {"state", state_of(*federation_->testbed().find_node(member.name))},
+                               {"address", to_string(federation_->address(member.name))}});
+  }
+  for (const ActiveFault& active : federation_->injector().in_force()) {
+    status["faults"].push_back(to_string(active.fault));
+  }
+  return status;
+}
+
+}  // namespace cuvee::sim

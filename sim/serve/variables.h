@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "sim/serve/served_federation.h"
+
+namespace cuvee::sim {
+
+/// The environment variables that tell a program where the federation is: CUVEE_BROKER_URL,
+/// CUVEE_CONTROLLER_URL and CUVEE_ZK for the first cluster, the same under each cluster's prefix,
+/// and CUVEE_CONTROL_URL. Fails if two clusters would have one prefix.
+[[nodiscard]] Result<Settings> variables_of(const ServeSettings& settings);
+
+/// CUVEE_US_WEST_ for us-west.
+[[nodiscard]] std::string variable_prefix(const std::string& cluster);
+
+}  // namespace cuvee::sim

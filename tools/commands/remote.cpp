@@ -1,0 +1,173 @@
+#include "tools/commands/remote.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include "broker/live/live_world.h"
+#include "broker/protocol/file.h"
+#include "broker/protocol/http_client.h"
+#include "sim/report/terminal.h"
+#include "sim/serve/control_server.h"
+#include "tools/commands/text_table.h"
+#include "tools/host/process.h"
+
+namespace cuvee::tools {
+namespace {
+
+/// Longer than any step of these commands takes to fail by itself.
+constexpr Duration control_patience = 10min;
+
+struct ControlError {
+  int exit_status;
+  std::string message;
+};
+
+using ControlReply = Result<Json, ControlError>;
+
+Result<Address> control_address(std::string_view url) {
+  constexpr std::string_view scheme = "http://";
+  url.remove_prefix(url.starts_with(scheme) ? scheme.size() : 0);
+  url.remove_suffix(url.ends_with('/') ? 1 : 0);
+  return parse_address(url);
+}
+
+ControlReply call_control(HttpRequest request) {
+  const std::string url =
+      environment_variable("CUVEE_CONTROL_URL")
+          .value_or("http://" + to_string(Address{loopback, sim::usual_control_port}));
+  const Result<Address> address = control_address(url);
+  if (!address) {
+    return ControlError{exit_bad_use, "CUVEE_CONTROL_URL: " + address.error().message};
+  }
+  LiveWorld world;
+  sim::Testbed testbed(world, 0);
+  const Result<HttpResponse> reply = testbed.run(
+      http_call(testbed.client(), *address, std::move(request), world.now() + control_patience));
+  Result<Json> body = reply ? parse_json(reply->body) : reply.error();
+  if (!body || !body->is_object()) {
+    return ControlError{exit_bad_use,
+                        fmt::format("no `cuvee up` answers at {} ({}); start one, or set "
+                                    "CUVEE_CONTROL_URL",
+                                    url, reply ? "something else does" : reply.error().message)};
+  }
+  if (reply->status != 200) {
+    return ControlError{reply->status == 400 ? exit_bad_use : exit_failed,
+                        body->value("error", reply->body)};
+  }
+  return *std::move(body);
+}
+
+ControlReply post_to_control(std::string target, const Json& body) {
+  return call_control(
+      {"POST", std::move(target), {{"Content-Type", "application/json"}}, dump_json(body)});
+}
+
+int report_control(const ControlReply& reply, const Console& console) {
+  if (reply) {
+    return exit_passed;
+  }
+  std::ignore = console.refuse(reply.error().message);
+  return reply.error().exit_status;
+}
+
+std::string text_of_cell(const Json& cell) {
+  return cell.is_string() ? cell.get<std::string>() : dump_json(cell);
+}
+
+std::vector<std::string> texts_of_cells(const Json& cells) {
+  std::vector<std::string> texts(cells.size());
+  std::transform(cells.begin(), cells.end(), texts.begin(), text_of_cell);
+  return texts;
+}
+
+int print_answer(Json response, bool as_json, const Console& console) {
+  if (as_json) {
+    console.out << dump_json(response, 2) << '\n';
+  } else if (Json& table = response["resultTable"]; table.is_object()) {
+    TextRows rows;
+    for (const Json& row : table["rows"]) {
+      rows.push_back(texts_of_cells(row));
+    }
+    console.out << text_table(texts_of_cells(table["dataSchema"]["columnNames"]), std::move(rows));
+  }
+  console.out << std::flush;
+  for (Json& error : response["exceptions"]) {
+    console.errors << fmt::format("error {}: {}\n", dump_json(error["errorCode"]),
+                                  sim::visible(text_of_cell(error["message"])));
+  }
+  const bool is_short = response["partialResult"] == true;
+  if (is_short && response["exceptions"].empty()) {
+    console.errors << "The answer is partial: a limit was reached.\n";
+  }
+  return is_short || !response["exceptions"].empty() ? exit_failed : exit_passed;
+}
+
+/// So that a step takes it as it is.
+std::string without_references(const std::string& text) {
+  return absl::StrReplaceAll(text, {{"${", "$${"}});
+}
+
+}  // namespace
+
+int fault_command(const RemoteArguments& arguments, const Console& console) {
+  const std::string text = fmt::to_string(fmt::join(arguments.words, " "));
+  return report_control(post_to_control("/steps", {{"fault", text}}), console);
+}
+
+int status_command(const RemoteArguments& arguments, const Console& console) {
+  ControlReply status = call_control({.target = "/status"});
+  if (status && arguments.json) {
+    console.out << dump_json(*status, 2) << '\n';
+  } else if (status) {
+    TextRows nodes;
+    for (Json& node : (*status)["nodes"]) {
+      nodes.push_back(texts_of_cells({node["name"], node["state"], node["address"]}));
+    }
+    const std::vector<std::string> faults = texts_of_cells((*status)["faults"]);
+    console.out << text_table({"node", "state", "address"}, std::move(nodes))
+                << (faults.empty() ? "\nNo faults.\n"
+                                   : fmt::format("\nFaults:\n  {}\n", fmt::join(faults, "\n  ")));
+  }
+  return report_control(status, console);
+}
+
+int query_command(const RemoteArguments& arguments, const Console& console) {
+  Json step = {{"query", without_references(arguments.sql)}, {"errors", "any"}};
+  for (const auto& [key, value] :
+       {std::pair("at", arguments.at), {"database", arguments.database}}) {
+    if (!value.empty()) {
+      step[key] = without_references(value);
+    }
+  }
+  for (const std::string& option : arguments.options) {
+    const std::size_t equals = option.find('=');
+    if (equals == std::string::npos) {
+      return console.refuse(fmt::format("--option takes KEY=VALUE, not '{}'", option));
+    }
+    step["options"][option.substr(0, equals)] = without_references(option.substr(equals + 1));
+  }
+  ControlReply reply = post_to_control("/steps", step);
+  return reply ? print_answer((*reply)["steps"][0]["response"], arguments.json, console)
+               : report_control(reply, console);
+}
+
+int load_command(const RemoteArguments& arguments, const Console& console) {
+  Result<std::string> content = read_whole_file(arguments.file, sim::control_body_size_max);
+  if (!content) {
+    return console.refuse(content.error().message);
+  }
+  std::string target = fmt::format("/load?table={}&name={}", url_encode(arguments.table),
+                                   url_encode(arguments.file));
+  if (!arguments.segment.empty()) {
+    target += "&segment=" + url_encode(arguments.segment);
+  }
+  const HttpFields headers = {{"Content-Type", "application/octet-stream"}};
+  return report_control(call_control({"POST", std::move(target), headers, std::move(*content)}),
+                        console);
+}
+
+int reset_command(const RemoteArguments& /*arguments*/, const Console& console) {
+  return report_control(post_to_control("/reset", Json::object()), console);
+}
+
+}  // namespace cuvee::tools

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/commands/console.h"
+
+// The commands that act on a running `cuvee up`, through its control API.
+
+namespace cuvee::tools {
+
+/// Each command reads only its own.
+struct RemoteArguments {
+  std::vector<std::string> words;  ///< Of a fault.
+  bool json = false;
+
+  std::string sql;
+  std::string at;
+  std::string database;
+  std::vector<std::string> options;  ///< Each is KEY=VALUE.
+
+  std::string table;
+  std::string file;
+  std::string segment;
+};
+
+[[nodiscard]] int fault_command(const RemoteArguments& arguments, const Console& console);
+[[nodiscard]] int status_command(const RemoteArguments& arguments, const Console& console);
+/// Fails if the answer has errors, after printing any rows that it has.
+[[nodiscard]] int query_command(const RemoteArguments& arguments, const Console& console);
+[[nodiscard]] int load_command(const RemoteArguments& arguments, const Console& console);
+[[nodiscard]] int reset_command(const RemoteArguments& arguments, const Console& console);
+
+}  // namespace cuvee::tools

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cuvee::tools {
+
+using TextRows = std::vector<std::vector<std::string>>;
+
+/// Aligned columns under a ruled heading. Control characters are made visible.
+[[nodiscard]] std::string text_table(const std::vector<std::string>& headings, TextRows rows);
+
+}  // namespace cuvee::tools

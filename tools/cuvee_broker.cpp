@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <random>
+
+#include "broker/live/live_world.h"
+#include "broker/live/zookeeper_client.h"
+#include "broker/protocol/file.h"
+#include "broker/service/broker.h"
+#include "tools/broker/flags.h"
+#include "tools/broker/log_journal.h"
+#include "tools/host/process.h"
+
+namespace cuvee {
+namespace {
+
+constexpr std::size_t config_size_max = 16 << 20;
+
+/// Until a signal comes. Fails if the broker cannot start.
+Status serve_until_signal(BrokerConfig config) {
+  prepare_to_serve();
+  LiveWorld world;
+  int signals = 0;
+  world.on_termination_signal([&](int) { ++signals; });
+  const std::unique_ptr<Journal> journal = make_log_journal();
+  std::random_device entropy;
+  Runtime runtime({.name = "broker",
+                   .random = Random(std::uniform_int_distribution<std::uint64_t>()(entropy)),
+                   .world = world,
+                   .network = world.network(),
+                   .journal = *journal,
+                   .open_zookeeper = live_zookeeper_opener(world)});
+
+  const std::unique_ptr<Broker> broker = make_broker(runtime, std::move(config));
+  CUVEE_TRY(broker->start());
+  runtime.log(LogLevel::info, fmt::format("cuvee-broker {} listens on port {}", CUVEE_VERSION,
+                                          broker->address().port));
+  world.run_until([&] { return signals > 0 || broker->failure(); }, never);
+  if (broker->failure()) {
+    return *broker->failure();
+  }
+
+  runtime.log(LogLevel::info, fmt::format("Draining {} queries", broker->running_queries()));
+  Scope draining(runtime);
+  draining.spawn(broker->drain());
+  world.run_until([&] { return draining.size() == 0 || signals > 1; }, never);
+  runtime.log(LogLevel::info, "Stopped");
+  runtime.cut_off();
+  return {};
+}
+
+Status run_broker(int count, char** arguments) {
+  CUVEE_ASSIGN(const BrokerCall call, read_broker_call(count, arguments));
+  if (call.wish != BrokerCall::Wish::serve) {
+    const bool is_help = call.wish == BrokerCall::Wish::help;
+    fmt::print("{}", is_help ? broker_usage : "cuvee-broker " CUVEE_VERSION "\n");
+    return {};
+  }
+  const Surroundings surroundings{
+      [](const std::string& path) { return read_whole_file(path, config_size_max); },
+      environment_variable, host_address()};
+  CUVEE_ASSIGN(BrokerConfig config, config_for_start(call.flags, surroundings));
+  for (const std::string& flag : call.ignored) {
+    config.warnings.push_back(flag + " has no effect on this broker");
+  }
+  return serve_until_signal(std::move(config));
+}
+
+}  // namespace
+}  // namespace cuvee
+
+int main(int count, char** arguments) {
+  const cuvee::Status outcome = cuvee::run_broker(count, arguments);
+  if (!outcome) {
+    fmt::print(stderr, "cuvee-broker: {}\n", outcome.error().message);
+  }
+  return outcome ? 0 : 2;
+}

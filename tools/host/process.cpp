@@ -1,0 +1,48 @@
+#include "tools/host/process.h"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <memory>
+
+namespace cuvee {
+
+void prepare_to_serve() {
+  // Not the hard limit, which may be a billion: some child programs close each number in turn.
+  constexpr rlim_t descriptors_wanted = 65'536;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < descriptors_wanted) {
+    limit.rlim_cur = std::min(limit.rlim_max, descriptors_wanted);
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+  // A child process would inherit SIG_IGN, and does not inherit a handler.
+  std::signal(SIGPIPE, [](int) {});
+}
+
+std::optional<std::string> environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::string host_address() {
+  ifaddrs* first = nullptr;
+  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> all(
+      getifaddrs(&first) == 0 ? first : nullptr, &freeifaddrs);
+  for (const ifaddrs* each = all.get(); each != nullptr; each = each->ifa_next) {
+    if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == AF_INET &&
+        (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP) {
+      std::array<char, INET_ADDRSTRLEN> text{};
+      const auto* address = reinterpret_cast<const sockaddr_in*>(each->ifa_addr);
+      return inet_ntop(AF_INET, &address->sin_addr, text.data(), text.size());
+    }
+  }
+  return loopback;
+}
+
+}  // namespace cuvee

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace cuvee {
+
+inline constexpr const char* loopback = "127.0.0.1";
+
+/// For a process that serves: lifts the limit on descriptors, and survives a closed output.
+void prepare_to_serve();
+
+[[nodiscard]] std::optional<std::string> environment_variable(const std::string& name);
+/// The machine's first IPv4 address that is not loopback, or else 127.0.0.1.
+[[nodiscard]] std::string host_address();
+
+}  // namespace cuvee
