@@ -42,3 +42,22 @@ cuvee_tests(format sim_format)
 cuvee_tests(scenario tools_commands)
 
 cuvee_tests(explore sim_explore)
+
+# cuvee_pytests(NAME) runs live/NAME with the built programs, in the venv that tools/dev makes.
+function(cuvee_pytests name)
+  add_custom_target(test_${name} DEPENDS cuvee cuvee-broker)
+  add_dependencies(tests test_${name})
+  add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/build/venv/bin/pytest" -q tests/live/${name}
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "CUVEE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endfunction()
+
+cuvee_pytests(serving)
+cuvee_pytests(process)
+cuvee_pytests(examples)
+cuvee_pytests(load)
+# Its deadlines leave no room for another test on a small machine.
+set_tests_properties(load PROPERTIES RUN_SERIAL TRUE)
+
+add_custom_target(test_live DEPENDS cuvee)
+add_test(NAME live COMMAND cuvee run --live scenarios WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

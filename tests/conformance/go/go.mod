@@ -1,0 +1,3 @@
+module cuvee/conformance
+
+go 1.24.0
