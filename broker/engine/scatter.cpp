@@ -1,5 +1,6 @@
 #include "broker/engine/scatter.h"
 
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
 #include <optional>
@@ -113,7 +114,7 @@ Task<Harvest> Scatter::read_share(Share share) {
   Reassignment second;
   if (wake != Wake::cancelled && !own) {
     CUVEE_PROBE("scatter.silent_server");
-    suspect(*share.origin().server);
+    suspect(*share.origin().server, "no reply in half of the time left");
     second = reassign(share);
   } else if (wake != Wake::cancelled && !*own && own->error().is_retryable()) {
     CUVEE_PROBE("scatter.failed_server");
@@ -121,6 +122,8 @@ Task<Harvest> Scatter::read_share(Share share) {
   }
   const bool asks_others = !second.shares.empty();
   if (asks_others) {
+    runtime_.mark("query.retry",
+                  fmt::format("{} {}", settings_.query_id, share.origin().server->id));
     tasks.spawn(run_into(gather(std::move(second.shares)), others, progress));
   }
 
@@ -165,7 +168,7 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
     Lapse lapse = lapse_of(origin, bytes.error());
     // Silence was held against it at half time.
     if (lapse.is_ill_health() && lapse.kind != Lapse::Kind::silent) {
-      suspect(*origin.server);
+      suspect(*origin.server, bytes.error().message);
     }
     co_return lapse;
   }
@@ -181,7 +184,8 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   if (*decoded) {
     pool_.link(*origin.server).health().note_answer();
   } else if (decoded->error().is_ill_health()) {
-    suspect(*origin.server);
+    const Lapse& lapse = decoded->error();
+    suspect(*origin.server, lapse.errors.empty() ? lapse.detail : lapse.errors.front().message);
   }
   co_return *std::move(decoded);
 }
@@ -229,8 +233,14 @@ ReplicaChoice Scatter::replica_choice() {
           }};
 }
 
-void Scatter::suspect(const ServerEndpoint& server) {
-  pool_.link(server).health().note_failure(runtime_.now());
+void Scatter::suspect(const ServerEndpoint& server, std::string_view why) {
+  ServerHealth& health = pool_.link(server).health();
+  if (!health.is_suspect()) {
+    runtime_.log(LogLevel::warning,
+                 fmt::format("Avoiding {} of cluster '{}' after query {}: {}", server.id,
+                             server.cluster, absl::CHexEscape(settings_.correlation_id), why));
+  }
+  health.note_failure(runtime_.now());
 }
 
 }  // namespace cuvee

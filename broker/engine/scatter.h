@@ -59,7 +59,7 @@ class Scatter {
   [[nodiscard]] InstanceRequest make_request(const Share& share);
   [[nodiscard]] Reassignment reassign(const Share& share);
   [[nodiscard]] ReplicaChoice replica_choice();
-  void suspect(const ServerEndpoint& server);
+  void suspect(const ServerEndpoint& server, std::string_view why);
 
   Runtime& runtime_;
   ServerPool& pool_;

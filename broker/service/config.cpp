@@ -137,6 +137,13 @@ Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
                reader.flag("pinot.broker.query.enable.null.handling", config.null_handling));
   CUVEE_ASSIGN(config.case_insensitive,
                reader.flag("enable.case.insensitive", config.case_insensitive));
+  // Every cluster's config has this key, and it matters only beside a response limit.
+  const std::string override_key = "pinot.broker.enable.query.limit.override";
+  CUVEE_ASSIGN(const bool cuts_limits, reader.flag(override_key, false));
+  if (cuts_limits && config.response_limit < INT32_MAX) {
+    config.warnings.push_back(override_key +
+                              " has no effect: a LIMIT that is too large is refused, not lowered");
+  }
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include "broker/routing/assign.h"
 #include "broker/routing/query_route.h"
+#include "broker/runtime/random.h"
 
 namespace cuvee {
 namespace {
@@ -182,6 +183,41 @@ TEST_F(Routing, UpsertPartitionIsReadOnOneServerOrReported) {
   table.external_view = all_online({{"t__0__0__x", {"a"}}, {"t__0__1__x", {"c"}}});
   EXPECT_EQ(assigned("t_REALTIME", {}), (Placement{{"a", {"t__0__0__x"}}}));
   EXPECT_THAT(routes("t_REALTIME").unavailable, ElementsAre("t__0__1__x"));
+}
+
+TEST_F(Routing, EachSegmentIsAskedOfOneServerThatHasItOrIsReported) {
+  Random random(1);
+  for (std::uint64_t turn = 0; turn < 200; ++turn) {
+    Placement ideal;
+    Placement view;
+    std::vector<std::string> expected;
+    for (const char* segment : {"s0", "s1", "s2", "s3", "s4"}) {
+      for (const char* server : {"a", "b", "c"}) {
+        if (random.percent(70)) {
+          ideal[segment].emplace_back(server);
+        }
+        if (random.percent(70)) {
+          view[segment].emplace_back(server);
+        }
+      }
+      if (ideal.contains(segment)) {
+        expected.emplace_back(segment);
+      }
+    }
+    const char* selector = turn % 3 == 0 ? "strictReplicaGroup" : "balanced";
+    add_table("t_OFFLINE", ideal, {{"routing", {{"instanceSelectorType", selector}}}})
+        .external_view = all_online(view);
+
+    std::vector<std::string> accounted = routes("t_OFFLINE").unavailable;
+    for (const auto& [server, segments] : assigned("t_OFFLINE", {.turn = turn})) {
+      for (const std::string& segment : segments) {
+        EXPECT_THAT(ideal[segment], testing::Contains(server));
+        EXPECT_THAT(view[segment], testing::Contains(server));
+        accounted.push_back(segment);
+      }
+    }
+    ASSERT_THAT(accounted, testing::UnorderedElementsAreArray(expected)) << "turn " << turn;
+  }
 }
 
 TEST_F(Routing, BoundaryIsAPushPeriodBeforeTheNewestRoutedRow) {
