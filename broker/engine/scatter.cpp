@@ -122,8 +122,12 @@ Task<Harvest> Scatter::read_share(Share share) {
   }
   const bool asks_others = !second.shares.empty();
   if (asks_others) {
-    runtime_.mark("query.retry",
-                  fmt::format("{} {}", settings_.query_id, share.origin().server->id));
+    for (const Share& other : second.shares) {
+      runtime_.mark(
+          own ? "query.retry" : "query.hedge",
+          fmt::format("{}: {} {}; asking {}", settings_.query_id, share.origin().server->id,
+                      own ? "failed" : "is silent", other.origin().server->id));
+    }
     tasks.spawn(run_into(gather(std::move(second.shares)), others, progress));
   }
 

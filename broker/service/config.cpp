@@ -208,10 +208,6 @@ Status review_unread(const PropertyReader& reader, BrokerConfig& config) {
         begins("pinot.minion.")) {
       continue;
     }
-    // Every cluster has this in ZooKeeper, and the response limit that it turns on always holds.
-    if (relaxed == "pinot.broker.enable.query.limit.override" && value == "true") {
-      continue;
-    }
     if (const auto protection = protection_asked(relaxed, absl::AsciiStrToLower(value))) {
       return invalid(
           fmt::format("{} asks for {}, which this broker would not enforce", key, *protection));
