@@ -28,6 +28,8 @@ class ChangeMaker {
         return {has_segments ? load_again() : load_new()};
       case ChangeKind::replace:
         return {has_segments ? replace() : load_new()};
+      case ChangeKind::abandon_replace:
+        return has_segments ? abandon_replace() : Actions();
       case ChangeKind::drift:
         return has_segments ? drift() : Actions();
       case ChangeKind::delete_segment:
@@ -87,6 +89,17 @@ class ChangeMaker {
     LoadStep load = load_new();
     load.replaces = std::move(replaced);
     return load;
+  }
+
+  /// The new segment comes online, and lineage hides it until a later replacement reverts this one.
+  Actions abandon_replace() {
+    const Json from = Json::array({dice_.pick(table_.segments)});
+    const LoadStep load = load_new();
+    table_.segments.pop_back();
+    return {
+        call("POST", fmt::format("/segments/{}/startReplaceSegments?type={}", raw_name(), type()),
+             dump_json({{"segmentsFrom", from}, {"segmentsTo", Json::array({load.segment})}})),
+        load};
   }
 
   Actions drift() {

@@ -10,6 +10,7 @@ enum class ChangeKind {
   load,
   refresh,
   replace,
+  abandon_replace,
   drift,
   delete_segment,
   rebalance,

@@ -23,6 +23,7 @@ struct Temper {
   int wait_weight = 0;
   unsigned overlap_percent = 0;
   unsigned aim_percent = 0;
+  unsigned outage_percent = 0;
 };
 
 template <class Kind>
@@ -45,7 +46,8 @@ Temper draw_temper(Dice& dice) {
                 .change_weight = dice.one_of({0, 1, 3, 3, 6}),
                 .wait_weight = dice.one_of({1, 2, 4}),
                 .overlap_percent = dice.one_of({0U, 25U, 70U}),
-                .aim_percent = dice.one_of({0U, 20U, 60U})};
+                .aim_percent = dice.one_of({0U, 20U, 60U}),
+                .outage_percent = dice.one_of({0U, 15U, 50U})};
   // Most kinds of change matter only beside the plain ones.
   temper.changes.push_back(dice.one_of({ChangeKind::load, ChangeKind::replace}));
   return temper;
@@ -77,7 +79,7 @@ class StepWriter {
         await_oldest();
       }
     }
-    add_query(some_broker());
+    add_query(some_broker(), temper_.overlap_percent);
     while (!open_.empty()) {
       await_oldest();
     }
@@ -91,9 +93,10 @@ class StepWriter {
     int roll = dice_.between(
         1, query_weight + temper_.fault_weight + temper_.change_weight + temper_.wait_weight);
     if ((roll -= temper_.fault_weight) <= 0) {
-      add_fault(some_cluster(), std::nullopt);
+      dice_.percent(temper_.outage_percent) ? add_outage()
+                                            : add_fault(some_cluster(), std::nullopt);
     } else if ((roll -= temper_.change_weight) <= 0) {
-      add_change();
+      add_change(some_cluster(), temper_.overlap_percent);
     } else if (roll <= temper_.wait_weight) {
       // The long ones outlast a session, or a replaced segment's minute.
       add(WaitStep{dice_.percent(50) ? dice_.span(1ms, 8s) : dice_.span(8s, 70s)});
@@ -103,7 +106,7 @@ class StepWriter {
         const std::string cluster = some_cluster();
         add_fault(cluster, draw_query_moment(broker, cluster, dice_));
       }
-      add_query(broker);
+      add_query(broker, temper_.overlap_percent);
     }
   }
 
@@ -129,30 +132,55 @@ class StepWriter {
     }
   }
 
-  void add_query(const std::string& broker) {
+  /// One fault, with changes and queries under it. It may come back again and again, after a break
+  /// that is too short for the nodes to catch up.
+  void add_outage() {
+    const std::string cluster = some_cluster();
+    const std::string broker = some_broker();
+    std::optional<Fault> fault =
+        draw_outage(dice_.pick(temper_.faults), broker, cluster, stage_, dice_);
+    for (int rounds = fault ? dice_.one_of({1, 1, 2, 4}) : 0; rounds > 0; --rounds) {
+      fault->duration = dice_.span(2s, 45s);
+      add(FaultStep{*fault});
+      if (temper_.change_weight > 0 && dice_.percent(60)) {
+        add_change(cluster, 100);
+      }
+      const Duration early = std::min(*fault->duration, dice_.span(1ms, 2s));
+      add(WaitStep{*fault->duration - early});
+      add_query(broker, 100);
+      add(WaitStep{early + dice_.span(1ms, 3s)});
+    }
+    add_query(broker, temper_.overlap_percent);
+  }
+
+  void add_query(const std::string& broker, unsigned overlap_percent) {
     if (broker.empty()) {
       return;
     }
     QueryStep query = !users_queries_.empty() && dice_.percent(50)
                           ? dice_.pick(users_queries_)
                           : draw_query_step(broker, stage_, book_, query_dice_);
-    add(std::move(query), dice_.percent(temper_.overlap_percent));
+    add(std::move(query), dice_.percent(overlap_percent));
   }
 
-  void add_change() {
-    if (stage_.tables.empty()) {
+  void add_change(const std::string& cluster, unsigned overlap_percent) {
+    std::vector<std::size_t> tables;
+    for (std::size_t index = 0; index < stage_.tables.size(); ++index) {
+      if (stage_.tables[index].cluster == cluster) {
+        tables.push_back(index);
+      }
+    }
+    if (tables.empty()) {
       return;
     }
     const ChangeKind kind = dice_.pick(temper_.changes);
-    const auto table =
-        static_cast<std::size_t>(dice_.between(0, static_cast<int>(stage_.tables.size()) - 1));
-    const std::string cluster = stage_.tables[table].cluster;
+    const std::size_t table = dice_.pick(tables);
     if (is_aimed()) {
       const std::string broker = some_broker();
       add_fault(cluster, draw_change_moment(broker, cluster, kind == ChangeKind::rebalance, dice_));
     }
     std::vector<Step::Action> actions = draw_change(kind, table, stage_, dice_);
-    const bool overlaps = dice_.percent(temper_.overlap_percent);
+    const bool overlaps = dice_.percent(overlap_percent);
     for (Step::Action& action : actions) {
       const bool may_overlap = &action == &actions.back() && !holds_alternative<ZnodeStep>(action);
       add(std::move(action), overlaps && may_overlap);
@@ -160,7 +188,7 @@ class StepWriter {
     // Queries that race with the change.
     for (int queries = overlaps ? dice_.between(0, 3) : 0; queries > 0; --queries) {
       add(WaitStep{dice_.span(1ms, 600ms)});
-      add_query(some_broker());
+      add_query(some_broker(), temper_.overlap_percent);
     }
   }
 

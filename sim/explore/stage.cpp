@@ -93,8 +93,10 @@ class FederationMaker {
     cluster.zookeepers = dice_.percent(25) ? 3 : 1;
     cluster.servers = dice_.one_of({1, 2, 2, 3});
     cluster.brokers = is_first && dice_.percent(25) ? 2 : 1;
-    if (!is_first && dice_.percent(50)) {
-      cluster.remotes.emplace();  // Quicker, and the first cluster's brokers reach it all the same.
+    if (!is_first && dice_.percent(60)) {
+      cluster.brokers = 0;  // Quicker, and the first cluster's brokers reach it all the same.
+    } else if (!is_first && dice_.percent(10)) {
+      cluster.remotes.emplace();
     }
     return cluster;
   }

@@ -5,6 +5,10 @@
 namespace cuvee::sim {
 namespace {
 
+bool can_last(FaultKind kind) {
+  return kind != FaultKind::start && kind != FaultKind::expire && kind != FaultKind::heal;
+}
+
 class FaultMaker {
  public:
   FaultMaker(const std::string& cluster, const Stage& stage, Dice& dice)
@@ -14,9 +18,7 @@ class FaultMaker {
     Fault fault{.kind = kind};
     choose_nodes(fault);
     choose_amounts(fault);
-    const bool can_last =
-        kind != FaultKind::start && kind != FaultKind::expire && kind != FaultKind::heal;
-    if (can_last && dice_.percent(kind == FaultKind::restart ? 30 : 70)) {
+    if (can_last(kind) && dice_.percent(kind == FaultKind::restart ? 30 : 70)) {
       fault.duration = dice_.percent(70) ? dice_.span(500ms, 60s) : dice_.span(2ms, 500ms);
     }
     return fault;
@@ -153,6 +155,19 @@ std::optional<Fault> draw_fault(FaultKind kind, const std::string& cluster, cons
   const std::string text = to_string(FaultMaker(cluster, stage, dice).make(kind));
   Result<Fault, FaultError> fault = parse_fault(text, stage.roster);
   return fault ? std::optional(*std::move(fault)) : std::nullopt;
+}
+
+std::optional<Fault> draw_outage(FaultKind kind, const std::string& broker,
+                                 const std::string& cluster, const Stage& stage, Dice& dice) {
+  if (can_last(kind) && (broker.empty() || dice.percent(50))) {
+    return draw_fault(kind, cluster, stage, dice);
+  }
+  if (broker.empty()) {
+    return std::nullopt;
+  }
+  return Fault{.kind = dice.one_of({FaultKind::partition, FaultKind::cut, FaultKind::refuse}),
+               .target = broker,
+               .peer = cluster + "/zk"};
 }
 
 Trigger draw_query_moment(const std::string& broker, const std::string& cluster, Dice& dice) {

@@ -12,6 +12,12 @@ namespace cuvee::sim {
 [[nodiscard]] std::optional<Fault> draw_fault(FaultKind kind, const std::string& cluster,
                                               const Stage& stage, Dice& dice);
 
+/// The same, but one that can last, and that as often as not stands between that broker and the
+/// cluster's ZooKeeper instead.
+[[nodiscard]] std::optional<Fault> draw_outage(FaultKind kind, const std::string& broker,
+                                               const std::string& cluster, const Stage& stage,
+                                               Dice& dice);
+
 /// A moment in the course of a query at that broker, or of a change in that cluster.
 [[nodiscard]] Trigger draw_query_moment(const std::string& broker, const std::string& cluster,
                                         Dice& dice);
