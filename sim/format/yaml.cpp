@@ -38,6 +38,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   Yaml root;
+  YAML::Mark last_mark;  ///< Of the last value begun.
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (std::exchange(has_begun_, true)) {
@@ -88,7 +89,8 @@ class TreeBuilder final : public YAML::EventHandler {
     return mark;
   }
 
-  [[nodiscard]] Yaml make(Yaml::Kind kind, const YAML::Mark& mark) const {
+  [[nodiscard]] Yaml make(Yaml::Kind kind, const YAML::Mark& mark) {
+    last_mark = mark;
     return {.kind = kind, .source = source_, .line = mark.line + 1, .column = mark.column + 1};
   }
 
@@ -182,10 +184,14 @@ class TreeBuilder final : public YAML::EventHandler {
 };
 
 /// The parser's words, with what usually lies behind them.
-std::string explain_syntax_error(const std::string& message) {
+std::string explain_syntax_error(const std::string& message, const Place& place) {
+  if (place.source.find('\t') < place.source.find_first_not_of(" \t")) {
+    return "not valid YAML: indent with spaces, not tabs";
+  }
   constexpr std::pair<std::string_view, std::string_view> hints[] = {
       {"illegal map value", "check the indentation, and put text that holds ': ' in quotes"},
       {"illegal block entry", "check the indentation, and that each '[' and '{' above is closed"},
+      {"in scalar", "a quote from here on is not closed"},
       {"flow", "check that each '[' and '{' up to here is closed"},
       {"end of", "check the indentation and the quotes"},
       {"anchor", "put text that begins with '*' or '&' in quotes"},
@@ -272,16 +278,22 @@ Read<Yaml> parse_yaml(std::string text, std::string path, FileSource files) {
   const auto source = index_lines({std::move(path), std::move(text), std::move(files)});
   TreeBuilder builder(source);
   try {
-    std::istringstream input(source->text);
+    // The parser takes an unclosed quote as closed by the end of the file, unless something stands
+    // on the last line. UTF-16 text, which has zero bytes, cannot be added to.
+    const bool is_wide = source->text.find('\0') != std::string::npos;
+    std::istringstream input(source->text + (is_wide                        ? ""
+                                             : source->text.ends_with('\n') ? "#"
+                                                                            : "\n#"));
     YAML::Parser parser(input);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    return Mistake{
-        place_in(*source, std::max(error.mark.line, 0) + 1, std::max(error.mark.column, 0) + 1),
-        dynamic_cast<const YAML::ParserException*>(&error) != nullptr
-            ? explain_syntax_error(error.msg)
-            : error.msg};
+    const bool is_syntax = dynamic_cast<const YAML::ParserException*>(&error) != nullptr;
+    const YAML::Mark mark =
+        error.msg == YAML::ErrorMsg::EOF_IN_SCALAR ? builder.last_mark : error.mark;
+    Place place = place_in(*source, std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1);
+    std::string message = is_syntax ? explain_syntax_error(error.msg, place) : error.msg;
+    return Mistake{std::move(place), std::move(message)};
   }
   return std::move(builder.root);
 }

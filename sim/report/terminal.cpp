@@ -201,7 +201,7 @@ std::string show_totals(std::span<const FileResult> results, const TextStyle& st
   verdict += failed > 0 ? fmt::format(", {} failed", failed) : "";
   verdict += invalid > 0 ? fmt::format(", {} not valid", invalid) : "";
   std::string text =
-      fmt::format("\n{}: {} that cover {}.\n",
+      fmt::format("\n{}: {}, covering {}.\n",
                   paint(style, failed + invalid > 0 ? Ink::red : Ink::green, verdict),
                   counted(sum.runs, "run"), whole_seconds(sum.elapsed));
   if (const CheckCounts& counts = sum.counts; counts.answers > 0) {

@@ -196,6 +196,8 @@ TEST(ScenarioReader, MistakesInStepsAreFoundWithTheirPlace) {
       {"- fault: slow east 1s table ^slaes", "did you mean 'sales'"},
       {"- {fault: heal, on: east/broker1^}", "a node and an event"},
       {"- wait: ^30", "not a duration"},
+      {"- ^log: \"unclosed\n- wait: 1s\n", "a quote from here on is not closed"},
+      {"\t^- wait: 1s", "not tabs"},
   };
   for (const auto& [steps, message] : cases) {
     expect_mistake(fmt::format("{}steps:\n{}", one_table, steps), message);
