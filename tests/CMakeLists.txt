@@ -56,8 +56,6 @@ cuvee_pytests(serving)
 cuvee_pytests(process)
 cuvee_pytests(examples)
 cuvee_pytests(load)
-# Its deadlines leave no room for another test on a small machine.
-set_tests_properties(load PROPERTIES RUN_SERIAL TRUE)
-
-add_custom_target(test_live DEPENDS cuvee)
-add_test(NAME live COMMAND cuvee run --live scenarios WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+cuvee_pytests(scenarios)
+# Their deadlines leave no room for another test on a small machine.
+set_tests_properties(load scenarios PROPERTIES RUN_SERIAL TRUE)

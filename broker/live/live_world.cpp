@@ -34,6 +34,7 @@ struct LiveWorld::Machine {
   }
 
   Clock::time_point began = Clock::now();
+  std::optional<TimeOfDay> start_time;
   boost::asio::io_context io{1};
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> busy{io.get_executor()};
   std::unique_ptr<Network> network = make_live_network(io);
@@ -42,13 +43,18 @@ struct LiveWorld::Machine {
   std::optional<boost::asio::thread_pool> pool;  ///< Started by the first large job.
 };
 
-LiveWorld::LiveWorld() : machine_(std::make_unique<Machine>()) {}
+LiveWorld::LiveWorld(std::optional<TimeOfDay> start_time) : machine_(std::make_unique<Machine>()) {
+  machine_->start_time = start_time;
+}
 
 LiveWorld::~LiveWorld() = default;
 
 Instant LiveWorld::now() const { return Instant(Machine::Clock::now() - machine_->began); }
 
 TimeOfDay LiveWorld::time_of_day() const {
+  if (machine_->start_time) {
+    return *machine_->start_time + std::chrono::floor<std::chrono::milliseconds>(now() - Instant());
+  }
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "broker/runtime/world.h"
 
@@ -14,7 +15,8 @@ namespace cuvee {
 /// The machine's clock, sockets and threads, through Asio.
 class LiveWorld final : public World {
  public:
-  LiveWorld();
+  /// With a `start_time`, the time of day begins there instead of following the machine's.
+  explicit LiveWorld(std::optional<TimeOfDay> start_time = std::nullopt);
   /// Waits for the jobs that are running, and drops the rest.
   ~LiveWorld() override;
 

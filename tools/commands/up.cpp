@@ -35,8 +35,8 @@ std::string show_addresses(const sim::Scenario& scenario, sim::Settings variable
 /// One `cuvee up`, from the choice of its ports to its end.
 class Serving {
  public:
-  Serving(const UpArguments& arguments, const Console& console)
-      : arguments_(arguments), console_(console) {
+  Serving(const UpArguments& arguments, const Console& console, std::optional<TimeOfDay> start_time)
+      : arguments_(arguments), console_(console), world_(start_time) {
     world_.on_termination_signal([this](int signal) {
       signal_ = signal;
       child_.forward(signal);
@@ -152,7 +152,8 @@ int up_command(const UpArguments& arguments, const Console& console) {
     return exit_bad_use;
   }
   prepare_to_serve();
-  return Serving(arguments, console).run(std::move(*scenario));
+  Serving serving(arguments, console, scenario->start_time);
+  return serving.run(std::move(*scenario));
 }
 
 }  // namespace cuvee::tools

@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <memory>
 
 namespace cuvee {
@@ -23,6 +24,12 @@ void prepare_to_serve() {
   }
   // A child process would inherit SIG_IGN, and does not inherit a handler.
   std::signal(SIGPIPE, [](int) {});
+}
+
+std::chrono::nanoseconds thread_cpu_time() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
 }
 
 std::optional<std::string> environment_variable(const std::string& name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -9,6 +10,9 @@ inline constexpr const char* loopback = "127.0.0.1";
 
 /// For a process that serves: lifts the limit on descriptors, and survives a closed output.
 void prepare_to_serve();
+
+/// That the calling thread has used so far.
+[[nodiscard]] std::chrono::nanoseconds thread_cpu_time();
 
 [[nodiscard]] std::optional<std::string> environment_variable(const std::string& name);
 /// The machine's first IPv4 address that is not loopback, or else 127.0.0.1.

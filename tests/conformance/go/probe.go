@@ -33,7 +33,8 @@ func connect(way []string) (*pinot.Connection, error) {
 }
 
 func ask(connection *pinot.Connection, sql string) outcome {
-	response, err := connection.ExecuteSQL("sales", sql)
+	// The table only picks a broker. The controller lists none for a logical table, as in Pinot.
+	response, err := connection.ExecuteSQL("sales_east", sql)
 	if err != nil {
 		return outcome{Error: err.Error()}
 	}

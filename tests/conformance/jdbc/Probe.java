@@ -49,6 +49,7 @@ public class Probe {
   public static void main(String[] arguments) throws Exception {
     PrintStream outcomes = System.out;
     System.setOut(System.err); // The driver's libraries log to it.
+    Class.forName("org.apache.pinot.client.PinotDriver");
     var lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     try (Connection connection = DriverManager.getConnection(arguments[0])) {
       for (String line; (line = lines.readLine()) != null; ) {
