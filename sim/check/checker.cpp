@@ -30,6 +30,7 @@ struct WatchedQuery {
   Instant began;
   Duration paused_before{};
   std::optional<Instant> ended;
+  NameMap<Instant> heard;  ///< When it ended: the broker may restart before the answer arrives.
 };
 
 struct WatchedBroker {
@@ -130,6 +131,7 @@ struct Checker::State {
     WatchedQuery& query = queries.at(tag);
     const Instant now = clock();
     query.ended = now;
+    query.heard = brokers.at(query.broker).heard;
     const BrokerFacts& facts = topology.brokers.at(query.broker);
     const Duration paused = brokers.at(query.broker).paused_until(now) - query.paused_before;
     report(tag, "deadline",
@@ -177,9 +179,9 @@ struct Checker::State {
         return report(tag, *std::move(verdict.finding), &response);
       }
     }
-    if (!is_flagged && !query.is_recovery &&
+    if (!is_flagged && !query.is_recovery && query.ended &&
         (shape == Intent::Shape::one_table || shape == Intent::Shape::plan)) {
-      report(tag, "complete-or-flagged", check_contact(answer, brokers.at(query.broker).heard));
+      report(tag, "complete-or-flagged", check_contact(answer, query.heard));
     }
   }
 
