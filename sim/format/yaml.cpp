@@ -192,7 +192,7 @@ std::string explain_syntax_error(const std::string& message, const Place& place)
       {"illegal map value", "check the indentation, and put text that holds ': ' in quotes"},
       {"illegal block entry", "check the indentation, and that each '[' and '{' above is closed"},
       {"in scalar", "a quote from here on is not closed"},
-      {"flow", "check that each '[' and '{' up to here is closed"},
+      {"flow", "check that each '[' and '{' is closed"},
       {"end of", "check the indentation and the quotes"},
       {"anchor", "put text that begins with '*' or '&' in quotes"},
   };
@@ -289,8 +289,8 @@ Read<Yaml> parse_yaml(std::string text, std::string path, FileSource files) {
     }
   } catch (const YAML::Exception& error) {
     const bool is_syntax = dynamic_cast<const YAML::ParserException*>(&error) != nullptr;
-    const YAML::Mark mark =
-        error.msg == YAML::ErrorMsg::EOF_IN_SCALAR ? builder.last_mark : error.mark;
+    const bool is_past_end = error.mark.line >= std::ssize(source->lines);
+    const YAML::Mark mark = is_past_end ? builder.last_mark : error.mark;
     Place place = place_in(*source, std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1);
     std::string message = is_syntax ? explain_syntax_error(error.msg, place) : error.msg;
     return Mistake{std::move(place), std::move(message)};
