@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 
+#include "tools/commands/explore.h"
 #include "tools/commands/remote.h"
 #include "tools/commands/run.h"
 #include "tools/commands/up.h"
@@ -107,6 +108,37 @@ std::vector<std::string> take_child_command(std::vector<std::string>& words) {
   return command;
 }
 
+void declare_explore(CLI::App& program, Command& chosen) {
+  auto arguments = std::make_shared<ExploreArguments>();
+  CLI::App& explore = *program.add_subcommand(
+      "explore", "Run generated faults and queries, and save each failure as a short scenario");
+  explore.add_option("FILE", arguments->file,
+                     "Your federation, config and queries; else generated");
+  explore.add_option("--runs", arguments->runs, "Runs in the whole sweep; 1000 without --time")
+      ->type_name("N")
+      ->check(check_not_negative);
+  explore.add_option("--time", arguments->time, "Start no run after this long, such as 10m")
+      ->type_name("TIME");
+  explore.add_option("--seed", arguments->seed, "The first run's seed; the rest count up")
+      ->type_name("N")
+      ->check(check_not_negative);
+  explore.add_option("--jobs", arguments->jobs, "Processes; one for each core by default")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+  explore.add_option("--shard", arguments->shard, "Take every Nth run, from the Ith on")
+      ->type_name("I/N");
+  explore.add_option("--failures", arguments->failures, "Stop at this many distinct failures")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000).description(""));
+  explore.add_option("--out", arguments->out, "The folder for failures")
+      ->type_name("DIR")
+      ->capture_default_str();
+  explore.add_flag("--json", arguments->json, "Print the totals as one JSON object");
+  explore.footer("Exit status: 0 clean; 1 a run failed; 2 a bad file or call; 130 interrupted.");
+  explore.callback([&chosen, arguments] { chosen = std::bind_front(explore_command, *arguments); });
+}
+
 }  // namespace
 
 int run_command_line(std::vector<std::string> words, Console console) {
@@ -118,6 +150,7 @@ int run_command_line(std::vector<std::string> words, Console console) {
   declare_run(program, chosen);
   declare_up(program, chosen, take_child_command(words));
   declare_remote_commands(program, chosen);
+  declare_explore(program, chosen);
   try {
     if (!words.empty()) {
       console.program = words.front();

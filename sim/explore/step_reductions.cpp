@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <set>
+
+#include "sim/explore/reductions.h"
+
+namespace cuvee::sim {
+namespace {
+
+bool awaits(const Step& step, const std::string& name) {
+  const auto* await = std::get_if<AwaitStep>(&step.action);
+  return await != nullptr && await->name == name;
+}
+
+void remove_steps(Scenario& scenario, Span span) {
+  auto& steps = scenario.steps;
+  steps.erase(steps.begin() + span.begin, steps.begin() + span.end);
+  std::set<std::string> under_way;
+  std::erase_if(steps, [&](const Step& step) {
+    under_way.insert(step.name);
+    const auto* await = std::get_if<AwaitStep>(&step.action);
+    return await != nullptr && under_way.erase(await->name) == 0;
+  });
+}
+
+/// The step is waited for where it stands, rather than at its `await`.
+void wait_in_place(Scenario& scenario, std::size_t index) {
+  auto& steps = scenario.steps;
+  const std::string name = std::exchange(steps[index].name, {});
+  steps[index].expected.any_errors = true;
+  steps[index].expected.any_status = true;
+  const auto await = std::find_if(steps.begin() + index, steps.end(),
+                                  [&](const Step& step) { return awaits(step, name); });
+  if (await != steps.end()) {
+    steps.erase(await);
+  }
+}
+
+/// Gathers changes to the action of one step.
+template <class Action>
+struct ActionReductions {
+  void add(std::function<void(Action&)> change) {
+    all.emplace_back([index = index, change = std::move(change)](Scenario& scenario) {
+      change(std::get<Action>(scenario.steps[index].action));
+    });
+  }
+  std::vector<Reduction>& all;
+  std::size_t index;
+};
+
+/// Round numbers that are at most the given one, the smallest first.
+std::vector<Duration> rounder_durations(Duration given) {
+  std::vector<Duration> rounder;
+  for (const Duration round : std::initializer_list<Duration>{1s, 5s, 15s, 35s, 1min}) {
+    if (round < given) {
+      rounder.push_back(round);
+    }
+  }
+  return rounder;
+}
+
+void simplify(const FaultStep& step, ActionReductions<FaultStep> out) {
+  if (step.on) {
+    out.add([](FaultStep& fault) { fault.on.reset(); });
+  }
+  if (step.fault.duration) {
+    out.add([](FaultStep& fault) { fault.fault.duration.reset(); });
+  }
+  if (step.fault.times) {
+    out.add([](FaultStep& fault) { fault.fault.times.reset(); });
+  }
+  if (step.fault.jitter > 0s) {
+    out.add([](FaultStep& fault) { fault.fault.jitter = {}; });
+  }
+  if (!step.fault.table.empty() && step.fault.kind != FaultKind::offline) {
+    out.add([](FaultStep& fault) { fault.fault.table.clear(); });
+  }
+}
+
+void simplify(const WaitStep& step, ActionReductions<WaitStep> out) {
+  for (const Duration round : rounder_durations(step.duration)) {
+    out.add([round](WaitStep& wait) { wait.duration = round; });
+  }
+}
+
+void simplify(const QueryStep& step, ActionReductions<QueryStep> out) {
+  if (!step.at.empty()) {
+    out.add([](QueryStep& query) { query.at.clear(); });
+  }
+  for (const auto& option : step.options) {
+    out.add([name = option.first](QueryStep& query) { query.options.erase(name); });
+  }
+}
+
+template <class Action>
+void simplify(const Action& /*step*/, ActionReductions<Action> /*out*/) {}
+
+}  // namespace
+
+std::vector<Span> halving_spans(std::size_t size) {
+  std::vector<Span> spans;
+  for (std::size_t length = size; length > 0; length /= 2) {
+    // From the end, since later steps depend on earlier ones.
+    for (std::size_t end = size; end >= length; end -= length) {
+      spans.push_back({end - length, end});
+    }
+  }
+  return spans;
+}
+
+std::vector<Reduction> fewer_steps(const Scenario& scenario) {
+  std::vector<Reduction> reductions;
+  for (const Span span : halving_spans(scenario.steps.size())) {
+    reductions.emplace_back([span](Scenario& smaller) { remove_steps(smaller, span); });
+  }
+  for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
+    reductions.emplace_back(
+        [index](Scenario& smaller) { smaller.faults.erase(smaller.faults.begin() + index); });
+  }
+  return reductions;
+}
+
+std::vector<Reduction> simpler_steps(const Scenario& scenario) {
+  std::vector<Reduction> reductions;
+  for (std::size_t index = 0; index < scenario.steps.size(); ++index) {
+    const Step& step = scenario.steps[index];
+    if (!step.name.empty()) {
+      reductions.emplace_back([index](Scenario& simpler) { wait_in_place(simpler, index); });
+    }
+    const auto* wait = std::get_if<WaitStep>(&step.action);
+    if (wait != nullptr && index > 0 &&
+        std::holds_alternative<WaitStep>(scenario.steps[index - 1].action)) {
+      reductions.emplace_back([index, duration = wait->duration](Scenario& simpler) {
+        std::get<WaitStep>(simpler.steps[index - 1].action).duration += duration;
+        remove_steps(simpler, {index, index + 1});
+      });
+    }
+    std::visit(
+        [&]<class Action>(const Action& action) {
+          simplify(action, ActionReductions<Action>{reductions, index});
+        },
+        step.action);
+  }
+  return reductions;
+}
+
+std::vector<Reduction> simpler_sql(const Scenario& scenario, QueryBook& queries) {
+  std::vector<Reduction> reductions;
+  for (std::size_t index = 0; index < scenario.steps.size(); ++index) {
+    if (const auto* query = std::get_if<QueryStep>(&scenario.steps[index].action)) {
+      for (const QueryStep& simpler : queries.simpler(*query)) {
+        reductions.emplace_back([=](Scenario& changed) { changed.steps[index].action = simpler; });
+      }
+    }
+  }
+  return reductions;
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,37 @@
+#include "tools/sweep/failure_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace cuvee::sweep {
+
+Result<std::string> FailureFiles::save(const Failure& failure) {
+  std::error_code error;
+  std::filesystem::create_directories(folder_, error);
+  std::filesystem::path& path = paths_[failure.seed];
+  for (int copy = 1; path.empty(); ++copy) {
+    const auto free = folder_ / fmt::format("{}-{}{}.yaml", failure.defect.kind, failure.seed,
+                                            copy > 1 ? fmt::format("-{}", copy) : "");
+    path = std::filesystem::exists(free, error) ? "" : free;
+  }
+  std::string summary = failure.defect.summary;
+  std::ranges::replace_if(summary, [](unsigned char byte) { return byte < ' '; }, ' ');
+
+  const std::filesystem::path draft = path.string() + ".part";
+  std::ofstream output(draft, std::ios::binary);
+  output << fmt::format("# {}: {}\n# Found by cuvee explore, on seed {}.\n{}", failure.defect.kind,
+                        summary, failure.seed, failure.scenario);
+  output.close();
+  if (output) {
+    std::filesystem::rename(draft, path, error);
+  }
+  if (!output || error) {
+    std::filesystem::remove(draft, error);
+    return invalid(fmt::format("cannot write '{}'", path.string()));
+  }
+  return path.string();
+}
+
+}  // namespace cuvee::sweep

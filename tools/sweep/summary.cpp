@@ -1,0 +1,69 @@
+#include "tools/sweep/summary.h"
+
+#include <fmt/core.h>
+
+namespace cuvee::sweep {
+namespace {
+
+double in_seconds(std::chrono::duration<double> duration) { return duration.count(); }
+
+std::vector<std::string> probes_not_reached(const Totals& totals) {
+  std::vector<std::string> names;
+  for (const auto& [name, hits] : totals.probes) {
+    if (hits == 0) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string show_progress(const Totals& totals) {
+  const double wall = std::max(in_seconds(totals.wall), 0.001);
+  return fmt::format("{} runs in {:.1f}s, {:.0f} a second, {:.1f} simulated hours, {} failed",
+                     totals.runs, wall, static_cast<double>(totals.runs) / wall,
+                     in_seconds(totals.simulated) / 3600, totals.failed_runs);
+}
+
+std::string show_failure(const Failure& failure, const std::string& path,
+                         const std::string& program) {
+  std::string text =
+      fmt::format("FAIL {}: {}\n     seed {}, shrunk from {} steps to {}\n", failure.defect.kind,
+                  failure.defect.summary, failure.seed, failure.steps_at_first, failure.steps);
+  return path.empty() ? text : text + fmt::format("     {} run {}\n", program, path);
+}
+
+std::string show_totals(const Totals& totals) {
+  std::string text = show_progress(totals);
+  if (!totals.failures.empty()) {
+    text += fmt::format(" ({} distinct)", totals.failures.size());
+  }
+  text += fmt::format(
+      "\n{} answers: {} checked row by row, {} by the wire alone, {} refusals with no rows\n"
+      "{} runs repeated to check determinism\n",
+      totals.answers, totals.by_rows, totals.answers - totals.refusals - totals.by_rows,
+      totals.refusals, totals.reruns);
+  const std::vector<std::string> missed = probes_not_reached(totals);
+  text += fmt::format("{} of {} probes reached{}\n", totals.probes.size() - missed.size(),
+                      totals.probes.size(), missed.empty() ? "" : "; never reached:");
+  for (const std::string& name : missed) {
+    text += fmt::format("  {}\n", name);
+  }
+  return text;
+}
+
+std::string to_json_line(const Totals& totals) {
+  return dump_json({{"runs", totals.runs},
+                    {"failures", totals.failures.size()},
+                    {"failed_runs", totals.failed_runs},
+                    {"queries", totals.answers},
+                    {"checked_by_rows", totals.by_rows},
+                    {"refusals", totals.refusals},
+                    {"simulated_seconds", in_seconds(totals.simulated)},
+                    {"wall_seconds", in_seconds(totals.wall)},
+                    {"probes", totals.probes}}) +
+         "\n";
+}
+
+}  // namespace cuvee::sweep

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tools/sweep/trials.h"
+
+namespace cuvee::sweep {
+
+/// One distinct failure, as small as it has been made so far.
+struct Failure {
+  std::uint64_t seed = 0;  ///< The first that showed it.
+  sim::Defect defect;
+  std::uint64_t runs = 1;  ///< That failed in this way.
+  std::size_t steps = 0;
+  std::size_t steps_at_first = 0;
+  std::string scenario;  ///< As a file.
+};
+
+struct Totals {
+  std::uint64_t runs = 0;
+  std::uint64_t failed_runs = 0;
+  std::uint64_t reruns = 0;
+  std::uint64_t answers = 0;
+  std::uint64_t refusals = 0;  ///< Answers with no rows to check.
+  std::uint64_t by_rows = 0;
+  std::chrono::milliseconds simulated{0};
+  Duration wall{0};
+  std::map<std::string, std::uint64_t> probes;  ///< Also those never reached.
+  std::vector<Failure> failures;
+};
+
+struct SweepSettings {
+  TrialSettings trials;
+  std::uint64_t first_seed = 0;
+  /// Of the whole sweep. This shard takes the runs whose number, modulo `shards`, is `shard`.
+  std::uint64_t runs = UINT64_MAX;
+  std::uint64_t shard = 0;
+  std::uint64_t shards = 1;
+  Duration time = Duration::max();  ///< Failures that are found by then are still shrunk.
+  std::size_t failures_max = 20;    ///< The sweep ends at this many distinct ones.
+  unsigned jobs = 1;
+
+  /// Asked several times a second. True ends the sweep, and its shrinking, at once.
+  std::function<bool(const Totals&)> should_stop;
+  /// When a failure is found, each time it shrinks, and with `is_final` when it is done.
+  std::function<void(const Failure&, bool is_final)> on_failure;
+};
+
+/// Runs generated scenarios in child processes, so the caller must have no other threads.
+[[nodiscard]] Totals run_sweep(const SweepSettings& settings);
+
+}  // namespace cuvee::sweep

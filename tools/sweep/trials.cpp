@@ -1,0 +1,112 @@
+#include "tools/sweep/trials.h"
+
+#include <fmt/core.h>
+#include <sys/time.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "broker/runtime/probe.h"
+#include "sim/explore/shrinker.h"
+#include "sim/format/writer.h"
+
+namespace cuvee::sweep {
+namespace {
+
+/// Shrinking a hang costs run_time_max for each try that still hangs.
+constexpr Duration shrink_time_max = 3min;
+
+struct Trial {
+  sim::Outcome outcome;
+  std::optional<sim::Defect> defect;
+};
+
+/// The timer counts processor time, so a busy machine makes no false hangs. SIGPROF ends the
+/// process.
+Trial run_trial(const sim::Scenario& scenario, bool rerun, const TrialSettings& settings) {
+  itimerval limit{};
+  limit.it_value = {settings.run_time_max / 1s, settings.run_time_max % 1s / 1us};
+  setitimer(ITIMER_PROF, &limit, nullptr);
+  Trial trial{settings.run(scenario)};
+  trial.defect = sim::defect_of(trial.outcome);
+  if (!trial.defect && rerun) {
+    trial.defect = sim::check_repeatable(scenario, trial.outcome);
+  }
+  return trial;
+}
+
+std::optional<sim::Defect> run_in_child(const sim::Scenario& scenario, bool rerun,
+                                        const TrialSettings& settings) {
+  Child child([&](const Child::Send& send) {
+    if (const auto defect = run_trial(scenario, rerun, settings).defect) {
+      send({{"kind", defect->kind}, {"summary", defect->summary}});
+    }
+  });
+  while (!child.has_ended()) {
+    if (const std::vector<Json> messages = child.receive(); !messages.empty()) {
+      return sim::Defect{messages[0]["kind"], messages[0]["summary"]};
+    }
+  }
+  return child.death() ? std::optional(defect_of_death(*child.death(), settings)) : std::nullopt;
+}
+
+}  // namespace
+
+void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settings,
+               const Child::Send& send) {
+  std::map<std::string, std::uint64_t> reported = Probe::counts();
+  for (const std::uint64_t seed : seeds) {
+    // Scrambled, so that each shard gets its share of reruns.
+    const bool rerun = Random::scramble(seed) % seeds_for_each_rerun == 0;
+    const auto [outcome, defect] =
+        run_trial(sim::generate_scenario(seed, settings.base).scenario, rerun, settings);
+    Json message = {{"answers", outcome.counts.answers},
+                    {"refusals", outcome.counts.refusals},
+                    {"by_rows", outcome.counts.by_rows},
+                    {"simulated_ms", to_milliseconds(outcome.elapsed)},
+                    {"rerun", rerun},
+                    {"probes", Json::object()}};
+    for (const auto& [name, count] : Probe::counts()) {
+      if (const std::uint64_t before = std::exchange(reported[name], count); count > before) {
+        message["probes"][name] = count - before;
+      }
+    }
+    if (defect) {
+      message["kind"] = defect->kind;
+      message["summary"] = defect->summary;
+    }
+    send(message);
+  }
+}
+
+void shrink_seed(std::uint64_t seed, const std::string& kind, const TrialSettings& settings,
+                 const Child::Send& send) {
+  // A crash has had its say once; every try would repeat it.
+  std::ignore = std::freopen("/dev/null", "w", stderr);
+  const auto deadline = std::chrono::steady_clock::now() + shrink_time_max;
+  sim::shrink(sim::generate_scenario(seed, settings.base), [&](const sim::Scenario& candidate) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      return false;
+    }
+    const auto defect = run_in_child(candidate, kind == "determinism", settings);
+    if (!defect || defect->kind != kind) {
+      return false;
+    }
+    send({{"file", sim::write_scenario(candidate)},
+          {"steps", candidate.steps.size()},
+          {"summary", defect->summary}});
+    return true;
+  });
+}
+
+sim::Defect defect_of_death(int death, const TrialSettings& settings) {
+  if (death == SIGPROF) {
+    return {"hang", fmt::format("the run took over {} of processor time",
+                                cuvee::to_string(settings.run_time_max))};
+  }
+  return {"crash", fmt::format("the run ended its process: {}",
+                               death > 0 ? strsignal(death) : "a failing exit status")};
+}
+
+}  // namespace cuvee::sweep

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "sim/explore/defect.h"
+#include "tools/sweep/child.h"
+
+// The work that a sweep gives to child processes.
+
+namespace cuvee::sweep {
+
+struct TrialSettings {
+  const sim::Scenario* base = nullptr;  ///< The user's federation, or null to generate one.
+  /// A run that takes more processor time counts as hung.
+  Duration run_time_max = 30s;
+  /// Tests put a faulty one here.
+  std::function<sim::Outcome(const sim::Scenario&)> run = [](const sim::Scenario& scenario) {
+    return sim::run_scenario(scenario);
+  };
+};
+
+/// One seed in so many is run a second time, from its written file.
+inline constexpr std::uint64_t seeds_for_each_rerun = 32;
+
+/// Sends one message a seed: "answers", "refusals", "by_rows", "simulated_ms", "rerun", "probes",
+/// and for a defect its "kind" and "summary".
+void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settings,
+               const Child::Send& send);
+
+/// Sends "file", "steps" and "summary" for each smaller scenario with a defect of that kind.
+void shrink_seed(std::uint64_t seed, const std::string& kind, const TrialSettings& settings,
+                 const Child::Send& send);
+
+/// For a child that died; see Child::death().
+[[nodiscard]] sim::Defect defect_of_death(int death, const TrialSettings& settings);
+
+}  // namespace cuvee::sweep
