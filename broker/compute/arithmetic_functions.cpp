@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -43,6 +44,13 @@ struct Multiplication {
 
 struct Division {
   static double reals(double left, double right) { return left / right; }
+  static bool whole(std::int64_t left, std::int64_t right, std::int64_t& result) {
+    if (right == -1) {
+      return __builtin_sub_overflow(0, left, &result);
+    }
+    result = left / right;
+    return false;
+  }
   static Result<Decimal> decimals(const Decimal& left, const Decimal& right) {
     return left.divided_by(right, left.scale(), Rounding::half_even);
   }
@@ -50,6 +58,10 @@ struct Division {
 
 struct Remainder {
   static double reals(double left, double right) { return std::fmod(left, right); }
+  static bool whole(std::int64_t left, std::int64_t right, std::int64_t& result) {
+    result = right == -1 ? 0 : left % right;
+    return false;
+  }
 };
 
 template <class Operation>
@@ -95,6 +107,34 @@ QueryResult<Column> compute_decimals(Operands operands) {
   return results;
 }
 
+template <class Operation>
+QueryResult<Column> compute_sql_integers(Operands operands, Type type) {
+  Column results(type);
+  results.reserve(operands[0]->size());
+  for (std::size_t row = 0; row < operands[0]->size(); ++row) {
+    const std::int64_t left = operands[0]->integer(row);
+    const std::int64_t right = operands[1]->integer(row);
+    std::int64_t result = 0;
+    bool overflows = false;
+    bool is_null = operands[0]->is_null(row) || operands[1]->is_null(row);
+    if constexpr (requires { &Operation::whole; }) {
+      is_null = is_null || right == 0;
+      overflows = !is_null && Operation::whole(left, right, result);
+    } else {
+      overflows = Operation::integers(left, right, result);
+    }
+    if (is_null) {
+      results.append_null();
+    } else if (overflows || (type == Type::int32 && !std::in_range<std::int32_t>(result))) {
+      return execution_error(fmt::format("The result of an operation on {} and {} does not fit {}",
+                                         left, right, to_string(type)));
+    } else {
+      results.append_integer(result);
+    }
+  }
+  return results;
+}
+
 Evaluator compute_as(Type type, std::vector<Evaluator> operands, Evaluator::Kernel kernel) {
   for (Evaluator& operand : operands) {
     operand = cast_to(std::move(operand), type);
@@ -109,6 +149,13 @@ QueryResult<Evaluator> bind_arithmetic(Call call) {
   };
   if (count_of(Type::bytes) > 0) {
     return validation_error(fmt::format("Function {} does not take BYTES", call.name));
+  }
+  if (call.semantics.sql_integers && call.operands.size() == 2 &&
+      count_of(Type::int32) + count_of(Type::int64) == 2) {
+    const Type type = count_of(Type::int64) > 0 ? Type::int64 : Type::int32;
+    return Evaluator::apply(type, std::move(call.operands), [type](Operands operands) {
+      return compute_sql_integers<Operation>(operands, type);
+    });
   }
   if constexpr (requires { &Operation::decimals; }) {
     if (count_of(Type::decimal) > 0) {

@@ -18,6 +18,9 @@ struct Semantics {
   bool null_handling = false;
   /// Whether + - * on two integers give a LONG, as in a broker. On a server they give a DOUBLE.
   bool integer_arithmetic = false;
+  /// Whether + - * / % on INTs give an INT, and on LONGs a LONG, as in the multi-stage dialect. A
+  /// result that does not fit fails, and a zero divisor gives null.
+  bool sql_integers = false;
 };
 
 /// What each column of some batches holds. An expression that equals one of `columns` reads that

@@ -20,6 +20,9 @@ class KeyIndex {
   /// The number of each row. `keys` have the storages of the types given at the start.
   [[nodiscard]] std::vector<GroupId> assign(std::span<const Column* const> keys);
 
+  /// From now on, new keys get no_group.
+  void close() { size_max_ = size(); }
+
   [[nodiscard]] std::size_t size() const { return keys_[0].size(); }
   /// Row n is key n.
   [[nodiscard]] const std::vector<Column>& keys() const { return keys_; }

@@ -6,6 +6,7 @@
 
 #include "broker/plan/single_stage.h"
 #include "broker/protocol/text.h"
+#include "broker/sql/errors.h"
 
 namespace cuvee {
 namespace {
@@ -53,6 +54,12 @@ QueryOptions options_for_servers(QueryOptions options, bool null_handling) {
 }  // namespace
 
 QueryResult<std::optional<std::string>> table_to_read(const Statement& statement) {
+  if (statement.needs_multi_stage) {
+    return *statement.needs_multi_stage;
+  }
+  if (const std::optional<ast::Source>& from = statement.query.body.from; from && from->arguments) {
+    return not_supported(fmt::format("The table function {}", from->table), from->position);
+  }
   if (!reads_table(statement.query)) {
     return std::nullopt;
   }

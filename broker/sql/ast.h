@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "broker/protocol/query_error.h"
 #include "broker/protocol/value.h"
 #include "broker/sql/options.h"
 
@@ -19,20 +21,28 @@ struct Position {
   int column = 1;
 };
 
-/// An expression. Operators are calls, named as on the wire: plus, EQUALS, NOT_IN.
+struct Query;
+struct Window;
+
+/// An expression. Operators are calls, named as on the wire: plus, EQUALS, NOT_IN. Those that the
+/// wire lacks are ROW(a, b), EXISTS(subquery), and SOME or ALL around a comparison with a subquery.
 struct Node {
-  enum class Kind : std::uint8_t { literal, column, star, call };
+  enum class Kind : std::uint8_t { literal, column, star, call, subquery };
 
   Kind kind = Kind::literal;
   Position position = {};
-  /// Of a column or a function; of a number, its text.
+  /// Of a column or a function; of a number, its text; of a cast's type, what its brackets hold.
   std::string name = {};
   /// What stands before the name of a column, or before a star: "sales", "db.sales" or nothing.
   std::string qualifier = {};
   Value value = {};
   std::vector<Node> operands = {};
-  bool distinct = false;  ///< COUNT(DISTINCT x)
-  int height = 1;         ///< Of the tree from here down. The parser bounds it.
+  bool distinct = false;                      ///< COUNT(DISTINCT x)
+  bool is_infix = false;                      ///< a / b, and not divide(a, b)
+  int height = 1;                             ///< Of the tree from here down. The parser bounds it.
+  std::shared_ptr<const Query> query = {};    ///< Of a subquery.
+  std::shared_ptr<const Window> window = {};  ///< Of a call with OVER.
+  bool ignores_nulls = false;
 };
 
 struct SelectItem {
@@ -46,11 +56,52 @@ struct OrderItem {
   std::optional<bool> nulls_last = {};
 };
 
-/// What FROM names.
+/// The rows that a window function sees, counted from the current one.
+struct Frame {
+  bool counts_rows = false;  ///< ROWS, and not RANGE.
+  /// Negative for PRECEDING, 0 for CURRENT ROW, and nothing for UNBOUNDED.
+  std::optional<std::int64_t> start = {};
+  std::optional<std::int64_t> end = 0;
+
+  bool operator==(const Frame&) const = default;
+};
+
+struct Window {
+  std::string base = {};  ///< The named window that it builds on, if any.
+  std::vector<Node> partition_by = {};
+  std::vector<OrderItem> order_by = {};
+  std::optional<Frame> frame = {};
+};
+
+struct NamedWindow {
+  std::string name;
+  Window window;
+};
+
+struct Join;
+
+/// What FROM names: a table, a table function, a subquery or a join.
 struct Source {
   Position position = {};
   std::string table = {};  ///< With its database, if that was written: "db.sales".
+  std::optional<std::vector<Node>> arguments = {};  ///< If `table` names a function.
+  std::shared_ptr<const Query> query = {};
+  bool is_lateral = false;
+  std::shared_ptr<const Join> join = {};
   std::optional<std::string> alias = {};
+  std::vector<std::string> column_aliases = {};
+};
+
+struct Join {
+  enum class Kind : std::uint8_t { inner, left, right, full };
+
+  Kind kind = Kind::inner;
+  Source left = {};
+  Source right = {};
+  std::optional<Node> on = {};
+  std::vector<std::string> using_columns = {};
+  bool is_natural = false;
+  std::optional<Node> match_condition = {};  ///< Of an ASOF JOIN.
 };
 
 struct Select {
@@ -60,11 +111,28 @@ struct Select {
   std::optional<Node> where = {};
   std::vector<Node> group_by = {};
   std::optional<Node> having = {};
+  std::vector<NamedWindow> windows = {};
+  std::optional<Node> qualify = {};
 };
 
-/// Order and limit stand apart from the body because they also apply to set operations.
+/// An entry of WITH.
+struct NamedQuery {
+  std::string name;
+  std::vector<std::string> columns = {};
+  std::shared_ptr<const Query> query = {};
+};
+
 struct Query {
+  /// A union of one operand is a query in brackets with an order or a limit of its own.
+  enum class Kind : std::uint8_t { select, values, set_union, set_intersect, set_except };
+
+  Kind kind = Kind::select;
+  Position position = {};
+  std::vector<NamedQuery> with = {};
   Select body = {};
+  std::vector<std::vector<Node>> rows = {};  ///< Of VALUES.
+  std::vector<Query> operands = {};          ///< Of a set operation.
+  bool keeps_duplicates = false;             ///< ALL
   std::vector<OrderItem> order_by = {};
   std::optional<std::int64_t> limit = {};
   std::int64_t offset = 0;
@@ -76,6 +144,8 @@ struct Statement {
   /// From SET, of which the last wins, and then from OPTION(...).
   QueryOptions options = {};
   bool explain = false;
+  /// Why the single-stage dialect refuses it, if its grammar alone shows that.
+  std::optional<QueryError> needs_multi_stage = {};
   ast::Query query = {};
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "broker/sql/parser.h"
+
 namespace cuvee {
 namespace {
 
@@ -19,6 +21,11 @@ QueryError syntax_error(std::string_view detail, ast::Position position) {
   return parsing_error(with_place(detail, position));
 }
 
+QueryError nested_too_deep(ast::Position position) {
+  return syntax_error(fmt::format("The expression is nested more than {} deep", sql_depth_max),
+                      position);
+}
+
 QueryError needs_multi_stage(std::string_view feature) {
   return parsing_error(fmt::format(
       "It seems that the query is only supported by the multi-stage query engine: it has {}",
@@ -29,9 +36,12 @@ QueryError needs_multi_stage(std::string_view feature, ast::Position position) {
   return needs_multi_stage(with_place(feature, position));
 }
 
+QueryError invalid_at(std::string_view detail, ast::Position position) {
+  return named_error(ErrorCode::query_validation, with_place(detail, position));
+}
+
 QueryError not_supported(std::string_view feature, ast::Position position) {
-  return named_error(ErrorCode::query_validation,
-                     with_place(fmt::format("{} is not supported", feature), position));
+  return invalid_at(fmt::format("{} is not supported", feature), position);
 }
 
 }  // namespace cuvee

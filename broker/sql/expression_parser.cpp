@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "broker/protocol/text.h"
+#include "broker/sql/call_parser.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/literal_parser.h"
 #include "broker/sql/parser.h"
+#include "broker/sql/query_parser.h"
 
 namespace cuvee {
 namespace {
@@ -26,6 +26,7 @@ enum class Precedence : std::uint8_t {
   sum,
   product,
   sign,
+  subscript,
 };
 
 struct Infix {
@@ -57,40 +58,11 @@ const Infix* find_infix(const Token& token) {
       {"/", "divide", product},
       {"%", "mod", product},
       {"||", "concat", product},
+      {"[", "item", subscript},
   };
   const auto* found =
       std::ranges::find_if(operators, [&](const Infix& infix) { return token.is(infix.spelling); });
   return found == std::end(operators) ? nullptr : found;
-}
-
-QueryError too_deep(ast::Position position) {
-  return syntax_error(fmt::format("The expression is nested more than {} deep", sql_depth_max),
-                      position);
-}
-
-void add_operand(Node& call, Node operand) {
-  call.height = std::max(call.height, operand.height + 1);
-  call.operands.push_back(std::move(operand));
-}
-
-template <class... Nodes>
-Node call_node(std::string_view function, ast::Position position, Nodes... operands) {
-  Node call{.kind = Node::Kind::call, .position = position, .name = std::string(function)};
-  (add_operand(call, std::move(operands)), ...);
-  return call;
-}
-
-/// As Pinot spells a type in the name of a cast's column.
-std::string cast_type_name(std::string_view written) {
-  constexpr std::pair<std::string_view, std::string_view> renamed[] = {
-      {"INT", "INTEGER"},    {"BIGINT", "LONG"}, {"REAL", "FLOAT"},
-      {"VARCHAR", "STRING"}, {"CHAR", "STRING"}, {"VARBINARY", "BYTES"}};
-  for (const auto& [from, to] : renamed) {
-    if (equals_ignoring_case(written, from)) {
-      return std::string(to);
-    }
-  }
-  return to_upper(written);
 }
 
 class ExpressionParser {
@@ -99,19 +71,17 @@ class ExpressionParser {
 
   /// Reads on for as long as operators bind tighter than `floor`.
   QueryResult<Node> parse(Precedence floor = Precedence::none) {
-    if (++depth_ > sql_depth_max) {
-      return too_deep(tokens_.position());
-    }
+    CUVEE_TRY(tokens_.descend());
     CUVEE_ASSIGN(Node left, parse_prefix());
     while (left.height <= sql_depth_max) {
       const Infix* infix = find_infix(tokens_.peek());
       if (infix == nullptr || infix->precedence <= floor) {
-        --depth_;
+        tokens_.ascend();
         return left;
       }
       CUVEE_ASSIGN(left, parse_infix(*infix, std::move(left)));
     }
-    return too_deep(left.position);
+    return nested_too_deep(left.position);
   }
 
  private:
@@ -131,19 +101,47 @@ class ExpressionParser {
       CUVEE_ASSIGN(Node operand, parse(Precedence::sign));
       return call_node("minus", position, Node{.value = Value::int32(0)}, std::move(operand));
     }
-    if (tokens_.accept("(")) {
-      CUVEE_ASSIGN(Node inner, parse());
-      CUVEE_TRY(tokens_.expect(")"));
-      return inner;
+    if (tokens_.peek().is("(")) {
+      return at_subquery(tokens_) ? parse_subquery() : parse_bracketed();
     }
-    if (tokens_.at_any({"SELECT", "WITH"}) && depth_ > 1) {
-      return needs_multi_stage("a subquery", position);
+    if (tokens_.peek(1).is("(") && tokens_.accept("EXISTS")) {
+      CUVEE_ASSIGN(Node subquery, parse_subquery());
+      return call_node("EXISTS", position, std::move(subquery));
+    }
+    if (tokens_.peek(1).is("[") && tokens_.accept("ARRAY")) {
+      return parse_array(position);
+    }
+    if (tokens_.peek().is("INTERVAL") && tokens_.peek(1).kind == Token::Kind::string) {
+      return not_supported("INTERVAL", position);
     }
     if (tokens_.peek().is("CASE")) {
-      return not_supported("CASE", position);
+      return parse_case(tokens_);
     }
     const bool names_function = tokens_.peek().is_name() || tokens_.at_any({"LEFT", "RIGHT"});
-    return names_function && tokens_.peek(1).is("(") ? parse_call() : parse_column();
+    return names_function && tokens_.peek(1).is("(") ? parse_call(tokens_) : parse_column();
+  }
+
+  QueryResult<Node> parse_subquery() {
+    Node node{.kind = Node::Kind::subquery, .position = tokens_.position()};
+    CUVEE_ASSIGN(node.query, parse_bracketed_query(tokens_));
+    return node;
+  }
+
+  QueryResult<Node> parse_bracketed() {
+    Node row = call_node("ROW", tokens_.take().position);
+    CUVEE_TRY(parse_operands(tokens_, row));
+    CUVEE_TRY(tokens_.expect(")"));
+    return row.operands.size() == 1 ? std::move(row.operands[0]) : std::move(row);
+  }
+
+  QueryResult<Node> parse_array(ast::Position position) {
+    tokens_.take();
+    Node array = call_node("arrayvalueconstructor", position);
+    if (!tokens_.peek().is("]")) {
+      CUVEE_TRY(parse_operands(tokens_, array));
+    }
+    CUVEE_TRY(tokens_.expect("]"));
+    return array;
   }
 
   QueryResult<Node> parse_column() {
@@ -159,44 +157,9 @@ class ExpressionParser {
     return column;
   }
 
-  QueryResult<Node> parse_call() {
-    const Token& name = tokens_.take();
-    tokens_.take();
-    Node call = call_node(name.content(), name.position);
-    if (name.is("CAST")) {
-      CUVEE_TRY(parse_cast_operands(call));
-    } else if (!tokens_.peek().is(")")) {
-      call.distinct = !tokens_.accept("ALL") && tokens_.accept("DISTINCT");
-      CUVEE_TRY(parse_operands(call));
-    }
-    CUVEE_TRY(tokens_.expect(")"));
-    if (tokens_.peek().is("OVER")) {
-      return needs_multi_stage("a window function", tokens_.position());
-    }
-    if (tokens_.peek().is("FILTER") && tokens_.peek(1).is("(")) {
-      return not_supported("FILTER (WHERE ...)", tokens_.position());
-    }
-    return call;
-  }
-
-  QueryStatus parse_cast_operands(Node& call) {
-    CUVEE_TRY(parse_operand(call));
-    CUVEE_TRY(tokens_.expect("AS"));
-    CUVEE_ASSIGN(const std::string type, tokens_.expect_name("a type"));
-    add_operand(call, Node{.value = Value::string(cast_type_name(type))});
-    return {};
-  }
-
   QueryStatus parse_operand(Node& call, Precedence floor = Precedence::none) {
     CUVEE_ASSIGN(Node operand, parse(floor));
     add_operand(call, std::move(operand));
-    return {};
-  }
-
-  QueryStatus parse_operands(Node& call) {
-    do {
-      CUVEE_TRY(parse_operand(call));
-    } while (tokens_.accept(","));
     return {};
   }
 
@@ -212,25 +175,56 @@ class ExpressionParser {
     const bool extends = infix.precedence <= Precedence::conjunction &&
                          left.kind == Node::Kind::call && left.name == infix.function;
     Node call = extends ? std::move(left) : call_node(infix.function, position, std::move(left));
+    call.is_infix = true;
     CUVEE_TRY(parse_right_side(infix, call));
     return call;
   }
 
   QueryStatus parse_right_side(const Infix& infix, Node& call) {
+    if (infix.function == "IN" && at_subquery(tokens_)) {
+      CUVEE_ASSIGN(Node subquery, parse_subquery());
+      add_operand(call, std::move(subquery));
+      return {};
+    }
     if (infix.function == "IN") {
       CUVEE_TRY(tokens_.expect("("));
-      CUVEE_TRY(parse_operands(call));
+      CUVEE_TRY(parse_operands(tokens_, call));
       return tokens_.expect(")");
     }
-    CUVEE_TRY(parse_operand(call, infix.precedence));
+    if (infix.function == "item") {
+      CUVEE_TRY(parse_operand(call));
+      return tokens_.expect("]");
+    }
     if (infix.function == "BETWEEN") {
-      CUVEE_TRY(tokens_.expect("AND"));
+      return parse_bounds(call);
+    }
+    if (infix.precedence == Precedence::comparison && tokens_.at_any({"ALL", "ANY", "SOME"}) &&
+        at_subquery(tokens_, 1)) {
+      const std::string_view quantifier = tokens_.take().is("ALL") ? "ALL" : "SOME";
+      CUVEE_ASSIGN(Node subquery, parse_subquery());
+      add_operand(call, std::move(subquery));
+      const ast::Position position = call.position;
+      call = call_node(quantifier, position, std::move(call));
+      return {};
+    }
+    CUVEE_TRY(parse_operand(call, infix.precedence));
+    if (infix.function == "LIKE" && tokens_.accept("ESCAPE")) {
       return parse_operand(call, infix.precedence);
     }
-    if (infix.function == "LIKE" && tokens_.peek().is("ESCAPE")) {
-      return not_supported("ESCAPE", tokens_.position());
-    }
     return {};
+  }
+
+  QueryStatus parse_bounds(Node& between) {
+    if (tokens_.peek().is("SYMMETRIC")) {
+      tokens_.note_multi_stage("BETWEEN SYMMETRIC");
+      between.name = "BETWEEN_SYMMETRIC";
+    }
+    if (tokens_.at_any({"SYMMETRIC", "ASYMMETRIC"})) {
+      tokens_.take();
+    }
+    CUVEE_TRY(parse_operand(between, Precedence::comparison));
+    CUVEE_TRY(tokens_.expect("AND"));
+    return parse_operand(between, Precedence::comparison);
   }
 
   QueryResult<Node> parse_negated(Node left, ast::Position position) {
@@ -247,8 +241,14 @@ class ExpressionParser {
 
   QueryResult<Node> parse_test(Node left, ast::Position position) {
     const std::string prefix = tokens_.accept("NOT") ? "IS_NOT_" : "IS_";
-    if (tokens_.peek().is("DISTINCT")) {
-      return not_supported("IS DISTINCT FROM", position);
+    if (tokens_.accept("DISTINCT")) {
+      CUVEE_TRY(tokens_.expect("FROM"));
+      Node call = call_node(prefix + "DISTINCT_FROM", position, std::move(left));
+      CUVEE_TRY(parse_operand(call, Precedence::comparison));
+      return call;
+    }
+    if (tokens_.accept("UNKNOWN")) {
+      return call_node(prefix + "NULL", position, std::move(left));
     }
     if (!tokens_.at_any({"NULL", "TRUE", "FALSE"})) {
       return tokens_.unexpected("NULL, TRUE or FALSE");
@@ -257,7 +257,6 @@ class ExpressionParser {
   }
 
   TokenStream& tokens_;
-  int depth_ = 0;
 };
 
 }  // namespace

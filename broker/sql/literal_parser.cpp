@@ -3,6 +3,7 @@
 #include <charconv>
 #include <utility>
 
+#include "broker/protocol/utf8.h"
 #include "broker/sql/errors.h"
 
 namespace cuvee {
@@ -19,16 +20,56 @@ Result<Value> read_number(const std::string& text) {
   return Value::integer(std::in_range<std::int32_t>(whole) ? Type::int32 : Type::int64, whole);
 }
 
+/// A string goes on if another begins on a later line.
+std::string read_string(const Token& first, TokenStream& tokens) {
+  std::string text = first.content();
+  for (int line = first.position.line;
+       tokens.peek().kind == Token::Kind::string && tokens.position().line > line;) {
+    line = tokens.position().line;
+    text += tokens.take().content();
+  }
+  return text;
+}
+
+/// What follows U&, in which \00e9 is a code point.
+Result<Value> read_unicode_string(TokenStream& tokens) {
+  const std::string written = read_string(tokens.take(), tokens);
+  const std::string escape = tokens.accept("UESCAPE") ? tokens.take().content() : "\\";
+  std::string text;
+  for (std::string_view rest = written; !rest.empty();) {
+    if (escape.size() != 1 || rest[0] != escape[0] || rest.substr(1).starts_with(escape)) {
+      text += rest[0];
+      rest.remove_prefix(rest.starts_with(escape + escape) && escape.size() == 1 ? 2 : 1);
+      continue;
+    }
+    const bool is_long = rest.substr(1).starts_with('+');
+    const std::size_t length = is_long ? 6 : 4;
+    const std::string_view digits = rest.substr(is_long ? 2 : 1, length);
+    std::uint32_t point = 0;
+    const char* end = std::from_chars(digits.begin(), digits.end(), point, 16).ptr;
+    if (digits.size() != length || end != digits.end() || point > 0x10FFFF ||
+        (point >= 0xD800 && point <= 0xDFFF)) {
+      return invalid("A Unicode escape is not a character");
+    }
+    append_code_point(text, point);
+    rest = {end, rest.end()};
+  }
+  return Value::string(std::move(text));
+}
+
 Result<Value> read_literal(TokenStream& tokens, std::string& number_text) {
   const Token& token = tokens.take();
   if (token.kind == Token::Kind::string) {
-    return Value::string(token.content());
+    return Value::string(read_string(token, tokens));
+  }
+  if (token.is("U") && tokens.accept("&")) {
+    return read_unicode_string(tokens);
   }
   if (token.kind == Token::Kind::number || token.is("-")) {
     number_text = token.is("-") ? "-" + tokens.take().content() : token.content();
     return read_number(number_text);
   }
-  if (token.is("X") || token.is("TIMESTAMP")) {
+  if (token.is("X") || token.is("DATE") || token.is("TIMESTAMP")) {
     return parse_value(token.is("X") ? Type::bytes : Type::timestamp, tokens.take().content());
   }
   return token.is("NULL") ? Value::null() : Value::boolean(token.is("TRUE"));
@@ -41,7 +82,9 @@ bool at_literal(const TokenStream& tokens) {
   return tokens.peek().kind == Token::Kind::number || tokens.peek().kind == Token::Kind::string ||
          tokens.at_any({"TRUE", "FALSE", "NULL"}) ||
          (second == Token::Kind::number && tokens.peek().is("-")) ||
-         (second == Token::Kind::string && tokens.at_any({"X", "TIMESTAMP"}));
+         (second == Token::Kind::string && tokens.at_any({"X", "DATE", "TIMESTAMP"})) ||
+         (tokens.peek().is("U") && tokens.peek(1).is("&") &&
+          tokens.peek(2).kind == Token::Kind::string);
 }
 
 QueryResult<ast::Node> parse_literal(TokenStream& tokens) {

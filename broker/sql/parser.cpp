@@ -49,7 +49,13 @@ QueryStatus parse_option_clause(TokenStream& tokens, QueryOptions& options) {
 QueryStatus parse_query_statement(TokenStream& tokens, Statement& statement) {
   statement.explain = tokens.accept("EXPLAIN");
   if (statement.explain) {
+    tokens.accept("IMPLEMENTATION");
     CUVEE_TRY(tokens.expect("PLAN"));
+    // They choose among Pinot's kinds of plan, and we have one.
+    while (tokens.at_any(
+        {"WITH", "WITHOUT", "IMPLEMENTATION", "INCLUDING", "EXCLUDING", "ALL", "ATTRIBUTES"})) {
+      tokens.take();
+    }
     CUVEE_TRY(tokens.expect("FOR"));
   }
   CUVEE_ASSIGN(statement.query, parse_query(tokens));
@@ -90,6 +96,7 @@ QueryResult<Statement> parse_statement(std::string_view sql) {
     return tokens.unexpected("a query");
   }
   statement.options.merge(trailing_options);
+  statement.needs_multi_stage = tokens.multi_stage_note();
   return statement;
 }
 

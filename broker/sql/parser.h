@@ -12,8 +12,8 @@ inline constexpr int sql_depth_max = 100;
 /// Of a select list, GROUP BY or ORDER BY.
 inline constexpr std::size_t sql_list_items_max = 2000;
 
-/// Reads one query, with any SET statements around it. An error is ready for the response: 150
-/// with line and column, or 700 for a JOIN or a table function.
+/// Reads one query of either dialect, with any SET statements around it. An error is ready for the
+/// response: 150 with line and column, or 700 for what neither dialect supports.
 [[nodiscard]] QueryResult<Statement> parse_statement(std::string_view sql);
 
 }  // namespace cuvee

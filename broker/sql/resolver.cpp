@@ -14,7 +14,26 @@
 namespace cuvee {
 namespace {
 
-/// Filter kinds keep their upper-case names on the wire, wherever they stand.
+/// A number as it was written, if a DOUBLE would round it.
+std::optional<Value> unrounded_number(const ast::Node& node) {
+  if (node.kind != ast::Node::Kind::literal || node.value.type() != Type::float64) {
+    return std::nullopt;
+  }
+  const Result<Decimal> written = Decimal::parse(node.name);
+  const Result<Decimal> held = Decimal::from_double(node.value.as_real());
+  if (!written || !held || *written == *held) {
+    return std::nullopt;
+  }
+  return Value::decimal(*written);
+}
+
+QueryError unknown_column(std::string_view name) {
+  return named_error(ErrorCode::unknown_column,
+                     fmt::format("Unknown columnName '{}' found in the query", name));
+}
+
+}  // namespace
+
 std::string wire_function_name(std::string_view written) {
   static constexpr std::string_view filter_kinds[] = {
       "AND",
@@ -42,26 +61,6 @@ std::string wire_function_name(std::string_view written) {
   }
   return canonical;
 }
-
-/// A number as it was written, if a DOUBLE would round it.
-std::optional<Value> unrounded_number(const ast::Node& node) {
-  if (node.kind != ast::Node::Kind::literal || node.value.type() != Type::float64) {
-    return std::nullopt;
-  }
-  const Result<Decimal> written = Decimal::parse(node.name);
-  const Result<Decimal> held = Decimal::from_double(node.value.as_real());
-  if (!written || !held || *written == *held) {
-    return std::nullopt;
-  }
-  return Value::decimal(*written);
-}
-
-QueryError unknown_column(std::string_view name) {
-  return named_error(ErrorCode::unknown_column,
-                     fmt::format("Unknown columnName '{}' found in the query", name));
-}
-
-}  // namespace
 
 const Field* find_virtual_column(std::string_view name) {
   static const Schema virtual_columns{.fields = {{"$docId", Type::int32},

@@ -17,6 +17,9 @@ inline constexpr std::string_view cluster_name_column = "$clusterName";
 /// By its name in any case. Null if there is none.
 [[nodiscard]] const Field* find_virtual_column(std::string_view name);
 
+/// In canonical form, except that filter kinds keep their upper-case names wherever they stand.
+[[nodiscard]] std::string wire_function_name(std::string_view written);
+
 /// A call of a function of one row, or its value if all of its operands are literals.
 [[nodiscard]] QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands);
 

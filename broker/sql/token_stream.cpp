@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "broker/sql/errors.h"
+#include "broker/sql/parser.h"
 
 namespace cuvee {
 
@@ -43,6 +44,23 @@ QueryResult<std::string> TokenStream::expect_dotted_name(std::string_view what) 
     name += "." + part;
   }
   return name;
+}
+
+QueryStatus TokenStream::descend() {
+  if (++depth_ > sql_depth_max) {
+    return nested_too_deep(position());
+  }
+  return {};
+}
+
+void TokenStream::note_multi_stage(std::string_view feature) {
+  note_multi_stage(needs_multi_stage(feature, position()));
+}
+
+void TokenStream::note_multi_stage(QueryError refusal) {
+  if (!note_) {
+    note_ = std::move(refusal);
+  }
 }
 
 QueryError TokenStream::unexpected(std::string_view expected) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,9 +33,21 @@ class TokenStream {
   /// The error for the next token, where `expected` should have stood.
   [[nodiscard]] QueryError unexpected(std::string_view expected) const;
 
+  /// Goes one level deeper into the grammar, and fails past sql_depth_max. ascend() undoes it.
+  [[nodiscard]] QueryStatus descend();
+  void ascend() { --depth_; }
+
+  /// Notes that `feature`, which comes next, is beyond the single-stage dialect.
+  void note_multi_stage(std::string_view feature);
+  void note_multi_stage(QueryError refusal);
+  /// The first such note.
+  [[nodiscard]] const std::optional<QueryError>& multi_stage_note() const { return note_; }
+
  private:
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
+  int depth_ = 0;
+  std::optional<QueryError> note_;
 };
 
 }  // namespace cuvee

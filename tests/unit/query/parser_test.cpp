@@ -11,7 +11,9 @@ using testing::HasSubstr;
 
 std::string parse_failure(std::string_view sql) {
   const QueryResult<Statement> statement = parse_statement(sql);
-  return statement ? "parsed" : describe_error(statement.error());
+  const std::optional<QueryError> error =
+      statement ? statement->needs_multi_stage : statement.error();
+  return error ? std::to_string(to_number(error->code)) + " " + error->message : "parsed";
 }
 
 std::string repeated(std::string_view text, int times) {
@@ -53,15 +55,11 @@ TEST(Parser, WhatIsNotSupportedIsRefusedByName) {
   for (const auto& [sql, expected] : std::initializer_list<SqlCase>{
            {"SELECT * FROM a x JOIN b y ON x.k = y.k", "700 QueryValidationError: JOIN is not"},
            {"SELECT * FROM a, b", "JOIN is not supported"},
-           {"SELECT * FROM cluster('c', t)", "The table function cluster is not supported"},
            {"SELECT a FROM (SELECT a FROM t)", "multi-stage query engine: it has a subquery"},
            {"SELECT a FROM t WHERE a IN (SELECT a FROM u)", "it has a subquery"},
            {"SELECT a FROM t union ALL SELECT a FROM u", "it has UNION at line 1, column 17"},
            {"WITH w AS (SELECT 1) SELECT * FROM w", "it has WITH"},
            {"SELECT rank() OVER (ORDER BY a) FROM t", "it has a window function"},
-           {"SELECT CASE WHEN a THEN 1 END FROM t", "CASE is not supported"},
-           {"SELECT SUM(a) FILTER (WHERE b) FROM t", "FILTER (WHERE ...) is not supported"},
-           {"SELECT a FROM t WHERE a LIKE '!%' ESCAPE '!'", "ESCAPE is not supported"},
        }) {
     EXPECT_THAT(parse_failure(sql), HasSubstr(expected)) << sql;
   }

@@ -1,0 +1,189 @@
+#include "broker/sql/call_parser.h"
+
+#include <algorithm>
+
+#include "broker/protocol/text.h"
+#include "broker/sql/clause_parser.h"
+#include "broker/sql/errors.h"
+#include "broker/sql/expression_parser.h"
+
+namespace cuvee {
+namespace {
+
+/// A simple CASE repeats its subject for each WHEN, so one inside another would multiply.
+constexpr std::size_t case_subject_terms_max = 100;
+
+ast::Node text_node(std::string text) { return {.value = Value::string(std::move(text))}; }
+
+std::size_t count_nodes(const ast::Node& node) {
+  std::size_t count = 1;
+  for (const ast::Node& operand : node.operands) {
+    count += count_nodes(operand);
+  }
+  return count;
+}
+
+QueryStatus parse_next_operand(TokenStream& tokens, ast::Node& call) {
+  CUVEE_ASSIGN(ast::Node operand, parse_expression(tokens));
+  add_operand(call, std::move(operand));
+  return {};
+}
+
+/// As Pinot spells a type in the name of a cast's column.
+std::string cast_type_name(std::string_view written) {
+  constexpr std::pair<std::string_view, std::string_view> renamed[] = {
+      {"INT", "INTEGER"},     {"SMALLINT", "INTEGER"}, {"TINYINT", "INTEGER"}, {"BIGINT", "LONG"},
+      {"REAL", "FLOAT"},      {"NUMERIC", "DECIMAL"},  {"VARCHAR", "STRING"},  {"CHAR", "STRING"},
+      {"VARBINARY", "BYTES"}, {"BINARY", "BYTES"}};
+  for (const auto& [from, to] : renamed) {
+    if (equals_ignoring_case(written, from)) {
+      return std::string(to);
+    }
+  }
+  return to_upper(written);
+}
+
+QueryStatus parse_cast_operands(TokenStream& tokens, ast::Node& call) {
+  CUVEE_TRY(parse_next_operand(tokens, call));
+  CUVEE_TRY(tokens.expect("AS"));
+  CUVEE_ASSIGN(const std::string name, tokens.expect_name("a type"));
+  ast::Node type = text_node(cast_type_name(name));
+  tokens.accept("PRECISION");
+  if (tokens.accept("(")) {
+    while (tokens.peek().kind == Token::Kind::number || tokens.peek().is(",")) {
+      type.name += tokens.take().text;
+    }
+    CUVEE_TRY(tokens.expect(")"));
+  }
+  // An array is cast element by element, whether or not the type says so.
+  tokens.accept("ARRAY");
+  add_operand(call, std::move(type));
+  return {};
+}
+
+/// TRIM([BOTH | LEADING | TRAILING] [characters] FROM text), or plain operands.
+QueryStatus parse_trim_operands(TokenStream& tokens, ast::Node& call) {
+  const bool names_side = tokens.at_any({"BOTH", "LEADING", "TRAILING"}) && !tokens.peek(1).is(")");
+  const std::string side = names_side ? to_upper(tokens.take().text) : "BOTH";
+  if (tokens.peek().is("FROM")) {
+    add_operand(call, text_node(" "));
+  } else {
+    CUVEE_TRY(parse_operands(tokens, call));
+  }
+  if (!names_side && !tokens.peek().is("FROM")) {
+    return {};
+  }
+  CUVEE_TRY(tokens.expect("FROM"));
+  call.operands.insert(call.operands.begin(), text_node(side));
+  return parse_next_operand(tokens, call);
+}
+
+QueryStatus parse_call_operands(TokenStream& tokens, const Token& name, ast::Node& call) {
+  if (name.is("CAST")) {
+    return parse_cast_operands(tokens, call);
+  }
+  if (name.is("TRIM")) {
+    return parse_trim_operands(tokens, call);
+  }
+  const bool takes_unit = name.is("EXTRACT") || name.is("TIMESTAMPADD") || name.is("TIMESTAMPDIFF");
+  if (takes_unit && tokens.peek().kind == Token::Kind::word) {
+    add_operand(call, text_node(to_upper(tokens.take().text)));
+    CUVEE_TRY(tokens.expect(name.is("EXTRACT") ? "FROM" : ","));
+  } else if (tokens.peek().is(")")) {
+    return {};
+  }
+  call.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
+  CUVEE_TRY(parse_operands(tokens, call));
+  for (const std::string_view word : {"FROM", "FOR"}) {
+    if (name.is("SUBSTRING") && tokens.accept(word)) {
+      CUVEE_TRY(parse_next_operand(tokens, call));
+    }
+  }
+  return {};
+}
+
+void parse_null_treatment(TokenStream& tokens, ast::Node& call) {
+  if (tokens.at_any({"IGNORE", "RESPECT"}) && tokens.peek(1).is("NULLS")) {
+    tokens.note_multi_stage("a window function");
+    call.ignores_nulls = tokens.take().is("IGNORE");
+    tokens.take();
+  }
+}
+
+}  // namespace
+
+void add_operand(ast::Node& call, ast::Node operand) {
+  call.height = std::max(call.height, operand.height + 1);
+  call.operands.push_back(std::move(operand));
+}
+
+QueryStatus parse_operands(TokenStream& tokens, ast::Node& call) {
+  do {
+    CUVEE_TRY(parse_next_operand(tokens, call));
+  } while (tokens.accept(","));
+  return {};
+}
+
+QueryResult<ast::Node> parse_call(TokenStream& tokens) {
+  const Token& name = tokens.take();
+  tokens.take();
+  ast::Node call = call_node(name.content(), name.position);
+  CUVEE_TRY(parse_call_operands(tokens, name, call));
+  parse_null_treatment(tokens, call);
+  CUVEE_TRY(tokens.expect(")"));
+  parse_null_treatment(tokens, call);
+  if (tokens.peek().is("WITHIN") && tokens.peek(1).is("GROUP")) {
+    return not_supported("WITHIN GROUP", tokens.position());
+  }
+  if (tokens.peek(1).is("(") && tokens.accept("FILTER")) {
+    tokens.take();
+    CUVEE_TRY(tokens.expect("WHERE"));
+    call = call_node("filter", name.position, std::move(call));
+    CUVEE_TRY(parse_next_operand(tokens, call));
+    CUVEE_TRY(tokens.expect(")"));
+  }
+  if (tokens.peek().is("OVER")) {
+    tokens.note_multi_stage("a window function");
+    tokens.take();
+    CUVEE_ASSIGN(ast::Window window, parse_window(tokens));
+    call.window = std::make_shared<const ast::Window>(std::move(window));
+  }
+  return call;
+}
+
+QueryResult<ast::Node> parse_case(TokenStream& tokens) {
+  ast::Node call = call_node("case", tokens.take().position);
+  std::optional<ast::Node> subject;
+  if (!tokens.peek().is("WHEN")) {
+    CUVEE_ASSIGN(subject, parse_expression(tokens));
+    if (count_nodes(*subject) > case_subject_terms_max) {
+      return not_supported("A CASE on so long an expression", call.position);
+    }
+  }
+  do {
+    if (call.operands.size() > 2 * sql_list_items_max) {
+      return list_too_long(tokens.position());
+    }
+    const ast::Position position = tokens.position();
+    CUVEE_TRY(tokens.expect("WHEN"));
+    if (subject) {
+      ast::Node test = call_node("IN", position, *subject);
+      CUVEE_TRY(parse_operands(tokens, test));
+      test.name = test.operands.size() == 2 ? "EQUALS" : "IN";
+      add_operand(call, std::move(test));
+    } else {
+      CUVEE_TRY(parse_next_operand(tokens, call));
+    }
+    CUVEE_TRY(tokens.expect("THEN"));
+    CUVEE_TRY(parse_next_operand(tokens, call));
+  } while (tokens.peek().is("WHEN"));
+  if (tokens.accept("ELSE")) {
+    CUVEE_TRY(parse_next_operand(tokens, call));
+  } else {
+    add_operand(call, {});
+  }
+  CUVEE_TRY(tokens.expect("END"));
+  return call;
+}
+
+}  // namespace cuvee

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <utility>
+
+#include "broker/sql/token_stream.h"
+
+namespace cuvee {
+
+void add_operand(ast::Node& call, ast::Node operand);
+
+template <class... Nodes>
+[[nodiscard]] ast::Node call_node(std::string_view function, ast::Position position,
+                                  Nodes... operands) {
+  ast::Node call{
+      .kind = ast::Node::Kind::call, .position = position, .name = std::string(function)};
+  (add_operand(call, std::move(operands)), ...);
+  return call;
+}
+
+/// Adds one expression or more, with commas between.
+[[nodiscard]] QueryStatus parse_operands(TokenStream& tokens, ast::Node& call);
+/// From a function's name to its last bracket. FILTER gives filter(call, condition).
+[[nodiscard]] QueryResult<ast::Node> parse_call(TokenStream& tokens);
+/// Gives case(when, then, ..., else).
+[[nodiscard]] QueryResult<ast::Node> parse_case(TokenStream& tokens);
+
+}  // namespace cuvee
