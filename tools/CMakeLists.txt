@@ -5,6 +5,9 @@ cuvee_room(tools/sweep USES sim_explore)
 cuvee_room(tools/commands USES sim_report HIDES sim_serve tools_host tools_sweep CLI11::CLI11)
 target_compile_definitions(tools_commands PRIVATE CUVEE_VERSION="${PROJECT_VERSION}")
 
+# Half of the start-up time would go to loading libraries that are never called.
+add_link_options(LINKER:--as-needed)
+
 add_executable(cuvee cuvee.cpp)
 target_link_libraries(cuvee PRIVATE tools_commands)
 

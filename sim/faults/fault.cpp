@@ -307,7 +307,7 @@ Result<NodeSet> nodes_under(const Fault& fault, const Roster& roster) {
   const Reach reach = fault.http ? Reach::brokers : grammar_of(fault.kind).reach;
   CUVEE_ASSIGN(NodeSet nodes, roster.resolve(fault.target));
   std::erase_if(nodes, [&](const std::string& node) {
-    return node == outside_name ? reach != Reach::anything
+    return node == outside_name ? reach != Reach::anything && reach != Reach::watchers
                                 : !is_in_reach(reach, (*roster.find(node))->role);
   });
   if (nodes.empty()) {

@@ -81,6 +81,8 @@ void Federation::tell_ensemble(FakeCluster& cluster) {
   for (const Roster::Member& member : roster_.members()) {
     cluster.ensemble.set_lag(member.name, injector_.total(FaultKind::lag, member.name));
   }
+  const std::string outside(outside_name);
+  cluster.ensemble.set_lag(outside, injector_.total(FaultKind::lag, outside));
 }
 
 bool Federation::in_contact(const std::string& from, const std::string& to) const {

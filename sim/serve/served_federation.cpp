@@ -4,6 +4,7 @@
 
 #include "broker/protocol/table_config.h"
 #include "broker/protocol/table_name.h"
+#include "sim/kernel/zookeeper_client.h"
 
 namespace cuvee::sim {
 namespace {
@@ -32,7 +33,8 @@ Result<Schema> stored_schema(const FakeCluster& cluster, const std::string& tabl
 ServedFederation::ServedFederation(World& world, const ServeSettings& settings, Signal& changed)
     : changed_(changed),
       reader_(settings.scenario),
-      testbed_(world, settings.scenario.seed, settings.open_zookeeper),
+      // The C client would need a relay, and so twice the sockets, for each link.
+      testbed_(world, settings.scenario.seed, open_simulated_zookeeper),
       scope_(testbed_.client()) {
   testbed_.links().listen_on(settings.listen_host);
   testbed_.trace().keep_latest(served_events_kept);

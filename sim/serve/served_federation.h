@@ -17,7 +17,6 @@ struct ServeSettings {
   Placement placement;
   std::string listen_host;  ///< For every port, whatever host the addresses name.
   Address control;
-  ZooKeeperOpener open_zookeeper;
   std::function<void(const TraceEvent&)> on_event;  ///< May be empty.
 };
 

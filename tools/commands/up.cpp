@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "broker/live/zookeeper_client.h"
 #include "sim/format/reader.h"
 #include "sim/report/terminal.h"
 #include "sim/serve/control_server.h"
@@ -90,8 +89,7 @@ class Serving {
     sim::ServeSettings settings{.scenario = std::move(scenario),
                                 .placement = ports_->placement(),
                                 .listen_host = listen_host,
-                                .control = {host, control_port_->port()},
-                                .open_zookeeper = live_zookeeper_opener(world_)};
+                                .control = {host, control_port_->port()}};
     if (arguments_.verbose) {
       settings.on_event = [this](const sim::TraceEvent& event) { print_event(event); };
     }

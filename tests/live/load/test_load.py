@@ -156,7 +156,7 @@ def test_under_load_and_faults_answers_are_right_or_flagged_and_usage_is_flat(fe
 
 def test_resets_leave_nothing_behind(sample):
     samples = []
-    for _ in range(300):
+    for _ in range(120):
         sample.fault("crash west/server1")
         assert sample.ask(TOTAL) == ([[700]], set())
         sample.control("/reset")

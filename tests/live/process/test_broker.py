@@ -51,6 +51,18 @@ def test_it_follows_the_clusters_through_a_reset(sample, tmp_path):
         eventually(lambda: broker.ask(TOTAL), ([[700]], set()), seconds=15)
 
 
+def test_lag_and_expire_reach_an_outside_zookeeper_client(sample, tmp_path):
+    load = {"load": "west/sales_west", "rows": [["Reno", "red", 1, "2025-03-05"]]}
+    with Broker.federating(tmp_path, zookeepers_of(sample)) as broker:
+        sample.fault("lag client 1m")
+        assert sample.control("/steps", load).status_code == 200
+        assert broker.ask(TOTAL) == ([[700]], set())
+        sample.fault("heal")
+        sample.fault("expire client west")
+        broker.await_log("expired")
+        eventually(lambda: broker.ask(TOTAL), ([[701]], set()))
+
+
 def test_sigterm_lets_a_running_query_finish(sample, tmp_path):
     sample.fault("slow apac 2s")
     with Broker.federating(tmp_path, zookeepers_of(sample)) as broker, ThreadPoolExecutor() as pool:

@@ -63,6 +63,17 @@ def test_load_ends_once_the_rows_are_served_and_reset_takes_them_away(sample, tm
     assert faults_of(sample) == []
 
 
+def test_load_finds_a_table_that_a_client_made_through_the_controller(sample, tmp_path):
+    schema = {"schemaName": "notes", "dimensionFieldSpecs": [{"name": "id", "dataType": "INT"}]}
+    config = http.get(sample["CONTROLLER_URL"] + "/tables/sales_east").json()["OFFLINE"]
+    for path, body in (("/schemas", schema), ("/tables", config | {"tableName": "notes"})):
+        assert http.post(sample["CONTROLLER_URL"] + path, json=body).status_code == 200
+    (tmp_path / "notes.csv").write_text("id\n5\n")
+    done = sample.cuvee("load", "notes", tmp_path / "notes.csv")
+    assert done.returncode == 0, done.stderr
+    assert sample.ask("SELECT id FROM notes") == ([[5]], set())
+
+
 def test_a_bad_row_is_named_by_its_line(sample, tmp_path):
     (tmp_path / "rows.csv").write_text("city,wine,revenue,sold_at\nPerth,red,much,2025-03-05\n")
     done = sample.cuvee("load", "sales_apac", tmp_path / "rows.csv")

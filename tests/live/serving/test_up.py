@@ -76,6 +76,13 @@ def test_a_bad_file_is_refused_before_the_command_runs(tmp_path):
     assert "bad.yaml:2:10" in done.stderr
 
 
+def test_it_listens_where_it_is_told():
+    with Federation("--host", "127.0.0.2") as federation:
+        assert federation["BROKER_URL"].startswith("http://127.0.0.2:")
+        federation.fault("refuse client west")
+        assert federation.ask(TOTAL) == ([[700]], set())
+
+
 def test_link_faults_still_tell_nodes_from_clients_under_another_name():
     with Federation("--host", "127.0.0.1", "--advertise", "localhost") as federation:
         assert federation["BROKER_URL"].startswith("http://localhost:")
