@@ -41,21 +41,27 @@ cuvee_tests(format sim_format)
 
 cuvee_tests(scenario tools_commands)
 
-cuvee_tests(explore sim_explore)
+cuvee_tests(explore tools_sweep)
 
-# cuvee_pytests(NAME) runs live/NAME with the built programs, in the venv that tools/dev makes.
-function(cuvee_pytests name)
+# cuvee_pytests(FOLDER) runs that folder with the built programs, in the venv that tools/dev makes.
+function(cuvee_pytests folder)
+  cmake_path(GET folder FILENAME name)
   add_custom_target(test_${name} DEPENDS cuvee cuvee-broker)
   add_dependencies(tests test_${name})
-  add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/build/venv/bin/pytest" -q tests/live/${name}
+  add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/build/venv/bin/pytest" -q tests/${folder}
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "CUVEE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endfunction()
 
-cuvee_pytests(serving)
-cuvee_pytests(process)
-cuvee_pytests(examples)
-cuvee_pytests(load)
-cuvee_pytests(scenarios)
+cuvee_pytests(programs/corpus)
+cuvee_pytests(programs/determinism)
+cuvee_pytests(programs/sweep)
+cuvee_pytests(live/serving)
+cuvee_pytests(live/process)
+cuvee_pytests(live/examples)
+cuvee_pytests(live/load)
+cuvee_pytests(live/scenarios)
 # Their deadlines leave no room for another test on a small machine.
 set_tests_properties(load scenarios PROPERTIES RUN_SERIAL TRUE)
+
+add_subdirectory(mutants)
