@@ -1,102 +1,188 @@
 #include "broker/compute/aggregate.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <map>
 
 #include "broker/compute/accumulators.h"
-#include "broker/compute/cast.h"
-#include "broker/compute/functions.h"
+#include "broker/compute/aggregate_library.h"
+#include "broker/compute/filter.h"
+#include "broker/compute/hyper_log_log.h"
 
 namespace cuvee {
 namespace {
 
-enum class AggregateInput : std::uint8_t {
-  rows,  ///< Only whether a value is there.
-  reals,
-  set_members,
-  numeric_set_members,
-};
-
-/// Each also goes by its name with "mv" at the end, which Pinot uses for multi-value arguments.
-struct AggregateFunction {
-  std::string_view name;
-  AggregateInput input;
-  Type state_type;
-  Type final_type;
-  AccumulatorPtr (*start)(AccumulatorSetup);
-};
-
-const AggregateFunction* find_aggregate_function(std::string_view spelling) {
-  using enum AggregateInput;
-  static constexpr AggregateFunction functions[] = {
-      {"count", rows, Type::int64, Type::int64, start_count},
-      {"sum", reals, Type::float64, Type::float64, start_sum},
-      {"min", reals, Type::float64, Type::float64, start_min},
-      {"max", reals, Type::float64, Type::float64, start_max},
-      {"avg", reals, Type::object, Type::float64, start_average},
-      {"distinctcount", set_members, Type::object, Type::int32, start_distinct_count},
-      {"distinctsum", numeric_set_members, Type::object, Type::float64, start_distinct_sum},
-      {"distinctavg", numeric_set_members, Type::object, Type::float64, start_distinct_average},
-  };
-  std::string name = canonical_function_name(spelling);
-  if (name.ends_with("mv")) {
-    name.resize(name.size() - 2);
-  }
-  const auto* found = std::ranges::find(functions, name, &AggregateFunction::name);
-  return found == std::end(functions) ? nullptr : found;
+Aggregate accumulate(const Call& call, Evaluator argument, Type state_type, Type final_type,
+                     AccumulatorPtr (*start)(AccumulatorSetup)) {
+  const AccumulatorSetup setup{element_type(argument.type()), call.semantics.null_handling};
+  return {.argument = std::move(argument),
+          .state_type = state_type,
+          .final_type = final_type,
+          .start = [start, setup] { return start(setup); }};
 }
 
-QueryResult<Evaluator> fit_aggregate_argument(const AggregateFunction& function,
-                                              Evaluator argument) {
-  using enum AggregateInput;
-  const Type element = element_type(argument.type());
-  const bool is_number = storage_of(element) != Storage::text || element == Type::decimal;
-  if (!is_number && (function.input == reals || function.input == numeric_set_members)) {
-    return validation_error(fmt::format("Cannot compute {} for non-numeric type: {}", function.name,
-                                        to_string(element)));
+QueryResult<Aggregate> bind_count(Call call) {
+  return accumulate(call, call.operands[0], Type::int64, Type::int64, start_count);
+}
+
+template <AccumulatorPtr (*Start)(AccumulatorSetup), Type State = Type::float64>
+QueryResult<Aggregate> bind_over_reals(Call call) {
+  CUVEE_ASSIGN(Evaluator reals, numeric_operand(call, 0));
+  return accumulate(call, std::move(reals), State, Type::float64, Start);
+}
+
+template <AccumulatorPtr (*Start)(AccumulatorSetup), Type Final = Type::float64>
+QueryResult<Aggregate> bind_over_set(Call call) {
+  if (Final == Type::float64) {
+    CUVEE_TRY(numeric_operand(call, 0));
   }
-  if (function.input == reals) {
-    const Type type = is_array(argument.type()) ? Type::float64_array : Type::float64;
-    return cast_to(std::move(argument), type);
-  }
-  if (function.input != rows && element == Type::decimal) {
+  if (call.operands[0].type() == Type::decimal) {
     // Pinot has no wire form for a set of decimals.
     return execution_error(
-        fmt::format("Illegal data type for aggregation function {}: BIG_DECIMAL", function.name));
+        fmt::format("Illegal data type for aggregation function {}: BIG_DECIMAL", call.name));
   }
-  return argument;
+  return accumulate(call, call.operands[0], Type::object, Final, Start);
+}
+
+std::span<const AggregateFunction> common_aggregates() {
+  constexpr unsigned traits = AggregateFunction::multi_value | AggregateFunction::renamed;
+  static constexpr AggregateFunction functions[] = {
+      {"count", 1, 1, bind_count, traits, "(x) Without null handling, it is `count(*)`."},
+      {"sum", 1, 1, bind_over_reals<start_sum>, traits, "(x) A DOUBLE."},
+      {"min", 1, 1, bind_over_reals<start_min>, traits, "(x) A DOUBLE."},
+      {"max", 1, 1, bind_over_reals<start_max>, traits, "(x) A DOUBLE."},
+      {"avg", 1, 1, bind_over_reals<start_average, Type::object>, traits, "(x)"},
+      {"distinctCount", 1, 1, bind_over_set<start_distinct_count, Type::int32>, traits,
+       "(x) `COUNT(DISTINCT x)`"},
+      {"distinctSum", 1, 1, bind_over_set<start_distinct_sum>, traits, "(x) `SUM(DISTINCT x)`"},
+      {"distinctAvg", 1, 1, bind_over_set<start_distinct_average>, traits, "(x) `AVG(DISTINCT x)`"},
+  };
+  return functions;
+}
+
+bool is_filtered_call(const Expression& call) {
+  return call.is_call("filter") && call.operands.size() == 2 && !call.operands[0].is_call("filter");
+}
+
+Expression row_count_call() { return Expression::call("count", {Expression::identifier("*")}); }
+
+bool counts_rows(const Expression& call, Semantics semantics) {
+  if (canonical_function_name(call.name) != "count" || call.operands.size() != 1) {
+    return false;
+  }
+  const Expression& operand = call.operands[0];
+  return !semantics.null_handling || (operand.is_literal() && !operand.value.is_null()) ||
+         operand == Expression::identifier("*");
+}
+
+QueryResult<Aggregate> compile_unfiltered(const Expression& call, const Layout& layout,
+                                          Semantics semantics) {
+  if (counts_rows(call, semantics)) {
+    return bind_count({"count", {Evaluator::constant(Value::int32(1))}, semantics});
+  }
+  const AggregateSpelling spelling = read_aggregate_name(call.name);
+  const AggregateFunction& function = *spelling.function;
+  const std::size_t named = spelling.percent ? 1 : 0;
+  CUVEE_TRY(check_operand_count(call.name, call.operands.size(), function.operands_min - named,
+                                function.operands_max - named));
+  Semantics of_operands = semantics;
+  if ((function.traits & AggregateFunction::blind_to_nulls) != 0 && !semantics.integer_arithmetic) {
+    of_operands.null_handling = false;
+  }
+  CUVEE_ASSIGN(auto operands, compile_all(call.operands, layout, of_operands));
+  if (spelling.percent) {
+    operands.insert(operands.begin() + 1, Evaluator::constant(Value::int32(*spelling.percent)));
+  }
+  const Call bound{function.name, std::move(operands), semantics};
+  for (const Evaluator& operand : bound.operands) {
+    if (is_array(operand.type()) && (function.traits & AggregateFunction::multi_value) == 0) {
+      return unsupported_type(bound, operand.type());
+    }
+  }
+  return function.bind(bound);
 }
 
 }  // namespace
 
+std::vector<AggregateFunction> aggregate_functions() {
+  std::vector<AggregateFunction> functions;
+  for (const auto family : {common_aggregates(), exact_aggregates(), statistic_aggregates(),
+                            collection_aggregates(), sketch_aggregates()}) {
+    functions.insert(functions.end(), family.begin(), family.end());
+  }
+  return functions;
+}
+
+AggregateSpelling read_aggregate_name(std::string_view name) {
+  static const auto library = [] {
+    std::map<std::string, AggregateFunction> by_name;
+    for (const AggregateFunction& function : aggregate_functions()) {
+      by_name.emplace(canonical_function_name(function.name), function);
+    }
+    return by_name;
+  }();
+  std::string base = canonical_function_name(name);
+  AggregateSpelling spelling{.says_multi_value = base.ends_with("mv")};
+  base.resize(base.size() - (spelling.says_multi_value ? 2 : 0));
+  const std::size_t letters = base.find_last_not_of("0123456789") + 1;
+  if (base.starts_with("percentile") && letters < base.size() && base.size() - letters <= 3) {
+    spelling.percent = std::stoi(base.substr(letters));
+    base.resize(letters);
+  }
+  const auto found = library.find(base);
+  if (found != library.end() && (!spelling.says_multi_value ||
+                                 (found->second.traits & AggregateFunction::multi_value) != 0)) {
+    spelling.function = &found->second;
+  }
+  return spelling;
+}
+
 QueryResult<Aggregate> Aggregate::compile(const Expression& call, const Layout& layout,
                                           Semantics semantics) {
-  const AggregateFunction* function = find_aggregate_function(call.name);
-  CUVEE_ASSERT(function != nullptr, "only an aggregate is compiled as one");
-  if (call.operands.size() != 1) {
-    return validation_error(fmt::format("Function {} takes one argument, not {}", call.name,
-                                        call.operands.size()));
+  CUVEE_ASSERT(is_aggregate(call), "only an aggregate is compiled as one");
+  const bool is_filtered = is_filtered_call(call);
+  Expression named = call;
+  Expression& inner = is_filtered ? named.operands[0] : named;
+  CUVEE_ASSIGN(Aggregate aggregate, compile_unfiltered(inner, layout, semantics));
+  if (counts_rows(inner, semantics)) {
+    inner = row_count_call();
   }
-  const Expression& operand = call.operands[0];
-  const bool counts_rows = canonical_function_name(call.name) == "count" &&
-                           (!semantics.null_handling || operand.is_literal() ||
-                            operand == Expression::identifier("*"));
-  Evaluator argument = Evaluator::constant(Value::int32(1));
-  if (!counts_rows) {
-    CUVEE_ASSIGN(argument, Evaluator::compile(operand, layout, semantics));
-    CUVEE_ASSIGN(argument, fit_aggregate_argument(*function, std::move(argument)));
+  if (is_filtered) {
+    CUVEE_ASSIGN(Evaluator condition, compile_filter(call.operands[1], layout, semantics));
+    const Type type = aggregate.argument.type();
+    aggregate.argument = Evaluator::choose(
+        type, {std::move(condition), aggregate.argument, Evaluator::constant(Value::null(type))});
   }
-  const AccumulatorSetup setup{element_type(argument.type()), semantics.null_handling};
-  return Aggregate{.name = counts_rows ? "count(*)" : to_string(call),
-                   .argument = std::move(argument),
-                   .state_type = function->state_type,
-                   .final_type = function->final_type,
-                   .start = [function, setup] { return function->start(setup); }};
+  aggregate.name = aggregate_column_name(named);
+  return aggregate;
+}
+
+QueryResult<Expression> spell_for_servers(Expression call, const Layout& layout,
+                                          Semantics semantics) {
+  const AggregateSpelling spelling = read_aggregate_name(call.name);
+  CUVEE_TRY(check_operand_count(call.name, call.operands.size(), 1, any_number));
+  if (call == row_count_call()) {
+    return call;
+  }
+  CUVEE_ASSIGN(const Evaluator first, Evaluator::compile(call.operands[0], layout, semantics));
+  if (spelling.says_multi_value && !is_array(first.type())) {
+    return validation_error(fmt::format("Function {} needs a multi-value argument", call.name));
+  }
+  if (!spelling.says_multi_value && is_array(first.type()) &&
+      (spelling.function->traits & AggregateFunction::renamed) != 0) {
+    call.name += "mv";
+  }
+  const std::string_view name = spelling.function->name;
+  if ((name == "distinctCountHLL" || name == "distinctCountRawHLL") && call.operands.size() == 1) {
+    call.operands.push_back(Expression::literal(Value::int32(HyperLogLog::default_log2m)));
+  }
+  return counts_rows(call, semantics) ? row_count_call() : call;
 }
 
 bool is_aggregate(const Expression& expression) {
-  return expression.is_function() && find_aggregate_function(expression.name) != nullptr;
+  const Expression& call = is_filtered_call(expression) ? expression.operands[0] : expression;
+  return call.is_function() && read_aggregate_name(call.name).function != nullptr;
 }
 
 void collect_aggregates(const Expression& expression, std::vector<Expression>& calls) {

@@ -24,7 +24,8 @@ class Accumulator {
 
   /// Adds groups that have seen no row. It never shrinks.
   virtual void grow(std::size_t group_count) = 0;
-  virtual void update(const Column& values, std::span<const GroupId> groups) = 0;
+  /// Fails if a total leaves the range of its type.
+  [[nodiscard]] virtual Status update(const Column& values, std::span<const GroupId> groups) = 0;
   /// Takes what states() gave elsewhere. Fails for a state that cannot be read.
   [[nodiscard]] virtual Status merge(const Column& states, std::span<const GroupId> groups) = 0;
   /// A row for each group, in Pinot's wire form.
@@ -35,7 +36,8 @@ class Accumulator {
 /// A call of an aggregate function, typed.
 struct Aggregate {
   /// As Pinot names its column: without null handling, count(x) is count(*).
-  std::string name;
+  std::string name = {};
+  /// What update() takes. Two arguments are packed into one, and rows that a FILTER drops are null.
   Evaluator argument;
   Type state_type = Type::object;
   Type final_type = Type::float64;
@@ -46,7 +48,14 @@ struct Aggregate {
                                                       Semantics semantics);
 };
 
+/// Also true of filter(aggregate, condition), in which the condition is as for compile_filter.
 [[nodiscard]] bool is_aggregate(const Expression& expression);
+/// An aggregate call without FILTER, as it is sent: by the name for multi-value arguments if it has
+/// one, and with a sketch's size, for which clusters may have different defaults.
+[[nodiscard]] QueryResult<Expression> spell_for_servers(Expression call, const Layout& layout,
+                                                        Semantics semantics);
+/// As Pinot names the column of an aggregate: percentile(x, 95.0), sum(x) FILTER(WHERE y = '1').
+[[nodiscard]] std::string aggregate_column_name(const Expression& call);
 /// Appends the outermost aggregate calls in `expression`, left to right, repeats included.
 void collect_aggregates(const Expression& expression, std::vector<Expression>& calls);
 

@@ -1,7 +1,6 @@
 #include "broker/compute/cast.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
@@ -48,13 +47,14 @@ Result<Value> cast_scalar(const Value& value, Type to) {
     return parse_value(to, value.as_text());
   }
   if (from == Type::bytes || to == Type::bytes) {
-    return invalid(fmt::format("Cannot convert type: {} to type: {}", to_string(from), to_string(to)));
+    return invalid(
+        fmt::format("Cannot convert type: {} to type: {}", to_string(from), to_string(to)));
   }
   if (to == Type::decimal) {
     if (storage_of(from) == Storage::integer) {
       return Value::decimal(Decimal(value.as_integer()));
     }
-    CUVEE_ASSIGN(const Decimal decimal, Decimal::from_double(value.as_real()));
+    CUVEE_ASSIGN(const Decimal decimal, Decimal::parse(to_string(value)));
     return Value::decimal(decimal);
   }
   if (to == Type::float32) {
@@ -82,15 +82,11 @@ QueryStatus append_cast_row(const Column& source, std::size_t row, Column& targe
 }
 
 std::optional<Type> parse_cast_type(std::string_view name) {
-  constexpr std::array<std::pair<std::string_view, Type>, 7> sql_names{{
-      {"INTEGER", Type::int32},
-      {"BIGINT", Type::int64},
-      {"REAL", Type::float32},
-      {"DECIMAL", Type::decimal},
-      {"VARCHAR", Type::string},
-      {"CHAR", Type::string},
-      {"VARBINARY", Type::bytes},
-  }};
+  constexpr std::pair<std::string_view, Type> sql_names[] = {
+      {"BOOL", Type::boolean}, {"INTEGER", Type::int32},   {"BIGINT", Type::int64},
+      {"REAL", Type::float32}, {"DECIMAL", Type::decimal}, {"VARCHAR", Type::string},
+      {"CHAR", Type::string},  {"VARBINARY", Type::bytes},
+  };
   for (const auto& [sql_name, type] : sql_names) {
     if (equals_ignoring_case(name, sql_name)) {
       return type;
@@ -114,10 +110,19 @@ QueryResult<Evaluator> bind_cast(Call call) {
     return validation_error(
         fmt::format("Cannot cast type: {} to type: {}", to_string(from), name->as_text()));
   }
+  // Pinot's broker drops the fraction of a literal such as '1.9'. Its servers refuse one.
+  const Value* literal = call.operands[0].constant_value();
+  if (literal != nullptr && !literal->is_null() && from == Type::string &&
+      (type == Type::int32 || type == Type::int64) &&
+      literal->as_text().find('.') != std::string::npos) {
+    call.operands[0] = cast_to(std::move(call.operands[0]), Type::float64);
+  }
   return cast_to(std::move(call.operands[0]), *type);
 }
 
 }  // namespace
+
+std::int64_t truncate_to_long(double value) { return truncate_real<std::int64_t>(value); }
 
 bool widens_to(Type from, Type to) {
   if (is_array(from) != is_array(to)) {
@@ -177,7 +182,8 @@ Evaluator cast_to(Evaluator operand, Type to) {
 }
 
 std::span<const Function> conversion_functions() {
-  static constexpr Function functions[] = {{"cast", 2, 2, bind_cast, true}};
+  static constexpr Function functions[] = {
+      {"cast", 2, 2, bind_cast, true, "(x AS type) An array is cast element by element."}};
   return functions;
 }
 

@@ -7,6 +7,9 @@ namespace cuvee {
 /// Whether every value of type `from` is also a value of type `to`. A type widens to itself.
 [[nodiscard]] bool widens_to(Type from, Type to);
 
+/// Toward zero as Java does: it saturates, and NaN is 0.
+[[nodiscard]] std::int64_t truncate_to_long(double value);
+
 /// Converts as CAST does. `to` is an array type exactly when the column's is. Fails with 200 for a
 /// value that has no such form.
 [[nodiscard]] QueryResult<Column> cast_column(const Column& column, Type to);

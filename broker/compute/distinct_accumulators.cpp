@@ -19,7 +19,7 @@ class DistinctAccumulator final : public Accumulator {
 
   void grow(std::size_t group_count) override { group_count_ = group_count; }
 
-  void update(const Column& values, std::span<const GroupId> groups) override {
+  Status update(const Column& values, std::span<const GroupId> groups) override {
     Column owners(Type::int64);
     Column members(setup_.element);
     for_each_grouped_slot(values, groups, [&](GroupId group, std::size_t slot) {
@@ -27,6 +27,7 @@ class DistinctAccumulator final : public Accumulator {
       members.append_slot(values, slot);
     });
     insert(owners, members);
+    return {};
   }
 
   Status merge(const Column& states, std::span<const GroupId> groups) override {

@@ -1,6 +1,7 @@
 #include "broker/compute/evaluator.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -46,7 +47,52 @@ struct Evaluator::Node {
   std::vector<Evaluator> operands = {};
   Kernel kernel = {};
   Nulls nulls = Nulls::propagate;
+  bool chooses = false;
 };
+
+namespace {
+
+QueryResult<Column> evaluate_branches(Type type, std::span<const Evaluator> branches,
+                                      const Batch& input) {
+  Column values(type);  // In the order in which their rows were settled.
+  std::vector<RowIndex> places(input.row_count());
+  std::vector<RowIndex> open_rows(places.size());
+  std::iota(open_rows.begin(), open_rows.end(), 0);
+  Batch narrowed;
+  const Batch* open = &input;
+  for (std::size_t at = 0; !open_rows.empty(); at += 2) {
+    const bool is_last = at + 1 == branches.size();
+    const Evaluator condition = is_last ? Evaluator::constant(Value::boolean(true)) : branches[at];
+    CUVEE_ASSIGN(const Column truths, condition.evaluate(*open));
+    std::vector<RowIndex> taken;
+    std::vector<RowIndex> left;
+    for (RowIndex row = 0; row < open_rows.size(); ++row) {
+      if (truths.integer(row) != 0 && !truths.is_null(row)) {
+        places[open_rows[row]] = static_cast<RowIndex>(values.size() + taken.size());
+        taken.push_back(row);
+      } else {
+        open_rows[left.size()] = open_rows[row];
+        left.push_back(row);
+      }
+    }
+    open_rows.resize(left.size());
+    if (taken.empty()) {
+      continue;
+    }
+    const Evaluator& branch = branches[is_last ? at : at + 1];
+    if (const Value* value = branch.constant_value()) {
+      values.append_all(Column::repeat(*value, taken.size()));
+    } else {
+      CUVEE_ASSIGN(const Column computed, branch.evaluate(open->take(taken)));
+      values.append_all(computed);
+    }
+    narrowed = open->take(left);
+    open = &narrowed;
+  }
+  return values.take(places);
+}
+
+}  // namespace
 
 Evaluator::Evaluator(Node node) : node_(std::make_shared<const Node>(std::move(node))) {}
 
@@ -78,6 +124,11 @@ Evaluator Evaluator::apply(Type type, std::vector<Evaluator> operands, Kernel ke
   CUVEE_ASSERT(!operands.empty(), "a kernel learns the number of rows from its operands");
   return Evaluator(Node{
       .type = type, .operands = std::move(operands), .kernel = std::move(kernel), .nulls = nulls});
+}
+
+Evaluator Evaluator::choose(Type type, std::vector<Evaluator> branches) {
+  CUVEE_ASSERT(branches.size() % 2 == 1, "a choice ends with a value for the rows that are left");
+  return Evaluator(Node{.type = type, .operands = std::move(branches), .chooses = true});
 }
 
 Type Evaluator::type() const { return node_->type; }
@@ -112,6 +163,10 @@ QueryResult<const Column*> Evaluator::view(const Batch& input, Column& scratch) 
     }
     scratch = column;
     scratch.clear_nulls();
+    return &scratch;
+  }
+  if (node.chooses) {
+    CUVEE_ASSIGN(scratch, evaluate_branches(node.type, node.operands, input));
     return &scratch;
   }
   CUVEE_ASSIGN(const ColumnViews operands, ColumnViews::of(node.operands, input));

@@ -57,6 +57,10 @@ class Evaluator {
   [[nodiscard]] static Evaluator apply(Type type, std::vector<Evaluator> operands, Kernel kernel,
                                        Nulls nulls = Nulls::propagate);
 
+  /// `branches` are a condition and a value in turn, and then the value for the rows that are left.
+  /// Each sees only the rows that reach it. Every value must be of type `type`.
+  [[nodiscard]] static Evaluator choose(Type type, std::vector<Evaluator> branches);
+
   [[nodiscard]] Type type() const;
   /// Null unless this is a literal.
   [[nodiscard]] const Value* constant_value() const;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/compute/cast.h"
 #include "broker/protocol/text.h"
 
 namespace cuvee {
@@ -15,13 +16,30 @@ std::string canonical_function_name(std::string_view name) {
   return canonical;
 }
 
+std::vector<FunctionFamily> function_families() {
+  return {{"Arithmetic", arithmetic_functions()},
+          {"Comparison", comparison_functions()},
+          {"Logic", logic_functions()},
+          {"Conversion", conversion_functions()},
+          {"Choice", conditional_functions()},
+          {"Numbers", numeric_functions()},
+          {"Strings", string_functions()},
+          {"Patterns", pattern_functions()},
+          {"Dates and times", time_functions()},
+          {"Counts since 1970", epoch_functions()},
+          {"JSON", json_functions()},
+          {"Arrays", array_functions()}};
+}
+
 QueryResult<const Function*> find_function(std::string_view name, std::size_t operand_count) {
   static const auto library = [] {
-    std::map<std::string_view, const Function*> by_name;
-    for (const auto family : {arithmetic_functions(), comparison_functions(),
-                              conversion_functions(), logic_functions(), string_functions()}) {
-      for (const Function& function : family) {
-        by_name.emplace(function.name, &function);
+    std::map<std::string, const Function*> by_name;
+    for (const FunctionFamily& family : function_families()) {
+      for (const Function& function : family.functions) {
+        by_name.emplace(canonical_function_name(function.name), &function);
+        for (const std::string& alias : split(function.aliases, ' ')) {
+          by_name.emplace(canonical_function_name(alias), &function);
+        }
       }
     }
     return by_name;
@@ -31,11 +49,42 @@ QueryResult<const Function*> find_function(std::string_view name, std::size_t op
     return validation_error(fmt::format("Unsupported function: {}", name));
   }
   const Function* function = found->second;
-  if (operand_count < function->operands_min || operand_count > function->operands_max) {
-    return validation_error(fmt::format("Function {} does not take {} argument{}", function->name,
-                                        operand_count, operand_count == 1 ? "" : "s"));
-  }
+  CUVEE_TRY(check_operand_count(found->first, operand_count, function->operands_min,
+                                function->operands_max));
   return function;
+}
+
+QueryStatus check_operand_count(std::string_view name, std::size_t count, std::size_t least,
+                                std::size_t most) {
+  if (count < least || count > most) {
+    return validation_error(
+        fmt::format("Function {} does not take {} argument{}", name, count, count == 1 ? "" : "s"));
+  }
+  return {};
+}
+
+QueryResult<Value> literal_operand(const Call& call, std::size_t position, Type type) {
+  const Evaluator& operand = call.operands[position];
+  const Evaluator converted = is_array(operand.type()) ? operand : cast_to(operand, type);
+  const Value* value = converted.constant_value();
+  if (value == nullptr || value->type() != type || value->is_null()) {
+    return validation_error(fmt::format("Argument {} of function {} must be a literal of type {}",
+                                        position + 1, call.name, to_string(type)));
+  }
+  return *value;
+}
+
+QueryResult<std::string> literal_text(const Call& call, std::size_t position,
+                                      std::string_view absent) {
+  if (position >= call.operands.size()) {
+    return std::string(absent);
+  }
+  CUVEE_ASSIGN(const Value value, literal_operand(call, position, Type::string));
+  return value.as_text();
+}
+
+QueryError unsupported_type(const Call& call, Type type) {
+  return validation_error(fmt::format("Function {} does not take {}", call.name, to_string(type)));
 }
 
 QueryResult<Evaluator> bind_function(std::string_view name, std::vector<Evaluator> operands,
@@ -46,7 +95,7 @@ QueryResult<Evaluator> bind_function(std::string_view name, std::vector<Evaluato
     return validation_error(
         fmt::format("All the arguments of function {} must be single-valued", function->name));
   }
-  return function->bind({function->name, std::move(operands), semantics});
+  return function->bind({function->name, std::move(operands), semantics, function});
 }
 
 QueryError validation_error(std::string message) {

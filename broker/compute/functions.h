@@ -10,23 +10,33 @@
 
 namespace cuvee {
 
+struct Function;
+class Row;
+
 /// A call that is being compiled. It has as many operands as its function allows.
 struct Call {
   std::string_view name;
   std::vector<Evaluator> operands;
   Semantics semantics;
+  const Function* function = nullptr;  ///< Null for an aggregate.
 };
 
 inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
 /// A function of one row.
 struct Function {
-  std::string_view name;  ///< In canonical form.
+  std::string_view name;  ///< As the manual spells it.
   std::size_t operands_min;
   std::size_t operands_max;
   /// Checks the operands' types and chooses a kernel.
   QueryResult<Evaluator> (*bind)(Call call);
   bool takes_arrays = false;
+  /// For the manual: the parameters in brackets, and then what a user would not guess.
+  std::string_view usage = {};
+  std::string_view aliases = {};  ///< Other names, with spaces between them.
+  // Of a function that by_row() made.
+  std::string_view signature = {};
+  Result<Value> (*compute)(const Row&) = nullptr;
 };
 
 /// In lower case and without underscores, since neither counts in a function's name.
@@ -49,7 +59,31 @@ struct Function {
 [[nodiscard]] std::span<const Function> comparison_functions();
 [[nodiscard]] std::span<const Function> conversion_functions();
 [[nodiscard]] std::span<const Function> logic_functions();
+[[nodiscard]] std::span<const Function> conditional_functions();
+[[nodiscard]] std::span<const Function> numeric_functions();
 [[nodiscard]] std::span<const Function> string_functions();
+[[nodiscard]] std::span<const Function> pattern_functions();
+[[nodiscard]] std::span<const Function> time_functions();
+[[nodiscard]] std::span<const Function> epoch_functions();
+[[nodiscard]] std::span<const Function> json_functions();
+[[nodiscard]] std::span<const Function> array_functions();
+
+struct FunctionFamily {
+  std::string_view title;
+  std::span<const Function> functions;
+};
+[[nodiscard]] std::vector<FunctionFamily> function_families();
+
+/// An operand that must be a literal other than NULL, as a value of that type. Fails with 700.
+[[nodiscard]] QueryResult<Value> literal_operand(const Call& call, std::size_t position, Type type);
+/// The same as a STRING. `absent` stands for an operand that the call leaves out.
+[[nodiscard]] QueryResult<std::string> literal_text(const Call& call, std::size_t position,
+                                                    std::string_view absent = {});
+/// Fails with 700 unless the count is within the bounds.
+[[nodiscard]] QueryStatus check_operand_count(std::string_view name, std::size_t count,
+                                              std::size_t least, std::size_t most);
+/// A 700 that names the function and the type.
+[[nodiscard]] QueryError unsupported_type(const Call& call, Type type);
 
 using Operands = std::span<const Column* const>;
 

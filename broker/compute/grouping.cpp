@@ -131,7 +131,11 @@ QueryStatus GroupTable::update_piece(const Batch& rows, const StopFlag& stop) {
       scratch = values->take(expanded.source_rows);
       values = &scratch;
     }
-    accumulators_[index]->update(*values, groups);
+    if (const Status updated = accumulators_[index]->update(*values, groups); !updated) {
+      return QueryError{ErrorCode::query_execution,
+                        fmt::format("Cannot compute {}: {}", grouping_->aggregates[index].name,
+                                    updated.error().message)};
+    }
   }
   return {};
 }

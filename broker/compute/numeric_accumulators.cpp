@@ -12,8 +12,9 @@ class CountAccumulator final : public Accumulator {
  public:
   void grow(std::size_t group_count) override { counts_.resize(group_count); }
 
-  void update(const Column& values, std::span<const GroupId> groups) override {
+  Status update(const Column& values, std::span<const GroupId> groups) override {
     for_each_grouped_slot(values, groups, [&](GroupId group, std::size_t) { ++counts_[group]; });
+    return {};
   }
 
   Status merge(const Column& states, std::span<const GroupId> groups) override {
@@ -43,16 +44,16 @@ class FoldAccumulator final : public Accumulator {
     has_value_.resize(group_count);
   }
 
-  void update(const Column& values, std::span<const GroupId> groups) override {
+  Status update(const Column& values, std::span<const GroupId> groups) override {
     for_each_grouped_slot(values, groups, [&](GroupId group, std::size_t slot) {
       results_[group] = combine_(results_[group], values.real(slot));
       has_value_[group] = 1;
     });
+    return {};
   }
 
   Status merge(const Column& states, std::span<const GroupId> groups) override {
-    update(states, groups);
-    return {};
+    return update(states, groups);
   }
 
   [[nodiscard]] Column states() const override {
@@ -88,23 +89,25 @@ class AverageAccumulator final : public Accumulator {
 
   void grow(std::size_t group_count) override { averages_.resize(group_count); }
 
-  void update(const Column& values, std::span<const GroupId> groups) override {
+  Status update(const Column& values, std::span<const GroupId> groups) override {
     for_each_grouped_slot(values, groups, [&](GroupId group, std::size_t slot) {
       averages_[group].sum += values.real(slot);
       ++averages_[group].count;
     });
+    return {};
   }
 
   Status merge(const Column& states, std::span<const GroupId> groups) override {
-    return for_each_grouped_state(states, groups, [&](GroupId group, std::string_view cell) -> Status {
-      CUVEE_ASSIGN(const AverageState other, decode_average(cell));
-      AverageState& average = averages_[group];
-      average.sum += other.sum;
-      if (__builtin_add_overflow(average.count, other.count, &average.count)) {
-        return invalid("the count of an average does not fit a LONG");
-      }
-      return {};
-    });
+    return for_each_grouped_state(
+        states, groups, [&](GroupId group, std::string_view cell) -> Status {
+          CUVEE_ASSIGN(const AverageState other, decode_average(cell));
+          AverageState& average = averages_[group];
+          average.sum += other.sum;
+          if (__builtin_add_overflow(average.count, other.count, &average.count)) {
+            return invalid("the count of an average does not fit a LONG");
+          }
+          return {};
+        });
   }
 
   [[nodiscard]] Column states() const override {

@@ -10,6 +10,8 @@
 #include <map>
 #include <vector>
 
+#include "broker/protocol/time_zone.h"
+
 namespace cuvee {
 namespace {
 
@@ -23,7 +25,7 @@ struct PatternPart {
   std::string text;
 
   [[nodiscard]] bool is_number() const {
-    return std::string_view("yYdHmsS").find(letter) != std::string_view::npos ||
+    return std::string_view("yYdHhmsS").find(letter) != std::string_view::npos ||
            (letter == 'M' && width <= 2);
   }
 };
@@ -39,28 +41,22 @@ Result<std::vector<PatternPart>> split_pattern(std::string_view pattern) {
       quoted = quoted != (run % 2 == 1);
     } else if (quoted || !absl::ascii_isalpha(static_cast<unsigned char>(c))) {
       parts.push_back({0, 0, std::string(run, c)});
-    } else if (parts.push_back({c, run, {}}); !parts.back().is_number() && c != 'M' && c != 'Z') {
-      return invalid(fmt::format("the letter '{}' of date pattern '{}' is not supported", c, pattern));
+    } else if (parts.push_back({c, run, {}});
+               !parts.back().is_number() &&
+               std::string_view("MZEa").find(c) == std::string_view::npos) {
+      return invalid(
+          fmt::format("the letter '{}' of date pattern '{}' is not supported", c, pattern));
     }
     at += run;
   }
   return parts;
 }
 
-Result<absl::TimeZone> find_zone(const std::string& name) {
-  absl::TimeZone zone = absl::UTCTimeZone();
-  // The library takes a path, or "localtime", as well as a zone's name.
-  const bool is_name = !name.empty() && absl::ascii_isupper(static_cast<unsigned char>(name[0])) &&
-                       name.find_first_of(".:") == std::string::npos;
-  if (!name.empty() && (!is_name || !absl::LoadTimeZone(name, &zone))) {
-    return invalid(fmt::format("unknown time zone '{}'", name));
-  }
-  return zone;
-}
-
 std::string print_part(const PatternPart& part, absl::Time time, absl::TimeZone zone) {
   const absl::TimeZone::CivilInfo civil = zone.At(time);
-  const auto padded = [&](std::int64_t number) { return fmt::format("{:0{}}", number, part.width); };
+  const auto padded = [&](std::int64_t number) {
+    return fmt::format("{:0{}}", number, part.width);
+  };
   switch (part.letter) {
     case 'y':
     case 'Y':
@@ -72,6 +68,12 @@ std::string print_part(const PatternPart& part, absl::Time time, absl::TimeZone 
       return padded(civil.cs.day());
     case 'H':
       return padded(civil.cs.hour());
+    case 'h':
+      return padded((civil.cs.hour() + 11) % 12 + 1);
+    case 'a':
+      return civil.cs.hour() < 12 ? "AM" : "PM";
+    case 'E':
+      return absl::FormatTime(part.width <= 3 ? "%a" : "%A", time, zone);
     case 'm':
       return padded(civil.cs.minute());
     case 's':
@@ -82,7 +84,8 @@ std::string print_part(const PatternPart& part, absl::Time time, absl::TimeZone 
       return digits;
     }
     case 'Z':
-      return absl::FormatTime(part.width == 1 ? "%z" : "%Ez", time, zone);
+      return part.width > 2 ? zone.name()
+                            : absl::FormatTime(part.width == 1 ? "%z" : "%Ez", time, zone);
     default:
       return part.text;
   }
@@ -100,7 +103,7 @@ std::optional<std::map<char, std::string>> cut_by_pattern(const std::vector<Patt
       size = std::min(value.find_first_not_of("0123456789"), is_fixed ? part.width : 9);
     } else if (part.letter == 'Z') {
       size = value.find_first_not_of("Z+-:0123456789");
-    } else if (part.letter == 'M') {
+    } else if (part.letter != 0) {
       size = std::ranges::find_if_not(value, absl::ascii_isalpha) - value.begin();
     }
     const std::string_view text = value.substr(0, size);
@@ -125,9 +128,16 @@ std::optional<absl::Time> parse_by_pattern(const std::vector<PatternPart>& parts
   if (std::string& year = field('y', "1970"); year.size() == 2) {
     year.insert(0, year < "70" ? "20" : "19");
   }
-  const std::string text =
-      fmt::format("{} {} {} {} {} {}.{} {}", field('y', ""), field('M', "1"), field('d', "1"),
-                  field('H', "0"), field('m', "0"), field('s', "0"), field('S', "0"), field('Z', ""));
+  if (int hour = 0; absl::SimpleAtoi(field('h', ""), &hour)) {
+    if (hour < 1 || hour > 12) {
+      return std::nullopt;
+    }
+    field('H', "") =
+        fmt::format("{}", hour % 12 + (absl::AsciiStrToUpper(field('a', "")) == "PM" ? 12 : 0));
+  }
+  const std::string text = fmt::format("{} {} {} {} {} {}.{} {}", field('y', ""), field('M', "1"),
+                                       field('d', "1"), field('H', "0"), field('m', "0"),
+                                       field('s', "0"), field('S', "0"), field('Z', ""));
   const std::string format =
       fmt::format("%Y {} %d %H %M %E*S{}", field('M', "")[0] <= '9' ? "%m" : "%b",
                   field('Z', "").empty() ? "" : " %Ez");
@@ -164,9 +174,8 @@ std::vector<std::string> format_fields(const std::string& format) {
 
 std::optional<std::int64_t> nanoseconds_in_time_unit(std::string_view unit) {
   static const std::map<std::string, std::int64_t> lengths = {
-      {"NANOSECONDS", 1},          {"MICROSECONDS", 1'000},
-      {"MILLISECONDS", 1'000'000}, {"SECONDS", 1'000'000'000},
-      {"MINUTES", 60'000'000'000}, {"HOURS", 3'600'000'000'000},
+      {"NANOSECONDS", 1},         {"MICROSECONDS", 1'000},     {"MILLISECONDS", 1'000'000},
+      {"SECONDS", 1'000'000'000}, {"MINUTES", 60'000'000'000}, {"HOURS", 3'600'000'000'000},
       {"DAYS", nanoseconds_a_day}};
   const auto found = lengths.find(absl::AsciiStrToUpper(std::string(unit)));
   return found == lengths.end() ? std::nullopt : std::optional(found->second);
@@ -198,18 +207,30 @@ Result<DateTimeFormat> DateTimeFormat::parse(std::string_view format) {
   return parsed;
 }
 
+Result<DateTimeFormat> DateTimeFormat::of_pattern(std::string_view pattern, std::string_view zone) {
+  DateTimeFormat format;
+  CUVEE_TRY(format.set_pattern(pattern, zone));
+  return format;
+}
+
+std::int64_t DateTimeFormat::count_at(std::int64_t milliseconds) const {
+  return static_cast<std::int64_t>(std::clamp<__int128>(
+      __int128{milliseconds} * nanoseconds_a_millisecond / unit_nanoseconds_ / size_, INT64_MIN,
+      INT64_MAX));
+}
+
 Status DateTimeFormat::set_pattern(std::string_view pattern, std::string_view zone) {
   kind_ = Kind::pattern;
   pattern_ = pattern;
   zone_ = zone;
   CUVEE_TRY(split_pattern(pattern_));
-  CUVEE_TRY(find_zone(zone_));
+  CUVEE_TRY(find_time_zone(zone_));
   return {};
 }
 
 Result<std::int64_t> DateTimeFormat::to_milliseconds(std::string_view value) const {
   if (kind_ == Kind::pattern) {
-    const absl::TimeZone zone = *find_zone(zone_);
+    const absl::TimeZone zone = *find_time_zone(zone_);
     const auto time = pattern_.empty() ? parse_iso(std::string(value), zone)
                                        : parse_by_pattern(*split_pattern(pattern_), value, zone);
     if (!time) {
@@ -232,15 +253,14 @@ Result<std::int64_t> DateTimeFormat::to_milliseconds(std::string_view value) con
 std::string DateTimeFormat::from_milliseconds(std::int64_t milliseconds) const {
   const absl::Time time = absl::FromUnixMillis(milliseconds);
   if (kind_ == Kind::epoch) {
-    return fmt::format("{}",
-                       __int128{milliseconds} * nanoseconds_a_millisecond / unit_nanoseconds_ / size_);
+    return fmt::format("{}", count_at(milliseconds));
   }
   if (kind_ == Kind::timestamp) {
     // As Java's Timestamp prints: at least one digit of the fraction.
     std::string text = absl::FormatTime("%Y-%m-%d %H:%M:%E*S", time, absl::UTCTimeZone());
     return milliseconds % 1000 == 0 ? text + ".0" : text;
   }
-  const absl::TimeZone zone = *find_zone(zone_);
+  const absl::TimeZone zone = *find_time_zone(zone_);
   if (pattern_.empty()) {
     return absl::FormatTime("%Y-%m-%dT%H:%M:%S", time, zone) +
            (zone.At(time).offset == 0 ? "Z" : absl::FormatTime("%Ez", time, zone));

@@ -19,6 +19,14 @@ class DateTimeFormat {
  public:
   /// A pattern letter that is not supported is refused by name.
   [[nodiscard]] static Result<DateTimeFormat> parse(std::string_view format);
+  /// `pattern` is in Joda's notation, and `zone` as for find_time_zone.
+  [[nodiscard]] static Result<DateTimeFormat> of_pattern(std::string_view pattern,
+                                                         std::string_view zone);
+
+  [[nodiscard]] bool is_pattern() const { return kind_ == Kind::pattern; }
+  [[nodiscard]] const std::string& zone() const { return zone_; }
+  /// Of a format that is no pattern: its units since 1970, truncated.
+  [[nodiscard]] std::int64_t count_at(std::int64_t milliseconds) const;
 
   /// `value` is a cell of the column as text. A TIMESTAMP cell is its milliseconds.
   [[nodiscard]] Result<std::int64_t> to_milliseconds(std::string_view value) const;

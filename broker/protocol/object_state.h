@@ -39,6 +39,12 @@ enum class ObjectKind : std::int32_t {
   string_with_time = 31,
   covariance = 32,
   variance = 33,
+  fourth_moment = 34,
+  int_list = 42,
+  long_list = 43,
+  float_list = 44,
+  string_list = 45,
+  ordered_string_set = 50,
   null = 100,
 };
 

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "broker/compute/aggregate.h"
+
 namespace cuvee {
 namespace {
 
@@ -50,7 +52,8 @@ std::string default_column_name(const Expression& selected, bool reads_table) {
   if (!reads_table && selected.value.type() != Type::string) {
     return to_string(selected.value);
   }
-  return name_with_constant_outside(selected).value_or(to_string(selected));
+  return name_with_constant_outside(selected).value_or(
+      is_aggregate(selected) ? aggregate_column_name(selected) : to_string(selected));
 }
 
 }  // namespace cuvee

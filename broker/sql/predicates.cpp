@@ -62,7 +62,7 @@ struct FilterRewriter {
     }
     const bool is_predicate = condition.is_literal() || condition.is_call("IS_NULL") ||
                               condition.is_call("IS_NOT_NULL") || condition.is_call("LIKE") ||
-                              condition.is_call("REGEXP_LIKE");
+                              condition.is_call("REGEXP_LIKE") || condition.is_call("JSON_MATCH");
     return is_predicate ? condition : equals_true(condition);
   }
 

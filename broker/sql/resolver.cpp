@@ -10,6 +10,7 @@
 #include "broker/protocol/text.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/lexer.h"
+#include "broker/sql/predicates.h"
 
 namespace cuvee {
 namespace {
@@ -52,6 +53,7 @@ std::string wire_function_name(std::string_view written) {
       "IS_NOT_NULL",
       "LIKE",
       "REGEXP_LIKE",
+      "JSON_MATCH",
   };
   std::string canonical = canonical_function_name(written);
   for (const std::string_view kind : filter_kinds) {
@@ -59,7 +61,7 @@ std::string wire_function_name(std::string_view written) {
       return std::string(kind);
     }
   }
-  return canonical;
+  return canonical == "ceiling" ? "ceil" : canonical;
 }
 
 const Field* find_virtual_column(std::string_view name) {
@@ -150,6 +152,9 @@ QueryResult<Expression> Resolver::resolve_column(const ast::Node& node) {
 QueryResult<Expression> Resolver::resolve_call(const ast::Node& node,
                                                std::span<const ast::SelectItem> aliases) {
   Expression call = Expression::call(wire_function_name(node.name), {});
+  if (call.name == "filter" && node.operands.size() == 2) {
+    return resolve_filtered(node, aliases);
+  }
   if (is_aggregate(call)) {
     return resolve_aggregate(node, std::move(call.name), aliases);
   }
@@ -175,26 +180,27 @@ QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::
     return needs_multi_stage(fmt::format("{}(DISTINCT ...)", to_upper(name)), node.position);
   }
   name.insert(0, node.distinct ? "distinct" : "");
-  if (node.operands.size() != 1) {
-    return validation_error(
-        fmt::format("Function {} takes one argument, not {}", name, node.operands.size()));
-  }
-  const Expression count_rows = Expression::call("count", {Expression::identifier("*")});
-  if (name == "count" && node.operands[0].kind == ast::Node::Kind::star) {
-    return count_rows;
-  }
-  CUVEE_ASSIGN(Expression argument, resolve(node.operands[0], aliases));
-  CUVEE_ASSIGN(const Evaluator typed, Evaluator::compile(argument, columns_, semantics_));
-  if (is_array(typed.type()) != name.ends_with("mv")) {
-    if (name.ends_with("mv")) {
-      return validation_error(fmt::format("Function {} needs a multi-value argument", name));
+  Expression call = Expression::call(std::move(name), {});
+  for (const ast::Node& operand : node.operands) {
+    if (call.name == "count" && operand.kind == ast::Node::Kind::star) {
+      call.operands.push_back(Expression::identifier("*"));
+      continue;
     }
-    name += "mv";
+    CUVEE_ASSIGN(Expression argument, resolve(operand, aliases));
+    call.operands.push_back(std::move(argument));
   }
-  if (name == "count" && (!semantics_.null_handling || argument.is_literal())) {
-    return count_rows;
+  return spell_for_servers(std::move(call), columns_, semantics_);
+}
+
+QueryResult<Expression> Resolver::resolve_filtered(const ast::Node& node,
+                                                   std::span<const ast::SelectItem> aliases) {
+  CUVEE_ASSIGN(Expression aggregate, resolve(node.operands[0], aliases));
+  if (!is_aggregate(aggregate) || aggregate.is_call("filter")) {
+    return syntax_error("Only an aggregate takes FILTER", node.position);
   }
-  return Expression::call(std::move(name), {std::move(argument)});
+  CUVEE_ASSIGN(const Expression condition, resolve(node.operands[1]));
+  CUVEE_ASSIGN(Expression filter, to_filter(condition, columns_, semantics_));
+  return Expression::call("filter", {std::move(aggregate), std::move(filter)});
 }
 
 }  // namespace cuvee

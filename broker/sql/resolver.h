@@ -48,6 +48,8 @@ class Resolver {
                                                      std::span<const ast::SelectItem> aliases);
   [[nodiscard]] QueryResult<Expression> resolve_aggregate(const ast::Node& node, std::string name,
                                                           std::span<const ast::SelectItem> aliases);
+  [[nodiscard]] QueryResult<Expression> resolve_filtered(const ast::Node& node,
+                                                         std::span<const ast::SelectItem> aliases);
 
   std::string table_;
   const Schema& schema_;

@@ -173,7 +173,7 @@ TEST(Dialect, WhatARealServerWouldNotAnswerOrMustNotRunIsNeverSent) {
   for (const auto& [sql, expected] : SqlCases{
            {"SELECT groovy('{}', 'x', id) FROM pair", "700 Unsupported function: groovy"},
            {"SELECT id FROM pair WHERE 1 = 0 AND No_Such(id)", "700 Unsupported function: nosuch"},
-           {"SELECT COUNT(DISTINCT i, s) FROM pair", "takes one argument, not 2"},
+           {"SELECT COUNT(DISTINCT i, s) FROM pair", "does not take 2 arguments"},
            {"SELECT id FROM pair WHERE equals(id)", "does not take 1 argument"},
            {"SELECT id FROM pair WHERE i = NULL", "NULL on the right side of EQUALS"},
            {"SELECT id FROM pair WHERE id IN (i, 1)", "i on the right side of IN"},

@@ -1,0 +1,105 @@
+#include "broker/compute/hyper_log_log.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "broker/compute/cast.h"
+#include "broker/protocol/big_endian.h"
+
+namespace cuvee {
+namespace {
+
+constexpr std::size_t registers_a_word = 6;
+constexpr std::size_t bits_a_register = 5;
+
+/// MurmurHash2, except that the last bytes are taken in reverse and with their signs.
+std::uint32_t murmur_hash(std::string_view bytes, std::uint32_t hash) {
+  constexpr std::uint32_t mixer = 0x5bd1e995;
+  for (; bytes.size() >= 4; bytes.remove_prefix(4)) {
+    const std::uint32_t word =
+        __builtin_bswap32(static_cast<std::uint32_t>(ByteReader(bytes).int32())) * mixer;
+    hash = (hash * mixer) ^ ((word ^ (word >> 24)) * mixer);
+  }
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    const std::int32_t byte = static_cast<std::uint8_t>(bytes[at]);
+    hash ^= static_cast<std::uint32_t>(byte < 128 ? byte : byte - 256)
+            << (8 * (bytes.size() - 1 - at));
+  }
+  hash *= bytes.empty() ? 1 : mixer;
+  hash = (hash ^ (hash >> 13)) * mixer;
+  return hash ^ (hash >> 15);
+}
+
+std::uint32_t sketch_hash(const Value& value) {
+  if (storage_of(value.type()) == Storage::text) {
+    return murmur_hash(value.as_text(), ~static_cast<std::uint32_t>(value.as_text().size()));
+  }
+  std::int64_t bits = 0;
+  if (value.type() == Type::float32) {
+    bits = std::bit_cast<std::int32_t>(static_cast<float>(value.as_real()));
+  } else {
+    bits = value.type() == Type::float64 ? std::bit_cast<std::int64_t>(value.as_real())
+                                         : value.as_integer();
+  }
+  return murmur_hash({reinterpret_cast<const char*>(&bits), sizeof bits}, 0);
+}
+
+}  // namespace
+
+void HyperLogLog::add(const Value& value) {
+  const std::uint32_t hash = sketch_hash(value);
+  const int rank = std::countl_zero((hash << log2m_) | (1U << (log2m_ - 1))) + 1;
+  std::uint8_t& held = registers_[hash >> (32 - log2m_)];
+  held = std::max(held, static_cast<std::uint8_t>(rank));
+}
+
+std::size_t HyperLogLog::word_count() const { return registers_.size() / registers_a_word + 1; }
+
+Status HyperLogLog::merge(std::string_view bytes) {
+  ByteReader reader(bytes);
+  const std::int32_t log2m = reader.int32();
+  if (log2m != log2m_ || reader.count(1) != 4 * word_count() ||
+      reader.rest().size() != 4 * word_count()) {
+    return invalid(fmt::format("a state is not a HyperLogLog with log2m {}", log2m_));
+  }
+  std::uint32_t word = 0;
+  for (std::size_t at = 0; at < registers_.size(); ++at, word >>= bits_a_register) {
+    word = at % registers_a_word == 0 ? static_cast<std::uint32_t>(reader.int32()) : word;
+    registers_[at] = std::max(registers_[at], static_cast<std::uint8_t>(word & 31));
+  }
+  return {};
+}
+
+std::string HyperLogLog::encode() const {
+  std::vector<std::int32_t> words(word_count());
+  for (std::size_t at = 0; at < registers_.size(); ++at) {
+    words[at / registers_a_word] |= registers_[at] << (bits_a_register * (at % registers_a_word));
+  }
+  ByteWriter writer;
+  writer.int32(log2m_);
+  writer.count(4 * words.size());
+  for (const std::int32_t word : words) {
+    writer.int32(word);
+  }
+  return writer.take();
+}
+
+std::int64_t HyperLogLog::estimate() const {
+  const auto size = static_cast<double>(registers_.size());
+  double sum = 0;
+  for (const std::uint8_t rank : registers_) {
+    sum += std::ldexp(1, -rank);
+  }
+  constexpr double small_biases[] = {0.673, 0.697, 0.709};
+  const double bias = log2m_ <= 6 ? small_biases[log2m_ - log2m_min] : 0.7213 / (1 + 1.079 / size);
+  const double raw = bias * size * size / sum;
+  const auto zeros = static_cast<double>(std::ranges::count(registers_, 0));
+  // With no empty register, counting the empty ones would give infinity.
+  return truncate_to_long(
+      std::round(raw <= 2.5 * size && zeros > 0 ? size * std::log(size / zeros) : raw));
+}
+
+}  // namespace cuvee

@@ -1,0 +1,152 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/compute/cast.h"
+#include "broker/compute/json_match.h"
+#include "broker/compute/row_function.h"
+#include "broker/protocol/json_slices.h"
+
+namespace cuvee {
+namespace {
+
+/// A number with a fraction is cut to fit an integer.
+Cell json_as_value(std::string_view json, Type type) {
+  const bool is_whole = type == Type::int32 || type == Type::int64;
+  if (const Result<Decimal> number = Decimal::parse(json); number && is_whole) {
+    const std::int64_t whole = number->to_int64();
+    return Value::integer(type, type == Type::int32 ? static_cast<std::int32_t>(whole) : whole);
+  }
+  return parse_value(type, json_as_text(json));
+}
+
+Cell json_as_array(std::span<const JsonPlace> places, Type type) {
+  std::vector<Value> elements;
+  for (const JsonPlace& place : places) {
+    CUVEE_ASSIGN(Value element, json_as_value(place.json, element_type(type)));
+    elements.push_back(std::move(element));
+  }
+  return Value::array(type, std::move(elements));
+}
+
+/// A null if the document has nothing there. A path with a wildcard gives a list.
+Cell extract_from_json(std::string_view document, const JsonPath& path, Type type) {
+  const std::vector<JsonPlace> found = find_in_json(document, path);
+  const bool is_list = std::ranges::any_of(path, &JsonStep::is_wildcard);
+  if (is_array(type)) {
+    if (is_list || found.empty() || found.back().json == "null") {
+      return json_as_array(is_list ? std::span(found) : std::span<const JsonPlace>(), type);
+    }
+    if (!found.back().json.starts_with('[')) {
+      return invalid("the value at the path is not an array");
+    }
+    return json_as_array(json_children(found.back()), type);
+  }
+  if (!is_list) {
+    return found.empty() || found.back().json == "null" ? Value()
+                                                        : json_as_value(found.back().json, type);
+  }
+  std::string list = "[";
+  for (const JsonPlace& place : found) {
+    list.append(list.size() > 1 ? "," : "").append(place.json);
+  }
+  return json_as_value(list + "]", type);
+}
+
+QueryResult<JsonPath> json_path_operand(const Call& call) {
+  CUVEE_ASSIGN(const std::string text, literal_text(call, 1));
+  Result<JsonPath> path = parse_json_path(text);
+  if (!path) {
+    return validation_error(fmt::format("Function {} failed: {}", call.name, path.error().message));
+  }
+  return *std::move(path);
+}
+
+/// Leaves the document as the only operand. BYTES are read as the text that they hold.
+Evaluator over_documents(Call call, Type type, std::function<Cell(const Row&)> compute) {
+  const Evaluator document = call.operands[0];
+  call.operands = {document.type() == Type::bytes ? document : cast_to(document, Type::string)};
+  return map_rows(std::move(call), type, std::move(compute));
+}
+
+/// With no `fallback`, a document that lacks the path is an error.
+QueryResult<Evaluator> bind_extraction(Call call, Type type, std::size_t fallback_at,
+                                       std::optional<Value> fallback) {
+  CUVEE_ASSIGN(const JsonPath path, json_path_operand(call));
+  if (fallback_at < call.operands.size()) {
+    CUVEE_ASSIGN(fallback, literal_operand(call, fallback_at, element_type(type)));
+  }
+  return over_documents(std::move(call), type, [=](const Row& in) -> Cell {
+    CUVEE_ASSIGN(const Value value, extract_from_json(in.text(0), path, type));
+    if (value.is_null() && !fallback) {
+      return invalid("a document has nothing at the path, and no default was given");
+    }
+    return value.is_null() ? *fallback : value;
+  });
+}
+
+QueryResult<Evaluator> bind_json_scalar(Call call) {
+  CUVEE_ASSIGN(const std::string name, literal_text(call, 2));
+  const std::optional<Type> type = parse_type(name);
+  if (!type || element_type(*type) > Type::string) {
+    return validation_error(
+        fmt::format("Function {} does not take the type '{}'", call.name, name));
+  }
+  return bind_extraction(std::move(call), *type, 3, std::nullopt);
+}
+
+template <Type Wanted>
+QueryResult<Evaluator> bind_json_path(Call call) {
+  return bind_extraction(std::move(call), Wanted, 2, Value());
+}
+
+QueryResult<Evaluator> bind_json_keys(Call call) {
+  CUVEE_ASSIGN(const JsonPath path, json_path_operand(call));
+  return over_documents(std::move(call), Type::string_array, [path](const Row& in) -> Cell {
+    std::vector<Value> keys;
+    for (const JsonPlace& place : find_in_json(in.text(0), path)) {
+      std::string text = "$";
+      for (const JsonStep& step : place.path) {
+        text += step.key ? "['" + *step.key + "']" : fmt::format("[{}]", step.index.value_or(0));
+      }
+      keys.push_back(Value::string(std::move(text)));
+    }
+    return Value::array(Type::string_array, std::move(keys));
+  });
+}
+
+QueryResult<Evaluator> bind_json_match(Call call) {
+  CUVEE_ASSIGN(const std::string text, literal_text(call, 1));
+  const Result<JsonCondition> condition = JsonCondition::parse(text);
+  if (!condition) {
+    return validation_error(
+        fmt::format("Function {} failed: {}", call.name, condition.error().message));
+  }
+  return over_documents(std::move(call), Type::boolean, [test = *condition](const Row& in) -> Cell {
+    CUVEE_ASSIGN(const bool matches, test.matches(in.text(0)));
+    return Value::boolean(matches);
+  });
+}
+
+}  // namespace
+
+std::span<const Function> json_functions() {
+  constexpr std::string_view in_ingestion =
+      "(json, 'path'[, default]) Pinot takes it only in ingestion.";
+  static constexpr Function functions[] = {
+      {"jsonExtractScalar", 3, 4, bind_json_scalar, false,
+       "(json, 'path', 'type'[, default]) A path has keys, indexes and wildcards."},
+      {"jsonExtractKey", 2, 2, bind_json_keys, false, "(json, 'path') The paths that match."},
+      {"json_match", 2, 2, bind_json_match, false,
+       "(json, 'condition') Comparisons, IN, BETWEEN and IS NULL, with AND and OR."},
+      {"jsonPathString", 2, 3, bind_json_path<Type::string>, false, in_ingestion},
+      {"jsonPathLong", 2, 3, bind_json_path<Type::int64>, false, in_ingestion},
+      {"jsonPathDouble", 2, 3, bind_json_path<Type::float64>, false, in_ingestion},
+      by_row(
+          "isJson", "s>b", "(text)",
+          [](const Row& in) -> Cell { return Value::boolean(check_json(in.text(0)).has_value()); }),
+  };
+  return functions;
+}
+
+}  // namespace cuvee

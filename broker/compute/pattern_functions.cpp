@@ -1,0 +1,206 @@
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <memory>
+
+#include "broker/compute/row_function.h"
+#include "broker/protocol/text.h"
+#include "broker/protocol/utf8.h"
+
+namespace cuvee {
+namespace {
+
+using Regex = std::shared_ptr<const RE2>;
+using RegexGroups = std::vector<re2::StringPiece>;
+
+/// The escape makes a wildcard after it plain text. Only one that was named also escapes itself.
+std::string like_to_regex(std::string_view pattern, char escape, bool escapes_itself) {
+  const auto is_wildcard = [](char character) { return character == '%' || character == '_'; };
+  std::string regex = "(?s)^";
+  std::string plain;
+  for (std::size_t index = 0; index < pattern.size(); ++index) {
+    if (pattern[index] == escape && index + 1 < pattern.size() &&
+        (is_wildcard(pattern[index + 1]) || (escapes_itself && pattern[index + 1] == escape))) {
+      ++index;
+    } else if (is_wildcard(pattern[index])) {
+      regex += RE2::QuoteMeta(plain) + (pattern[index] == '%' ? ".*" : ".");
+      plain.clear();
+      continue;
+    }
+    plain += pattern[index];
+  }
+  return regex + RE2::QuoteMeta(plain) + "$";
+}
+
+/// Java reads `[a[b]]` as a union and `[a&&b]` as an intersection. RE2 takes both as characters.
+bool has_class_operation(std::string_view pattern) {
+  bool in_class = false;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '\\') {
+      ++at;
+    } else if (in_class && (pattern[at] == '[' || pattern.substr(at).starts_with("&&"))) {
+      return true;
+    } else if (pattern[at] == '[' || pattern[at] == ']') {
+      in_class = pattern[at] == '[';
+    }
+  }
+  return false;
+}
+
+QueryResult<Regex> compile_regex(const std::string& pattern, bool case_sensitive) {
+  if (has_class_operation(pattern)) {
+    return validation_error("Unsupported pattern: a class within a class, or && in a class");
+  }
+  RE2::Options options(RE2::Quiet);
+  options.set_case_sensitive(case_sensitive);
+  auto regex = std::make_shared<const RE2>(pattern, options);
+  if (!regex->ok()) {
+    return validation_error(fmt::format("Unsupported pattern: {}", regex->error()));
+  }
+  return regex;
+}
+
+/// The second operand, with 'i' or 'c' as the operand at `flag_at`.
+QueryResult<Regex> regex_operand(const Call& call, std::size_t flag_at) {
+  CUVEE_ASSIGN(const std::string pattern, literal_text(call, 1));
+  CUVEE_ASSIGN(const std::string flag, literal_text(call, flag_at, "c"));
+  if (!flag.empty() && to_lower(flag) != "c" && to_lower(flag) != "i") {
+    return validation_error(
+        fmt::format("The match parameter of {} is 'i' or 'c', not '{}'", call.name, flag));
+  }
+  return compile_regex(pattern, to_lower(flag) != "i");
+}
+
+/// The whole match and then each group, or nothing.
+RegexGroups find_match(const RE2& regex, std::string_view text, std::size_t from) {
+  RegexGroups groups(static_cast<std::size_t>(regex.NumberOfCapturingGroups()) + 1);
+  const bool found = regex.Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED,
+                                 groups.data(), static_cast<int>(groups.size()));
+  return found ? groups : RegexGroups();
+}
+
+QueryResult<Evaluator> match_regex(const Evaluator& subject, Regex regex) {
+  const Type type = element_type(subject.type());
+  if (type != Type::string && type != Type::json && type != Type::unknown) {
+    return validation_error(fmt::format("Unsupported data type: {}", to_string(type)));
+  }
+  return Evaluator::apply(Type::boolean, {subject}, [regex = std::move(regex)](Operands in) {
+    return test_any_slot(*in[0], [&](std::size_t slot) {
+      const std::string_view text = in[0]->text(slot);
+      return RE2::PartialMatch({text.data(), text.size()}, *regex);
+    });
+  });
+}
+
+QueryResult<Evaluator> bind_like(Call call) {
+  CUVEE_ASSIGN(const std::string pattern, literal_text(call, 1));
+  CUVEE_ASSIGN(const std::string escape, literal_text(call, 2, "\\"));
+  if (escape.size() != 1) {
+    return validation_error("The ESCAPE of LIKE must be one ASCII character");
+  }
+  CUVEE_ASSIGN(Regex regex,
+               compile_regex(like_to_regex(pattern, escape[0], call.operands.size() > 2), false));
+  return match_regex(call.operands[0], std::move(regex));
+}
+
+QueryResult<Evaluator> bind_regexp_like(Call call) {
+  CUVEE_ASSIGN(Regex regex, regex_operand(call, 2));
+  return match_regex(call.operands[0], std::move(regex));
+}
+
+QueryResult<Evaluator> bind_regexp_extract(Call call) {
+  CUVEE_ASSIGN(const Regex regex, regex_operand(call, any_number));
+  CUVEE_TRY(convert_operands(call, "ssis"));
+  return map_rows(std::move(call), Type::string, [regex](const Row& in) -> Cell {
+    const RegexGroups groups = find_match(*regex, in.text(0), 0);
+    const std::int64_t group = in.integer_or(2, 0);
+    if (group < 0) {
+      return invalid("a group's number cannot be negative");
+    }
+    return Value::string(group < std::ssize(groups) ? std::string(groups[group])
+                                                    : std::string(in.text_or(3, "")));
+  });
+}
+
+/// In `replacement`, $1 is a group, and a backslash makes the next character plain.
+Status append_replacement(std::string& text, std::string_view replacement,
+                          const RegexGroups& groups) {
+  for (std::size_t at = 0; at < replacement.size(); ++at) {
+    const auto digit_at = [&](std::size_t place) {
+      return place < replacement.size() && replacement[place] >= '0' && replacement[place] <= '9'
+                 ? static_cast<std::size_t>(replacement[place] - '0')
+                 : groups.size() + 10;
+    };
+    if (replacement[at] != '$') {
+      at += replacement[at] == '\\' && at + 1 < replacement.size() ? 1 : 0;
+      text += replacement[at];
+      continue;
+    }
+    std::size_t group = digit_at(++at);
+    if (group >= groups.size()) {
+      return invalid("a $ in the replacement is not followed by the number of a group");
+    }
+    while (10 * group + digit_at(at + 1) < groups.size()) {
+      group = 10 * group + digit_at(++at);
+    }
+    text += std::string(groups[group]);
+    CUVEE_TRY(check_text_size(text.size()));
+  }
+  return check_text_size(text.size());
+}
+
+Cell replace_matches(const RE2& regex, const Row& in) {
+  const std::string whole(in.text(0));
+  const std::int64_t start = in.integer_or(3, 0);
+  std::string result(utf8_prefix(whole, static_cast<std::size_t>(start)));
+  if (start < 0 || (result.size() == whole.size() && start > 0 &&
+                    utf8_prefix(whole, static_cast<std::size_t>(start) - 1) == whole)) {
+    return invalid(fmt::format("position {} is outside the text", start));
+  }
+  const std::string_view text = std::string_view(whole).substr(result.size());
+  const std::int64_t wanted = in.integer_or(4, -1);
+  std::size_t copied = 0;
+  for (std::size_t from = 0, count = 0; from <= text.size(); ++count) {
+    const RegexGroups groups = find_match(regex, text, from);
+    if (groups.empty()) {
+      break;
+    }
+    const auto begin = static_cast<std::size_t>(groups[0].data() - text.data());
+    from = begin + groups[0].size();
+    if (wanted < 0 || count == static_cast<std::size_t>(wanted)) {
+      result += text.substr(copied, begin - copied);
+      copied = from;
+      // Pinot does not expand groups when it replaces one match alone.
+      result += wanted < 0 ? "" : in.text(2);
+      CUVEE_TRY(append_replacement(result, wanted < 0 ? in.text(2) : "", groups));
+    }
+    if (from == begin) {
+      from += from < text.size()
+                  ? std::max<std::size_t>(first_code_point(text.substr(from)).size, 1)
+                  : 1;
+    }
+  }
+  return Value::string(result.append(text.substr(copied)));
+}
+
+QueryResult<Evaluator> bind_regexp_replace(Call call) {
+  CUVEE_ASSIGN(const Regex regex, regex_operand(call, 5));
+  CUVEE_TRY(convert_operands(call, "sssii"));
+  return map_rows(std::move(call), Type::string,
+                  [regex](const Row& in) { return replace_matches(*regex, in); });
+}
+
+}  // namespace
+
+std::span<const Function> pattern_functions() {
+  static constexpr Function functions[] = {
+      {"like", 2, 3, bind_like, true, "(text, 'pattern') `text LIKE 'pattern'`. It ignores case."},
+      {"regexp_like", 2, 3, bind_regexp_like, true, "(text, 'regex'[, 'i'])"},
+      {"regexpExtract", 2, 4, bind_regexp_extract, false, "(text, 'regex'[, group[, default]])"},
+      {"regexpReplace", 3, 6, bind_regexp_replace, false,
+       "(text, 'regex', replacement[, start[, match[, 'i']]]) Both numbers count from 0."},
+  };
+  return functions;
+}
+
+}  // namespace cuvee
