@@ -74,6 +74,21 @@ bool Federation::holds_offline(const std::string& node, const fakes::SegmentKey&
   return offline.contains(key) || offline.contains({key.table, ""});
 }
 
+bool Federation::is_spent(const ActiveFault& active) const {
+  const auto has_turns_left = [&](const std::string& node) {
+    const Instance& instance = instances_.at(node);
+    if (instance.knobs) {
+      return std::ranges::any_of(instance.knobs->request_faults, [&](const auto& given) {
+        return given.id == active.id && given.times != 0;
+      });
+    }
+    return std::ranges::any_of(*instance.broker_faults, [&](const BrokerFault& given) {
+      return given.id == active.id && given.fault.times != 0;
+    });
+  };
+  return active.fault.times && std::ranges::none_of(active.nodes, has_turns_left);
+}
+
 void Federation::tell_ensemble(FakeCluster& cluster) {
   cluster.ensemble.set_contact([this, &cluster](std::size_t from, std::size_t to) {
     return in_contact(cluster.zookeepers[from], cluster.zookeepers[to]);

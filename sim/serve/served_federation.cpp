@@ -132,7 +132,9 @@ Json ServedFederation::status() const {
                                {"address", to_string(federation_->address(member.name))}});
   }
   for (const ActiveFault& active : federation_->injector().in_force()) {
-    status["faults"].push_back(to_string(active.fault));
+    if (!federation_->is_spent(active)) {
+      status["faults"].push_back(to_string(active.fault));
+    }
   }
   return status;
 }

@@ -102,6 +102,19 @@ int print_answer(Json response, bool as_json, const Console& console) {
   return is_short || !response["exceptions"].empty() ? exit_failed : exit_passed;
 }
 
+/// Fails if the node gave anything but an answer of Pinot's.
+ControlReply answer_in(Json step) {
+  if (!step.contains("status")) {
+    return ControlError{exit_failed, "the node gave no reply; `cuvee status` shows the faults"};
+  }
+  if (!step["response"].contains("exceptions")) {
+    return ControlError{exit_failed, fmt::format("the reply is not an answer: HTTP {} {}",
+                                                 dump_json(step["status"]),
+                                                 sim::visible(text_of_cell(step["response"])))};
+  }
+  return std::move(step["response"]);
+}
+
 /// So that a step takes it as it is.
 std::string without_references(const std::string& text) {
   return absl::StrReplaceAll(text, {{"${", "$${"}});
@@ -147,8 +160,9 @@ int query_command(const RemoteArguments& arguments, const Console& console) {
     step["options"][option.substr(0, equals)] = without_references(option.substr(equals + 1));
   }
   ControlReply reply = post_to_control("/steps", step);
-  return reply ? print_answer((*reply)["steps"][0]["response"], arguments.json, console)
-               : report_control(reply, console);
+  ControlReply answer = reply ? answer_in(std::move((*reply)["steps"][0])) : reply;
+  return answer ? print_answer(*std::move(answer), arguments.json, console)
+                : report_control(answer, console);
 }
 
 int load_command(const RemoteArguments& arguments, const Console& console) {

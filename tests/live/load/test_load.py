@@ -110,19 +110,23 @@ def usage_of(program):
     return kilobytes / 1024, len(os.listdir(folder / "fd"))
 
 
-async def break_and_measure(federation, usages):
-    began = time.monotonic()
-    for second, fault in zip(range(SECONDS), itertools.cycle(FAULTS)):
-        await asyncio.sleep(began + second - time.monotonic())
-        await asyncio.to_thread(federation.fault, fault)
+async def break_until(end, federation):
+    for fault in itertools.takewhile(lambda _: time.monotonic() < end, itertools.cycle(FAULTS)):
+        await asyncio.gather(asyncio.to_thread(federation.fault, fault), asyncio.sleep(1))
+
+
+async def measure_until(end, usages):
+    while time.monotonic() < end:
         for program, samples in usages.items():
             samples.append(usage_of(program))
+        await asyncio.sleep(1)
 
 
 async def apply_load(federation, outcomes, usages):
     end = time.monotonic() + SECONDS
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(break_and_measure(federation, usages))
+        tasks.create_task(break_until(end, federation))
+        tasks.create_task(measure_until(end, usages))
         for number, url in zip(range(CONNECTIONS), itertools.cycle(outcomes)):
             tasks.create_task(query_until(end, url, number // 2, outcomes[url]))
 

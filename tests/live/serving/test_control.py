@@ -43,6 +43,29 @@ def test_query_prints_rows_and_says_when_they_are_short(sample):
     assert "200" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("fail east/broker1 http 502", "HTTP 502"),
+        ("garble east/broker1", "not an answer"),
+        ("crash east/broker1", "no reply"),
+    ],
+)
+def test_query_fails_when_no_answer_comes(sample, fault, message):
+    sample.fault(fault)
+    done = sample.cuvee("query", COUNT)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("fault", ["garble east/server1 times 1", "fail east/broker1 450 times 1"])
+def test_status_drops_a_fault_that_is_used_up(sample, fault):
+    sample.fault(fault)
+    assert faults_of(sample) == [fault]
+    assert sample.ask(COUNT).codes
+    assert faults_of(sample) == []
+
+
 def test_query_sends_its_text_unchanged_to_the_node_named(sample):
     done = sample.cuvee("query", "--json", "--at", "west/broker1", "SELECT '${a.id} $${b} é'")
     response = json.loads(done.stdout)
