@@ -1,6 +1,7 @@
 #include "broker/engine/engine.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
 #include "broker/engine/query_run.h"
@@ -11,6 +12,7 @@ Engine::Engine(Runtime& runtime, EngineSettings settings)
     : runtime_(runtime),
       settings_(std::move(settings)),
       last_query_id_(first_id(runtime, "query ids")),
+      quotas_(settings_.link.broker_id),
       servers_(runtime, settings_.link) {}
 
 Task<Result<BrokerResponse, Rejection>> Engine::run(QueryRequest request,
@@ -32,8 +34,7 @@ Task<Result<BrokerResponse, Rejection>> Engine::run(QueryRequest request,
                                 "(cuvee.broker.max.running.queries)",
                                 settings_.running_queries_max)));
   } else {
-    QueryRun query(*this, id, std::move(request), std::move(federation));
-    response = co_await query.answer();
+    response = co_await run_cancellably(id, std::move(request), std::move(federation));
   }
   if (response) {
     response->request_id = id_text;
@@ -41,6 +42,42 @@ Task<Result<BrokerResponse, Rejection>> Engine::run(QueryRequest request,
   }
   runtime_.mark("query.end", id_text);
   co_return response;
+}
+
+Task<Engine::Outcome> Engine::run_cancellably(std::int64_t id, QueryRequest request,
+                                              FederationView federation) {
+  RunningQuery query{.id = id, .sql = request.sql};
+  QueryRun run(*this, query, std::move(request), std::move(federation));
+  Outcome outcome = BrokerResponse();
+  Scope work(runtime_);
+  query.work = &work;
+  work.spawn(work_on(query, run.answer(), outcome));
+  co_await work.join();
+  query.receipts->has_query_ended = true;
+  query.receipts->changed.notify();
+  if (!query.is_cancelled) {
+    co_return outcome;
+  }
+  BrokerResponse cancelled;
+  cancelled.errors.push_back(named_error(ErrorCode::query_cancellation, "Cancelled by request"));
+  cancelled.client_request_id = query.client_id;
+  cancelled.time_used_ms = outcome ? outcome->time_used_ms : 0;
+  co_return cancelled;
+}
+
+Task<> Engine::work_on(RunningQuery& query, Task<Outcome> answer, Outcome& outcome) {
+  running_.emplace(query.id, &query);
+  const absl::Cleanup leave = [this, &query] { running_.erase(query.id); };
+  outcome = co_await answer;
+}
+
+void Engine::cancel(RunningQuery& query) {
+  const std::string id = std::to_string(query.id);
+  query.is_cancelled = true;
+  query.work->cancel();
+  runtime_.mark("query.cancel", id);
+  runtime_.log(LogLevel::info, fmt::format("Cancelling query {} (request {})",
+                                           absl::CHexEscape(query.client_id.value_or(id)), id));
 }
 
 }  // namespace cuvee

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "broker/engine/quotas.h"
+#include "broker/engine/running_query.h"
 #include "broker/engine/server_pool.h"
 #include "broker/plan/plan.h"
 #include "broker/protocol/broker_response.h"
@@ -20,6 +22,8 @@ struct EngineSettings {
   Duration timeout = 10s;
   std::size_t retries = 0;
   std::size_t running_queries_max = 0;
+  bool takes_cancels = false;
+  bool cancels_one_duplicate = false;
 };
 
 struct QueryRequest {
@@ -48,6 +52,12 @@ class Engine {
   /// query, on its servers too.
   Task<Result<BrokerResponse, Rejection>> run(QueryRequest request, FederationView federation);
 
+  /// Those that a cancel can still reach.
+  [[nodiscard]] const RunningQueries& running() const { return running_; }
+  /// It ends with 503 and no rows, on a later turn of the loop, without waiting for its servers.
+  void cancel(RunningQuery& query);
+  [[nodiscard]] Quotas& quotas() { return quotas_; }
+
   [[nodiscard]] std::size_t running_queries() const { return running_queries_; }
   /// Notified as each query ends.
   [[nodiscard]] Signal& ended() { return ended_; }
@@ -55,10 +65,17 @@ class Engine {
   [[nodiscard]] ServerPool& servers() { return servers_; }
 
  private:
+  using Outcome = Result<BrokerResponse, Rejection>;
+
+  Task<Outcome> run_cancellably(std::int64_t id, QueryRequest request, FederationView federation);
+  Task<> work_on(RunningQuery& query, Task<Outcome> answer, Outcome& outcome);
+
   Runtime& runtime_;
   EngineSettings settings_;
   std::int64_t last_query_id_;
   std::size_t running_queries_ = 0;
+  RunningQueries running_;
+  Quotas quotas_;
   Signal ended_;
   ServerPool servers_;
 };

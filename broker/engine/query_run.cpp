@@ -47,10 +47,12 @@ Batch explain_shares(const Plan& plan, const std::vector<Share>& shares) {
 
 }  // namespace
 
-QueryRun::QueryRun(Engine& engine, std::int64_t id, QueryRequest request, FederationView federation)
+QueryRun::QueryRun(Engine& engine, RunningQuery& running, QueryRequest request,
+                   FederationView federation)
     : engine_(engine),
       runtime_(engine.servers().runtime()),
-      id_(id),
+      running_(running),
+      id_(running.id),
       began_(runtime_.now()),
       request_(std::move(request)),
       federation_(std::move(federation)) {}
@@ -123,9 +125,8 @@ Task<QueryStatus> QueryRun::execute() {
 QueryStatus QueryRun::read_statement() {
   CUVEE_ASSIGN(statement_, parse_statement(request_.sql));
   statement_.options.insert(request_.options.begin(), request_.options.end());
-  if (const std::string* client_id = option("clientQueryId")) {
-    response_.client_request_id = *client_id;
-  }
+  running_.describe(request_.database, statement_.options);
+  response_.client_request_id = running_.client_id;
   if (is_set("useMultistageEngine")) {
     return named_error(ErrorCode::internal,
                        "The multi-stage query engine is not supported. Use POST /query/sql "
@@ -156,6 +157,7 @@ QueryResult<QueryRoute> QueryRun::route(const std::string& table) {
   missing_clusters_ = missing_clusters(federation_, named, across_clusters);
   CUVEE_ASSIGN(QueryRoute routed,
                route_table(federation_, named, engine_.settings().tags, across_clusters));
+  CUVEE_TRY(engine_.quotas().admit(running_, federation_.local.snapshot, named, runtime_.now()));
   response_.tables_queried.push_back(named.name);
   return routed;
 }
@@ -192,7 +194,8 @@ ScatterSettings QueryRun::scatter_settings(const QueryRoute& route) const {
           .trace = request_.trace || is_set("trace"),
           .turn = is_set("useFixedReplica") ? 0 : static_cast<std::uint64_t>(id_),
           .retries = engine_.settings().retries,
-          .deadline = began_ + 1ms * std::clamp<std::int64_t>(timeout_ms, 1, timeout_ms_max)};
+          .deadline = began_ + 1ms * std::clamp<std::int64_t>(timeout_ms, 1, timeout_ms_max),
+          .receipts = running_.receipts};
 }
 
 Task<QueryStatus> QueryRun::merge(Plan plan, Harvest harvest, Instant deadline) {

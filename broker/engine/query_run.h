@@ -9,10 +9,10 @@
 
 namespace cuvee {
 
-/// One query on its way. The engine must outlive it.
+/// One query on its way. The engine and `running` must outlive it.
 class QueryRun {
  public:
-  QueryRun(Engine& engine, std::int64_t id, QueryRequest request, FederationView federation);
+  QueryRun(Engine& engine, RunningQuery& running, QueryRequest request, FederationView federation);
 
   /// Call it once. It fills in the response's rows, errors and statistics.
   Task<Result<BrokerResponse, Rejection>> answer();
@@ -30,6 +30,7 @@ class QueryRun {
 
   Engine& engine_;
   Runtime& runtime_;
+  RunningQuery& running_;
   const std::int64_t id_;
   const Instant began_;
   const QueryRequest request_;

@@ -166,8 +166,8 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   }
   InstanceRequest request = make_request(share);
   const std::int64_t segments_asked = std::ssize(request.segments);
-  Result<std::string> bytes =
-      co_await pool_.link(*origin.server).ask(std::move(request), settings_.deadline);
+  Result<std::string> bytes = co_await pool_.link(*origin.server)
+                                  .ask(std::move(request), settings_.deadline, settings_.receipts);
   if (!bytes) {
     Lapse lapse = lapse_of(origin, bytes.error());
     // Silence was held against it at half time.

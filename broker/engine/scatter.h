@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct ScatterSettings {
   /// How many further replicas a segment may be asked of.
   std::size_t retries = 0;
   Instant deadline;
+  std::shared_ptr<CancelReceipts> receipts = {};
 };
 
 /// What one server is asked for in one request.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "broker/protocol/data_table.h"
 #include "broker/protocol/http_client.h"
@@ -21,7 +22,10 @@ constexpr Duration probe_timeout = 3s;
 constexpr Duration cancel_timeout_min = 3s;
 constexpr Duration cancel_timeout_max = 10s;
 constexpr Duration cancel_pause = 250ms;
+constexpr Duration insist_pause = 500ms;
+constexpr Duration insist_time_max = 10min;
 constexpr int cancels_max = 4;
+constexpr std::size_t cancels_owed_max = 256;
 
 }  // namespace
 
@@ -94,7 +98,8 @@ ServerLink::ServerLink(Runtime& runtime, ServerEndpoint server, LinkSettings set
 
 ServerLink::~ServerLink() = default;
 
-Task<Result<std::string>> ServerLink::ask(InstanceRequest request, Instant deadline) {
+Task<Result<std::string>> ServerLink::ask(InstanceRequest request, Instant deadline,
+                                          std::shared_ptr<CancelReceipts> receipts) {
   last_used_ = runtime_.now();
   auto exchange = std::make_unique<Exchange>(*this, request.request_id);
   bool is_sent = false;
@@ -114,7 +119,11 @@ Task<Result<std::string>> ServerLink::ask(InstanceRequest request, Instant deadl
   }
   const Error error = exchange->outcome ? exchange->outcome->error() : to_error(wake);
   if (is_sent) {
-    tasks_.spawn(withdraw(std::move(exchange), deadline));
+    if (!receipts) {
+      receipts = std::make_shared<CancelReceipts>();
+    }
+    receipts->all.push_back({server_.admin_address, std::nullopt});
+    tasks_.spawn(withdraw(std::move(exchange), deadline, receipts, receipts->all.size() - 1));
   }
   co_return error;
 }
@@ -206,22 +215,62 @@ Task<Error> ServerLink::read_replies(Connection& connection) {
 }
 
 /// The request keeps its turn meanwhile, since the server may still be at work on it.
-Task<> ServerLink::withdraw(std::unique_ptr<Exchange> exchange, Instant deadline) {
-  HttpRequest cancel;
-  cancel.method = "DELETE";
-  cancel.target = fmt::format("/query/{}_{}", url_encode(settings_.broker_id), exchange->id);
+Task<> ServerLink::withdraw(std::unique_ptr<Exchange> exchange, Instant deadline,
+                            std::shared_ptr<CancelReceipts> receipts, std::size_t receipt) {
   const Instant give_up = runtime_.now() + std::clamp(deadline - runtime_.now(), cancel_timeout_min,
                                                       cancel_timeout_max);
-  for (int sent = 0; sent < cancels_max; ++sent) {
-    const Result<HttpResponse> response =
-        co_await http_call(runtime_, server_.admin_address, cancel, give_up);
-    if (!response || exchange->outcome ||
-        co_await exchange->changed.wait(runtime_.now() + cancel_pause) != Wake::timed_out ||
-        response->status != 404) {
-      co_return;
-    }
+  const auto is_unknown = [](const Result<int>& status) { return status && *status == 404; };
+  Result<int> status = co_await send_cancel(exchange->id, give_up);
+  for (int sent = 1;
+       sent < cancels_max && is_unknown(status) && !exchange->outcome &&
+       co_await exchange->changed.wait(runtime_.now() + cancel_pause) == Wake::timed_out;
+       ++sent) {
     CUVEE_PROBE("link.cancel_overtook_request");
+    status = co_await send_cancel(exchange->id, give_up);
   }
+  const bool is_answered = exchange->outcome && exchange->outcome->has_value();
+  // With its reply in hand, it has stopped whatever the admin port says.
+  receipts->all[receipt].status = is_answered && !status ? Result<int>(404) : status;
+  receipts->changed.notify();
+
+  if (!is_answered && (!status || (is_unknown(status) && !exchange->outcome))) {
+    const std::int64_t request_id = exchange->id;
+    exchange.reset();
+    co_await insist(request_id, deadline);
+  } else if (!exchange->outcome) {
+    std::ignore = co_await exchange->changed.wait(runtime_.now() + cancel_pause);
+  }
+}
+
+/// For a server out of reach, which would work on until the request's deadline.
+Task<> ServerLink::insist(std::int64_t request_id, Instant deadline) {
+  if (cancels_owed_ >= cancels_owed_max) {
+    co_return;
+  }
+  ++cancels_owed_;
+  // A server that is gone for good must not be dialled for as long as the longest timeout.
+  deadline = std::min(deadline, runtime_.now() + insist_time_max);
+  int misses = 0;
+  while (misses < cancels_max && deadline - runtime_.now() > insist_pause &&
+         co_await runtime_.sleep(insist_pause)) {
+    CUVEE_PROBE("link.cancel_insisted");
+    const Result<int> status =
+        co_await send_cancel(request_id, std::min(deadline, runtime_.now() + cancel_timeout_max));
+    if (status) {
+      misses = *status == 404 ? misses + 1 : cancels_max;
+    }
+  }
+  --cancels_owed_;
+}
+
+/// Gives the HTTP status.
+Task<Result<int>> ServerLink::send_cancel(std::int64_t request_id, Instant deadline) {
+  HttpRequest cancel;
+  cancel.method = "DELETE";
+  cancel.target = fmt::format("/query/{}_{}", url_encode(settings_.broker_id), request_id);
+  CUVEE_CO_ASSIGN(const HttpResponse response,
+                  co_await http_call(runtime_, server_.admin_address, std::move(cancel), deadline));
+  co_return response.status;
 }
 
 Task<> ServerLink::probe() {

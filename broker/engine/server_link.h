@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "broker/engine/cancel_receipts.h"
 #include "broker/protocol/request.h"
 #include "broker/routing/server.h"
 #include "broker/routing/server_health.h"
@@ -30,11 +31,13 @@ class ServerLink {
   ~ServerLink();
 
   /// The reply, not yet decoded. The request's id must be unique; its broker id and timeout are set
-  /// here. A request that is sent and not answered is cancelled on the server in the background.
+  /// here. A request that is sent and not answered is cancelled on the server in the background,
+  /// with a receipt in `receipts`.
   ///
   /// Fails with `refused` if there was no connection to be had, `reset` if it was lost, `invalid`
   /// if the server sent what belongs to no request, `timed_out`, or `cancelled`.
-  Task<Result<std::string>> ask(InstanceRequest request, Instant deadline);
+  Task<Result<std::string>> ask(InstanceRequest request, Instant deadline,
+                                std::shared_ptr<CancelReceipts> receipts = {});
 
   [[nodiscard]] ServerHealth& health() { return health_; }
   /// Whether to prefer other replicas. If so, it also sends a probe when one is due.
@@ -52,7 +55,10 @@ class ServerLink {
   void grant_turns();
   Task<> run(std::shared_ptr<Connection> connection);
   Task<Error> read_replies(Connection& connection);
-  Task<> withdraw(std::unique_ptr<Exchange> exchange, Instant deadline);
+  Task<> withdraw(std::unique_ptr<Exchange> exchange, Instant deadline,
+                  std::shared_ptr<CancelReceipts> receipts, std::size_t receipt);
+  Task<> insist(std::int64_t request_id, Instant deadline);
+  Task<Result<int>> send_cancel(std::int64_t request_id, Instant deadline);
   Task<> probe();
 
   Runtime& runtime_;
@@ -61,7 +67,8 @@ class ServerLink {
   ServerHealth health_;
   Instant last_used_;
   std::size_t in_flight_ = 0;
-  std::list<Exchange*> queue_;  ///< Waiting for their turn; bounded by the running queries.
+  std::size_t cancels_owed_ = 0;  ///< For requests that have given up their turn.
+  std::list<Exchange*> queue_;    ///< Waiting for their turn; bounded by the running queries.
   std::shared_ptr<Connection> connection_;
   Scope tasks_;
 };

@@ -6,13 +6,14 @@
 #include <tuple>
 #include <utility>
 
+#include "broker/protocol/cancel_call.h"
 #include "broker/protocol/logical_table.h"
 #include "broker/protocol/table_config.h"
 #include "broker/runtime/zookeeper_recipes.h"
 
-#define CUVEE_ZK_TRY(...)                                        \
-  if (const ZkCode code = (__VA_ARGS__); code != ZkCode::ok) {   \
-    co_return code;                                              \
+#define CUVEE_ZK_TRY(...)                                      \
+  if (const ZkCode code = (__VA_ARGS__); code != ZkCode::ok) { \
+    co_return code;                                            \
   }
 
 namespace cuvee {
@@ -117,16 +118,17 @@ Task<ZkCode> Participant::prepare_session() {
   const std::int64_t session = session_.id();
   const std::string folder = paths_.current_state(config_.id, session_name(session));
   const std::vector<std::string> skeleton = paths_.instance_skeleton(config_.id);
-  CUVEE_ZK_TRY(ok_if((co_await create_with_parents(session_, {.op = ZkOp::create, .path = folder})).code,
-                     ZkCode::node_exists));
+  CUVEE_ZK_TRY(
+      ok_if((co_await create_with_parents(session_, {.op = ZkOp::create, .path = folder})).code,
+            ZkCode::node_exists));
   const auto listed = co_await session_.call_all(
       {{.op = ZkOp::children, .path = skeleton.front()}, {.op = ZkOp::children, .path = folder}});
   CUVEE_ZK_TRY(listed[0].code);
   CUVEE_ZK_TRY(listed[1].code);
   if (listed[0].children.size() + 1 < skeleton.size()) {
     for (const std::string& path : skeleton) {
-      CUVEE_ZK_TRY(
-          ok_if((co_await session_.call({.op = ZkOp::create, .path = path})).code, ZkCode::node_exists));
+      CUVEE_ZK_TRY(ok_if((co_await session_.call({.op = ZkOp::create, .path = path})).code,
+                         ZkCode::node_exists));
     }
   }
   // No resource is wanted empty, so each of these is rewritten or removed.
@@ -170,9 +172,10 @@ Task<ZkCode> Participant::write_states() {
   for (const auto& [resource, partitions] : wanted_) {
     const auto old = written_.find(resource);
     if (old == written_.end() || old->second != partitions) {
-      writes.push_back({.op = old == written_.end() ? ZkOp::create : ZkOp::set,
-                        .path = paths_.current_state(config_.id, session, resource),
-                        .data = encode_record(CurrentState{resource, session, partitions}.to_record())});
+      writes.push_back(
+          {.op = old == written_.end() ? ZkOp::create : ZkOp::set,
+           .path = paths_.current_state(config_.id, session, resource),
+           .data = encode_record(CurrentState{resource, session, partitions}.to_record())});
     }
   }
   for (const auto& [resource, partitions] : written_) {
@@ -197,8 +200,9 @@ Task<ZkCode> Participant::go_live() {
   }
   const std::string session = session_name(prepared_);
   const std::string path = paths_.live_instance(config_.id);
-  const std::string data =
-      encode_record(LiveInstance{config_.id, session, "0@" + config_.address.host}.to_record());
+  const std::string data = encode_record(
+      LiveInstance{config_.id, session, std::string(own_process_prefix) + config_.address.host}
+          .to_record());
   // A claim that outlived its session left a node of the new one which names the old.
   const bool must_rewrite = std::exchange(claim_in_doubt_, true);
   CUVEE_ZK_TRY(co_await claim_ephemeral(session_, path, data));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "broker/protocol/text.h"
 
 namespace cuvee {
@@ -39,6 +41,14 @@ std::optional<NamedTable> find_table(const ClusterSnapshot& cluster, const std::
   return table;
 }
 
+/// Case is ignored only where that leads into no other database: `shop` and `Shop` may both exist.
+bool strays(const ClusterSnapshot& cluster, std::string_view database, const NamedTable& found) {
+  const auto is_in_it = [&](const auto& entry) { return database_of(entry.first) == database; };
+  return database_of(found.name) != database &&
+         (std::ranges::any_of(cluster.tables.all(), is_in_it) ||
+          std::ranges::any_of(cluster.logical_tables.all(), is_in_it));
+}
+
 QueryStatus check_database_option(const TableReference& reference, std::string_view database) {
   const std::optional<std::string>& wanted = reference.option_database;
   if (!wanted || *wanted == database ||
@@ -66,6 +76,10 @@ QueryResult<NamedTable> look_up_table(const ClusterSnapshot& cluster,
   std::optional<NamedTable> table = find_table(cluster, *name, NameCase::exact);
   if (!table && reference.name_case == NameCase::ignored) {
     table = find_table(cluster, *name, NameCase::ignored);
+  }
+  const std::string& header = reference.header_database;
+  if (table && strays(cluster, header.empty() ? database_of(*name) : header, *table)) {
+    table.reset();
   }
   return std::move(table).value_or(NamedTable{.name = std::string(raw_table_name(*name))});
 }

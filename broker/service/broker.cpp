@@ -26,7 +26,9 @@ EngineSettings engine_settings(const BrokerConfig& config, const std::string& id
           .name_case = config.case_insensitive ? NameCase::ignored : NameCase::exact,
           .timeout = config.timeout,
           .retries = config.retries,
-          .running_queries_max = config.running_queries_max};
+          .running_queries_max = config.running_queries_max,
+          .takes_cancels = config.takes_cancels,
+          .cancels_one_duplicate = config.cancels_one_duplicate};
 }
 
 class BrokerProgram final : public Broker {

@@ -147,6 +147,18 @@ Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
   return {};
 }
 
+Status read_cancellation(PropertyReader& reader, BrokerConfig& config) {
+  // A Pinot controller's listing fails if any registered broker has this off.
+  CUVEE_ASSIGN(config.takes_cancels,
+               reader.flag("pinot.broker.enable.query.cancellation", config.join));
+  const std::string duplicates = reader.text("cuvee.cancel.duplicates").value_or("all");
+  if (duplicates != "all" && duplicates != "one") {
+    return invalid(fmt::format("cuvee.cancel.duplicates must be all or one, not '{}'", duplicates));
+  }
+  config.cancels_one_duplicate = duplicates == "one";
+  return {};
+}
+
 std::set<std::string> read_tables(PropertyReader& reader, const std::string& key) {
   const std::vector<std::string> tables = reader.list(key);
   if (tables.size() == 1 && tables.front() == "*") {
@@ -232,6 +244,7 @@ Result<BrokerConfig> read_broker_config(BrokerProperties properties) {
   CUVEE_TRY(read_clusters(reader, config));
   CUVEE_TRY(read_identity(reader, config));
   CUVEE_TRY(read_query_settings(reader, config));
+  CUVEE_TRY(read_cancellation(reader, config));
   CUVEE_TRY(read_access(reader, config.access));
   CUVEE_TRY(review_unread(reader, config));
   return config;

@@ -51,7 +51,9 @@ struct BrokerConfig {
   std::size_t running_queries_max = 1024;          ///< cuvee.broker.max.running.queries
   std::size_t server_requests_max = 256;           ///< cuvee.broker.max.server.requests
   std::size_t reply_size_max = 512 * 1024 * 1024;  ///< cuvee.broker.max.reply.bytes
-  AccessRules access;                              ///< pinot.broker.access.control.*
+  bool takes_cancels = false;  ///< pinot.broker.enable.query.cancellation; `join` unless it is set
+  bool cancels_one_duplicate = false;  ///< cuvee.cancel.duplicates
+  AccessRules access;                  ///< pinot.broker.access.control.*
 
   /// For the log: keys that have no effect here, and settings that are probably mistakes.
   std::vector<std::string> warnings;

@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 
 #include "broker/protocol/text.h"
+#include "broker/service/cancel_http.h"
 #include "broker/service/debug_http.h"
 #include "broker/service/query_http.h"
 
@@ -20,6 +21,7 @@ Endpoints::Endpoints(Runtime& runtime, const Clusters& clusters)
       started_(runtime.now()),
       start_time_(runtime.time_of_day()) {
   add_query_routes();
+  add_cancel_routes();
   add_debug_routes();
   add_status_routes();
 }
@@ -31,7 +33,9 @@ void Endpoints::open(Engine& engine, AccessRules access) {
 }
 
 Task<HttpResponse> Endpoints::answer(HttpRequest request) {
-  if (!is_open()) {
+  const bool is_about_running_queries =
+      engine_ != nullptr && (request.method == "DELETE" || request.path() == "/queries");
+  if (!is_open() && !is_about_running_queries) {
     co_return error_response(503, "Pinot broker status is " + status_);
   }
   if (request.path() != "/health" && caller(request) == nullptr) {
@@ -48,6 +52,20 @@ void Endpoints::add_query_routes() {
                 [this](HttpRequest request) { return query(std::move(request), false); });
     router_.add(method, "/query",
                 [this](HttpRequest request) { return query(std::move(request), true); });
+  }
+}
+
+void Endpoints::add_cancel_routes() {
+  const auto canceller = [this](const HttpRequest& request) {
+    return Canceller(*engine_, *caller(request), request);
+  };
+  router_.add("GET", "/queries",
+              [canceller](const HttpRequest& request) { return canceller(request).list(); });
+  for (const std::string path : {"/query", "/queryClient", "/clientQuery"}) {
+    router_.add("DELETE", path + "/{id}",
+                [this, canceller, is_client_id = path != "/query"](const HttpRequest& request) {
+                  return Canceller::cancel(canceller(request), clusters_.view(), is_client_id);
+                });
   }
 }
 

@@ -18,7 +18,7 @@ class Endpoints {
 
   /// The engine must outlive the requests.
   void open(Engine& engine, AccessRules access);
-  /// Running queries go on; new requests get HTTP 503.
+  /// Running queries go on, and can be listed and cancelled; other requests get HTTP 503.
   void close() { status_ = "SHUTTING_DOWN"; }
   [[nodiscard]] bool is_open() const { return status_.empty(); }
   [[nodiscard]] const HttpRouter& router() const { return router_; }
@@ -27,6 +27,7 @@ class Endpoints {
 
  private:
   void add_query_routes();
+  void add_cancel_routes();
   void add_debug_routes();
   void add_status_routes();
   Task<HttpResponse> query(HttpRequest request, bool is_multi_stage);

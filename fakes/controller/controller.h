@@ -17,14 +17,15 @@ struct ControllerSettings {
   std::vector<Address> zookeepers;
   /// Where it serves HTTP, and so where servers download segments.
   Address address;
-  /// Instance ids, in the order that counts for "replica r of segment i is on server (i + r) mod n".
-  /// Servers that are not listed come after these, by id.
+  /// Instance ids, in the order that counts for "replica r of segment i is on server (i + r) mod
+  /// n". Servers that are not listed come after these, by id.
   std::vector<std::string> servers = {};
   Duration session_timeout = 30s;
+  bool cancels_one_duplicate = false;  ///< As its brokers have it.
 };
 
-/// What survives a crash: the segment store. A blob is stored before the metadata that names its CRC
-/// is written, and an older version is dropped only after that.
+/// What survives a crash: the segment store. A blob is stored before the metadata that names its
+/// CRC is written, and an older version is dropped only after that.
 struct ControllerDisk {
   using Blob = std::shared_ptr<const std::string>;  ///< See encode_segment.
 
@@ -50,7 +51,8 @@ struct ControllerDisk {
 ///     POST /v2/segments?tableName=T&tableType=Y&segmentName=S
 ///         The body is a blob, bare or as a form part. A segment of that name is refreshed.
 ///     POST /segments/T/startReplaceSegments?type=Y&forceCleanup=true
-///         {"segmentsFrom":["a"],"segmentsTo":["b"]} gives {"segmentLineageEntryId":"ID"}. Upload b.
+///         {"segmentsFrom":["a"],"segmentsTo":["b"]} gives {"segmentLineageEntryId":"ID"}. Upload
+///         b.
 ///     POST /segments/T/endReplaceSegments?type=Y&segmentLineageEntryId=ID
 ///         Waits, for at most 30 s, until b is online. Segment a is deleted a minute later.
 ///     POST /tables/T/rebalance?type=Y[&servers=ID,ID][&replicas=N]

@@ -13,9 +13,10 @@
 namespace cuvee::fakes {
 
 Rest::Rest(ControllerContext& context) : context_(context) {
-  for (const auto add_routes : {add_broker_routes, add_cluster_routes, add_lineage_routes,
-                                add_logical_table_routes, add_rebalance_routes, add_schema_routes,
-                                add_segment_routes, add_table_routes, add_upload_routes}) {
+  for (const auto add_routes :
+       {add_broker_routes, add_cancel_routes, add_cluster_routes, add_database_routes,
+        add_lineage_routes, add_logical_table_routes, add_rebalance_routes, add_schema_routes,
+        add_segment_routes, add_table_routes, add_upload_routes}) {
     add_routes(*this);
   }
 }
@@ -167,7 +168,8 @@ Task<RestStatus> assign_brokers(Transaction& store, std::string table,
 
 Task<RestStatus> remove_segments(Transaction& store, ResourceState& ideal,
                                  std::vector<std::string> segments) {
-  CUVEE_CO_ASSIGN(const auto stored, co_await store.children(store.paths().segment(ideal.resource)));
+  CUVEE_CO_ASSIGN(const auto stored,
+                  co_await store.children(store.paths().segment(ideal.resource)));
   std::ranges::sort(segments);
   for (const std::string& segment : segments) {
     forget_segment(ideal, segment);
@@ -180,6 +182,21 @@ Task<RestStatus> remove_segments(Transaction& store, ResourceState& ideal,
         blobs.erase(blobs.lower_bound({table, segment, Limits::min()}),
                     blobs.upper_bound({table, segment, Limits::max()}));
       });
+    }
+  }
+  co_return {};
+}
+
+Task<RestStatus> remove_table(Transaction& store, std::string table) {
+  const ClusterPaths& paths = store.paths();
+  ResourceState ideal = ResourceState::create(table, 0);
+  CUVEE_CO_ASSIGN(auto segments, co_await store.children(paths.segment(table)));
+  CUVEE_CO_TRY(co_await remove_segments(store, ideal, std::move(segments)));
+  for (const std::string& path : {paths.ideal_state(table), paths.segment(table),
+                                  paths.lineage(table), paths.table_config(table)}) {
+    CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(path));
+    if (exists) {
+      store.remove(path);
     }
   }
   co_return {};

@@ -32,7 +32,9 @@ class Rest {
 };
 
 void add_broker_routes(Rest& rest);
+void add_cancel_routes(Rest& rest);
 void add_cluster_routes(Rest& rest);
+void add_database_routes(Rest& rest);
 void add_lineage_routes(Rest& rest);
 void add_logical_table_routes(Rest& rest);
 void add_rebalance_routes(Rest& rest);
@@ -86,6 +88,11 @@ Task<RestStatus> assign_brokers(Transaction& store, std::string table,
 /// Takes the segments that exist out of `ideal`, which the caller writes, with metadata and blobs.
 Task<RestStatus> remove_segments(Transaction& store, ResourceState& ideal,
                                  std::vector<std::string> segments);
+/// With its segments. The caller takes it out of brokerResource.
+Task<RestStatus> remove_table(Transaction& store, std::string table);
+/// HTTP 403 if a segment of that size would pass the storage quota of its table or its database.
+Task<RestStatus> check_storage(Transaction& store, TableConfig table, ControllerDisk::Key upload,
+                               std::int64_t size);
 [[nodiscard]] std::string random_uuid(Random& random);
 
 }  // namespace cuvee::fakes

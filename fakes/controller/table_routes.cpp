@@ -36,9 +36,9 @@ Task<RestStatus> check_other_half(Transaction& store, const TableConfig& config)
   CUVEE_CO_ASSIGN(const auto other, co_await store.find<TableConfig>(store.paths().table_config(
                                         with_table_type(config.name, other_type))));
   if (other && other->time_column != config.time_column) {
-    co_return Refusal{400, fmt::format("Time column names are different for table: {}: '{}' and '{}'",
-                                       raw_table_name(config.name), other->time_column,
-                                       config.time_column)};
+    co_return Refusal{
+        400, fmt::format("Time column names are different for table: {}: '{}' and '{}'",
+                         raw_table_name(config.name), other->time_column, config.time_column)};
   }
   co_return {};
 }
@@ -58,8 +58,7 @@ Task<RestStatus> admit_table(Transaction& store, const TableConfig& config) {
   CUVEE_CO_TRY(or_refuse(400, check_schema_settings(json, config)));
   CUVEE_CO_TRY(co_await check_other_half(store, config));
 
-  CUVEE_CO_ASSIGN(const auto instances,
-                  co_await all_instances(store));
+  CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
   CUVEE_CO_ASSIGN(Replicas brokers,
                   or_refuse(400, brokers_for(config.name, config.broker_tenant, instances)));
   CUVEE_CO_TRY(or_refuse(400, servers_for(config, instances, {})));
@@ -100,8 +99,9 @@ Task<Reply> update_table(Transaction& store, const HttpRequest& request) {
   const TableConfig& config = posted.config;
   if (const std::string table = with_table_type(name, table_type_of(name).value_or(config.type));
       table != config.name) {
-    co_return Refusal{400, fmt::format("{}Request table {} does not match table name in the body {}",
-                                       preface, table, config.name)};
+    co_return Refusal{
+        400, fmt::format("{}Request table {} does not match table name in the body {}", preface,
+                         table, config.name)};
   }
   if (const RestStatus admitted = co_await admit_table(store, config); !admitted) {
     const Refusal& refusal = admitted.error();
@@ -114,21 +114,6 @@ Task<Reply> update_table(Transaction& store, const HttpRequest& request) {
   }
   store.put(path, config);
   co_return config_reply("Table config updated for " + name, posted.json, is_table_config_key);
-}
-
-Task<RestStatus> remove_table(Transaction& store, std::string table) {
-  const ClusterPaths& paths = store.paths();
-  ResourceState ideal = ResourceState::create(table, 0);
-  CUVEE_CO_ASSIGN(auto segments, co_await store.children(paths.segment(table)));
-  CUVEE_CO_TRY(co_await remove_segments(store, ideal, std::move(segments)));
-  for (const std::string& path : {paths.ideal_state(table), paths.segment(table),
-                                  paths.lineage(table), paths.table_config(table)}) {
-    CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(path));
-    if (exists) {
-      store.remove(path);
-    }
-  }
-  co_return {};
 }
 
 Task<Reply> delete_table(Transaction& store, const HttpRequest& request) {
@@ -198,8 +183,8 @@ Task<Reply> set_table_state(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
   ideal.enabled = enabled;
   store.put(store.paths().ideal_state(table), ideal);
-  co_return status_reply(fmt::format("Request to {} table '{}' is successful",
-                                     enabled ? "enable" : "disable", table));
+  co_return status_reply(
+      fmt::format("Request to {} table '{}' is successful", enabled ? "enable" : "disable", table));
 }
 
 Task<Reply> show_assignment(Transaction& store, const HttpRequest& request) {
@@ -212,9 +197,9 @@ Task<Reply> show_assignment(Transaction& store, const HttpRequest& request) {
   const bool is_ideal = request.path().find("/idealstate") != std::string_view::npos;
   Json states = {{"OFFLINE", nullptr}, {"REALTIME", nullptr}};
   for (const std::string& table : tables) {
-    CUVEE_CO_ASSIGN(const auto state,
-                    co_await store.find<ResourceState>(is_ideal ? store.paths().ideal_state(table)
-                                                                : store.paths().external_view(table)));
+    CUVEE_CO_ASSIGN(const auto state, co_await store.find<ResourceState>(
+                                          is_ideal ? store.paths().ideal_state(table)
+                                                   : store.paths().external_view(table)));
     states[to_string(*table_type_of(table))] =
         state.value_or(ResourceState{}).to_record().map_fields;
   }
@@ -224,8 +209,7 @@ Task<Reply> show_assignment(Transaction& store, const HttpRequest& request) {
 Task<Reply> show_table_instances(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name));
-  CUVEE_CO_ASSIGN(const auto instances,
-                  co_await all_instances(store));
+  CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
   Json body = {{"tableName", name}, {"brokers", Json::array()}, {"server", Json::array()}};
   for (const std::string& table : tables) {
     CUVEE_CO_ASSIGN(const auto config, co_await config_of(store, table));

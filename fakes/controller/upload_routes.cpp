@@ -31,6 +31,15 @@ Task<Reply> register_segment(Transaction& store, ControllerDisk::Key key, Packed
   CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, key.table));
   CUVEE_CO_ASSIGN(Lineage lineage, co_await lineage_of(store, key.table));
   CUVEE_CO_ASSIGN(const auto stored, co_await store.read(paths.segment(key.table, key.segment)));
+  if (const RestStatus room = co_await check_storage(store, config, key, std::ssize(*packed.blob));
+      !room) {
+    // An attempt that met a conflict may have left the blob behind.
+    if (const auto old = decode_as<SegmentMetadata>(stored.value_or(""));
+        room.error().status == 403 && (!old || old->crc != key.crc)) {
+      context.disk.segments.erase(key);
+    }
+    co_return room.error();
+  }
   CUVEE_CO_ASSIGN(const bool was_hidden, free_segment_name(lineage, ideal, key.segment));
   if (was_hidden) {
     store.put(paths.lineage(key.table), lineage);
@@ -42,9 +51,10 @@ Task<Reply> register_segment(Transaction& store, ControllerDisk::Key key, Packed
     CUVEE_PROBE("controller.segment_refreshed");
     metadata.refresh_time_ms = std::exchange(metadata.push_time_ms, old->push_time_ms);
     if (old->crc && old->crc != key.crc) {
-      store.after_commit([&context, old_key = ControllerDisk::Key{key.table, key.segment, *old->crc}] {
-        context.disk.segments.erase(old_key);
-      });
+      store.after_commit(
+          [&context, old_key = ControllerDisk::Key{key.table, key.segment, *old->crc}] {
+            context.disk.segments.erase(old_key);
+          });
     }
   }
   store.put(paths.segment(key.table, key.segment), metadata);
@@ -58,12 +68,14 @@ Task<Reply> register_segment(Transaction& store, ControllerDisk::Key key, Packed
     store.put(paths.ideal_state(key.table), ideal);
   }
   context.disk.segments[key] = packed.blob;
-  store.after_commit(
-      [&context, key] { context.runtime.mark("controller.upload", key.table + " " + key.segment); });
+  store.after_commit([&context, key] {
+    context.runtime.mark("controller.upload", key.table + " " + key.segment);
+  });
   co_return HttpResponse{};
 }
 
-/// Packs off the loop, and registers in a transaction of its own, so a conflict packs nothing twice.
+/// Packs off the loop, and registers in a transaction of its own, so a conflict packs nothing
+/// twice.
 Task<RestStatus> load_segment(ControllerContext& context, ControllerDisk::Key key, std::size_t size,
                               std::function<Result<PackedSegment>()> pack) {
   CUVEE_CO_TRY(or_refuse(400, check_name("segment", key.segment)));
@@ -80,8 +92,9 @@ Task<RestStatus> load_segment(ControllerContext& context, ControllerDisk::Key ke
 }
 
 Task<Reply> upload_segment(Transaction& store, const HttpRequest& request) {
-  CUVEE_CO_ASSIGN(const std::string name,
-                  or_refuse(400, qualified_name(request, request.parameter("tableName").value_or(""))));
+  CUVEE_CO_ASSIGN(
+      const std::string name,
+      or_refuse(400, qualified_name(request, request.parameter("tableName").value_or(""))));
   CUVEE_CO_ASSIGN(const auto type, type_parameter(request, "tableType"));
   const std::string table =
       with_table_type(name, table_type_of(name).value_or(type.value_or(TableType::offline)));
@@ -98,7 +111,8 @@ Task<Reply> upload_segment(Transaction& store, const HttpRequest& request) {
     }
     return describe_segment(config, *decoded, std::move(blob));
   };
-  CUVEE_CO_TRY(co_await load_segment(store.context(), {table, segment}, content.size(), std::move(pack)));
+  CUVEE_CO_TRY(
+      co_await load_segment(store.context(), {table, segment}, content.size(), std::move(pack)));
   co_return status_reply(
       fmt::format("Successfully uploaded segment: {} of table: {}", segment, table));
 }
@@ -228,7 +242,8 @@ Task<Reply> ingest_file(Transaction& store, const HttpRequest& request) {
       or_refuse(500, qualified_name(request, request.parameter("tableNameWithType").value_or(""))));
   const RestResult<std::string> segment = co_await ingest_into(store, request, table);
   if (!segment) {
-    co_return Refusal{std::max(segment.error().status, 500),
+    const int status = segment.error().status;
+    co_return Refusal{status == 403 ? status : std::max(status, 500),
                       fmt::format("Caught exception when ingesting file into table: {}. {}", table,
                                   segment.error().message)};
   }

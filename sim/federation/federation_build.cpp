@@ -105,6 +105,7 @@ Read<> Federation::build_cluster(const Scenario& scenario, const ClusterSpec& sp
       configs.emplace_back(InstanceConfig::create(InstanceType::broker, at)).tags = config.tags;
       tenant = tenant_of(config);
       controller.session_timeout = config.session_timeout;
+      controller.cancels_one_duplicate = config.cancels_one_duplicate;
       add_broker(member, std::move(config));
     }
   }

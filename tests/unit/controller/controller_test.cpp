@@ -96,7 +96,8 @@ TEST(Views, StandStillWithoutAControllerAndCatchUpWithIt) {
 }
 
 TEST(Views, ABrokenIdealStateHarmsNoOtherTableAndADeletedTableLeavesNothing) {
-  TestCluster cluster(1, {TestCluster::table(table_t, 1, 1), TestCluster::table("u_OFFLINE", 1, 1)});
+  TestCluster cluster(1,
+                      {TestCluster::table(table_t, 1, 1), TestCluster::table("u_OFFLINE", 1, 1)});
   ASSERT_TRUE(cluster.zookeeper.put(cluster.paths.ideal_state(table_t), "{broken"));
   EXPECT_EQ(cluster.upload("u", "u_1", {1}).status, 200);
   EXPECT_TRUE(cluster.converges("u_OFFLINE"));
@@ -160,8 +161,9 @@ TEST(Uploads, BadNamesAndBadBytesAreRefusedAndStoreNothing) {
   }
   EXPECT_EQ(cluster.upload("t/x", "s", {1}).status, 400);
   EXPECT_EQ(cluster.call("POST", "/v2/segments?tableName=t&segmentName=s", "junk").status, 400);
-  EXPECT_THAT(cluster.call("POST", "/ingestFromFile?tableNameWithType=t_OFFLINE", "id\n1\nx\n").body,
-              HasSubstr("line 3"));
+  EXPECT_THAT(
+      cluster.call("POST", "/ingestFromFile?tableNameWithType=t_OFFLINE", "id\n1\nx\n").body,
+      HasSubstr("line 3"));
   EXPECT_TRUE(cluster.disk->segments.empty());
   EXPECT_TRUE(cluster.ideal(table_t).partitions.empty());
 }
@@ -212,7 +214,8 @@ TEST(Replacement, DeletesTheOldSegmentAfterAMinuteAlsoAcrossARestart) {
   ASSERT_EQ(cluster.upload("t", "t_0", {2}).status, 200);
   cluster.sim.run_for(3min);
   EXPECT_THAT(cluster.view(table_t).partitions, ElementsAre(Key("merged"), Key("t_0")));
-  EXPECT_TRUE(json_of(cluster.call("GET", "/segments/t_OFFLINE/lineage"))["lineageEntries"].empty());
+  EXPECT_TRUE(
+      json_of(cluster.call("GET", "/segments/t_OFFLINE/lineage"))["lineageEntries"].empty());
 }
 
 TEST(Replacement, IsNotCompletedWhileNobodyServesTheNewSegmentAndCanBeBegunAgain) {
@@ -345,8 +348,9 @@ TEST(TableSettings, ThoseThatWouldChangeAnswersAreRefusedByNameUnlessIngested) {
            {"upsertConfig", R"({"upsertConfig": {"mode": "FULL"}})"},
            {"dedupConfig", R"({"dedupConfig": {}})"},
            {"filterConfig", R"({"ingestionConfig": {"filterConfig": {"filterFunction": "id>1"}}})"},
-           {"transformConfigs", R"({"ingestionConfig": {"transformConfigs": [{"columnName": "a"}]}})"},
-           {"quota.storage", R"({"quota": {"storage": "1G"}})"}}) {
+           {"transformConfigs",
+            R"({"ingestionConfig": {"transformConfigs": [{"columnName": "a"}]}})"},
+           {"query.useApproximateFunction", R"({"query": {"useApproximateFunction": true}})"}}) {
     TableConfig config = config_with(settings);
     const Status checked = check_table(config, table.schema);
     ASSERT_FALSE(checked) << name;
@@ -362,8 +366,11 @@ TEST(TableSettings, ThoseThatWouldChangeAnswersAreRefusedByNameUnlessIngested) {
 
 TEST(TableSettings, ATransformInTheSchemaIsRefusedWhenATableWouldUseIt) {
   TestCluster cluster(1);
-  ASSERT_EQ(cluster.call("POST", "/schemas", R"json({"schemaName": "t", "dimensionFieldSpecs":
-    [{"name": "id", "dataType": "INT", "transformFunction": "plus(a, 1)"}]})json").status, 200);
+  ASSERT_EQ(cluster
+                .call("POST", "/schemas", R"json({"schemaName": "t", "dimensionFieldSpecs":
+    [{"name": "id", "dataType": "INT", "transformFunction": "plus(a, 1)"}]})json")
+                .status,
+            200);
   EXPECT_THAT(cluster.call("POST", "/tables", dump_json(TableConfig::minimal_json(table_t))).body,
               HasSubstr("id.transformFunction"));
 }

@@ -17,20 +17,20 @@ namespace {
 
 /// Calls that went unrecorded, by the call that they came before: a schema to post.
 const std::map<std::string, std::string>& unrecorded_schemas() {
-  static const std::map<std::string, std::string> schemas = {
-      {"tables:6", "b"}, {"rebalance:1", "r"}, {"logical-tables:2", "l"}, {"logical-tables:31", "m"}};
+  static const std::map<std::string, std::string> schemas = {{"tables:6", "b"},
+                                                             {"rebalance:1", "r"},
+                                                             {"logical-tables:2", "l"},
+                                                             {"logical-tables:31", "m"}};
   return schemas;
 }
 
 /// Where the fake differs on purpose.
 bool is_left_out(const std::string& place, const std::string& path) {
   static const std::set<std::string> places = {
-      "logical-tables:1",   // It wants no schema.
-      "logical-tables:5",   // HTTP 400, where Pinot trips over a null.
-      "logical-tables:28",  // A quota is refused.
-      "logical-tables:29"};
-  return places.contains(place) || path.starts_with("/databases/") || path.starts_with("/quer") ||
-         path.starts_with("/clientQuery");
+      "logical-tables:1",  // It wants no schema.
+      "logical-tables:5",  // HTTP 400, where Pinot trips over a null.
+      "databases:15"};     // It names the rate that it refuses, where Pinot says null.
+  return places.contains(place) || path.starts_with("/quer") || path.starts_with("/clientQuery");
 }
 
 /// Whether every key that `ours` has is in `pinots`, with null or a value of the same kind.
@@ -64,7 +64,8 @@ class Replay {
 
  private:
   void prepare(const std::string& place) {
-    if (const auto schema = unrecorded_schemas().find(place); schema != unrecorded_schemas().end()) {
+    if (const auto schema = unrecorded_schemas().find(place);
+        schema != unrecorded_schemas().end()) {
       cluster_.call("POST", "/schemas", R"({"schemaName":")" + schema->second + R"(",
         "dimensionFieldSpecs":[{"name":"id","dataType":"INT"},{"name":"s","dataType":"STRING"}]})");
     }
@@ -114,9 +115,10 @@ class Replay {
     if (response.status != 200) {
       // Up to where Java's libraries, or Pinot's advice, begin to speak.
       const std::string text = pinots["error"];
-      const std::size_t end = std::min(
-          {text.find('\n'), text.find(" (index"), text.find("Unexpected end"), text.find("_OFFLINE_"),
-           text.starts_with("Invalid schema config") ? text.find('{') : text.size()});
+      const std::size_t end =
+          std::min({text.find('\n'), text.find(" (index"), text.find("Unexpected end"),
+                    text.find("_OFFLINE_"),
+                    text.starts_with("Invalid schema config") ? text.find('{') : text.size()});
       EXPECT_THAT(ours["error"].get<std::string>(), testing::StartsWith(text.substr(0, end)));
     } else if (path.find("rebalance") != std::string::npos) {
       EXPECT_EQ(ours["status"], pinots["status"]);
@@ -130,12 +132,17 @@ class Replay {
 
   /// Such as ports, times, Pinot's index defaults, and lists that Pinot leaves unordered.
   static bool has_details_of_its_own(const Json& call) {
-    static const std::set<std::string> last_words = {
-        "instances", "Server_localhost_8098", "Broker_localhost_8099", "a",        "a_OFFLINE",
-        "metadata",  "lineage?type=OFFLINE",  "databases"};
+    static const std::set<std::string> last_words = {"instances",
+                                                     "Server_localhost_8098",
+                                                     "Broker_localhost_8099",
+                                                     "a",
+                                                     "a_OFFLINE",
+                                                     "metadata",
+                                                     "lineage?type=OFFLINE",
+                                                     "databases"};
     const std::string path = call["path"];
-    const bool is_exact = path.starts_with("/schemas") || path == "/segments/a" ||
-                          path.starts_with("/v2");
+    const bool is_exact =
+        path.starts_with("/schemas") || path == "/segments/a" || path.starts_with("/v2");
     return call["method"] == "GET" && !is_exact && last_words.contains(split(path, '/').back());
   }
 

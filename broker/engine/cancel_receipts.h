@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "broker/runtime/address.h"
+#include "broker/runtime/signal.h"
+
+namespace cuvee {
+
+/// What servers say to the cancels of one query's requests. It outlives the query.
+struct CancelReceipts {
+  struct Receipt {
+    Address server;  ///< Its admin port.
+    std::optional<Result<int>>
+        status;  ///< HTTP's, or why there is none; unset while it is awaited.
+  };
+
+  std::deque<Receipt> all;
+  bool has_query_ended = false;  ///< After that, none is added.
+  Signal changed;
+
+  [[nodiscard]] bool is_complete() const {
+    return has_query_ended && std::ranges::all_of(all, [](const Receipt& receipt) {
+             return receipt.status.has_value();
+           });
+  }
+};
+
+}  // namespace cuvee

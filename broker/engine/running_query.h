@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "broker/engine/cancel_receipts.h"
+#include "broker/protocol/table_name.h"
+#include "broker/protocol/text.h"
+#include "broker/runtime/scope.h"
+#include "broker/sql/options.h"
+
+namespace cuvee {
+
+/// A query as those who list, cancel and count queries see it, whatever its dialect.
+struct RunningQuery {
+  std::int64_t id = 0;
+  std::string sql;
+  std::optional<std::string> client_id;
+  /// What the request calls its database, and what the cluster calls it. They can differ in case.
+  /// `database` is empty until it has been parsed.
+  std::string database_asked;
+  std::string database;
+  std::set<std::string> tables;      ///< Those routed so far, with their database.
+  std::set<std::string> quotas_met;  ///< A table that is read twice counts once.
+
+  Scope* work = nullptr;
+  bool is_cancelled = false;
+  std::shared_ptr<CancelReceipts> receipts = std::make_shared<CancelReceipts>();
+
+  /// Once it has been parsed. `header` is the Database header.
+  void describe(const std::string& header, const QueryOptions& options) {
+    if (const auto found = options.find("clientQueryId"); found != options.end()) {
+      client_id = found->second;
+    }
+    const auto option = options.find("database");
+    database_asked = header.empty() && option != options.end() ? option->second : header;
+    database = database_asked.empty() ? std::string(default_database) : database_asked;
+  }
+
+  /// Whether it is of the database in a Database header. Any query is, if that is empty.
+  [[nodiscard]] bool is_in(std::string_view header) const {
+    return header.empty() || header == database || header == database_asked ||
+           (database == default_database && equals_ignoring_case(header, default_database));
+  }
+};
+
+/// By id, and so oldest first.
+using RunningQueries = std::map<std::int64_t, RunningQuery*>;
+
+}  // namespace cuvee

@@ -1,0 +1,171 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "broker/protocol/segment_metadata.h"
+#include "broker/protocol/text.h"
+#include "broker/runtime/probe.h"
+#include "fakes/controller/rest.h"
+#include "fakes/controller/table_rules.h"
+
+namespace cuvee::fakes {
+namespace {
+
+constexpr const char* rate_key = "maxQueriesPerSecond";
+
+std::string spell_database(std::string_view name) {
+  return std::string(name.empty() || equals_ignoring_case(name, default_database) ? default_database
+                                                                                  : name);
+}
+
+/// The route's `{database}`. Only where `needs_header` does a missing header mean the default one.
+RestResult<std::string> database_in_path(const HttpRequest& request, bool needs_header) {
+  const std::string& name = request.path_value("database");
+  CUVEE_TRY(or_refuse(400, check_name("database", name)));
+  if (name.find('.') != std::string::npos) {
+    return Refusal{400, fmt::format("Database name '{}' cannot contain '.'", name)};
+  }
+  const std::string_view header = request.header("database").value_or("");
+  if ((needs_header || !header.empty()) && spell_database(header) != spell_database(name)) {
+    return Refusal{400, "Database config name and request context does not match"};
+  }
+  return spell_database(name);
+}
+
+Task<RestResult<std::vector<std::string>>> children_in(Transaction& store, std::string parent,
+                                                       std::string database) {
+  CUVEE_CO_ASSIGN(auto names, co_await store.children(std::move(parent)));
+  std::erase_if(names, [&](const std::string& name) { return database_of(name) != database; });
+  co_return names;
+}
+
+Task<Reply> delete_database(Transaction& store, const HttpRequest& request) {
+  const ClusterPaths& paths = store.paths();
+  CUVEE_CO_ASSIGN(const std::string database, database_in_path(request, false));
+  const std::string dry_run = to_lower(request.parameter("dryRun").value_or("false"));
+  if (dry_run != "true" && dry_run != "false") {
+    co_return Refusal{400, fmt::format("dryRun must be true or false, not '{}'", dry_run)};
+  }
+  CUVEE_CO_ASSIGN(const auto physical, co_await children_in(store, paths.table_config(), database));
+  CUVEE_CO_ASSIGN(const auto logical, co_await children_in(store, paths.logical_table(), database));
+  std::set<std::string> tables(physical.begin(), physical.end());
+  tables.insert(logical.begin(), logical.end());
+  const HttpResponse reply = json_reply(
+      {{"dryRun", dry_run == "true"}, {"deletedTables", tables}, {"failedTables", Json::array()}});
+  if (dry_run == "true" || tables.empty()) {
+    co_return reply;
+  }
+
+  for (const std::string& table : logical) {
+    store.remove(paths.logical_table(table));
+  }
+  for (const std::string& table : physical) {
+    CUVEE_CO_TRY(co_await remove_table(store, table));
+  }
+  CUVEE_CO_ASSIGN(const auto schemas, co_await children_in(store, paths.schema(), database));
+  for (const std::string& schema : schemas) {
+    if (tables.contains(schema) || tables.contains(with_table_type(schema, TableType::offline)) ||
+        tables.contains(with_table_type(schema, TableType::realtime))) {
+      store.remove(paths.schema(schema));
+    }
+  }
+  CUVEE_CO_ASSIGN(auto brokers, co_await ideal_state_of(store, std::string(broker_resource)));
+  std::erase_if(brokers.partitions,
+                [&](const auto& entry) { return tables.contains(entry.first); });
+  store.put(paths.ideal_state(broker_resource), brokers);
+  co_return reply;
+}
+
+Task<RestResult<DatabaseConfig>> database_config_of(Transaction& store, std::string database) {
+  CUVEE_CO_ASSIGN(const auto found,
+                  co_await store.find<DatabaseConfig>(store.paths().database_config(database)));
+  co_return DatabaseConfig{std::move(database), found ? found->quota : Quota{}};
+}
+
+Task<Reply> show_database_quotas(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string database, database_in_path(request, true));
+  CUVEE_CO_ASSIGN(const DatabaseConfig config, co_await database_config_of(store, database));
+  CUVEE_CO_ASSIGN(const auto bytes, co_await store.read(store.paths().cluster_config()));
+  Json quota = config.quota.to_json();
+  if (const Result<Record> cluster = decode_record(bytes.value_or(""));
+      cluster && !cluster->text("databaseMaxQueriesPerSecond").empty()) {
+    quota.emplace(rate_key, cluster->text("databaseMaxQueriesPerSecond"));
+  }
+  co_return json_reply(quota);
+}
+
+/// An empty parameter clears its quota, and a call with none clears both.
+Task<Reply> set_database_quotas(Transaction& store, const HttpRequest& request) {
+  CUVEE_CO_ASSIGN(const std::string database, database_in_path(request, true));
+  CUVEE_CO_ASSIGN(DatabaseConfig config, co_await database_config_of(store, database));
+  const bool sets_any = request.parameter(rate_key) || request.parameter("storage");
+  if (!sets_any && request.target.find('=') != std::string::npos) {
+    co_return Refusal{400, "The parameters of a quota are maxQueriesPerSecond and storage"};
+  }
+  Json quota = sets_any ? config.quota.to_json() : Json::object();
+  for (const char* key : {rate_key, "storage"}) {
+    if (const std::optional<std::string> value = request.parameter(key)) {
+      quota[key] = *value;
+    }
+  }
+  CUVEE_CO_ASSIGN(config.quota, or_refuse(500, Quota::from_json(quota)));
+  store.put(store.paths().database_config(database), config);
+  co_return status_reply(
+      fmt::format("Database quotas for database config {} successfully updated", database));
+}
+
+/// `subject` is as in "table t_OFFLINE". A segment that the upload refreshes does not count.
+Task<RestStatus> check_room(Transaction& store, std::vector<std::string> tables, Quota quota,
+                            std::string subject, ControllerDisk::Key upload, std::int64_t size) {
+  std::int64_t used = 0;
+  for (const std::string& table : tables) {
+    CUVEE_CO_ASSIGN(const auto segments,
+                    co_await store.find_all<SegmentMetadata>(store.paths().segment(table)));
+    for (const SegmentMetadata& segment : segments) {
+      if (table != upload.table || segment.name != upload.segment) {
+        used += std::clamp<std::int64_t>(segment.size_bytes.value_or(0), 0, INT32_MAX);
+      }
+    }
+  }
+  if (used + size > quota.storage_bytes().value_or(INT64_MAX)) {
+    CUVEE_PROBE("controller.storage_quota_exceeded");
+    co_return Refusal{
+        403, fmt::format("Quota check failed for segment: {} of table: {}, reason: "
+                         "its {} bytes and the {} in use pass the storage quota of "
+                         "{}, which is {}",
+                         upload.segment, upload.table, size, used, subject, quota.storage)};
+  }
+  co_return {};
+}
+
+}  // namespace
+
+Task<RestStatus> check_storage(Transaction& store, TableConfig table, ControllerDisk::Key upload,
+                               std::int64_t size) {
+  // Each quota's record is written again, so that of two uploads at once the later sees the
+  // earlier.
+  const ClusterPaths& paths = store.paths();
+  if (table.quota.storage_bytes()) {
+    CUVEE_CO_TRY(
+        co_await check_room(store, {table.name}, table.quota, "table " + table.name, upload, size));
+    store.put(paths.table_config(table.name), table);
+  }
+  CUVEE_CO_ASSIGN(const DatabaseConfig database,
+                  co_await database_config_of(store, std::string(database_of(upload.table))));
+  if (database.quota.storage_bytes()) {
+    CUVEE_CO_ASSIGN(auto tables, co_await children_in(store, paths.table_config(), database.name));
+    CUVEE_CO_TRY(co_await check_room(store, std::move(tables), database.quota,
+                                     "database " + database.name, upload, size));
+    store.put(paths.database_config(database.name), database);
+  }
+  co_return {};
+}
+
+void add_database_routes(Rest& rest) {
+  rest.add("DELETE", "/databases/{database}", delete_database);
+  rest.add("GET", "/databases/{database}/quotas", show_database_quotas);
+  rest.add("POST", "/databases/{database}/quotas", set_database_quotas);
+}
+
+}  // namespace cuvee::fakes
