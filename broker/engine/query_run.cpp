@@ -172,6 +172,7 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
                         .time_boundary = routed.time_filter};
     CUVEE_ASSIGN(std::optional<LeafRequest> asked, LeafRequest::make(request, member));
     if (!asked) {
+      response_.statistics.segments_pruned_by_broker += std::ssize(routed.routes->unavailable);
       for (const RouteUnit& unit : routed.routes->units) {
         response_.statistics.segments_pruned_by_broker += std::ssize(unit.segments);
       }

@@ -205,7 +205,6 @@ Task<Error> ServerLink::read_replies(Connection& connection) {
     const std::int64_t id = metadata ? metadata->number(MetadataKey::request_id) : 0;
     if (id == 0) {
       // It could be the reply to any request here, so none of them can be waited for.
-      CUVEE_PROBE("link.reply_without_id");
       co_return invalid(metadata ? "the reply names no request" : metadata.error().message);
     }
     if (const auto found = connection.exchanges.find(id); found != connection.exchanges.end()) {
