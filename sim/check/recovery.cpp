@@ -42,7 +42,7 @@ bool lacks_a_member(const Reading& reading) {
 bool lacks_a_boundary(const Reading& reading) {
   return reading.is_hybrid && std::ranges::none_of(reading.sources, [](const Source& source) {
            const TableMoment& moment = source.history->moments().latest();
-           return source.sets_boundary &&
+           return source.sets_boundary && moment.exists && moment.enabled &&
                   (moment.boundary_ms ||
                    std::ranges::any_of(moment.segments, [](const auto& entry) {
                      return entry.second.end_time_ms.has_value();

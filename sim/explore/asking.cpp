@@ -36,6 +36,10 @@ Subject draw_subject(const std::string& cluster, const Stage& stage, Dice& dice)
 }
 
 ColumnPool draw_virtual_column(const Stage& stage, Dice& dice) {
+  if (dice.percent(15)) {
+    return {{.name = "$docId", .type = Type::int32},
+            {Value::int32(0), Value::int32(1), Value::int32(3)}};
+  }
   ColumnPool pool{.field = {.name = dice.one_of({"$clusterName", "$hostName", "$segmentName"})}};
   std::vector<std::string> names = stage.roster.clusters();
   if (pool.field.name == "$hostName") {
@@ -62,6 +66,9 @@ Settings draw_options(const Subject& subject, Dice& dice) {
   }
   if (dice.percent(25)) {
     options["enableNullHandling"] = "true";
+  }
+  if (dice.percent(10)) {
+    options["ignoreMissingSegments"] = "true";  // Servers then skip them in silence.
   }
   if (dice.percent(1)) {
     options["numGroupsLimit"] = "3";

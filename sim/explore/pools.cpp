@@ -23,6 +23,12 @@ ColumnPool make_pool(std::string name, Type type, Value (*make)(T),
   return pool;
 }
 
+Value text_list(std::vector<std::string> texts) {
+  std::vector<Value> elements;
+  std::ranges::transform(texts, std::back_inserter(elements), Value::string);
+  return Value::array(Type::string_array, std::move(elements));
+}
+
 ColumnPool draw_time_pool(Dice& dice) {
   ColumnPool pool{.field = {.name = "ts",
                             .type = dice.one_of({Type::int32, Type::int32, Type::int64,
@@ -62,6 +68,8 @@ Pools draw_pools(Dice& dice) {
       make_pool("item", Type::int32, Value::int32, {1, 2, 3, 4, 0, -1, INT32_MAX}),
       make_pool("price", Type::float64, Value::float64, {0.5, 1.25, 2, 9.875, 0, -1.5, 1e7}),
       make_pool("weight", Type::float32, Value::float32, {0.25F, 1, 3.5F, -8}),
+      make_pool("tags", Type::string_array, text_list,
+                {{"red"}, {"red", "dry"}, {"old", "old"}, {"white", "dry", "old"}}),
       make_pool("paid", Type::boolean, Value::boolean, {true, false}),
       make_pool("serial", Type::int64, Value::int64,
                 {1, 7, INT64_MAX, INT64_MIN + 1, 9'007'199'254'740'992, 9'007'199'254'740'993})};
@@ -75,7 +83,7 @@ Pools draw_pools(Dice& dice) {
     if (values.size() >= 2) {
       pool.values = std::move(values);
     }
-    if (has_nulls && dice.percent(60)) {
+    if (has_nulls && !is_array(pool.field.type) && dice.percent(60)) {
       pool.values.push_back(Value::null(pool.field.type));
       // A null metric is zero, where a dimension would be the least value of its type.
       if (is_numeric(pool.field.type) && pool.field.type != Type::int32) {

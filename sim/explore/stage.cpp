@@ -158,6 +158,9 @@ class FederationMaker {
     sometimes(10, "cuvee.broker.retries", {0, 1});
     sometimes(5, "cuvee.broker.max.server.requests", {1, 2});
     if (dice_.percent(40)) {
+      scenario.config["pinot.server.enable.query.cancellation"] = "true";
+    }
+    if (dice_.percent(40)) {
       scenario.network.local = dice_.one_of<Duration>({0ms, 1ms, 5ms});
       scenario.network.remote = dice_.one_of<Duration>({0ms, 5ms, 20ms, 80ms});
       scenario.network.jitter_percent = dice_.one_of({0, 10, 100});

@@ -8,6 +8,8 @@
 #include <array>
 #include <cmath>
 
+#include "broker/protocol/text.h"
+
 namespace cuvee::sim {
 namespace {
 
@@ -27,11 +29,23 @@ std::string quote_text(const std::string& text) {
   return "'" + absl::StrReplaceAll(text, {{"'", "''"}, {"${", "$${"}}) + "'";
 }
 
+bool is_list_of_texts(const ColumnPool& pool) {
+  // In a model, the columns of json_each would hide a column of one of these names.
+  static constexpr std::array<std::string_view, 10> hidden = {
+      "key", "value", "type", "atom", "id", "parent", "fullkey", "path", "json", "root"};
+  return pool.field.type == Type::string_array &&
+         std::ranges::count(hidden, to_lower(pool.field.name)) == 0 &&
+         std::ranges::none_of(pool.values, [](const Value& value) {
+           return value.is_null() || value.elements().empty();
+         });
+}
+
 }  // namespace
 
 std::string spell_name(const std::string& name) {
-  static constexpr std::array<std::string_view, 10> safe = {
-      "region", "amount", "item", "price", "weight", "paid", "serial", "ts", "sales", "stock"};
+  static constexpr std::array<std::string_view, 11> safe = {"tags",  "region", "amount", "item",
+                                                            "price", "weight", "paid",   "serial",
+                                                            "ts",    "sales",  "stock"};
   const bool is_word = std::ranges::all_of(name, [](char letter) {
     return absl::ascii_islower(static_cast<unsigned char>(letter)) || letter == '_';
   });
@@ -58,6 +72,9 @@ TermMaker::TermMaker(const Pools& columns, bool null_handling, Dice& dice)
   for (const ColumnPool& pool : columns) {
     if (can_query(pool)) {
       columns_.push_back(&pool);
+    }
+    if (is_list_of_texts(pool)) {
+      lists_.push_back(&pool);
     }
     if (pool.is_tame()) {
       tame_.push_back(&pool);
@@ -91,6 +108,13 @@ Term TermMaker::number(int depth) {
   if (depth == 0 || dice_.percent(50)) {
     return column(*dice_.pick(tame_));
   }
+  if (dice_.percent(15)) {
+    const bool is_whole = dice_.percent(50);
+    return {Sort::number,
+            is_whole ? "CAST({0} AS LONG)" : "CAST({0} AS DOUBLE)",
+            is_whole ? "CAST({0} AS INTEGER)" : "CAST({0} AS REAL)",
+            {number(depth - 1)}};
+  }
   if (dice_.percent(40)) {
     const std::string operation = dice_.one_of({"+ {1}", "- {1}"});
     return arithmetic(Sort::number, operation, {number(depth - 1), number(depth - 1)});
@@ -117,13 +141,35 @@ Term TermMaker::output() {
 
 std::string TermMaker::relation() { return dice_.one_of({"=", "<>", "!=", "<", "<=", ">", ">="}); }
 
+Term TermMaker::element_match(const ColumnPool& pool) {
+  const Term element =
+      alike(Sort::other, quote_text(dice_.pick(dice_.pick(pool.values).elements()).as_text()));
+  const std::string sign = dice_.one_of({"=", "=", "<>", ">", "<="});
+  // One element is enough, but <> speaks of all.
+  const std::string model =
+      fmt::format("{}EXISTS (SELECT 1 FROM json_each({{0}}) WHERE value {} {{1}})",
+                  sign == "<>" ? "NOT " : "", sign == "<>" ? "=" : sign);
+  return {Sort::condition, "{0} " + sign + " {1}", model, {column(pool), element}};
+}
+
 Term TermMaker::text_match(const ColumnPool& pool) {
+  if (dice_.percent(25)) {
+    const auto [expression, glob] = dice_.one_of<std::pair<std::string, std::string>>(
+        {{"^[A-M]", "[A-M]*"}, {"o", "*o*"}, {"^N.", "N?*"}});
+    return {Sort::condition,
+            "REGEXP_LIKE({0}, '" + expression + "')",
+            "{0} GLOB '" + glob + "'",
+            {column(pool)}};
+  }
   const std::string pattern = dice_.one_of({"c%", "%A", "N_", "%o%", "%", "_%'%", "", "__"});
   const std::string negation = dice_.percent(25) ? "NOT " : "";
   return alike(Sort::condition, "{0} " + negation + "LIKE " + quote_text(pattern), {column(pool)});
 }
 
 Term TermMaker::comparison() {
+  if (!lists_.empty() && dice_.percent(20)) {
+    return element_match(*dice_.pick(lists_));
+  }
   const ColumnPool& pool = *dice_.pick(columns_);
   const int kind = dice_.between(0, 99);
   const std::string negation = dice_.percent(30) ? "NOT " : "";
@@ -135,6 +181,10 @@ Term TermMaker::comparison() {
   if (kind < 24 && pool.field.type != Type::boolean) {
     return alike(Sort::condition, "{0} " + negation + "BETWEEN {1} AND {2}",
                  {column(pool), literal(pool), literal(pool)});
+  }
+  if (kind < 34 && pool.field.type == Type::boolean) {
+    const std::string truth = dice_.one_of({"TRUE", "FALSE"});
+    return alike(Sort::condition, "{0} IS " + negation + truth, {column(pool)});
   }
   if (kind < 34 && pool.field.type == Type::string) {
     return text_match(pool);
@@ -169,11 +219,12 @@ Term TermMaker::condition(int depth) {
 }
 
 Term TermMaker::numeric_aggregate(const std::string& of, Term operand) {
-  const std::string sql = of + "({0})";
-  std::string model = of + "(1.0 * {0})";
-  // Without null handling, Pinot gives numbers for no rows.
-  if (!null_handling_) {
-    model = of == "SUM" ? "TOTAL({0})"
+  const std::string distinct = (of == "SUM" || of == "AVG") && dice_.percent(10) ? "DISTINCT " : "";
+  const std::string sql = of + "(" + distinct + "{0})";
+  std::string model = of + "(" + distinct + "1.0 * {0})";
+  // Without null handling, Pinot gives numbers for no rows: NaN for AVG(DISTINCT).
+  if (!null_handling_ && (of != "AVG" || distinct.empty())) {
+    model = of == "SUM" ? "TOTAL(" + distinct + "{0})"
                         : fmt::format("IFNULL({}, {}9e999)", model, of == "MIN" ? "" : "-");
   }
   return {Sort::aggregate, sql, std::move(model), {std::move(operand)}};

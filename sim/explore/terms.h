@@ -33,12 +33,14 @@ class TermMaker {
   Term number(int depth);
   Term comparison();
   Term text_match(const ColumnPool& pool);
+  Term element_match(const ColumnPool& pool);
   /// `of` is SUM, MIN, MAX or AVG.
   Term numeric_aggregate(const std::string& of, Term operand);
   std::string relation();
 
   std::vector<const ColumnPool*> columns_;
   std::vector<const ColumnPool*> tame_;
+  std::vector<const ColumnPool*> lists_;  ///< Multi-value columns, which only conditions use.
   bool null_handling_;
   Dice& dice_;
 };
