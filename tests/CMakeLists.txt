@@ -60,6 +60,8 @@ cuvee_pytests(live/serving)
 cuvee_pytests(live/process)
 cuvee_pytests(live/examples)
 cuvee_pytests(live/load)
+# At full rate, a build with sanitizers would give nothing but timeouts.
+set_property(TEST load APPEND PROPERTY ENVIRONMENT "CUVEE_LOAD_PAUSE=$<IF:$<CONFIG:Debug>,4,0.05>")
 cuvee_pytests(live/scenarios)
 # Their deadlines leave no room for another test on a small machine.
 set_tests_properties(load scenarios PROPERTIES RUN_SERIAL TRUE)

@@ -8,6 +8,7 @@ import re
 import statistics
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,7 +18,7 @@ from support.programs import FEDERATED, TOTAL, Answer, Broker, Federation, event
 
 SECONDS = int(os.environ.get("CUVEE_LOAD_SECONDS", "120"))
 CONNECTIONS = 256
-PAUSE = 0.05
+PAUSE = float(os.environ.get("CUVEE_LOAD_PAUSE", "0.05"))  # Between a connection's queries.
 CITIES = 60
 REVENUES = range(3_000)  # For each cluster. Enough rows for work to go to the pool's threads.
 
@@ -86,6 +87,7 @@ async def query_until(end, url, first, outcomes):
     """Any reply but a right or a flagged answer fails, and so does none."""
     broker = urlsplit(url)
     reader, writer = await asyncio.open_connection(broker.hostname, broker.port)
+    await asyncio.sleep(PAUSE * first * 2 / CONNECTIONS)
     for sql, rows in itertools.islice(itertools.cycle(QUERIES), first, None):
         body = json.dumps({"sql": sql})
         head = f"POST /query/sql HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
@@ -154,8 +156,20 @@ def test_under_load_and_faults_answers_are_right_or_flagged_and_usage_is_flat(fe
             eventually(lambda asked=program: asked.ask(TOTAL), (QUERIES[0][1], set()), seconds=15)
             assert_flat(samples)
         for counts in outcomes.values():
-            assert counts["right"] > 0
+            assert counts["right"] > counts.total() / 20
             assert counts[510] > 0
+
+
+def test_large_merges_run_side_by_side_on_the_brokers_threads(federation, tmp_path):
+    sql = FEDERATED + (
+        "SET timeoutMs=50000; SELECT revenue, SUM(revenue) FROM sales "
+        "GROUP BY revenue ORDER BY SUM(revenue) DESC LIMIT 1"
+    )
+    with Broker.federating(tmp_path, zookeepers_of(federation)) as broker:
+        with ThreadPoolExecutor(8) as pool:
+            answers = list(pool.map(broker.ask, [sql] * 16))
+        assert answers == [([[REVENUES[-1], 3 * REVENUES[-1]]], set())] * 16
+        assert len(os.listdir(f"/proc/{broker.process.pid}/task")) > 2
 
 
 def test_resets_leave_nothing_behind(sample):
