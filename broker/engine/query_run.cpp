@@ -67,6 +67,9 @@ Task<Result<BrokerResponse, Rejection>> QueryRun::answer() {
   if (!status) {
     errors.insert(errors.begin(), status.error());
   }
+  if (federation_.policy == Policy::pinot && response_.statistics.servers_queried == 0) {
+    missing_clusters_.clear();
+  }
   errors.insert(errors.end(), missing_clusters_.begin(), missing_clusters_.end());
   if (response_.rows && is_set("dropResults")) {
     response_.dropped_row_count = static_cast<std::int64_t>(response_.rows->row_count());
@@ -146,7 +149,8 @@ QueryResult<QueryRoute> QueryRun::route(const std::string& table) {
   TableReference reference{.name = table,
                            .header_database = request_.database,
                            .name_case = engine_.settings().name_case};
-  if (const std::string* database = option("database")) {
+  if (const std::string* database = option("database");
+      database != nullptr && federation_.policy != Policy::pinot) {
     reference.option_database = *database;
   }
   CUVEE_ASSIGN(const NamedTable named, look_up_table(*federation_.local.snapshot, reference));
@@ -196,7 +200,8 @@ ScatterSettings QueryRun::scatter_settings(const QueryRoute& route) const {
           .turn = is_set("useFixedReplica") ? 0 : static_cast<std::uint64_t>(id_),
           .retries = engine_.settings().retries,
           .deadline = began_ + 1ms * std::clamp<std::int64_t>(timeout_ms, 1, timeout_ms_max),
-          .receipts = running_.receipts};
+          .receipts = running_.receipts,
+          .policy = federation_.policy};
 }
 
 Task<QueryStatus> QueryRun::merge(Plan plan, Harvest harvest, Instant deadline) {

@@ -89,15 +89,33 @@ std::vector<Share> Scatter::divide(std::span<const Source> sources) {
 Task<Harvest> Scatter::gather(std::vector<Share> shares) {
   std::vector<std::optional<Harvest>> parts(shares.size());
   Signal unheeded;
+  bool is_abandoned = false;
   Scope readers(runtime_);
   for (std::size_t index = 0; index < shares.size(); ++index) {
-    readers.spawn(run_into(read_share(std::move(shares[index])), parts[index], unheeded));
+    Share& share = shares[index];
+    readers.spawn(run_into(settings_.policy == Policy::pinot
+                               ? read_or_abandon(std::move(share), readers, is_abandoned)
+                               : read_share(std::move(share)),
+                           parts[index], unheeded));
   }
   co_await readers.join();
   // In the order of the shares, so that the answer does not depend on who was quickest.
   Harvest harvest;
   for (std::optional<Harvest>& part : parts) {
     harvest.add(*std::move(part));
+  }
+  co_return harvest;
+}
+
+Task<Harvest> Scatter::read_or_abandon(Share share, Scope& readers, bool& is_abandoned) {
+  Harvest harvest = co_await read_share(std::move(share));
+  for (Lapse& lapse : harvest.lapses) {
+    if (is_abandoned) {
+      lapse = {lapse.origin, Lapse::Kind::silent};
+    } else if (lapse.kind == Lapse::Kind::unreachable) {
+      is_abandoned = true;
+      readers.cancel();
+    }
   }
   co_return harvest;
 }
@@ -233,7 +251,7 @@ Scatter::Reassignment Scatter::reassign(const Share& share) {
 
 ReplicaChoice Scatter::replica_choice() {
   return {.turn = settings_.turn, .is_suspect = [this](const ServerEndpoint& server) {
-            return pool_.link(server).should_avoid();
+            return settings_.policy != Policy::pinot && pool_.link(server).should_avoid();
           }};
 }
 

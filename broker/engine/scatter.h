@@ -8,6 +8,7 @@
 
 #include "broker/engine/harvest.h"
 #include "broker/engine/server_pool.h"
+#include "broker/protocol/policy.h"
 #include "broker/routing/assign.h"
 
 namespace cuvee {
@@ -21,6 +22,7 @@ struct ScatterSettings {
   std::size_t retries = 0;
   Instant deadline;
   std::shared_ptr<CancelReceipts> receipts = {};
+  Policy policy = Policy::cuvee;
 };
 
 /// What one server is asked for in one request.
@@ -57,6 +59,8 @@ class Scatter {
   };
 
   Task<Harvest> read_share(Share share);
+  /// As Pinot: the first refused connection ends the wait for every other server.
+  Task<Harvest> read_or_abandon(Share share, Scope& readers, bool& is_abandoned);
   Task<Attempt> attempt(const Share& share);
   [[nodiscard]] InstanceRequest make_request(const Share& share);
   [[nodiscard]] Reassignment reassign(const Share& share);

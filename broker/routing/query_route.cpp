@@ -166,11 +166,17 @@ std::shared_ptr<const Schema> logical_schema(const FederationView& federation,
   return nullptr;
 }
 
+/// Pinot's broker does not read the flag.
+bool spans_clusters(const FederationView& federation, const LogicalTableConfig& logical,
+                    const std::string& member) {
+  return federation.policy == Policy::pinot || logical.members.at(member).multi_cluster;
+}
+
 /// Adds the copies of one member, or the 190 that it is owed.
 void find_copies(const FederationView& federation, const LogicalTableConfig& logical,
                  const std::string& name, bool across_clusters, std::vector<TableCopy>& copies,
                  QueryRoute& route) {
-  const bool is_shared = logical.members.at(name).multi_cluster;
+  const bool is_shared = spans_clusters(federation, logical, name);
   const bool sets_boundary =
       logical.time_boundary && std::ranges::count(logical.time_boundary->included_tables, name) > 0;
   const std::size_t known = copies.size();
@@ -184,12 +190,12 @@ void find_copies(const FederationView& federation, const LogicalTableConfig& log
   for (const ClusterView& remote : federation.remotes) {
     if (is_shared && across_clusters) {
       may_be_elsewhere |= !remote.is_available;
-      if (remote.is_available) {
+      if (remote.is_available && (!remote.discovered || remote.discovered->tables.find(name))) {
         look_in(remote);
       }
     }
   }
-  if (copies.size() == known && !may_be_elsewhere) {
+  if (copies.size() == known && !may_be_elsewhere && federation.policy != Policy::pinot) {
     CUVEE_PROBE("route.member_missing");
     route.errors.push_back(
         {ErrorCode::table_does_not_exist,
@@ -224,6 +230,9 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
   }
   route.schema = logical_schema(federation, *named.logical);
   route.timeout_ms = logical.timeout_ms();
+  if (copies.empty() && federation.policy == Policy::pinot) {
+    return named_error(ErrorCode::table_does_not_exist);
+  }
   if (copies.empty() && route.errors.empty() && (!across_clusters || logical.members.empty())) {
     return named_error(ErrorCode::table_does_not_exist,
                        fmt::format("Logical table '{}' has no member in cluster '{}'. Set "
@@ -262,8 +271,9 @@ std::vector<QueryError> missing_clusters(const FederationView& federation, const
     missing[federation.local.name] = "Cluster";
   }
   if (across_clusters && table.logical &&
-      std::ranges::any_of(table.logical->config.members,
-                          [](const auto& member) { return member.second.multi_cluster; })) {
+      std::ranges::any_of(table.logical->config.members, [&](const auto& member) {
+        return spans_clusters(federation, table.logical->config, member.first);
+      })) {
     for (const ClusterView& remote : federation.remotes) {
       if (!remote.is_available) {
         missing[remote.name] = "Remote cluster";

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/protocol/policy.h"
 #include "broker/routing/table_lookup.h"
 #include "broker/routing/table_routes.h"
 #include "broker/routing/time_boundary.h"
@@ -17,6 +18,8 @@ struct ClusterView {
   ClusterSnapshotPtr snapshot;
   bool is_available = true;
   std::shared_ptr<RouteCache> cache = std::make_shared<RouteCache>();
+  /// If set, only the tables that this earlier snapshot has are members of logical tables.
+  ClusterSnapshotPtr discovered = {};
 };
 
 /// Every cluster as one query sees it, from its beginning to its end.
@@ -24,6 +27,7 @@ struct FederationView {
   ClusterView local;
   std::vector<ClusterView> remotes = {};
   Instant now = {};
+  Policy policy = Policy::cuvee;
 };
 
 /// One physical table of one cluster that a query reads.

@@ -25,7 +25,7 @@ EngineSettings engine_settings(const BrokerConfig& config, const std::string& id
           .tags = config.tags,
           .name_case = config.case_insensitive ? NameCase::ignored : NameCase::exact,
           .timeout = config.timeout,
-          .retries = config.retries,
+          .retries = config.policy == Policy::pinot ? 0 : config.retries,
           .running_queries_max = config.running_queries_max,
           .takes_cancels = config.takes_cancels,
           .cancels_one_duplicate = config.cancels_one_duplicate};
@@ -103,6 +103,20 @@ class BrokerProgram final : public Broker {
       }
     }
     return servers;
+  }
+
+  [[nodiscard]] std::string cluster_at(const Address& address) const override {
+    FederationView federation = clusters_.view();
+    federation.remotes.push_back(federation.local);
+    for (const ClusterView& cluster : federation.remotes) {
+      for (const auto& [id, instance] : cluster.snapshot->instances.all()) {
+        if (instance->address.host == address.host &&
+            (instance->address.port == address.port || instance->admin_port == address.port)) {
+          return cluster.name;
+        }
+      }
+    }
+    return {};
   }
 
  private:

@@ -41,6 +41,8 @@ class Broker : public Program {
   /// cluster or a remote. Nothing if that cluster is unavailable or lacks the table.
   [[nodiscard]] virtual std::optional<Replicas> replicas(std::string_view cluster,
                                                          std::string_view table) = 0;
+  /// The cluster that has an instance on that host, with that query or admin port; or empty.
+  [[nodiscard]] virtual std::string cluster_at(const Address& address) const = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Broker> make_broker(Runtime& runtime, BrokerConfig config,

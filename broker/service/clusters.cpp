@@ -8,6 +8,7 @@ namespace cuvee {
 namespace {
 
 constexpr Duration remotes_wait_max = 5s;
+constexpr Duration pinots_discovery_period = 10s;
 
 }  // namespace
 
@@ -31,7 +32,10 @@ Task<bool> FollowedCluster::wait_until_available(bool wanted, Instant deadline) 
 }
 
 Clusters::Clusters(Runtime& runtime, const BrokerConfig& config)
-    : runtime_(runtime), local_(runtime, config.local, config.session_timeout), tasks_(runtime) {}
+    : runtime_(runtime),
+      policy_(config.policy),
+      local_(runtime, config.local, config.session_timeout),
+      tasks_(runtime) {}
 
 Task<> Clusters::connect_remotes(BrokerConfig config) {
   tasks_.spawn(log_changes(local_, true));
@@ -69,7 +73,14 @@ Task<> Clusters::connect_remotes(BrokerConfig config) {
       log(LogLevel::error, fmt::format("Failed to connect to cluster '{}' at ZK: {}",
                                        remote.address().name, remote.address().zookeeper));
     }
-    tasks_.spawn(log_changes(remote, is_available));
+    if (policy_ == Policy::cuvee) {
+      tasks_.spawn(log_changes(remote, is_available));
+    } else if (is_available) {
+      discovered_[remote.address().name] = remote.view().snapshot;
+    }
+  }
+  if (!discovered_.empty()) {
+    tasks_.spawn(discover_tables());
   }
   log(LogLevel::info, fmt::format("Connected to {}/{} remote clusters: [{}]", connected.size(),
                                   names.size(), fmt::join(connected, ", ")));
@@ -81,11 +92,33 @@ Task<> Clusters::connect_remotes(BrokerConfig config) {
 }
 
 FederationView Clusters::view() const {
-  FederationView federation{.local = local_.view(), .now = runtime_.now()};
+  FederationView federation{.local = local_.view(), .now = runtime_.now(), .policy = policy_};
   for (const FollowedCluster& remote : remotes_) {
     federation.remotes.push_back(remote.view());
   }
+  if (policy_ == Policy::pinot) {
+    // Pinot settles once which clusters it has. With no remote, it forgets that it should have any.
+    federation.local.is_available = true;
+    for (ClusterView& remote : federation.remotes) {
+      const auto found = discovered_.find(remote.name);
+      remote.is_available = found != discovered_.end();
+      remote.discovered = remote.is_available ? found->second : nullptr;
+    }
+    if (discovered_.empty()) {
+      federation.remotes.clear();
+    }
+  }
   return federation;
+}
+
+Task<> Clusters::discover_tables() {
+  while (co_await runtime_.sleep(pinots_discovery_period)) {
+    for (const FollowedCluster& remote : remotes_) {
+      if (const auto found = discovered_.find(remote.address().name); found != discovered_.end()) {
+        found->second = remote.view().snapshot;
+      }
+    }
+  }
 }
 
 Task<> Clusters::close() {

@@ -45,8 +45,12 @@ class Clusters {
  private:
   Task<> log_changes(FollowedCluster& cluster, bool is_available);
   void log_connected(const FollowedCluster& cluster);
+  Task<> discover_tables();
 
   Runtime& runtime_;
+  Policy policy_;
+  /// Under Policy::pinot: the remotes that were read at start-up, as they were last looked at.
+  NameMap<ClusterSnapshotPtr> discovered_;
   FollowedCluster local_;
   std::list<FollowedCluster> remotes_;
   Scope tasks_;

@@ -262,7 +262,9 @@ Result<BrokerConfig> merge_cluster_config(const BrokerConfig& config,
       merged.emplace(key, value);
     }
   }
-  return read_broker_config(std::move(merged));
+  CUVEE_ASSIGN(BrokerConfig result, read_broker_config(std::move(merged)));
+  result.policy = config.policy;
+  return result;
 }
 
 }  // namespace cuvee

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "broker/protocol/policy.h"
 #include "broker/runtime/address.h"
 #include "broker/runtime/result.h"
 #include "broker/runtime/time.h"
@@ -54,6 +55,8 @@ struct BrokerConfig {
   bool takes_cancels = false;  ///< pinot.broker.enable.query.cancellation; `join` unless it is set
   bool cancels_one_duplicate = false;  ///< cuvee.cancel.duplicates
   AccessRules access;                  ///< pinot.broker.access.control.*
+
+  Policy policy = Policy::cuvee;
 
   /// For the log: keys that have no effect here, and settings that are probably mistakes.
   std::vector<std::string> warnings;

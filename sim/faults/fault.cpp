@@ -53,6 +53,30 @@ constexpr Grammar grammars[] = {
 
 const Grammar& grammar_of(FaultKind kind) { return grammars[static_cast<int>(kind)]; }
 
+/// Faults are applied at our end of a link, so a link must have such an end.
+Status check_spares_real_nodes(const Fault& fault, Reach reach, const NodeSet& nodes,
+                               const Roster& roster) {
+  if (fault.kind == FaultKind::expire) {
+    CUVEE_TRY(roster.check_fake(fault.peer));
+  }
+  const auto is_far = [&](const std::string& node) { return roster.far_ends().contains(node); };
+  const auto far = std::ranges::find_if(nodes, is_far);
+  if (far != nodes.end() && reach != Reach::anything) {
+    return roster.check_fake(far->substr(0, far->find('/')));
+  }
+  const auto is_not_ours = [&](const std::string& node) {
+    return is_far(node) || node == outside_name;
+  };
+  if (const Result<NodeSet> peers = roster.resolve(fault.peer);
+      peers && (far != nodes.end() || std::ranges::any_of(*peers, is_far)) &&
+      std::ranges::all_of(nodes, is_not_ours) && std::ranges::all_of(*peers, is_not_ours)) {
+    return invalid(
+        fmt::format("no link between '{}' and '{}' has a node of this scenario at one end",
+                    fault.target, fault.peer));
+  }
+  return {};
+}
+
 /// Hands out the words of a text, and knows where the last one began.
 class WordReader {
  public:
@@ -85,6 +109,9 @@ class FaultParser {
     CUVEE_TRY(read_kind());
     for (const Operand operand : grammar_of(fault_.kind).operands) {
       CUVEE_TRY(read_operand(operand));
+    }
+    if (!fault_.peer.empty()) {
+      CUVEE_TRY(check_target());
     }
     NodeSet seen;
     for (std::string_view word = words_.next(); !word.empty(); word = words_.next()) {
@@ -306,7 +333,11 @@ std::string to_string(const Trigger& trigger) {
 Result<NodeSet> nodes_under(const Fault& fault, const Roster& roster) {
   const Reach reach = fault.http ? Reach::brokers : grammar_of(fault.kind).reach;
   CUVEE_ASSIGN(NodeSet nodes, roster.resolve(fault.target));
+  CUVEE_TRY(check_spares_real_nodes(fault, reach, nodes, roster));
   std::erase_if(nodes, [&](const std::string& node) {
+    if (roster.far_ends().contains(node)) {
+      return false;
+    }
     return node == outside_name ? reach != Reach::anything && reach != Reach::watchers
                                 : !is_in_reach(reach, (*roster.find(node))->role);
   });

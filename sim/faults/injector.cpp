@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "sim/faults/words.h"
 #include "sim/kernel/testbed.h"
@@ -91,6 +92,7 @@ Task<Status> Injector::apply(Fault fault) {
 Result<ActiveFault> Injector::resolve(const Fault& fault) const {
   ActiveFault active{.fault = fault};
   if (fault.kind == FaultKind::heal && fault.target.empty()) {
+    active.nodes = roster_.far_ends();
     active.nodes.emplace(outside_name);
     for (const Roster::Member& member : roster_.members()) {
       active.nodes.insert(member.name);
@@ -99,6 +101,8 @@ Result<ActiveFault> Injector::resolve(const Fault& fault) const {
   }
   CUVEE_ASSIGN(active.nodes, nodes_under(fault, roster_));
   if (fault.kind == FaultKind::isolate) {
+    std::ranges::set_difference(roster_.far_ends(), active.nodes,
+                                std::inserter(active.peers, active.peers.end()));
     for (const Roster::Member& member : roster_.members()) {
       if (!active.nodes.contains(member.name)) {
         active.peers.insert(member.name);

@@ -8,14 +8,11 @@
 #include "sim/kernel/links.h"
 
 namespace cuvee::sim {
-namespace {
 
 std::string group_name(std::string_view cluster, Role role) {
   constexpr std::string_view groups[] = {"zk", "controller", "servers", "brokers"};
   return fmt::format("{}/{}", cluster, groups[static_cast<int>(role)]);
 }
-
-}  // namespace
 
 std::string node_name(std::string_view cluster, Role role, int number) {
   constexpr std::string_view stems[] = {"zk", "controller", "server", "broker"};
@@ -32,6 +29,24 @@ void Roster::add_cluster(const std::string& cluster, int zookeepers, int servers
       members_.push_back({node_name(cluster, role, number), cluster, role, number});
     }
   }
+}
+
+void Roster::add_real_cluster(const std::string& cluster, int brokers) {
+  clusters_.push_back(cluster);
+  far_ends_.insert({group_name(cluster, Role::zookeeper), group_name(cluster, Role::server)});
+  for (int number = 1; number <= brokers; ++number) {
+    members_.push_back({node_name(cluster, Role::broker, number), cluster, Role::broker, number});
+  }
+}
+
+Status Roster::check_fake(std::string_view cluster) const {
+  if (far_ends_.contains(group_name(cluster, Role::zookeeper))) {
+    return invalid(
+        fmt::format("{} is a real cluster: a scenario can query it and break its own "
+                    "links to it, and nothing else",
+                    cluster));
+  }
+  return {};
 }
 
 Result<const Roster::Member*> Roster::find(std::string_view node) const {
@@ -55,10 +70,16 @@ Result<NodeSet> Roster::resolve(std::string_view name) const {
       nodes.insert(member.name);
     }
   }
+  for (const std::string& end : far_ends_) {
+    if (name == end || name == end.substr(0, end.find('/'))) {
+      nodes.insert(end);
+    }
+  }
   if (!nodes.empty()) {
     return nodes;
   }
   std::vector<std::string> names = clusters_;
+  names.insert(names.end(), far_ends_.begin(), far_ends_.end());
   names.emplace_back(outside_name);
   for (const Member& member : members_) {
     names.push_back(member.name);

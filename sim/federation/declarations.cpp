@@ -124,7 +124,10 @@ fakes::DeclaredLogicalTable declare_logical_table(const Scenario& scenario,
     for (const std::string& name : typed_names(scenario, member.table)) {
       const Copies copies(scenario, cluster, name);
       const bool is_here = copies.local != nullptr;
-      const bool multi_cluster = member.multi_cluster.value_or(!is_here || copies.all.size() > 1);
+      // What a real cluster holds is not known, so it may have a copy.
+      const bool multi_cluster = member.multi_cluster.value_or(
+          !is_here || copies.all.size() > 1 ||
+          std::ranges::any_of(scenario.clusters, &ClusterSpec::is_real));
       if (!multi_cluster && !is_here && !copies.all.empty()) {
         continue;
       }
@@ -185,6 +188,9 @@ Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& c
                      {"pinot.broker.instance.id", instance_id(InstanceType::broker, address)},
                      {"cuvee.broker.listen.host", address.host}};
   Settings properties = {{"cuvee.broker.join", "true"}};
+  if (scenario.broker == Policy::pinot) {
+    properties["cuvee.cancel.duplicates"] = "one";
+  }
   if (const std::vector<std::string> remotes = remotes_of(scenario, cluster); !remotes.empty()) {
     properties["pinot.broker.startable.class"] = multi_cluster_starter;
     properties["pinot.remote.cluster.names"] = fmt::to_string(fmt::join(remotes, ","));
@@ -201,11 +207,15 @@ Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& c
     }
   }
   lay_over(properties, given);
+  if (cluster.is_real()) {
+    lay_over(properties, {{"cuvee.broker.join", "false"}});
+  }
   properties.merge(wiring);
   Result<BrokerConfig> config = read_broker_config(std::move(properties));
   if (!config) {
     return blame_key(scenario, config.error().message);
   }
+  config->policy = scenario.broker;
   return std::move(*config);
 }
 

@@ -119,6 +119,10 @@ bool Federation::is_running(std::string_view node) const {
 }
 
 bool Federation::reaches_zookeeper(const std::string& node, const std::string& cluster) const {
+  if (!clusters_.contains(cluster)) {
+    const std::string far_end = group_name(cluster, Role::zookeeper);
+    return is_running(node) && in_contact(node, far_end) && in_contact(far_end, node);
+  }
   const std::vector<std::string>& members = clusters_.at(cluster).zookeepers;
   const auto are_linked = [this](const std::string& one, const std::string& other) {
     return is_running(one) && is_running(other) && in_contact(one, other) && in_contact(other, one);

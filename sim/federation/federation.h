@@ -40,6 +40,8 @@ class Federation final : private Injector::Host {
                                                                 const Scenario& scenario,
                                                                 Placement placement = {});
 
+  ~Federation();
+
   /// Starts ZooKeeper and the servers, applies the scenario's `faults`, and starts the brokers and
   /// controllers. It ends when every node that can start is ready.
   Task<Status> start();
@@ -52,6 +54,7 @@ class Federation final : private Injector::Host {
   [[nodiscard]] const Roster& roster() const { return roster_; }
   [[nodiscard]] Injector& injector() { return injector_; }
   [[nodiscard]] bool is_live() const { return placement_.is_live; }
+  /// Real ones are not among them.
   [[nodiscard]] std::map<std::string, FakeCluster>& clusters() { return clusters_; }
   /// Called after each change of injector().in_force(). An empty one takes it off.
   void on_faults_changed(std::function<void()> listener) { fault_listener_ = std::move(listener); }
@@ -89,6 +92,10 @@ class Federation final : private Injector::Host {
 
   // federation_build.cpp
   Read<> build_cluster(const Scenario& scenario, const ClusterSpec& spec, const Settings& connect);
+  Read<> build_real_cluster(const Scenario& scenario, const ClusterSpec& spec,
+                            const Settings& connect);
+  [[nodiscard]] std::string name_real_server(const std::string& caller,
+                                             const Address& address) const;
   void add_zookeeper(const Roster::Member& member);
   void add_server(const Roster::Member& member, fakes::ServerSettings settings);
   void add_broker(const Roster::Member& member, BrokerConfig config);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/runtime/zookeeper.h"
 #include "sim/federation/declarations.h"
 #include "sim/federation/federation.h"
 
@@ -56,6 +57,9 @@ Federation::Federation(Testbed& testbed, const Scenario& scenario, Placement pla
 
 Read<std::unique_ptr<Federation>> Federation::create(Testbed& testbed, const Scenario& scenario,
                                                      Placement placement) {
+  if (!placement.is_live) {
+    CUVEE_TRY(check_can_simulate(scenario));
+  }
   std::unique_ptr<Federation> federation(new Federation(testbed, scenario, std::move(placement)));
   Settings connect;
   for (const Roster::Member& member : federation->roster_.members()) {
@@ -67,9 +71,40 @@ Read<std::unique_ptr<Federation>> Federation::create(Testbed& testbed, const Sce
     }
   }
   for (const ClusterSpec& cluster : scenario.clusters) {
-    CUVEE_TRY(federation->build_cluster(scenario, cluster, connect));
+    connect.emplace(cluster.name, cluster.zookeeper);
+  }
+  for (const ClusterSpec& cluster : scenario.clusters) {
+    CUVEE_TRY(cluster.is_real() ? federation->build_real_cluster(scenario, cluster, connect)
+                                : federation->build_cluster(scenario, cluster, connect));
   }
   return federation;
+}
+
+Federation::~Federation() { testbed_.links().set_namer({}); }
+
+Read<> Federation::build_real_cluster(const Scenario& scenario, const ClusterSpec& spec,
+                                      const Settings& connect) {
+  const Result<ZkAddress> zookeeper = parse_zookeeper_address(spec.zookeeper);
+  CUVEE_ASSERT(zookeeper.has_value(), "the reader has checked the address");
+  for (const Address& server : zookeeper->servers) {
+    testbed_.links().name_address(server, group_name(spec.name, Role::zookeeper));
+  }
+  testbed_.links().set_namer(std::bind_front(&Federation::name_real_server, this));
+  for (const Roster::Member& member : roster_.members()) {
+    if (member.cluster == spec.name) {
+      CUVEE_ASSIGN(BrokerConfig config,
+                   declare_broker(scenario, spec, address(member.name), connect));
+      add_broker(member, std::move(config));
+    }
+  }
+  return {};
+}
+
+/// Only the broker that dials a real server knows whose it is.
+std::string Federation::name_real_server(const std::string& caller, const Address& address) const {
+  const Broker* program = roster_.find(caller) ? broker(caller) : nullptr;
+  const std::string cluster = program != nullptr ? program->cluster_at(address) : "";
+  return cluster.empty() ? "" : group_name(cluster, Role::server);
 }
 
 Read<> Federation::build_cluster(const Scenario& scenario, const ClusterSpec& spec,

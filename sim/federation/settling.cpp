@@ -113,6 +113,9 @@ std::string unsettled(Federation& federation, const Change& change) {
                           .hidden_segments();
   for (const std::string& broker : brokers_in_reach(federation, change.cluster)) {
     const auto routes = federation.broker(broker)->replicas(change.cluster, change.table);
+    if (!routes && federation.broker_config(broker).policy == Policy::pinot) {
+      continue;  // It may have given up on that cluster for good.
+    }
     const std::string behind = routes ? misrouted(*routes, *serving, *ideal, hidden) : change.table;
     if (!behind.empty()) {
       return fmt::format("{} has not seen the change to {}", broker, behind);

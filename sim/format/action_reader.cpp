@@ -128,6 +128,8 @@ Read<Step::Action> ActionReader::read_http(const Yaml& step) {
   if (const Yaml* at = step.find("at")) {
     CUVEE_ASSIGN(request.at, read_node(*at, {Role::controller, Role::broker, Role::server},
                                        "a controller, a broker or a server"));
+  } else {
+    CUVEE_TRY(located(*step.find("http"), roster_.check_fake(roster_.clusters()[0])));
   }
   CUVEE_TRY(read_key(step, "database", request.database, as_header_value));
   CUVEE_TRY(read_key(step, "headers", request.headers, as_headers));
@@ -309,6 +311,7 @@ Read<ActionReader::Path> ActionReader::read_in_cluster(const Yaml& value,
   }
   Path path(text.substr(0, slash), text.substr(slash + 1));
   CUVEE_TRY(located(value, roster_.check_cluster(path.first)));
+  CUVEE_TRY(located(value, roster_.check_fake(path.first)));
   return path;
 }
 

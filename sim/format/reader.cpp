@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "broker/runtime/zookeeper.h"
 #include "sim/check/checker.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
@@ -178,6 +179,31 @@ Read<> read_tables(const Yaml& tables, ClusterSpec& cluster) {
   return {};
 }
 
+Read<> read_real_cluster(const Yaml& map, ClusterSpec& cluster, Scenario& scenario) {
+  CUVEE_TRY(check_keys(map, "a real cluster", {"zookeeper", "brokers", "remotes", "config"}));
+  CUVEE_TRY(read_key(map, "zookeeper", cluster.zookeeper, as_text));
+  const Yaml& given = *map.find("zookeeper");
+  if (cluster.zookeeper.find_first_not_of("0123456789") == std::string::npos) {
+    return given.mistake(
+        "'zookeeper' is a real cluster's host:port; 'zookeepers' is the size of a fake ensemble");
+  }
+  CUVEE_ASSIGN(const ZkAddress address, located(given, parse_zookeeper_address(cluster.zookeeper)));
+  for (const ClusterSpec& other : scenario.clusters) {
+    if (other.is_real() &&
+        std::ranges::find_first_of(address.servers,
+                                   parse_zookeeper_address(other.zookeeper)->servers) !=
+            address.servers.end()) {
+      return given.mistake(fmt::format(
+          "{} has this ZooKeeper too, and faults tell links apart by address; give one of them "
+          "another name of the host, such as its IP address",
+          other.name));
+    }
+  }
+  cluster.zookeepers = cluster.servers = cluster.brokers = 0;
+  scenario.places.emplace("zookeeper:", map.key("zookeeper").mistake({}).place);
+  return {};
+}
+
 Read<ClusterSpec> read_cluster(const Yaml& clusters, std::size_t index, Scenario& scenario) {
   const Yaml& name = clusters.keys[index];
   const Yaml& map = clusters.items[index];
@@ -185,15 +211,13 @@ Read<ClusterSpec> read_cluster(const Yaml& clusters, std::size_t index, Scenario
   if (name.text == outside_name || name.text == "zookeeper") {
     return name.mistake(fmt::format("'{}' is reserved, and cannot name a cluster", name.text));
   }
-  if (map.find("zookeeper") != nullptr) {
-    return map.key("zookeeper")
-        .mistake(
-            "real clusters ('zookeeper: host:port') are not supported yet; "
-            "'zookeepers' is the size of a fake ensemble");
-  }
-  CUVEE_TRY(check_keys(map, "a cluster",
-                       {"zookeepers", "brokers", "servers", "remotes", "config", "tables"}));
   ClusterSpec cluster{.name = name.text};
+  if (map.find("zookeeper") != nullptr) {
+    CUVEE_TRY(read_real_cluster(map, cluster, scenario));
+  } else {
+    CUVEE_TRY(check_keys(map, "a cluster",
+                         {"zookeepers", "brokers", "servers", "remotes", "config", "tables"}));
+  }
   CUVEE_TRY(read_key(map, "zookeepers", cluster.zookeepers, as_whole(1, 9)));
   CUVEE_TRY(read_key(map, "brokers", cluster.brokers, as_whole(0, 32)));
   CUVEE_TRY(read_key(map, "servers", cluster.servers, as_whole(0, 256)));
@@ -233,9 +257,10 @@ Read<> read_topology(const Yaml& root, Scenario& scenario) {
 
 Read<> read_run_settings(const Yaml& root, Scenario& scenario) {
   if (const Yaml* broker = root.find("broker"); broker != nullptr && broker->text != "cuvee") {
-    return broker->mistake(broker->text == "pinot"
-                               ? "'broker: pinot' is not supported yet"
-                               : unknown("broker", broker->text, {"cuvee", "pinot"}));
+    if (broker->text != "pinot") {
+      return broker->mistake(unknown("broker", broker->text, {"cuvee", "pinot"}));
+    }
+    scenario.broker = Policy::pinot;
   }
   CUVEE_TRY(read_key(root, "seed", scenario.seed, as_seed));
   CUVEE_TRY(read_key(root, "start_time", scenario.start_time, as_start_time));

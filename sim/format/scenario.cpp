@@ -9,9 +9,25 @@ namespace cuvee::sim {
 Roster roster_of(const Scenario& scenario) {
   Roster roster;
   for (const ClusterSpec& cluster : scenario.clusters) {
-    roster.add_cluster(cluster.name, cluster.zookeepers, cluster.servers, cluster.brokers);
+    if (cluster.is_real()) {
+      roster.add_real_cluster(cluster.name, cluster.brokers);
+    } else {
+      roster.add_cluster(cluster.name, cluster.zookeepers, cluster.servers, cluster.brokers);
+    }
   }
   return roster;
+}
+
+Read<> check_can_simulate(const Scenario& scenario) {
+  const auto real = std::ranges::find_if(scenario.clusters, &ClusterSpec::is_real);
+  if (real == scenario.clusters.end()) {
+    return {};
+  }
+  const auto place = scenario.places.find("zookeeper:");
+  return Mistake{place != scenario.places.end() ? place->second : Place{scenario.file},
+                 fmt::format("{} is a real cluster, which cannot be simulated; use 'cuvee run "
+                             "--live' or 'cuvee up'",
+                             real->name)};
 }
 
 std::vector<std::string> remotes_of(const Scenario& scenario, const ClusterSpec& cluster) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/protocol/policy.h"
 #include "broker/protocol/schema.h"
 #include "broker/protocol/table_config.h"
 #include "sim/faults/injector.h"
@@ -35,6 +36,10 @@ struct ClusterSpec {
   std::optional<std::vector<std::string>> remotes;  ///< When absent, all other clusters.
   Settings config;                                  ///< Wins over the scenario's.
   std::vector<TableSpec> tables;
+  /// Of a real cluster, as pinot.zk.server has it. Such a cluster has no nodes here but `brokers`.
+  std::string zookeeper;
+
+  [[nodiscard]] bool is_real() const { return !zookeeper.empty(); }
 };
 
 struct LogicalTableSpec {
@@ -55,6 +60,7 @@ struct Scenario {
   std::string file;  ///< For reports.
   std::uint64_t seed = 0;
   std::optional<TimeOfDay> start_time;
+  Policy broker = Policy::cuvee;
   std::set<std::string> violates;
   Settings config;
   NetworkSpec network;
@@ -63,11 +69,14 @@ struct Scenario {
   std::vector<Fault> faults;  ///< In force when the brokers start.
   std::vector<Step> steps;
   QueryStep defaults;  ///< For steps that are read later: those above already have them.
-  /// For reports: where each key of a `config` was set, and where `violates` stands.
+  /// For reports: where each key of a `config` was set, and where `violates` and the first
+  /// `zookeeper` stand.
   std::map<std::string, Place> places;
 };
 
 [[nodiscard]] Roster roster_of(const Scenario& scenario);
+/// A mistake if it has a real cluster.
+[[nodiscard]] Read<> check_can_simulate(const Scenario& scenario);
 /// The clusters that this one's brokers reach.
 [[nodiscard]] std::vector<std::string> remotes_of(const Scenario& scenario,
                                                   const ClusterSpec& cluster);

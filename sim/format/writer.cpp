@@ -56,9 +56,14 @@ void write_table(YamlOutput& out, const TableSpec& table) {
 
 void write_cluster(YamlOutput& out, const ClusterSpec& cluster) {
   out.begin_map(cluster.name);
-  out.text("zookeepers", unless_one(cluster.zookeepers));
-  out.text("brokers", unless_one(cluster.brokers));
-  out.text("servers", unless_one(cluster.servers));
+  if (cluster.is_real()) {
+    out.text("zookeeper", cluster.zookeeper);
+    out.text("brokers", std::to_string(cluster.brokers));
+  } else {
+    out.text("zookeepers", unless_one(cluster.zookeepers));
+    out.text("brokers", unless_one(cluster.brokers));
+    out.text("servers", unless_one(cluster.servers));
+  }
   if (cluster.remotes) {
     out.json("remotes", *cluster.remotes);
   }
@@ -203,6 +208,7 @@ std::string write_scenario(const Scenario& scenario) {
   if (scenario.start_time) {
     out.text("start_time", format_timestamp(scenario.start_time->time_since_epoch().count()));
   }
+  out.text("broker", scenario.broker == Policy::pinot ? "pinot" : "");
   out.texts("violates", {scenario.violates.begin(), scenario.violates.end()});
   out.settings("config", scenario.config);
   write_network(out, scenario.network);

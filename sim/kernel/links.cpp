@@ -50,7 +50,7 @@ class Links::Dial final : public Pending {
   Dial(Links& links, const std::string& caller, const Address& address,
        Network::DialHandler handler)
       : links_(links),
-        connection_{++links.last_id_, caller, links.node_at(address), address},
+        connection_{++links.last_id_, caller, links.node_at(caller, address), address},
         there_(links.path(caller, connection_.callee)),
         back_(links.path(connection_.callee, caller)),
         handler_(std::move(handler)),
@@ -220,9 +220,12 @@ Path& Links::path(const std::string& from, const std::string& to) {
   return found->second;
 }
 
-std::string Links::node_at(const Address& address) const {
-  const auto found = nodes_.find(address);
-  return found != nodes_.end() ? found->second : to_string(address);
+std::string Links::node_at(const std::string& caller, const Address& address) const {
+  if (const auto found = nodes_.find(address); found != nodes_.end()) {
+    return found->second;
+  }
+  const std::string name = namer_ ? namer_(caller, address) : "";
+  return name.empty() ? to_string(address) : name;
 }
 
 TransportPtr Links::govern(TransportPtr transport, Connection connection, Direction near) {

@@ -51,6 +51,9 @@ class Links {
   /// Says which node an address stands for. Listening does that too, but a node may be dialled
   /// before it first starts, and a real cluster's nodes never listen here.
   void name_address(const Address& address, std::string node);
+  /// Asked about each dial to an address that has no name. It gives one, or an empty string.
+  using Namer = std::function<std::string(const std::string& caller, const Address& address)>;
+  void set_namer(Namer namer) { namer_ = std::move(namer); }
   /// From now on nodes listen on this host, such as 0.0.0.0, whatever host they are dialled by.
   void listen_on(std::string host) { listen_host_ = std::move(host); }
   /// In force at once, on open connections too. Call it again whenever the answers change.
@@ -68,7 +71,7 @@ class Links {
   class Port;
 
   Path& path(const std::string& from, const std::string& to);
-  [[nodiscard]] std::string node_at(const Address& address) const;
+  [[nodiscard]] std::string node_at(const std::string& caller, const Address& address) const;
   /// Gives the node's end of the connection. `near` is the direction in which that node sends.
   TransportPtr govern(TransportPtr transport, Connection connection, Direction near);
 
@@ -77,6 +80,7 @@ class Links {
   Random random_;
   EventLoop loop_;
   Conditions conditions_;
+  Namer namer_;
   std::optional<std::string> listen_host_;
   WireTap* tap_ = nullptr;
   std::uint64_t last_id_ = 0;

@@ -82,6 +82,9 @@ int explore_command(const ExploreArguments& arguments, const Console& console) {
   std::optional<sim::Scenario> base;
   if (!arguments.file.empty()) {
     sim::Read<sim::Scenario> read = sim::read_scenario_file(arguments.file);
+    if (const sim::Read<> fake = read ? sim::check_can_simulate(*read) : sim::Read<>(); !fake) {
+      read = fake.error();
+    }
     if (!read) {
       console.errors << sim::show_mistake(read.error(), {console.colour});
       return exit_bad_use;

@@ -146,11 +146,13 @@ TEST(ScenarioReader, MistakesInTheFederationAreFoundWithTheirPlace) {
   expect_mistake("seed: 1\n^seed: 2", "given twice");
   expect_mistake("seed: 1\n^---\nseed: 2", "one YAML document");
   expect_mistake("version: ^2", "only version 1");
-  expect_mistake("broker: ^pinot", "not supported yet");
+  expect_mistake("broker: ^pinto", "did you mean 'pinot'");
   expect_mistake("include: ^nowhere.yaml", "cannot read");
   expect_mistake("violates: [^no-leaks]", "did you mean 'no-leak'");
   expect_mistake("network: {jitter: ^10}", "0% to 100%");
-  expect_mistake("clusters: {a: {^zookeeper: 'zk:2181'}}", "not supported yet");
+  expect_mistake("clusters: {a: {zookeeper: ^3}}", "size of a fake ensemble");
+  expect_mistake("clusters: {a: {zookeeper: 'zk:1', ^tables: {}}}", "a real cluster");
+  expect_mistake("clusters: {a: {zookeeper: 'zk:1'}, b: {zookeeper: ^'zk:1/b'}}", "a has this");
   expect_mistake("clusters: {a: {servers: ^many}}", "not a whole number");
   expect_mistake("clusters: {^client: {}}", "reserved");
   expect_mistake("clusters: {a: {remotes: [^wset]}, west: {}}", "did you mean 'west'");

@@ -1,0 +1,11 @@
+# One refused connection ends the wait for healthy servers, and they are blamed with it.
+include: two-regions.yaml
+
+steps:
+  - fault: slow west/server2 1s
+  - fault: crash west/server1
+  - query: SELECT SUM(amount) FROM sales
+    rows: [[1]]
+    errors: [425, 427]
+    message: 2 servers [west-server1_O, west-server2_O] not responded
+    faster_than: 200ms
