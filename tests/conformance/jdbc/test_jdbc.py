@@ -1,10 +1,10 @@
 import os
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.manual import broken_brokers, recipes
+from support.maven import class_path_of
 from support.probe import probe
 from support.programs import TOTAL, eventually
 
@@ -12,13 +12,8 @@ HERE = Path(__file__).parent
 
 
 @pytest.fixture(scope="session")
-def connect(tmp_path_factory, running_sample):
-    class_path = os.environ.get("CUVEE_JDBC_CLASSPATH")
-    if not class_path:
-        file = tmp_path_factory.mktemp("jdbc") / "class-path"
-        goal = ["dependency:build-classpath", f"-Dmdep.outputFile={file}"]
-        subprocess.run(["mvn", "--batch-mode", "--quiet", *goal], cwd=HERE, check=True)
-        class_path = file.read_text()
+def connect(running_sample):
+    class_path = os.environ.get("CUVEE_JDBC_CLASSPATH") or class_path_of(HERE)
     controller = running_sample["CONTROLLER_URL"].removeprefix("http://")
     url = f"jdbc:pinot://{controller}?brokerReadTimeoutMs=3000"
     java = ["java", "-XX:TieredStopAtLevel=1", "-cp", class_path, HERE / "Probe.java"]

@@ -1,0 +1,102 @@
+"""Compares a broker's responses with those of Pinot's broker over real servers."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from support.programs import FEDERATED, eventually, http
+
+CLAUSES = re.compile(r"(.*?) FROM (.*?)(?: ORDER BY (.*?))?(?: LIMIT \d+)?", re.IGNORECASE)
+
+
+def canonical(cell: Any) -> Any:
+    """Sums of floats depend on their order, in their last digits."""
+    if isinstance(cell, list):
+        return tuple(map(canonical, cell))
+    return float(f"{cell:.12g}") if isinstance(cell, float) else cell
+
+
+@dataclass
+class Response:
+    status: int
+    codes: set[int] = field(default_factory=set)
+    columns: list[str] | None = None
+    types: list[str] | None = None
+    rows: list[tuple[Any, ...]] = field(default_factory=list)
+    message: str = field(default="", compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.head()} {str(self.rows)[:300]} {self.message}"
+
+    def head(self) -> tuple[Any, ...]:
+        return self.status, self.codes, self.columns, self.types, len(self.rows)
+
+
+def respond(broker_url: str, sql: str) -> Response:
+    reply = http.post(f"{broker_url}/query/sql", json={"sql": FEDERATED + sql})
+    if reply.status_code != 200:
+        return Response(reply.status_code, message=reply.text)
+    body = reply.json()
+    table = body.get("resultTable", {"dataSchema": {}, "rows": []})
+    return Response(
+        200,
+        {exception["errorCode"] for exception in body["exceptions"]},
+        table["dataSchema"].get("columnNames"),
+        table["dataSchema"].get("columnDataTypes"),
+        [canonical(row) for row in table["rows"]],
+        json.dumps(body["exceptions"])[:300],
+    )
+
+
+reference_response = cache(respond)
+
+
+def is_allowed(rows: list[tuple[Any, ...]], sql: str, reference_url: str) -> bool:
+    """Whether these can be the first rows of the unlimited answer, in an order that it allows."""
+    clauses = CLAUSES.fullmatch(sql)
+    if not rows or not clauses:
+        return False
+    select, source, order = clauses.groups()
+    if order:
+        select += ", " + re.sub(r"(?i) (ASC|DESC|NULLS FIRST|NULLS LAST)\b", "", order)
+        source += f" ORDER BY {order}"
+    unlimited = reference_response(reference_url, f"{select} FROM {source} LIMIT 1000000").rows
+    width = len(rows[0])
+    ties: defaultdict[Any, Counter[Any]] = defaultdict(Counter)
+    for row in unlimited:
+        ties[row[width:]][row[:width]] += 1
+    for row, in_its_place in zip(rows, unlimited, strict=False):
+        left = ties[in_its_place[width:]]
+        if not left[row]:
+            return False
+        left[row] -= 1
+    return len(rows) <= len(unlimited)
+
+
+def with_all_groups(sql: str) -> str:
+    """Without an order each server keeps any groups, so the totals of Pinot's broker are chance."""
+    if "GROUP BY" not in sql or "ORDER BY" in sql:
+        return sql
+    return re.sub(r" LIMIT \d+$", "", sql) + " LIMIT 1000000"
+
+
+def difference(sql: str, reference_url: str, broker_url: str) -> str | None:
+    wanted, found = reference_response(reference_url, sql), respond(broker_url, sql)
+    if wanted.head() == found.head() and (
+        wanted.rows == found.rows or is_allowed(found.rows, sql, reference_url)
+    ):
+        return None
+    return f"{sql}\n  Pinot: {wanted}\n  found: {found}"
+
+
+def await_ids(broker_url: str, table: str, ids: list[int], *codes: int) -> None:
+    """Until the table, which has the schema IDS, gives these rows and exceptions."""
+
+    def look() -> tuple[list[int], set[int]]:
+        response = respond(broker_url, f"SELECT id FROM {table} ORDER BY id")
+        return [row[0] for row in response.rows], response.codes
+
+    eventually(look, (ids, set(codes)), 60)

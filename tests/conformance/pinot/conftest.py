@@ -1,0 +1,62 @@
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pytest
+
+from conformance.pinot.clusters import Cluster, Jvm, Role, cuvee_broker
+from support.programs import Broker
+
+
+@pytest.fixture(scope="session")
+def jvm(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Jvm]:
+    with Jvm(tmp_path_factory.mktemp("pinot") / "pinot.log") as jvm:
+        yield jvm
+
+
+@pytest.fixture(scope="session")
+def west(jvm: Jvm) -> Cluster:
+    return Cluster(jvm, "west", servers=2)
+
+
+@pytest.fixture(scope="session")
+def west_broker(jvm: Jvm, west: Cluster) -> Role:
+    return jvm.start(west.broker())
+
+
+@pytest.fixture(scope="session")
+def east(jvm: Jvm) -> Cluster:
+    return Cluster(jvm, "east", servers=1)
+
+
+@pytest.fixture(scope="session")
+def pinot(jvm: Jvm, east: Cluster, west: Cluster, west_broker: Role) -> Role:
+    """Pinot's multi-cluster broker, in east."""
+    return jvm.start(east.broker(west=west.zookeeper))
+
+
+@pytest.fixture(scope="session")
+def ours(east: Cluster, west: Cluster) -> Iterator[Broker]:
+    """From a config file that differs from that broker's in its ports alone."""
+    with cuvee_broker(east.broker(west=west.zookeeper)) as broker:
+        yield broker
+
+
+@pytest.fixture
+def note(request: pytest.FixtureRequest) -> Callable[[str], None]:
+    """Puts a text, such as a count, in this test's row of the table."""
+    return lambda text: request.node.user_properties.append(("note", text))
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    verdicts = {"passed": "ok", "failed": "DIFFERS", "error": "NOT RUN", "skipped": "skipped"}
+    terminalreporter.section("cuvee and Pinot 1.5.1")
+    reports = [
+        (report.start, verdict, report)
+        for outcome, verdict in verdicts.items()
+        for report in terminalreporter.stats.get(outcome, [])
+        if isinstance(report, pytest.TestReport)
+    ]
+    for _, verdict, report in sorted(reports, key=lambda entry: entry[0]):
+        claim = report.nodeid.partition("::test_")[2].replace("_", " ")
+        notes = "; ".join(str(text) for _, text in report.user_properties)
+        terminalreporter.line(f"{verdict:8} {report.duration:4.0f}s  {claim:84} {notes}".rstrip())
