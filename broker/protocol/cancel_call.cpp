@@ -45,18 +45,19 @@ Result<CancelOutcome> read_cancel_outcome(const Result<HttpResponse>& response) 
 Task<> pass_to_broker(Runtime& runtime, const CancelCall& call, BrokerContact broker,
                       CancelOutcome& outcome) {
   const std::int64_t time_left_ms = to_milliseconds(call.deadline - runtime.now());
-  HttpRequest request{
-      .method = "DELETE",
-      .target = fmt::format("/query/{}?client={}&one={}&reach={}&timeoutMs={}", url_encode(call.id),
-                            call.is_client_id, call.stops_at_one,
-                            reach_names.at(static_cast<std::size_t>(broker.reach)),
-                            std::max<std::int64_t>(time_left_ms, 1)),
-      .headers = call.headers};
+  // Pinot's brokers have no /queryClient, so none of them can act on this.
+  HttpRequest request{.method = "DELETE",
+                      .target = fmt::format("/{}/{}?one={}&reach={}&timeoutMs={}",
+                                            call.is_client_id ? "queryClient" : "query",
+                                            url_encode(call.id), call.stops_at_one,
+                                            reach_names.at(static_cast<std::size_t>(broker.reach)),
+                                            std::max<std::int64_t>(time_left_ms, 1)),
+                      .headers = call.headers};
   Result<CancelOutcome> theirs = read_cancel_outcome(
       co_await http_call(runtime, broker.address, std::move(request), call.deadline));
   if (theirs) {
     outcome.add(*std::move(theirs));
-  } else {
+  } else if (broker.is_known_live || theirs.error().kind == Failure::timed_out) {
     outcome.add({.unconfirmed = {{broker.id, theirs.error().message}}});
   }
 }

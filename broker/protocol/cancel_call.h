@@ -60,6 +60,8 @@ struct BrokerContact {
   std::string id;
   Address address;
   CancelCall::Reach reach = CancelCall::Reach::none;
+  /// If not, it may be down or be Pinot's, so only its silence is reported.
+  bool is_known_live = true;
 };
 
 /// Sends the call to all at once; or, if it stops at one, in turn until one finds a query. Ends by

@@ -17,14 +17,15 @@ HttpResponse refuse_while_off(std::string_view doing) {
                                         doing));
 }
 
-/// Pinot's brokers are left out, since they would cancel in any database.
+/// Pinot's brokers are left out, since they would cancel in any database. One that is not live is
+/// tried: it may have lost its session, or have started a moment ago.
 void add_own_kind(const ClusterSnapshot& cluster, CancelCall::Reach reach, std::string_view but,
                   std::vector<BrokerContact>& brokers) {
-  for (const auto& [id, live] : cluster.live_instances.all()) {
-    const auto instance = cluster.instances.find(id);
-    if (instance && instance_type_of(id) == InstanceType::broker && id != but &&
-        live->process.starts_with(own_process_prefix)) {
-      brokers.push_back({id, instance->address, reach});
+  for (const auto& [id, instance] : cluster.instances.all()) {
+    const auto live = cluster.live_instances.find(id);
+    if (instance_type_of(id) == InstanceType::broker && id != but &&
+        (!live || live->process.starts_with(own_process_prefix))) {
+      brokers.push_back({id, instance->address, reach, live != nullptr});
     }
   }
 }

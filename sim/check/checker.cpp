@@ -6,7 +6,9 @@
 #include <optional>
 #include <utility>
 
+#include "sim/check/cancel_watch.h"
 #include "sim/check/query_checks.h"
+#include "sim/check/quota_watch.h"
 #include "sim/check/recovery.h"
 
 namespace cuvee::sim {
@@ -51,6 +53,9 @@ struct Checker::State {
   std::function<Instant()> clock;
   History history;
   Conditions conditions;
+  Disturbances disturbances;
+  CancelWatch cancels{topology, disturbances};
+  QuotaWatch quotas{topology, disturbances};
   WireLog wire;
   Reference reference;
   NameMap<WatchedBroker> brokers;
@@ -120,6 +125,7 @@ struct Checker::State {
       query.began = clock();
       query.paused_before = watched.paused_until(query.began);
       query.ended.reset();
+      cancels.on_begin(found->first, broker, id, query.intent, query.began);
     }
   }
 
@@ -138,6 +144,15 @@ struct Checker::State {
            check_deadline(history, facts, query.intent, now - query.began - paused));
     report(tag, "isolation",
            check_isolation(history, facts, query.intent, wire.exchanges(query.broker, query.id)));
+    const std::deque<Exchange>& exchanges = wire.exchanges(query.broker, query.id);
+    report(tag, "quota", quotas.on_end(query.broker, query.intent, query.began, exchanges));
+    cancels.on_end(tag, exchanges, now);
+  }
+
+  void report(const std::optional<CancelWatch::Fault>& fault) {
+    if (fault) {
+      report(fault->tag, "cancellation", fault->summary);
+    }
   }
 
   void end_all_queries(WatchedBroker& broker) {
@@ -168,6 +183,7 @@ struct Checker::State {
         (query.is_recovery && report(tag, "recovery", check_recovered(answer), &response))) {
       return;
     }
+    report(tag, "cancellation", cancels.on_answer(tag, response), &response);
     const Intent::Shape shape = query.intent.shape;
     if (is_flagged && !response.rows) {
       ++counts.refusals;
@@ -215,6 +231,8 @@ Checker::~Checker() = default;
 
 void Checker::on_znode(std::string_view cluster, std::string_view path, const std::string* data) {
   state_->history[std::string(cluster)].on_znode(path, data, state_->time_of_record());
+  state_->quotas.on_znode(cluster, path, data, state_->time_of_record());
+  state_->cancels.on_znode(path, state_->time_of_record());
 }
 
 void Checker::on_planted(std::string_view cluster, std::string_view path) {
@@ -227,6 +245,7 @@ void Checker::on_segment(SegmentCopy copy) {
 }
 
 void Checker::on_faults(std::vector<Hindrance> in_force) {
+  state_->disturbances.set(state_->clock(), in_force);
   state_->conditions.set(state_->clock(), std::move(in_force));
 }
 
@@ -234,8 +253,13 @@ void Checker::on_mark(std::string_view node, std::string_view name, std::string_
   if (!state_->has_begun && name == "node.start") {
     state_->begin();
   }
+  if (name == "node.crash" || name == "node.stop" ||
+      (name == "fault.begin" && detail.starts_with("expire"))) {
+    state_->disturbances.note_break(state_->clock());
+  }
   const auto found = state_->brokers.find(node);
   if (found == state_->brokers.end()) {
+    state_->report(state_->cancels.on_mark(node, name, detail, state_->clock()));
     return;
   }
   WatchedBroker& broker = found->second;
@@ -252,9 +276,11 @@ void Checker::on_mark(std::string_view node, std::string_view name, std::string_
     broker.paused_since.reset();
     if (name != "node.resume") {
       state_->end_all_queries(broker);
+      state_->report(state_->cancels.on_mark(node, name, detail, state_->clock()));
     }
   } else if (name == "node.start") {
     broker.heard.clear();
+    state_->quotas.on_start(node);
   }
 }
 
@@ -290,6 +316,16 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
   // Inside a JSON string these quotes would be escaped.
   state_->judge(tag, *response, body.find(R"("partialResult":true)") != std::string_view::npos);
 }
+
+std::size_t Checker::on_call(const Call& call) {
+  return state_->cancels.on_call(call, state_->clock());
+}
+
+void Checker::on_call_answered(std::size_t number, int http_status, std::string_view body) {
+  state_->report(state_->cancels.on_reply(number, http_status, body, state_->clock()));
+}
+
+std::vector<ZnodeWrite> Checker::quota_lifts() const { return state_->quotas.lifts(); }
 
 std::vector<RecoveryQuestion> Checker::begin_recovery() {
   state_->is_recovering = true;

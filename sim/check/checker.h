@@ -11,8 +11,9 @@
 
 namespace cuvee::sim {
 
-inline constexpr std::array<std::string_view, 6> invariant_names = {
-    "complete-or-flagged", "counted-once", "isolation", "deadline", "recovery", "no-leak"};
+inline constexpr std::array<std::string_view, 8> invariant_names = {
+    "complete-or-flagged", "counted-once", "isolation", "deadline",
+    "cancellation",        "quota",        "recovery",  "no-leak"};
 
 /// How long after the last fault every answer must be complete.
 inline constexpr Duration recovery_time = 15s;
@@ -50,8 +51,15 @@ class Checker {
   /// Judges the answer. Not called if none came.
   void on_answer(const std::string& tag, int http_status, std::string_view body);
 
-  /// At the end of a run: heal everything, wait recovery_time, and call this. Then put each
-  /// question to its broker, with on_query and on_answer; all of them may run at once.
+  /// Before any other request is sent. Gives a number for on_call_answered().
+  [[nodiscard]] std::size_t on_call(const Call& call);
+  /// Not called if no reply came.
+  void on_call_answered(std::size_t number, int http_status, std::string_view body);
+
+  /// What to write so that no query-rate quota is left.
+  [[nodiscard]] std::vector<ZnodeWrite> quota_lifts() const;
+  /// At the end of a run: heal everything, wait recovery_time, lift the quotas, and call this. Then
+  /// put each question to its broker, with on_query and on_answer; all of them may run at once.
   [[nodiscard]] std::vector<RecoveryQuestion> begin_recovery();
   /// Once those are answered and no client waits: what still runs. Counts of zero are welcome.
   void on_idle(const std::vector<Leftover>& running);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,11 +19,18 @@ struct BrokerFacts {
   Duration query_timeout = 10s;
   bool null_handling = false;  ///< For a query that does not say.
   std::string tenant = "DefaultTenant";
+  /// It is registered, and a cancel stops every query of that client id.
+  bool cancels_all_duplicates = true;
 };
 
 struct Topology {
   std::vector<std::string> clusters;
   std::map<std::string, BrokerFacts, std::less<>> brokers;
+  std::set<std::string> cancelling_clusters = {};  ///< Those whose servers take cancels.
+  Duration latency{};                              ///< The longest, one way.
+
+  /// Within which a broker hears of a change in ZooKeeper, where there is no fault.
+  [[nodiscard]] Duration news_time() const { return 500ms + latency * 20; }
 };
 
 /// One version of a segment's contents.
@@ -44,6 +52,7 @@ struct Hindrance {
   Kind kind = Kind::other;
   std::vector<std::string> nodes;  ///< For a link, those at both ends.
   Duration amount{};
+  bool holds_up_messages = true;  ///< Unlike a server that is slow or gives errors.
 };
 
 /// A query as the client sent it.
@@ -52,6 +61,20 @@ struct Question {
   std::string database;  ///< The header; empty if there is none.
   std::map<std::string, std::string> options;
   std::string model;  ///< The same question in SQLite's SQL; empty if there is none.
+};
+
+/// A request of the client's that is no query.
+struct Call {
+  std::string node;
+  std::string method;
+  std::string target;
+  std::string database;  ///< The header; empty if there is none.
+};
+
+struct ZnodeWrite {
+  std::string cluster;
+  std::string path;
+  std::string data;
 };
 
 struct RecoveryQuestion {

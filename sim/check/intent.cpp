@@ -123,6 +123,9 @@ Intent read_intent(const Question& question, const BrokerFacts& broker) {
   if (std::int64_t timeout = 0; absl::SimpleAtoi(option("timeoutms"), &timeout) && timeout > 0) {
     intent.timeout = std::min<std::chrono::milliseconds>(1ms * timeout, 24h * 365);
   }
+  if (options.contains("clientqueryid")) {
+    intent.client_id = option("clientqueryid");
+  }
   intent.database = option("database");
   intent.shape = read_shape(tokens, intent);
   if (!question.database.empty()) {

@@ -25,6 +25,7 @@ struct Intent {
   /// It has a filter or a limit of zero, so a broker may know the answer without asking.
   bool may_need_no_server = false;
   std::optional<Duration> timeout;
+  std::optional<std::string> client_id;
 
   /// With the database, as ZooKeeper would have it.
   [[nodiscard]] std::string full_table() const;

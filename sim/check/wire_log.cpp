@@ -1,7 +1,10 @@
 #include "sim/check/wire_log.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <tuple>
 
 #include "broker/protocol/data_table.h"
 #include "broker/protocol/request.h"
@@ -78,6 +81,8 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
     if (query_id == request->query.options.end()) {
       return;  // A probe.
     }
+    std::int64_t timeout_ms = 0;
+    std::ignore = absl::SimpleAtoi(request->query.options["timeoutMs"], &timeout_ms);
     channel.waiting[request->request_id] = &queries_[{broker, query_id->second}].emplace_back(
         Exchange{.cluster = server.substr(0, server.find('/')),
                  .server = server,
@@ -85,7 +90,9 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
                  .segments = std::move(request->segments),
                  .optional_segments = request->optional_segments.size(),
                  .bound = find_time_bound(request->query),
-                 .sent = now});
+                 .sent = now,
+                 .id = fmt::format("{}_{}", request->broker_id, request->request_id),
+                 .timeout = 1ms * timeout_ms});
   });
 }
 

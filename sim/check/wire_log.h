@@ -38,6 +38,8 @@ struct Exchange {
   std::size_t optional_segments = 0;  ///< New ones of an upsert table, which no answer needs.
   std::optional<TimeBound> bound;     ///< If the last condition of its filter looks like one.
   Instant sent;
+  std::string id;  ///< As the server knows it.
+  Duration timeout{};
 
   Instant answered = never;
   Tally tally;

@@ -7,6 +7,7 @@
 
 #include "sim/explore/asking.h"
 #include "sim/explore/changes.h"
+#include "sim/explore/tenancy.h"
 #include "sim/explore/trouble.h"
 
 namespace cuvee::sim {
@@ -59,6 +60,7 @@ class StepWriter {
       : stage_(std::move(stage)),
         dice_(dice.derive("steps")),
         query_dice_(dice.derive("queries")),
+        tenancy_dice_(dice.derive("tenancy")),
         temper_(draw_temper(dice_)),
         brokers_(stage_.nodes(Role::broker)) {
     for (const Step& step : base != nullptr ? base->steps : std::vector<Step>()) {
@@ -73,8 +75,10 @@ class StepWriter {
     if (temper_.fault_weight > 0 && dice_.percent(12)) {
       add_first_fault();
     }
+    const unsigned tenancy_percent =
+        brokers_.empty() ? 0 : tenancy_dice_.one_of({0U, 0U, 0U, 8U, 25U});
     for (int scene = 0; scene < temper_.scenes; ++scene) {
-      add_scene();
+      tenancy_dice_.percent(tenancy_percent) ? add_tenancy_scene() : add_scene();
       if (!open_.empty() && dice_.percent(25)) {
         await_oldest();
       }
@@ -108,6 +112,17 @@ class StepWriter {
       }
       add_query(broker, temper_.overlap_percent);
     }
+  }
+
+  void add_tenancy_scene() {
+    SceneScript script{.add = [this](Step::Action action, bool goes_on) {
+      add(std::move(action), goes_on);
+      return stage_.scenario.steps.back().name;
+    }};
+    if (temper_.fault_weight > 0) {
+      script.add_fault = [this] { add_fault(some_cluster(), std::nullopt); };
+    }
+    write_tenancy_scene(script, stage_, book_, tenancy_dice_);
   }
 
   bool is_aimed() { return temper_.fault_weight > 0 && dice_.percent(temper_.aim_percent); }
@@ -219,6 +234,7 @@ class StepWriter {
   Stage stage_;
   Dice dice_;
   Dice query_dice_;
+  Dice tenancy_dice_;
   Temper temper_;
   std::vector<std::string> brokers_;
   std::vector<QueryStep> users_queries_;

@@ -1,13 +1,25 @@
 #include "sim/federation/audit.h"
 
+#include <algorithm>
+
 #include "broker/protocol/segment_metadata.h"
 #include "broker/protocol/text.h"
+#include "sim/federation/declarations.h"
 
 namespace cuvee::sim {
 namespace {
 
-Topology topology_of(const Federation& federation) {
+Topology topology_of(const Federation& federation, const Scenario& scenario) {
   Topology topology{.clusters = federation.roster().clusters()};
+  const NetworkSpec network = scenario.network.with_simulation_defaults();
+  topology.latency = std::max(network.local, network.remote).value_or(0s) *
+                     (100 + network.jitter_percent.value_or(0)) / 100;
+  for (const ClusterSpec& cluster : scenario.clusters) {
+    if (to_lower(properties_of(scenario, cluster)["pinot.server.enable.query.cancellation"]) ==
+        "true") {
+      topology.cancelling_clusters.insert(cluster.name);
+    }
+  }
   for (const Roster::Member& member : federation.roster().members()) {
     if (member.role != Role::broker) {
       continue;
@@ -18,6 +30,7 @@ Topology topology_of(const Federation& federation) {
              .session_timeout = config.session_timeout,
              .query_timeout = config.timeout,
              .null_handling = config.null_handling};
+    facts.cancels_all_duplicates = config.join && !config.cancels_one_duplicate;
     for (const ClusterAddress& remote : config.remotes) {
       facts.remotes.push_back(remote.name);
     }
@@ -38,15 +51,19 @@ Hindrance hindrance_of(const ActiveFault& active) {
   } else if (kind == FaultKind::pause || kind == FaultKind::throttle) {
     hindrance.kind = Hindrance::Kind::frozen;
   }
+  hindrance.holds_up_messages = kind != FaultKind::slow && kind != FaultKind::fail &&
+                                kind != FaultKind::garble && kind != FaultKind::offline &&
+                                kind != FaultKind::skew;
   return hindrance;
 }
 
 }  // namespace
 
-Audit::Audit(Federation& federation, const Scenario& /*scenario*/)
+Audit::Audit(Federation& federation, const Scenario& scenario)
     : federation_(federation),
       checker_(std::make_shared<Checker>(
-          topology_of(federation), [&world = federation.testbed().world()] { return world.now(); })) {
+          topology_of(federation, scenario),
+          [&world = federation.testbed().world()] { return world.now(); })) {
   for (auto& entry : federation.clusters()) {
     FakeCluster& cluster = entry.second;
     cluster.ensemble.observe([this, &cluster](std::string_view path, const std::string* data) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/federation/changes.h"
+
 namespace cuvee::sim {
 namespace {
 
@@ -68,6 +70,9 @@ Task<> check_recovery(Federation& federation, Runner& runner, Checker& checker) 
   std::ignore = co_await federation.apply({.kind = FaultKind::heal});
   if (!co_await client.sleep(recovery_time)) {
     co_return;
+  }
+  for (ZnodeWrite& lift : checker.quota_lifts()) {
+    std::ignore = co_await plant_znode(federation, {lift.cluster, lift.path, std::move(lift.data)});
   }
   Scope asking(client);
   for (RecoveryQuestion& question : checker.begin_recovery()) {

@@ -39,7 +39,8 @@ struct StepMark {
   Mark operator()(const LogStep& step) const { return {"step.log", step.text}; }
 };
 
-std::string database_header(const QueryStep& query) {
+template <class Request>
+std::string database_header(const Request& query) {
   for (const auto& [name, value] : query.headers) {
     if (equals_ignoring_case(name, "Database")) {
       return value;
@@ -240,7 +241,17 @@ Task<Reply> Runner::act(const QueryStep& query, Attempt& attempt) {
 }
 
 Task<Reply> Runner::act(const HttpStep& request, Attempt& /*attempt*/) {
-  return send_request(federation_, request);
+  if (checker_ == nullptr) {
+    co_return co_await send_request(federation_, request);
+  }
+  const std::size_t call =
+      checker_->on_call({node_or_first(federation_, request.at, Role::controller), request.method,
+                         request.path, database_header(request)});
+  Reply reply = co_await send_request(federation_, request);
+  if (reply) {
+    checker_->on_call_answered(call, reply->status, reply->body);
+  }
+  co_return reply;
 }
 
 Task<Reply> Runner::act(const LoadStep& load, Attempt& /*attempt*/) {

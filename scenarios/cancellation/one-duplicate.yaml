@@ -1,0 +1,23 @@
+# As in Pinot, a cancel can be made to stop only one of the queries that share its id.
+include: slow-cities.yaml
+config:
+  cuvee.cancel.duplicates: one
+
+steps:
+  - query: SET clientQueryId='twin'; SELECT SUM(amount) FROM world
+    as: first
+  - query: SET clientQueryId='twin'; SELECT SUM(amount) FROM world
+    as: second
+  - query: SET clientQueryId='twin'; SELECT SUM(amount) FROM world
+    at: paris/broker2
+    as: third
+  - query: SET clientQueryId='twin'; SELECT SUM(amount) FROM world
+    at: tokyo/broker1
+    as: fourth
+  - http: DELETE /queryClient/twin
+  - http: DELETE /queryClient/twin
+  - {await: first, errors: [503]}
+  - {await: second, errors: [503]}
+  - http: DELETE /queryClient/twin
+  - {await: fourth, errors: [503]}
+  - {await: third, rows: [[11]]}

@@ -1,0 +1,156 @@
+#include "sim/explore/tenancy.h"
+
+#include <fmt/format.h>
+
+#include "sim/explore/asking.h"
+
+namespace cuvee::sim {
+namespace {
+
+class TenancyScene {
+ public:
+  TenancyScene(const SceneScript& script, const Stage& stage, QueryBook& book, Dice& dice)
+      : script_(script), stage_(stage), book_(book), dice_(dice) {}
+
+  void write() {
+    const int roll = dice_.between(0, 99);
+    if (roll < 55) {
+      write_cancels();
+    } else if (roll < 88) {
+      write_rate_quota();
+    } else if (roll < 97) {
+      write_storage_quota();
+    } else {
+      call("DELETE", fmt::format("/databases/{}?dryRun={}", database_, dice_.percent(50)));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string controller() const {
+    return node_name((*stage_.roster.find(broker_))->cluster, Role::controller);
+  }
+
+  std::string draw_database() {
+    return std::string(stage_.tables.empty() ? default_database
+                                             : database_of(dice_.pick(stage_.tables).name));
+  }
+
+  /// An empty rate lifts it.
+  void set_database_rate(const std::string& rate) {
+    call("POST", fmt::format("/databases/{}/quotas?maxQueriesPerSecond={}", database_, rate));
+  }
+
+  void call(std::string method, std::string path, std::string body = {}) {
+    script_.add(HttpStep{.method = std::move(method),
+                         .path = std::move(path),
+                         .at = controller(),
+                         .database = database_,
+                         .body = std::move(body)},
+                false);
+  }
+
+  void maybe_add_fault() {
+    if (script_.add_fault && dice_.percent(30)) {
+      script_.add_fault();
+    }
+  }
+
+  std::string client_id() { return dice_.one_of({"job", "job", "job", "job2", "JOB"}); }
+
+  void write_cancels() {
+    const Duration slowness = dice_.span(200ms, 8s);
+    for (const std::string& cluster : stage_.roster.clusters()) {
+      if (!stage_.nodes(Role::server, cluster).empty() && dice_.percent(75)) {
+        script_.add(FaultStep{{.kind = FaultKind::slow,
+                               .target = cluster + "/servers",
+                               .amount = slowness,
+                               .duration = 2s}},
+                    false);
+      }
+    }
+    std::string name;
+    for (int queries = dice_.between(1, 4); queries > 0; --queries) {
+      const std::string& broker = queries == 1 ? broker_ : dice_.pick(brokers_);
+      QueryStep query = draw_query_step(broker, stage_, book_, dice_);
+      query.at = broker;
+      query.options["clientQueryId"] = client_id();
+      name = script_.add(std::move(query), true);
+    }
+    for (int cancels = dice_.between(1, 2); cancels > 0; --cancels) {
+      if (dice_.percent(60)) {
+        script_.add(WaitStep{dice_.span(1ms, 2s)}, false);
+      }
+      maybe_add_fault();
+      HttpStep cancel = draw_cancel(name);
+      script_.add(std::move(cancel), dice_.percent(40));
+    }
+  }
+
+  HttpStep draw_cancel(const std::string& query) {
+    HttpStep cancel{.method = "DELETE", .at = controller()};
+    // Under faults a query may never begin, and then it has no id.
+    if (!script_.add_fault && dice_.percent(40)) {
+      cancel.path = fmt::format("/query/${{{0}.broker}}/${{{0}.id}}?verbose=true", query);
+    } else {
+      cancel.at = dice_.percent(30) ? broker_ : cancel.at;
+      cancel.path = dice_.one_of<std::string>({"/queryClient/", "/clientQuery/"});
+      cancel.path += client_id();
+      cancel.path += dice_.percent(15) ? "?timeoutMs=200" : "";
+    }
+    if (dice_.percent(40)) {
+      cancel.database = dice_.percent(70) ? database_ : "nowhere";
+    }
+    return cancel;
+  }
+
+  void write_rate_quota() {
+    const std::string rate = dice_.one_of({"0.2", "1", "2.5", "5"});
+    QueryStep query = draw_query_step(broker_, stage_, book_, dice_);
+    const Stage::Table* table = stage_.tables.empty() ? nullptr : &dice_.pick(stage_.tables);
+    if (table != nullptr && table->config.is_object() && dice_.percent(35) &&
+        node_name(table->cluster, Role::controller) == controller()) {
+      Json config = table->config;
+      config["quota"] = {{"maxQueriesPerSecond", rate}};
+      database_ = database_of(table->name);
+      call("PUT", "/tables/" + table->name, dump_json(config));
+      query = {.sql = fmt::format(R"(SELECT COUNT(*) FROM "{}")", without_database(table->name)),
+               .at = broker_,
+               .database = database_};
+    } else {
+      set_database_rate(rate);
+    }
+    script_.add(WaitStep{dice_.span(500ms, 6s)}, false);
+    maybe_add_fault();
+    for (int queries = dice_.between(3, 9); queries > 0; --queries) {
+      script_.add(query, dice_.percent(30));
+      if (dice_.percent(20)) {
+        script_.add(WaitStep{dice_.span(10ms, 2s)}, false);
+      }
+    }
+    if (dice_.percent(70)) {
+      set_database_rate("");
+    }
+  }
+
+  void write_storage_quota() {
+    call("POST", fmt::format("/databases/{}/quotas?storage={}", database_,
+                             dice_.one_of({"1B", "4K", "16K", ""})));
+  }
+
+  const SceneScript& script_;
+  const Stage& stage_;
+  QueryBook& book_;
+  Dice& dice_;
+  std::vector<std::string> brokers_ = stage_.nodes(Role::broker);
+  std::string broker_ = dice_.pick(brokers_);
+  std::string database_ = draw_database();
+};
+
+}  // namespace
+
+void write_tenancy_scene(const SceneScript& script, const Stage& stage, QueryBook& book,
+                         Dice& dice) {
+  TenancyScene(script, stage, book, dice).write();
+}
+
+}  // namespace cuvee::sim

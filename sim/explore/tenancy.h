@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "sim/explore/query_book.h"
+#include "sim/explore/stage.h"
+
+namespace cuvee::sim {
+
+/// Where a scene writes its steps.
+struct SceneScript {
+  /// Gives the step's name, which it has if the run goes on without waiting for it.
+  std::function<std::string(Step::Action action, bool goes_on)> add;
+  /// Adds some fault. Unset in a run that has none.
+  std::function<void()> add_fault;
+};
+
+/// Slow queries whose client ids collide, and cancels among them; or a quota and a burst of queries
+/// against it; or, rarely, the end of a database. The stage must have a broker.
+void write_tenancy_scene(const SceneScript& script, const Stage& stage, QueryBook& book,
+                         Dice& dice);
+
+}  // namespace cuvee::sim
