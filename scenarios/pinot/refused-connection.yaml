@@ -2,10 +2,11 @@
 include: two-regions.yaml
 
 steps:
-  - fault: slow west/server2 1s
+  - fault: delay east west 300ms
+  - fault: slow west/server2 5s
   - fault: crash west/server1
   - query: SELECT SUM(amount) FROM sales
     rows: [[1]]
     errors: [425, 427]
     message: 2 servers [west-server1_O, west-server2_O] not responded
-    faster_than: 200ms
+    faster_than: 1s
