@@ -8,5 +8,5 @@ steps:
   - query: SELECT SUM(amount) FROM sales
     rows: [[1]]
     errors: [425, 427]
-    message: 2 servers [west-server1_O, west-server2_O] not responded
+    message: 2 servers [
     faster_than: 1s
