@@ -68,6 +68,8 @@ struct ClusterSnapshot {
   std::shared_ptr<const ResourceState> brokers = std::make_shared<ResourceState>();
   /// The simple fields of the cluster's config. Never null.
   std::shared_ptr<const StringMap> config = std::make_shared<StringMap>();
+  /// Empty, or why that record cannot be read. `config` is then the last good one, if any.
+  std::string config_problem;
 };
 
 using TableSnapshotPtr = std::shared_ptr<const TableSnapshot>;

@@ -96,9 +96,11 @@ void SnapshotBuilder::absorb(const std::string& path) {
   const std::string name(znode_name(path));
   // One that has no place to be left out of keeps its last good value.
   const auto replace = [&]<class Model>(std::shared_ptr<const Model>& value) {
-    if (const Loaded<Model> loaded = load_alone<Model>(path, node); loaded.problem.empty()) {
+    const Loaded<Model> loaded = load_alone<Model>(path, node);
+    if (loaded.problem.empty()) {
       value = loaded.value ? loaded.value : std::make_shared<const Model>();
     }
+    return loaded.problem;
   };
   if (znode_parent(parent) == paths_.segment()) {
     absorb_segment(std::string(znode_name(parent)), path, node);
@@ -114,7 +116,7 @@ void SnapshotBuilder::absorb(const std::string& path) {
     load_into(logical_tables_, path, node);
     publish_logical_table(name);
   } else if (path == paths_.cluster_config()) {
-    replace(draft_.config);
+    draft_.config_problem = replace(draft_.config);
   } else if (path == paths_.external_view(broker_resource)) {
     replace(draft_.brokers);
   } else if (table_type_of(name)) {

@@ -142,6 +142,12 @@ QueryStatus QueryRun::read_statement() {
       return reject(500, "timeoutMs must be a number between 1 and 2^63-1, got: " + *text);
     }
   }
+  // Taken as false, a `yes` would give the local rows alone, unflagged.
+  if (const std::string* text = option("enableMultiClusterRouting");
+      text != nullptr && to_lower(*text) != "true" && to_lower(*text) != "false") {
+    return named_error(ErrorCode::query_validation,
+                       "enableMultiClusterRouting must be true or false, got: " + *text);
+  }
   return {};
 }
 

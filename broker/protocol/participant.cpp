@@ -57,7 +57,7 @@ void Participant::begin_shutdown() {
 
 bool Participant::is_published() const {
   return !writing_ && live_ != 0 && live_ == session_.id() && config_written_ &&
-         written_ == wanted_;
+         written_ == wanted_ && !has_tables_to_join_;
 }
 
 Task<bool> Participant::wait_until_published(Instant deadline) {
@@ -108,6 +108,10 @@ Task<ZkCode> Participant::publish() {
     CUVEE_ZK_TRY(co_await write_config());
   }
   CUVEE_ZK_TRY(co_await write_states());
+  const bool is_broker = instance_type_of(config_.id) == InstanceType::broker;
+  if (std::exchange(has_tables_to_join_, false) || (is_broker && live_ != prepared_)) {
+    CUVEE_ZK_TRY(co_await join_tables());
+  }
   if (live_ != prepared_) {
     CUVEE_ZK_TRY(co_await go_live());
   }
@@ -195,9 +199,6 @@ Task<ZkCode> Participant::write_states() {
 }
 
 Task<ZkCode> Participant::go_live() {
-  if (instance_type_of(config_.id) == InstanceType::broker) {
-    CUVEE_ZK_TRY(co_await join_tables());
-  }
   const std::string session = session_name(prepared_);
   const std::string path = paths_.live_instance(config_.id);
   const std::string data = encode_record(
@@ -223,7 +224,8 @@ Task<ZkCode> Participant::go_live() {
   co_return ZkCode::ok;
 }
 
-/// The controller adds tagged brokers to new tables; those that came before are for us to join.
+/// The controller adds the brokers that it knows to a new table. Tables that came before this one
+/// registered, or while it did, are for it to join.
 Task<ZkCode> Participant::join_tables() {
   const std::string path = paths_.ideal_state(broker_resource);
   const ZkReply reply = co_await session_.call({.op = ZkOp::get, .path = path});
@@ -277,6 +279,7 @@ Task<> Participant::follow_broker_resource() {
     const ZkNode* node = mirror_.find(path);
     return node != nullptr ? std::string_view(node->data) : std::string_view();
   };
+  ResourceState before;
   while (co_await mirror_.wait_for_changes()) {
     std::ignore = mirror_.take_changes();
     const auto config = decode_as<InstanceConfig>(data_at(config_path));
@@ -285,8 +288,11 @@ Task<> Participant::follow_broker_resource() {
       for (const auto& [table, brokers] : ideal->partitions) {
         if (const auto own = brokers.find(config_.id); own != brokers.end()) {
           tables[table] = !config || config->enabled ? own->second : ReplicaState::offline;
+        } else if (!before.partitions.contains(table)) {
+          has_tables_to_join_ = true;
         }
       }
+      before = *ideal;
       set_states(std::string(broker_resource), std::move(tables));
     }
     for (const std::string& message : mirror_.children(messages_path)) {

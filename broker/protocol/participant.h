@@ -54,12 +54,13 @@ class Participant {
   InstanceConfig config_;
   ZkMirror mirror_;  ///< Its signal also stands for any change to this object.
   States wanted_;
-  States written_;                ///< In the session `prepared_`.
-  std::int64_t prepared_ = 0;     ///< The session that has a folder for current states.
-  std::int64_t live_ = 0;         ///< The session that the live instance names.
+  States written_;             ///< In the session `prepared_`.
+  std::int64_t prepared_ = 0;  ///< The session that has a folder for current states.
+  std::int64_t live_ = 0;      ///< The session that the live instance names.
   bool config_written_ = false;
   bool claim_in_doubt_ = false;
   bool writing_ = false;
+  bool has_tables_to_join_ = false;
   Scope tasks_;
 };
 

@@ -80,7 +80,12 @@ Result<ResourceState> ResourceState::from_record(Record record) {
   for (const auto& [partition, texts] : record.map_fields) {
     Replicas& replicas = state.partitions.try_emplace(state.partitions.end(), partition)->second;
     for (const auto& [instance, text] : texts) {
-      replicas.emplace_hint(replicas.end(), instance, parse_replica_state(text));
+      const ReplicaState replica = parse_replica_state(text);
+      // Taken as OFFLINE, a garbled state would hide its segment.
+      if (text != to_string(replica) && text != "DROPPED") {
+        return invalid(fmt::format("'{}' has the unknown state '{}'", partition, text));
+      }
+      replicas.emplace_hint(replicas.end(), instance, replica);
     }
   }
   return state;

@@ -74,7 +74,7 @@ class FieldReader {
   }
 
   [[nodiscard]] Result<Value> scalar(std::string_view text) const {
-    if (options_.as_pinot_ingests && element_ == Type::string) {
+    if (element_ == Type::string) {
       text = utf8_prefix(text.substr(0, text.find('\0')),
                          field_.max_length.value_or(pinot_string_length_max));
     }

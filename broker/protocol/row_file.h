@@ -12,7 +12,8 @@
 
 // Rows that users bring, read by a schema's types. Each reader gives one column for each field, in
 // the schema's order, with nulls as nulls. As in Pinot's ingestion, NaN becomes null, -0.0 becomes
-// 0.0, decimals lose trailing zeros, JSON is minified, and an empty array is null.
+// 0.0, decimals lose trailing zeros, JSON is minified, an empty array is null, and a STRING ends
+// at its first NUL or its field's maximum length.
 //
 // Booleans may be true/false, t/f, yes/no, y/n, on/off or 1/0; integers 12.0, 1e3 or 1,234,567;
 // timestamps milliseconds, ISO 8601, 2024/01/31, 31 Jan 2024, or 31/01/2024 when it, or another
@@ -37,9 +38,8 @@ struct RowOptions {
   char element_delimiter = ';';
   /// For a CSV file that has no header line: the line that it would have.
   std::string header = {};
-  /// Pinot's ingestion fills with nulls a column that the file lacks and a row that is short, and
-  /// cuts strings to their field's maximum length. When false, the first two are errors and strings
-  /// stay whole. A file may always have more columns than the schema.
+  /// Pinot's ingestion fills with nulls a column that the file lacks and a row that is short. When
+  /// false, both are errors. A file may always have more columns than the schema.
   bool as_pinot_ingests = false;
   /// Pinot's continueOnError: a cell that does not fit becomes null.
   bool bad_cells_are_null = false;

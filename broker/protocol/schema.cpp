@@ -98,6 +98,10 @@ Status read_field_details(const Json& json, Field& field) {
     }
     field.max_length = static_cast<int>(length->as_integer());
   }
+  if (schema_scalar(json, "maxLengthExceedStrategy") == "NO_ACTION" &&
+      element_type(field.type) == Type::string) {
+    field.max_length = INT32_MAX;
+  }
   field.format = schema_scalar(json, "format").value_or("");
   field.granularity = schema_scalar(json, "granularity").value_or("");
   return {};

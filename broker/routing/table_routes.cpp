@@ -69,7 +69,9 @@ class RouteBuilder {
     std::vector<PlacedSegment> segments;
     for (const auto& [name, replicas] : table_.ideal_state->partitions) {
       const auto is_wanted = [](const auto& replica) { return is_serving(replica.second); };
-      if (hidden.contains(name) || std::ranges::none_of(replicas, is_wanted)) {
+      // One that has no server at all was not switched off, so it is reported.
+      if (hidden.contains(name) ||
+          (!replicas.empty() && std::ranges::none_of(replicas, is_wanted))) {
         continue;
       }
       PlacedSegment& segment = segments.emplace_back();

@@ -133,7 +133,7 @@ class BrokerProgram final : public Broker {
         co_return;
       }
     }
-    if (!adopt_cluster_config(*local.view().snapshot->config)) {
+    if (!adopt_cluster_config(*local.view().snapshot)) {
       co_return;
     }
     co_await clusters_.connect_remotes(config_);
@@ -157,8 +157,12 @@ class BrokerProgram final : public Broker {
     runtime_.mark("broker.ready", id_);
   }
 
-  bool adopt_cluster_config(const StringMap& cluster) {
-    Result<BrokerConfig> merged = merge_cluster_config(config_, {cluster.begin(), cluster.end()});
+  bool adopt_cluster_config(const ClusterSnapshot& cluster) {
+    // A record that cannot be read may be the one that asks for authentication.
+    Result<BrokerConfig> merged = invalid(cluster.config_problem);
+    if (cluster.config_problem.empty()) {
+      merged = merge_cluster_config(config_, {cluster.config->begin(), cluster.config->end()});
+    }
     if (!merged) {
       failure_ = invalid(fmt::format("The config of cluster '{}' in ZooKeeper stops the start: {}",
                                      config_.local.name, merged.error().message));

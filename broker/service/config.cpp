@@ -212,7 +212,7 @@ std::optional<std::string_view> protection_asked(const std::string& key, const s
 
 /// Nothing that asks for protection is ignored; the other unread keys of a broker are named.
 Status review_unread(const PropertyReader& reader, BrokerConfig& config) {
-  std::vector<std::string> ignored;
+  std::vector<std::string>& ignored = config.ignored_keys;
   for (const auto& [key, value] : reader.unread()) {
     const std::string relaxed = PropertyReader::relax(key);
     const auto begins = [&](const char* prefix) { return relaxed.starts_with(prefix); };

@@ -60,6 +60,7 @@ struct BrokerConfig {
 
   /// For the log: keys that have no effect here, and settings that are probably mistakes.
   std::vector<std::string> warnings;
+  std::vector<std::string> ignored_keys;  ///< One of the warnings names them.
 };
 
 /// The error names the key at fault. Keys of other roles, such as pinot.server.*, are accepted.

@@ -17,6 +17,10 @@ steps:
     options: {enableMultiClusterRouting: true}
     rows: [[3]]
 
+  - query: SET enableMultiClusterRouting=1; SELECT SUM(amount) FROM orders
+    rows: none
+    errors: [700]
+    message: must be true or false
   - query: SET enableMultiClusterRouting=true; SELECT * FROM orders_paris
     rows: none
     errors: [700]

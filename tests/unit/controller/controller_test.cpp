@@ -126,6 +126,19 @@ TEST(Participant, ABrokerJoinsExistingTablesAndRegistersAgainAfterAnExpiry) {
   EXPECT_THAT(cluster.zookeeper.children(cluster.paths.messages(id)), ElementsAre());
 }
 
+TEST(Participant, ABrokerJoinsANewTableThatWasMadeWithoutIt) {
+  TestCluster cluster(1, {TestCluster::table(table_t, 1, 1)});
+  ResourceState brokers = ResourceState::create("brokerResource", 0);
+  for (int change = 0; change < 2; ++change) {
+    ASSERT_TRUE(cluster.zookeeper.put(cluster.paths.ideal_state("brokerResource"),
+                                      encode_record(brokers.to_record())));
+    cluster.sim.run_for(1s);
+    brokers.partitions[table_t] = {};
+  }
+  EXPECT_EQ(cluster.view("brokerResource").state_of(table_t, "Broker_broker_8099"),
+            ReplicaState::online);
+}
+
 TEST(Uploads, ARefreshKeepsThePlaceAndDropsTheOldBlob) {
   TestCluster cluster(2, {TestCluster::table("db.t_REALTIME", 2, 1)});
   const SegmentMetadata before = metadata_of(cluster, "db.t_REALTIME", "db.t_1");
