@@ -50,6 +50,24 @@ bool lacks_a_boundary(const Reading& reading) {
          });
 }
 
+/// One boundary cannot cut members whose time columns differ in name or format.
+bool has_unlike_time_columns(const History& history, const Reading& reading) {
+  std::set<std::pair<std::string, std::string>> kinds;
+  for (const Source& source : reading.sources) {
+    const TableConfig* config = source.history->config();
+    if (config == nullptr) {
+      continue;
+    }
+    const auto& schemas = history.at(source.cluster).schemas;
+    const auto found = schemas.find(raw_table_name(source.table));
+    const std::optional<Schema> schema =
+        found != schemas.end() ? found->second.latest() : std::nullopt;
+    const Field* field = schema ? schema->find(config->time_column) : nullptr;
+    kinds.emplace(config->time_column, field != nullptr ? field->format : "");
+  }
+  return reading.is_hybrid && kinds.size() > 1;
+}
+
 bool is_of_another_tenant(const Reading& reading, const BrokerFacts& broker) {
   if (reading.logical != nullptr) {
     return reading.logical->broker_tenant != broker.tenant;
@@ -92,6 +110,11 @@ bool is_lasting_flag(const QueryError& flag, const History& history, const Broke
         return is_tampered(history, source.cluster, source.table);
       })) {
     return true;
+  }
+  if (flag.code == ErrorCode::query_validation || flag.code == ErrorCode::unknown_column) {
+    if (has_unlike_time_columns(history, reading)) {
+      return true;
+    }
   }
   switch (flag.code) {
     case ErrorCode::table_does_not_exist:

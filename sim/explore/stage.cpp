@@ -1,5 +1,7 @@
 #include "sim/explore/stage.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <array>
 
@@ -211,6 +213,11 @@ Stage stage_of(const Scenario& base) {
   std::erase_if(stage.scenario.steps, [](const Step& step) { return !makes_a_table(step); });
   for (Step& step : stage.scenario.steps) {
     step = {.action = step.action, .expected = {.any_status = true}};
+    // A saved failure must stand alone, so an uploaded file becomes the request's body.
+    if (auto& request = std::get<HttpStep>(step.action); !request.file_name.empty()) {
+      request.file_name.clear();
+      request.body = absl::StrReplaceAll(request.body, {{"${", "$${"}});
+    }
   }
   for (const ClusterSpec& cluster : base.clusters) {
     for (const TableSpec& table : cluster.tables) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "broker/service/properties.h"
 #include "fakes/controller/table_rules.h"
@@ -45,6 +46,24 @@ auto key_finder(std::string_view key) {
   return [relaxed = PropertyReader::relax(key)](const auto& entry) {
     return PropertyReader::relax(entry.first) == relaxed;
   };
+}
+
+bool places_a_fake(std::string_view key) {
+  static constexpr std::array keys = {"pinot.server.instance.id", "pinot.server.netty.host",
+                                      "pinot.server.netty.port",  "pinot.server.adminapi.port",
+                                      "controller.host",          "controller.port"};
+  return std::ranges::count(keys, PropertyReader::relax(key)) > 0;
+}
+
+/// A broker only warns of a key that it does not read, and nobody sees the log of a run that
+/// passes.
+Read<> check_own_keys(const Scenario& scenario, const Settings& given, const BrokerConfig& config) {
+  for (const auto& [key, value] : given) {
+    if (key.starts_with("cuvee.broker.") && std::ranges::count(config.ignored_keys, key) > 0) {
+      return blame_key(scenario, fmt::format("unknown key '{}'; docs/broker.md lists them", key));
+    }
+  }
+  return {};
 }
 
 void lay_over(Settings& base, const Settings& over) {
@@ -200,7 +219,7 @@ Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& c
   }
   const Settings given = properties_of(scenario, cluster);
   for (const auto& [key, value] : given) {
-    if (std::ranges::any_of(wiring, key_finder(key))) {
+    if (std::ranges::any_of(wiring, key_finder(key)) || places_a_fake(key)) {
       return blame_key(scenario, fmt::format("'{}' cannot be set: a scenario names and places its "
                                              "nodes itself",
                                              key));
@@ -216,6 +235,7 @@ Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& c
     return blame_key(scenario, config.error().message);
   }
   config->policy = scenario.broker;
+  CUVEE_TRY(check_own_keys(scenario, given, *config));
   return std::move(*config);
 }
 

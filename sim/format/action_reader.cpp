@@ -80,6 +80,24 @@ Read<T> located_word(const Yaml& text, Result<T, FaultError> result) {
   return std::move(*result);
 }
 
+/// A server never sees a logical table's name, so a fault that waits for one would do nothing.
+Status check_is_seen(const Fault& fault, const Roster& roster, const KnownTables& tables) {
+  CUVEE_ASSIGN(const NodeSet nodes, roster.resolve(fault.target));
+  const auto is_broker = [&](const auto& node) {
+    return (*roster.find(node))->role == Role::broker;
+  };
+  const auto has_table = [&](const auto& cluster) {
+    return tables.find(cluster, fault.table).has_value();
+  };
+  if ((fault.kind != FaultKind::slow && std::ranges::any_of(nodes, is_broker)) ||
+      std::ranges::any_of(roster.clusters(), has_table)) {
+    return {};
+  }
+  return invalid(fmt::format(
+      "'{}' is a logical table, and servers are asked only for its members; name one of those",
+      fault.table));
+}
+
 }  // namespace
 
 Read<QueryStep> ActionReader::read_defaults(const Yaml& map) const {
@@ -241,6 +259,7 @@ Read<Fault> ActionReader::read_fault_text(const Yaml& text) const {
     }
   } else if (!fault.table.empty()) {
     CUVEE_TRY(at_word(tables_.check_anywhere(fault.table), fault.table));
+    CUVEE_TRY(at_word(check_is_seen(fault, roster_, tables_), fault.table));
   }
   return fault;
 }

@@ -24,6 +24,12 @@ Mistake unknown_column(const Yaml& name, const Schema& schema) {
 /// Scalars stay text, so that the column's type decides what they mean.
 Json cell_of(const Yaml& cell, Type type) {
   if (cell.kind == Yaml::Kind::scalar) {
+    for (const auto& [yaml, usual] :
+         {std::pair(".inf", "Infinity"), {"-.inf", "-Infinity"}, {".nan", "NaN"}}) {
+      if (storage_of(type) == Storage::real && equals_ignoring_case(cell.text, yaml)) {
+        return usual;
+      }
+    }
     return cell.text;
   }
   if (cell.kind != Yaml::Kind::list || !is_array(type)) {
@@ -118,6 +124,20 @@ Read<Schema> read_columns(const Yaml& columns) {
   return schema;
 }
 
+/// Pinot passes over keys that it does not know, but a misspelt section would lose its columns.
+Status check_schema_sections(const Json& schema) {
+  const std::vector<std::string> sections = {"dimensionFieldSpecs", "metricFieldSpecs",
+                                             "dateTimeFieldSpecs", "timeFieldSpec",
+                                             "complexFieldSpecs"};
+  for (const auto& [key, value] : schema.items()) {
+    const bool holds_fields = value.is_array() && !value.empty() && value[0].contains("dataType");
+    if (holds_fields && std::ranges::count(sections, key) == 0) {
+      return invalid(unknown("key", key, sections));
+    }
+  }
+  return {};
+}
+
 Read<Schema> read_schema(const Yaml& name, const Yaml& table, Json& json) {
   CUVEE_ASSIGN(const Yaml* given, either_key(table, "columns", "schema"));
   if (given == nullptr) {
@@ -129,6 +149,7 @@ Read<Schema> read_schema(const Yaml& name, const Yaml& table, Json& json) {
   } else {
     CUVEE_ASSIGN(json, as_pinot_json(*given));
     json["schemaName"] = name.text;
+    CUVEE_TRY(located(*given, check_schema_sections(json)));
     CUVEE_ASSIGN(schema, located(*given, schema_from_json(json)));
   }
   if (schema.fields.empty()) {

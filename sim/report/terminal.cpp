@@ -206,8 +206,7 @@ std::string show_totals(std::span<const FileResult> results, const TextStyle& st
                   counted(sum.runs, "run"), whole_seconds(sum.elapsed));
   if (const CheckCounts& counts = sum.counts; counts.answers > 0) {
     text += fmt::format(
-        "Of {}, {} were checked against the wire and {} also row by row against SQLite; {} had no "
-        "rows to check.\n",
+        "{}: {} checked against the wire, {} also row by row against SQLite, {} with no rows.\n",
         counted(counts.answers, "answer"), counts.by_wire, counts.by_rows, counts.refusals);
   }
   return text;

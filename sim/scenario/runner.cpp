@@ -25,8 +25,8 @@ struct StepMark {
     return {"step.http", step.method + " " + step.path};
   }
   Mark operator()(const LoadStep& step) const {
-    return {"step.load",
-            fmt::format("{}/{}, {} rows", step.cluster, step.table, step.rows.row_count())};
+    return {"step.load", fmt::format("{}/{}, {} row{}", step.cluster, step.table,
+                                     step.rows.row_count(), step.rows.row_count() == 1 ? "" : "s")};
   }
   Mark operator()(const RebalanceStep& step) const {
     return {"step.rebalance", step.cluster + "/" + step.table};

@@ -139,6 +139,34 @@ TEST(Writer, GeneratedScenariosReadBackAndRunAlike) {
       10);
 }
 
+TEST(Writer, ScenariosOnAUsersFederationReadBackAndRunAlike) {
+  ScratchFolder folder;
+  folder.write("s.json", R"({"schemaName": "s", "dimensionFieldSpecs": [
+                              {"name": "k", "dataType": "STRING", "defaultNullValue": "${k}"}]})");
+  const std::string file = folder.write("base.yaml", R"(
+clusters:
+  a:
+    tables:
+      t:
+        schema:
+          dimensionFieldSpecs: [{name: k, dataType: STRING, maxLength: 4}]
+          metricFieldSpecs: [{name: v, dataType: LONG, defaultNullValue: 7}]
+          dateTimeFieldSpecs: [{name: ts, dataType: TIMESTAMP, format: TIMESTAMP, granularity: "1:DAYS"}]
+        rows: [["${x}", ~, 2024-01-01], ["null", 1, 2024-01-02]]
+defaults: {options: {timeoutMs: 3000}}
+steps:
+  - {http: POST /schemas, file: s.json}
+  - query: SELECT SUM(v) FROM t
+)");
+  const auto base = sim::read_scenario_file(file);
+  ASSERT_TRUE(base) << to_string(base.error());
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const sim::Scenario scenario = sim::generate_scenario(seed, &*base).scenario;
+    const auto defect = sim::check_repeatable(scenario, sim::run_scenario(scenario));
+    EXPECT_EQ(defect.value_or(sim::Defect()).summary, "") << seed;
+  }
+}
+
 TEST(Writer, ShippedScenariosStillPassOnceWrittenAndReadBack) {
   const auto files = sim::find_scenario_files({"scenarios/steps", "scenarios/federation"});
   for (const std::string& file : *files) {

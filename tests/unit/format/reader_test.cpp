@@ -169,6 +169,12 @@ TEST(ScenarioReader, MistakesInTheFederationAreFoundWithTheirPlace) {
   expect_mistake(table("table_config: ^{tableName: other}"), "is of 'other_OFFLINE'");
   expect_mistake(std::string(one_table) + "logical_tables: {a.l: [^b.t]}", "database");
   expect_mistake(std::string(one_table) + "faults: [crash ^wets]", "did you mean 'west'");
+  expect_mistake(
+      std::string(one_table) + "logical_tables: {l: [sales]}\nfaults: [slow east 1s table ^l]",
+      "is a logical table");
+  expect_mistake(
+      "clusters: {a: {tables: {t: {schema: ^{metricFieldSpec: [{name: n, dataType: INT}]}}}}}",
+      "did you mean 'metricFieldSpecs'");
 }
 
 TEST(ScenarioReader, MistakesInStepsAreFoundWithTheirPlace) {

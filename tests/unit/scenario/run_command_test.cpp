@@ -103,6 +103,8 @@ TEST_F(RunCommand, AMalformedFileExits2WithLineAndColumn) {
        "      |                  ^\n"},
       {"config:\n  pinot.broker.timeoutMs: soon", "bad.yaml:3:3: "},
       {"config:\n  pinot.zk.server: elsewhere:1", "bad.yaml:3:3: 'pinot.zk.server' cannot be set"},
+      {"config:\n  pinot.server.instance.id: Server_x", "bad.yaml:3:3: 'pinot.server.instance.id'"},
+      {"config:\n  cuvee.broker.retrys: 0", "bad.yaml:3:3: unknown key 'cuvee.broker.retrys'"},
       {"logical_tables:\n  refunds: [sales_east]", "bad.yaml:3:3: in west: "},
       {"steps:\n  - {query: SELECT COUNT(*) FROM sales, model: SELEKT}", "bad.yaml:3:5: "},
   };
