@@ -2,7 +2,7 @@ cuvee_room(broker/runtime USES fmt::fmt)
 
 cuvee_room(broker/protocol
   USES broker_runtime absl::strings nlohmann_json::nlohmann_json
-  HIDES absl::strings absl::time Boost::headers PkgConfig::thrift roaring::roaring ZLIB::ZLIB
+  HIDES absl::time Boost::headers PkgConfig::thrift roaring::roaring ZLIB::ZLIB
         ${CSV_LIBRARY})
 
 cuvee_room(broker/live

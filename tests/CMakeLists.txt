@@ -7,9 +7,6 @@ add_custom_target(tests)
 # property/ and live/.
 function(cuvee_tests name)
   file(GLOB sources CONFIGURE_DEPENDS unit/${name}/*.cpp property/${name}/*.cpp live/${name}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE tests_support GTest::gmock_main ${ARGN})
   # Optimising tests costs more time than running them.

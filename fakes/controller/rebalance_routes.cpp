@@ -22,7 +22,7 @@ Result<std::vector<std::string>> target_servers(const HttpRequest& request,
                                                 const TableConfig& config,
                                                 const std::vector<InstanceConfig>& instances,
                                                 const std::vector<std::string>& order) {
-  const std::vector<std::string> named = split(request.parameter("servers").value_or(""), ',');
+  std::vector<std::string> named = split(request.parameter("servers").value_or(""), ',');
   if (named.empty()) {
     return servers_for(config, instances, order);
   }
@@ -44,9 +44,10 @@ Task<Reply> rebalance_table(Transaction& store, const HttpRequest& request) {
   ControllerContext& context = store.context();
   const ClusterPaths& paths = store.paths();
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
-  CUVEE_CO_ASSIGN(const TableConfig stored, co_await store.get<TableConfig>(
-                                                paths.table_config(table),
-                                                {404, "Failed to find table config for table: " + table}));
+  CUVEE_CO_ASSIGN(
+      const TableConfig stored,
+      co_await store.get<TableConfig>(paths.table_config(table),
+                                      {404, "Failed to find table config for table: " + table}));
   CUVEE_CO_ASSIGN(const auto config, or_refuse(400, with_replicas_parameter(request, stored)));
   CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
   CUVEE_CO_ASSIGN(const auto servers, or_refuse(400, target_servers(request, config, instances,

@@ -84,7 +84,7 @@ RestResult<std::string> table_in_path(const HttpRequest& request) {
 }
 
 RestResult<std::string> typed_table_in_path(const HttpRequest& request) {
-  CUVEE_ASSIGN(const std::string name, table_in_path(request));
+  CUVEE_ASSIGN(std::string name, table_in_path(request));
   CUVEE_ASSIGN(const std::optional<TableType> type, type_parameter(request));
   if (table_type_of(name)) {
     return name;

@@ -31,7 +31,8 @@ bool says_anything(const Json& value) {
   if (value.is_structured()) {
     return std::ranges::any_of(value, says_anything);
   }
-  return !value.is_null() && value != false && value != "false" && value != "";
+  return !value.is_null() && value != false && value != "false" &&
+         !(value.is_string() && value.get_ref<const std::string&>().empty());
 }
 
 bool is_ingested(const TableConfig& config) {

@@ -94,14 +94,14 @@ class StepWriter {
   static constexpr int query_weight = 6;
 
   void add_scene() {
-    int roll = dice_.between(
+    const int roll = dice_.between(
         1, query_weight + temper_.fault_weight + temper_.change_weight + temper_.wait_weight);
-    if ((roll -= temper_.fault_weight) <= 0) {
+    if (roll <= temper_.fault_weight) {
       dice_.percent(temper_.outage_percent) ? add_outage()
                                             : add_fault(some_cluster(), std::nullopt);
-    } else if ((roll -= temper_.change_weight) <= 0) {
+    } else if (roll <= temper_.fault_weight + temper_.change_weight) {
       add_change(some_cluster(), temper_.overlap_percent);
-    } else if (roll <= temper_.wait_weight) {
+    } else if (roll <= temper_.fault_weight + temper_.change_weight + temper_.wait_weight) {
       // The long ones outlast a session, or a replaced segment's minute.
       add(WaitStep{dice_.percent(50) ? dice_.span(1ms, 8s) : dice_.span(8s, 70s)});
     } else {

@@ -302,7 +302,7 @@ Read<std::string> ActionReader::read_node(const Yaml& name, std::initializer_lis
 }
 
 Read<std::string> ActionReader::read_server(const Yaml& name, const std::string& cluster) const {
-  if (const std::string full = cluster + "/" + name.text;
+  if (std::string full = cluster + "/" + name.text;
       name.text.starts_with("server") && roster_.find(full)) {
     return full;
   }

@@ -155,7 +155,7 @@ TEST(RetryBudget, OnlyAShareOfAHeavyLoadIsRetried) {
     budget.note_first_request();
     retried += budget.spend(Instant(1s)) ? 1 : 0;
   }
-  EXPECT_NEAR(retried, 200 + 10'000 / 5, 2);
+  EXPECT_NEAR(retried, 200 + 10'000 / 5.0, 2);
 }
 
 }  // namespace

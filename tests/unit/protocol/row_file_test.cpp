@@ -49,8 +49,8 @@ TEST(RowFiles, UntidyFilesGiveTheRowsOfACleanOne) {
       "\xEF\xBB\xBF" + clean,
       "id,wine_name,price\r\n1,\"Red, dry\",12.5\r\n2,\"two\r\nlines\",\r\n3,007,1234",
       "id,wine_name,price\r1,\"Red, dry\",12.5\r2,\"two\rlines\",\r3,007,1234\r",
-      "\nid, wine_name, price,\n\n1, \"Red, dry\" , 12.5,\n,,\n  "
-      "\n2,\"two\nlines\",NULL\n3,007,1234,,\n\n",
+      ("\nid, wine_name, price,\n\n1, \"Red, dry\" , 12.5,\n,,\n  "
+       "\n2,\"two\nlines\",NULL\n3,007,1234,,\n\n"),
       "id;wine_name;price\n1;Red, dry;12,5\n2;\"two\nlines\";\n3;007;1.234\n",
       "id\twine_name\tprice\n1.0\tRed, dry\t12.50\n+2\t\"two\nlines\"\t\n3\t007\t1,234\n",
       "PRICE|Wine Name|note|Id\n12.5|Red, dry|5\" cork|1\nN/A|\"two\nlines\"||2\n1.234e3|007||3\n",
