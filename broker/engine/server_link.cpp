@@ -241,7 +241,8 @@ Task<> ServerLink::withdraw(std::unique_ptr<Exchange> exchange, Instant deadline
   }
 }
 
-/// For a server out of reach, which would work on until the request's deadline.
+/// For a server that is out of reach, or has yet to get the request: it would work on until the
+/// deadline.
 Task<> ServerLink::insist(std::int64_t request_id, Instant deadline) {
   if (cancels_owed_ >= cancels_owed_max) {
     co_return;
@@ -249,14 +250,12 @@ Task<> ServerLink::insist(std::int64_t request_id, Instant deadline) {
   ++cancels_owed_;
   // A server that is gone for good must not be dialled for as long as the longest timeout.
   deadline = std::min(deadline, runtime_.now() + insist_time_max);
-  int misses = 0;
-  while (misses < cancels_max && deadline - runtime_.now() > insist_pause &&
-         co_await runtime_.sleep(insist_pause)) {
+  while (deadline - runtime_.now() > insist_pause && co_await runtime_.sleep(insist_pause)) {
     CUVEE_PROBE("link.cancel_insisted");
     const Result<int> status =
         co_await send_cancel(request_id, std::min(deadline, runtime_.now() + cancel_timeout_max));
-    if (status) {
-      misses = *status == 404 ? misses + 1 : cancels_max;
+    if (status && *status != 404) {
+      break;
     }
   }
   --cancels_owed_;

@@ -1,17 +1,34 @@
 # A cancel that reaches a server before its request does is sent again.
-include: slow-cities.yaml
+config:
+  pinot.server.enable.query.cancellation: true
+  pinot.broker.timeoutMs: 60000
+clusters:
+  main:
+    servers: 6
+    tables:
+      orders: {columns: {amount: LONG}, rows: [[1], [2], [3], [4], [5], [6]], segments: 6}
 
 steps:
-  - query: SELECT SUM(amount) FROM world
-    rows: [[11]]
-  # The request is long, so the short cancel passes it.
-  - fault: throttle paris/brokers paris/servers 1KB/s
-  - query: SET clientQueryId='late'; SELECT SUM(amount) FROM world WHERE amount NOT IN (1001,1002,1003,1004,1005,1006,1007,1008,1009,1010,1011,1012)
+  - query: SELECT SUM(amount) FROM orders
+    rows: [[21]]
+  - fault: slow main/servers 50s
+
+  # When the long delay ends, each request takes the whole second. Some cancels are luckier.
+  - fault: delay main/broker1 main/servers 1ms jitter 1s
+  - fault: delay main/broker1 main/servers 10s for 20ms
+  - query: SET clientQueryId='late'; SELECT SUM(amount) FROM orders
     as: late
-  - http: DELETE /queryClient/late?timeoutMs=10000
-    at: paris/broker1
-  - {await: late, errors: [503], faster_than: 500ms}
-  - wait: 500ms
-  - http: GET /queries/id
-    at: paris/server1
-    json: []
+  - query: SET clientQueryId='late'; SELECT MAX(amount) FROM orders
+    as: twin
+  - wait: 20ms
+  - http: DELETE /queryClient/late
+  - {await: late, errors: [503], faster_than: 100ms}
+  - {await: twin, errors: [503]}
+
+  - wait: 10s
+  - {http: GET /queries/id, at: main/server1, json: []}
+  - {http: GET /queries/id, at: main/server2, json: []}
+  - {http: GET /queries/id, at: main/server3, json: []}
+  - {http: GET /queries/id, at: main/server4, json: []}
+  - {http: GET /queries/id, at: main/server5, json: []}
+  - {http: GET /queries/id, at: main/server6, json: []}

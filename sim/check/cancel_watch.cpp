@@ -126,7 +126,8 @@ std::optional<CancelWatch::Fault> CancelWatch::on_reply(std::size_t number, int 
     const bool is_missed = run.began < cancel->sent && run.ended == never && cancel->names(run) &&
                            (cancel->database.empty() || cancel->database == run.database);
     if (is_missed && (cancel->is_client_id ? must_reach(*cancel, run)
-                                           : status == 200 || cancel->node == run.broker)) {
+                                           : status == 200 || (cancel->node == run.broker &&
+                                                               must_reach(*cancel, run)))) {
       return Fault{tag, fmt::format("it still runs, although {} has answered a cancel of '{}' with "
                                     "HTTP {}",
                                     cancel->node, cancel->id, status)};

@@ -57,6 +57,20 @@ class TenancyScene {
 
   std::string client_id() { return dice_.one_of({"job", "job", "job", "job2", "JOB"}); }
 
+  /// Once the long delay ends, requests take the most that the jitter allows, and cancels may not.
+  void hold_requests_back() {
+    Fault delay{.kind = FaultKind::delay,
+                .target = broker_,
+                .peer = dice_.pick(stage_.roster.clusters()) + "/servers",
+                .amount = 1ms,
+                .jitter = 3s,
+                .duration = 8s};
+    script_.add(FaultStep{delay}, false);
+    delay.amount = 10s;
+    delay.duration = 20ms;
+    script_.add(FaultStep{delay}, false);
+  }
+
   void write_cancels() {
     const Duration slowness = dice_.span(200ms, 8s);
     for (const std::string& cluster : stage_.roster.clusters()) {
@@ -67,6 +81,9 @@ class TenancyScene {
                                .duration = 2s}},
                     false);
       }
+    }
+    if (script_.add_fault && dice_.percent(25)) {
+      hold_requests_back();
     }
     std::string name;
     for (int queries = dice_.between(1, 4); queries > 0; --queries) {

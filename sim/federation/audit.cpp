@@ -30,7 +30,8 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
              .session_timeout = config.session_timeout,
              .query_timeout = config.timeout,
              .null_handling = config.null_handling};
-    facts.cancels_all_duplicates = config.join && !config.cancels_one_duplicate;
+    facts.cancels_all_duplicates =
+        config.join && !config.cancels_one_duplicate && !config.access.is_required;
     for (const ClusterAddress& remote : config.remotes) {
       facts.remotes.push_back(remote.name);
     }
