@@ -22,6 +22,8 @@ cuvee_tests(protocol)
 
 cuvee_tests(query broker_plan fakes_server)
 
+cuvee_tests(functions sim_report)
+
 cuvee_tests(zookeeper fakes_zookeeper broker_live)
 
 cuvee_tests(server fakes_server fakes_zookeeper)

@@ -175,15 +175,15 @@ QueryResult<Evaluator> bind_arithmetic(Call call) {
 
 std::span<const Function> arithmetic_functions() {
   static constexpr Function functions[] = {
-      {"plus", 2, any_number, bind_arithmetic<Addition>},
-      {"add", 2, any_number, bind_arithmetic<Addition>},
-      {"minus", 2, 2, bind_arithmetic<Subtraction>},
-      {"sub", 2, 2, bind_arithmetic<Subtraction>},
-      {"times", 2, any_number, bind_arithmetic<Multiplication>},
-      {"mult", 2, any_number, bind_arithmetic<Multiplication>},
-      {"divide", 2, 2, bind_arithmetic<Division>},
-      {"div", 2, 2, bind_arithmetic<Division>},
-      {"mod", 2, 2, bind_arithmetic<Remainder>},
+      {"plus", 2, any_number, bind_arithmetic<Addition>, false, "(x, y, ..) `x + y`"},
+      {"add", 2, any_number, bind_arithmetic<Addition>, false, "(x, y, ..)"},
+      {"minus", 2, 2, bind_arithmetic<Subtraction>, false, "(x, y) `x - y`"},
+      {"sub", 2, 2, bind_arithmetic<Subtraction>, false, "(x, y)"},
+      {"times", 2, any_number, bind_arithmetic<Multiplication>, false, "(x, y, ..) `x * y`"},
+      {"mult", 2, any_number, bind_arithmetic<Multiplication>, false, "(x, y, ..)"},
+      {"divide", 2, 2, bind_arithmetic<Division>, false, "(x, y) `x / y`"},
+      {"div", 2, 2, bind_arithmetic<Division>, false, "(x, y)"},
+      {"mod", 2, 2, bind_arithmetic<Remainder>, false, "(x, y) `x % y`, with the sign of x."},
   };
   return functions;
 }

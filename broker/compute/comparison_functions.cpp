@@ -113,15 +113,17 @@ QueryResult<Evaluator> bind_membership(Call call) {
 
 std::span<const Function> comparison_functions() {
   static constexpr Function functions[] = {
-      {"equals", 2, 2, bind_binary_comparison<std::equal_to<>>},
-      {"notequals", 2, 2, bind_binary_comparison<std::not_equal_to<>>},
-      {"lessthan", 2, 2, bind_binary_comparison<std::less<>>},
-      {"lessthanorequal", 2, 2, bind_binary_comparison<std::less_equal<>>},
-      {"greaterthan", 2, 2, bind_binary_comparison<std::greater<>>},
-      {"greaterthanorequal", 2, 2, bind_binary_comparison<std::greater_equal<>>},
-      {"between", 3, 3, bind_between},
-      {"in", 2, any_number, bind_membership<true>},
-      {"notin", 2, any_number, bind_membership<false>},
+      {"equals", 2, 2, bind_binary_comparison<std::equal_to<>>, false, "(x, y) `x = y`"},
+      {"notequals", 2, 2, bind_binary_comparison<std::not_equal_to<>>, false, "(x, y) `x <> y`"},
+      {"lessthan", 2, 2, bind_binary_comparison<std::less<>>, false, "(x, y) `x < y`"},
+      {"lessthanorequal", 2, 2, bind_binary_comparison<std::less_equal<>>, false,
+       "(x, y) `x <= y`"},
+      {"greaterthan", 2, 2, bind_binary_comparison<std::greater<>>, false, "(x, y) `x > y`"},
+      {"greaterthanorequal", 2, 2, bind_binary_comparison<std::greater_equal<>>, false,
+       "(x, y) `x >= y`"},
+      {"between", 3, 3, bind_between, false, "(x, low, high) `x BETWEEN low AND high`"},
+      {"in", 2, any_number, bind_membership<true>, false, "(x, y, ..) `x IN (y, ..)`"},
+      {"notin", 2, any_number, bind_membership<false>, false, "(x, y, ..) `x NOT IN (y, ..)`"},
   };
   return functions;
 }

@@ -112,6 +112,9 @@ QueryResult<Evaluator> over_equality(const Call& call, Type type,
 }
 
 QueryResult<Evaluator> bind_null_if(Call call) {
+  if (!call.semantics.null_handling && !call.semantics.integer_arithmetic) {
+    return validation_error("Function nullIf on a column needs enableNullHandling=true");
+  }
   return over_equality(call, call.operands[0].type(), [](Operands in, const Column& equal) {
     Column results = *in[0];
     for (std::size_t row = 0; row < results.size(); ++row) {
@@ -171,7 +174,7 @@ std::span<const Function> conditional_functions() {
        "caseWhen"},
       {"coalesce", 1, any_number, bind_coalesce, false,
        "(x, ..) Sees a column's nulls even without null handling."},
-      {"nullIf", 2, 2, bind_null_if, false, "(x, y) Pinot's single-stage servers lack it."},
+      {"nullIf", 2, 2, bind_null_if, false, "(x, y) On a column, it needs null handling."},
       {"isDistinctFrom", 2, 2, bind_distinct_from, false, "(x, y) `x IS DISTINCT FROM y`"},
       {"isNotDistinctFrom", 2, 2, bind_not_distinct, false, "(x, y) `x IS NOT DISTINCT FROM y`"},
       {"least", 1, any_number, [](Call call) { return bind_extreme(std::move(call), -1); }, false,

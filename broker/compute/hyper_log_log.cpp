@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "broker/compute/cast.h"
+#include "broker/compute/murmur.h"
 #include "broker/protocol/big_endian.h"
 
 namespace cuvee {
@@ -15,27 +16,10 @@ namespace {
 constexpr std::size_t registers_a_word = 6;
 constexpr std::size_t bits_a_register = 5;
 
-/// MurmurHash2, except that the last bytes are taken in reverse and with their signs.
-std::uint32_t murmur_hash(std::string_view bytes, std::uint32_t hash) {
-  constexpr std::uint32_t mixer = 0x5bd1e995;
-  for (; bytes.size() >= 4; bytes.remove_prefix(4)) {
-    const std::uint32_t word =
-        __builtin_bswap32(static_cast<std::uint32_t>(ByteReader(bytes).int32())) * mixer;
-    hash = (hash * mixer) ^ ((word ^ (word >> 24)) * mixer);
-  }
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    const std::int32_t byte = static_cast<std::uint8_t>(bytes[at]);
-    hash ^= static_cast<std::uint32_t>(byte < 128 ? byte : byte - 256)
-            << (8 * (bytes.size() - 1 - at));
-  }
-  hash *= bytes.empty() ? 1 : mixer;
-  hash = (hash ^ (hash >> 13)) * mixer;
-  return hash ^ (hash >> 15);
-}
-
 std::uint32_t sketch_hash(const Value& value) {
   if (storage_of(value.type()) == Storage::text) {
-    return murmur_hash(value.as_text(), ~static_cast<std::uint32_t>(value.as_text().size()));
+    return murmur_hash(value.as_text(), ~static_cast<std::uint32_t>(value.as_text().size()),
+                       MurmurTail::reversed);
   }
   std::int64_t bits = 0;
   if (value.type() == Type::float32) {
@@ -44,7 +28,7 @@ std::uint32_t sketch_hash(const Value& value) {
     bits = value.type() == Type::float64 ? std::bit_cast<std::int64_t>(value.as_real())
                                          : value.as_integer();
   }
-  return murmur_hash({reinterpret_cast<const char*>(&bits), sizeof bits}, 0);
+  return murmur_hash({reinterpret_cast<const char*>(&bits), sizeof bits}, 0, MurmurTail::reversed);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "broker/compute/cast.h"
 #include "broker/compute/json_match.h"
 #include "broker/compute/row_function.h"
+#include "broker/protocol/json.h"
 #include "broker/protocol/json_slices.h"
 
 namespace cuvee {
@@ -115,6 +116,11 @@ QueryResult<Evaluator> bind_json_keys(Call call) {
   });
 }
 
+/// A row's nested object arrives as its JSON text.
+Cell format_json(const Row& in) {
+  return Value::string(check_json(in.text(0)) ? minify_json(in.text(0)) : dump_json(in.text(0)));
+}
+
 QueryResult<Evaluator> bind_json_match(Call call) {
   CUVEE_ASSIGN(const std::string text, literal_text(call, 1));
   const Result<JsonCondition> condition = JsonCondition::parse(text);
@@ -139,6 +145,7 @@ std::span<const Function> json_functions() {
       {"jsonExtractKey", 2, 2, bind_json_keys, false, "(json, 'path') The paths that match."},
       {"json_match", 2, 2, bind_json_match, false,
        "(json, 'condition') Comparisons, IN, BETWEEN and IS NULL, with AND and OR."},
+      by_row("jsonFormat", "s>s", "(x) Pinot takes it only in ingestion.", format_json),
       {"jsonPathString", 2, 3, bind_json_path<Type::string>, false, in_ingestion},
       {"jsonPathLong", 2, 3, bind_json_path<Type::int64>, false, in_ingestion},
       {"jsonPathDouble", 2, 3, bind_json_path<Type::float64>, false, in_ingestion},

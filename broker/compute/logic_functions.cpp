@@ -79,15 +79,16 @@ QueryResult<Evaluator> bind_null_test(Call call) {
 
 std::span<const Function> logic_functions() {
   static constexpr Function functions[] = {
-      {"and", 1, any_number, bind_connective<false>},
-      {"or", 1, any_number, bind_connective<true>},
-      {"not", 1, 1, bind_truth_test<false, false, Evaluator::Nulls::propagate>},
-      {"istrue", 1, 1, bind_truth_test<true, false>},
-      {"isnottrue", 1, 1, bind_truth_test<true, true>},
-      {"isfalse", 1, 1, bind_truth_test<false, false>},
-      {"isnotfalse", 1, 1, bind_truth_test<false, true>},
-      {"isnull", 1, 1, bind_null_test<true>, true},
-      {"isnotnull", 1, 1, bind_null_test<false>, true},
+      {"and", 1, any_number, bind_connective<false>, false, "(a, ..) `a AND b`"},
+      {"or", 1, any_number, bind_connective<true>, false, "(a, ..) `a OR b`"},
+      {"not", 1, 1, bind_truth_test<false, false, Evaluator::Nulls::propagate>, false,
+       "(a) `NOT a`"},
+      {"istrue", 1, 1, bind_truth_test<true, false>, false, "(a) `a IS TRUE`"},
+      {"isnottrue", 1, 1, bind_truth_test<true, true>, false, "(a) `a IS NOT TRUE`"},
+      {"isfalse", 1, 1, bind_truth_test<false, false>, false, "(a) `a IS FALSE`"},
+      {"isnotfalse", 1, 1, bind_truth_test<false, true>, false, "(a) `a IS NOT FALSE`"},
+      {"isnull", 1, 1, bind_null_test<true>, true, "(x) `x IS NULL`"},
+      {"isnotnull", 1, 1, bind_null_test<false>, true, "(x) `x IS NOT NULL`"},
   };
   return functions;
 }

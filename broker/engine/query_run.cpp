@@ -126,7 +126,7 @@ Task<QueryStatus> QueryRun::execute() {
 }
 
 QueryStatus QueryRun::read_statement() {
-  CUVEE_ASSIGN(statement_, parse_statement(request_.sql));
+  CUVEE_ASSIGN(statement_, parse_statement(request_.sql, runtime_.time_of_day()));
   statement_.options.insert(request_.options.begin(), request_.options.end());
   running_.describe(request_.database, statement_.options);
   response_.client_request_id = running_.client_id;

@@ -162,11 +162,11 @@ Result<std::vector<std::optional<std::size_t>>> place_csv_fields(const CsvHeader
       places[*field] = place;
     }
   }
-  const auto absent = std::ranges::find_if(places, [](const auto& place) { return !place; });
-  if (absent != places.end() && !options.as_pinot_ingests) {
-    return invalid(fmt::format("line {}: the header lacks column '{}'; it has {}", line,
-                               schema.fields[absent - places.begin()].name,
-                               to_string(header.names.value(0))));
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    if (!places[index] && options.needs(schema.fields[index])) {
+      return invalid(fmt::format("line {}: the header lacks column '{}'; it has {}", line,
+                                 schema.fields[index].name, to_string(header.names.value(0))));
+    }
   }
   return places;
 }

@@ -47,6 +47,11 @@ bool looks_like_json_rows(std::string_view text) {
 
 }  // namespace
 
+bool RowOptions::needs(const Field& field) const {
+  return !as_pinot_ingests &&
+         std::ranges::find(optional_columns, field.name) == optional_columns.end();
+}
+
 Batch empty_batch(const Schema& schema) {
   Batch batch;
   for (const Field& field : schema.fields) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -43,6 +44,10 @@ struct RowOptions {
   bool as_pinot_ingests = false;
   /// Pinot's continueOnError: a cell that does not fit becomes null.
   bool bad_cells_are_null = false;
+  /// Columns that a file may always lack.
+  std::vector<std::string> optional_columns = {};
+
+  [[nodiscard]] bool needs(const Field& field) const;
 };
 
 /// CSV, JSON or JSON Lines, gzipped or not. Headers and keys match in any case and order, and lines

@@ -42,9 +42,13 @@ class JsonRowReader {
   }
 
   /// Null if every column was in some row.
-  [[nodiscard]] const Field* field_in_no_row() const {
-    const auto absent = std::find(was_named_.begin(), was_named_.end(), false);
-    return absent == was_named_.end() ? nullptr : &schema_.fields[absent - was_named_.begin()];
+  [[nodiscard]] const Field* field_in_no_row(const RowOptions& options) const {
+    for (std::size_t index = 0; index < was_named_.size(); ++index) {
+      if (!was_named_[index] && options.needs(schema_.fields[index])) {
+        return &schema_.fields[index];
+      }
+    }
+    return nullptr;
   }
 
  private:
@@ -124,8 +128,8 @@ Result<Batch> read_json_text(std::string_view text, const Schema& schema,
                                  read.error().message));
     }
   }
-  const Field* absent = reader.field_in_no_row();
-  if (absent != nullptr && batch.row_count() > 0 && !options.as_pinot_ingests) {
+  const Field* absent = reader.field_in_no_row(options);
+  if (absent != nullptr && batch.row_count() > 0) {
     return invalid(fmt::format("line 1: no row has column '{}'", absent->name));
   }
   return batch;

@@ -12,6 +12,7 @@
 
 #include "broker/protocol/instance.h"
 #include "broker/protocol/json_fields.h"
+#include "broker/protocol/schema.h"
 
 namespace cuvee {
 namespace {
@@ -78,6 +79,14 @@ void read_table_settings(JsonFields& fields, TableConfig& config) {
   config.is_dedup =
       !fields.at("dedupConfig").is_null() &&
       (fields.at("dedupConfig.dedupEnabled").is_null() || fields.flag("dedupConfig.dedupEnabled"));
+  if (config.is_upsert) {
+    const std::vector<std::string> compared = fields.texts("upsertConfig.comparisonColumns");
+    config.comparison_column = compared.empty()
+                                   ? fields.text("upsertConfig.comparisonColumn",
+                                                 fields.text("segmentsConfig.timeColumnName"))
+                                   : compared[0];
+    config.delete_column = fields.text("upsertConfig.deleteRecordColumn");
+  }
   config.keeps_partitions_whole =
       config.is_upsert || config.is_dedup ||
       absl::EqualsIgnoreCase(fields.text("routing.instanceSelectorType"), "strictReplicaGroup");
@@ -178,6 +187,24 @@ Result<TableConfig> TableConfig::from_record(const Record& record) {
     }
   }
   return from_json(std::move(json));
+}
+
+bool TableConfig::hides_rows(const Schema& schema, bool skips_upsert) const {
+  return !schema.primary_key.empty() &&
+         (is_upsert ? !skips_upsert && !comparison_column.empty() : is_dedup);
+}
+
+bool TableConfig::has_custom(const std::string& key) const {
+  const Json& custom = JsonFields(json).at("metadata.customConfigs");
+  return custom.contains(key) && (custom[key] == true || custom[key] == "true");
+}
+
+void TableConfig::set_custom(const std::string& key) {
+  Json& metadata = json["metadata"];
+  if (!JsonFields(metadata).at("customConfigs").is_object()) {
+    metadata = {{"customConfigs", Json::object()}};
+  }
+  metadata["customConfigs"][key] = "true";
 }
 
 Record TableConfig::to_record() const {

@@ -11,6 +11,8 @@
 
 namespace cuvee {
 
+struct Schema;
+
 /// Pinot's `quota` object, of a table, a logical table or a database.
 struct Quota {
   std::optional<double> queries_per_second;  ///< Above zero.
@@ -38,6 +40,9 @@ struct TableConfig {
   bool is_dimension_table = false;
   bool is_upsert = false;
   bool is_dedup = false;
+  /// Of an upsert table: the first of its comparison columns, or else its time column.
+  std::string comparison_column;
+  std::string delete_column;  ///< "" for none.
   /// Upsert, dedup or strictReplicaGroup: a partition's segments must be read on one server.
   bool keeps_partitions_whole = false;
   Quota quota;
@@ -53,6 +58,13 @@ struct TableConfig {
   [[nodiscard]] static Result<TableConfig> from_record(const Record& record);
   [[nodiscard]] Record to_record() const;
   bool operator==(const TableConfig&) const = default;
+
+  /// Whether a query sees only one row of each primary key. `skips_upsert` is its option
+  /// skipUpsert.
+  [[nodiscard]] bool hides_rows(const Schema& schema, bool skips_upsert) const;
+  /// Whether that key of metadata.customConfigs is true.
+  [[nodiscard]] bool has_custom(const std::string& key) const;
+  void set_custom(const std::string& key);
 };
 
 /// Whether Pinot knows this top-level key of a table config. It drops the others.

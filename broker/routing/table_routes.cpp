@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "broker/protocol/json_fields.h"
 #include "broker/protocol/text.h"
 
 namespace cuvee {
@@ -103,7 +104,25 @@ class RouteBuilder {
     return position->second;
   }
 
-  /// Segments with the same servers stand for a partition. An upsert table's names are a better
+  /// Empty unless the segment's metadata names one partition of one column.
+  [[nodiscard]] std::string sole_partition(const std::string& segment) const {
+    const auto metadata = table_.segments.find(segment);
+    if (metadata == table_.segments.end() || !metadata->second ||
+        metadata->second->partition_metadata.empty()) {
+      return "";
+    }
+    const Result<Json> json = parse_json(metadata->second->partition_metadata);
+    if (!json) {
+      return "";
+    }
+    const Json& columns = JsonFields(*json).at("columnPartitionMap");
+    const Json& numbers =
+        JsonFields(columns.size() == 1 ? columns.front() : columns).at("partitions");
+    return numbers.size() == 1 ? dump_json(numbers) : "";
+  }
+
+  /// Segments with the same servers, and the same partition in their metadata, stand for one.
+  /// An upsert table's names are a better
   /// guide where they all have one, because they hold in the middle of a rebalance too.
   [[nodiscard]] NameMap<std::vector<PlacedSegment>> by_partition(
       std::vector<PlacedSegment> segments) const {
@@ -111,9 +130,13 @@ class RouteBuilder {
         table_.config->is_upsert && std::ranges::none_of(segments, [](const auto& segment) {
           return stream_partition(segment.name).empty();
         });
+    const bool by_metadata = std::ranges::none_of(
+        segments, [this](const auto& segment) { return sole_partition(segment.name).empty(); });
     NameMap<std::vector<PlacedSegment>> partitions;
     for (PlacedSegment& segment : segments) {
-      const std::string key = by_name ? stream_partition(segment.name) : segment.homes;
+      const std::string key =
+          by_name ? stream_partition(segment.name)
+                  : segment.homes + (by_metadata ? sole_partition(segment.name) : "");
       partitions[key].push_back(std::move(segment));
     }
     return partitions;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/compute/functions.h"
 #include "broker/protocol/text.h"
 #include "broker/sql/clause_parser.h"
 #include "broker/sql/errors.h"
@@ -32,9 +33,10 @@ QueryStatus parse_next_operand(TokenStream& tokens, ast::Node& call) {
 /// As Pinot spells a type in the name of a cast's column.
 std::string cast_type_name(std::string_view written) {
   constexpr std::pair<std::string_view, std::string_view> renamed[] = {
-      {"INT", "INTEGER"},     {"SMALLINT", "INTEGER"}, {"TINYINT", "INTEGER"}, {"BIGINT", "LONG"},
-      {"REAL", "FLOAT"},      {"NUMERIC", "DECIMAL"},  {"VARCHAR", "STRING"},  {"CHAR", "STRING"},
-      {"VARBINARY", "BYTES"}, {"BINARY", "BYTES"}};
+      {"BIG_DECIMAL", "DECIMAL"}, {"INT", "INTEGER"},    {"SMALLINT", "INTEGER"},
+      {"TINYINT", "INTEGER"},     {"BIGINT", "LONG"},    {"REAL", "FLOAT"},
+      {"NUMERIC", "DECIMAL"},     {"VARCHAR", "STRING"}, {"CHAR", "STRING"},
+      {"VARBINARY", "BYTES"},     {"BINARY", "BYTES"}};
   for (const auto& [from, to] : renamed) {
     if (equals_ignoring_case(written, from)) {
       return std::string(to);
@@ -71,6 +73,9 @@ QueryStatus parse_trim_operands(TokenStream& tokens, ast::Node& call) {
     CUVEE_TRY(parse_operands(tokens, call));
   }
   if (!names_side && !tokens.peek().is("FROM")) {
+    if (call.operands.size() == 1) {
+      call.operands.insert(call.operands.begin(), {text_node(side), text_node(" ")});
+    }
     return {};
   }
   CUVEE_TRY(tokens.expect("FROM"));
@@ -129,6 +134,10 @@ QueryResult<ast::Node> parse_call(TokenStream& tokens) {
   tokens.take();
   ast::Node call = call_node(name.content(), name.position);
   CUVEE_TRY(parse_call_operands(tokens, name, call));
+  if (const std::string function = canonical_function_name(call.name);
+      function == "now" || function == "ago") {
+    add_operand(call, {.value = Value::int64(tokens.now().time_since_epoch().count())});
+  }
   parse_null_treatment(tokens, call);
   CUVEE_TRY(tokens.expect(")"));
   parse_null_treatment(tokens, call);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/runtime/time.h"
 #include "broker/sql/lexer.h"
 
 namespace cuvee {
@@ -13,7 +14,10 @@ namespace cuvee {
 /// The parser's place among the tokens. It never moves past the end.
 class TokenStream {
  public:
-  explicit TokenStream(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
+  TokenStream(std::vector<Token> tokens, TimeOfDay now) : tokens_(std::move(tokens)), now_(now) {}
+
+  /// What now() means in this text.
+  [[nodiscard]] TimeOfDay now() const { return now_; }
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
     return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
@@ -45,6 +49,7 @@ class TokenStream {
 
  private:
   std::vector<Token> tokens_;
+  TimeOfDay now_;
   std::size_t next_ = 0;
   int depth_ = 0;
   std::optional<QueryError> note_;

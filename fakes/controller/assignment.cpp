@@ -1,8 +1,10 @@
 #include "fakes/controller/assignment.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +17,26 @@ namespace {
 /// An ideal state's setting `<prefix><segment>` lists that segment's leaving servers. So a
 /// rebalance is begun and advanced by single writes, and outlives the controller that began it.
 constexpr std::string_view leaving_prefix = "cuvee.leaving.";
+
+/// `<prefix><segment>` is the number of a partition whose segments stay together.
+constexpr std::string_view partition_prefix = "cuvee.partition.";
+
+std::optional<std::int64_t> partition_of(const ResourceState& ideal, std::string_view segment) {
+  const auto note = ideal.settings.find(std::string(partition_prefix).append(segment));
+  std::uint32_t number = 0;
+  return note != ideal.settings.end() && absl::SimpleAtoi(note->second, &number)
+             ? std::optional<std::int64_t>(number)
+             : std::nullopt;
+}
+
+Replicas place_segment(std::size_t index, const std::vector<std::string>& servers, int replicas) {
+  CUVEE_ASSERT(std::cmp_less_equal(replicas, servers.size()), "each replica has its own server");
+  Replicas placed;
+  for (int replica = 0; replica < replicas; ++replica) {
+    placed.emplace(servers[(index + replica) % servers.size()], ReplicaState::online);
+  }
+  return placed;
+}
 
 auto natural_order(std::string_view name) {
   const std::size_t stem = name.find_last_not_of("0123456789") + 1;
@@ -95,13 +117,33 @@ Result<Replicas> brokers_for(std::string_view table, std::string_view tenant,
   return brokers;
 }
 
-Replicas place_segment(std::size_t index, const std::vector<std::string>& servers, int replicas) {
-  CUVEE_ASSERT(std::cmp_less_equal(replicas, servers.size()), "each replica has its own server");
-  Replicas placed;
-  for (int replica = 0; replica < replicas; ++replica) {
-    placed.emplace(servers[(index + replica) % servers.size()], ReplicaState::online);
+Status assign_segment(ResourceState& ideal, const std::string& segment,
+                      std::optional<std::int64_t> partition,
+                      const std::vector<std::string>& servers, int replicas) {
+  if (ideal.partitions.contains(segment)) {
+    const std::optional<std::int64_t> old = partition_of(ideal, segment);
+    return !old || !partition || old == partition
+               ? Status()
+               : invalid(fmt::format("Segment {} cannot move from partition {} to {}", segment,
+                                     *old, *partition));
   }
-  return placed;
+  Replicas homes =
+      place_segment(partition.value_or(std::ssize(ideal.partitions)), servers, replicas);
+  if (partition) {
+    const auto sibling = std::ranges::find_if(ideal.partitions, [&](const auto& other) {
+      return partition_of(ideal, other.first) == partition;
+    });
+    if (sibling != ideal.partitions.end()) {
+      homes = sibling->second;
+      if (const auto leaving = ideal.settings.find(std::string(leaving_prefix) + sibling->first);
+          leaving != ideal.settings.end()) {
+        ideal.settings[std::string(leaving_prefix) + segment] = leaving->second;
+      }
+    }
+    ideal.settings[std::string(partition_prefix) + segment] = std::to_string(*partition);
+  }
+  ideal.partitions.emplace(segment, std::move(homes));
+  return {};
 }
 
 NameMap<Replicas> balanced_assignment(const ResourceState& ideal,
@@ -114,7 +156,9 @@ NameMap<Replicas> balanced_assignment(const ResourceState& ideal,
   std::ranges::sort(segments, {}, natural_order);
   NameMap<Replicas> target;
   for (std::size_t index = 0; index < segments.size(); ++index) {
-    target.emplace(segments[index], place_segment(index, servers, replicas));
+    target.emplace(
+        segments[index],
+        place_segment(partition_of(ideal, segments[index]).value_or(index), servers, replicas));
   }
   return target;
 }
@@ -135,22 +179,34 @@ void begin_rebalance(ResourceState& ideal, const NameMap<Replicas>& target) {
 
 bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
                        const std::function<bool(std::string_view)>& is_live) {
+  // A partition leaves a server all at once, or a broker would read it in pieces.
+  std::set<std::string> waiting;
+  std::set<std::optional<std::int64_t>> waiting_partitions;
+  std::vector<std::pair<std::string, std::vector<std::string>>> moves;
+  for (auto note = ideal.settings.lower_bound(leaving_prefix);
+       note != ideal.settings.end() && note->first.starts_with(leaving_prefix); ++note) {
+    const auto& [name, leaving] =
+        moves.emplace_back(note->first.substr(leaving_prefix.size()), split(note->second, ','));
+    const auto segment = ideal.partitions.find(name);
+    // Nothing of a disabled table is served, so there is nothing to wait for.
+    if (segment != ideal.partitions.end() && ideal.enabled &&
+        !may_leave(leaving, name, segment->second, view, is_live)) {
+      waiting.insert(name);
+      waiting_partitions.insert(partition_of(ideal, name));
+    }
+  }
+  waiting_partitions.erase(std::nullopt);
   bool changed = false;
-  auto note = ideal.settings.lower_bound(leaving_prefix);
-  while (note != ideal.settings.end() && note->first.starts_with(leaving_prefix)) {
-    const std::vector<std::string> leaving = split(note->second, ',');
-    const auto segment = ideal.partitions.find(note->first.substr(leaving_prefix.size()));
-    if (segment != ideal.partitions.end()) {
-      // Nothing of a disabled table is served, so there is nothing to wait for.
-      if (ideal.enabled && !may_leave(leaving, segment->first, segment->second, view, is_live)) {
-        ++note;
-        continue;
-      }
+  for (const auto& [name, leaving] : moves) {
+    if (waiting.contains(name) || waiting_partitions.contains(partition_of(ideal, name))) {
+      continue;
+    }
+    if (const auto segment = ideal.partitions.find(name); segment != ideal.partitions.end()) {
       for (const std::string& server : leaving) {
         segment->second.erase(server);
       }
     }
-    note = ideal.settings.erase(note);
+    ideal.settings.erase(std::string(leaving_prefix) + name);
     changed = true;
   }
   return changed;
@@ -158,6 +214,7 @@ bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
 
 void forget_segment(ResourceState& ideal, const std::string& segment) {
   ideal.partitions.erase(segment);
+  ideal.settings.erase(std::string(partition_prefix) + segment);
   ideal.settings.erase(std::string(leaving_prefix) + segment);
 }
 
@@ -171,7 +228,8 @@ ResourceState empty_view_of(const ResourceState& ideal) {
   view.resource = ideal.resource;
   view.enabled = ideal.enabled;
   for (const auto& setting : ideal.settings) {
-    if (!setting.first.starts_with(leaving_prefix)) {
+    if (!setting.first.starts_with(leaving_prefix) &&
+        !setting.first.starts_with(partition_prefix)) {
       view.settings.insert(view.settings.end(), setting);
     }
   }

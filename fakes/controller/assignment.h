@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,9 +28,12 @@ namespace cuvee::fakes {
 [[nodiscard]] Result<Replicas> brokers_for(std::string_view table, std::string_view tenant,
                                            const std::vector<InstanceConfig>& instances);
 
-/// Replica r of segment `index` is on server (index + r) mod n. Requires replicas <= n.
-[[nodiscard]] Replicas place_segment(std::size_t index, const std::vector<std::string>& servers,
-                                     int replicas);
+/// Adds a segment, or checks that one which is there keeps its partition. Replica r of the i-th
+/// segment is on server (i + r) mod n. With a `partition`, i is that number, unless the partition
+/// has segments already: it then joins them. Requires replicas <= n.
+[[nodiscard]] Status assign_segment(ResourceState& ideal, const std::string& segment,
+                                    std::optional<std::int64_t> partition,
+                                    const std::vector<std::string>& servers, int replicas);
 
 /// Where each of the table's segments belongs, counted in the order t_2, t_10.
 [[nodiscard]] NameMap<Replicas> balanced_assignment(const ResourceState& ideal,

@@ -8,6 +8,7 @@
 #include "broker/protocol/http.h"
 #include "broker/protocol/instance.h"
 #include "broker/protocol/resource_state.h"
+#include "fakes/ingestion/partitioning.h"
 
 namespace cuvee::fakes {
 namespace {
@@ -48,7 +49,8 @@ Status read_time_range(const TableConfig& table, const Segment& segment,
   }
   // Whatever its format says, a TIMESTAMP holds milliseconds.
   const bool is_timestamp = field->type == Type::timestamp;
-  CUVEE_ASSIGN(const auto format, DateTimeFormat::parse(is_timestamp ? "TIMESTAMP" : field->format));
+  CUVEE_ASSIGN(const auto format,
+               DateTimeFormat::parse(is_timestamp ? "TIMESTAMP" : field->format));
   const auto milliseconds_at = [&](std::size_t row) {
     return format.to_milliseconds(is_timestamp ? std::to_string(times.integer(row))
                                                : to_string(times.value(row)));
@@ -58,20 +60,67 @@ Status read_time_range(const TableConfig& table, const Segment& segment,
   return {};
 }
 
+Status read_partitions(const TableConfig& table, const Segment& segment, PackedSegment& packed) {
+  const bool has_keys = table.is_upsert || table.is_dedup;
+  packed.partition = has_keys ? std::optional<std::int64_t>(0) : std::nullopt;
+  // Where check_table() lets an unknown function pass, partitions change no answer.
+  const auto found = Partitioning::of(table);
+  const std::optional<Partitioning> partitioning = found ? *found : std::nullopt;
+  if (!partitioning) {
+    return {};
+  }
+  CUVEE_ASSIGN(const auto partitions, partitioning->split(segment.schema, segment.rows));
+  Json numbers = Json::array();
+  for (const auto& [number, rows] : partitions) {
+    numbers.push_back(number);
+  }
+  if (has_keys && partitions.size() > 1) {
+    return invalid(
+        fmt::format("A segment of table {} must hold one partition of column '{}', but its rows "
+                    "are in partitions {}",
+                    table.name, partitioning->column, dump_json(numbers)));
+  }
+  if (table.keeps_partitions_whole && partitions.size() == 1) {
+    packed.partition = partitions.begin()->first;
+  }
+  Json metadata;
+  metadata["columnPartitionMap"][partitioning->column] = {{"functionName", partitioning->function},
+                                                          {"numPartitions", partitioning->count},
+                                                          {"partitions", std::move(numbers)}};
+  packed.metadata.partition_metadata = dump_json(metadata);
+  return {};
+}
+
 }  // namespace
 
 std::vector<std::pair<std::string, std::string>> empty_cluster(const ControllerSettings& settings,
                                                                const StringMap& cluster_config) {
   const ClusterPaths paths(settings.cluster);
   std::vector<std::pair<std::string, std::string>> znodes;
-  for (const char* folder :
-       {"", "CONFIGS", "CONFIGS/CLUSTER", "CONFIGS/PARTICIPANT", "CONFIGS/RESOURCE", "CONTROLLER",
-        "CONTROLLER/ERRORS", "CONTROLLER/HISTORY", "CONTROLLER/MESSAGES",
-        "CONTROLLER/STATUSUPDATES", "EXTERNALVIEW", "IDEALSTATES", "INSTANCES", "LIVEINSTANCES",
-        "PROPERTYSTORE", "PROPERTYSTORE/CONFIGS", "PROPERTYSTORE/CONFIGS/DATABASE",
-        "PROPERTYSTORE/CONFIGS/TABLE", "PROPERTYSTORE/LOGICAL", "PROPERTYSTORE/LOGICAL/TABLE",
-        "PROPERTYSTORE/SCHEMAS", "PROPERTYSTORE/SEGMENTS", "PROPERTYSTORE/SEGMENT_LINEAGE",
-        "STATEMODELDEFS"}) {
+  for (const char* folder : {"",
+                             "CONFIGS",
+                             "CONFIGS/CLUSTER",
+                             "CONFIGS/PARTICIPANT",
+                             "CONFIGS/RESOURCE",
+                             "CONTROLLER",
+                             "CONTROLLER/ERRORS",
+                             "CONTROLLER/HISTORY",
+                             "CONTROLLER/MESSAGES",
+                             "CONTROLLER/STATUSUPDATES",
+                             "EXTERNALVIEW",
+                             "IDEALSTATES",
+                             "INSTANCES",
+                             "LIVEINSTANCES",
+                             "PROPERTYSTORE",
+                             "PROPERTYSTORE/CONFIGS",
+                             "PROPERTYSTORE/CONFIGS/DATABASE",
+                             "PROPERTYSTORE/CONFIGS/TABLE",
+                             "PROPERTYSTORE/LOGICAL",
+                             "PROPERTYSTORE/LOGICAL/TABLE",
+                             "PROPERTYSTORE/SCHEMAS",
+                             "PROPERTYSTORE/SEGMENTS",
+                             "PROPERTYSTORE/SEGMENT_LINEAGE",
+                             "STATEMODELDEFS"}) {
     znodes.emplace_back(paths.at(folder), "");
   }
   Record config{.id = settings.cluster, .simple_fields = cluster_config};
@@ -102,7 +151,9 @@ Result<PackedSegment> describe_segment(const TableConfig& table, const Segment& 
                                  read.error().message));
     }
   }
-  return PackedSegment{std::make_shared<const std::string>(std::move(blob)), std::move(metadata)};
+  PackedSegment packed{std::make_shared<const std::string>(std::move(blob)), std::move(metadata)};
+  CUVEE_TRY(read_partitions(table, segment, packed));
+  return packed;
 }
 
 void stamp_segment(SegmentMetadata& metadata, const ControllerDisk::Key& key,

@@ -23,9 +23,12 @@ namespace cuvee::fakes {
 struct PackedSegment {
   ControllerDisk::Blob blob;
   SegmentMetadata metadata;
+  /// If it must lie on the same servers as the other segments of this partition.
+  std::optional<std::int64_t> partition = {};
 };
 
-/// `blob` is the encoded `segment`. Fails if the table's time column is missing or unreadable.
+/// `blob` is the encoded `segment`. Fails if the table's time column is missing or unreadable,
+/// or if an upsert or dedup table's segment has rows of several partitions.
 [[nodiscard]] Result<PackedSegment> describe_segment(const TableConfig& table,
                                                      const Segment& segment, std::string blob);
 

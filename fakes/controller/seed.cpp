@@ -34,12 +34,11 @@ class Seeder {
 
     ResourceState ideal = ResourceState::create(config.name, config.replication);
     for (auto& [name, rows] : table.segments) {
-      const Replicas replicas = place_segment(ideal.partitions.size(), servers, config.replication);
-      if (!ideal.partitions.emplace(name, replicas).second) {
+      if (ideal.partitions.contains(name)) {
         return invalid(fmt::format("Table {} has two segments named '{}'", config.name, name));
       }
       CUVEE_TRY(add_segment(config, name, {table.schema, std::move(rows), config.null_handling},
-                            replicas));
+                            servers, ideal));
     }
     const std::string state = encode_record(ideal.to_record());
     seeded_.znodes.emplace_back(paths_.ideal_state(config.name), state);
@@ -95,15 +94,16 @@ class Seeder {
   }
 
   Status add_segment(const TableConfig& table, const std::string& name, const Segment& segment,
-                     const Replicas& replicas) {
+                     const std::vector<std::string>& servers, ResourceState& ideal) {
     CUVEE_TRY(check_name("segment", name));
     CUVEE_ASSIGN(PackedSegment packed, describe_segment(table, segment, encode_segment(segment)));
+    CUVEE_TRY(assign_segment(ideal, name, packed.partition, servers, table.replication));
     const ControllerDisk::Key key{table.name, name, *packed.metadata.crc};
     stamp_segment(packed.metadata, key, settings_.address, cluster_.loaded_at);
     add(paths_.segment(table.name, name), packed.metadata);
     seeded_.disk.segments.emplace(key, packed.blob);
     seeded_.segments.push_back({key, packed.blob, {}});
-    for (const auto& [server, state] : replicas) {
+    for (const auto& [server, state] : ideal.partitions.at(name)) {
       seeded_.segments.back().servers.push_back(server);
     }
     return {};

@@ -14,7 +14,7 @@
 namespace cuvee::fakes {
 
 struct DeclaredTable {
-  /// See TableConfig::minimal_json, and mark_ingested() in table_rules.h.
+  /// See TableConfig::minimal_json, and mark_ingested() in ingestion.h.
   TableConfig config;
   /// It is stored under the table's raw name, whatever its own. The two halves of a hybrid table
   /// must have the same one.

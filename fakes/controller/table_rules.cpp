@@ -7,18 +7,18 @@
 
 #include "broker/protocol/date_time_format.h"
 #include "broker/protocol/json_fields.h"
+#include "broker/protocol/text.h"
 #include "broker/runtime/zookeeper.h"
+#include "fakes/ingestion/partitioning.h"
 
 namespace cuvee::fakes {
 namespace {
 
-constexpr const char* ingested_key = "cuvee.ingested";
 constexpr std::size_t name_size_max = 255;
 
-/// They change rows on their way in. Upsert and dedup do too, and have a switch of their own.
+/// They change rows on their way in.
 constexpr auto row_settings = std::to_array<std::string_view>(
-    {"ingestionConfig.filterConfig", "ingestionConfig.transformConfigs",
-     "ingestionConfig.enrichmentConfigs", "ingestionConfig.complexTypeConfig",
+    {"ingestionConfig.enrichmentConfigs", "ingestionConfig.complexTypeConfig",
      "ingestionConfig.aggregationConfigs", "ingestionConfig.schemaConformingTransformerConfig",
      "ingestionConfig.rowTimeValueCheck", "tableIndexConfig.aggregateMetrics"});
 
@@ -35,17 +35,12 @@ bool says_anything(const Json& value) {
          !(value.is_string() && value.get_ref<const std::string&>().empty());
 }
 
-bool is_ingested(const TableConfig& config) {
-  const Json& custom = JsonFields(config.json).at("metadata.customConfigs");
-  return custom.contains(ingested_key) && says_anything(custom[ingested_key]);
-}
-
 Error not_honoured(std::string_view setting, std::string_view table) {
   return invalid(fmt::format(
       "'{0}' of table {1} would change Pinot's answers, and the fake cluster does not honour it. "
       "Remove it, or give the rows as Pinot would hold them and mark the table `ingested: true` "
-      "(in a table config, metadata.customConfigs.\"{2}\")",
-      setting, table, ingested_key));
+      "(in a table config, metadata.customConfigs.\"cuvee.ingested\")",
+      setting, table));
 }
 
 template <std::size_t Size>
@@ -81,6 +76,56 @@ Status check_time_column(const TableConfig& config, const Schema& schema) {
   if (const auto format = DateTimeFormat::parse(field->format); !format) {
     return invalid(fmt::format("Time column '{}' of table {}: {}", field->name, config.name,
                                format.error().message));
+  }
+  return {};
+}
+
+/// The first part of an upsert or dedup config that is not honoured.
+std::optional<std::string_view> unhonoured_key_setting(const TableConfig& config) {
+  JsonFields fields(config.json);
+  if (config.is_upsert &&
+      (config.is_dedup || to_upper(fields.text("upsertConfig.mode", "FULL")) != "FULL")) {
+    return config.is_dedup ? "dedupConfig" : "upsertConfig.mode";
+  }
+  if (fields.at("upsertConfig.comparisonColumns").size() > 1) {
+    return "upsertConfig.comparisonColumns";
+  }
+  for (const char* path :
+       {"upsertConfig.metadataTTL", "upsertConfig.deletedKeysTTL", "dedupConfig.metadataTTL"}) {
+    if (const Json& time = fields.at(path); says_anything(time) && time != 0 && time != "0") {
+      return path;
+    }
+  }
+  return first_set(config.json,
+                   std::to_array<std::string_view>({"upsertConfig.dropOutOfOrderRecord",
+                                                    "upsertConfig.outOfOrderRecordColumn"}));
+}
+
+Status check_primary_key(const TableConfig& config, const Schema& schema) {
+  if (const auto setting = unhonoured_key_setting(config)) {
+    return not_honoured(*setting, config.name);
+  }
+  const auto refusal = [&](std::string_view need) {
+    return invalid(fmt::format("'{}' of table {} needs {}",
+                               config.is_upsert ? "upsertConfig" : "dedupConfig", config.name,
+                               need));
+  };
+  const auto is_scalar = [&](const std::string& name) {
+    return schema.find(name) != nullptr && !is_array(schema.find(name)->type);
+  };
+  if (schema.primary_key.empty() || !std::ranges::all_of(schema.primary_key, is_scalar)) {
+    return refusal("single-value 'primaryKeyColumns' in the schema");
+  }
+  if (config.is_upsert && !is_scalar(config.comparison_column)) {
+    return refusal("a time column, or a single-value column in 'comparisonColumns'");
+  }
+  const Field* deleted = schema.find(config.delete_column);
+  if (!config.delete_column.empty() && (deleted == nullptr || deleted->type != Type::boolean)) {
+    return refusal("a BOOLEAN column as 'deleteRecordColumn'");
+  }
+  CUVEE_ASSIGN(const auto partitioning, Partitioning::of(config));
+  if (partitioning && std::ranges::count(schema.primary_key, partitioning->column) == 0) {
+    return refusal("its partition column to be part of the primary key");
   }
   return {};
 }
@@ -133,14 +178,6 @@ Status check_boundary(const LogicalTableConfig& config) {
 
 }  // namespace
 
-void mark_ingested(TableConfig& config) {
-  Json& metadata = config.json["metadata"];
-  if (!JsonFields(metadata).at("customConfigs").is_object()) {
-    metadata = {{"customConfigs", Json::object()}};
-  }
-  metadata["customConfigs"][ingested_key] = "true";
-}
-
 Status check_name(std::string_view what, std::string_view name) {
   if (name.empty() || name.size() > name_size_max ||
       name.find_first_of("/,") != std::string_view::npos ||
@@ -159,8 +196,9 @@ Status check_table(const TableConfig& config, const Schema& schema) {
     return {};
   }
   if (config.is_upsert || config.is_dedup) {
-    return not_honoured(config.is_upsert ? "upsertConfig" : "dedupConfig", config.name);
+    CUVEE_TRY(check_primary_key(config, schema));
   }
+  CUVEE_TRY(Ingestion::compile(config, schema));
   for (const auto setting :
        {first_set(config.json, row_settings), first_set(config.json, query_settings)}) {
     if (setting) {

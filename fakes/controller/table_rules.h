@@ -9,6 +9,7 @@
 #include "broker/protocol/logical_table.h"
 #include "broker/protocol/schema.h"
 #include "broker/protocol/table_config.h"
+#include "fakes/ingestion/ingestion.h"
 
 // The checks that a controller makes on a config before it looks at the cluster. Where Pinot makes
 // the same check, the error is in Pinot's words.
@@ -18,10 +19,6 @@ namespace cuvee::fakes {
 /// The lists of field specs in a schema's JSON.
 inline constexpr std::array field_sections = {"dimensionFieldSpecs", "metricFieldSpecs",
                                               "dateTimeFieldSpecs"};
-
-/// Says in a table config that the rows given are already as Pinot would hold them, so settings
-/// that change rows on their way in are accepted: metadata.customConfigs."cuvee.ingested".
-void mark_ingested(TableConfig& config);
 
 /// Also refuses, by name, each setting that would change Pinot's answers and is not honoured.
 [[nodiscard]] Status check_table(const TableConfig& config, const Schema& schema);

@@ -63,9 +63,11 @@ Task<Reply> register_segment(Transaction& store, ControllerDisk::Key key, Packed
     CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
     CUVEE_CO_ASSIGN(const auto servers,
                     or_refuse(500, servers_for(config, instances, context.settings.servers)));
-    ideal.partitions.emplace(key.segment,
-                             place_segment(ideal.partitions.size(), servers, config.replication));
+    CUVEE_CO_TRY(or_refuse(
+        400, assign_segment(ideal, key.segment, packed.partition, servers, config.replication)));
     store.put(paths.ideal_state(key.table), ideal);
+  } else {
+    CUVEE_CO_TRY(or_refuse(400, assign_segment(ideal, key.segment, packed.partition, {}, 0)));
   }
   context.disk.segments[key] = packed.blob;
   store.after_commit([&context, key] {
@@ -177,11 +179,12 @@ Result<PackedSegment> pack_row_file(const std::string& file, const TableConfig& 
                                     TimeOfDay now) {
   Segment segment{.null_handling = config.null_handling};
   CUVEE_ASSIGN(segment.schema, parse_schema(schema.json));
-  Result<Batch> rows = read_row_file(file, segment.schema, options);
+  CUVEE_ASSIGN(const Ingestion ingestion, Ingestion::compile(config, segment.schema, now));
+  Result<Batch> rows = ingestion.read_file(file, options);
   if (!rows) {
     return invalid("Caught exception while reading data: " + rows.error().message);
   }
-  segment.rows = *std::move(rows);
+  CUVEE_ASSIGN(segment.rows, ingestion.apply(*std::move(rows)));
   CUVEE_TRY(fill_missing_times(segment, config.time_column, now));
   CUVEE_ASSIGN(PackedSegment packed, describe_segment(config, segment, encode_segment(segment)));
   const bool checks_times =

@@ -8,6 +8,8 @@
 #include "broker/compute/stop.h"
 #include "broker/runtime/probe.h"
 #include "fakes/server/collector.h"
+#include "fakes/server/json_index.h"
+#include "fakes/server/primary_keys.h"
 #include "fakes/server/pushdown.h"
 
 namespace cuvee::fakes {
@@ -17,6 +19,17 @@ namespace {
 constexpr const char* row_number_column = "$docId";
 /// A scan begins with a small piece, since a LIMIT may need no more.
 constexpr std::size_t first_piece_rows = 256;
+
+/// The last column of `rows` has their numbers.
+Batch without_hidden(const Batch& rows, const std::vector<bool>& hidden) {
+  std::vector<RowIndex> shown;
+  for (RowIndex row = 0; row < rows.row_count(); ++row) {
+    if (!hidden[rows.columns.back().integer(row)]) {
+      shown.push_back(row);
+    }
+  }
+  return rows.take(shown);
+}
 
 /// One run of an Execution.
 class SegmentSweep {
@@ -33,11 +46,19 @@ class SegmentSweep {
           Key::segments_pruned_by_limit, Key::segments_pruned_by_value}) {
       count(key, 0);
     }
-    for (const NamedSegment& segment : execution_.segments) {
-      CUVEE_TRY(visit(segment));
+    CUVEE_ASSIGN(const auto hidden,
+                 find_hidden_rows(execution_.segments, execution_.options.skips_upsert, stop_));
+    for (std::size_t index = 0; index < hidden.size(); ++index) {
+      CUVEE_TRY(visit(execution_.segments[index], hidden[index]));
     }
     DataTable reply{.has_null_bitmaps = semantics_.null_handling};
     CUVEE_ASSIGN(reply.rows, collector_->finish(metadata_));
+    // The least of no strings is null even without null handling. Empty text would win the merge.
+    for (const Column& column :
+         std::span(reply.rows->columns)
+             .subspan(std::min(shape_.keys.size(), reply.rows->columns.size()))) {
+      reply.has_null_bitmaps |= !shape_.aggregates.empty() && column.has_nulls();
+    }
     if (metadata_.number(Key::segments_processed) == 0) {
       CUVEE_PROBE("server.all_segments_pruned");
       forget_types(*reply.rows);
@@ -121,10 +142,24 @@ class SegmentSweep {
     return column;
   }
 
-  QueryStatus visit(const NamedSegment& segment) {
+  [[nodiscard]] QueryStatus check_indexes(const NamedSegment& segment) const {
+    if (!segment.config) {
+      return {};
+    }
+    for (const Expression& aggregate : shape_.aggregates) {
+      CUVEE_TRY(check_json_indexes(aggregate, *segment.config));
+    }
+    return shape_.filter ? check_json_indexes(*shape_.filter, *segment.config) : QueryStatus();
+  }
+
+  QueryStatus visit(const NamedSegment& segment, const std::vector<bool>& hidden) {
+    CUVEE_TRY(check_indexes(segment));
     const StoredSegment& stored = *segment.stored;
     count_segment(segment, Key::segments_queried, Key::consuming_segments_queried);
-    count(Key::total_docs, stored.row_count());
+    // Pinot never stores a duplicate, but it does store the rows that an upsert has replaced.
+    const bool is_dedup = segment.config && !segment.config->is_upsert;
+    count(Key::total_docs,
+          stored.row_count() - (is_dedup ? std::count(hidden.begin(), hidden.end(), true) : 0));
     const bool by_value = shape_.filter && excludes_segment(*shape_.filter, stored);
     const bool by_limit = shape_.kind == QueryShape::Kind::selection && !shape_.filter &&
                           collector_->is_full() && metadata_.number(Key::segments_processed) > 0;
@@ -135,7 +170,7 @@ class SegmentSweep {
       return {};
     }
     count_segment(segment, Key::segments_processed, Key::consuming_segments_processed);
-    CUVEE_ASSIGN(const std::size_t scanned, scan(segment));
+    CUVEE_ASSIGN(const std::size_t scanned, scan(segment, hidden));
     if (scanned > 0) {
       count_segment(segment, Key::segments_matched, Key::consuming_segments_matched);
     }
@@ -145,7 +180,7 @@ class SegmentSweep {
   }
 
   /// Gives the rows that count as scanned.
-  QueryResult<std::size_t> scan(const NamedSegment& segment) {
+  QueryResult<std::size_t> scan(const NamedSegment& segment, const std::vector<bool>& hidden) {
     const StoredSegment& stored = *segment.stored;
     const SplitFilter split = shape_.filter
                                   ? split_filter(*shape_.filter, stored, semantics_.null_handling)
@@ -167,6 +202,9 @@ class SegmentSweep {
       piece = {piece.end, std::min(piece.end + size, stored.row_count())};
       count(Key::entries_scanned_in_filter, (piece.end - piece.begin) * filtered_.size());
       CUVEE_ASSIGN(Batch rows, read(segment, layout, split.condition, piece));
+      if (!hidden.empty()) {
+        rows = without_hidden(rows, hidden);
+      }
       if (rest) {
         CUVEE_ASSIGN(const std::vector<RowIndex> matches, matching_rows(*rest, rows));
         // The collector's layout lacks the columns that only the filter reads.

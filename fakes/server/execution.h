@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "broker/protocol/data_table.h"
+#include "broker/protocol/table_config.h"
 #include "fakes/server/query_shape.h"
 #include "fakes/server/request_options.h"
 #include "fakes/server/stored_segment.h"
@@ -15,6 +16,10 @@ struct NamedSegment {
   std::string name;
   StoredSegmentPtr stored;
   bool is_consuming = false;
+  std::int64_t pushed_ms = 0;
+  // Of its table, where they are known.
+  std::shared_ptr<const TableConfig> config = {};
+  std::shared_ptr<const Schema> schema = {};
 };
 
 /// A query with all that it reads, so that it can run on any thread.

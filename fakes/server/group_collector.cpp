@@ -26,7 +26,7 @@ class GroupCollector final : public Collector {
         total_(grouping_, ordering_ || shape_.keys.empty() ? no_group : kept_count()) {}
 
   QueryResult<std::size_t> add(const Batch& rows) override {
-    if (shape_.kind == ShapeKind::group_by && !segment_) {
+    if (shape_.kind != ShapeKind::distinct && !segment_) {
       segment_.emplace(grouping_, as_group_bound(options_.groups_limit));
     }
     CUVEE_TRY((segment_ ? *segment_ : total_).update(rows, stop_));
@@ -37,7 +37,8 @@ class GroupCollector final : public Collector {
     if (!segment_) {
       return {};
     }
-    limit_reached_ |= segment_->size() >= as_group_bound(options_.groups_limit);
+    limit_reached_ |=
+        !shape_.keys.empty() && segment_->size() >= as_group_bound(options_.groups_limit);
     CUVEE_ASSIGN(const Batch states,
                  trimmed_states(*segment_, trim_size(options_.segment_trim_size_min)));
     segment_.reset();
@@ -113,7 +114,7 @@ class GroupCollector final : public Collector {
   Grouping grouping_;
   std::optional<Ordering> ordering_;
   GroupTable total_;
-  std::optional<GroupTable> segment_;  ///< Of GROUP BY, whose limit on groups is for each segment.
+  std::optional<GroupTable> segment_;  ///< The limit on groups is for each segment.
   bool limit_reached_ = false;
   bool trimmed_ = false;
 };

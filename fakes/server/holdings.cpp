@@ -73,6 +73,10 @@ void Holdings::set_schema(const std::string& name, std::shared_ptr<const Schema>
   }
 }
 
+void Holdings::set_config(const std::string& table, std::shared_ptr<const TableConfig> config) {
+  configs_[table] = std::move(config);
+}
+
 Task<> Holdings::tend() {
   while (true) {
     const Instant next = start_due_work();
@@ -154,6 +158,7 @@ Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
     }
     replica.stored = std::move(*stored);
     replica.crc = *metadata.crc;
+    replica.pushed_ms = metadata.push_time_ms.value_or(0);
     replica.failures = 0;
     disk_->segments[key] = {*bytes, replica.crc};
     runtime_.mark("server.load", fmt::format("{} {}", key.table, key.segment));
@@ -265,8 +270,13 @@ std::optional<NamedSegment> Holdings::find(const SegmentKey& key) const {
   if (!found->second.is_wanted()) {
     CUVEE_PROBE("server.lingering_segment_read");
   }
-  return NamedSegment{key.segment, found->second.stored,
-                      state_of(key, found->second) == ReplicaState::consuming};
+  const auto config = configs_.find(key.table);
+  return NamedSegment{key.segment,
+                      found->second.stored,
+                      state_of(key, found->second) == ReplicaState::consuming,
+                      found->second.pushed_ms,
+                      config == configs_.end() ? nullptr : config->second,
+                      schema_of(key.table)};
 }
 
 std::shared_ptr<const Schema> Holdings::schema_of(const std::string& table) const {

@@ -35,6 +35,8 @@ class Holdings {
   void apply();
   /// By the table's name without its type. Null forgets it.
   void set_schema(const std::string& name, std::shared_ptr<const Schema> schema);
+  /// By the name with its type. The last one stays, for the segments that linger.
+  void set_config(const std::string& table, std::shared_ptr<const TableConfig> config);
   Status drift(const SegmentKey& key, std::shared_ptr<const std::string> blob);
 
   /// Until it has had its first assignments, and has loaded those that were on disk.
@@ -56,6 +58,7 @@ class Holdings {
     std::optional<Assignment> assignment;
     StoredSegmentPtr stored;
     std::int64_t crc = 0;
+    std::int64_t pushed_ms = 0;
     Loading loading = Loading::no;
     int failures = 0;
     /// When to try a load again, or to let go of a lingering copy.
@@ -84,6 +87,7 @@ class Holdings {
   std::shared_ptr<Database> database_ = std::make_shared<Database>();
   std::map<SegmentKey, Replica> replicas_;
   NameMap<std::shared_ptr<const Schema>> schemas_;
+  NameMap<std::shared_ptr<const TableConfig>> configs_;
   bool is_starting_ = true;
   std::size_t disk_loads_ = 0;
   std::size_t downloads_ = 0;

@@ -55,6 +55,10 @@ Task<> Membership::follow() {
         read_instance_config();
       } else if (parent == paths_.ideal_state()) {
         read_ideal_state(name);
+      } else if (parent == paths_.table_config()) {
+        if (auto config = mirrored_record<TableConfig>(mirror_, path)) {
+          holdings_.set_config(name, std::make_shared<const TableConfig>(*std::move(config)));
+        }
       } else if (parent == paths_.schema()) {
         read_schema(name);
       } else if (znode_parent(parent) == paths_.segment()) {
@@ -109,6 +113,7 @@ void Membership::read_ideal_state(const std::string& table) {
     if (const auto old = before.find(segment); old == before.end() || old->second != state) {
       mirror_.watch(paths_.segment(table, segment), 0);
       mirror_.watch(paths_.schema(raw_table_name(table)), 0);
+      mirror_.watch(paths_.table_config(table), 0);
       to_hand_over_.insert({table, segment});
     }
   }

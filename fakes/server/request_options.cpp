@@ -32,6 +32,7 @@ constexpr std::pair<bool RequestOptions::*, const char*> flag_options[] = {
     {&RequestOptions::final_result_unpartitioned, "serverReturnFinalResultKeyUnpartitioned"},
     {&RequestOptions::accurate_without_order, "accurateGroupByWithoutOrderBy"},
     {&RequestOptions::ignore_missing_segments, "ignoreMissingSegments"},
+    {&RequestOptions::skips_upsert, "skipUpsert"},
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ struct RequestOptions {
   bool final_result_unpartitioned = false;
   bool accurate_without_order = false;
   bool ignore_missing_segments = false;
+  bool skips_upsert = false;
 
   // Errors name the key.
   [[nodiscard]] static Result<RequestOptions> from_config(

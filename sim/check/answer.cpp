@@ -9,6 +9,7 @@
 #include "sim/check/checker.h"
 #include "sim/check/choices.h"
 #include "sim/check/model.h"
+#include "sim/check/primary_keys.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -151,6 +152,11 @@ class AnswerSearch {
         }
         ingredients.push_back({&source, segment, reply});
       }
+      if (reply->optional_segments_read() == reply->optional_segments.size()) {
+        for (const std::string& segment : reply->optional_segments) {
+          ingredients.push_back({&source, segment, reply});
+        }
+      }
     }
     return read;
   }
@@ -223,9 +229,11 @@ class AnswerSearch {
     std::vector<std::vector<const Segment*>> copies;
     for (const Ingredient& ingredient : ingredients) {
       copies.push_back(possible_copies(ingredient));
-      const TableConfig* config = ingredient.source->history->config();
-      if (copies.back().empty() || (ingredient.reply != nullptr && !ingredient.reply->is_whole()) ||
-          (config != nullptr && (config->is_upsert || config->is_dedup))) {
+      const Exchange* reply = ingredient.reply;
+      if (copies.back().empty() ||
+          (reply != nullptr && (!reply->is_whole() || (reply->optional_segments_read() > 0 &&
+                                                       reply->optional_segments_read() <
+                                                           reply->optional_segments.size())))) {
         return true;  // Which rows went in is unknown.
       }
     }
@@ -237,10 +245,30 @@ class AnswerSearch {
         const auto& [source, segment, reply] = ingredients[index];
         table.parts.push_back({*picked[index], source->cluster,
                                reply != nullptr ? reply->server : "", segment,
-                               table_type_of(source->table) == TableType::offline});
+                               table_type_of(source->table) == TableType::offline,
+                               source->history->pushed_ms(segment)});
       }
+      settle_primary_keys(reading, ingredients, table);
       return try_documents(ingredients, table) && try_rows(reading, table);
     });
+  }
+
+  void settle_primary_keys(const Reading& reading, const std::vector<Ingredient>& ingredients,
+                           ModelTable& table) const {
+    const bool skips_upsert = std::ranges::any_of(answer_.exchanges, &Exchange::skips_upsert);
+    for (const Source& source : reading.sources) {
+      const TableConfig* config = source.history->config();
+      std::vector<ModelTable::Part*> parts;
+      for (std::size_t index = 0; config != nullptr && index < ingredients.size(); ++index) {
+        if (ingredients[index].source == &source &&
+            config->hides_rows(table.parts[index].content->schema, skips_upsert)) {
+          parts.push_back(&table.parts[index]);
+        }
+      }
+      if (!parts.empty()) {
+        hide_superseded_rows(parts, *config);
+      }
+    }
   }
 
   bool try_documents(const std::vector<Ingredient>& ingredients, const ModelTable& table) {
@@ -249,6 +277,11 @@ class AnswerSearch {
     for (std::size_t index = 0; index < ingredients.size(); ++index) {
       const Exchange* reply = ingredients[index].reply;
       documents += static_cast<std::int64_t>(table.parts[index].content->rows.row_count());
+      if (const TableConfig* config = ingredients[index].source->history->config();
+          config != nullptr && !config->is_upsert) {
+        documents -=
+            std::count(table.parts[index].hidden.begin(), table.parts[index].hidden.end(), true);
+      }
       if (index + 1 < ingredients.size() && ingredients[index + 1].reply == reply) {
         continue;
       }

@@ -105,6 +105,7 @@ void TableHistory::set_lineage(std::optional<Lineage> lineage, Instant now) {
 void TableHistory::set_metadata(const std::string& segment, std::optional<SegmentMetadata> metadata,
                                 Instant now) {
   if (metadata) {
+    push_times_[segment] = metadata->push_time_ms.value_or(0);
     metadata_.insert_or_assign(segment, *std::move(metadata));
   } else {
     metadata_.erase(segment);

@@ -81,6 +81,11 @@ class TableHistory {
   [[nodiscard]] const Timeline<TableMoment>& moments() const { return moments_; }
   /// The last that it had, also after it was deleted; null if it never had one.
   [[nodiscard]] const TableConfig* config() const { return config_ ? &*config_ : nullptr; }
+  /// As its metadata last said; 0 if it never had any.
+  [[nodiscard]] std::int64_t pushed_ms(std::string_view segment) const {
+    const auto found = push_times_.find(segment);
+    return found == push_times_.end() ? 0 : found->second;
+  }
   /// Oldest first.
   [[nodiscard]] const std::deque<StoredCopy>& copies(std::string_view segment) const;
   /// Whether lineage has ever named `newer` as a replacement of `older`.
@@ -106,6 +111,7 @@ class TableHistory {
   std::optional<ResourceState> external_view_;
   std::optional<Lineage> lineage_;
   NameMap<SegmentMetadata> metadata_;
+  NameMap<std::int64_t> push_times_;
   NameMap<Life> lives_;
   NameMap<std::deque<StoredCopy>> copies_;
   std::set<std::pair<std::string, std::string>> replacements_;

@@ -78,7 +78,10 @@ std::size_t read_table_reference(const Tokens& tokens, std::size_t at, Intent& i
 
 Intent::Shape read_shape(const Tokens& tokens, Intent& intent) {
   const std::size_t select = find_outer(tokens, "SELECT");
-  const std::size_t from = find_outer(tokens, "FROM", select);
+  std::size_t from = find_outer(tokens, "FROM", select);
+  while (from < tokens.size() && tokens[from - 1].is("DISTINCT")) {
+    from = find_outer(tokens, "FROM", from + 1);  // That was IS DISTINCT FROM.
+  }
   const std::size_t after = read_table_reference(tokens, from + 1, intent);
   const auto count = [&](std::string_view word) {
     return std::ranges::count_if(tokens, [&](const SqlToken& token) { return token.is(word); });

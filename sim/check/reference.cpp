@@ -65,8 +65,9 @@ struct ShownCursor : sqlite3_vtab_cursor {
     while (!is_done()) {
       if (row == current().content->rows.row_count()) {
         enter(part + 1);
-      } else if (time != nullptr &&
-                 (compare(time->value(row), boundary) <= 0) != current().is_offline) {
+      } else if ((!current().hidden.empty() && current().hidden[row]) ||
+                 (time != nullptr &&
+                  (compare(time->value(row), boundary) <= 0) != current().is_offline)) {
         ++row;
       } else {
         return;

@@ -29,6 +29,8 @@ struct ModelTable {
     std::string server;
     std::string segment;
     bool is_offline = true;
+    std::int64_t pushed_ms = 0;
+    std::vector<bool> hidden = {};  ///< By row. Empty unless it is of an upsert or dedup table.
   };
 
   std::string name;

@@ -9,6 +9,7 @@
 #include "broker/protocol/data_table.h"
 #include "broker/protocol/request.h"
 #include "broker/protocol/table_name.h"
+#include "broker/protocol/text.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -88,7 +89,8 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
                  .server = server,
                  .table = request->query.table,
                  .segments = std::move(request->segments),
-                 .optional_segments = request->optional_segments.size(),
+                 .optional_segments = std::move(request->optional_segments),
+                 .skips_upsert = to_lower(request->query.options["skipUpsert"]) == "true",
                  .bound = find_time_bound(request->query),
                  .sent = now,
                  .id = fmt::format("{}_{}", request->broker_id, request->request_id),

@@ -35,8 +35,10 @@ struct Exchange {
   std::string server;
   std::string table;
   std::vector<std::string> segments;
-  std::size_t optional_segments = 0;  ///< New ones of an upsert table, which no answer needs.
-  std::optional<TimeBound> bound;     ///< If the last condition of its filter looks like one.
+  /// New ones of an upsert table, which no answer needs.
+  std::vector<std::string> optional_segments = {};
+  bool skips_upsert = false;
+  std::optional<TimeBound> bound;  ///< If the last condition of its filter looks like one.
   Instant sent;
   std::string id;  ///< As the server knows it.
   Duration timeout{};
@@ -46,11 +48,15 @@ struct Exchange {
   bool has_rows = false;
   std::vector<int> errors;
 
+  /// Requires is_whole().
+  [[nodiscard]] std::size_t optional_segments_read() const {
+    return static_cast<std::size_t>(tally.segments) - segments.size();
+  }
   /// It was answered for every segment asked, without an error.
   [[nodiscard]] bool is_whole() const {
     const auto read = static_cast<std::size_t>(tally.segments);
     return has_rows && errors.empty() && read >= segments.size() &&
-           read <= segments.size() + optional_segments;
+           read <= segments.size() + optional_segments.size();
   }
 };
 

@@ -115,6 +115,9 @@ Term TermMaker::number(int depth) {
             is_whole ? "CAST({0} AS INTEGER)" : "CAST({0} AS REAL)",
             {number(depth - 1)}};
   }
+  if (dice_.percent(25)) {
+    return numeric_function(depth);
+  }
   if (dice_.percent(40)) {
     const std::string operation = dice_.one_of({"+ {1}", "- {1}"});
     return arithmetic(Sort::number, operation, {number(depth - 1), number(depth - 1)});
@@ -123,8 +126,41 @@ Term TermMaker::number(int depth) {
   return arithmetic(Sort::number, operation, {number(depth - 1)});
 }
 
+Term TermMaker::numeric_function(int depth) {
+  // Operands are made DOUBLEs first, since Pinot would round an INT beside a FLOAT.
+  static constexpr std::array<std::array<const char*, 2>, 7> forms = {{
+      {"ABS({0} - {1})", "ABS(1.0 * {0} - {1})"},
+      {"FLOOR({0} + {1})", "FLOOR(1.0 * {0} + {1})"},
+      {"LEAST({0} + 0, {1} + 0)", "MIN(1.0 * {0}, 1.0 * {1})"},
+      {"GREATEST({0} + 0, {1} + 0)", "MAX(1.0 * {0}, 1.0 * {1})"},
+      {"COALESCE({0} + 0, {1} + 0)", "COALESCE(1.0 * {0}, 1.0 * {1})"},
+      {"CAST({0} + {1} AS BIGINT)", "CAST(1.0 * {0} + {1} AS INTEGER)"},
+      {"CASE WHEN {0} > 2 THEN {1} + 0 ELSE 1.5 END",
+       "CASE WHEN {0} > 2 THEN 1.0 * {1} ELSE 1.5 END"},
+  }};
+  const auto& [sql, model] = forms[dice_.between(0, std::ssize(forms) - 1)];
+  return {Sort::number, sql, model, {number(depth - 1), number(depth - 1)}};
+}
+
+/// Not those that count characters or change case, where SQLite differs outside ASCII.
+Term TermMaker::text_function(const ColumnPool& pool) {
+  static constexpr std::array<std::array<const char*, 2>, 4> forms = {{
+      {"CONCAT({0}, {1}, '-')", "({0} || '-' || {1})"},
+      {"REPLACE({0}, 'a', {1})", "REPLACE({0}, 'a', {1})"},
+      {"TRIM(CONCAT({1}, {0}))", "TRIM({1} || {0})"},
+      {"CASE WHEN contains({0}, 'o') THEN {0} ELSE {1} END",
+       "CASE WHEN INSTR({0}, 'o') > 0 THEN {0} ELSE {1} END"},
+  }};
+  const auto& [sql, model] = forms[dice_.between(0, std::ssize(forms) - 1)];
+  return {Sort::other, sql, model, {column(pool), literal(pool)}};
+}
+
 Term TermMaker::key() {
-  return !tame_.empty() && dice_.percent(20) ? number(2) : column(*dice_.pick(columns_));
+  if (!tame_.empty() && dice_.percent(20)) {
+    return number(2);
+  }
+  const ColumnPool& pool = *dice_.pick(columns_);
+  return pool.field.type == Type::string && dice_.percent(15) ? text_function(pool) : column(pool);
 }
 
 Term TermMaker::output() {
@@ -219,15 +255,20 @@ Term TermMaker::condition(int depth) {
 }
 
 Term TermMaker::numeric_aggregate(const std::string& of, Term operand) {
+  std::vector<Term> operands = {std::move(operand)};
+  const std::string filter = dice_.percent(15) ? " FILTER (WHERE {1})" : "";
+  if (!filter.empty()) {
+    operands.push_back(condition(1));
+  }
   const std::string distinct = (of == "SUM" || of == "AVG") && dice_.percent(10) ? "DISTINCT " : "";
-  const std::string sql = of + "(" + distinct + "{0})";
-  std::string model = of + "(" + distinct + "1.0 * {0})";
+  const std::string sql = of + "(" + distinct + "{0})" + filter;
+  std::string model = of + "(" + distinct + "1.0 * {0})" + filter;
   // Without null handling, Pinot gives numbers for no rows: NaN for AVG(DISTINCT).
   if (!null_handling_ && (of != "AVG" || distinct.empty())) {
-    model = of == "SUM" ? "TOTAL(" + distinct + "{0})"
+    model = of == "SUM" ? "TOTAL(" + distinct + "{0})" + filter
                         : fmt::format("IFNULL({}, {}9e999)", model, of == "MIN" ? "" : "-");
   }
-  return {Sort::aggregate, sql, std::move(model), {std::move(operand)}};
+  return {Sort::aggregate, sql, std::move(model), std::move(operands)};
 }
 
 Term TermMaker::aggregate() {
@@ -239,6 +280,13 @@ Term TermMaker::aggregate() {
   }
   if (kind < 40 || tame_.empty()) {
     return count_of_rows();
+  }
+  if (kind < 45) {
+    return {Sort::aggregate,
+            "minMaxRange({0})",
+            null_handling_ ? "(1.0 * MAX({0}) - MIN({0}))"
+                           : "IFNULL(1.0 * MAX({0}) - MIN({0}), -9e999)",
+            {number(1)}};
   }
   if (kind < 90) {
     const std::string of = dice_.one_of({"SUM", "SUM", "SUM", "MIN", "MAX", "AVG"});

@@ -31,6 +31,8 @@ class TermMaker {
   Term column(const ColumnPool& pool);
   Term literal(const ColumnPool& pool);
   Term number(int depth);
+  Term numeric_function(int depth);
+  Term text_function(const ColumnPool& pool);
   Term comparison();
   Term text_match(const ColumnPool& pool);
   Term element_match(const ColumnPool& pool);

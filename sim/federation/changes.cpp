@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "broker/protocol/segment.h"
+#include "fakes/ingestion/ingestion.h"
 #include "sim/federation/settling.h"
 
 namespace cuvee::sim {
@@ -96,7 +97,10 @@ Result<SegmentBlob> build_segment(Federation& federation, const LoadStep& load) 
       segment.schema.fields.push_back({load.rows.names[index], load.rows.columns[index].type()});
     }
   }
-  for (const Field& field : segment.schema.fields) {
+  CUVEE_ASSIGN(const auto ingestion,
+               fakes::Ingestion::compile(config && stored ? *config : TableConfig(), segment.schema,
+                                         federation.testbed().client().time_of_day()));
+  for (const Field& field : ingestion.input().fields) {
     const std::optional<std::size_t> index = load.rows.find(field.name);
     if (!index || load.rows.columns[*index].type() != field.type) {
       return invalid(fmt::format("the rows lack the {} column '{}', which {} has by now",
@@ -104,6 +108,7 @@ Result<SegmentBlob> build_segment(Federation& federation, const LoadStep& load) 
     }
     segment.rows.add(field.name, load.rows.columns[*index]);
   }
+  CUVEE_ASSIGN(segment.rows, ingestion.apply(std::move(segment.rows)));
   return std::make_shared<const std::string>(encode_segment(segment));
 }
 

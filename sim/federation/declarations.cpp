@@ -7,6 +7,8 @@
 
 #include "broker/service/properties.h"
 #include "fakes/controller/table_rules.h"
+#include "fakes/ingestion/partitioning.h"
+#include "fakes/server/json_index.h"
 
 namespace cuvee::sim {
 namespace {
@@ -175,17 +177,38 @@ fakes::DeclaredLogicalTable declare_logical_table(const Scenario& scenario,
   return table;
 }
 
-Result<fakes::DeclaredTable> declare_table(const TableSpec& spec) {
+/// A segment of an upsert or dedup table holds one partition, so its rows may make several.
+Status declare_segment(fakes::DeclaredTable& table, std::size_t number, Batch rows) {
+  const TableConfig& config = table.config;
+  const auto found = fakes::Partitioning::of(config);
+  const auto partitioning = found && (config.is_upsert || config.is_dedup) ? *found : std::nullopt;
+  if (!partitioning) {
+    table.segments.emplace_back(segment_name(config.name, number), std::move(rows));
+    return {};
+  }
+  CUVEE_ASSIGN(const auto partitions, partitioning->split(table.schema, rows));
+  for (const auto& [partition, own] : partitions) {
+    table.segments.emplace_back(
+        segment_name(fmt::format("{}_p{}", raw_table_name(config.name), partition), number),
+        rows.take(own));
+  }
+  return {};
+}
+
+Result<fakes::DeclaredTable> declare_table(const TableSpec& spec, TimeOfDay now) {
   fakes::DeclaredTable table{.schema = spec.schema};
   CUVEE_ASSIGN(table.config, config_of(spec));
-  if (spec.ingested) {
-    fakes::mark_ingested(table.config);
+  if (spec.table_config.is_null()) {
+    fakes::assume_json_indexes(table.config);
   }
   if (!spec.schema_json.is_null()) {
     CUVEE_TRY(fakes::check_schema_settings(spec.schema_json, table.config));
   }
-  for (Batch& rows : segments_of(spec)) {
-    table.segments.emplace_back(segment_name(spec.name, table.segments.size()), std::move(rows));
+  CUVEE_ASSIGN(const auto ingestion, fakes::Ingestion::compile(table.config, spec.schema, now));
+  std::size_t number = 0;
+  for (Batch& given : segments_of(spec)) {
+    CUVEE_ASSIGN(Batch rows, ingestion.apply(std::move(given)));
+    CUVEE_TRY(declare_segment(table, number++, std::move(rows)));
   }
   return table;
 }
@@ -240,10 +263,10 @@ Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& c
 }
 
 Read<fakes::DeclaredCluster> declare_tables(const Scenario& scenario, const ClusterSpec& cluster,
-                                            const std::string& broker_tenant) {
+                                            const std::string& broker_tenant, TimeOfDay now) {
   fakes::DeclaredCluster declared;
   for (const TableSpec& spec : cluster.tables) {
-    Result<fakes::DeclaredTable> table = declare_table(spec);
+    Result<fakes::DeclaredTable> table = declare_table(spec, now);
     if (!table) {
       return Mistake{spec.place, table.error().message};
     }

@@ -20,7 +20,8 @@ namespace cuvee::sim {
 /// The cluster's tables and logical tables, without its instances.
 [[nodiscard]] Read<fakes::DeclaredCluster> declare_tables(const Scenario& scenario,
                                                           const ClusterSpec& cluster,
-                                                          const std::string& broker_tenant);
+                                                          const std::string& broker_tenant,
+                                                          TimeOfDay now);
 
 /// Places a controller's refusal at the table that it names.
 [[nodiscard]] Mistake blame_table(const Scenario& scenario, const ClusterSpec& cluster,

@@ -145,7 +145,8 @@ Read<> Federation::build_cluster(const Scenario& scenario, const ClusterSpec& sp
     }
   }
 
-  CUVEE_ASSIGN(fakes::DeclaredCluster declared, declare_tables(scenario, spec, tenant));
+  CUVEE_ASSIGN(fakes::DeclaredCluster declared,
+               declare_tables(scenario, spec, tenant, testbed_.client().time_of_day()));
   declared.instances = std::move(configs);
   declared.loaded_at = testbed_.client().time_of_day() -
                        std::chrono::duration_cast<std::chrono::milliseconds>(declared_data_age);

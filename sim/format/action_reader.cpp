@@ -170,7 +170,8 @@ Read<Step::Action> ActionReader::read_load(const Yaml& step) {
   LoadStep load;
   CUVEE_ASSIGN(std::tie(load.cluster, load.table), read_table_path(target));
   CUVEE_ASSIGN(const Schema schema, located(target, tables_.schema_of(load.cluster, load.table)));
-  CUVEE_ASSIGN(load.rows, read_table_data(step, schema));
+  CUVEE_ASSIGN(load.rows,
+               read_table_data(step, schema, tables_.table_config(load.cluster, load.table)));
   if (step.find("rows") == nullptr && step.find("file") == nullptr) {
     return step.mistake("a load needs 'rows' or 'file'");
   }

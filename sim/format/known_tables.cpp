@@ -13,6 +13,12 @@ KnownTables::KnownTables(const Scenario& scenario) {
     Cluster& cluster = clusters_[spec.name];
     for (const TableSpec& table : spec.tables) {
       cluster.schemas[table.schema.name] = table.schema;
+      if (const Result<TableConfig> config = config_of(table);
+          config && !table.table_config.is_null()) {
+        cluster.configs[table.name] = *config;
+        // Its declared segments may be named after their partitions.
+        cluster.names_own_segments |= config->is_upsert || config->is_dedup;
+      }
       std::set<std::string>& segments = cluster.segments[table.name];
       for (std::size_t number = 0;
            number < std::min<std::size_t>(table.segments, table.rows.row_count()); ++number) {
@@ -50,6 +56,7 @@ void KnownTables::learn(const std::string& cluster_name, const HttpStep& request
   } else if (path.starts_with("/tables")) {
     if (const Result<TableConfig> config = TableConfig::from_json(*body)) {
       cluster.segments.try_emplace(qualified(config->name));
+      cluster.configs[qualified(config->name)] = *config;
     }
   } else if (const auto name = body->find("tableName"); name != body->end() && name->is_string()) {
     logical_tables_.insert(qualified(name->get<std::string>()));
@@ -62,7 +69,8 @@ void KnownTables::learn(const LoadStep& load) {
 }
 
 void KnownTables::learn(const std::string& cluster, const std::string& table, Schema schema,
-                        const std::vector<std::string>& segments) {
+                        TableConfig config, const std::vector<std::string>& segments) {
+  clusters_.at(cluster).configs[table] = std::move(config);
   clusters_.at(cluster).schemas[std::string(raw_table_name(table))] = std::move(schema);
   clusters_.at(cluster).segments[table].insert(segments.begin(), segments.end());
 }
@@ -87,6 +95,12 @@ Result<Schema> KnownTables::schema_of(const std::string& cluster, std::string_vi
     return invalid(fmt::format("no earlier step gives '{}' a schema", table));
   }
   return found->second;
+}
+
+TableConfig KnownTables::table_config(const std::string& cluster, const std::string& table) const {
+  const auto& configs = clusters_.at(cluster).configs;
+  const auto found = configs.find(table);
+  return found == configs.end() ? TableConfig() : found->second;
 }
 
 Status KnownTables::check_segment(const std::string& cluster, std::string_view table,

@@ -20,12 +20,15 @@ class KnownTables {
   void learn(const LoadStep& load);
   /// For what is found in a running cluster. `table` has its type.
   void learn(const std::string& cluster, const std::string& table, Schema schema,
-             const std::vector<std::string>& segments);
+             TableConfig config, const std::vector<std::string>& segments);
   void learn_logical_table(std::string name) { logical_tables_.insert(std::move(name)); }
 
   /// The name with its type. Without one, it means the offline table if there is one.
   [[nodiscard]] Result<std::string> find(const std::string& cluster, std::string_view name) const;
   [[nodiscard]] Result<Schema> schema_of(const std::string& cluster, std::string_view table) const;
+  /// `table` is as find() gave it.
+  [[nodiscard]] TableConfig table_config(const std::string& cluster,
+                                         const std::string& table) const;
   /// `table` may lack its type.
   [[nodiscard]] Status check_segment(const std::string& cluster, std::string_view table,
                                      const std::string& segment) const;
@@ -36,6 +39,7 @@ class KnownTables {
   struct Cluster {
     std::map<std::string, std::set<std::string>, std::less<>> segments;  ///< By table.
     std::map<std::string, Schema, std::less<>> schemas;
+    std::map<std::string, TableConfig> configs;
     bool names_own_segments = false;  ///< A request made a segment, whose name we cannot know.
   };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "fakes/ingestion/ingestion.h"
+
 namespace cuvee::sim {
 
 Roster roster_of(const Scenario& scenario) {
@@ -44,10 +46,15 @@ std::vector<std::string> remotes_of(const Scenario& scenario, const ClusterSpec&
 }
 
 Result<TableConfig> config_of(const TableSpec& table) {
-  return TableConfig::from_json(
-      table.table_config.is_null()
-          ? TableConfig::minimal_json(table.name, table.replicas, table.time_column)
-          : table.table_config);
+  CUVEE_ASSIGN(TableConfig config,
+               TableConfig::from_json(
+                   table.table_config.is_null()
+                       ? TableConfig::minimal_json(table.name, table.replicas, table.time_column)
+                       : table.table_config));
+  if (table.ingested) {
+    fakes::mark_ingested(config);
+  }
+  return config;
 }
 
 std::string segment_name(std::string_view table, std::size_t number) {

@@ -7,6 +7,7 @@
 
 #include "broker/protocol/row_file.h"
 #include "broker/protocol/text.h"
+#include "fakes/ingestion/ingestion.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
 
@@ -43,13 +44,15 @@ Json cell_of(const Yaml& cell, Type type) {
 }
 
 /// One for each field; null where a map leaves it out.
-Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const Schema& schema) {
+Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion& ingestion) {
+  const Schema& schema = ingestion.input();
   if (row.kind != Yaml::Kind::list && row.kind != Yaml::Kind::map) {
     return row.mistake("a row is a list of values, or a map from column to value");
   }
-  if (row.kind == Yaml::Kind::list && row.items.size() != schema.fields.size()) {
+  if (row.kind == Yaml::Kind::list && row.items.size() != schema.fields.size() &&
+      row.items.size() != ingestion.own_field_count()) {
     return row.mistake(fmt::format("the table has {} columns, but this row has {}",
-                                   schema.fields.size(), row.items.size()));
+                                   ingestion.own_field_count(), row.items.size()));
   }
   std::vector<const Yaml*> cells(schema.fields.size());
   for (std::size_t index = 0; index < row.items.size(); ++index) {
@@ -66,8 +69,9 @@ Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const Schema& schema) {
   return cells;
 }
 
-Read<> append_yaml_row(Batch& batch, const Schema& schema, const Yaml& row) {
-  CUVEE_ASSIGN(const auto cells, cells_of(row, schema));
+Read<> append_yaml_row(Batch& batch, const fakes::Ingestion& ingestion, const Yaml& row) {
+  const Schema& schema = ingestion.input();
+  CUVEE_ASSIGN(const auto cells, cells_of(row, ingestion));
   Json values = Json::array();
   for (std::size_t index = 0; index < cells.size(); ++index) {
     values.push_back(cells[index] != nullptr ? cell_of(*cells[index], schema.fields[index].type)
@@ -236,15 +240,18 @@ Read<std::string> as_table_name(const Yaml& value) {
   return located(value, qualify_table_name(text, ""));
 }
 
-Read<Batch> read_table_data(const Yaml& map, const Schema& schema) {
+Read<Batch> read_table_data(const Yaml& map, const Schema& schema, const TableConfig& config) {
+  const Yaml* written = map.find("table_config");
+  CUVEE_ASSIGN(const auto ingestion, located(written != nullptr ? *written : map,
+                                             fakes::Ingestion::compile(config, schema)));
   CUVEE_ASSIGN(const Yaml* given, either_key(map, "rows", "file"));
-  Batch batch = empty_batch(schema);
+  Batch batch = empty_batch(ingestion.input());
   if (given == nullptr) {
     return batch;
   }
   if (given == map.find("file")) {
     CUVEE_ASSIGN(const std::string content, as_file_content(*given));
-    Result<Batch> rows = read_row_file(content, schema);
+    Result<Batch> rows = ingestion.read_file(content);
     if (!rows) {
       return given->mistake(fmt::format("{}: {}", given->as_path(), rows.error().message));
     }
@@ -252,7 +259,7 @@ Read<Batch> read_table_data(const Yaml& map, const Schema& schema) {
   }
   CUVEE_ASSIGN(const auto rows, as_items(*given));
   for (const Yaml& row : rows) {
-    CUVEE_TRY(append_yaml_row(batch, schema, row));
+    CUVEE_TRY(append_yaml_row(batch, ingestion, row));
   }
   return batch;
 }
@@ -274,7 +281,8 @@ Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers) {
     CUVEE_TRY(read_table_config(table, spec));
   }
   CUVEE_TRY(settle_time_column(table, spec));
-  CUVEE_ASSIGN(spec.rows, read_table_data(table, spec.schema));
+  CUVEE_ASSIGN(const TableConfig config, located(name, config_of(spec)));
+  CUVEE_ASSIGN(spec.rows, read_table_data(table, spec.schema, config));
 
   if (spec.replicas > servers) {
     const Yaml* key = table.find("replicas");

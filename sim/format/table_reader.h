@@ -12,6 +12,7 @@ namespace cuvee::sim {
 /// One entry of `logical_tables`.
 [[nodiscard]] Read<LogicalTableSpec> read_logical_table(const Yaml& name, const Yaml& members);
 /// The `rows` or the `file` of a table or a load. With neither there are no rows.
-[[nodiscard]] Read<Batch> read_table_data(const Yaml& map, const Schema& schema);
+[[nodiscard]] Read<Batch> read_table_data(const Yaml& map, const Schema& schema,
+                                          const TableConfig& config);
 
 }  // namespace cuvee::sim

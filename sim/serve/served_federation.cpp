@@ -4,6 +4,7 @@
 
 #include "broker/protocol/table_config.h"
 #include "broker/protocol/table_name.h"
+#include "sim/federation/settling.h"
 #include "sim/kernel/zookeeper_client.h"
 
 namespace cuvee::sim {
@@ -68,6 +69,8 @@ void ServedFederation::learn_tables() {
     for (const std::string& table : cluster.ensemble.children(cluster.paths.table_config())) {
       if (Result<Schema> schema = stored_schema(cluster, table)) {
         reader_.tables().learn(name, table, std::move(*schema),
+                               read_stored<TableConfig>(cluster, cluster.paths.table_config(table))
+                                   .value_or(TableConfig()),
                                cluster.ensemble.children(cluster.paths.segment(table)));
       }
     }

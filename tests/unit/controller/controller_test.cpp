@@ -358,9 +358,10 @@ TEST(TableSettings, ThoseThatWouldChangeAnswersAreRefusedByNameUnlessIngested) {
     return *TableConfig::from_json(json);
   };
   for (const auto& [name, settings] : std::map<std::string, const char*>{
-           {"upsertConfig", R"({"upsertConfig": {"mode": "FULL"}})"},
-           {"dedupConfig", R"({"dedupConfig": {}})"},
-           {"filterConfig", R"({"ingestionConfig": {"filterConfig": {"filterFunction": "id>1"}}})"},
+           {"upsertConfig.mode", R"({"upsertConfig": {"mode": "PARTIAL"}})"},
+           {"metadataTTL", R"({"dedupConfig": {"metadataTTL": 60}})"},
+           {"Groovy",
+            R"({"ingestionConfig": {"filterConfig": {"filterFunction": "Groovy({id}, id) "}}})"},
            {"transformConfigs",
             R"({"ingestionConfig": {"transformConfigs": [{"columnName": "a"}]}})"},
            {"query.useApproximateFunction", R"({"query": {"useApproximateFunction": true}})"}}) {

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/compute/evaluator.h"
+#include "broker/protocol/row_file.h"
+#include "broker/protocol/table_config.h"
+#include "broker/runtime/time.h"
+
+namespace cuvee::fakes {
+
+/// Says in a table config that the rows given are already as Pinot would hold them, so settings
+/// that change rows on their way in are accepted: metadata.customConfigs."cuvee.ingested".
+void mark_ingested(TableConfig& config);
+[[nodiscard]] bool is_ingested(const TableConfig& config);
+
+/// What a table's `transformConfigs` and `filterConfig` do to rows on their way in.
+class Ingestion {
+ public:
+  /// `now` is for now() and ago(). The error names the setting.
+  [[nodiscard]] static Result<Ingestion> compile(const TableConfig& config, const Schema& schema,
+                                                 TimeOfDay now = {});
+
+  /// The schema's fields, and then as STRING the other fields that the expressions read.
+  [[nodiscard]] const Schema& input() const { return input_; }
+  /// How many of those are the schema's own.
+  [[nodiscard]] std::size_t own_field_count() const { return own_field_count_; }
+  /// Reads a file by input(). It may lack the fields that transforms fill or read.
+  [[nodiscard]] Result<Batch> read_file(std::string_view bytes, RowOptions options = {}) const;
+
+  /// From rows of input() to rows of the schema. A transform fills only the cells that are null,
+  /// and the filter then drops the rows for which it is true.
+  [[nodiscard]] Result<Batch> apply(Batch rows) const;
+
+ private:
+  friend class IngestionCompiler;
+
+  struct Step {
+    std::string setting;
+    Evaluator evaluator;
+    /// The field of input() that it fills.
+    std::size_t target = 0;
+  };
+
+  [[nodiscard]] Result<Column> evaluate(const Step& step, const Batch& rows) const;
+
+  Schema input_;
+  std::size_t own_field_count_ = 0;
+  std::vector<std::string> optional_fields_;
+  std::vector<Step> transforms_;  ///< Each comes after those whose results it reads.
+  std::optional<Step> filter_;
+  bool continues_on_error_ = false;
+};
+
+}  // namespace cuvee::fakes

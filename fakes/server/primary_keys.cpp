@@ -1,0 +1,133 @@
+#include "fakes/server/primary_keys.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "broker/compute/key_index.h"
+#include "broker/compute/stop.h"
+
+namespace cuvee::fakes {
+namespace {
+
+/// The row that stands for each key of one table.
+class KeyHolders {
+ public:
+  explicit KeyHolders(const NamedSegment& any)
+      : config_(*any.config), schema_(*any.schema), columns_(schema_.primary_key) {
+    for (const std::string& name : {config_.comparison_column, config_.delete_column}) {
+      if (config_.is_upsert && !name.empty()) {
+        columns_.push_back(name);
+      }
+    }
+  }
+
+  QueryStatus take(const NamedSegment& segment, std::vector<bool>& hidden, const StopFlag& stop) {
+    const std::size_t rows = segment.stored->row_count();
+    hidden.assign(rows, true);
+    for (std::size_t begin = 0; begin < rows; begin += rows_between_stops) {
+      CUVEE_TRY(check_stop(stop));
+      const Column::Range piece{begin, std::min(begin + rows_between_stops, rows)};
+      CUVEE_ASSIGN(const Batch values, read(segment, piece, stop));
+      take_piece(values, begin, hidden);
+    }
+    return {};
+  }
+
+ private:
+  struct Holder {
+    std::vector<bool>* hidden;
+    std::size_t row;
+    Value order;
+  };
+
+  /// With defaults in place of nulls, and of a column that was added after the segment was built.
+  QueryResult<Batch> read(const NamedSegment& segment, Column::Range piece, const StopFlag& stop) {
+    Batch values;
+    for (const std::string& name : columns_) {
+      const Field* field = schema_.find(name);
+      const StoredSegment::StoredField* stored = segment.stored->find(name);
+      if (field == nullptr || is_array(field->type) ||
+          (stored != nullptr && stored->type != field->type)) {
+        return QueryError{ErrorCode::query_execution,
+                          fmt::format("Segment {} has no column '{}' to settle primary keys by",
+                                      segment.name, name)};
+      }
+      if (stored == nullptr) {
+        values.add(name, Column::repeat(field->default_null_value(), piece.end - piece.begin));
+        continue;
+      }
+      Result<std::vector<Column>> found = segment.stored->scan({&stored, 1}, {}, piece, stop);
+      if (!found) {
+        return QueryError{ErrorCode::query_execution, found.error().message};
+      }
+      found->front().clear_nulls();
+      values.add(name, std::move(found->front()));
+    }
+    return values;
+  }
+
+  void take_piece(const Batch& values, std::size_t first_row, std::vector<bool>& hidden) {
+    const std::size_t key_count = schema_.primary_key.size();
+    std::vector<const Column*> keys(key_count);
+    for (std::size_t index = 0; index < key_count; ++index) {
+      keys[index] = &values.columns[index];
+    }
+    const std::vector<Type> types = values.types();
+    KeyIndex& index = index_ ? *index_ : index_.emplace(std::span(types).first(key_count));
+    const std::vector<GroupId> numbers = index.assign(keys);
+    for (std::size_t row = 0; row < numbers.size(); ++row) {
+      Holder holder{&hidden, first_row + row,
+                    config_.is_upsert ? values.columns[key_count].value(row) : Value()};
+      if (numbers[row] == holders_.size()) {
+        holders_.push_back(std::move(holder));
+      } else if (Holder& old = holders_[numbers[row]];
+                 config_.is_upsert && compare(holder.order, old.order) >= 0) {
+        (*old.hidden)[old.row] = true;
+        old = std::move(holder);
+      } else {
+        continue;
+      }
+      hidden[first_row + row] = columns_.size() > key_count + 1 &&
+                                values.columns.back().value(row) == Value::boolean(true);
+    }
+  }
+
+  const TableConfig& config_;
+  const Schema& schema_;
+  /// The key, and for upsert the comparison column and any delete column.
+  std::vector<std::string> columns_;
+  std::optional<KeyIndex> index_;
+  std::vector<Holder> holders_;  ///< By the key's number.
+};
+
+}  // namespace
+
+QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(std::span<const NamedSegment> segments,
+                                                             bool skips_upsert,
+                                                             const StopFlag& stop) {
+  std::vector<std::size_t> order;
+  for (std::size_t index = 0; index < segments.size(); ++index) {
+    const NamedSegment& segment = segments[index];
+    if (segment.config && segment.schema &&
+        segment.config->hides_rows(*segment.schema, skips_upsert)) {
+      order.push_back(index);
+    }
+  }
+  std::ranges::sort(order, {}, [&](std::size_t index) {
+    const NamedSegment& segment = segments[index];
+    return std::tuple(segment.pushed_ms, segment.name.size(), std::string_view(segment.name));
+  });
+  std::vector<std::vector<bool>> hidden(segments.size());
+  std::map<std::string, KeyHolders> tables;
+  for (const std::size_t index : order) {
+    const NamedSegment& segment = segments[index];
+    KeyHolders& holders = tables.try_emplace(segment.config->name, segment).first->second;
+    CUVEE_TRY(holders.take(segment, hidden[index], stop));
+  }
+  return hidden;
+}
+
+}  // namespace cuvee::fakes
