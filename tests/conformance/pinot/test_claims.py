@@ -187,3 +187,12 @@ def test_pinots_multi_stage_engine_says_nothing_of_a_disabled_member_or_a_lost_s
     await_ids(pinot.url, "patchy", [0], 191, 305)
     response = respond(pinot.url, "SET useMultistageEngine=true; SELECT id FROM patchy")
     assert (response.rows, response.codes) == ([(0,)], set())
+
+
+def test_pinot_takes_an_odd_value_of_the_option_for_false(
+    east: Cluster, west: Cluster, pinot: Role
+) -> None:
+    federate(east, west, "opted")
+    await_ids(pinot.url, "opted", [1, 2])
+    response = respond(pinot.url, "SET enableMultiClusterRouting=1; SELECT id FROM opted")
+    assert (response.rows, response.codes) == ([(1,)], set())

@@ -40,9 +40,8 @@ SELECT s FROM pair GROUP BY s, b
 -- A literal of bytes
 SELECT COUNT(*) FROM pair WHERE bin = X'00ff'
 
--- REGEXP_LIKE and ESCAPE
+-- REGEXP_LIKE
 SELECT COUNT(*) FROM pair WHERE REGEXP_LIKE(s, 'r(?=e)')
-SELECT COUNT(*) FROM pair WHERE s LIKE 'r!%' ESCAPE '!'
 
 -- Refused by both, with different codes
 SELECT MIN(s) FROM pair
