@@ -17,9 +17,14 @@
 namespace cuvee {
 namespace {
 
+/// Real servers send an empty state, and not a null one, even with null handling.
+Value value_of_no_rows(const Call& call) {
+  return call.semantics.null_handling ? Value::null(Type::float64) : Value::float64(-HUGE_VAL);
+}
+
 class PercentileState final : public GroupState {
  public:
-  explicit PercentileState(double percent) : percent_(percent) {}
+  PercentileState(double percent, Value none) : percent_(percent), none_(std::move(none)) {}
 
   Status add(const Column& values, std::size_t slot) override {
     values_.push_back(values.real(slot));
@@ -33,7 +38,7 @@ class PercentileState final : public GroupState {
   [[nodiscard]] Value state() const override { return object_value(encode_double_list(values_)); }
   [[nodiscard]] Value final_value() const override {
     if (values_.empty()) {
-      return Value::float64(-HUGE_VAL);
+      return none_;
     }
     std::vector<double> values = values_;
     const auto rank =
@@ -46,6 +51,7 @@ class PercentileState final : public GroupState {
 
  private:
   double percent_;
+  Value none_;
   std::vector<double> values_;
 };
 
@@ -54,7 +60,7 @@ class ModeState final : public GroupState {
   enum class Tie : std::uint8_t { min, max, average };
 
   /// `type` is INT, LONG, FLOAT or DOUBLE, whose states are numbered in that order.
-  ModeState(Type type, Tie tie) : type_(type), tie_(tie) {}
+  ModeState(Type type, Tie tie, Value none) : type_(type), tie_(tie), none_(std::move(none)) {}
 
   Status add(const Column& values, std::size_t slot) override {
     ++counts_[values.element(slot)];
@@ -102,7 +108,7 @@ class ModeState final : public GroupState {
       }
     }
     if (modes.empty() || tie_ == Tie::average) {
-      return Value::float64(modes.empty() ? -HUGE_VAL : sum / static_cast<double>(modes.size()));
+      return modes.empty() ? none_ : Value::float64(sum / static_cast<double>(modes.size()));
     }
     return Value::float64(tie_ == Tie::min ? modes.front() : modes.back());
   }
@@ -115,6 +121,7 @@ class ModeState final : public GroupState {
 
   Type type_;
   Tie tie_;
+  Value none_;
   std::map<Value, std::int64_t, ValueOrder> counts_;
 };
 
@@ -220,7 +227,8 @@ class PartitionedCountState final : public GroupState {
 QueryResult<Aggregate> bind_percentile(Call call) {
   CUVEE_ASSIGN(Evaluator reals, numeric_operand(call, 0));
   CUVEE_ASSIGN(const double percent, percent_operand(call));
-  return aggregate_of(std::move(reals), call.semantics.null_handling, PercentileState(percent));
+  return aggregate_of(std::move(reals), call.semantics.null_handling,
+                      PercentileState(percent, value_of_no_rows(call)));
 }
 
 QueryResult<Aggregate> bind_mode(Call call) {
@@ -235,8 +243,9 @@ QueryResult<Aggregate> bind_mode(Call call) {
   if (tie != "MIN" && tie != "MAX" && tie != "AVG") {
     return validation_error(fmt::format("Function mode takes MIN, MAX or AVG, not '{}'", tie));
   }
-  return aggregate_of(cast_to(call.operands[0], type), call.semantics.null_handling,
-                      ModeState(type, tie == "AVG" ? average : (tie == "MAX" ? max : min)));
+  return aggregate_of(
+      cast_to(call.operands[0], type), call.semantics.null_handling,
+      ModeState(type, tie == "AVG" ? average : (tie == "MAX" ? max : min), value_of_no_rows(call)));
 }
 
 QueryResult<Aggregate> bind_list(const Call& call, Type type,

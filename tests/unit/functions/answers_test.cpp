@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "broker/compute/grouping.h"
 #include "broker/compute/hyper_log_log.h"
 #include "broker/compute/t_digest.h"
 #include "broker/protocol/json.h"
+#include "broker/protocol/object_state.h"
 #include "sim/format/reader.h"
 #include "sim/report/terminal.h"
 #include "tests/support/samples.h"
@@ -17,6 +19,23 @@ TEST(RealPinot, EachFunctionGivesItsNamesTypesAndRows) {
   const sim::Outcome outcome = sim::run_scenario(*scenario);
   EXPECT_TRUE(outcome.passed()) << sim::show_failure(file, outcome, {});
   EXPECT_GT(outcome.steps_run, 600);
+}
+
+TEST(RealPinot, ItsEmptyStatesGiveNullWithNullHandling) {
+  const auto number = Expression::literal(Value::int32(50));
+  const std::vector calls = {Expression::call("percentile", {number, number}),
+                             Expression::call("mode", {number})};
+  const auto grouping = Grouping::compile({}, calls, {}, {.null_handling = true});
+  Batch states;
+  for (const ObjectKind kind : {ObjectKind::double_list, ObjectKind::int_counts}) {
+    ByteWriter state = begin_object(kind);
+    state.count(0);
+    states.add({}, Column::repeat(Value::text(Type::object, state.take()), 1));
+  }
+  GroupTable table(*grouping);
+  const StopFlag stop = false;
+  ASSERT_TRUE(table.merge(states, stop));
+  EXPECT_EQ(table.finals().row(0), std::vector(2, Value::null(Type::float64)));
 }
 
 /// Real Pinot made these from 3,000 rows, with the values of sketched_integer() and

@@ -23,12 +23,32 @@ void publish_captured_tables(ServerBench& bench) {
   bench.publish({"w1_OFFLINE", "w1_0"}, small_segment(R"([[4, "a"], [5, "b"]])"));
 }
 
+/// A mode's counts come in the order of their hashes, and a variance's last bits are rounding.
+std::string comparable_state(const std::string& cell) {
+  if (object_kind(cell) == ObjectKind::variance) {
+    return to_hex(cell.substr(0, cell.size() - 1));
+  }
+  constexpr std::size_t head_size = 8;
+  constexpr std::size_t entry_size = 12;
+  if (object_kind(cell) != ObjectKind::int_counts) {
+    return to_hex(cell);
+  }
+  std::vector<std::string> entries = {to_hex(cell.substr(0, head_size))};
+  for (std::size_t at = head_size; at < cell.size(); at += entry_size) {
+    entries.push_back(to_hex(cell.substr(at, entry_size)));
+  }
+  std::ranges::sort(entries);
+  return testing::PrintToString(entries);
+}
+
 /// A set's members come in the order of their hashes, and an empty one may be of any kind.
 std::string comparable_cell(const Value& value) {
-  const Result<Column> set =
-      value.type() == Type::object && !value.is_null() ? decode_set(value.as_text()) : invalid("");
-  if (!set) {
+  if (value.type() != Type::object || value.is_null()) {
     return to_string(value);
+  }
+  const Result<Column> set = decode_set(value.as_text());
+  if (!set) {
+    return comparable_state(value.as_text());
   }
   std::vector<std::string> members(set->size());
   for (std::size_t row = 0; row < set->size(); ++row) {
@@ -56,11 +76,7 @@ std::vector<std::string> comparable_rows(const DataTable& reply, bool keeps_orde
 
 TEST(CapturedReplies, TheServerAnswersPinotsRequestsAsPinotsServersDid) {
   // These may be refused, if that is done by the name of what is not supported.
-  const std::map<std::string, std::string> refused = {{"explain", "EXPLAIN"},
-                                                      {"aggregates-exact", "sumlong"},
-                                                      {"aggregates-objects", "minmaxrange"},
-                                                      {"expressions", "case"},
-                                                      {"filter-strings", "lower"}};
+  const std::map<std::string, std::string> refused = {{"explain", "EXPLAIN"}};
   ServerBench bench;
   publish_captured_tables(bench);
   bench.start();
@@ -94,7 +110,9 @@ TEST(CapturedReplies, TheServerAnswersPinotsRequestsAsPinotsServersDid) {
           Key::segments_processed, Key::segments_matched, Key::segments_pruned_by_server,
           Key::sorted, Key::groups_limit_reached, Key::groups_trimmed}) {
       // Pinot read that one from a dictionary, and counted its entries as the rows scanned.
-      const bool differs = key == Key::docs_scanned && name == "group-by-keys-only.bin";
+      // It also counts a row again for an aggregate with FILTER.
+      const bool differs = key == Key::docs_scanned && (name == "group-by-keys-only.bin" ||
+                                                        name.starts_with("aggregates-objects"));
       if ((real.rows && !differs) || key == Key::request_id) {
         EXPECT_EQ(reply->metadata.number(key), real.metadata.number(key)) << static_cast<int>(key);
       }
