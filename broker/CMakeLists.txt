@@ -15,7 +15,9 @@ cuvee_room(broker/compute
 
 cuvee_room(broker/sql USES broker_compute HIDES absl::strings)
 
-cuvee_room(broker/plan USES broker_sql HIDES absl::strings)
+cuvee_room(broker/relational USES broker_sql HIDES absl::strings)
+
+cuvee_room(broker/plan USES broker_relational HIDES absl::strings)
 
 cuvee_room(broker/catalog USES broker_protocol HIDES absl::strings)
 

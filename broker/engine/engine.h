@@ -24,6 +24,7 @@ struct EngineSettings {
   std::size_t running_queries_max = 0;
   bool takes_cancels = false;
   bool cancels_one_duplicate = false;
+  bool multi_stage = true;
 };
 
 struct QueryRequest {

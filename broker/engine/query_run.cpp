@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include <utility>
 
+#include "broker/engine/multi_stage_rules.h"
 #include "broker/protocol/text.h"
+#include "broker/sql/errors.h"
 
 namespace cuvee {
 namespace {
@@ -32,7 +35,7 @@ void put_in_order(std::vector<QueryError>& errors) {
   std::ranges::sort(errors, {}, key);
 }
 
-Batch explain_shares(const Plan& plan, const std::vector<Share>& shares) {
+std::vector<PlannedRequest> planned_requests(const std::vector<Share>& shares) {
   std::vector<PlannedRequest> requests;
   requests.reserve(shares.size());
   for (const Share& share : shares) {
@@ -42,7 +45,7 @@ Batch explain_shares(const Plan& plan, const std::vector<Share>& shares) {
          .server = share.origin().server->id,
          .segment_count = segments_of(*share.source->routes, share.assignment).size()});
   }
-  return plan.explain(std::move(requests));
+  return requests;
 }
 
 }  // namespace
@@ -64,6 +67,9 @@ Task<Result<BrokerResponse, Rejection>> QueryRun::answer() {
   }
   std::vector<QueryError>& errors = response_.errors;
   put_in_order(errors);
+  if (is_multi_stage_) {
+    reword_for_multi_stage(errors);
+  }
   if (!status) {
     errors.insert(errors.begin(), status.error());
   }
@@ -79,50 +85,149 @@ Task<Result<BrokerResponse, Rejection>> QueryRun::answer() {
   co_return std::move(response_);
 }
 
+template <class T, class Step>
+Task<QueryResult<T>> QueryRun::compute(Instant deadline, Step step) {
+  const Instant began = runtime_.now();
+  const std::shared_ptr<Workspace> work = std::exchange(work_, nullptr);
+  Result<QueryResult<T>> outcome = co_await runtime_.offload(
+      rows_gathered_, deadline,
+      [work, step = std::move(step)](const StopFlag& stop) { return step(*work, stop); });
+  response_.statistics.reduce_time_ms += to_milliseconds(runtime_.now() - began);
+  if (!outcome && outcome.error().kind == Failure::cancelled) {
+    co_return named_error(ErrorCode::query_cancellation);
+  }
+  if (!outcome) {
+    co_return named_error(
+        is_multi_stage_ ? ErrorCode::execution_timeout : ErrorCode::broker_timeout,
+        fmt::format("Query timed out while merging {} rows", rows_gathered_));
+  }
+  work_ = work;
+  co_return *std::move(outcome);
+}
+
 Task<QueryStatus> QueryRun::execute() {
   CUVEE_CO_TRY(read_statement());
-  CUVEE_CO_ASSIGN(const std::optional<std::string> table, table_to_read(statement_));
-  QueryRoute table_route;
-  if (table) {
-    CUVEE_CO_ASSIGN(table_route, route(*table));
-    if (!table_route.schema) {
-      CUVEE_ASSERT(!table_route.errors.empty() || !missing_clusters_.empty(),
-                   "a table has a schema unless all its members are flagged");
-      response_.errors = std::move(table_route.errors);
-      co_return {};
-    }
-  }
-  static const Schema no_columns;
-  CUVEE_CO_ASSIGN(Plan plan, Plan::make(statement_, table ? *table_route.schema : no_columns,
-                                        engine_.settings().plan));
-  for (std::size_t leaf = 0; leaf < plan.leaves().size(); ++leaf) {
-    CUVEE_CO_TRY(add_sources(leaf, plan.leaves()[leaf], table_route));
-  }
-
-  const ScatterSettings settings = scatter_settings(table_route);
-  Scatter scatter(engine_.servers(), settings);
-  std::vector<Share> shares = scatter.divide(sources_);
-  if (statement_.explain) {
-    response_.rows = explain_shares(plan, shares);
+  CUVEE_CO_ASSIGN(const std::optional<Plan> made, make_plan());
+  if (!made) {
     co_return {};
   }
-  if (!shares.empty()) {
-    if (runtime_.now() >= settings.deadline) {
+  const Plan& plan = *made;
+  const ScatterSettings settings = scatter_settings();
+  if (statement_.explain) {
+    Scatter scatter(engine_.servers(), settings);
+    CUVEE_CO_ASSIGN(const std::vector<Share> shares,
+                    share_out(plan.leaves(), std::nullopt, scatter));
+    response_.rows = is_multi_stage_ ? plan.explain_as_text(request_.sql, planned_requests(shares))
+                                     : plan.explain(planned_requests(shares));
+    co_return {};
+  }
+  work_ = std::make_shared<Workspace>(plan.start());
+  Harvest harvest;
+  QueryStatus status = co_await ask_servers(plan, harvest, settings);
+  if (is_multi_stage_ && !harvest.lapses.empty()) {
+    status = report_failed_stage(harvest, response_);
+  } else {
+    harvest.report(response_);
+  }
+  if (status && (!harvest.replies.empty() || response_.errors.empty())) {
+    QueryResult<Batch> rows = co_await compute<Batch>(
+        settings.deadline + merge_grace,
+        [plan](Workspace& work, const StopFlag& stop) { return plan.run(work, stop); });
+    if (rows) {
+      response_.rows = *std::move(rows);
+    } else {
+      status = rows.error();
+    }
+  }
+  report_usage(plan);
+  co_return status;
+}
+
+Task<QueryStatus> QueryRun::ask_servers(const Plan& plan, Harvest& harvest,
+                                        const ScatterSettings& settings) {
+  Scatter scatter(engine_.servers(), settings);
+  bool has_asked = false;
+  for (int round = 0; round < plan.round_count() && harvest.lapses.empty(); ++round) {
+    std::vector<Leaf> narrowed;
+    if (round > 0) {
+      CUVEE_CO_ASSIGN(narrowed,
+                      co_await compute<std::vector<Leaf>>(
+                          settings.deadline, [plan, round](Workspace& work, const StopFlag& stop) {
+                            return plan.narrow(round, work, stop);
+                          }));
+    }
+    CUVEE_CO_ASSIGN(std::vector<Share> shares,
+                    share_out(round == 0 ? plan.leaves() : narrowed, round, scatter));
+    if (!shares.empty() && runtime_.now() >= settings.deadline) {
       co_return named_error(
-          ErrorCode::broker_timeout,
+          has_asked ? ErrorCode::execution_timeout : ErrorCode::broker_timeout,
           fmt::format("Query timed out (time spent: {}ms, timeout: {}ms) for table: {} before "
                       "scattering the request",
                       to_milliseconds(runtime_.now() - began_),
-                      to_milliseconds(settings.deadline - began_), table.value_or("")));
+                      to_milliseconds(settings.deadline - began_),
+                      plan.leaves()[shares[0].source->leaf].table));
     }
-    runtime_.mark("query.scatter", std::to_string(id_));
+    if (!shares.empty() && !std::exchange(has_asked, true)) {
+      runtime_.mark("query.scatter", std::to_string(id_));
+    }
+    Harvest gathered = co_await scatter.gather(std::move(shares));
+    for (Reply& reply : gathered.replies) {
+      rows_gathered_ += reply.rows.rows.row_count();
+      work_->add(reply.origin.source->leaf, std::move(reply.rows));
+    }
+    harvest.add(std::move(gathered));
   }
-  Harvest harvest = co_await scatter.gather(std::move(shares));
-  harvest.report(response_);
-  if (harvest.replies.empty() && !response_.errors.empty()) {
-    co_return {};
+  co_return {};
+}
+
+void QueryRun::report_usage(const Plan& plan) {
+  if (work_) {
+    response_.statistics.groups_limit_reached = work_->usage.groups_limit_reached;
   }
-  co_return co_await merge(std::move(plan), std::move(harvest), settings.deadline + merge_grace);
+  if (is_multi_stage_) {
+    response_.multi_stage = work_ ? multi_stage_statistics(plan, *work_) : MultiStageStatistics();
+  }
+}
+
+QueryResult<std::optional<Plan>> QueryRun::make_plan() {
+  const PlanSettings& settings = engine_.settings().plan;
+  static const Schema no_columns;
+  const Schema* schema = &no_columns;
+  if (!is_multi_stage_) {
+    CUVEE_ASSIGN(const std::optional<std::string> table, table_to_read(statement_));
+    if (table) {
+      CUVEE_ASSIGN(const std::string key, route(*table));
+      schema = routes_[key].schema ? routes_[key].schema.get() : schema;
+    }
+  }
+  QueryResult<Plan> plan =
+      is_multi_stage_
+          ? Plan::make_multi_stage(
+                statement_, [this](const ast::Source& source) { return find_table(source); },
+                settings)
+          : Plan::make(statement_, *schema, settings);
+  for (const auto& [key, routed] : routes_) {
+    if (!routed.schema) {
+      CUVEE_ASSERT(!routed.errors.empty() || !missing_clusters_.empty(),
+                   "a table has a schema unless all its members are flagged");
+      response_.errors = routed.errors;
+      return std::nullopt;
+    }
+  }
+  CUVEE_TRY(plan);
+  return *std::move(plan);
+}
+
+QueryResult<TableFacts> QueryRun::find_table(const ast::Source& source) {
+  if (source.arguments) {
+    return not_supported(fmt::format("The table function {}", source.table), source.position);
+  }
+  CUVEE_ASSIGN(std::string key, route(source.table));
+  const QueryRoute& routed = routes_[key];
+  if (!routed.schema) {
+    return QueryError();
+  }
+  return TableFacts{std::move(key), routed.schema, estimate_rows(routed)};
 }
 
 QueryStatus QueryRun::read_statement() {
@@ -130,10 +235,9 @@ QueryStatus QueryRun::read_statement() {
   statement_.options.insert(request_.options.begin(), request_.options.end());
   running_.describe(request_.database, statement_.options);
   response_.client_request_id = running_.client_id;
-  if (is_set("useMultistageEngine")) {
-    return named_error(ErrorCode::internal,
-                       "The multi-stage query engine is not supported. Use POST /query/sql "
-                       "without useMultistageEngine=true");
+  is_multi_stage_ = is_set("useMultistageEngine");
+  if (is_multi_stage_ && !engine_.settings().multi_stage) {
+    return named_error(ErrorCode::internal, "V2 Multi-Stage query engine not enabled.");
   }
   if (const std::string* text = option("timeoutMs")) {
     if (std::int64_t timeout_ms = 0; absl::SimpleAtoi(*text, &timeout_ms) && timeout_ms > 0) {
@@ -151,7 +255,7 @@ QueryStatus QueryRun::read_statement() {
   return {};
 }
 
-QueryResult<QueryRoute> QueryRun::route(const std::string& table) {
+QueryResult<std::string> QueryRun::route(const std::string& table) {
   TableReference reference{.name = table,
                            .header_database = request_.database,
                            .name_case = engine_.settings().name_case};
@@ -159,17 +263,46 @@ QueryResult<QueryRoute> QueryRun::route(const std::string& table) {
       database != nullptr && federation_.policy != Policy::pinot) {
     reference.option_database = *database;
   }
-  CUVEE_ASSIGN(const NamedTable named, look_up_table(*federation_.local.snapshot, reference));
+  CUVEE_ASSIGN(const NamedTable named,
+               is_multi_stage_ ? look_up_in_one_database(*federation_.local.snapshot, reference)
+                               : look_up_table(*federation_.local.snapshot, reference));
+  // One half of a hybrid table is another table than the whole.
+  std::string key = !is_multi_stage_ ? table
+                                     : (table_type_of(table) && named.physical.size() == 1
+                                            ? named.physical[0]->name
+                                            : named.name);
+  if (routes_.contains(key)) {
+    return key;
+  }
   if (request_.may_read && !request_.may_read(named.name)) {
     return reject(403, fmt::format("Permission denied for table '{}'", table));
   }
   const bool across_clusters = is_set("enableMultiClusterRouting");
-  missing_clusters_ = missing_clusters(federation_, named, across_clusters);
+  // A table misses either the local cluster alone, or that and every remote.
+  if (auto missing = missing_clusters(federation_, named, across_clusters);
+      missing.size() > missing_clusters_.size()) {
+    missing_clusters_ = std::move(missing);
+  }
   CUVEE_ASSIGN(QueryRoute routed,
                route_table(federation_, named, engine_.settings().tags, across_clusters));
   CUVEE_TRY(engine_.quotas().admit(running_, federation_.local.snapshot, named, runtime_.now()));
-  response_.tables_queried.push_back(named.name);
-  return routed;
+  std::vector<std::string>& tables = response_.tables_queried;
+  if (!std::ranges::binary_search(tables, named.name)) {
+    tables.insert(std::ranges::lower_bound(tables, named.name), named.name);
+  }
+  routes_[key] = std::move(routed);
+  return key;
+}
+
+QueryResult<std::vector<Share>> QueryRun::share_out(std::span<const Leaf> leaves,
+                                                    std::optional<int> round, Scatter& scatter) {
+  sources_.emplace_back();
+  for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+    if (!round || leaves[leaf].round == *round) {
+      CUVEE_TRY(add_sources(leaf, leaves[leaf], routes_.at(leaves[leaf].table)));
+    }
+  }
+  return scatter.divide(sources_.back());
 }
 
 QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const QueryRoute& route) {
@@ -188,7 +321,8 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
       }
       continue;
     }
-    sources_.push_back({leaf, routed.routes, std::make_shared<LeafRequest>(*std::move(asked))});
+    sources_.back().push_back(
+        {leaf, routed.routes, std::make_shared<LeafRequest>(*std::move(asked))});
     if (routed.unavailable) {
       left_out.push_back(*routed.unavailable);
     }
@@ -197,9 +331,15 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
   return {};
 }
 
-ScatterSettings QueryRun::scatter_settings(const QueryRoute& route) const {
+ScatterSettings QueryRun::scatter_settings() const {
+  std::optional<std::int64_t> of_tables;
+  for (const auto& [key, routed] : routes_) {
+    if (routed.timeout_ms) {
+      of_tables = std::min(*routed.timeout_ms, of_tables.value_or(INT64_MAX));
+    }
+  }
   const std::int64_t timeout_ms =
-      timeout_ms_.value_or(route.timeout_ms.value_or(to_milliseconds(engine_.settings().timeout)));
+      timeout_ms_.value_or(of_tables.value_or(to_milliseconds(engine_.settings().timeout)));
   return {.query_id = id_,
           .correlation_id = response_.client_request_id.value_or(std::to_string(id_)),
           .trace = request_.trace || is_set("trace"),
@@ -208,33 +348,6 @@ ScatterSettings QueryRun::scatter_settings(const QueryRoute& route) const {
           .deadline = began_ + 1ms * std::clamp<std::int64_t>(timeout_ms, 1, timeout_ms_max),
           .receipts = running_.receipts,
           .policy = federation_.policy};
-}
-
-Task<QueryStatus> QueryRun::merge(Plan plan, Harvest harvest, Instant deadline) {
-  const Instant began = runtime_.now();
-  std::vector<std::vector<LeafRows>> inputs(plan.leaves().size());
-  std::size_t rows = 0;
-  for (Reply& reply : harvest.replies) {
-    rows += reply.rows.rows.row_count();
-    inputs[reply.origin.source->leaf].push_back(std::move(reply.rows));
-  }
-  Result<QueryResult<Answer>> merged = co_await runtime_.offload(
-      rows, deadline,
-      [plan = std::move(plan), inputs = std::move(inputs)](const StopFlag& stop) mutable {
-        return plan.run(std::move(inputs), stop);
-      });
-  response_.statistics.reduce_time_ms = to_milliseconds(runtime_.now() - began);
-  if (!merged && merged.error().kind == Failure::cancelled) {
-    co_return named_error(ErrorCode::query_cancellation);
-  }
-  if (!merged) {
-    co_return named_error(ErrorCode::broker_timeout,
-                          fmt::format("Query timed out while merging {} rows", rows));
-  }
-  CUVEE_CO_ASSIGN(Answer answer, *std::move(merged));
-  response_.rows = std::move(answer.rows);
-  response_.statistics.groups_limit_reached = answer.groups_limit_reached;
-  co_return {};
 }
 
 QueryError QueryRun::reject(int http_status, std::string message) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -44,6 +45,9 @@ class PlanRows {
 
   void add_tree(const Operator& step, std::int64_t parent) {
     const std::int64_t id = add(step.describe(), parent);
+    if (const std::optional<std::size_t> slot = step.slot(); slot && !shown_.insert(*slot).second) {
+      return;
+    }
     for (const OperatorPtr& input : step.inputs()) {
       add_tree(*input, id);
     }
@@ -81,12 +85,52 @@ class PlanRows {
   }
 
   std::vector<PlannedRequest> requests_;
+  std::set<std::size_t> shown_;  ///< The slots whose steps have been listed.
   Column operators_{Type::string};
   Column ids_{Type::int32};
   Column parents_{Type::int32};
 };
 
+void write_step_stats(const Operator& step, const Workspace& work, std::set<std::size_t>& shown,
+                      std::string& json) {
+  const std::string description = step.describe();
+  const auto rows = work.emitted_rows.find(&step);
+  json += fmt::format(R"({{"type":"{}","emittedRows":{},"children":[)",
+                      description.substr(0, description.find('(')),
+                      rows == work.emitted_rows.end() ? 0 : rows->second);
+  if (const std::optional<std::size_t> slot = step.slot(); !slot || shown.insert(*slot).second) {
+    for (const OperatorPtr& input : step.inputs()) {
+      json += json.ends_with('[') ? "" : ",";
+      write_step_stats(*input, work, shown, json);
+    }
+  }
+  json += "]}";
+}
+
 }  // namespace
+
+std::string Plan::stage_stats_json(const Workspace& work) const {
+  std::string json;
+  std::set<std::size_t> shown;
+  write_step_stats(*root_, work, shown, json);
+  return json;
+}
+
+Batch Plan::explain_as_text(std::string_view sql, std::vector<PlannedRequest> requests) const {
+  PlanRows rows(std::move(requests));
+  rows.add_tree(*root_, 0);
+  const Batch steps = std::move(rows).take();
+  std::string text = "Execution Plan\n";
+  std::vector<std::size_t> indents = {0};  // By id.
+  for (std::size_t row = 0; row < steps.row_count(); ++row) {
+    indents.push_back(indents[steps.columns[2].integer(row)] + 2);
+    text += fmt::format("{:{}}{}\n", "", indents.back() - 2, steps.columns[0].text(row));
+  }
+  const auto cell = [](std::string_view content) {
+    return Column::repeat(Value::string(std::string(content)), 1);
+  };
+  return {{"SQL", "PLAN", "RULE_TIMINGS"}, {cell(sql), cell(text), cell("Rule Execution Times\n")}};
+}
 
 Batch Plan::explain(std::vector<PlannedRequest> requests) const {
   const bool asks_servers = !requests.empty();

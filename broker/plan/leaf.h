@@ -84,6 +84,14 @@ struct Leaf {
   bool needs_every_row = false;
   bool null_handling = false;
   QueryOptions options = {};
+
+  // The rest is for multi-stage plans.
+  /// Whether that doubt is a 245, and not just a flag.
+  bool fails_when_cut = false;
+  /// It is asked once all earlier rounds are in, as their keys narrow `narrowed_columns`.
+  int round = 0;
+  std::vector<Expression> narrowed_columns = {};
+  int readers = 1;  ///< The scans that share its replies.
 };
 
 }  // namespace cuvee

@@ -27,39 +27,69 @@ class OneRowOperator final : public Operator {
 class ScanOperator final : public Operator {
  public:
   ScanOperator(const Leaf& leaf, std::size_t leaf_index)
-      : Operator(leaf.output, {}), table_(leaf.table), leaf_index_(leaf_index) {}
+      : Operator(leaf.output, {}), leaf_(leaf), leaf_index_(leaf_index) {}
 
   [[nodiscard]] std::string describe() const override {
-    return fmt::format("GATHER(table:{})", table_);
+    if (leaf_.narrowed_columns.empty()) {
+      return fmt::format("GATHER(table:{})", leaf_.table);
+    }
+    return fmt::format("GATHER(table:{}, round:{}, joinKeys:[{}])", leaf_.table, leaf_.round + 1,
+                       join_expressions(leaf_.narrowed_columns));
   }
   [[nodiscard]] std::optional<std::size_t> leaf() const override { return leaf_index_; }
 
  private:
   QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& execution) const override {
-    std::vector<LeafRows> replies = std::move(execution.inputs[leaf_index_]);
-    if (replies.empty()) {
-      return layout().empty_batch();
-    }
-    Batch rows = std::move(replies[0].rows);
-    for (LeafRows& reply : std::span(replies).subspan(1)) {
+    Workspace& work = execution.work;
+    const bool is_last_reader = --work.readers[leaf_index_] == 0;
+    Batch rows = layout().empty_batch();
+    for (LeafRows& reply : work.inputs[leaf_index_]) {
       CUVEE_TRY(check_stop(execution.stop));
-      rows.append_all(std::exchange(reply.rows, {}));
+      if (reply.groups_limit_reached && leaf_.fails_when_cut) {
+        return too_many_rows(work.usage);
+      }
+      if (!is_last_reader) {
+        rows.append_all(reply.rows);
+        continue;
+      }
+      work.bytes_held -= std::min(work.bytes_held, byte_size(reply.rows));
+      if (rows.row_count() == 0) {
+        rows = std::exchange(reply.rows, {});
+      } else {
+        rows.append_all(std::exchange(reply.rows, {}));
+      }
     }
     return rows;
   }
 
-  std::string table_;
+  [[nodiscard]] QueryError too_many_rows(RunUsage& usage) const {
+    usage.groups_limit_reached = leaf_.kind == Leaf::Kind::aggregation;
+    return {
+        ErrorCode::resource_limit_exceeded,
+        usage.groups_limit_reached
+            ? fmt::format("A server of table {} reached the limit of {} groups, which is the "
+                          "option numGroupsLimit",
+                          leaf_.table, leaf_.limit)
+            : fmt::format("A server of table {} has more than {} rows to send, which is all that "
+                          "cuvee.broker.query.memory.bytes has room for",
+                          leaf_.table, leaf_.limit - 1)};
+  }
+
+  Leaf leaf_;
   std::size_t leaf_index_;
 };
 
-class MergeOperator final : public Operator {
+class GroupOperator final : public Operator {
  public:
-  MergeOperator(OperatorPtr input, Grouping grouping)
-      : Operator(grouping.finals, {std::move(input)}), grouping_(std::move(grouping)) {}
+  /// `merges` says whether the input holds states, and not rows.
+  GroupOperator(OperatorPtr input, Grouping grouping, bool merges)
+      : Operator(grouping.finals, {std::move(input)}),
+        grouping_(std::move(grouping)),
+        merges_(merges) {}
 
   [[nodiscard]] std::string describe() const override {
     const std::span columns(layout().columns);
-    return fmt::format("MERGE(keys:[{}], aggregates:[{}])",
+    return fmt::format("{}(keys:[{}], aggregates:[{}])", merges_ ? "MERGE" : "AGGREGATE",
                        join_expressions(columns.first(grouping_.keys.size())),
                        join_expressions(columns.subspan(grouping_.keys.size())));
   }
@@ -67,11 +97,14 @@ class MergeOperator final : public Operator {
  private:
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
     GroupTable groups(grouping_);
-    CUVEE_TRY(groups.merge(inputs[0], execution.stop));
+    CUVEE_TRY(merges_ ? groups.merge(inputs[0], execution.stop)
+                      : groups.update(inputs[0], execution.stop));
+    execution.work.usage.groups = std::max(execution.work.usage.groups, groups.size());
     return groups.finals();
   }
 
   Grouping grouping_;
+  bool merges_;
 };
 
 class FilterOperator final : public Operator {
@@ -178,12 +211,24 @@ class ProjectOperator final : public Operator {
 }  // namespace
 
 QueryResult<Batch> Operator::run(Execution& execution) const {
+  Workspace& work = execution.work;
+  if (const std::optional<std::size_t> own = slot(); own && work.kept.contains(*own)) {
+    work.bytes_held += byte_size(work.kept[*own]);
+    return work.kept[*own];
+  }
   std::vector<Batch> batches;
+  std::size_t input_bytes = 0;
   for (const OperatorPtr& input : inputs_) {
     CUVEE_ASSIGN(Batch batch, input->run(execution));
+    input_bytes += byte_size(batch);
     batches.push_back(std::move(batch));
   }
-  return apply(std::move(batches), execution);
+  CUVEE_ASSIGN(Batch rows, apply(std::move(batches), execution));
+  work.bytes_held = work.bytes_held - std::min(work.bytes_held, input_bytes) + byte_size(rows);
+  CUVEE_TRY(work.check_room(0));
+  work.emitted_rows[this] = rows.row_count();
+  work.usage.operator_rows = std::max(work.usage.operator_rows, rows.row_count());
+  return rows;
 }
 
 OperatorPtr make_one_row() { return std::make_shared<OneRowOperator>(); }
@@ -193,7 +238,11 @@ OperatorPtr make_scan(const Leaf& leaf, std::size_t leaf_index) {
 }
 
 OperatorPtr make_merge(OperatorPtr input, Grouping grouping) {
-  return std::make_shared<MergeOperator>(std::move(input), std::move(grouping));
+  return std::make_shared<GroupOperator>(std::move(input), std::move(grouping), true);
+}
+
+OperatorPtr make_aggregate(OperatorPtr input, Grouping grouping) {
+  return std::make_shared<GroupOperator>(std::move(input), std::move(grouping), false);
 }
 
 QueryResult<OperatorPtr> make_filter(OperatorPtr input, const Expression& filter,

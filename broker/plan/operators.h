@@ -5,13 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "broker/plan/leaf.h"
+#include "broker/plan/workspace.h"
 
 namespace cuvee {
 
-/// What one run of a plan works on.
 struct Execution {
-  std::vector<std::vector<LeafRows>> inputs;  ///< By leaf. A scan takes its own away.
+  Workspace& work;
   const StopFlag& stop;
 };
 
@@ -29,6 +28,9 @@ class Operator {
   [[nodiscard]] virtual std::string describe() const = 0;
   /// The leaf that it reads, if it is a scan.
   [[nodiscard]] virtual std::optional<std::size_t> leaf() const { return std::nullopt; }
+
+  /// Where the workspace keeps its rows, if several steps read them.
+  [[nodiscard]] virtual std::optional<std::size_t> slot() const { return std::nullopt; }
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const std::vector<OperatorPtr>& inputs() const { return inputs_; }
@@ -54,6 +56,8 @@ struct Grouping;
 [[nodiscard]] OperatorPtr make_scan(const Leaf& leaf, std::size_t leaf_index);
 /// From rows of the layout `grouping.states` to those of `grouping.finals`.
 [[nodiscard]] OperatorPtr make_merge(OperatorPtr input, Grouping grouping);
+/// From rows of the layout that `grouping` was compiled for to those of `grouping.finals`.
+[[nodiscard]] OperatorPtr make_aggregate(OperatorPtr input, Grouping grouping);
 /// `filter` is as servers take it.
 [[nodiscard]] QueryResult<OperatorPtr> make_filter(OperatorPtr input, const Expression& filter,
                                                    Semantics semantics);

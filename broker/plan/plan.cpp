@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/plan/multi_stage.h"
 #include "broker/plan/single_stage.h"
 #include "broker/protocol/text.h"
 #include "broker/sql/errors.h"
@@ -13,6 +14,21 @@ namespace {
 
 constexpr std::string_view null_handling_option = "enableNullHandling";
 
+QueryResult<std::int32_t> read_count_option(const QueryOptions& options, std::string_view name,
+                                            std::int32_t otherwise) {
+  const auto option = options.find(name);
+  if (option == options.end()) {
+    return otherwise;
+  }
+  const Result<Value> number = parse_value(Type::int32, option->second);
+  if (!number || number->as_integer() < 1) {
+    return named_error(
+        ErrorCode::query_validation,
+        fmt::format("{} must be a number between 1 and 2^31-1, got: {}", name, option->second));
+  }
+  return static_cast<std::int32_t>(number->as_integer());
+}
+
 QueryResult<RowBounds> row_bounds_of(const Statement& statement, const PlanSettings& settings) {
   RowBounds bounds{statement.query.offset, statement.query.limit.value_or(settings.default_limit),
                    settings.groups_max};
@@ -21,17 +37,8 @@ QueryResult<RowBounds> row_bounds_of(const Statement& statement, const PlanSetti
                        fmt::format("Value for 'LIMIT' ({}) exceeds maximum allowed value of {}",
                                    bounds.limit, settings.limit_max));
   }
-  if (const auto option = statement.options.find("numGroupsLimit");
-      option != statement.options.end()) {
-    const Result<Value> number = parse_value(Type::int32, option->second);
-    if (!number || number->as_integer() < 1) {
-      return named_error(
-          ErrorCode::query_validation,
-          fmt::format("numGroupsLimit must be a number between 1 and 2^31-1, got: {}",
-                      option->second));
-    }
-    bounds.groups_max = static_cast<std::int32_t>(number->as_integer());
-  }
+  CUVEE_ASSIGN(bounds.groups_max,
+               read_count_option(statement.options, "numGroupsLimit", settings.groups_max));
   return bounds;
 }
 
@@ -90,15 +97,80 @@ QueryResult<Plan> Plan::make(const Statement& statement, const Schema& schema,
   return plan;
 }
 
+QueryResult<Plan> Plan::make_multi_stage(const Statement& statement, const TableFinder& find_table,
+                                         const PlanSettings& settings) {
+  const QueryOptions& options = statement.options;
+  MultiStageSettings chosen{.null_handling = handles_nulls(options, settings),
+                            .bytes_max = settings.limits.bytes_max};
+  chosen.options = options_for_servers(options, chosen.null_handling);
+  chosen.options.erase("useMultistageEngine");
+  CUVEE_ASSIGN(chosen.groups_max,
+               read_count_option(options, "numGroupsLimit", settings.groups_max));
+  const auto strict = options.find("errorOnNumGroupsLimit");
+  chosen.fails_on_groups_limit =
+      strict != options.end() && equals_ignoring_case(strict->second, "true");
+
+  Plan plan;
+  plan.limits_ = settings.limits;
+  for (const auto& [name, limit] : {std::pair("maxRowsInJoin", &plan.limits_.join_rows_max),
+                                    std::pair("maxRowsInWindow", &plan.limits_.window_rows_max)}) {
+    CUVEE_ASSIGN(*limit, read_count_option(options, name, static_cast<std::int32_t>(*limit)));
+  }
+  CUVEE_ASSIGN(BoundRelation query,
+               bind_relation(statement.query, find_table, chosen.null_handling));
+  CUVEE_ASSIGN(MultiStagePlan planned, plan_multi_stage(std::move(query), chosen));
+  plan.root_ = std::move(planned.root);
+  plan.leaves_ = std::make_shared<const std::vector<Leaf>>(std::move(planned.leaves));
+  plan.key_filters_ =
+      std::make_shared<const std::vector<KeyFilter>>(std::move(planned.key_filters));
+  return plan;
+}
+
+int Plan::round_count() const {
+  return leaves_->empty() ? 0 : std::ranges::max_element(*leaves_, {}, &Leaf::round)->round + 1;
+}
+
+Workspace Plan::start() const {
+  Workspace work{.limits = limits_};
+  work.inputs.resize(leaves_->size());
+  for (const Leaf& leaf : *leaves_) {
+    work.readers.push_back(leaf.readers);
+  }
+  return work;
+}
+
+QueryResult<std::vector<Leaf>> Plan::narrow(int round, Workspace& work,
+                                            const StopFlag& stop) const {
+  std::vector<Leaf> leaves = *leaves_;
+  Execution execution{work, stop};
+  for (const KeyFilter& filter :
+       key_filters_ ? std::span(*key_filters_) : std::span<const KeyFilter>()) {
+    if (Leaf& leaf = leaves[filter.leaf]; leaf.round == round) {
+      CUVEE_ASSIGN(Expression keys, filter.condition(execution));
+      leaf.filter = leaf.filter
+                        ? Expression::call("AND", {*std::move(leaf.filter), std::move(keys)})
+                        : std::move(keys);
+    }
+  }
+  return leaves;
+}
+
+QueryResult<Batch> Plan::run(Workspace& work, const StopFlag& stop) const {
+  Execution execution{work, stop};
+  CUVEE_TRY(work.check_room(0));
+  return root_->run(execution);
+}
+
 QueryResult<Answer> Plan::run(std::vector<std::vector<LeafRows>> inputs,
                               const StopFlag& stop) const {
-  inputs.resize(leaves_->size());
-  const bool groups_limit_reached = std::ranges::any_of(inputs, [](const auto& replies) {
-    return std::ranges::any_of(replies, &LeafRows::groups_limit_reached);
-  });
-  Execution execution{std::move(inputs), stop};
-  CUVEE_ASSIGN(Batch rows, root_->run(execution));
-  return Answer{std::move(rows), groups_limit_reached};
+  Workspace work = start();
+  for (std::size_t leaf = 0; leaf < std::min(inputs.size(), leaves_->size()); ++leaf) {
+    for (LeafRows& reply : inputs[leaf]) {
+      work.add(leaf, std::move(reply));
+    }
+  }
+  CUVEE_ASSIGN(Batch rows, run(work, stop));
+  return Answer{std::move(rows), work.usage.groups_limit_reached};
 }
 
 }  // namespace cuvee

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/plan/leaf.h"
+#include "broker/plan/workspace.h"
+#include "broker/relational/bind.h"
 #include "broker/sql/parser.h"
 
 // A query's way, with no network in it:
@@ -18,6 +19,12 @@
 //   for each reply: request.read(reply); if that fails, the reply is as good as undecodable
 //   plan.run(rows of each leaf)
 //
+// A multi-stage plan looks up its tables as it is made, and asks its leaves in rounds:
+//
+//   work = plan.start()
+//   for each round: plan.narrow(round, work); ask that round's leaves; work.add(each reply)
+//   plan.run(work)
+//
 // Every QueryError is ready for the response.
 
 namespace cuvee {
@@ -28,6 +35,8 @@ struct PlanSettings {
   std::int64_t limit_max = 2147483647;  ///< A larger LIMIT is refused.
   std::int32_t groups_max = 100000;     ///< Unless the option numGroupsLimit is set.
   bool null_handling = false;           ///< Unless the option enableNullHandling is set.
+  /// For multi-stage queries. The options maxRowsInJoin and maxRowsInWindow win over these.
+  RunLimits limits = {std::size_t{1} << 20, std::size_t{1} << 20, std::size_t{1} << 30};
 };
 
 struct Answer {
@@ -49,6 +58,7 @@ struct PlannedRequest {
 [[nodiscard]] QueryResult<std::optional<std::string>> table_to_read(const Statement& statement);
 
 class Operator;
+struct KeyFilter;
 
 /// A tree of operators whose leaves are single-stage requests. It is immutable, cheap to copy, owns
 /// its data, and may be used from any thread.
@@ -58,6 +68,10 @@ class Plan {
   [[nodiscard]] static QueryResult<Plan> make(const Statement& statement, const Schema& schema,
                                               const PlanSettings& settings = {});
 
+  [[nodiscard]] static QueryResult<Plan> make_multi_stage(const Statement& statement,
+                                                          const TableFinder& find_table,
+                                                          const PlanSettings& settings = {});
+
   /// One for a single-stage query, and none for a query of literals.
   [[nodiscard]] std::span<const Leaf> leaves() const { return *leaves_; }
 
@@ -66,12 +80,26 @@ class Plan {
   [[nodiscard]] QueryResult<Answer> run(std::vector<std::vector<LeafRows>> inputs,
                                         const StopFlag& stop) const;
 
+  [[nodiscard]] int round_count() const;
+  [[nodiscard]] Workspace start() const;
+  /// All the leaves, with that round's narrowed by the keys that earlier rounds have given.
+  [[nodiscard]] QueryResult<std::vector<Leaf>> narrow(int round, Workspace& work,
+                                                      const StopFlag& stop) const;
+  [[nodiscard]] QueryResult<Batch> run(Workspace& work, const StopFlag& stop) const;
+  /// The steps, each with the rows that it gave, for the response's stageStats.
+  [[nodiscard]] std::string stage_stats_json(const Workspace& work) const;
+
+  /// The one row of a multi-stage EXPLAIN, which holds explain() as indented text.
+  [[nodiscard]] Batch explain_as_text(std::string_view sql,
+                                      std::vector<PlannedRequest> requests) const;
   /// The rows of EXPLAIN PLAN FOR. `requests` may come in any order.
   [[nodiscard]] Batch explain(std::vector<PlannedRequest> requests) const;
 
  private:
   std::shared_ptr<const Operator> root_;
   std::shared_ptr<const std::vector<Leaf>> leaves_;
+  std::shared_ptr<const std::vector<KeyFilter>> key_filters_;  ///< Null unless it is multi-stage.
+  RunLimits limits_;
   std::int64_t limit_ = 0;
 };
 

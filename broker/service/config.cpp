@@ -133,6 +133,11 @@ Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
   CUVEE_TRY(read_bound(reader, "cuvee.broker.max.running.queries", 1, config.running_queries_max));
   CUVEE_TRY(read_bound(reader, "cuvee.broker.max.server.requests", 1, config.server_requests_max));
   CUVEE_TRY(read_bound(reader, "cuvee.broker.max.reply.bytes", 1, config.reply_size_max));
+  CUVEE_TRY(read_bound(reader, "pinot.query.join.max.rows", 1, config.join_rows_max));
+  CUVEE_TRY(read_bound(reader, "pinot.query.window.max.rows", 1, config.window_rows_max));
+  CUVEE_TRY(read_bound(reader, "cuvee.broker.query.memory.bytes", 1, config.query_bytes_max));
+  CUVEE_ASSIGN(config.multi_stage,
+               reader.flag("pinot.multistage.engine.enabled", config.multi_stage));
   CUVEE_ASSIGN(config.null_handling,
                reader.flag("pinot.broker.query.enable.null.handling", config.null_handling));
   CUVEE_ASSIGN(config.case_insensitive,

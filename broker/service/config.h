@@ -53,8 +53,12 @@ struct BrokerConfig {
   std::size_t server_requests_max = 256;           ///< cuvee.broker.max.server.requests
   std::size_t reply_size_max = 512 * 1024 * 1024;  ///< cuvee.broker.max.reply.bytes
   bool takes_cancels = false;  ///< pinot.broker.enable.query.cancellation; `join` unless it is set
-  bool cancels_one_duplicate = false;  ///< cuvee.cancel.duplicates
-  AccessRules access;                  ///< pinot.broker.access.control.*
+  bool cancels_one_duplicate = false;                  ///< cuvee.cancel.duplicates
+  bool multi_stage = true;                             ///< pinot.multistage.engine.enabled
+  std::int32_t join_rows_max = 1 << 20;                ///< pinot.query.join.max.rows
+  std::int32_t window_rows_max = 1 << 20;              ///< pinot.query.window.max.rows
+  std::size_t query_bytes_max = std::size_t{1} << 30;  ///< cuvee.broker.query.memory.bytes
+  AccessRules access;                                  ///< pinot.broker.access.control.*
 
   Policy policy = Policy::cuvee;
 

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <tuple>
+
+#include "broker/compute/key_index.h"
+#include "broker/plan/multi_stage.h"
+
+namespace cuvee {
+namespace {
+
+constexpr std::size_t listed_keys_max = 10000;
+constexpr std::size_t listed_bytes_max = std::size_t{1} << 20;
+
+}  // namespace
+
+QueryResult<Expression> KeyFilter::condition(Execution& execution) const {
+  CUVEE_ASSIGN(const Batch rows, source->run(execution));
+  execution.work.bytes_held -= std::min(execution.work.bytes_held, byte_size(rows));
+  CUVEE_ASSIGN(const Column cells, key.evaluate(rows));
+  const Type type = cells.type();
+  KeyIndex index({&type, 1}, listed_keys_max + 1);
+  const Column* const keys = &cells;
+  std::ignore = index.assign({&keys, 1});
+  const Column& distinct = index.keys()[0];
+  if (distinct.size() <= listed_keys_max && distinct.byte_size() <= listed_bytes_max &&
+      !(matches_null && cells.has_nulls())) {
+    Expression list = Expression::call("IN", {column});
+    for (std::size_t row = 0; row < distinct.size(); ++row) {
+      if (!distinct.is_null(row)) {
+        list.operands.push_back(Expression::literal(distinct.value(row)));
+      }
+    }
+    return list.operands.size() > 1 ? std::move(list) : Expression::literal(Value::boolean(false));
+  }
+  if (cells.storage() != Storage::integer || cells.has_nulls()) {
+    return Expression::literal(Value::boolean(true));
+  }
+  const auto [least, most] = std::ranges::minmax(cells.integers());
+  return Expression::call("BETWEEN", {column, Expression::literal(Value::integer(type, least)),
+                                      Expression::literal(Value::integer(type, most))});
+}
+
+}  // namespace cuvee

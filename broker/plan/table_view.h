@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "broker/plan/leaf.h"
+#include "broker/relational/relation.h"
+
+namespace cuvee {
+
+/// One table, perhaps filtered and extended, and what its servers can do of a query on it. Each
+/// `say` gives an expression in the table's own columns, or nothing if a server might not compute
+/// exactly what the broker would.
+class TableView {
+ public:
+  /// Nothing unless the relation is of that shape. It must outlive the view.
+  [[nodiscard]] static std::optional<TableView> of(const Relation& relation, bool null_handling);
+
+  [[nodiscard]] const Relation& table() const { return *table_; }
+  /// The conditions of the filter that the broker must test.
+  [[nodiscard]] const std::vector<Expression>& unsent() const { return unsent_; }
+  /// The table's columns, with a multi-value one as an array.
+  [[nodiscard]] const Layout& source() const { return source_; }
+
+  [[nodiscard]] std::optional<Expression> say_value(const Expression& value) const;
+  /// As a value, or a multi-value column whose elements are the keys.
+  [[nodiscard]] std::optional<Expression> say_key(const Expression& key) const;
+  [[nodiscard]] std::optional<Expression> say_aggregate(const Expression& call) const;
+  [[nodiscard]] std::optional<Expression> say_condition(const Expression& condition) const;
+
+  /// Fills in the table, the filter, and the source of a leaf that has everything else.
+  void complete(Leaf& leaf) const;
+
+ private:
+  [[nodiscard]] std::optional<Expression> in_own_columns(const Expression& expression) const;
+  [[nodiscard]] std::optional<Type> agreed_type(const Expression& value) const;
+  [[nodiscard]] bool agrees_on(const Expression& condition) const;
+
+  const Relation* table_ = nullptr;
+  Semantics on_server_;
+  Layout source_;
+  Layout typed_;  ///< `source_`, and the elements of each multi-value column.
+  Replacements definitions_;
+  std::vector<Expression> sent_;
+  std::vector<Expression> unsent_;
+};
+
+}  // namespace cuvee

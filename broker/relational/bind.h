@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "broker/relational/typing.h"
+
+namespace cuvee {
+
+struct OutputColumn {
+  std::string name;  ///< As the result shows it.
+  Term term;         ///< One of the relation's columns.
+};
+
+struct BoundRelation {
+  Relation relation;
+  std::vector<OutputColumn> outputs;
+};
+
+/// Looks up a table or a table function. It is asked once for each reference, in the query's order.
+using TableFinder = std::function<QueryResult<TableFacts>(const ast::Source&)>;
+
+/// Resolves names and types by the rules of the multi-stage dialect. Subqueries become joins.
+/// `null_handling` is the option enableNullHandling.
+[[nodiscard]] QueryResult<BoundRelation> bind_relation(const ast::Query& query,
+                                                       const TableFinder& find_table,
+                                                       bool null_handling);
+
+}  // namespace cuvee

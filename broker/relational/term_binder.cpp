@@ -1,0 +1,238 @@
+#include "broker/relational/term_binder.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "broker/compute/aggregate.h"
+#include "broker/compute/filter.h"
+#include "broker/protocol/text.h"
+#include "broker/sql/binder.h"
+#include "broker/sql/errors.h"
+#include "broker/sql/resolver.h"
+
+namespace cuvee {
+namespace {
+
+/// Pinot holds an exact number of more digits than this as a BIG_DECIMAL, and others as a DOUBLE.
+constexpr std::size_t real_digits_max = 30;
+
+bool is_call_node(const ast::Node& node, std::string_view name) {
+  return node.kind == ast::Node::Kind::call && equals_ignoring_case(node.name, name);
+}
+
+Term bind_literal(const ast::Node& node) {
+  if (node.value.type() == Type::float64 && node.name.size() > real_digits_max + 1) {
+    if (const Result<Decimal> exact = Decimal::parse(node.name)) {
+      return Term::of(Value::decimal(*exact));
+    }
+  }
+  return Term::of(node.value);
+}
+
+/// The type that Pinot gives DECIMAL(precision, scale), of which `size` is the part in brackets.
+std::string_view sized_decimal_type(const std::string& size) {
+  const std::vector<std::string> parts = split(size, ',');
+  const Result<Value> precision = parse_value(Type::int32, parts.empty() ? "" : parts[0]);
+  if (!precision) {
+    return "DECIMAL";
+  }
+  if (parts.size() > 1 && parts[1] != "0") {
+    return std::cmp_less_equal(precision->as_integer(), real_digits_max) ? "DOUBLE" : "DECIMAL";
+  }
+  if (precision->as_integer() <= 9) {
+    return "INT";
+  }
+  return precision->as_integer() <= 18 ? "LONG" : "DECIMAL";
+}
+
+QueryResult<Term> either_way_between(std::vector<Term> operands) {
+  CUVEE_ASSIGN(Term upward, scalar_call("BETWEEN", operands));
+  std::swap(operands[1], operands[2]);
+  CUVEE_ASSIGN(Term downward, scalar_call("BETWEEN", std::move(operands)));
+  return scalar_call("OR", {std::move(upward), std::move(downward)});
+}
+
+/// Rows are ordered by their first field that differs.
+QueryResult<Term> compare_fields(const std::string& name, std::span<const Term> left,
+                                 std::span<const Term> right) {
+  if (left.size() == 1) {
+    return scalar_call(name, {left[0], right[0]});
+  }
+  CUVEE_ASSIGN(Term rest, compare_fields(name, left.subspan(1), right.subspan(1)));
+  const bool differs = name == "NOT_EQUALS";
+  CUVEE_ASSIGN(Term first, scalar_call(differs ? name : "EQUALS", {left[0], right[0]}));
+  CUVEE_ASSIGN(Term both, scalar_call(differs ? "OR" : "AND", {std::move(first), std::move(rest)}));
+  if (name.ends_with("EQUALS")) {
+    return both;
+  }
+  CUVEE_ASSIGN(Term decides, scalar_call(name.substr(0, name.find("_OR_")), {left[0], right[0]}));
+  return scalar_call("OR", {std::move(decides), std::move(both)});
+}
+
+}  // namespace
+
+QueryResult<Term> TermBinder::bind(const ast::Node& node, const Clause& clause) {
+  CUVEE_TRY(binding_.spend_terms(1, node.position));
+  switch (node.kind) {
+    case ast::Node::Kind::literal:
+      return bind_literal(node);
+    case ast::Node::Kind::column:
+      return bind_column(node, clause);
+    case ast::Node::Kind::star:
+      return invalid_at("A * stands only in the select list or in COUNT(*), not", node.position);
+    case ast::Node::Kind::subquery:
+      return bind_scalar_subquery(node);
+    case ast::Node::Kind::call:
+      break;
+  }
+  CUVEE_TRY(binding_.descend(node.position));
+  QueryResult<Term> call = bind_call(node, clause);
+  binding_.ascend();
+  return call;
+}
+
+QueryResult<std::vector<Term>> TermBinder::bind_all(std::span<const ast::Node> nodes,
+                                                    const Clause& clause) {
+  std::vector<Term> terms;
+  terms.reserve(nodes.size());
+  for (const ast::Node& node : nodes) {
+    CUVEE_ASSIGN(Term term, bind(node, clause));
+    terms.push_back(std::move(term));
+  }
+  return terms;
+}
+
+QueryResult<Expression> TermBinder::bind_condition(const ast::Node& node, const Clause& clause) {
+  CUVEE_ASSIGN(Term term, bind(node, clause));
+  if (term.type != Type::boolean && term.type != Type::unknown) {
+    return invalid_at(fmt::format("{} clause must be a condition", clause.name), node.position);
+  }
+  CUVEE_ASSIGN(term, cast_term(std::move(term), Type::boolean));
+  return std::move(term.expression);
+}
+
+QueryResult<std::vector<SortKey>> TermBinder::bind_order(std::span<const ast::OrderItem> items,
+                                                         const Clause& clause,
+                                                         std::span<const OutputColumn> ordinals) {
+  std::vector<SortKey> keys;
+  for (const ast::OrderItem& item : items) {
+    const OutputColumn* numbered = nullptr;
+    if (!ordinals.empty()) {
+      CUVEE_ASSIGN(numbered, find_ordinal(item.expression, ordinals));
+    }
+    CUVEE_ASSIGN(Term term, numbered != nullptr ? numbered->term : bind(item.expression, clause));
+    add_sort_key(keys, {std::move(term.expression), item.descending,
+                        item.nulls_last.value_or(!item.descending)});
+  }
+  return keys;
+}
+
+QueryResult<Term> TermBinder::bind_column(const ast::Node& node, const Clause& clause) {
+  const Term* found = nullptr;
+  for (const auto& [name, term] : clause.aliases) {
+    if (node.qualifier.empty() && equals_ignoring_case(name, node.name)) {
+      if (found != nullptr && found->expression != term.expression) {
+        return invalid_at(fmt::format("Column '{}' is ambiguous", node.name), node.position);
+      }
+      found = &term;
+    }
+  }
+  if (found == nullptr) {
+    CUVEE_ASSIGN(const ScopeColumn* column, scope_.find(node));
+    found = &column->term;
+  }
+  CUVEE_TRY(binding_.spend_terms(count_terms(found->expression) - 1, node.position));
+  return *found;
+}
+
+QueryResult<Term> TermBinder::bind_call(const ast::Node& node, const Clause& clause) {
+  if (node.window) {
+    return bind_windowed(node, clause);
+  }
+  std::string name = wire_function_name(node.name);
+  if (name == "filter" || is_aggregate(Expression::call(name, {}))) {
+    return bind_grouped(node, clause);
+  }
+  if (is_window_function(name) || node.ignores_nulls) {
+    return invalid_at(fmt::format("{} needs OVER", to_upper(node.name)), node.position);
+  }
+  if (node.distinct) {
+    return invalid_at(fmt::format("Function {} does not take DISTINCT", name), node.position);
+  }
+  const auto ends_in_subquery = [](const ast::Node& call) {
+    return !call.operands.empty() && call.operands.back().kind == ast::Node::Kind::subquery;
+  };
+  if (name == "exists" && node.operands.size() == 1 && ends_in_subquery(node)) {
+    return bind_exists(node);
+  }
+  if ((name == "IN" || name == "NOT_IN") && node.operands.size() == 2 && ends_in_subquery(node)) {
+    CUVEE_ASSIGN(Term found, bind_quantified(node, "EQUALS", false, clause));
+    return name == "IN" ? std::move(found) : library_call("NOT", {std::move(found)});
+  }
+  if ((name == "some" || name == "all") && node.operands.size() == 1 && node.operands[0].is_infix &&
+      ends_in_subquery(node.operands[0])) {
+    return bind_quantified(node.operands[0], node.operands[0].name, name == "all", clause);
+  }
+  if (node.is_infix && is_call_node(node.operands[0], "ROW")) {
+    return bind_row_comparison(node, clause);
+  }
+  return bind_scalar_call(node, std::move(name), clause);
+}
+
+QueryResult<Term> TermBinder::bind_scalar_call(const ast::Node& node, std::string name,
+                                               const Clause& clause) {
+  if (name == array_to_mv) {
+    const bool is_column =
+        node.operands.size() == 1 && node.operands[0].kind == ast::Node::Kind::column;
+    CUVEE_ASSIGN(const ScopeColumn* column, is_column ? scope_.find(node.operands[0])
+                                                      : QueryResult<const ScopeColumn*>(nullptr));
+    if (column == nullptr || !column->elements) {
+      return not_supported("ARRAY_TO_MV of anything but a table's multi-value column",
+                           node.position);
+    }
+    return *column->elements;
+  }
+  CUVEE_ASSIGN(std::vector<Term> operands, bind_all(node.operands, clause));
+  // Each of these repeats an operand.
+  if (name == "betweensymmetric" || name == "nullif" || name == "abs") {
+    for (const Term& operand : operands) {
+      CUVEE_TRY(binding_.spend_terms(2 * count_terms(operand.expression), node.position));
+    }
+  }
+  if (name == "betweensymmetric" && operands.size() == 3) {
+    return either_way_between(std::move(operands));
+  }
+  if (name == "cast" && operands.size() == 2 &&
+      node.operands[1].value == Value::string("DECIMAL")) {
+    operands[1] = Term::of(Value::string(std::string(sized_decimal_type(node.operands[1].name))));
+  }
+  return scalar_call(name == "divide" && !node.is_infix ? "div" : std::move(name),
+                     std::move(operands));
+}
+
+QueryResult<Term> TermBinder::bind_row_comparison(const ast::Node& node, const Clause& clause) {
+  const bool is_list = node.name.ends_with("IN");
+  const std::size_t width = node.operands[0].operands.size();
+  if (!is_comparison(Expression::call(node.name, {})) || node.name == "BETWEEN" || width == 0 ||
+      width > 32) {
+    return not_supported("This use of a row of values", node.position);
+  }
+  std::vector<Term> outcomes;
+  for (const ast::Node& other : std::span(node.operands).subspan(1)) {
+    if (!is_call_node(other, "ROW") || other.operands.size() != width) {
+      return invalid_at("Rows that are compared must have the same number of values",
+                        other.position);
+    }
+    CUVEE_ASSIGN(const std::vector<Term> left, bind_all(node.operands[0].operands, clause));
+    CUVEE_ASSIGN(const std::vector<Term> right, bind_all(other.operands, clause));
+    CUVEE_ASSIGN(outcomes.emplace_back(),
+                 compare_fields(is_list ? "EQUALS" : node.name, left, right));
+    CUVEE_TRY(binding_.spend_terms(count_terms(outcomes.back().expression), node.position));
+  }
+  CUVEE_ASSIGN(Term any, outcomes.size() == 1 ? std::move(outcomes[0])
+                                              : scalar_call("OR", std::move(outcomes)));
+  return node.name == "NOT_IN" ? scalar_call("NOT", {std::move(any)}) : std::move(any);
+}
+
+}  // namespace cuvee

@@ -1,0 +1,190 @@
+"""The suites of Pinot's multi-stage engine and the Star Schema Benchmark, over simulated clusters.
+
+A query's answer is the one that its suite stores, or else DuckDB's over the undivided rows.
+"""
+
+import json
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+import pytest
+
+from support.programs import run
+from test_real_input import CORPUS, SHARED
+
+pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no {CORPUS}")
+
+CLUSTERS = ("east", "west", "apac")
+OPTIONS = {"useMultistageEngine": True, "enableMultiClusterRouting": True}
+DUCKDB_TYPES = {
+    "LONG": "BIGINT",
+    "STRING": "VARCHAR",
+    "JSON": "VARCHAR",
+    "BYTES": "VARCHAR",
+    "BIG_DECIMAL": "DOUBLE",
+}
+# Functions that cuvee lacks. A query that calls one must be refused by that name.
+MISSING = re.compile(r"\w*(?:percentile_?(?:est|kll)|theta_?sketch)\w*|md5", re.IGNORECASE)
+
+
+class Suite(NamedTuple):
+    scenario: dict[str, Any]
+    truth: duckdb.DuckDBPyConnection
+
+
+def federation(tables: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
+    """Each part of a table becomes a physical table, and the parts take turns among the clusters."""
+    clusters: dict[str, Any] = {name: {"servers": 2, "tables": {}} for name in CLUSTERS}
+    members: dict[str, list[str]] = {name: [] for name in tables}
+    for name, parts in tables.items():
+        for index, part in enumerate(parts):
+            members[name].append(f"{name}_part{index}")
+            clusters[CLUSTERS[index % 3]]["tables"][members[name][-1]] = part
+    return {"clusters": clusters, "logical_tables": members, "defaults": {"options": OPTIONS}}
+
+
+def open_duckdb() -> duckdb.DuckDBPyConnection:
+    truth = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+    truth.execute("SET integer_division = true")
+    truth.execute("SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
+    return truth
+
+
+def parts_of(rows: list[list[Any]]) -> list[list[list[Any]]]:
+    parts: list[list[list[Any]]] = [[]]
+    for row in rows:
+        if len(row) == 1 and re.fullmatch("-{3,}", str(row[0])):
+            parts.append([])
+        else:
+            parts[-1].append(row)
+    return parts if len(parts) > 1 else [rows[0::2], rows[1::2]]
+
+
+def load_suite(case: dict[str, Any]) -> Suite:
+    truth = open_duckdb()
+    tables = {}
+    for name, table in case.get("tables", {}).items():
+        fields = table["schema"]
+        schema = {
+            "dimensionFieldSpecs": [
+                {
+                    "name": field["name"],
+                    "dataType": field["type"],
+                    "singleValueField": field.get("isSingleValue", True),
+                    "notNull": field.get("notNull", False),
+                }
+                for field in fields
+            ],
+            "enableColumnBasedNullHandling": case.get("extraProps", {}).get(
+                "enableColumnBasedNullHandling", False
+            ),
+        }
+        config = {"tableType": "OFFLINE", "tableIndexConfig": {"nullHandlingEnabled": True}}
+        parts = parts_of(table["inputs"])
+        tables[name] = [{"schema": schema, "table_config": config, "rows": part} for part in parts]
+        columns = [
+            f'"{field["name"]}" {DUCKDB_TYPES.get(field["type"], field["type"])}'
+            + ("" if field.get("isSingleValue", True) else "[]")
+            for field in fields
+        ]
+        truth.execute(f'CREATE TABLE "{name}" ({", ".join(columns)})')
+        marks = ", ".join("?" * len(columns))
+        for row in (row for part in parts for row in part):
+            cells = [as_duckdb(cell, field["type"]) for cell, field in zip(row, fields, strict=True)]
+            truth.execute(f'INSERT INTO "{name}" VALUES ({marks})', cells)
+    return Suite(federation(tables), truth)
+
+
+def as_duckdb(cell: Any, kind: str) -> Any:
+    if kind == "TIMESTAMP" and str(cell).isdigit():
+        return duckdb.execute("SELECT epoch_ms(?::BIGINT)", [cell]).fetchall()[0][0]
+    return cell.lower() if kind == "BYTES" and cell else cell
+
+
+def ask_duckdb(truth: duckdb.DuckDBPyConnection, sql: str) -> list[list[Any]]:
+    sql = re.sub(r"(?i)^(\s*SET [^;]*;)*", "", sql)
+    sql = re.sub(r"(?i)\bMINUS\b", "EXCEPT", sql)
+    sql = re.sub(r"(?i)(\w+) BETWEEN SYMMETRIC (\w+) AND (\w+)", r"\1 BETWEEN LEAST(\2, \3) AND GREATEST(\2, \3)", sql)
+    sql = re.sub(r"(?i)\bAS (LONG|DECIMAL)\)", lambda cast: f"AS {DUCKDB_TYPES.get(cast[1].upper(), 'DOUBLE')})", sql)
+
+    def plain(cell: Any) -> Any:
+        if isinstance(cell, Decimal):
+            return float(cell)
+        return cell if isinstance(cell, bool | int | float | str | list | None) else str(cell)
+
+    return [[plain(cell) for cell in row] for row in truth.execute(sql).fetchall()]
+
+
+def in_any_order(sql: str) -> str:
+    """A scenario compares rows in order if the query has an outer ORDER BY, which may leave ties."""
+    if not re.search(r"(?i)ORDER BY", sql):
+        return sql
+    return re.sub(r"(?is)^((?:\s*SET [^;]*;)*)(.*?);?\s*$", r"\1 SELECT * FROM (\2)", sql)
+
+
+def step_for(query: dict[str, Any], suite: Suite) -> dict[str, Any]:
+    def named(sql: str) -> str:
+        tables = suite.scenario["logical_tables"]
+        return re.sub(r"\{(\w+)\}", lambda name: name[1] if name[1] in tables else name[0], sql)
+
+    sql = named(query["sql"])
+    step: dict[str, Any] = {"query": sql, "options": {"enableNullHandling": True}}
+    if "expectedException" in query:
+        code = 150 if "parsing" in query["expectedException"] else 700
+        return step | {"rows": "none", "errors": [code]}
+    if MISSING.search(sql):
+        return step | {"rows": "none", "errors": [700], "message": "Unsupported function"}
+    if not query.get("keepOutputRowOrder"):
+        step["query"] = in_any_order(sql)
+    if "outputs" in query:
+        return step | {"rows": query["outputs"]}
+    return step | {"rows": ask_duckdb(suite.truth, named(query.get("h2Sql", query["sql"])))}
+
+
+def check(folder: Path, scenarios: dict[str, dict[str, Any]]) -> None:
+    for name, scenario in scenarios.items():
+        (folder / f"{name}.yaml").write_text(json.dumps(scenario, indent=1, ensure_ascii=False))
+    done = run("cuvee", "run", folder)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("file", sorted(CORPUS.glob("multistage/*.json")), ids=lambda file: file.stem)
+def test_each_query_is_right_or_refused_by_name(file, tmp_path):
+    scenarios = {}
+    for name, case in json.loads(file.read_text()).items():
+        suite = load_suite(case)
+        steps = [step_for(query, suite) for query in case["queries"]]
+        scenarios[name] = suite.scenario | {"steps": steps}
+    check(tmp_path, scenarios)
+
+
+def test_at_most_three_queries_in_a_hundred_are_refused():
+    suites = [json.loads(file.read_text()) for file in CORPUS.glob("multistage/*.json")]
+    queries = [query for suite in suites for case in suite.values() for query in case["queries"]]
+    assert sum(bool(MISSING.search(query["sql"])) for query in queries) <= 0.03 * len(queries)
+
+
+def test_star_schema_benchmark(tmp_path):
+    truth = open_duckdb()
+    tables: dict[str, list[dict[str, Any]]] = {}
+    for name in ("customer", "dates", "lineorder", "part", "supplier"):
+        source = str(CORPUS / f"ssb/{name}.csv.gz")
+        truth.execute(f"CREATE TABLE {name} AS FROM read_csv(?)", [source])
+        tables[name] = []
+        for index in range(3):
+            file = tmp_path / f"{name}{index}.csv"
+            truth.sql(f"FROM {name} WHERE rowid % 3 = {index}").write_csv(str(file))
+            schema = str(CORPUS / f"ssb/{name}_schema.json")
+            tables[name].append({"schema": schema, "file": str(file), "segments": 2})
+    queries = re.findall(r"(?s)- \|\n(.*?);", (CORPUS / "ssb/queries.yaml").read_text())
+    assert len(queries) == 13
+    steps = [{"query": sql, "rows": ask_duckdb(truth, sql)} for sql in queries]
+    check(tmp_path, {"ssb": federation(tables) | {"steps": steps}})
+
+
+def test_the_acceptance_scenario_passes_unchanged():
+    done = run("cuvee", "run", SHARED / "acceptance/joins.yaml", "--seeds=50")
+    assert done.returncode == 0, done.stdout + done.stderr
