@@ -25,68 +25,45 @@ struct Ingredient {
   const Exchange* reply = nullptr;  ///< Null if the broker pruned it.
 };
 
+bool note_finding(Search& search, Finding finding) {
+  std::optional<Finding>& best = search.verdict.finding;
+  if (!best || finding.stage > best->stage) {
+    best = std::move(finding);
+  }
+  return false;
+}
+
+const char* invariant_of(const AnswerCase& answer) {
+  return answer.is_flagged ? "counted-once" : "complete-or-flagged";
+}
+
+bool note_overlap(Search& search, const Choice& chosen) {
+  for (auto left = chosen.begin(); left != chosen.end(); ++left) {
+    for (auto right = left + 1; right != chosen.end(); ++right) {
+      if (const std::string* segment = find_shared_segment(**left, **right)) {
+        note_finding(
+            search,
+            {Finding::Stage::counts, "counted-once",
+             fmt::format("it counts segment {} of {}/{} twice, from {} and from {}", *segment,
+                         (*left)->cluster, (*left)->table, (*left)->server, (*right)->server)});
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 /// Each try_ function says whether it found an explanation, and notes what stood in its way.
-class AnswerSearch {
+class TableSearch {
  public:
-  AnswerSearch(const AnswerCase& answer, Reference& reference)
+  TableSearch(const AnswerCase& answer, Search& search,
+              const std::function<bool(const ModelTable*)>& accept)
       : answer_(answer),
-        reference_(reference),
+        search_(search),
+        accept_(accept),
         // A flag excuses any staleness.
         window_{answer.is_flagged ? always : answer.window.from, answer.window.until},
         readings_(find_readings(answer.history, answer.facts, answer.intent, window_)) {}
-
-  Verdict run() {
-    Choice replies;
-    for (const Exchange& exchange : answer_.exchanges) {
-      if (exchange.answered <= window_.until &&
-          (answer_.is_flagged ? exchange.has_rows : exchange.is_whole())) {
-        replies.push_back(&exchange);
-      }
-    }
-    const QueryStatistics& statistics = answer_.response.statistics;
-    const Tally total{statistics.segments_queried, statistics.docs_scanned, statistics.total_docs};
-    if (choose_replies(replies, total, Overlap::forbidden, effort_,
-                       [&](const Choice& chosen) { return try_replies(chosen); })) {
-      return {depth_};
-    }
-    if (effort_.is_spent()) {
-      return {};
-    }
-    if (!finding_ && !choose_replies(replies, total, Overlap::allowed, effort_,
-                                     [&](const Choice& chosen) { return note_overlap(chosen); })) {
-      note(Finding::Stage::counts,
-           fmt::format("it claims {}, which no choice of the {} received adds up to",
-                       describe(total), answer_.is_flagged ? "replies" : "whole replies"));
-    }
-    return {depth_, std::move(finding_)};
-  }
-
- private:
-  bool note(Finding finding) {
-    if (!finding_ || finding.stage > finding_->stage) {
-      finding_ = std::move(finding);
-    }
-    return false;
-  }
-
-  bool note(Finding::Stage stage, std::string summary, std::vector<std::string> evidence = {}) {
-    return note({stage, answer_.is_flagged ? "counted-once" : "complete-or-flagged",
-                 std::move(summary), std::move(evidence)});
-  }
-
-  bool note_overlap(const Choice& chosen) {
-    for (auto left = chosen.begin(); left != chosen.end(); ++left) {
-      for (auto right = left + 1; right != chosen.end(); ++right) {
-        if (const std::string* segment = find_shared_segment(**left, **right)) {
-          note({Finding::Stage::counts, "counted-once",
-                fmt::format("it counts segment {} of {}/{} twice, from {} and from {}", *segment,
-                            (*left)->cluster, (*left)->table, (*left)->server, (*right)->server)});
-          return true;
-        }
-      }
-    }
-    return false;
-  }
 
   bool try_replies(const Choice& chosen) {
     if (readings_.empty()) {
@@ -95,6 +72,13 @@ class AnswerSearch {
     }
     return std::ranges::any_of(
         readings_, [&](const Reading& reading) { return try_reading(reading, chosen); });
+  }
+
+ private:
+  bool note(Finding finding) { return note_finding(search_, std::move(finding)); }
+
+  bool note(Finding::Stage stage, std::string summary) {
+    return note({stage, invariant_of(answer_), std::move(summary), {}});
   }
 
   bool try_reading(const Reading& reading, const Choice& chosen) {
@@ -133,7 +117,7 @@ class AnswerSearch {
     if (answer_.is_flagged) {
       return try_ingredients(reading, ingredients, *bound);
     }
-    return choose_one_of_each(covers, effort_, [&](std::span<const Cover* const> picked) {
+    return choose_one_of_each(covers, search_.effort, [&](std::span<const Cover* const> picked) {
       return try_covers(reading, picked, ingredients, *bound);
     });
   }
@@ -225,7 +209,7 @@ class AnswerSearch {
 
   bool try_ingredients(const Reading& reading, const std::vector<Ingredient>& ingredients,
                        const std::optional<TimeBound>& bound) {
-    depth_ = std::max(depth_, Verdict::Depth::wire);
+    search_.verdict.depth = std::max(search_.verdict.depth, Verdict::Depth::wire);
     std::vector<std::vector<const Segment*>> copies;
     for (const Ingredient& ingredient : ingredients) {
       copies.push_back(possible_copies(ingredient));
@@ -234,23 +218,24 @@ class AnswerSearch {
           (reply != nullptr && (!reply->is_whole() || (reply->optional_segments_read() > 0 &&
                                                        reply->optional_segments_read() <
                                                            reply->optional_segments.size())))) {
-        return true;  // Which rows went in is unknown.
+        return accept_(nullptr);  // Which rows went in is unknown.
       }
     }
-    return choose_one_of_each(copies, effort_, [&](std::span<const Segment* const* const> picked) {
-      ModelTable table{.name = answer_.intent.table,
-                       .bound = bound,
-                       .null_handling = answer_.intent.null_handling};
-      for (std::size_t index = 0; index < picked.size(); ++index) {
-        const auto& [source, segment, reply] = ingredients[index];
-        table.parts.push_back({*picked[index], source->cluster,
-                               reply != nullptr ? reply->server : "", segment,
-                               table_type_of(source->table) == TableType::offline,
-                               source->history->pushed_ms(segment)});
-      }
-      settle_primary_keys(reading, ingredients, table);
-      return try_documents(ingredients, table) && try_rows(reading, table);
-    });
+    return choose_one_of_each(
+        copies, search_.effort, [&](std::span<const Segment* const* const> picked) {
+          ModelTable table{.name = answer_.intent.table,
+                           .bound = bound,
+                           .null_handling = answer_.intent.null_handling};
+          for (std::size_t index = 0; index < picked.size(); ++index) {
+            const auto& [source, segment, reply] = ingredients[index];
+            table.parts.push_back({*picked[index], source->cluster,
+                                   reply != nullptr ? reply->server : "", segment,
+                                   table_type_of(source->table) == TableType::offline,
+                                   source->history->pushed_ms(segment)});
+          }
+          settle_primary_keys(reading, ingredients, table);
+          return try_documents(ingredients, table) && try_rows(reading, table);
+        });
   }
 
   void settle_primary_keys(const Reading& reading, const std::vector<Ingredient>& ingredients,
@@ -301,43 +286,87 @@ class AnswerSearch {
         find_schemas(answer_.history, answer_.facts, reading, window_);
     if (answer_.model.empty() || answer_.intent.drops_rows || schemas.empty() ||
         answer_.response.statistics.groups_limit_reached) {
-      return true;
+      return accept_(nullptr);
     }
-    depth_ = Verdict::Depth::rows;
-    static const Batch no_rows;
-    const Batch& rows = answer_.response.rows ? *answer_.response.rows : no_rows;
     return std::ranges::any_of(schemas, [&](const Schema* schema) {
       if (table.schema != nullptr && table.schema->fields == schema->fields) {
         return false;
       }
       table.schema = schema;
-      effort_.spend(steps_for_a_model);
-      auto difference = compare_with_model(reference_, table, answer_.model, rows);
-      if (!difference) {
-        return note({Finding::Stage::model, "model",
-                     "SQLite refuses the model: " + difference.error().message});
-      }
-      return difference->empty() ||
-             note(Finding::Stage::rows,
-                  answer_.is_flagged ? "its rows are wrong for the replies that it counts"
-                                     : "it is not flagged, but its rows are wrong",
-                  *std::move(difference));
+      return accept_(&table);
     });
   }
 
   const AnswerCase& answer_;
-  Reference& reference_;
+  Search& search_;
+  const std::function<bool(const ModelTable*)>& accept_;
   Window window_;
   std::vector<Reading> readings_;
-  Effort effort_{search_steps_max};
-  Verdict::Depth depth_ = Verdict::Depth::none;
-  std::optional<Finding> finding_;
 };
 
 }  // namespace
 
+Search::Search(Reference& models) : reference(models), effort(search_steps_max) {}
+
+Verdict search_replies(const AnswerCase& answer, Search& search,
+                       const std::function<bool(const Choice&)>& accept) {
+  Choice replies;
+  for (const Exchange& exchange : answer.exchanges) {
+    if (exchange.answered <= answer.window.until &&
+        (answer.is_flagged ? exchange.has_rows : exchange.is_whole())) {
+      replies.push_back(&exchange);
+    }
+  }
+  const QueryStatistics& statistics = answer.response.statistics;
+  const Tally total{statistics.segments_queried, statistics.docs_scanned, statistics.total_docs};
+  if (choose_replies(replies, total, Overlap::forbidden, search.effort, accept)) {
+    return {search.verdict.depth};
+  }
+  if (search.effort.is_spent()) {
+    return {};
+  }
+  if (!search.verdict.finding &&
+      !choose_replies(replies, total, Overlap::allowed, search.effort,
+                      [&](const Choice& chosen) { return note_overlap(search, chosen); })) {
+    note_finding(search,
+                 {Finding::Stage::counts, invariant_of(answer),
+                  fmt::format("it claims {}, which no choice of the {} received adds up to",
+                              describe(total), answer.is_flagged ? "replies" : "whole replies")});
+  }
+  return search.verdict;
+}
+
+bool explain_table(const AnswerCase& answer, const Choice& chosen, Search& search,
+                   const std::function<bool(const ModelTable*)>& accept) {
+  return TableSearch(answer, search, accept).try_replies(chosen);
+}
+
+bool compare_rows_of(const AnswerCase& answer, std::span<const ModelTable* const> tables,
+                     Search& search) {
+  search.verdict.depth = Verdict::Depth::rows;
+  search.effort.spend(steps_for_a_model);
+  static const Batch no_rows;
+  auto difference = compare_with_model(search.reference, tables, answer.model,
+                                       answer.response.rows ? *answer.response.rows : no_rows);
+  if (!difference) {
+    return note_finding(search, {Finding::Stage::model, "model",
+                                 "SQLite refuses the model: " + difference.error().message});
+  }
+  return difference->empty() ||
+         note_finding(search,
+                      {Finding::Stage::rows, invariant_of(answer),
+                       answer.is_flagged ? "its rows are wrong for the replies that it counts"
+                                         : "it is not flagged, but its rows are wrong",
+                       *std::move(difference)});
+}
+
 Verdict judge_answer(const AnswerCase& answer, Reference& reference) {
-  return AnswerSearch(answer, reference).run();
+  Search search(reference);
+  return search_replies(answer, search, [&](const Choice& chosen) {
+    return explain_table(answer, chosen, search, [&](const ModelTable* table) {
+      return table == nullptr || compare_rows_of(answer, {&table, 1}, search);
+    });
+  });
 }
 
 }  // namespace cuvee::sim::check

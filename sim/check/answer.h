@@ -1,10 +1,13 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "broker/protocol/broker_response.h"
+#include "sim/check/choices.h"
 #include "sim/check/conditions.h"
 #include "sim/check/coverage.h"
 #include "sim/check/reference.h"
@@ -34,6 +37,26 @@ struct Verdict {
   Depth depth = Depth::none;
   std::optional<Finding> finding;
 };
+
+/// What the parts of one search for an explanation share.
+struct Search {
+  explicit Search(Reference& models);
+
+  Reference& reference;
+  Effort effort;
+  Verdict verdict;  ///< Its finding is of the explanation that has got furthest.
+};
+
+/// Offers `accept` each choice of the replies that adds up to the response's counts.
+[[nodiscard]] Verdict search_replies(const AnswerCase& answer, Search& search,
+                                     const std::function<bool(const Choice&)>& accept);
+/// Offers `accept` each content of the query's table that those replies allow, or null if it cannot
+/// be known. Says whether it took one.
+[[nodiscard]] bool explain_table(const AnswerCase& answer, const Choice& chosen, Search& search,
+                                 const std::function<bool(const ModelTable*)>& accept);
+/// Whether the answer's rows are those of its model over these tables.
+[[nodiscard]] bool compare_rows_of(const AnswerCase& answer,
+                                   std::span<const ModelTable* const> tables, Search& search);
 
 /// Searches for an explanation under which the answer is right: a meaning of the table's name, a
 /// choice of the replies received, a moment of each table, and a copy of each segment.

@@ -10,6 +10,7 @@
 #include "sim/check/query_checks.h"
 #include "sim/check/quota_watch.h"
 #include "sim/check/recovery.h"
+#include "sim/check/stages.h"
 
 namespace cuvee::sim {
 
@@ -187,8 +188,9 @@ struct Checker::State {
     const Intent::Shape shape = query.intent.shape;
     if (is_flagged && !response.rows) {
       ++counts.refusals;
-    } else if (shape == Intent::Shape::one_table) {
-      Verdict verdict = judge_answer(answer, reference);
+    } else if (shape == Intent::Shape::one_table || shape == Intent::Shape::stages) {
+      Verdict verdict = shape == Intent::Shape::stages ? judge_stages(answer, reference)
+                                                       : judge_answer(answer, reference);
       counts.by_wire += verdict.depth >= Verdict::Depth::wire ? 1 : 0;
       counts.by_rows += verdict.depth == Verdict::Depth::rows ? 1 : 0;
       if (verdict.finding) {
@@ -196,7 +198,8 @@ struct Checker::State {
       }
     }
     if (!is_flagged && !query.is_recovery && query.ended &&
-        (shape == Intent::Shape::one_table || shape == Intent::Shape::plan)) {
+        (shape == Intent::Shape::one_table || shape == Intent::Shape::plan ||
+         !wire.exchanges(query.broker, query.id).empty())) {
       report(tag, "complete-or-flagged", check_contact(answer, query.heard));
     }
   }

@@ -45,7 +45,7 @@ struct ReplySearch {
 }  // namespace
 
 const std::string* find_shared_segment(const Exchange& left, const Exchange& right) {
-  if (left.cluster != right.cluster || left.table != right.table) {
+  if (left.cluster != right.cluster || left.table != right.table || left.leaf != right.leaf) {
     return nullptr;
   }
   const auto found = std::ranges::find_first_of(left.segments, right.segments);

@@ -27,7 +27,7 @@ class Effort {
 
 using Choice = std::vector<const Exchange*>;
 
-/// The first segment that both have asked for, or null.
+/// The first segment that both have asked for on behalf of one leaf, or null.
 [[nodiscard]] const std::string* find_shared_segment(const Exchange& left, const Exchange& right);
 
 enum class Overlap { allowed, forbidden };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "broker/protocol/table_name.h"
 #include "broker/protocol/text.h"
@@ -98,6 +99,42 @@ Intent::Shape read_shape(const Tokens& tokens, Intent& intent) {
   return find_outer(tokens, "EXPLAIN") < select ? Intent::Shape::plan : Intent::Shape::one_table;
 }
 
+/// Notes the names that follow FROM, JOIN, or a comma within a FROM.
+Intent::Shape read_stages(const Tokens& tokens, Intent& intent) {
+  static constexpr std::array<std::string_view, 6> other_clauses = {"SELECT", "WHERE",  "GROUP",
+                                                                    "ORDER",  "WINDOW", "LIMIT"};
+  bool is_plain = find_outer(tokens, "EXPLAIN") == tokens.size();
+  std::set<int> in_from;  // By depth.
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const SqlToken& token = tokens[at];
+    if (token.is("(") ||
+        std::ranges::any_of(other_clauses, [&](auto word) { return token.is(word); })) {
+      in_from.erase(token.depth + (token.is("(") ? 1 : 0));
+    }
+    if (token.is("FROM") || token.is("JOIN")) {
+      in_from.insert(token.depth);
+    } else if (!token.is(",") || !in_from.contains(token.depth)) {
+      continue;
+    }
+    std::size_t first = at + 1;
+    while (first < tokens.size() && tokens[first].is("(")) {
+      ++first;
+    }
+    Intent reference;
+    const std::size_t after = read_table_reference(tokens, first, reference);
+    const bool is_keyword =
+        first < tokens.size() &&
+        (tokens[first].is("SELECT") || tokens[first].is("VALUES") || tokens[first].is("LATERAL"));
+    if (!is_keyword && !reference.table.empty()) {
+      const bool is_function = after < tokens.size() && tokens[after].is("(");
+      intent.asks_remotes = intent.asks_remotes || is_function;
+      is_plain = is_plain && !is_function && reference.database != "system";
+      intent.tables.push_back(std::move(reference.table));
+    }
+  }
+  return is_plain ? Intent::Shape::stages : Intent::Shape::other;
+}
+
 bool has_limit_of_zero(const Tokens& tokens) {
   const std::size_t limit = std::min(find_outer(tokens, "LIMIT"), find_outer(tokens, "FETCH"));
   return std::any_of(tokens.begin() + limit, tokens.end(),
@@ -105,6 +142,14 @@ bool has_limit_of_zero(const Tokens& tokens) {
 }
 
 }  // namespace
+
+Intent Intent::on_table(std::string name) const {
+  Intent leaf = *this;
+  leaf.shape = Shape::one_table;
+  leaf.table = std::move(name);
+  leaf.may_need_no_server = true;
+  return leaf;
+}
 
 std::string Intent::full_table() const {
   return database == default_database ? table : database + "." + table;
@@ -130,7 +175,8 @@ Intent read_intent(const Question& question, const BrokerFacts& broker) {
     intent.client_id = option("clientqueryid");
   }
   intent.database = option("database");
-  intent.shape = read_shape(tokens, intent);
+  intent.shape = is_true(option("usemultistageengine")) ? read_stages(tokens, intent)
+                                                        : read_shape(tokens, intent);
   if (!question.database.empty()) {
     intent.database = question.database;
   }

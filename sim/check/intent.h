@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sim/check/facts.h"
 
@@ -13,12 +14,15 @@ struct Intent {
     one_table,
     plan,      ///< EXPLAIN of a query on one table.
     no_table,  ///< Literals alone.
-    other,     ///< Joins, subqueries, table functions and system tables.
+    stages,    ///< A multi-stage query on any number of tables.
+    other,     ///< Table functions, system tables, and what a dialect refuses.
   };
 
   Shape shape = Shape::other;
   std::string database;  ///< "default" if nothing names one.
   std::string table;     ///< As written, without the database.
+  /// Of a multi-stage query: each name that stands where a table may, without its database.
+  std::vector<std::string> tables;
   bool asks_remotes = false;
   bool null_handling = false;
   bool drops_rows = false;
@@ -27,6 +31,8 @@ struct Intent {
   std::optional<Duration> timeout;
   std::optional<std::string> client_id;
 
+  /// That of one leaf of this query, which may be spared its servers by what the others give.
+  [[nodiscard]] Intent on_table(std::string name) const;
   /// With the database, as ZooKeeper would have it.
   [[nodiscard]] std::string full_table() const;
 };

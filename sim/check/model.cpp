@@ -232,9 +232,10 @@ std::vector<std::string> compare_rows_with(std::vector<ModelRow> rows, const Ope
 
 }  // namespace
 
-Result<std::vector<std::string>> compare_with_model(Reference& reference, const ModelTable& table,
+Result<std::vector<std::string>> compare_with_model(Reference& reference,
+                                                    std::span<const ModelTable* const> tables,
                                                     const std::string& model, const Batch& answer) {
-  CUVEE_TRY(reference.show(table));
+  CUVEE_TRY(reference.show(tables));
   CUVEE_ASSIGN(const OpenModel open, open_model(reference, model));
   CUVEE_ASSIGN(std::vector<ModelRow> rows, reference.run(open.sql));
   std::vector<ModelRow> given(answer.row_count());

@@ -8,12 +8,11 @@
 
 namespace cuvee::sim::check {
 
-/// How `answer` differs from every answer that the model allows over `table`, in lines for a
+/// How `answer` differs from every answer that the model allows over `tables`, in lines for a
 /// person; none if it is one of them. Rows that tie in the model's outer ORDER BY may come in any
 /// order, and its outer LIMIT may cut them anywhere. Fails if SQLite refuses the model.
-[[nodiscard]] Result<std::vector<std::string>> compare_with_model(Reference& reference,
-                                                                  const ModelTable& table,
-                                                                  const std::string& model,
-                                                                  const Batch& answer);
+[[nodiscard]] Result<std::vector<std::string>> compare_with_model(
+    Reference& reference, std::span<const ModelTable* const> tables, const std::string& model,
+    const Batch& answer);
 
 }  // namespace cuvee::sim::check

@@ -34,6 +34,11 @@ Duration longest_table_timeout(const History& history, const BrokerFacts& broker
       }
     }
   }
+  for (const std::string& table :
+       intent.shape == Intent::Shape::one_table ? std::vector<std::string>() : intent.tables) {
+    longest = std::max(
+        longest, std::optional(longest_table_timeout(history, broker, intent.on_table(table))));
+  }
   return longest.value_or(broker.query_timeout);
 }
 
@@ -52,10 +57,20 @@ std::optional<std::string> check_isolation(const History& history, const BrokerF
     if (exchange.cluster != broker.cluster && !intent.asks_remotes) {
       return fmt::format("it reaches {} without enableMultiClusterRouting", exchange.server);
     }
-    if (intent.shape != Intent::Shape::other &&
-        std::ranges::none_of(readings, [&](const Reading& reading) {
-          return reading.includes(exchange.cluster, exchange.table);
-        })) {
+    if (intent.shape == Intent::Shape::stages) {
+      const std::string table = exchange.leaf_table();
+      if (std::ranges::none_of(intent.tables, [&](const std::string& named) {
+            return equals_ignoring_case(named, table);
+          })) {
+        return fmt::format("it reads {}, which it does not name", table);
+      }
+      if (auto summary = check_isolation(history, broker, intent.on_table(table), {exchange})) {
+        return summary;
+      }
+    } else if (intent.shape != Intent::Shape::other &&
+               std::ranges::none_of(readings, [&](const Reading& reading) {
+                 return reading.includes(exchange.cluster, exchange.table);
+               })) {
       return fmt::format("it reads {}/{}, which {} does not ask for", exchange.cluster,
                          exchange.table, intent.full_table());
     }
@@ -86,10 +101,14 @@ std::optional<std::string> check_flag(const AnswerCase& answer) {
 }
 
 std::optional<std::string> check_contact(const AnswerCase& answer, const NameMap<Instant>& heard) {
-  const std::vector<Reading> readings =
-      find_readings(answer.history, answer.facts, answer.intent, answer.window);
+  const auto is_federated = [&](const std::string& table) {
+    const std::vector<Reading> found =
+        find_readings(answer.history, answer.facts, answer.intent.on_table(table), answer.window);
+    return !found.empty() && std::ranges::all_of(found, &Reading::is_federated);
+  };
   std::vector<std::string> clusters = {answer.facts.cluster};
-  if (!readings.empty() && std::ranges::all_of(readings, &Reading::is_federated)) {
+  if (is_federated(answer.intent.table) ||
+      std::ranges::any_of(answer.intent.tables, is_federated)) {
     clusters.insert(clusters.end(), answer.facts.remotes.begin(), answer.facts.remotes.end());
   }
   for (const std::string& cluster : clusters) {

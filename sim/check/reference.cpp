@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "broker/protocol/json_cell.h"
+#include "broker/protocol/text.h"
 
 namespace cuvee::sim::check {
 
@@ -121,10 +122,10 @@ int give_cell(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int index) {
 
 sqlite3_module make_segments_module() {
   sqlite3_module module{};
-  module.xCreate = module.xConnect = [](sqlite3* database, void* shown, int, const char* const*,
-                                        sqlite3_vtab** made, char**) {
+  module.xCreate = module.xConnect = [](sqlite3* database, void* shown, int,
+                                        const char* const* names, sqlite3_vtab** made, char**) {
     auto table = std::make_unique<ShownTable>();
-    table->shown = static_cast<const Reference::Shown*>(shown);
+    table->shown = static_cast<const Reference::ShownTables*>(shown)->at(names[2]).get();
     const int status = sqlite3_declare_vtab(database, table->shown->declaration.c_str());
     *made = status == SQLITE_OK ? table.release() : nullptr;
     return status;
@@ -225,7 +226,7 @@ ModelCell to_model_cell(const Value& value) {
   return value.type() == Type::bytes ? to_hex(value.as_text()) : value.as_text();
 }
 
-Reference::Reference() : shown_(std::make_unique<Shown>()), database_(nullptr, sqlite3_close) {}
+Reference::Reference() : database_(nullptr, sqlite3_close) {}
 
 Reference::~Reference() = default;
 
@@ -241,33 +242,44 @@ Status Reference::open() {
   // Otherwise a misspelt "column" is taken for a string.
   sqlite3_db_config(database, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   sqlite3_progress_handler(database, model_steps_max, [](void*) { return 1; }, nullptr);
-  sqlite3_create_module(database, "segments", &module, shown_.get());
+  sqlite3_create_module(database, "segments", &module, &shown_);
   return {};
 }
 
-Status Reference::show(const ModelTable& table) {
-  if (!database_) {
-    CUVEE_TRY(open());
-  }
-  shown_->table = &table;
-  shown_->fields.clear();
-  for (const Field& field : table.schema->fields) {
-    shown_->fields.push_back(&field);
-  }
-  std::ranges::sort(shown_->fields, {}, &Field::name);
-  std::string declaration = declare_columns(shown_->fields);
-  std::string name = quote_model_name(table.name);
-  if (name == created_ && declaration == shown_->declaration) {
-    return {};
-  }
-  shown_->declaration = std::move(declaration);
-  const std::string sql = (created_.empty() ? "" : fmt::format("DROP TABLE {};", created_)) +
-                          fmt::format("CREATE VIRTUAL TABLE {} USING segments", name);
-  created_.clear();
+Status Reference::execute(const std::string& sql) {
   if (sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
     return invalid(sqlite3_errmsg(database_.get()));
   }
-  created_ = std::move(name);
+  return {};
+}
+
+Status Reference::show(std::span<const ModelTable* const> tables) {
+  if (!database_) {
+    CUVEE_TRY(open());
+  }
+  std::map<std::string, Shown> wanted;
+  for (const ModelTable* table : tables) {
+    Shown& shown = wanted[to_lower(table->name)] = {table, {}, {}};
+    for (const Field& field : table->schema->fields) {
+      shown.fields.push_back(&field);
+    }
+    std::ranges::sort(shown.fields, {}, &Field::name);
+    shown.declaration = declare_columns(shown.fields);
+  }
+  for (auto old = shown_.begin(); old != shown_.end();) {
+    const auto same = wanted.find(old->first);
+    if (same != wanted.end() && same->second.declaration == old->second->declaration) {
+      *(old++)->second = std::move(wanted.extract(same).mapped());
+      continue;
+    }
+    CUVEE_TRY(execute("DROP TABLE IF EXISTS " + quote_model_name(old->first)));
+    old = shown_.erase(old);
+  }
+  for (auto& [name, shown] : wanted) {
+    shown_[name] = std::make_unique<Shown>(std::move(shown));
+    CUVEE_TRY(
+        execute(fmt::format("CREATE VIRTUAL TABLE {} USING segments", quote_model_name(name))));
+  }
   return {};
 }
 

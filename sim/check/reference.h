@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -46,20 +48,23 @@ class Reference {
   Reference();
   ~Reference();
 
-  /// `table` must outlive the calls that follow.
-  Status show(const ModelTable& table);
+  /// In place of those shown before. They must outlive the calls that follow.
+  Status show(std::span<const ModelTable* const> tables);
   /// The names of a statement's columns.
   Result<std::vector<std::string>> columns_of(const std::string& sql);
   /// Refuses a statement that writes, and stops one that runs too long.
   Result<std::vector<ModelRow>> run(const std::string& sql);
 
   struct Shown;
+  /// By name, in lower case.
+  using ShownTables = std::map<std::string, std::unique_ptr<Shown>>;
 
  private:
   Status open();
 
-  std::unique_ptr<Shown> shown_;
-  std::string created_;  ///< The name of the virtual table that exists.
+  Status execute(const std::string& sql);
+
+  ShownTables shown_;  ///< The virtual tables that exist.
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };
 

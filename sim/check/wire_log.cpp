@@ -52,6 +52,10 @@ std::optional<TimeBound> find_time_bound(const PinotQuery& query) {
 
 }  // namespace
 
+std::string Exchange::leaf_table() const {
+  return std::string(without_database(std::string_view(leaf).substr(leaf.find(':') + 1)));
+}
+
 std::string describe(const Tally& tally) {
   return fmt::format("{} segments, {} of {} documents", tally.segments, tally.docs_scanned,
                      tally.total_docs);
@@ -84,6 +88,7 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
     }
     std::int64_t timeout_ms = 0;
     std::ignore = absl::SimpleAtoi(request->query.options["timeoutMs"], &timeout_ms);
+    const auto leaf = request->query.options.find("cuveeLeaf");
     channel.waiting[request->request_id] = &queries_[{broker, query_id->second}].emplace_back(
         Exchange{.cluster = server.substr(0, server.find('/')),
                  .server = server,
@@ -92,6 +97,7 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
                  .optional_segments = std::move(request->optional_segments),
                  .skips_upsert = to_lower(request->query.options["skipUpsert"]) == "true",
                  .bound = find_time_bound(request->query),
+                 .leaf = leaf == request->query.options.end() ? "" : leaf->second,
                  .sent = now,
                  .id = fmt::format("{}_{}", request->broker_id, request->request_id),
                  .timeout = 1ms * timeout_ms});

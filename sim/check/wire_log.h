@@ -39,6 +39,8 @@ struct Exchange {
   std::vector<std::string> optional_segments = {};
   bool skips_upsert = false;
   std::optional<TimeBound> bound;  ///< If the last condition of its filter looks like one.
+  /// Of a multi-stage query: the number of the leaf that asks, a colon, and that leaf's table.
+  std::string leaf = {};
   Instant sent;
   std::string id;  ///< As the server knows it.
   Duration timeout{};
@@ -48,6 +50,8 @@ struct Exchange {
   bool has_rows = false;
   std::vector<int> errors;
 
+  /// Without its database.
+  [[nodiscard]] std::string leaf_table() const;
   /// Requires is_whole().
   [[nodiscard]] std::size_t optional_segments_read() const {
     return static_cast<std::size_t>(tally.segments) - segments.size();

@@ -1,0 +1,120 @@
+#include "sim/check/stages.h"
+
+#include <algorithm>
+#include <set>
+
+#include "broker/protocol/text.h"
+
+namespace cuvee::sim::check {
+namespace {
+
+/// One reading of a table. Its name is empty if no server was asked for that table.
+struct LeafCase {
+  std::string name;
+  Intent intent;
+};
+
+std::vector<LeafCase> leaves_of(const AnswerCase& answer) {
+  std::vector<LeafCase> leaves;
+  std::set<std::string> asked;
+  for (const Exchange& exchange : answer.exchanges) {
+    if (std::ranges::count(leaves, exchange.leaf, &LeafCase::name) == 0) {
+      leaves.push_back({exchange.leaf, answer.intent.on_table(exchange.leaf_table())});
+      asked.insert(to_lower(leaves.back().intent.table));
+    }
+  }
+  for (const std::string& table : answer.intent.tables) {
+    Intent intent = answer.intent.on_table(table);
+    // A name that stands for no table is that of a WITH query.
+    if (asked.insert(to_lower(table)).second &&
+        !find_readings(answer.history, answer.facts, intent, answer.window).empty()) {
+      leaves.push_back({{}, std::move(intent)});
+    }
+  }
+  return leaves;
+}
+
+/// Whether one table of a model can stand for both.
+bool hold_the_same(const ModelTable& first, const ModelTable& second, bool servers_count) {
+  return first.bound == second.bound &&
+         std::ranges::is_permutation(
+             first.parts, second.parts, [&](const auto& left, const auto& right) {
+               return left.content == right.content && left.cluster == right.cluster &&
+                      (!servers_count || left.server == right.server);
+             });
+}
+
+class StageSearch {
+ public:
+  StageSearch(const AnswerCase& answer, Reference& reference)
+      : answer_(answer), search_(reference), leaves_(leaves_of(answer)) {}
+
+  Verdict run() {
+    return search_replies(answer_, search_,
+                          [&](const Choice& chosen) { return try_leaves(chosen); });
+  }
+
+ private:
+  /// Explains the first leaf that is not yet in `tables_`, and then the rest.
+  bool try_leaves(const Choice& chosen) {
+    if (tables_.size() == leaves_.size()) {
+      return try_model();
+    }
+    const LeafCase& leaf = leaves_[tables_.size()];
+    Choice own;
+    std::ranges::copy_if(chosen, std::back_inserter(own),
+                         [&](const Exchange* reply) { return reply->leaf == leaf.name; });
+    static const std::deque<Exchange> none;
+    const AnswerCase part{.history = answer_.history,
+                          .conditions = answer_.conditions,
+                          .broker = answer_.broker,
+                          .facts = answer_.facts,
+                          .intent = leaf.intent,
+                          .model = answer_.model,
+                          .exchanges = leaf.name.empty() ? none : answer_.exchanges,
+                          .response = answer_.response,
+                          .is_flagged = answer_.is_flagged,
+                          .began = answer_.began,
+                          .window = answer_.window};
+    return explain_table(part, own, search_, [&](const ModelTable* table) {
+      tables_.push_back(table);
+      const bool is_explained = try_leaves(chosen);
+      tables_.pop_back();
+      return is_explained;
+    });
+  }
+
+  bool try_model() {
+    search_.verdict.depth = std::max(search_.verdict.depth, Verdict::Depth::wire);
+    if (std::ranges::count(tables_, nullptr) > 0 || answer_.model.empty() ||
+        answer_.intent.drops_rows) {
+      return true;
+    }
+    std::vector<const ModelTable*> shown;
+    for (const ModelTable* table : tables_) {
+      const auto twin = std::ranges::find_if(shown, [&](const ModelTable* other) {
+        return equals_ignoring_case(other->name, table->name);
+      });
+      if (twin == shown.end()) {
+        shown.push_back(table);
+      } else if (!hold_the_same(**twin, *table,
+                                answer_.model.find("$hostName") != std::string::npos)) {
+        return true;  // The leaves may have seen different rows, and a model has each table once.
+      }
+    }
+    return compare_rows_of(answer_, shown, search_);
+  }
+
+  const AnswerCase& answer_;
+  Search search_;
+  std::vector<LeafCase> leaves_;
+  std::vector<const ModelTable*> tables_;
+};
+
+}  // namespace
+
+Verdict judge_stages(const AnswerCase& answer, Reference& reference) {
+  return StageSearch(answer, reference).run();
+}
+
+}  // namespace cuvee::sim::check
