@@ -6,6 +6,7 @@
 
 #include "broker/protocol/text.h"
 #include "sim/explore/queries.h"
+#include "sim/explore/relations.h"
 #include "sim/explore/terms.h"
 
 namespace cuvee::sim {
@@ -138,6 +139,42 @@ QueryStep draw_query_step(const std::string& broker, const Stage& stage, QueryBo
   } else {
     book.write(std::move(query), step);
   }
+  return step;
+}
+
+QueryStep draw_multi_stage_step(const std::string& broker, const Stage& stage, QueryBook& book,
+                                Dice& dice) {
+  constexpr std::size_t joined_rows_max = 1000;
+  std::size_t rows = 0;
+  for (const ClusterSpec& spec : stage.scenario.clusters) {
+    for (const TableSpec& table : spec.tables) {
+      rows += table.rows.row_count();
+    }
+  }
+  const std::string cluster = (*stage.roster.find(broker))->cluster;
+  const Subject left = draw_subject(cluster, stage, dice);
+  Subject right = draw_subject(cluster, stage, dice);
+  const auto is_usable = [](const Subject& subject) {
+    return std::ranges::any_of(subject.pools, TermMaker::can_query);
+  };
+  if (rows > joined_rows_max || !is_usable(left)) {
+    return draw_query_step(broker, stage, book, dice);
+  }
+  if (!is_usable(right) || database_of(right.name) != database_of(left.name)) {
+    right = left;
+  }
+  const auto named = [](const Subject& subject) {
+    return NamedPools{spell_name(std::string(without_database(subject.name))), subject.pools};
+  };
+  QueryTree query = draw_multi_stage_query(named(left), named(right), dice);
+  Settings options = draw_options(left.is_logical ? right : left, dice);
+  options["useMultistageEngine"] = "true";
+  QueryStep step{.at = broker};
+  if (const std::string database(database_of(left.name)); database != default_database) {
+    (dice.percent(50) ? step.database : step.options["database"]) = database;
+  }
+  place_options(options, query, step, dice);
+  book.write(std::move(query), step);
   return step;
 }
 

@@ -12,4 +12,9 @@ namespace cuvee::sim {
 [[nodiscard]] QueryStep draw_query_step(const std::string& broker, const Stage& stage,
                                         QueryBook& book, Dice& dice);
 
+/// The same in the multi-stage dialect, on one table or two. It falls back on draw_query_step()
+/// where the tables are too large for a model to join, or have no column that it can use.
+[[nodiscard]] QueryStep draw_multi_stage_step(const std::string& broker, const Stage& stage,
+                                              QueryBook& book, Dice& dice);
+
 }  // namespace cuvee::sim

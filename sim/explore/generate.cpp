@@ -25,6 +25,7 @@ struct Temper {
   unsigned overlap_percent = 0;
   unsigned aim_percent = 0;
   unsigned outage_percent = 0;
+  unsigned multi_stage_percent = 0;
 };
 
 template <class Kind>
@@ -51,6 +52,7 @@ Temper draw_temper(Dice& dice) {
                 .outage_percent = dice.one_of({0U, 15U, 50U})};
   // Most kinds of change matter only beside the plain ones.
   temper.changes.push_back(dice.one_of({ChangeKind::load, ChangeKind::replace}));
+  temper.multi_stage_percent = dice.derive("dialect").one_of({0U, 0U, 25U, 70U});
   return temper;
 }
 
@@ -172,9 +174,13 @@ class StepWriter {
     if (broker.empty()) {
       return;
     }
+    const auto draw =
+        temper_.multi_stage_percent > 0 && query_dice_.percent(temper_.multi_stage_percent)
+            ? draw_multi_stage_step
+            : draw_query_step;
     QueryStep query = !users_queries_.empty() && dice_.percent(50)
                           ? dice_.pick(users_queries_)
-                          : draw_query_step(broker, stage_, book_, query_dice_);
+                          : draw(broker, stage_, book_, query_dice_);
     add(std::move(query), dice_.percent(overlap_percent));
   }
 
