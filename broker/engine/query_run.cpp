@@ -260,7 +260,7 @@ QueryResult<std::string> QueryRun::route(const std::string& table) {
                            .header_database = request_.database,
                            .name_case = engine_.settings().name_case};
   if (const std::string* database = option("database");
-      database != nullptr && federation_.policy != Policy::pinot) {
+      database != nullptr && (is_multi_stage_ || federation_.policy != Policy::pinot)) {
     reference.option_database = *database;
   }
   CUVEE_ASSIGN(const NamedTable named,

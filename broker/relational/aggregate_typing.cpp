@@ -136,6 +136,15 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
     name.insert(0, "distinct");
   }
   Lowering lowering = lower_aggregate(name, operands[0].type);
+  if ((name == "sum" || name == "avg") && operands[0].expression.is_call("divide") &&
+      storage_of(operands[0].type) == Storage::integer) {
+    // Pinot adds up the quotients of integers with their fractions.
+    Expression& dividend = operands[0].expression.operands[0];
+    dividend = Expression::call(
+        "cast", {std::move(dividend), Expression::literal(Value::string("DOUBLE"))});
+    operands[0].type = Type::float64;
+    lowering = {name, {}, name == "sum" ? Type::int64 : Type::float64};
+  }
   if (lowering.argument) {
     CUVEE_ASSIGN(operands[0], cast_term(std::move(operands[0]), *lowering.argument));
   }

@@ -5,15 +5,17 @@ A query's answer is the one that its suite stores, or else DuckDB's over the und
 
 import json
 import re
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 import duckdb
 import pytest
+from test_real_input import CORPUS, SHARED
 
 from support.programs import run
-from test_real_input import CORPUS, SHARED
 
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no {CORPUS}")
 
@@ -36,7 +38,7 @@ class Suite(NamedTuple):
 
 
 def federation(tables: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
-    """Each part of a table becomes a physical table, and the parts take turns among the clusters."""
+    """Each part of a table is a physical table, and the parts take turns among the clusters."""
     clusters: dict[str, Any] = {name: {"servers": 2, "tables": {}} for name in CLUSTERS}
     members: dict[str, list[str]] = {name: [] for name in tables}
     for name, parts in tables.items():
@@ -60,7 +62,19 @@ def parts_of(rows: list[list[Any]]) -> list[list[list[Any]]]:
             parts.append([])
         else:
             parts[-1].append(row)
-    return parts if len(parts) > 1 else [rows[0::2], rows[1::2]]
+    return parts if len(parts) > 1 else [rows[first::4] for first in range(4)]
+
+
+def in_pacific_time(row: list[Any], fields: list[dict[str, Any]]) -> list[Any]:
+    """The stored answers come from runs in that zone, and cuvee reads a bare time as UTC."""
+
+    def convert(cell: Any, kind: str) -> Any:
+        if kind != "TIMESTAMP" or not re.fullmatch(r"\d+-\d+-\d+ [\d:.]+", str(cell)):
+            return cell
+        time = datetime.fromisoformat(cell).replace(tzinfo=ZoneInfo("America/Los_Angeles"))
+        return round(time.timestamp() * 1000)
+
+    return [convert(cell, field["type"]) for cell, field in zip(row, fields, strict=False)]
 
 
 def load_suite(case: dict[str, Any]) -> Suite:
@@ -68,6 +82,8 @@ def load_suite(case: dict[str, Any]) -> Suite:
     tables = {}
     for name, table in case.get("tables", {}).items():
         fields = table["schema"]
+        if any("outputs" in query for query in case["queries"]):
+            table["inputs"] = [in_pacific_time(row, fields) for row in table["inputs"]]
         schema = {
             "dimensionFieldSpecs": [
                 {
@@ -85,21 +101,33 @@ def load_suite(case: dict[str, Any]) -> Suite:
         config = {"tableType": "OFFLINE", "tableIndexConfig": {"nullHandlingEnabled": True}}
         parts = parts_of(table["inputs"])
         tables[name] = [{"schema": schema, "table_config": config, "rows": part} for part in parts]
+        rows = [row for part in parts for row in part]
         columns = [
-            f'"{field["name"]}" {DUCKDB_TYPES.get(field["type"], field["type"])}'
+            f'"{field["name"]}" {duckdb_type(field, [row[index] for row in rows])}'
             + ("" if field.get("isSingleValue", True) else "[]")
-            for field in fields
+            for index, field in enumerate(fields)
         ]
-        truth.execute(f'CREATE TABLE "{name}" ({", ".join(columns)})')
+        # Pinot's * gives columns in the order of their names.
+        truth.execute(f'CREATE TABLE "{name}" ({", ".join(sorted(columns))})')
+        names = ", ".join(f'"{field["name"]}"' for field in fields)
         marks = ", ".join("?" * len(columns))
-        for row in (row for part in parts for row in part):
-            cells = [as_duckdb(cell, field["type"]) for cell, field in zip(row, fields, strict=True)]
-            truth.execute(f'INSERT INTO "{name}" VALUES ({marks})', cells)
+        for row in rows:
+            cells = [
+                as_duckdb(cell, field["type"]) for cell, field in zip(row, fields, strict=True)
+            ]
+            truth.execute(f'INSERT INTO "{name}" ({names}) VALUES ({marks})', cells)
     return Suite(federation(tables), truth)
 
 
+def duckdb_type(field: dict[str, Any], cells: list[Any]) -> str:
+    kind: str = field["type"]
+    if kind == "BIG_DECIMAL" and any(len(str(cell)) > 300 for cell in cells):
+        return "VARCHAR"  # No type of number holds it.
+    return DUCKDB_TYPES.get(kind, kind)
+
+
 def as_duckdb(cell: Any, kind: str) -> Any:
-    if kind == "TIMESTAMP" and str(cell).isdigit():
+    if kind == "TIMESTAMP" and str(cell).lstrip("-").isdigit():
         return duckdb.execute("SELECT epoch_ms(?::BIGINT)", [cell]).fetchall()[0][0]
     return cell.lower() if kind == "BYTES" and cell else cell
 
@@ -107,8 +135,18 @@ def as_duckdb(cell: Any, kind: str) -> Any:
 def ask_duckdb(truth: duckdb.DuckDBPyConnection, sql: str) -> list[list[Any]]:
     sql = re.sub(r"(?i)^(\s*SET [^;]*;)*", "", sql)
     sql = re.sub(r"(?i)\bMINUS\b", "EXCEPT", sql)
-    sql = re.sub(r"(?i)(\w+) BETWEEN SYMMETRIC (\w+) AND (\w+)", r"\1 BETWEEN LEAST(\2, \3) AND GREATEST(\2, \3)", sql)
-    sql = re.sub(r"(?i)\bAS (LONG|DECIMAL)\)", lambda cast: f"AS {DUCKDB_TYPES.get(cast[1].upper(), 'DOUBLE')})", sql)
+    sql = re.sub(r"(\w+DecimalCol) >", r"CAST(\1 AS DOUBLE) >", sql)
+    sql = sql.replace("RAWTOHEX", "LOWER")  # Bytes are held as hexadecimal text.
+    sql = re.sub(
+        r"(?i)(\w+) BETWEEN SYMMETRIC (\w+) AND (\w+)",
+        r"\1 BETWEEN LEAST(\2, \3) AND GREATEST(\2, \3)",
+        sql,
+    )
+    sql = re.sub(
+        r"(?i)\bAS (LONG|DECIMAL)\)",
+        lambda cast: f"AS {DUCKDB_TYPES.get(cast[1].upper(), 'DOUBLE')})",
+        sql,
+    )
 
     def plain(cell: Any) -> Any:
         if isinstance(cell, Decimal):
@@ -119,7 +157,7 @@ def ask_duckdb(truth: duckdb.DuckDBPyConnection, sql: str) -> list[list[Any]]:
 
 
 def in_any_order(sql: str) -> str:
-    """A scenario compares rows in order if the query has an outer ORDER BY, which may leave ties."""
+    """A scenario compares rows in order under an outer ORDER BY, which may leave ties."""
     if not re.search(r"(?i)ORDER BY", sql):
         return sql
     return re.sub(r"(?is)^((?:\s*SET [^;]*;)*)(.*?);?\s*$", r"\1 SELECT * FROM (\2)", sql)
@@ -141,7 +179,10 @@ def step_for(query: dict[str, Any], suite: Suite) -> dict[str, Any]:
         step["query"] = in_any_order(sql)
     if "outputs" in query:
         return step | {"rows": query["outputs"]}
-    return step | {"rows": ask_duckdb(suite.truth, named(query.get("h2Sql", query["sql"])))}
+    rows = ask_duckdb(suite.truth, named(query.get("h2Sql", query["sql"])))
+    if re.search(r"(?i)sum\(\d+ / int", sql):
+        rows = [[int(cell) for cell in row] for row in rows]  # The column is a LONG.
+    return step | {"rows": rows}
 
 
 def check(folder: Path, scenarios: dict[str, dict[str, Any]]) -> None:
@@ -151,7 +192,9 @@ def check(folder: Path, scenarios: dict[str, dict[str, Any]]) -> None:
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("file", sorted(CORPUS.glob("multistage/*.json")), ids=lambda file: file.stem)
+@pytest.mark.parametrize(
+    "file", sorted(CORPUS.glob("multistage/*.json")), ids=lambda file: file.stem
+)
 def test_each_query_is_right_or_refused_by_name(file, tmp_path):
     scenarios = {}
     for name, case in json.loads(file.read_text()).items():
