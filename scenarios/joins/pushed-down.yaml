@@ -25,7 +25,8 @@ steps:
     text:
       - JOIN(kind:inner
       - CLUSTER(name:west)
-      - "select:[wine, sumlong(revenue)], filter:GREATER_THAN(day,'1'), groupBy:[wine]"
+      - "select:[wine, sumlong(revenue)]"
+      - "groupBy:[wine]"
   - http: POST /query
     at: east/broker1
     body: {sql: EXPLAIN PLAN FOR SELECT day FROM sales_east ORDER BY revenue DESC LIMIT 2}
