@@ -32,7 +32,7 @@ Lowering lower_sum(Type type) {
     return {"sumlong"};
   }
   if (type == Type::decimal) {
-    return {"sumprecision"};
+    return {"sumprecision", {}, type};
   }
   return {"sum", {}, type == Type::float32 ? type : Type::float64};
 }
@@ -44,6 +44,9 @@ Lowering lower_aggregate(const std::string& name, Type type) {
   }
   if (name == "sum") {
     return lower_sum(type);
+  }
+  if (name == "sumprecision") {
+    return {name, {}, Type::decimal};
   }
   if (name == "distinctsum") {
     return {name, {}, is_whole ? Type::int64 : element_type(type)};
@@ -134,6 +137,9 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
                                        to_upper(name), operands.size()));
     }
     name.insert(0, "distinct");
+  }
+  if (name == "distinctcountsmarthll" && operands.size() == 2) {
+    operands.pop_back();  // It only says how soon, and how coarsely, the count may be estimated.
   }
   Lowering lowering = lower_aggregate(name, operands[0].type);
   if ((name == "sum" || name == "avg") && operands[0].expression.is_call("divide") &&

@@ -285,6 +285,12 @@ QueryResult<Term> scalar_call(std::string name, std::vector<Term> operands) {
       is_one_of(name, {"IS_NULL", "IS_NOT_NULL"})) {
     return Term::of(Value::boolean(name == "IS_NOT_NULL"));
   }
+  for (Term& operand : operands) {
+    if (name.starts_with("concat") &&
+        (operand.type == Type::boolean || operand.type == Type::timestamp)) {
+      CUVEE_ASSIGN(operand, cast_term(std::move(operand), Type::string));
+    }
+  }
   if (name == "div" && !operands.empty()) {
     CUVEE_ASSIGN(operands[0], cast_term(std::move(operands[0]), Type::float64));
   }

@@ -1,5 +1,6 @@
 #include "sim/explore/relations.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,7 +15,9 @@ namespace {
 /// Terms are drawn for the single-stage dialect, and two kinds mean something else in this one.
 void adapt(Term& term) {
   if (term.model.find("1.0 * ") != std::string::npos) {
-    term.sql = term.model;  // Integers stay integers here, as in SQLite.
+    // Integers stay integers here, as in SQLite.
+    term.sql = absl::StrReplaceAll(term.model, {{"MIN(1.0 * {0},", "LEAST(1.0 * {0},"},
+                                                {"MAX(1.0 * {0},", "GREATEST(1.0 * {0},"}});
   } else if (term.sql.ends_with(" NULL") && !term.operands.empty()) {
     term.sql.replace(0, 3, "({0} = {0})");  // The planner takes a plain column to be NOT NULL.
   }

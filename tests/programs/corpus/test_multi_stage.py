@@ -65,11 +65,17 @@ def parts_of(rows: list[list[Any]]) -> list[list[list[Any]]]:
     return parts if len(parts) > 1 else [rows[first::4] for first in range(4)]
 
 
-def in_pacific_time(row: list[Any], fields: list[dict[str, Any]]) -> list[Any]:
-    """The stored answers come from runs in that zone, and cuvee reads a bare time as UTC."""
+def as_loaded(row: list[Any], fields: list[dict[str, Any]], is_stored: bool) -> list[Any]:
+    """Pinot cuts the fraction off an INT, and its stored answers come from runs in Pacific time."""
 
     def convert(cell: Any, kind: str) -> Any:
-        if kind != "TIMESTAMP" or not re.fullmatch(r"\d+-\d+-\d+ [\d:.]+", str(cell)):
+        if kind in ("INT", "LONG") and isinstance(cell, float):
+            return int(cell)
+        if (
+            not is_stored
+            or kind != "TIMESTAMP"
+            or not re.fullmatch(r"\d+-\d+-\d+ [\d:.]+", str(cell))
+        ):
             return cell
         time = datetime.fromisoformat(cell).replace(tzinfo=ZoneInfo("America/Los_Angeles"))
         return round(time.timestamp() * 1000)
@@ -82,8 +88,8 @@ def load_suite(case: dict[str, Any]) -> Suite:
     tables = {}
     for name, table in case.get("tables", {}).items():
         fields = table["schema"]
-        if any("outputs" in query for query in case["queries"]):
-            table["inputs"] = [in_pacific_time(row, fields) for row in table["inputs"]]
+        is_stored = any("outputs" in query for query in case["queries"])
+        inputs = [as_loaded(row, fields, is_stored) for row in table["inputs"]]
         schema = {
             "dimensionFieldSpecs": [
                 {
@@ -99,7 +105,7 @@ def load_suite(case: dict[str, Any]) -> Suite:
             ),
         }
         config = {"tableType": "OFFLINE", "tableIndexConfig": {"nullHandlingEnabled": True}}
-        parts = parts_of(table["inputs"])
+        parts = parts_of(inputs)
         tables[name] = [{"schema": schema, "table_config": config, "rows": part} for part in parts]
         rows = [row for part in parts for row in part]
         columns = [
@@ -121,7 +127,7 @@ def load_suite(case: dict[str, Any]) -> Suite:
 
 def duckdb_type(field: dict[str, Any], cells: list[Any]) -> str:
     kind: str = field["type"]
-    if kind == "BIG_DECIMAL" and any(len(str(cell)) > 300 for cell in cells):
+    if kind == "BIG_DECIMAL" and any(abs(Decimal(str(cell or 0))) > 1e308 for cell in cells):
         return "VARCHAR"  # No type of number holds it.
     return DUCKDB_TYPES.get(kind, kind)
 
@@ -147,6 +153,12 @@ def ask_duckdb(truth: duckdb.DuckDBPyConnection, sql: str) -> list[list[Any]]:
         lambda cast: f"AS {DUCKDB_TYPES.get(cast[1].upper(), 'DOUBLE')})",
         sql,
     )
+
+    if natural := re.fullmatch(r"SELECT \* FROM (\w+) NATURAL JOIN (\w+)", sql):
+        # The standard puts the shared columns first.
+        left, right = (truth.table(name).columns for name in natural.groups())
+        shared = ", ".join(name for name in left if name in right)
+        sql = sql.replace("*", f"{shared}, * EXCLUDE ({shared})")
 
     def plain(cell: Any) -> Any:
         if isinstance(cell, Decimal):
