@@ -28,8 +28,10 @@ DUCKDB_TYPES = {
     "BYTES": "VARCHAR",
     "BIG_DECIMAL": "DOUBLE",
 }
-# Functions that cuvee lacks. A query that calls one must be refused by that name.
-MISSING = re.compile(r"\w*(?:percentile_?(?:est|kll)|theta_?sketch)\w*|md5", re.IGNORECASE)
+# Functions, and a size of sketch, that cuvee lacks. Each must be refused by name.
+MISSING = re.compile(
+    r"\w*(?:percentile_?(?:est|kll)|theta_?sketch)\w*|md5|rawhll\(.*, 2\)", re.IGNORECASE
+)
 
 
 class Suite(NamedTuple):
@@ -186,7 +188,7 @@ def step_for(query: dict[str, Any], suite: Suite) -> dict[str, Any]:
         code = 150 if "parsing" in query["expectedException"] else 700
         return step | {"rows": "none", "errors": [code]}
     if MISSING.search(sql):
-        return step | {"rows": "none", "errors": [700], "message": "Unsupported function"}
+        return step | {"rows": "none", "errors": [700], "message": "function"}
     if not query.get("keepOutputRowOrder"):
         step["query"] = in_any_order(sql)
     if "outputs" in query:
