@@ -13,6 +13,8 @@ import httpx
 
 ROOT = Path(__file__).parents[2]
 PROGRAMS = Path(os.environ.get("CUVEE_BIN", ROOT / "build/release/bin")).absolute()
+SHARED = Path(os.environ.get("CUVEE_SHARED", ROOT.parent / "shared")).absolute()
+CORPUS = SHARED / "corpus"
 FEDERATED = "SET enableMultiClusterRouting=true; "
 TOTAL = FEDERATED + "SELECT SUM(revenue) FROM sales"
 STARTER = "org.apache.pinot.broker.broker.helix.MultiClusterHelixBrokerStarter"

@@ -13,9 +13,8 @@ from zoneinfo import ZoneInfo
 
 import duckdb
 import pytest
-from test_real_input import CORPUS, SHARED
 
-from support.programs import run
+from support.programs import CORPUS, SHARED, run
 
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no {CORPUS}")
 

@@ -6,16 +6,13 @@ The data is not part of the project: these tests look for it in ../shared, or in
 import csv
 import gzip
 import json
-import os
 import sqlite3
 from pathlib import Path
 
 import pytest
 
-from support.programs import ROOT, run
+from support.programs import CORPUS, SHARED, run
 
-SHARED = Path(os.environ.get("CUVEE_SHARED", ROOT.parent / "shared")).absolute()
-CORPUS = SHARED / "corpus"
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no {CORPUS}")
 
 
