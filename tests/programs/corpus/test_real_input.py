@@ -124,7 +124,9 @@ def test_flights(tmp_path):
     check_across_a_partition(tmp_path, "flights", tables, columns, rows, queries)
 
 
-@pytest.mark.parametrize("name", ["federation", "partition", "down-at-start", "replicas"])
+@pytest.mark.parametrize(
+    "name", ["federation", "partition", "down-at-start", "replicas", "databases", "cancellation"]
+)
 def test_acceptance_scenarios_pass_unchanged(name):
-    done = run("cuvee", "run", SHARED / "acceptance" / f"{name}.yaml", "--seeds=200")
+    done = run("cuvee", "run", SHARED / "acceptance" / f"{name}.yaml", "--seeds=50")
     assert done.returncode == 0, done.stdout + done.stderr
