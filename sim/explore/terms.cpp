@@ -112,7 +112,7 @@ Term TermMaker::number(int depth) {
     const bool is_whole = dice_.percent(50);
     return {Sort::number,
             is_whole ? "CAST({0} AS LONG)" : "CAST({0} AS DOUBLE)",
-            is_whole ? "CAST({0} AS INTEGER)" : "CAST({0} AS REAL)",
+            is_whole ? "CAST({0} AS BIGINT)" : "CAST({0} AS REAL)",
             {number(depth - 1)}};
   }
   if (dice_.percent(25)) {
@@ -134,7 +134,7 @@ Term TermMaker::numeric_function(int depth) {
       {"LEAST({0} + 0, {1} + 0)", "MIN(1.0 * {0}, 1.0 * {1})"},
       {"GREATEST({0} + 0, {1} + 0)", "MAX(1.0 * {0}, 1.0 * {1})"},
       {"COALESCE({0} + 0, {1} + 0)", "COALESCE(1.0 * {0}, 1.0 * {1})"},
-      {"CAST({0} + {1} AS BIGINT)", "CAST(1.0 * {0} + {1} AS INTEGER)"},
+      {"CAST({0} + {1} AS BIGINT)", "CAST(1.0 * {0} + {1} AS BIGINT)"},
       {"CASE WHEN {0} > 2 THEN {1} + 0 ELSE 1.5 END",
        "CASE WHEN {0} > 2 THEN 1.0 * {1} ELSE 1.5 END"},
   }};
