@@ -10,7 +10,7 @@ cuvee_room(sim/federation
   USES sim_format sim_check broker_service fakes_controller fakes_server fakes_zookeeper
   HIDES absl::strings)
 
-cuvee_room(sim/scenario USES sim_federation HIDES absl::strings Threads::Threads)
+cuvee_room(sim/scenario USES sim_federation HIDES absl::strings)
 
 cuvee_room(sim/serve USES sim_scenario HIDES absl::strings)
 

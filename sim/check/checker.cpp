@@ -51,7 +51,7 @@ struct WatchedBroker {
 
 struct Checker::State {
   Topology topology;
-  std::function<Instant()> clock;
+  std::function<Instant()> tell_time;
   History history;
   Conditions conditions;
   Disturbances disturbances;
@@ -66,7 +66,7 @@ struct Checker::State {
   std::vector<Violation> violations;
   CheckCounts counts;
 
-  [[nodiscard]] Instant time_of_record() const { return has_begun ? clock() : always; }
+  [[nodiscard]] Instant time_of_record() const { return has_begun ? tell_time() : always; }
 
   /// What the clusters hold when the first node starts counts as long since loaded.
   void begin() {
@@ -99,8 +99,8 @@ struct Checker::State {
     if (query.is_recovery && finding.invariant == "complete-or-flagged") {
       finding.invariant = "recovery";
     }
-    violations.push_back({std::move(finding.invariant), clock(), tag, std::move(finding.summary),
-                          std::move(evidence)});
+    violations.push_back({std::move(finding.invariant), tell_time(), tag,
+                          std::move(finding.summary), std::move(evidence)});
   }
 
   /// Says whether there was anything to report.
@@ -123,7 +123,7 @@ struct Checker::State {
       query.broker = broker;
       query.id = id;
       query.intent = read_intent(query.question, topology.brokers.at(broker));
-      query.began = clock();
+      query.began = tell_time();
       query.paused_before = watched.paused_until(query.began);
       query.ended.reset();
       cancels.on_begin(found->first, broker, id, query.intent, query.began);
@@ -136,7 +136,7 @@ struct Checker::State {
       return;
     }
     WatchedQuery& query = queries.at(tag);
-    const Instant now = clock();
+    const Instant now = tell_time();
     query.ended = now;
     query.heard = brokers.at(query.broker).heard;
     const BrokerFacts& facts = topology.brokers.at(query.broker);
@@ -179,7 +179,7 @@ struct Checker::State {
                             .response = response,
                             .is_flagged = is_flagged,
                             .began = query.began,
-                            .window = {oldest, query.ended.value_or(clock())}};
+                            .window = {oldest, query.ended.value_or(tell_time())}};
     if (report(tag, "complete-or-flagged", check_flag(answer), &response) ||
         (query.is_recovery && report(tag, "recovery", check_recovered(answer), &response))) {
       return;
@@ -212,12 +212,12 @@ struct Checker::State {
       }
     }
     if (!evidence.empty()) {
-      violations.push_back({"no-leak", clock(), "", std::move(summary), std::move(evidence)});
+      violations.push_back({"no-leak", tell_time(), "", std::move(summary), std::move(evidence)});
     }
   }
 };
 
-Checker::Checker(Topology topology, std::function<Instant()> clock)
+Checker::Checker(Topology topology, std::function<Instant()> tell_time)
     : state_(std::make_unique<State>()) {
   for (const std::string& cluster : topology.clusters) {
     state_->history.try_emplace(cluster);
@@ -227,7 +227,7 @@ Checker::Checker(Topology topology, std::function<Instant()> clock)
     state_->history.try_emplace(facts.cluster);
   }
   state_->topology = std::move(topology);
-  state_->clock = std::move(clock);
+  state_->tell_time = std::move(tell_time);
 }
 
 Checker::~Checker() = default;
@@ -244,12 +244,12 @@ void Checker::on_planted(std::string_view cluster, std::string_view path) {
 
 void Checker::on_segment(SegmentCopy copy) {
   TableHistory& table = state_->history[copy.cluster].tables[copy.table];
-  table.add_copy(std::move(copy), state_->clock());
+  table.add_copy(std::move(copy), state_->tell_time());
 }
 
 void Checker::on_faults(std::vector<Hindrance> in_force) {
-  state_->disturbances.set(state_->clock(), in_force);
-  state_->conditions.set(state_->clock(), std::move(in_force));
+  state_->disturbances.set(state_->tell_time(), in_force);
+  state_->conditions.set(state_->tell_time(), std::move(in_force));
 }
 
 void Checker::on_mark(std::string_view node, std::string_view name, std::string_view detail) {
@@ -258,11 +258,11 @@ void Checker::on_mark(std::string_view node, std::string_view name, std::string_
   }
   if (name == "node.crash" || name == "node.stop" ||
       (name == "fault.begin" && detail.starts_with("expire"))) {
-    state_->disturbances.note_break(state_->clock());
+    state_->disturbances.note_break(state_->tell_time());
   }
   const auto found = state_->brokers.find(node);
   if (found == state_->brokers.end()) {
-    state_->report(state_->cancels.on_mark(node, name, detail, state_->clock()));
+    state_->report(state_->cancels.on_mark(node, name, detail, state_->tell_time()));
     return;
   }
   WatchedBroker& broker = found->second;
@@ -273,13 +273,13 @@ void Checker::on_mark(std::string_view node, std::string_view name, std::string_
       state_->end_query(running.mapped());
     }
   } else if (name == "node.pause") {
-    broker.paused_since = broker.paused_since.value_or(state_->clock());
+    broker.paused_since = broker.paused_since.value_or(state_->tell_time());
   } else if (name == "node.resume" || name == "node.crash" || name == "node.stop") {
-    broker.paused = broker.paused_until(state_->clock());
+    broker.paused = broker.paused_until(state_->tell_time());
     broker.paused_since.reset();
     if (name != "node.resume") {
       state_->end_all_queries(broker);
-      state_->report(state_->cancels.on_mark(node, name, detail, state_->clock()));
+      state_->report(state_->cancels.on_mark(node, name, detail, state_->tell_time()));
     }
   } else if (name == "node.start") {
     broker.heard.clear();
@@ -289,16 +289,16 @@ void Checker::on_mark(std::string_view node, std::string_view name, std::string_
 
 void Checker::on_request_bytes(std::uint64_t connection, const std::string& broker,
                                const std::string& server, std::string_view bytes) {
-  state_->wire.on_request_bytes(connection, broker, server, bytes, state_->clock());
+  state_->wire.on_request_bytes(connection, broker, server, bytes, state_->tell_time());
 }
 
 void Checker::on_reply_bytes(std::uint64_t connection, std::string_view bytes) {
-  state_->wire.on_reply_bytes(connection, bytes, state_->clock());
+  state_->wire.on_reply_bytes(connection, bytes, state_->tell_time());
 }
 
 void Checker::on_heard(std::string_view broker, std::string_view cluster) {
   if (const auto found = state_->brokers.find(broker); found != state_->brokers.end()) {
-    found->second.heard[std::string(cluster)] = state_->clock();
+    found->second.heard[std::string(cluster)] = state_->tell_time();
   }
 }
 
@@ -321,11 +321,11 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
 }
 
 std::size_t Checker::on_call(const Call& call) {
-  return state_->cancels.on_call(call, state_->clock());
+  return state_->cancels.on_call(call, state_->tell_time());
 }
 
 void Checker::on_call_answered(std::size_t number, int http_status, std::string_view body) {
-  state_->report(state_->cancels.on_reply(number, http_status, body, state_->clock()));
+  state_->report(state_->cancels.on_reply(number, http_status, body, state_->tell_time()));
 }
 
 std::vector<ZnodeWrite> Checker::quota_lifts() const { return state_->quotas.lifts(); }

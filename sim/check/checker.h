@@ -22,7 +22,7 @@ inline constexpr Duration recovery_time = 15s;
 /// at the moment when it happens.
 class Checker {
  public:
-  Checker(Topology topology, std::function<Instant()> clock);
+  Checker(Topology topology, std::function<Instant()> tell_time);
   ~Checker();
 
   /// A write that a cluster's ZooKeeper has committed, or a znode that it starts with. This is how

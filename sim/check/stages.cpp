@@ -4,6 +4,7 @@
 #include <set>
 
 #include "broker/protocol/text.h"
+#include "sim/check/tokens.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -32,6 +33,28 @@ std::vector<LeafCase> leaves_of(const AnswerCase& answer) {
     }
   }
   return leaves;
+}
+
+bool is_named_by_with(const std::string& name, const std::vector<SqlToken>& tokens) {
+  for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
+    if ((tokens[at - 1].is("WITH") || tokens[at - 1].is(",")) &&
+        equals_ignoring_case(tokens[at].text, name) &&
+        (tokens[at + 1].is("AS") || tokens[at + 1].is("("))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// A broker that has lost its ZooKeeper may answer, flagged, over a table that is long gone.
+bool model_lacks_a_table(const AnswerCase& answer, const std::vector<LeafCase>& leaves) {
+  return std::ranges::any_of(answer.intent.tables, [&](const std::string& table) {
+    const auto reads_it = [&](const LeafCase& leaf) {
+      return equals_ignoring_case(leaf.intent.table, table);
+    };
+    return std::ranges::none_of(leaves, reads_it) &&
+           !is_named_by_with(table, split_sql(answer.model));
+  });
 }
 
 /// Whether one table of a model can stand for both.
@@ -87,7 +110,8 @@ class StageSearch {
   bool try_model() {
     search_.verdict.depth = std::max(search_.verdict.depth, Verdict::Depth::wire);
     if (std::ranges::count(tables_, nullptr) > 0 || answer_.model.empty() ||
-        answer_.intent.drops_rows) {
+        answer_.intent.drops_rows ||
+        (answer_.is_flagged && model_lacks_a_table(answer_, leaves_))) {
       return true;
     }
     std::vector<const ModelTable*> shown;

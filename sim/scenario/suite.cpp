@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <mutex>
-#include <thread>
 
 #include "sim/format/fields.h"
 #include "sim/format/reader.h"
@@ -136,13 +135,7 @@ Result<std::vector<std::string>> find_scenario_files(const std::vector<std::stri
 std::vector<FileResult> run_suite(const std::vector<std::string>& files,
                                   const SuiteOptions& options) {
   Suite suite(files, options);
-  {
-    std::vector<std::jthread> helpers;
-    for (unsigned count = 1; count < options.threads; ++count) {
-      helpers.emplace_back([&suite] { suite.work(); });
-    }
-    suite.work();
-  }
+  options.on_each_thread([&suite] { suite.work(); });
   return suite.take_results();
 }
 

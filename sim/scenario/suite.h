@@ -32,7 +32,8 @@ struct FileResult {
 struct SuiteOptions {
   std::optional<std::uint64_t> first_seed;  ///< When absent, each file's own.
   std::uint64_t seeds = 1;
-  unsigned threads = 1;
+  /// Calls `work` on as many threads as it likes, and returns when all have.
+  std::function<void(const std::function<void()>&)> on_each_thread = [](auto& work) { work(); };
   /// Performs one run, on any of the threads.
   std::function<Outcome(const Scenario&, std::uint64_t seed)> run;
   /// Hears of each file once it is done, in the files' order, one call at a time.

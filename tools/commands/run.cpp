@@ -30,6 +30,14 @@ Status open_output(std::ofstream& output, const std::string& path,
   return output ? Status() : invalid(fmt::format("cannot write '{}'", path));
 }
 
+void run_on_threads(unsigned threads, const std::function<void()>& work) {
+  std::vector<std::jthread> helpers;
+  for (unsigned count = 1; count < threads; ++count) {
+    helpers.emplace_back(work);
+  }
+  work();
+}
+
 int exit_status_of(const sim::FileResult& result) {
   if (result.outcome.mistake) {
     return exit_bad_use;
@@ -58,7 +66,8 @@ int run_command(const RunArguments& arguments, const Console& console) {
                              console.program + (arguments.live ? " run --live" : " run")};
   sim::SuiteOptions options{.first_seed = arguments.seed, .seeds = arguments.seeds};
   if (!trace.is_open()) {
-    options.threads = arguments.live ? live_runs_at_once : std::thread::hardware_concurrency();
+    options.on_each_thread = std::bind_front(
+        run_on_threads, arguments.live ? live_runs_at_once : std::thread::hardware_concurrency());
   }
   options.run = [&](const sim::Scenario& scenario, std::uint64_t seed) {
     if (trace.is_open() && (files->size() > 1 || arguments.seeds > 1)) {

@@ -72,7 +72,10 @@ TEST_F(BrokerService, BadRequestsSayWhatIsWrong) {
   EXPECT_EQ(post({{"sql", "SET timeoutMs=0; SELECT 1"}}).body,
             "timeoutMs must be a number between 1 and 2^63-1, got: 0");
   EXPECT_EQ(post({{"sql", "SET timeoutMs=9223372036854775807; SELECT 1"}}).status, 200);
-  EXPECT_THAT(call("/query?sql=SELECT%201").body, HasSubstr("useMultistageEngine"));
+}
+
+TEST_F(BrokerService, TheShortPathSpeaksTheMultiStageDialect) {
+  EXPECT_THAT(call("/query?sql=SELECT%201").body, HasSubstr(R"("columnNames":["EXPR$0"])"));
 }
 
 TEST_F(BrokerService, OptionsComeFromSetThenOptionThenTheRequest) {
