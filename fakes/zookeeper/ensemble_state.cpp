@@ -117,7 +117,7 @@ std::size_t EnsembleState::expire(std::string_view client) {
 }
 
 ZkReply EnsembleState::commit(ZkRequest request, std::int64_t session) {
-  const Runtime* runtime = clock();
+  const Runtime* runtime = timekeeper();
   const ZkTransaction transaction{std::move(request), session,
                                   runtime ? runtime->time_of_day().time_since_epoch().count() : 0};
   ZkTree::Outcome outcome = tree_.apply(transaction);
@@ -201,13 +201,13 @@ void EnsembleState::clear_lags() {
   }
 }
 
-Runtime* EnsembleState::clock() const {
+Runtime* EnsembleState::timekeeper() const {
   const auto up = std::ranges::find_if(runtimes_, [](const Runtime* runtime) { return runtime; });
   return up != runtimes_.end() ? *up : nullptr;
 }
 
 Instant EnsembleState::now() const {
-  const Runtime* runtime = clock();
+  const Runtime* runtime = timekeeper();
   return runtime ? runtime->now() : Instant{};
 }
 

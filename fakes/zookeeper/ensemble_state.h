@@ -77,7 +77,7 @@ class EnsembleState {
   };
 
   /// Any member that is up can tell the time. While none is, nobody asks in earnest.
-  [[nodiscard]] Runtime* clock() const;
+  [[nodiscard]] Runtime* timekeeper() const;
   [[nodiscard]] Instant now() const;
   void on_quorum_changed();
   void drop_connections_of(std::int64_t session);

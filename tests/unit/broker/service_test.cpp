@@ -75,6 +75,7 @@ TEST_F(BrokerService, BadRequestsSayWhatIsWrong) {
 }
 
 TEST_F(BrokerService, TheShortPathSpeaksTheMultiStageDialect) {
+  start();
   EXPECT_THAT(call("/query?sql=SELECT%201").body, HasSubstr(R"("columnNames":["EXPR$0"])"));
 }
 
