@@ -123,8 +123,9 @@ Evaluator::Kernel range_kernel(const Comparison& range, Cells less) {
   };
   return [low = hold(range.low), high = hold(range.high), less](Operands in) {
     const auto ascend = [&](const auto& first, const auto& second, bool or_equal) {
-      return or_equal ? Cells::is_ordered(first) && Cells::is_ordered(second) && !less(second, first)
-                      : less(first, second);
+      return or_equal
+                 ? Cells::is_ordered(first) && Cells::is_ordered(second) && !less(second, first)
+                 : less(first, second);
     };
     return test_any_slot(*in[0], [&](std::size_t slot) {
       const auto cell = Cells::at(*in[0], slot);

@@ -19,8 +19,8 @@ inline constexpr std::size_t rows_between_stops = std::size_t{1} << 14;
   return {};
 }
 
-/// Calls `work(piece)` for consecutive pieces of `batch`, at least once, until one call fails or the
-/// flag is raised.
+/// Calls `work(piece)` for consecutive pieces of `batch`, at least once, until one call fails or
+/// the flag is raised.
 template <class Work>
 [[nodiscard]] QueryStatus for_each_piece(const Batch& batch, const StopFlag& stop,
                                          const Work& work) {

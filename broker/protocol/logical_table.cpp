@@ -97,7 +97,8 @@ Record LogicalTableConfig::to_record() const {
   const Json json = to_json();
   for (const auto& [key, value] : json.items()) {
     if (key != members_key) {
-      record.simple_fields[key] = holds_json_text(key) ? dump_json(value) : value.get<std::string>();
+      record.simple_fields[key] =
+          holds_json_text(key) ? dump_json(value) : value.get<std::string>();
     }
   }
   StringMap& texts = record.map_fields[members_key];

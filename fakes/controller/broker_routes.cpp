@@ -139,8 +139,9 @@ Result<HttpRequest> to_broker_request(const HttpRequest& request) {
   }
   static const std::set<std::string> of_one_hop = {
       "connection", "content-length", "content-type", "expect", "host", "transfer-encoding"};
-  std::ranges::copy_if(request.headers, std::back_inserter(forwarded.headers),
-                       [](const auto& header) { return !of_one_hop.contains(to_lower(header.first)); });
+  std::ranges::copy_if(
+      request.headers, std::back_inserter(forwarded.headers),
+      [](const auto& header) { return !of_one_hop.contains(to_lower(header.first)); });
   forwarded.headers.emplace_back("Content-Type", "application/json");
   return forwarded;
 }

@@ -17,7 +17,8 @@ constexpr std::int64_t replaced_linger_ms = 60'000;
 constexpr Duration cleaning_retry_delay = 5s;
 
 std::int64_t age_ms(const LineageEntry& entry, const Runtime& runtime) {
-  return runtime.time_of_day().time_since_epoch().count() - std::max<std::int64_t>(entry.time_ms, 0);
+  return runtime.time_of_day().time_since_epoch().count() -
+         std::max<std::int64_t>(entry.time_ms, 0);
 }
 
 Task<Reply> clean_table(Transaction& store, std::string table) {
@@ -55,9 +56,10 @@ Task<Instant> tend_lineage(ControllerContext& context, std::string table, Lineag
     if (entry.state != LineageState::in_progress) {
       const std::int64_t age = std::max<std::int64_t>(age_ms(entry, runtime), 0);
       is_due = is_due || age >= replaced_linger_ms;
-      next = std::min(next, age >= 2 * replaced_linger_ms
-                                ? runtime.now() + cleaning_retry_delay
-                                : runtime.now() + (replaced_linger_ms - age % replaced_linger_ms) * 1ms);
+      next = std::min(next,
+                      age >= 2 * replaced_linger_ms
+                          ? runtime.now() + cleaning_retry_delay
+                          : runtime.now() + (replaced_linger_ms - age % replaced_linger_ms) * 1ms);
     }
   }
   if (is_due &&

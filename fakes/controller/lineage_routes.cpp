@@ -36,7 +36,8 @@ void change_state(const Transaction& store, LineageEntry& entry, LineageState st
   entry.time_ms = store.context().runtime.time_of_day().time_since_epoch().count();
 }
 
-/// Reverts the unfinished entries in the new one's way, if that is allowed, and gives their segments.
+/// Reverts the unfinished entries in the new one's way, if that is allowed, and gives their
+/// segments.
 RestResult<std::vector<std::string>> revert_rivals(const Transaction& store, Lineage& lineage,
                                                    const LineageEntry& entry, bool is_allowed) {
   std::vector<std::string> abandoned;
@@ -45,11 +46,11 @@ RestResult<std::vector<std::string>> revert_rivals(const Transaction& store, Lin
         (share_a_name(rival.from, entry.from) || share_a_name(rival.to, entry.to))) {
       if (!is_allowed) {
         return Refusal{
-            500, fmt::format("Failed to update the segment lineage during startReplaceSegments. "
-                             "(tableName = {}, segmentsFrom = [{}], segmentsTo = [{}]) Entry {} is "
-                             "in progress; forceCleanup=true reverts it.",
-                             lineage.table, fmt::join(entry.from, ", "), fmt::join(entry.to, ", "),
-                             id)};
+            500,
+            fmt::format("Failed to update the segment lineage during startReplaceSegments. "
+                        "(tableName = {}, segmentsFrom = [{}], segmentsTo = [{}]) Entry {} is "
+                        "in progress; forceCleanup=true reverts it.",
+                        lineage.table, fmt::join(entry.from, ", "), fmt::join(entry.to, ", "), id)};
       }
       CUVEE_PROBE("controller.replacement_reverted");
       change_state(store, rival, LineageState::reverted);
@@ -103,16 +104,16 @@ Task<RestResult<std::optional<std::string>>> first_not_online(ControllerContext&
                                                               const LineageEntry& entry) {
   Transaction reader(context);
   CUVEE_CO_ASSIGN(const auto live, co_await reader.children(context.paths.live_instance()));
-  CUVEE_CO_ASSIGN(const auto view, co_await reader.find<ResourceState>(
-                                       context.paths.external_view(ideal.resource)));
+  CUVEE_CO_ASSIGN(const auto view,
+                  co_await reader.find<ResourceState>(context.paths.external_view(ideal.resource)));
   for (const std::string& segment : entry.to) {
     bool is_served = false;
     bool is_loading = false;
     for (const auto& [server, wanted] : ideal.partitions.find(segment)->second) {
       const ReplicaState state = view ? view->state_of(segment, server) : ReplicaState::offline;
       is_served = is_served || is_serving(state);
-      is_loading =
-          is_loading || (state == ReplicaState::offline && std::ranges::binary_search(live, server));
+      is_loading = is_loading ||
+                   (state == ReplicaState::offline && std::ranges::binary_search(live, server));
     }
     if (ideal.enabled && (!is_served || is_loading)) {
       co_return segment;
@@ -126,9 +127,10 @@ Task<Reply> end_replacement(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
   const std::string id = request.parameter("segmentLineageEntryId").value_or("");
   const auto failure = [&](const std::string& cause) {
-    return Refusal{500, fmt::format("Failed to update the segment lineage during endReplaceSegments."
-                                    " (tableName = {}, segmentLineageEntryId = {}) {}",
-                                    table, id, cause)};
+    return Refusal{500,
+                   fmt::format("Failed to update the segment lineage during endReplaceSegments."
+                               " (tableName = {}, segmentLineageEntryId = {}) {}",
+                               table, id, cause)};
   };
   CUVEE_CO_ASSIGN(const ResourceState ideal, co_await ideal_state_of(store, table));
   CUVEE_CO_ASSIGN(Lineage lineage, co_await lineage_of(store, table));

@@ -68,8 +68,9 @@ Task<Reply> store_logical_table(Transaction& store, const PostedLogicalTable& po
     CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(paths.table_config(name)));
     if (!exists && !member.multi_cluster) {
       co_return Refusal{
-          400, fmt::format("Invalid logical table. Reason: '{}' should be one of the existing tables",
-                           name)};
+          400,
+          fmt::format("Invalid logical table. Reason: '{}' should be one of the existing tables",
+                      name)};
     }
   }
   CUVEE_CO_ASSIGN(const bool has_schema, co_await store.exists(paths.schema(config.name)));

@@ -121,7 +121,8 @@ Task<Reply> list_schemas(Transaction& store, const HttpRequest& request) {
 
 Task<Reply> show_schema(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
-  CUVEE_CO_ASSIGN(SchemaRecord schema, co_await store.get<SchemaRecord>(store.paths().schema(name), {404, "Schema not found"}));
+  CUVEE_CO_ASSIGN(SchemaRecord schema, co_await store.get<SchemaRecord>(store.paths().schema(name),
+                                                                        {404, "Schema not found"}));
   co_return json_response(200, std::move(schema.json));
 }
 
@@ -132,12 +133,16 @@ Task<Reply> show_schema_of_table(Transaction& store, const HttpRequest& request)
   std::string owner(raw_table_name(name));
   CUVEE_CO_ASSIGN(const bool has_own, co_await store.exists(paths.schema(owner)));
   if (!has_own) {
-    CUVEE_CO_ASSIGN(const auto logical, co_await store.find<LogicalTableConfig>(paths.logical_table(name)));
+    CUVEE_CO_ASSIGN(const auto logical,
+                    co_await store.find<LogicalTableConfig>(paths.logical_table(name)));
     if (logical) {
-      owner = raw_table_name(logical->offline_reference.empty() ? logical->realtime_reference : logical->offline_reference);
+      owner = raw_table_name(logical->offline_reference.empty() ? logical->realtime_reference
+                                                                : logical->offline_reference);
     }
   }
-  CUVEE_CO_ASSIGN(SchemaRecord schema, co_await store.get<SchemaRecord>(paths.schema(owner), {404, "Schema not found for table: " + name}));
+  CUVEE_CO_ASSIGN(SchemaRecord schema,
+                  co_await store.get<SchemaRecord>(paths.schema(owner),
+                                                   {404, "Schema not found for table: " + name}));
   co_return json_response(200, std::move(schema.json));
 }
 

@@ -92,7 +92,9 @@ Task<RestResult<bool>> Transaction::commit() {
     writes_.push_back({.op = ZkOp::check, .path = path, .version = version});
   }
   // Giving up on a write leaves the caller in doubt, so it gets longer than a read.
-  const ZkReply reply = co_await context_.session.call({.op = ZkOp::multi, .steps = std::exchange(writes_, {})}, context_.runtime.now() + context_.settings.session_timeout);
+  const ZkReply reply =
+      co_await context_.session.call({.op = ZkOp::multi, .steps = std::exchange(writes_, {})},
+                                     context_.runtime.now() + context_.settings.session_timeout);
   switch (reply.code) {
     case ZkCode::ok:
       std::ranges::for_each(actions_, [](const auto& action) { action(); });

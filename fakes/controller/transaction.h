@@ -25,7 +25,7 @@ struct ControllerContext {
   ControllerDisk& disk;
   Random random;
   std::int64_t last_name_time_ms = 0;  ///< In the newest segment name that it made up.
-  bool cluster_exists = false;  ///< Its znodes have been seen or made.
+  bool cluster_exists = false;         ///< Its znodes have been seen or made.
   Signal cluster_made;
 };
 

@@ -12,7 +12,8 @@
 namespace cuvee::sim {
 
 /// Tells a checker what happens in a simulated federation: its marks and faults, ZooKeeper's
-/// commits, the segments stored, and the brokers' traffic. Whoever runs the steps tells it the rest.
+/// commits, the segments stored, and the brokers' traffic. Whoever runs the steps tells it the
+/// rest.
 class Audit final : private WireTap {
  public:
   /// Before the federation starts. It must outlive this.

@@ -11,7 +11,9 @@
 namespace cuvee {
 namespace {
 
-int helix_number(int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high + 1)); }
+int helix_number(int low, int high) {
+  return *rc::gen::resize(100, rc::gen::inRange(low, high + 1));
+}
 bool helix_flag() { return helix_number(0, 1) == 1; }
 
 /// Never empty, and with what JSON must escape.
@@ -40,16 +42,15 @@ std::vector<std::string> helix_names() {
 }
 
 std::optional<std::int64_t> helix_count() {
-  return helix_flag() ? std::optional(std::int64_t{helix_number(1, 1'000'000)} << 21) : std::nullopt;
+  return helix_flag() ? std::optional(std::int64_t{helix_number(1, 1'000'000)} << 21)
+                      : std::nullopt;
 }
 
 Replicas helix_replicas() {
   return helix_map([] { return static_cast<ReplicaState>(helix_number(0, 3)); });
 }
 
-Quota helix_quota() {
-  return helix_flag() ? Quota{helix_number(1, 1000) / 7.0, "10M"} : Quota{};
-}
+Quota helix_quota() { return helix_flag() ? Quota{helix_number(1, 1000) / 7.0, "10M"} : Quota{}; }
 
 template <class Model>
 void assert_survives(const Model& model) {
@@ -74,8 +75,13 @@ TEST(HelixRoundTrip, OfStatesAndInstances) {
     assert_survives(CurrentState{helix_name(), helix_name(), helix_replicas()});
     assert_survives(LiveInstance{helix_name(), helix_name(), helix_name()});
     const auto port = static_cast<std::uint16_t>(helix_number(1, 65535));
-    assert_survives(InstanceConfig{helix_name(), {helix_name(), port}, port, helix_flag(),
-                                   helix_flag(), helix_flag(), helix_names(),
+    assert_survives(InstanceConfig{helix_name(),
+                                   {helix_name(), port},
+                                   port,
+                                   helix_flag(),
+                                   helix_flag(),
+                                   helix_flag(),
+                                   helix_names(),
                                    Record{.simple_fields = helix_map(helix_name)}});
   });
 }

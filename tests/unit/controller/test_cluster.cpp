@@ -107,7 +107,8 @@ DeclaredTable TestCluster::table(const std::string& name, int segments, int repl
   DeclaredTable table{*TableConfig::from_json(TableConfig::minimal_json(name, replicas)),
                       id_schema()};
   for (int index = 0; index < segments; ++index) {
-    table.segments.emplace_back(fmt::format("{}_{}", raw_table_name(name), index), id_rows({index}));
+    table.segments.emplace_back(fmt::format("{}_{}", raw_table_name(name), index),
+                                id_rows({index}));
   }
   return table;
 }

@@ -4,18 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "broker/protocol/cluster_paths.h"
 #include "broker/protocol/http.h"
 #include "broker/protocol/json.h"
 #include "broker/protocol/resource_state.h"
-#include "broker/protocol/cluster_paths.h"
 #include "fakes/controller/seed.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "sim/kernel/simulation.h"
 
 namespace cuvee::fakes {
 
-/// A simulated cluster "east", with the nodes zk, controller, broker, and server1 onwards. The broker
-/// only registers, and answers each request with a JSON account of it.
+/// A simulated cluster "east", with the nodes zk, controller, broker, and server1 onwards. The
+/// broker only registers, and answers each request with a JSON account of it.
 class TestCluster {
  public:
   /// Starts every node and waits until all are ready. With no tables, ZooKeeper starts empty.

@@ -24,7 +24,8 @@ Model helix_model(const std::string& name) {
 template <class Model>
 void expect_rewritten_whole(std::initializer_list<const char*> names) {
   for (const char* name : names) {
-    EXPECT_EQ(encode_record(helix_model<Model>(name).to_record()), encode_record(helix_sample(name)));
+    EXPECT_EQ(encode_record(helix_model<Model>(name).to_record()),
+              encode_record(helix_sample(name)));
   }
 }
 
@@ -47,10 +48,10 @@ TEST(HelixRecord, IsGzippedWhenItIsLargeOrAsksForThat) {
 }
 
 TEST(HelixRecord, WhatIsNoRecordIsAnErrorAndNeverAnEmptyOne) {
-  for (const char* bytes : {"", "null", "7", "[]", R"({"id":"a")", R"({"id":{}})",
-                            R"({"mapFields":{"a":"b"}})", R"({"mapFields":{"a":["b"]}})",
-                            R"({"listFields":{"a":{"b":"c"}}})", R"({"simpleFields":[]})",
-                            R"({"mapFields":{"a":{"b":{}}}})", "\x1f\x8b cut"}) {
+  for (const char* bytes :
+       {"", "null", "7", "[]", R"({"id":"a")", R"({"id":{}})", R"({"mapFields":{"a":"b"}})",
+        R"({"mapFields":{"a":["b"]}})", R"({"listFields":{"a":{"b":"c"}}})",
+        R"({"simpleFields":[]})", R"({"mapFields":{"a":{"b":{}}}})", "\x1f\x8b cut"}) {
     EXPECT_FALSE(decode_record(bytes)) << bytes;
   }
   EXPECT_FALSE(decode_as<ResourceState>("{}"));
@@ -67,7 +68,8 @@ TEST(HelixModels, WriteWhatPinotWrote) {
   expect_rewritten_whole<DatabaseConfig>({"database-config"});
   expect_rewritten_whole<SchemaRecord>({"schema"});
   expect_rewritten_whole<Lineage>({"lineage-completed", "lineage-in-progress"});
-  EXPECT_EQ(ResourceState::create("bare_OFFLINE", 1).to_record(), helix_sample("ideal-state-empty"));
+  EXPECT_EQ(ResourceState::create("bare_OFFLINE", 1).to_record(),
+            helix_sample("ideal-state-empty"));
 }
 
 TEST(HelixModels, ReadPinotsStatesAndInstances) {
@@ -148,7 +150,8 @@ TEST(DateTimeFormats, ConvertBothWaysAndTruncate) {
            {"EPOCH|NANOSECONDS", "1704164645678000000", instant},
            {"1:DAYS:SIMPLE_DATE_FORMAT:yyyy", "2024", 1'704'067'200'000},
            {"1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd tz(Asia/Tokyo)", "20240102", 1'704'121'200'000},
-           {"SIMPLE_DATE_FORMAT|yyyy-MM-dd'T'HH:mm:ss.SSSZ", "2024-01-02T03:04:05.678+0000", instant},
+           {"SIMPLE_DATE_FORMAT|yyyy-MM-dd'T'HH:mm:ss.SSSZ", "2024-01-02T03:04:05.678+0000",
+            instant},
            {"SIMPLE_DATE_FORMAT|d MMM yy", "2 Jan 24", 1'704'153'600'000},
            {"SIMPLE_DATE_FORMAT", "2024-01-02T03:04:05Z", 1'704'164'645'000}}) {
     const Result<DateTimeFormat> format = DateTimeFormat::parse(each.format);
