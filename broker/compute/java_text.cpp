@@ -11,6 +11,7 @@ std::u16string to_utf16(std::string_view text) {
   const auto capacity = static_cast<std::int32_t>(text.size());
   std::int32_t size = 0;
   UErrorCode error = U_ZERO_ERROR;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
   u_strFromUTF8WithSub(units.data(), capacity, &size, text.data(), capacity, 0xfffd, nullptr,
                        &error);
   units.resize(static_cast<std::size_t>(size));

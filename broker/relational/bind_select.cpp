@@ -138,9 +138,8 @@ class SelectBinder {
     if (condition) {
       CUVEE_TRY(provide(*condition));
       std::vector<Expression> conjuncts;
-      add_conjuncts(*std::move(condition), conjuncts);
+      add_conjuncts(*std::exchange(condition, std::nullopt), conjuncts);
       relation_ = filtered(std::move(relation_), std::move(conjuncts));
-      condition.reset();
     }
     return {};
   }

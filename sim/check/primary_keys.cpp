@@ -35,6 +35,7 @@ void hide_superseded_rows(std::span<ModelTable::Part* const> parts, const TableC
     part->hidden.assign(part->content->rows.row_count(), true);
     for (KeyedRow row{part}; row.row < part->hidden.size(); ++row.row) {
       std::vector<std::string> key;
+      key.reserve(part->content->schema.primary_key.size());
       for (const std::string& name : part->content->schema.primary_key) {
         key.push_back(to_string(row.cell(name)));
       }

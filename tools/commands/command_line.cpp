@@ -148,6 +148,9 @@ int run_command_line(std::vector<std::string> words, Console console) {
   program.require_subcommand(0, 1);
   Command chosen;
   declare_run(program, chosen);
+  if (words.size() > 2 && words[1] == "up" && std::ranges::find(words, "--") == words.end() - 1) {
+    return console.refuse("a command must follow '--'");
+  }
   declare_up(program, chosen, take_child_command(words));
   declare_remote_commands(program, chosen);
   declare_explore(program, chosen);

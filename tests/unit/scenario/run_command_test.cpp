@@ -36,6 +36,24 @@ class RunCommand : public ::testing::Test {
   bool colour = false;
 };
 
+TEST_F(RunCommand, ReportsHoldNoCredentials) {
+  const std::string failing = scenario("header.yaml", R"(steps:
+  - query: SELECT 1
+    headers: {"Authorization": Basic c2VzYW1l}
+    rows: [[2]])");
+  EXPECT_EQ(cuvee({"run", failing, "--junit", folder.path("junit.xml")}), 1);
+  EXPECT_THAT(output + folder.read("junit.xml"),
+              AllOf(HasSubstr("Authorization"), Not(HasSubstr("c2VzYW1l"))));
+
+  EXPECT_EQ(cuvee({"run", scenario("config.yaml", "confg: {a.admin.password: sesame}")}), 2);
+  EXPECT_THAT(output, AllOf(HasSubstr("password"), Not(HasSubstr("sesame"))));
+}
+
+TEST_F(RunCommand, UpWithAnEmptyCommandDoesNotServe) {
+  EXPECT_EQ(cuvee({"up", "--"}), 2);
+  EXPECT_THAT(output, HasSubstr("a command must follow"));
+}
+
 TEST_F(RunCommand, EveryShippedScenarioPassesOnSeveralSeeds) {
   EXPECT_EQ(cuvee({"run", "scenarios", "--seeds", "3"}), 0) << output;
   EXPECT_THAT(output, HasSubstr("scenarios/two-coasts.yaml (a federation only)"));
