@@ -260,11 +260,13 @@ Term TermMaker::numeric_aggregate(const std::string& of, Term operand) {
   if (!filter.empty()) {
     operands.push_back(condition(1));
   }
-  const std::string distinct = (of == "SUM" || of == "AVG") && dice_.percent(10) ? "DISTINCT " : "";
+  const bool is_distinct = (of == "SUM" || of == "AVG") && dice_.percent(10);
+  // Without null handling, AVG(DISTINCT) of no rows is NaN, which SQLite cannot compare.
+  const std::string distinct = is_distinct && (of == "SUM" || null_handling_) ? "DISTINCT " : "";
   const std::string sql = of + "(" + distinct + "{0})" + filter;
   std::string model = of + "(" + distinct + "1.0 * {0})" + filter;
-  // Without null handling, Pinot gives numbers for no rows: NaN for AVG(DISTINCT).
-  if (!null_handling_ && (of != "AVG" || distinct.empty())) {
+  // Without null handling, Pinot gives numbers for no rows.
+  if (!null_handling_) {
     model = of == "SUM" ? "TOTAL(" + distinct + "{0})" + filter
                         : fmt::format("IFNULL({}, {}9e999)", model, of == "MIN" ? "" : "-");
   }
