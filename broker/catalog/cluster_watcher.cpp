@@ -22,7 +22,7 @@ ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster)
 ClusterWatcher::~ClusterWatcher() = default;
 
 Instant ClusterWatcher::available_until() const {
-  const std::optional<Instant> current_at = caught_up_ ? session_.last_reply() : current_at_;
+  const std::optional<Instant> current_at = caught_up_ ? mirror_.current_at() : current_at_;
   return current_at ? *current_at + session_.settings().timeout : Instant{};
 }
 
@@ -77,7 +77,7 @@ void ClusterWatcher::refresh() {
 void ClusterWatcher::fall_behind() {
   whole_since_.reset();
   if (std::exchange(caught_up_, false)) {
-    current_at_ = session_.last_reply();
+    current_at_ = mirror_.current_at();
   }
 }
 

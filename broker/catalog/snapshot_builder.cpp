@@ -52,6 +52,8 @@ std::string SnapshotBuilder::find_obstacle() const {
 }
 
 bool SnapshotBuilder::update(bool saw_changes) {
+  // A table that is being served is as old as the last moment at which it was known to be current.
+  holding_from_ = saw_changes ? mirror_.current_at() : runtime_.now();
   for (const std::string& path : mirror_.take_changes()) {
     absorb(path);
   }
@@ -218,7 +220,7 @@ Loaded<Schema> SnapshotBuilder::schema_of(std::string_view name) const {
 }
 
 TableRecords& SnapshotBuilder::hold(const std::string& table) {
-  held_.try_emplace(table, runtime_.now());
+  held_.try_emplace(table, holding_from_);
   return tables_[table];
 }
 

@@ -46,6 +46,7 @@ class SnapshotBuilder {
   NameMap<TableRecords> tables_;
   NameMap<Loaded<Schema>> schemas_;
   NameMap<Loaded<LogicalTableConfig>> logical_tables_;
+  Instant holding_from_;
   NameMap<Instant> held_;  ///< Tables whose records have changed since they were published.
   bool has_changed_ = false;
   ClusterSnapshot draft_;

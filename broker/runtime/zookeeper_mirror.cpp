@@ -70,7 +70,15 @@ std::vector<std::string> ZkMirror::listed_children(std::string_view path) const 
   return names;
 }
 
-std::set<std::string> ZkMirror::take_changes() { return std::exchange(changes_, {}); }
+std::set<std::string> ZkMirror::take_changes() {
+  changes_since_ = never;
+  return std::exchange(changes_, {});
+}
+
+Instant ZkMirror::current_at() const {
+  return std::min({session_.last_reply().value_or(Instant{}), changes_since_,
+                   stale_times_.empty() ? never : *stale_times_.begin()});
+}
 
 Task<bool> ZkMirror::wait_for_changes() {
   while (!news_ || !is_settled() || session_.id() == 0) {
@@ -140,12 +148,26 @@ void ZkMirror::erase(const std::string& path) {
   erase_beneath(path);
   store(path, found->second, std::nullopt);
   set_unread(found->second, false);
+  set_stale_since(found->second, std::nullopt);
   unsettled_.erase(path);
   refused_.erase(path);
   entries_.erase(found);
 }
 
+void ZkMirror::set_stale_since(Entry& entry, std::optional<Instant> time) {
+  if (const std::optional<Instant> old = std::exchange(entry.stale_since, time)) {
+    stale_times_.erase(stale_times_.find(*old));
+  }
+  if (time) {
+    stale_times_.insert(*time);
+  }
+}
+
 void ZkMirror::mark_stale(const std::string& path, Entry& entry) {
+  if (!entry.stale_since) {
+    // ZooKeeper sends a watch's event ahead of any reply that is newer than the change.
+    set_stale_since(entry, session_.last_reply().value_or(Instant{}));
+  }
   entry.ticket = 0;
   if (!std::exchange(entry.queued, true)) {
     queue_.push_back(path);
@@ -216,11 +238,13 @@ void ZkMirror::on_reply(const std::string& path, Entry& entry, ZkOp op, ZkReply 
     }
   }
   set_unread(entry, false);
+  set_stale_since(entry, std::nullopt);
   unsettled_.erase(path);
 }
 
 void ZkMirror::store(const std::string& path, Entry& entry, std::optional<ZkNode> node) {
   if (!is_same_node(entry.node, node)) {
+    changes_since_ = current_at();
     changes_.insert(path);
     news_ = true;
   }
@@ -238,7 +262,9 @@ void ZkMirror::adopt_children(const std::string& path, const Entry& parent,
   }
   for (const std::string& name : names) {
     if (!std::ranges::binary_search(known, name)) {
-      set_unread(add(znode_child(path, name), parent.depth - 1), parent.unread);
+      Entry& child = add(znode_child(path, name), parent.depth - 1);
+      set_unread(child, parent.unread);
+      set_stale_since(child, parent.stale_since);
     }
   }
 }

@@ -50,6 +50,9 @@ class ZkMirror final : private ZkSession::Observer {
 
   /// The paths for which find() has changed since the last call: come, gone or rewritten.
   [[nodiscard]] std::set<std::string> take_changes();
+  /// The changes taken so far hold all that ZooKeeper had at this time. Replies alone do not move
+  /// it on while a fired watch awaits its re-read.
+  [[nodiscard]] Instant current_at() const;
   /// Waits until the mirror is settled and there is news: a change, a new session, or the first
   /// whole read. False if cancelled.
   Task<bool> wait_for_changes();
@@ -71,6 +74,7 @@ class ZkMirror final : private ZkSession::Observer {
     std::optional<ZkNode> node;
     bool unread = false;  ///< Counted in `unread_`.
     bool queued = false;
+    std::optional<Instant> stale_since;  ///< While unsettled: when it was last known to be current.
     std::uint64_t ticket = 0;  ///< Of the newest read in flight; replies to others are ignored.
   };
 
@@ -82,6 +86,7 @@ class ZkMirror final : private ZkSession::Observer {
   void erase_beneath(const std::string& path);
   void erase(const std::string& path);
   void mark_stale(const std::string& path, Entry& entry);
+  void set_stale_since(Entry& entry, std::optional<Instant> time);
   void pump();
   void read(const std::string& path, Entry& entry, ZkOp op);
   void on_reply(const std::string& path, Entry& entry, ZkOp op, ZkReply reply);
@@ -95,6 +100,8 @@ class ZkMirror final : private ZkSession::Observer {
   std::deque<std::string> queue_;                 ///< Paths to read; an entry is in it once.
   std::set<std::string, std::less<>> unsettled_;  ///< Queued or in flight.
   std::set<std::string> changes_;
+  Instant changes_since_ = never;       ///< What current_at() was when the first of them was read.
+  std::multiset<Instant> stale_times_;  ///< Of every unsettled entry.
   std::set<std::string> refused_;
   /// Nodes that the first reading of this session has yet to reach.
   std::size_t unread_ = 0;

@@ -14,10 +14,10 @@ steps:
   - query: SET clientQueryId='twin'; SELECT SUM(amount) FROM world
     at: tokyo/broker1
     as: fourth
-  - http: DELETE /queryClient/twin
-  - http: DELETE /queryClient/twin
+  - {http: DELETE /queryClient/twin, at: paris/broker1}
+  - {http: DELETE /queryClient/twin, at: paris/broker1}
   - {await: first, errors: [503]}
   - {await: second, errors: [503]}
-  - http: DELETE /queryClient/twin
+  - {http: DELETE /queryClient/twin, at: tokyo/broker1}
   - {await: fourth, errors: [503]}
   - {await: third, rows: [[11]]}

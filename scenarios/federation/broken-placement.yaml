@@ -1,4 +1,5 @@
 # A record that is readable but makes no sense never hides a segment.
+# It names servers by their simulated hosts, so it does not run live.
 include: regions.yaml
 defaults:
   options: {enableMultiClusterRouting: true}

@@ -1,4 +1,5 @@
 # Two clusters may each have a server of the same id. They are two servers.
+# It names servers by their simulated hosts, so it does not run live.
 include: regions.yaml
 defaults:
   options: {enableMultiClusterRouting: true}

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "broker/protocol/text.h"
 #include "sim/explore/reductions.h"
 
 namespace cuvee::sim {
@@ -87,7 +88,11 @@ void simplify(const QueryStep& step, ActionReductions<QueryStep> out) {
     out.add([](QueryStep& query) { query.at.clear(); });
   }
   for (const auto& option : step.options) {
-    out.add([name = option.first](QueryStep& query) { query.options.erase(name); });
+    // Without these two the model would ask another question, and any answer would seem wrong.
+    if (!equals_ignoring_case(option.first, "enableNullHandling") &&
+        !equals_ignoring_case(option.first, "useMultistageEngine")) {
+      out.add([name = option.first](QueryStep& query) { query.options.erase(name); });
+    }
   }
 }
 
