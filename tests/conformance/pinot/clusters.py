@@ -3,25 +3,27 @@
 import itertools
 import json
 import os
-import socket
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from conformance.pinot.controller import Controller
+from conformance.pinot.namespace import has_only_loopback
 from support.programs import STARTER, Broker, Federation, eventually
 
 HERE = Path(__file__).parent
 OPENED = ("java.nio", "sun.nio.ch", "java.lang", "java.util", "java.lang.reflect")
 JAVA = (
-    *("java", "-Xmx1200m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Duser.timezone=UTC"),
+    *("java", "-Duser.timezone=UTC"),
     f"-Dlog4j2.configurationFile={HERE / 'log4j2.properties'}",
     "-Dio.netty.tryReflectionSetAccessible=true",
     "-Dio.grpc.netty.shaded.io.netty.tryReflectionSetAccessible=true",
     "-Dzookeeper.forceSync=no",
     *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in (*OPENED, "jdk.internal.misc")),
 )
+# For short tests. A benchmark wants the optimising compiler.
+FRUGAL = ("-Xmx1200m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 Settings = dict[str, object]
 
 # The namespace is ours alone, so every port is free.
@@ -50,8 +52,8 @@ class Role:
 
 
 class Jvm:
-    def __init__(self, log: Path, *options: str) -> None:
-        if [name for _, name in socket.if_nameindex()] != ["lo"]:
+    def __init__(self, log: Path, *options: str, tuning: tuple[str, ...] = FRUGAL) -> None:
+        if not has_only_loopback():
             raise RuntimeError("Pinot listens on every interface. Use tools/dev conformance pinot.")
         self.log = log
         class_path = ("-cp", os.environ["CUVEE_PINOT"])
@@ -59,6 +61,7 @@ class Jvm:
             self.process = subprocess.Popen(
                 [
                     *JAVA,
+                    *tuning,
                     f"-Djava.io.tmpdir={log.parent}",
                     *options,
                     *class_path,

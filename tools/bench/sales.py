@@ -1,0 +1,46 @@
+"""A generated table of sales, with a member in each of three clusters."""
+
+import csv
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+CLUSTERS = ("east", "west", "apac")
+COLUMNS = {
+    "id": "LONG",
+    "day": "INT",
+    "region": "STRING",
+    "product": "STRING",
+    "quantity": "INT",
+    "revenue": "DOUBLE",
+}
+
+
+def rows(ids: range) -> Iterator[tuple[int, int, str, str, int, float]]:
+    chance = random.Random(ids.start)
+    for number in ids:
+        region, product = f"region-{chance.randrange(10)}", f"product-{chance.randrange(1000)}"
+        # Quarters add up exactly in any order, so that sums can be compared as they are.
+        revenue = chance.randrange(400_000) / 4
+        yield number, chance.randrange(365), region, product, chance.randint(1, 50), revenue
+
+
+def write_csv(file: Path, header: Iterable[str], records: Iterable[Sequence[object]]) -> Path:
+    with file.open("w", newline="") as output:
+        writer = csv.writer(output, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(records)
+    return file
+
+
+def federation(folder: Path, rows_each: int, servers: int = 1, **layout: int) -> dict[str, Any]:
+    """The scenario's keys. `layout` is more keys of each table."""
+    clusters = {}
+    for index, name in enumerate(CLUSTERS):
+        ids = range(index * rows_each, (index + 1) * rows_each)
+        file = write_csv(folder / f"sales_{name}.csv", COLUMNS, rows(ids))
+        table = {"columns": COLUMNS, "file": str(file), **layout}
+        clusters[name] = {"servers": servers, "tables": {f"sales_{name}": table}}
+    members = [f"sales_{name}" for name in CLUSTERS]
+    return {"clusters": clusters, "logical_tables": {"sales": members}}
