@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "broker/engine/request_notes.h"
 #include "broker/runtime/probe.h"
 
 namespace cuvee {
@@ -88,6 +89,7 @@ std::vector<Share> Scatter::divide(std::span<const Source> sources) {
 
 Task<Harvest> Scatter::gather(std::vector<Share> shares) {
   std::vector<std::optional<Harvest>> parts(shares.size());
+  const bool is_root = !shares.empty() && shares.front().asked_before.empty();
   Signal unheeded;
   bool is_abandoned = false;
   Scope readers(runtime_);
@@ -103,6 +105,9 @@ Task<Harvest> Scatter::gather(std::vector<Share> shares) {
   Harvest harvest;
   for (std::optional<Harvest>& part : parts) {
     harvest.add(*std::move(part));
+  }
+  if (is_root) {
+    note_counted(runtime_, harvest);
   }
   co_return harvest;
 }
@@ -184,10 +189,13 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   }
   InstanceRequest request = make_request(share);
   const std::int64_t segments_asked = std::ssize(request.segments);
+  const std::int64_t request_id = request.request_id;
+  note_asked(runtime_, settings_.query_id, *origin.server, request, !share.asked_before.empty());
   Result<std::string> bytes = co_await pool_.link(*origin.server)
                                   .ask(std::move(request), settings_.deadline, settings_.receipts);
   if (!bytes) {
     Lapse lapse = lapse_of(origin, bytes.error());
+    note_lapse(runtime_, request_id, lapse);
     // Silence was held against it at half time.
     if (lapse.is_ill_health() && lapse.kind != Lapse::Kind::silent) {
       suspect(*origin.server, bytes.error().message);
@@ -201,8 +209,11 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   Result<Attempt> decoded =
       co_await runtime_.offload(rows, settings_.deadline + decode_grace, std::move(decoder));
   if (!decoded) {
-    co_return lapse_of(origin, decoded.error());
+    Lapse lapse = lapse_of(origin, decoded.error());
+    note_lapse(runtime_, request_id, lapse);
+    co_return lapse;
   }
+  *decoded ? note_reply(runtime_, **decoded) : note_lapse(runtime_, request_id, decoded->error());
   if (*decoded) {
     pool_.link(*origin.server).health().note_answer();
   } else if (decoded->error().is_ill_health()) {

@@ -77,6 +77,12 @@ class Runtime {
   void log(LogLevel level, std::string_view text);
   /// See Journal::mark.
   void mark(std::string_view name, std::string_view detail = {});
+  /// See Journal::note. Nothing that the node does may depend on the answer.
+  [[nodiscard]] bool takes_notes() const { return !cut_off_ && setup_.journal.takes_notes(); }
+  /// Requires takes_notes().
+  void note(std::string_view name, std::string_view detail) {
+    setup_.journal.note(setup_.name, name, detail);
+  }
 
   // The rest is for whoever hosts the node.
 

@@ -40,6 +40,10 @@ void Trace::mark(std::string_view node, std::string_view name, std::string_view 
   }
 }
 
+void Trace::note(std::string_view node, std::string_view name, std::string_view detail) {
+  note_taker_({world_.now(), std::string(node), std::string(name), std::string(detail)});
+}
+
 void Trace::traffic(std::string_view node, std::string_view name, std::string_view peer,
                     std::uint64_t connection, std::string_view bytes) {
   digest_ += connection;

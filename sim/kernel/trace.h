@@ -27,6 +27,8 @@ class Trace final : public Journal {
 
   void log(std::string_view node, LogLevel level, std::string_view text) override;
   void mark(std::string_view node, std::string_view name, std::string_view detail) override;
+  [[nodiscard]] bool takes_notes() const override { return note_taker_ != nullptr; }
+  void note(std::string_view node, std::string_view name, std::string_view detail) override;
   void traffic(std::string_view node, std::string_view name, std::string_view peer,
                std::uint64_t connection, std::string_view bytes = {});
 
@@ -34,6 +36,10 @@ class Trace final : public Journal {
   void write_to(std::ostream& output) { output_ = &output; }
   /// Called for each log and mark, inside the node that made it. To act on that node, set an alarm.
   void subscribe(std::function<void(const TraceEvent&)> subscriber);
+  /// Notes go to this alone, and are no part of the trace. An empty one takes it off.
+  void give_notes_to(std::function<void(const TraceEvent&)> taker) {
+    note_taker_ = std::move(taker);
+  }
   /// Bounds memory where a run has no end: between `count` and twice as many are kept.
   void keep_latest(std::size_t count) { kept_max_ = count; }
 
@@ -47,6 +53,7 @@ class Trace final : public Journal {
   const World& world_;
   std::ostream* output_ = nullptr;
   std::vector<std::function<void(const TraceEvent&)>> subscribers_;
+  std::function<void(const TraceEvent&)> note_taker_;
   std::vector<TraceEvent> events_;
   std::size_t kept_max_ = SIZE_MAX;
   std::uint64_t digest_ = 0;

@@ -17,3 +17,19 @@ function(cuvee_room folder)
   target_include_directories(${target} PUBLIC "${door}")
   target_link_libraries(${target} PUBLIC ${ROOM_USES} PRIVATE ${ROOM_HIDES})
 endfunction()
+
+# cuvee_embed(sim/report page.css ...) makes each of the room's files a string literal, for
+#   constexpr std::string_view style =
+#   #include "embedded/page.css.inc"
+#   ;
+function(cuvee_embed folder)
+  string(REPLACE "/" "_" target "${folder}")
+  set(door "${PROJECT_BINARY_DIR}/include/${target}")
+  foreach(file IN LISTS ARGN)
+    set(source "${PROJECT_SOURCE_DIR}/${folder}/${file}")
+    cmake_path(GET file FILENAME name)
+    file(READ "${source}" text)
+    file(CONFIGURE OUTPUT "${door}/embedded/${name}.inc" CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+  endforeach()
+endfunction()
