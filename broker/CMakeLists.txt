@@ -21,7 +21,7 @@ cuvee_room(broker/plan USES broker_relational HIDES absl::strings)
 
 cuvee_room(broker/catalog USES broker_protocol HIDES absl::strings)
 
-cuvee_room(broker/routing USES broker_catalog HIDES absl::strings absl::time)
+cuvee_room(broker/routing USES broker_catalog broker_compute HIDES absl::strings absl::time)
 
 cuvee_room(broker/engine USES broker_plan broker_routing HIDES absl::strings)
 

@@ -10,6 +10,7 @@
 
 #include "broker/engine/multi_stage_rules.h"
 #include "broker/protocol/text.h"
+#include "broker/routing/pruning.h"
 #include "broker/sql/errors.h"
 
 namespace cuvee {
@@ -314,16 +315,16 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
                         .schema = table.schema.get(),
                         .time_boundary = routed.time_filter};
     CUVEE_ASSIGN(std::optional<LeafRequest> asked, LeafRequest::make(request, member));
+    std::int64_t& pruned = response_.statistics.segments_pruned_by_broker;
+    pruned += static_cast<std::int64_t>(routed.routes->segment_count);
     if (!asked) {
-      response_.statistics.segments_pruned_by_broker += std::ssize(routed.routes->unavailable);
-      for (const RouteUnit& unit : routed.routes->units) {
-        response_.statistics.segments_pruned_by_broker += std::ssize(unit.segments);
-      }
       continue;
     }
-    sources_.back().push_back(
-        {leaf, routed.routes, std::make_shared<LeafRequest>(*std::move(asked))});
-    if (routed.unavailable) {
+    const std::optional<Expression>& filter = asked->query().filter;
+    const TableRoutesPtr kept = filter ? prune(routed.routes, *filter) : routed.routes;
+    pruned -= static_cast<std::int64_t>(kept->segment_count);
+    sources_.back().push_back({leaf, kept, std::make_shared<LeafRequest>(*std::move(asked))});
+    if (routed.unavailable && !kept->unavailable.empty()) {
       left_out.push_back(*routed.unavailable);
     }
   }

@@ -275,4 +275,20 @@ std::string DateTimeFormat::from_milliseconds(std::int64_t milliseconds) const {
 
 bool DateTimeFormat::is_in_days() const { return unit_nanoseconds_ == nanoseconds_a_day; }
 
+bool DateTimeFormat::keeps_order() const {
+  if (kind_ != Kind::pattern) {
+    return size_ == 1;  // Pinot leaves the size out of a segment's times.
+  }
+  std::string letters;
+  const auto parts = split_pattern(pattern_);
+  for (const PatternPart& part : *parts) {
+    letters.append(part.letter == 0 ? 0 : part.width, part.letter);
+  }
+  // Local hours repeat and are skipped.
+  const bool is_utc = zone_.empty() || zone_ == "UTC";
+  return letters == "yyyy" || letters == "yyyyMM" || letters == "yyyyMMdd" ||
+         (is_utc && (letters == "yyyyMMddHH" || letters == "yyyyMMddHHmm" ||
+                     letters == "yyyyMMddHHmmss" || letters == "yyyyMMddHHmmssSSS"));
+}
+
 }  // namespace cuvee

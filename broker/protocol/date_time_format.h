@@ -35,6 +35,8 @@ class DateTimeFormat {
 
   /// Such a table's time boundary steps back a day, even if it is pushed hourly.
   [[nodiscard]] bool is_in_days() const;
+  /// Whether cells sort as the instants that Pinot records for them do.
+  [[nodiscard]] bool keeps_order() const;
 
  private:
   enum class Kind { epoch, timestamp, pattern };

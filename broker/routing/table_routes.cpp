@@ -7,6 +7,7 @@
 
 #include "broker/protocol/json_fields.h"
 #include "broker/protocol/text.h"
+#include "broker/routing/pruning.h"
 
 namespace cuvee {
 namespace {
@@ -61,6 +62,8 @@ class RouteBuilder {
       }
     }
     std::ranges::sort(routes_.unavailable);
+    routes_.segment_count = count_segments(routes_);
+    routes_.index = index_segments(routes_);
     return std::move(routes_);
   }
 
@@ -207,15 +210,24 @@ std::string_view to_string(RoutingPolicy policy) {
   return policy == RoutingPolicy::replica_group ? "replicaGroup" : "strictReplicaGroup";
 }
 
+std::size_t count_segments(const TableRoutes& routes) {
+  std::size_t count = routes.unavailable.size();
+  for (const RouteUnit& unit : routes.units) {
+    count += unit.segments.size();
+  }
+  return count;
+}
+
 TableRoutes make_routes(const ClusterSnapshot& cluster, TableSnapshotPtr table) {
   return RouteBuilder(cluster, std::move(table)).build();
 }
 
 TableRoutesPtr RouteCache::routes(const ClusterSnapshotPtr& cluster,
                                   const TableSnapshotPtr& table) {
-  if (!entries_.contains(table->name)) {
-    // Where tables come and go, each newcomer clears away those that are gone.
+  // Tables come and go. Clearing at each doubling costs little for each newcomer.
+  if (entries_.size() > 2 * size_after_clearing_) {
     std::erase_if(entries_, [&](const auto& entry) { return !cluster->tables.find(entry.first); });
+    size_after_clearing_ = entries_.size();
   }
   Entry& entry = entries_[table->name];
   if (entry.checked_against.lock() != cluster) {

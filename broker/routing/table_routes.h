@@ -27,6 +27,8 @@ struct RouteUnit {
   std::vector<std::string> optional_segments = {};
 };
 
+struct SegmentIndex;
+
 /// Where one physical table can be read. Each segment that queries should see is in one unit, or
 /// is unavailable.
 struct TableRoutes {
@@ -42,7 +44,15 @@ struct TableRoutes {
   std::size_t segments_with_rows = 0;
   /// Every server that was looked up, with what was found.
   NameMap<std::shared_ptr<const InstanceConfig>> instances;
+  /// See count_segments().
+  std::size_t segment_count = 0;
+  /// See pruning.h. It holds positions in `units` and `unavailable`: whoever changes those drops
+  /// it.
+  std::shared_ptr<const SegmentIndex> index;
 };
+
+/// Those in units, and those that are unavailable.
+[[nodiscard]] std::size_t count_segments(const TableRoutes& routes);
 
 using TableRoutesPtr = std::shared_ptr<const TableRoutes>;
 
@@ -62,6 +72,7 @@ class RouteCache {
   };
 
   NameMap<Entry> entries_;
+  std::size_t size_after_clearing_ = 0;
 };
 
 }  // namespace cuvee

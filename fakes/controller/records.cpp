@@ -38,7 +38,9 @@ Status read_time_range(const TableConfig& table, const Segment& segment,
   const Column& times = segment.rows.columns[*position];
   std::optional<std::size_t> first;
   std::optional<std::size_t> last;
+  bool has_nulls = false;
   for (std::size_t row = 0; row < times.size(); ++row) {
+    has_nulls = has_nulls || times.is_null(row);
     if (!times.is_null(row)) {
       first = first && compare_rows(times, *first, times, row) <= 0 ? first : row;
       last = last && compare_rows(times, *last, times, row) >= 0 ? last : row;
@@ -55,7 +57,10 @@ Status read_time_range(const TableConfig& table, const Segment& segment,
     return format.to_milliseconds(is_timestamp ? std::to_string(times.integer(row))
                                                : to_string(times.value(row)));
   };
-  CUVEE_ASSIGN(metadata.start_time_ms, milliseconds_at(*first));
+  // A null reads as the column's default, which may lie anywhere, so no broker must prune by it.
+  if (!has_nulls) {
+    CUVEE_ASSIGN(metadata.start_time_ms, milliseconds_at(*first));
+  }
   CUVEE_ASSIGN(metadata.end_time_ms, milliseconds_at(*last));
   return {};
 }
@@ -84,9 +89,10 @@ Status read_partitions(const TableConfig& table, const Segment& segment, PackedS
     packed.partition = partitions.begin()->first;
   }
   Json metadata;
-  metadata["columnPartitionMap"][partitioning->column] = {{"functionName", partitioning->function},
-                                                          {"numPartitions", partitioning->count},
-                                                          {"partitions", std::move(numbers)}};
+  metadata["columnPartitionMap"][partitioning->column] = {
+      {"functionName", partitioning->function_name},
+      {"numPartitions", partitioning->function.count()},
+      {"partitions", std::move(numbers)}};
   packed.metadata.partition_metadata = dump_json(metadata);
   return {};
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/compute/partition_function.h"
 #include "broker/protocol/column.h"
 #include "broker/protocol/schema.h"
 #include "broker/protocol/table_config.h"
@@ -15,8 +16,8 @@ namespace cuvee::fakes {
 /// A table's `segmentPartitionConfig`.
 struct Partitioning {
   std::string column;
-  std::string function;  ///< As written: Modulo, Murmur, Murmur2 or HashCode, in any case.
-  std::int64_t count = 1;
+  std::string function_name;  ///< As written.
+  PartitionFunction function;
 
   /// Nothing if the table has none. Fails for several columns, or another function.
   [[nodiscard]] static Result<std::optional<Partitioning>> of(const TableConfig& config);

@@ -140,9 +140,16 @@ class FederationMaker {
     const int rows = dice_.percent(5) ? 0 : dice_.between(1, rows_max_);
     table.rows = draw_rows(pools, rows, dice_);
     table.segments = std::clamp(dice_.between(1, 4), 1, std::max(rows, 1));
-    if (keeps_nulls_) {
+    if (keeps_nulls_ || partition_count_ > 0) {
       table.table_config = TableConfig::minimal_json(name, table.replicas, table.time_column);
-      table.table_config["tableIndexConfig"]["nullHandlingEnabled"] = true;
+      table.table_config["routing"]["segmentPrunerTypes"] = {"time"};
+      table.table_config["tableIndexConfig"]["nullHandlingEnabled"] = keeps_nulls_;
+    }
+    if (partition_count_ > 0) {
+      table.table_config["tableIndexConfig"]["segmentPartitionConfig"]["columnPartitionMap"]
+                        [partition_column_] = {
+          {"functionName", dice_.one_of({"Murmur", "HashCode"})},
+          {"numPartitions", partition_count_}};
     }
     add_to_stage(stage_, cluster.name, table, std::move(pools));
     cluster.tables.push_back(std::move(table));
@@ -179,6 +186,8 @@ class FederationMaker {
   bool has_narrow_member_ = dice_.percent(8);
   bool keeps_nulls_ = dice_.percent(35);
   int rows_max_ = dice_.one_of({4, 8, 8, 25});
+  int partition_count_ = dice_.one_of({0, 0, 0, 3, 16});
+  std::string partition_column_ = dice_.one_of({"region", "amount"});
 };
 
 bool makes_a_table(const Step& step) {

@@ -46,11 +46,14 @@ std::vector<std::string> remotes_of(const Scenario& scenario, const ClusterSpec&
 }
 
 Result<TableConfig> config_of(const TableSpec& table) {
-  CUVEE_ASSIGN(TableConfig config,
-               TableConfig::from_json(
-                   table.table_config.is_null()
-                       ? TableConfig::minimal_json(table.name, table.replicas, table.time_column)
-                       : table.table_config));
+  Json json = table.table_config;
+  if (json.is_null()) {
+    json = TableConfig::minimal_json(table.name, table.replicas, table.time_column);
+    if (!table.time_column.empty()) {
+      json["routing"]["segmentPrunerTypes"] = {"time"};
+    }
+  }
+  CUVEE_ASSIGN(TableConfig config, TableConfig::from_json(std::move(json)));
   if (table.ingested) {
     fakes::mark_ingested(config);
   }

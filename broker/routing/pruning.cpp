@@ -1,0 +1,225 @@
+#include "broker/routing/pruning.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "broker/protocol/json_fields.h"
+#include "broker/protocol/text.h"
+#include "broker/routing/possible_values.h"
+#include "broker/runtime/probe.h"
+
+namespace cuvee {
+
+struct SegmentIndex {
+  /// A column of the table's schema, and how some segments are partitioned by it.
+  using Scheme = std::pair<const Field*, PartitionFunction>;
+  struct Partitions {
+    std::size_t scheme = 0;
+    std::vector<std::int64_t> numbers;
+  };
+  struct Entry {
+    NumberRange times;
+    const std::vector<Partitions>* partitions = nullptr;
+    /// A position in TableRoutes::units and one in that unit; or else one in `unavailable`.
+    std::optional<std::uint32_t> unit;
+    std::uint32_t position = 0;
+    /// The latest end among this entry and all before it.
+    std::int64_t reach = 0;
+  };
+
+  const Field* time_field = nullptr;
+  DateTimeFormat time_format;
+  std::vector<Scheme> schemes;
+  /// By the metadata's text, which many segments share.
+  NameMap<std::vector<Partitions>> partitions;
+  std::vector<Entry> timed;  ///< By their first time.
+  std::vector<Entry> untimed;
+};
+
+namespace {
+
+bool asks_for_time_pruning(const TableConfig& config) {
+  return std::ranges::any_of(JsonFields(config.json).texts("routing.segmentPrunerTypes"),
+                             [](const auto& type) { return equals_ignoring_case(type, "time"); });
+}
+
+class IndexBuilder {
+ public:
+  explicit IndexBuilder(const TableSnapshot& table) : table_(table) {
+    const Field* field = table.schema->find(table.config->time_column);
+    if (field == nullptr || !asks_for_time_pruning(*table.config)) {
+      return;
+    }
+    const Result<DateTimeFormat> format =
+        DateTimeFormat::parse(field->type == Type::timestamp ? "TIMESTAMP" : field->format);
+    if (format && format->keeps_order() &&
+        (storage_of(field->type) == Storage::integer ||
+         (field->type == Type::string && format->is_pattern()))) {
+      index_->time_field = field;
+      index_->time_format = *format;
+    }
+  }
+
+  void add(const std::string& segment, std::optional<std::uint32_t> unit, std::size_t position) {
+    SegmentIndex::Entry entry{.unit = unit, .position = static_cast<std::uint32_t>(position)};
+    const auto found = table_.segments.find(segment);
+    // What a consuming segment will hold is only a hope.
+    if (found == table_.segments.end() || found->second->realtime_status == "IN_PROGRESS") {
+      index_->untimed.push_back(entry);
+      return;
+    }
+    const SegmentMetadata& metadata = *found->second;
+    entry.partitions = &partitions_in(metadata.partition_metadata);
+    if (index_->time_field != nullptr && metadata.start_time_ms && metadata.end_time_ms) {
+      entry.times = {*metadata.start_time_ms, *metadata.end_time_ms};
+      index_->timed.push_back(entry);
+    } else {
+      index_->untimed.push_back(entry);
+    }
+  }
+
+  std::shared_ptr<const SegmentIndex> finish() && {
+    std::ranges::sort(index_->timed, {}, [](const auto& entry) { return entry.times.first; });
+    std::int64_t reach = INT64_MIN;
+    for (SegmentIndex::Entry& entry : index_->timed) {
+      entry.reach = reach = std::max(reach, entry.times.last);
+    }
+    return index_->timed.empty() && index_->schemes.empty() ? nullptr : std::move(index_);
+  }
+
+ private:
+  const std::vector<SegmentIndex::Partitions>& partitions_in(const std::string& text) {
+    const auto [known, is_new] = index_->partitions.try_emplace(text);
+    if (is_new && !text.empty()) {
+      if (const Result<Json> json = parse_json(text)) {
+        for (const auto& [column, held] : JsonFields(*json).at("columnPartitionMap").items()) {
+          add_partitions(table_.schema->find(column), held, known->second);
+        }
+      }
+    }
+    return known->second;
+  }
+
+  void add_partitions(const Field* field, const Json& held,
+                      std::vector<SegmentIndex::Partitions>& all) {
+    const std::optional<PartitionFunction> function = PartitionFunction::from_json(held);
+    const Json& numbers = JsonFields(held).at("partitions");
+    // Values of the other types can be equal and yet be written, and so hashed, differently.
+    if (field == nullptr || !function || !numbers.is_array() ||
+        !std::ranges::all_of(numbers, &Json::is_number_integer) ||
+        (field->type != Type::int32 && field->type != Type::int64 && field->type != Type::string)) {
+      return;
+    }
+    const SegmentIndex::Scheme scheme{field, *function};
+    auto& schemes = index_->schemes;
+    const std::size_t position = std::ranges::find(schemes, scheme) - schemes.begin();
+    if (position == schemes.size()) {
+      schemes.push_back(scheme);
+    }
+    all.push_back({position, numbers.get<std::vector<std::int64_t>>()});
+  }
+
+  const TableSnapshot& table_;
+  std::shared_ptr<SegmentIndex> index_ = std::make_shared<SegmentIndex>();
+};
+
+using Entries = std::vector<const SegmentIndex::Entry*>;
+
+/// In the order of the routes. Nothing if the filter is on no indexed column.
+std::optional<Entries> find_candidates(const SegmentIndex& index, const Expression& filter) {
+  const std::optional<NumberRanges> times =
+      index.timed.empty() ? std::nullopt
+                          : possible_times(filter, *index.time_field, index.time_format);
+  std::vector<std::optional<NumberRanges>> partitions;
+  for (const auto& [field, function] : index.schemes) {
+    partitions.push_back(possible_partitions(filter, *field, function));
+  }
+  if (!times && std::ranges::none_of(partitions, [](const auto& own) { return own.has_value(); })) {
+    return std::nullopt;
+  }
+  const auto may_hold = [&](const SegmentIndex::Partitions& held) {
+    const std::optional<NumberRanges>& wanted = partitions[held.scheme];
+    return !wanted || std::ranges::any_of(held.numbers, [&](std::int64_t number) {
+      return overlaps(*wanted, {number, number});
+    });
+  };
+  Entries found;
+  const auto consider = [&](const SegmentIndex::Entry& entry) {
+    if ((!times || overlaps(*times, entry.times)) &&
+        (entry.partitions == nullptr || std::ranges::all_of(*entry.partitions, may_hold))) {
+      found.push_back(&entry);
+    }
+  };
+  std::ranges::for_each(index.untimed, consider);
+  const NumberRange span = times && !times->empty()
+                               ? NumberRange{times->front().first, times->back().last}
+                               : NumberRange();
+  for (auto entry =
+           std::ranges::lower_bound(index.timed, span.first, {}, &SegmentIndex::Entry::reach);
+       entry != index.timed.end() && entry->times.first <= span.last; ++entry) {
+    consider(*entry);
+  }
+  std::ranges::sort(found, {},
+                    [](const auto* entry) { return std::pair(entry->unit, entry->position); });
+  return found;
+}
+
+}  // namespace
+
+std::shared_ptr<const SegmentIndex> index_segments(const TableRoutes& routes) {
+  const TableSnapshot& table = *routes.table;
+  if (!table.config || !table.schema) {
+    return nullptr;
+  }
+  IndexBuilder builder(table);
+  for (std::uint32_t unit = 0; unit < routes.units.size(); ++unit) {
+    const RouteUnit& own = routes.units[unit];
+    for (std::size_t position = 0; position < own.segments.size(); ++position) {
+      builder.add(own.segments[position], unit, position);
+    }
+    for (const std::string& segment : own.optional_segments) {
+      builder.add(segment, unit, 0);
+    }
+  }
+  for (std::size_t position = 0; position < routes.unavailable.size(); ++position) {
+    builder.add(routes.unavailable[position], std::nullopt, position);
+  }
+  return std::move(builder).finish();
+}
+
+TableRoutesPtr prune(const TableRoutesPtr& routes, const Expression& filter) {
+  const std::optional<Entries> candidates =
+      routes->index ? find_candidates(*routes->index, filter) : std::nullopt;
+  if (!candidates) {
+    return routes;
+  }
+  auto kept = std::make_shared<TableRoutes>(
+      TableRoutes{.table = routes->table, .policy = routes->policy, .servers = routes->servers});
+  const bool is_upsert = routes->table->config->is_upsert;
+  std::optional<std::uint32_t> last_unit;
+  for (const SegmentIndex::Entry* entry : *candidates) {
+    if (!entry->unit) {
+      kept->unavailable.push_back(routes->unavailable[entry->position]);
+      continue;
+    }
+    const RouteUnit& unit = routes->units[*entry->unit];
+    if (std::exchange(last_unit, entry->unit) != entry->unit) {
+      kept->units.push_back(is_upsert ? unit : RouteUnit{.servers = unit.servers});
+    }
+    if (!is_upsert) {
+      kept->units.back().segments.push_back(unit.segments[entry->position]);
+    }
+  }
+  // A segment that cannot match may still replace rows of one that can.
+  if (is_upsert && !kept->units.empty()) {
+    kept->unavailable = routes->unavailable;
+  }
+  kept->segment_count = count_segments(*kept);
+  if (kept->segment_count < routes->segment_count) {
+    CUVEE_PROBE("route.segments_pruned");
+  }
+  return kept;
+}
+
+}  // namespace cuvee
