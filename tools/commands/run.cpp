@@ -4,18 +4,17 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <thread>
 
+#include "broker/protocol/draft_file.h"
 #include "sim/report/junit.h"
 #include "tools/commands/run_live.h"
 
 namespace cuvee::tools {
 namespace {
 
-/// It is opened before anything runs, so that a bad path costs no time. With no path it stays shut.
-Status open_output(std::ofstream& output, const std::string& path,
-                   const std::vector<std::string>& inputs) {
+/// Asked before anything runs, so that a bad path costs no time. No path is no output.
+Status check_output(const std::string& path, const std::vector<std::string>& inputs) {
   if (path.empty()) {
     return {};
   }
@@ -26,8 +25,11 @@ Status open_output(std::ofstream& output, const std::string& path,
   if (path.ends_with(".yaml") || path.ends_with(".yml") || std::ranges::any_of(inputs, is_input)) {
     return invalid(fmt::format("'{}' looks like a scenario, and will not be written over", path));
   }
-  output.open(path, std::ios::binary);
-  return output ? Status() : invalid(fmt::format("cannot write '{}'", path));
+  // A pipe's reader would take a trial for the whole.
+  if (std::error_code missing; !std::filesystem::is_fifo(path, missing)) {
+    CUVEE_TRY(DraftFile::open(path));
+  }
+  return {};
 }
 
 void run_on_threads(unsigned threads, const std::function<void()>& work) {
@@ -52,28 +54,31 @@ int run_command(const RunArguments& arguments, const Console& console) {
   if (!files) {
     return console.refuse(files.error().message);
   }
-  std::ofstream trace;
-  std::ofstream junit;
-  const std::pair<std::ofstream&, const std::string&> outputs[] = {{trace, arguments.trace},
-                                                                   {junit, arguments.junit}};
-  for (const auto& [output, path] : outputs) {
-    if (const Status opened = open_output(output, path, *files); !opened) {
-      return console.refuse(opened.error().message);
+  for (const std::string& path : {arguments.trace, arguments.junit}) {
+    if (const Status checked = check_output(path, *files); !checked) {
+      return console.refuse(checked.error().message);
     }
   }
+  const Result<std::unique_ptr<DraftFile>> trace_file =
+      arguments.trace.empty() ? nullptr : DraftFile::open(arguments.trace);
+  if (!trace_file) {
+    return console.refuse(trace_file.error().message);
+  }
+  std::ostream* const trace = *trace_file ? &(*trace_file)->stream() : nullptr;
 
   const sim::TextStyle style{console.colour,
                              console.program + (arguments.live ? " run --live" : " run")};
   sim::SuiteOptions options{.first_seed = arguments.seed, .seeds = arguments.seeds};
-  if (!trace.is_open()) {
+  if (trace == nullptr) {
     options.on_each_thread = std::bind_front(
         run_on_threads, arguments.live ? live_runs_at_once : std::thread::hardware_concurrency());
   }
   options.run = [&](const sim::Scenario& scenario, std::uint64_t seed) {
-    if (trace.is_open() && (files->size() > 1 || arguments.seeds > 1)) {
-      trace << dump_json({{"event", "run.begin"}, {"file", scenario.file}, {"seed", seed}}) << '\n';
+    if (trace != nullptr && (files->size() > 1 || arguments.seeds > 1)) {
+      *trace << dump_json({{"event", "run.begin"}, {"file", scenario.file}, {"seed", seed}})
+             << '\n';
     }
-    const sim::RunOptions run{seed, trace.is_open() ? &trace : nullptr};
+    const sim::RunOptions run{seed, trace};
     return arguments.live ? run_live(scenario, run) : sim::run_scenario(scenario, run);
   };
   int status = exit_passed;
@@ -84,13 +89,14 @@ int run_command(const RunArguments& arguments, const Console& console) {
   const std::vector<sim::FileResult> results = sim::run_suite(*files, options);
   console.out << sim::show_totals(results, style);
 
-  if (junit.is_open()) {
-    junit << sim::to_junit(results, style);
+  const auto heed = [&](const Status& written) {
+    status = written ? status : console.refuse(written.error().message);
+  };
+  if (trace != nullptr) {
+    heed((*trace_file)->publish());
   }
-  for (const auto& [output, path] : outputs) {
-    if (output.is_open() && !output.flush()) {
-      status = console.refuse(fmt::format("could not write all of '{}'", path));
-    }
+  if (!arguments.junit.empty()) {
+    heed(write_whole_file(arguments.junit, sim::to_junit(results, style)));
   }
   return status;
 }

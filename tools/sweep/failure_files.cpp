@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
+
+#include "broker/protocol/draft_file.h"
 
 namespace cuvee::sweep {
 
@@ -19,18 +20,9 @@ Result<std::string> FailureFiles::save(const Failure& failure) {
   std::string summary = failure.defect.summary;
   std::ranges::replace_if(summary, [](unsigned char byte) { return byte < ' '; }, ' ');
 
-  const std::filesystem::path draft = path.string() + ".part";
-  std::ofstream output(draft, std::ios::binary);
-  output << fmt::format("# {}: {}\n# Found by cuvee explore, on seed {}.\n{}", failure.defect.kind,
-                        summary, failure.seed, failure.scenario);
-  output.close();
-  if (output) {
-    std::filesystem::rename(draft, path, error);
-  }
-  if (!output || error) {
-    std::filesystem::remove(draft, error);
-    return invalid(fmt::format("cannot write '{}'", path.string()));
-  }
+  CUVEE_TRY(write_whole_file(
+      path, fmt::format("# {}: {}\n# Found by cuvee explore, on seed {}.\n{}", failure.defect.kind,
+                        summary, failure.seed, failure.scenario)));
   return path.string();
 }
 
