@@ -17,6 +17,50 @@ Bytef* as_zlib_bytes(std::string_view bytes) {
   return reinterpret_cast<Bytef*>(const_cast<char*>(bytes.begin()));
 }
 
+/// Past this, data is measured before it is kept, so that refusing it takes no memory.
+constexpr std::size_t unmeasured_size_max = 16 << 20;
+
+/// Gives the size of the whole. `plain` gets all of it if that is no more than `kept_max`.
+Result<std::size_t> inflate_members(std::string_view bytes, std::size_t size_max,
+                                    std::string& plain, std::size_t kept_max) {
+  const Error too_large{Failure::too_large,
+                        fmt::format("gzip data unpacks to more than {} MB", size_max >> 20)};
+  if (bytes.size() > std::numeric_limits<uInt>::max()) {
+    return too_large;
+  }
+  z_stream stream{};
+  const int opened = inflateInit2(&stream, gzip_window_bits);
+  CUVEE_ASSERT(opened == Z_OK, "zlib takes its own defaults");
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+  stream.next_in = as_zlib_bytes(bytes);
+  stream.avail_in = static_cast<uInt>(bytes.size());
+
+  std::size_t size = 0;
+  std::string piece(std::size_t{1} << 16, '\0');
+  while (true) {
+    stream.next_out = as_zlib_bytes(piece);
+    stream.avail_out = static_cast<uInt>(piece.size());
+    const int outcome = inflate(&stream, Z_NO_FLUSH);
+    if (outcome != Z_OK && outcome != Z_STREAM_END) {
+      return invalid(fmt::format("gzip data is damaged: {}",
+                                 stream.msg != nullptr ? stream.msg : "it ends early"));
+    }
+    size += piece.size() - stream.avail_out;
+    if (size > size_max) {
+      return too_large;
+    }
+    if (size <= kept_max) {
+      plain.append(piece, 0, piece.size() - stream.avail_out);
+    }
+    if (outcome == Z_STREAM_END) {
+      if (stream.avail_in == 0) {
+        return size;
+      }
+      inflateReset(&stream);  // Files that were joined with cat are one member each.
+    }
+  }
+}
+
 }  // namespace
 
 bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
@@ -39,39 +83,15 @@ std::string gzip(std::string_view bytes) {
 }
 
 Result<std::string> gunzip(std::string_view bytes, std::size_t size_max) {
-  const Error too_large{Failure::too_large,
-                        fmt::format("gzip data unpacks to more than {} bytes", size_max)};
-  if (bytes.size() > std::numeric_limits<uInt>::max()) {
-    return too_large;
-  }
-  z_stream stream{};
-  const int opened = inflateInit2(&stream, gzip_window_bits);
-  CUVEE_ASSERT(opened == Z_OK, "zlib takes its own defaults");
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
-  stream.next_in = as_zlib_bytes(bytes);
-  stream.avail_in = static_cast<uInt>(bytes.size());
-
   std::string plain;
-  std::string piece(std::size_t{1} << 16, '\0');
-  while (true) {
-    stream.next_out = as_zlib_bytes(piece);
-    stream.avail_out = static_cast<uInt>(piece.size());
-    const int outcome = inflate(&stream, Z_NO_FLUSH);
-    if (outcome != Z_OK && outcome != Z_STREAM_END) {
-      return invalid(fmt::format("gzip data is damaged: {}",
-                                 stream.msg != nullptr ? stream.msg : "it ends early"));
-    }
-    plain.append(piece, 0, piece.size() - stream.avail_out);
-    if (plain.size() > size_max) {
-      return too_large;
-    }
-    if (outcome == Z_STREAM_END) {
-      if (stream.avail_in == 0) {
-        return plain;
-      }
-      inflateReset(&stream);  // Files that were joined with cat are one member each.
-    }
+  CUVEE_ASSIGN(const std::size_t size,
+               inflate_members(bytes, size_max, plain, unmeasured_size_max));
+  if (size > unmeasured_size_max) {
+    plain.clear();
+    plain.reserve(size);
+    CUVEE_TRY(inflate_members(bytes, size, plain, size));
   }
+  return plain;
 }
 
 }  // namespace cuvee

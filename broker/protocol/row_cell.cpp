@@ -15,112 +15,6 @@ namespace {
 
 constexpr int pinot_string_length_max = 512;
 
-/// Reads the cells of one field.
-class FieldReader {
- public:
-  FieldReader(const Field& field, const CellHabits& habits, const RowOptions& options)
-      : field_(field), element_(element_type(field.type)), habits_(habits), options_(options) {}
-
-  Result<Value> from_text(std::string_view text) {
-    if (!is_array(field_.type)) {
-      return scalar(text);
-    }
-    if (text.starts_with('[') && check_json(text)) {
-      return from_json(trim(text));
-    }
-    for (const std::string& part : split(text, options_.element_delimiter)) {
-      CUVEE_TRY(keep(scalar(options_.as_pinot_ingests ? std::string_view(part) : trim(part))));
-    }
-    return kept();
-  }
-
-  Result<Value> from_json(std::string_view json) {
-    if (json.starts_with('[') && element_ != Type::json) {
-      for (std::string_view rest = json_inside(json); !trim(rest).empty();) {
-        CUVEE_TRY(keep(json_scalar(take_json_value(rest))));
-      }
-    } else if (json.starts_with('"') && !options_.as_pinot_ingests) {
-      return from_text(json_string_text(json));
-    } else {
-      CUVEE_TRY(keep(json_scalar(json)));
-    }
-    return kept();
-  }
-
-  [[nodiscard]] Result<Value> judge(Result<Value> value) const {
-    if (value) {
-      return value;
-    }
-    if (options_.bad_cells_are_null) {
-      return Value::null(field_.type);
-    }
-    return invalid(fmt::format("column '{}' ({}): {}", field_.name, to_string(field_.type),
-                               value.error().message));
-  }
-
- private:
-  [[nodiscard]] Result<Value> json_scalar(std::string_view json) const {
-    if (json == "null") {
-      return Value::null(element_);
-    }
-    if (json.starts_with('"')) {
-      return scalar(json_string_text(json));
-    }
-    if (json.starts_with('{') || json.starts_with('[')) {
-      return scalar(minify_json(json));
-    }
-    // JSON's own numbers leave no doubt about their point.
-    return read_spelled_value(element_, json, {.decimal_point = true});
-  }
-
-  [[nodiscard]] Result<Value> scalar(std::string_view text) const {
-    if (element_ == Type::string) {
-      text = utf8_prefix(text.substr(0, text.find('\0')),
-                         field_.max_length.value_or(pinot_string_length_max));
-    }
-    return means_null(trim(text)) ? Value::null(element_)
-                                  : read_spelled_value(element_, text, habits_);
-  }
-
-  [[nodiscard]] bool means_null(std::string_view text) const {
-    if (element_ == Type::string || options_.as_pinot_ingests) {
-      return false;
-    }
-    return (text.empty() && element_ != Type::bytes) || text == "\\N" || text == "NA" ||
-           equals_ignoring_case(text, "N/A") ||
-           (element_ != Type::json && equals_ignoring_case(text, "null"));
-  }
-
-  Status keep(Result<Value> element) {
-    if (!element) {
-      return element.error();
-    }
-    if (!element->is_null()) {
-      elements_.push_back(std::move(*element));
-    }
-    return {};
-  }
-
-  Result<Value> kept() {
-    if (elements_.empty()) {
-      return Value::null(field_.type);
-    }
-    if (is_array(field_.type)) {
-      return Value::array(field_.type, std::move(elements_));
-    }
-    if (elements_.size() > 1) {
-      return invalid(fmt::format("it takes one value, not a list of {}", elements_.size()));
-    }
-    return std::move(elements_.front());
-  }
-
-  const Field& field_;
-  Type element_;
-  const CellHabits& habits_;
-  const RowOptions& options_;
-  std::vector<Value> elements_;
-};
-
 std::string folded_name(std::string_view name) {
   std::string folded = to_lower(name);
   std::erase_if(folded, [](char letter) {
@@ -131,16 +25,147 @@ std::string folded_name(std::string_view name) {
 
 }  // namespace
 
-Result<Value> read_text_cell(const Field& field, std::string_view text, const CellHabits& habits,
-                             const RowOptions& options) {
-  FieldReader reader(field, habits, options);
-  return reader.judge(reader.from_text(text));
+ColumnReader::ColumnReader(const Field& field, const RowOptions& options)
+    : field_(field), element_(element_type(field.type)), options_(options) {
+  if (field.name == options.time_column) {
+    if (auto format = DateTimeFormat::parse(field.format); format && format->is_pattern()) {
+      pattern_ = *std::move(format);
+    }
+  }
 }
 
-Result<Value> read_json_cell(const Field& field, std::string_view json, const RowOptions& options) {
-  const CellHabits none;
-  FieldReader reader(field, none, options);
-  return reader.judge(reader.from_json(json));
+void ColumnReader::learn(std::string_view text) {
+  habits_.learn(pattern_ ? Type::timestamp : field_.type, text);
+}
+
+void ColumnReader::learn_json(std::string_view json) {
+  if (json.starts_with('"') && (pattern_ || element_ == Type::timestamp || is_numeric(element_))) {
+    learn(json_string_text(json));
+  }
+}
+
+Result<Value> ColumnReader::read_text(std::string_view text) const {
+  return judge(from_text(text));
+}
+
+Result<Value> ColumnReader::read_json(std::string_view json) const {
+  return judge(from_json(json));
+}
+
+Result<Value> ColumnReader::from_text(std::string_view text) const {
+  if (!is_array(field_.type)) {
+    return scalar(text);
+  }
+  if (text.starts_with('[') && check_json(text)) {
+    return from_json(trim(text));
+  }
+  std::vector<Value> elements;
+  for (const std::string& part : split(text, options_.element_delimiter)) {
+    CUVEE_ASSIGN(elements.emplace_back(),
+                 scalar(options_.as_pinot_ingests ? std::string_view(part) : trim(part)));
+  }
+  return gather(std::move(elements));
+}
+
+Result<Value> ColumnReader::from_json(std::string_view json) const {
+  if (json.starts_with('"') && !options_.as_pinot_ingests) {
+    return from_text(json_string_text(json));
+  }
+  std::vector<Value> elements;
+  if (json.starts_with('[') && element_ != Type::json) {
+    for (std::string_view rest = json_inside(json); !trim(rest).empty();) {
+      CUVEE_ASSIGN(elements.emplace_back(), json_scalar(take_json_value(rest)));
+    }
+  } else {
+    CUVEE_ASSIGN(elements.emplace_back(), json_scalar(json));
+  }
+  return gather(std::move(elements));
+}
+
+Result<Value> ColumnReader::json_scalar(std::string_view json) const {
+  if (json == "null") {
+    return Value::null(element_);
+  }
+  if (json.starts_with('"')) {
+    return scalar(json_string_text(json));
+  }
+  if (json.starts_with('{') || json.starts_with('[')) {
+    return scalar(minify_json(json));
+  }
+  // JSON's own numbers leave no doubt about their point.
+  return pattern_ ? scalar(json) : read_spelled_value(element_, json, {.decimal_point = true});
+}
+
+Result<Value> ColumnReader::scalar(std::string_view text) const {
+  if (element_ == Type::string) {
+    text = utf8_prefix(text.substr(0, text.find('\0')),
+                       field_.max_length.value_or(pinot_string_length_max));
+  }
+  if (means_null(trim(text))) {
+    return Value::null(element_);
+  }
+  return pattern_ && !pattern_->to_milliseconds(text) ? respelled_time(text)
+                                                      : read_spelled_value(element_, text, habits_);
+}
+
+/// A spreadsheet saves 2024-01-31 in the spelling of its country.
+Result<Value> ColumnReader::respelled_time(std::string_view text) const {
+  if (Result<Value> number = read_spelled_value(Type::int64, text, habits_)) {
+    // It would pass for milliseconds.
+    const auto time = pattern_->to_milliseconds(to_string(*number));
+    return time ? parse_value(element_, to_string(*number)) : time.error();
+  }
+  CUVEE_ASSIGN(const Value time, read_spelled_value(Type::timestamp, text, habits_));
+  const std::string respelled = pattern_->from_milliseconds(time.as_integer());
+  const Result<std::int64_t> kept = pattern_->to_milliseconds(respelled);
+  // Neither a time of day may be lost, nor a zone guessed.
+  if (!kept || *kept != time.as_integer() || !pattern_->zone().empty()) {
+    return pattern_->to_milliseconds(text).error();
+  }
+  return parse_value(element_, respelled);
+}
+
+bool ColumnReader::means_null(std::string_view text) const {
+  if (element_ == Type::string || options_.as_pinot_ingests) {
+    return false;
+  }
+  return (text.empty() && element_ != Type::bytes) || text == "\\N" || text == "NA" ||
+         equals_ignoring_case(text, "N/A") ||
+         (element_ != Type::json && equals_ignoring_case(text, "null"));
+}
+
+Result<Value> ColumnReader::gather(std::vector<Value> elements) const {
+  std::erase_if(elements, [](const Value& element) { return element.is_null(); });
+  if (elements.empty()) {
+    return Value::null(field_.type);
+  }
+  if (is_array(field_.type)) {
+    return Value::array(field_.type, std::move(elements));
+  }
+  if (elements.size() > 1) {
+    return invalid(fmt::format("it takes one value, not a list of {}", elements.size()));
+  }
+  return std::move(elements.front());
+}
+
+Result<Value> ColumnReader::judge(Result<Value> value) const {
+  if (value) {
+    return value;
+  }
+  if (options_.bad_cells_are_null) {
+    return Value::null(field_.type);
+  }
+  return invalid(fmt::format("column '{}' ({}): {}", field_.name, to_string(field_.type),
+                             value.error().message));
+}
+
+std::vector<ColumnReader> column_readers(const Schema& schema, const RowOptions& options) {
+  std::vector<ColumnReader> readers;
+  readers.reserve(schema.fields.size());
+  for (const Field& field : schema.fields) {
+    readers.emplace_back(field, options);
+  }
+  return readers;
 }
 
 std::optional<std::size_t> match_field(const Schema& schema, std::string_view name) {

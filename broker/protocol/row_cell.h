@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
+#include <vector>
 
+#include "broker/protocol/date_time_format.h"
 #include "broker/protocol/row_file.h"
 
 // One cell of a row file, as people and their programs spell it.
@@ -24,12 +27,40 @@ struct CellHabits {
 [[nodiscard]] Result<Value> read_spelled_value(Type type, std::string_view text,
                                                const CellHabits& habits);
 
-/// Text of any type, an array's too. The error names the column.
-[[nodiscard]] Result<Value> read_text_cell(const Field& field, std::string_view text,
-                                           const CellHabits& habits, const RowOptions& options);
-/// Likewise for valid JSON text.
-[[nodiscard]] Result<Value> read_json_cell(const Field& field, std::string_view json,
-                                           const RowOptions& options);
+/// Reads the cells of one field, once it has learnt from all of them. Errors name the column.
+/// The field and the options must outlive it.
+class ColumnReader {
+ public:
+  ColumnReader(const Field& field, const RowOptions& options);
+
+  void learn(std::string_view text);
+  /// Text of any type, an array's too.
+  [[nodiscard]] Result<Value> read_text(std::string_view text) const;
+  /// Both take valid JSON text.
+  void learn_json(std::string_view json);
+  [[nodiscard]] Result<Value> read_json(std::string_view json) const;
+
+ private:
+  [[nodiscard]] Result<Value> from_text(std::string_view text) const;
+  [[nodiscard]] Result<Value> from_json(std::string_view json) const;
+  [[nodiscard]] Result<Value> json_scalar(std::string_view json) const;
+  [[nodiscard]] Result<Value> scalar(std::string_view text) const;
+  [[nodiscard]] Result<Value> respelled_time(std::string_view text) const;
+  [[nodiscard]] bool means_null(std::string_view text) const;
+  [[nodiscard]] Result<Value> gather(std::vector<Value> elements) const;
+  [[nodiscard]] Result<Value> judge(Result<Value> value) const;
+
+  const Field& field_;
+  Type element_;
+  const RowOptions& options_;
+  /// Only for a time column whose format is a pattern, such as yyyy-MM-dd.
+  std::optional<DateTimeFormat> pattern_;
+  CellHabits habits_;
+};
+
+/// One for each field.
+[[nodiscard]] std::vector<ColumnReader> column_readers(const Schema& schema,
+                                                       const RowOptions& options);
 
 /// The position of the field that a header or key means: by its exact name, or else regardless of
 /// case, spaces, hyphens and underscores, if that fits only one.

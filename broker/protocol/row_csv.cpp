@@ -149,8 +149,10 @@ Result<std::vector<std::optional<std::size_t>>> place_csv_fields(const CsvHeader
                                                                  const RowOptions& options) {
   const std::size_t line = std::max<std::size_t>(header.line, 1);
   if (header.matches == 0) {
-    return invalid(
-        fmt::format("line 1: no header names any of the columns {}", list_field_names(schema)));
+    return invalid(fmt::format(
+        "line 1: no header names any of the columns {}; a CSV file needs one, and JSON begins with "
+        "'[' or '{{'",
+        list_field_names(schema)));
   }
   std::vector<std::optional<std::size_t>> places(schema.fields.size());
   for (std::size_t place = 0; place < header.names.slot_count(); ++place) {
@@ -195,6 +197,39 @@ Status check_csv_width(const CsvRecords& records, std::size_t row, const Column&
                                     records.lines[row], width, names.slot_count()));
 }
 
+/// Files that were joined with cat have a header each.
+bool repeats_csv_header(const CsvRecords& records, std::size_t row, const Column& names) {
+  std::size_t place = 0;
+  while (place < names.slot_count() && csv_cell(records, row, place) == names.text(place)) {
+    ++place;
+  }
+  return place == names.slot_count() && place > 1;
+}
+
+/// Lines above the header are titles and notes, but sorting a file puts rows there too.
+Status check_csv_title(std::string_view text, const CsvHeader& header,
+                       const std::vector<std::optional<std::size_t>>& places,
+                       const std::vector<ColumnReader>& readers) {
+  for (std::size_t line = 1; line < header.line && header.matches > 1; ++line) {
+    const auto record = CsvSplitter(header.delimiter).split_records(take_csv_line(text), line);
+    if (!record || record->cells.slot_count() != header.names.slot_count()) {
+      continue;
+    }
+    std::size_t values = 0;
+    for (std::size_t index = 0; index < places.size(); ++index) {
+      const std::string_view cell = csv_cell(*record, 0, places[index]);
+      const Result<Value> value = readers[index].read_text(cell);
+      values += !cell.empty() && value && !value->is_null() ? 1 : 0;
+    }
+    if (values == header.matches) {
+      return invalid(fmt::format(
+          "line {}: this could be a row, but stands above the header on line {}; move or remove it",
+          line, header.line));
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
@@ -209,20 +244,22 @@ Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
   CUVEE_ASSIGN(const CsvRecords records,
                CsvSplitter(header.delimiter).split_records(header.body, header.line + 1));
 
-  std::vector<CellHabits> habits(places.size());
+  std::vector<ColumnReader> readers = column_readers(schema, options);
   for (std::size_t row = 0; row < records.lines.size(); ++row) {
     for (std::size_t index = 0; index < places.size(); ++index) {
-      habits[index].learn(schema.fields[index].type, csv_cell(records, row, places[index]));
+      readers[index].learn(csv_cell(records, row, places[index]));
     }
   }
+  CUVEE_TRY(check_csv_title(text, header, places, readers));
   Batch batch = empty_batch(schema);
   for (std::size_t row = 0; row < records.lines.size(); ++row) {
+    if (repeats_csv_header(records, row, header.names)) {
+      continue;
+    }
     CUVEE_TRY(check_csv_width(records, row, header.names, options));
     for (std::size_t index = 0; index < places.size(); ++index) {
       const std::string_view cell = csv_cell(records, row, places[index]);
-      const Result<Value> value =
-          cell.empty() ? Value()
-                       : read_text_cell(schema.fields[index], cell, habits[index], options);
+      const Result<Value> value = cell.empty() ? Value() : readers[index].read_text(cell);
       if (!value) {
         return invalid(fmt::format("line {}: {}", records.lines[row], value.error().message));
       }

@@ -14,24 +14,18 @@ namespace cuvee {
 
 namespace {
 
-/// Of bytes that begin with UTF-16's byte order mark. What is malformed there stays malformed.
-std::string utf16_as_utf8(std::string_view bytes) {
-  const std::size_t high = bytes.starts_with('\xFE') ? 0 : 1;
-  const auto unit_at = [&](std::size_t at) -> char32_t {
-    return at + 1 >= bytes.size() ? 0xD800
-                                  : static_cast<unsigned char>(bytes[at + high]) << 8 |
-                                        static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  std::string text;
-  for (std::size_t at = 2; at < bytes.size(); at += 2) {
-    char32_t value = unit_at(at);
-    if ((value & 0xFC00) == 0xD800 && (unit_at(at + 2) & 0xFC00) == 0xDC00) {
-      at += 2;
-      value = 0x10000 + ((value & 0x3FF) << 10 | (unit_at(at) & 0x3FF));
+/// What people load into Pinot or keep rows in, by the bytes with which it begins.
+Status check_not_binary_rows(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  for (const auto& [magic, kind] : {std::pair("PK\3\4"sv, "a spreadsheet or a zip archive"),
+                                    {"\xD0\xCF\x11\xE0"sv, "a spreadsheet"},
+                                    {"PAR1\x15"sv, "Parquet"},
+                                    {"Obj\1"sv, "Avro"}}) {
+    if (bytes.starts_with(magic)) {
+      return invalid(fmt::format("line 1: this is {}; save the rows as CSV or JSON", kind));
     }
-    append_code_point(text, value);
   }
-  return text;
+  return {};
 }
 
 bool looks_like_json_rows(std::string_view text) {
@@ -62,21 +56,16 @@ Batch empty_batch(const Schema& schema) {
 
 Result<Batch> read_row_file(std::string_view bytes, const Schema& schema,
                             const RowOptions& options) {
-  std::string converted;
+  std::string unpacked;
   if (is_gzip(bytes)) {
-    CUVEE_ASSIGN(converted, gunzip(bytes, row_file_bytes_max));
-    bytes = converted;
+    CUVEE_ASSIGN(unpacked, gunzip(bytes, row_file_bytes_max));
+    bytes = unpacked;
   }
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    converted = utf16_as_utf8(bytes);
-    bytes = converted;
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) {
-    bytes.remove_prefix(3);
-  }
+  CUVEE_TRY(check_not_binary_rows(bytes));
+  bytes = without_byte_order_mark(bytes, unpacked);
   if (const std::string_view valid = utf8_prefix(bytes); valid.size() < bytes.size()) {
-    return invalid(fmt::format("line {}: the text is not UTF-8; save the file in that encoding",
-                               std::ranges::count(valid, '\n') + 1));
+    return invalid(
+        fmt::format("line {}: {}", std::ranges::count(valid, '\n') + 1, not_utf8_message));
   }
   if (trim(bytes).empty()) {
     return empty_batch(schema);

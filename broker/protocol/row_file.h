@@ -23,7 +23,7 @@
 
 namespace cuvee {
 
-inline constexpr std::size_t row_file_bytes_max = std::size_t{2} << 30;
+inline constexpr std::size_t row_file_bytes_max = std::size_t{1} << 30;
 
 enum class RowFormat : std::uint8_t {
   detect,  ///< By the content.
@@ -46,6 +46,8 @@ struct RowOptions {
   bool bad_cells_are_null = false;
   /// Columns that a file may always lack.
   std::vector<std::string> optional_columns = {};
+  /// If its format is a pattern, its dates are checked, and those in other spellings put into it.
+  std::string time_column = {};
 
   [[nodiscard]] bool needs(const Field& field) const;
 };
@@ -57,11 +59,17 @@ struct RowOptions {
 
 /// The schema's columns, with no rows.
 [[nodiscard]] Batch empty_batch(const Schema& schema);
-/// Adds to such a batch one row: a list in the schema's order, or a map whose keys are all columns
-/// (those left out are null). A string is read by its column's type, so YAML scalars can be passed
-/// as strings. The error names the column, and leaves the batch as it was.
-[[nodiscard]] Status append_json_row(Batch& batch, const Schema& schema, const nlohmann::json& row);
-/// A JSON array of such rows. An error begins "row N: ", counting from 1.
-[[nodiscard]] Result<Batch> read_json_rows(const nlohmann::json& rows, const Schema& schema);
+
+struct RowError {
+  std::size_t row = 0;  ///< Both count from 0.
+  std::optional<std::size_t> column;
+  std::string message;
+};
+
+/// A JSON array of rows, each a list in the schema's order or a map. A string is read by its
+/// column's type, so YAML scalars can be passed as strings.
+[[nodiscard]] Result<Batch, RowError> read_json_rows(const nlohmann::json& rows,
+                                                     const Schema& schema,
+                                                     const RowOptions& options = {});
 
 }  // namespace cuvee

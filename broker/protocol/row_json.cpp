@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <unordered_map>
 #include <utility>
 
@@ -13,42 +14,58 @@ namespace cuvee {
 
 namespace {
 
+/// Takes all rows apart before it reads any, so that a column's clear cells settle its doubtful
+/// ones.
 class JsonRowReader {
  public:
-  JsonRowReader(const Schema& schema, const RowOptions& options, bool takes_other_keys)
+  JsonRowReader(const Schema& schema, const RowOptions& options)
       : schema_(schema),
         options_(options),
-        takes_other_keys_(takes_other_keys),
+        readers_(column_readers(schema, options)),
         was_named_(schema.fields.size()) {}
 
-  /// Leaves the batch as it was if the row is bad.
-  Status append(Batch& batch, std::string_view row) {
-    CUVEE_TRY(check_json(row));
+  /// Valid JSON, which must outlive the reader.
+  Status add(std::string_view row) {
     if (!row.starts_with('[') && !row.starts_with('{')) {
       return invalid("a row must be a list or a map");
     }
     CUVEE_ASSIGN(const auto cells, row.starts_with('[') ? list_cells(row) : map_cells(row));
-    std::vector<Value> values(cells.size());
     for (std::size_t index = 0; index < cells.size(); ++index) {
-      if (!cells[index].empty()) {
-        was_named_[index] = true;
-        CUVEE_ASSIGN(values[index], read_json_cell(schema_.fields[index], cells[index], options_));
-      }
+      was_named_[index] = was_named_[index] || !cells[index].empty();
+      readers_[index].learn_json(cells[index]);
     }
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      batch.columns[index].append(values[index]);
-    }
+    cells_.insert(cells_.end(), cells.begin(), cells.end());
     return {};
   }
 
-  /// Null if every column was in some row.
-  [[nodiscard]] const Field* field_in_no_row(const RowOptions& options) const {
-    for (std::size_t index = 0; index < was_named_.size(); ++index) {
-      if (!was_named_[index] && options.needs(schema_.fields[index])) {
-        return &schema_.fields[index];
+  [[nodiscard]] Result<Batch, RowError> read() const {
+    Batch batch = empty_batch(schema_);
+    for (std::size_t at = 0; at < cells_.size(); ++at) {
+      const std::size_t column = at % readers_.size();
+      const Result<Value> value =
+          cells_[at].empty() ? Value() : readers_[column].read_json(cells_[at]);
+      if (!value) {
+        return RowError{at / readers_.size(), column, value.error().message};
+      }
+      batch.columns[column].append(*value);
+    }
+    return batch;
+  }
+
+  [[nodiscard]] std::string_view cell(const RowError& error) const {
+    return cells_[error.row * readers_.size() + *error.column];
+  }
+
+  [[nodiscard]] Status check_columns_are_named() const {
+    if (!cells_.empty() && std::ranges::count(was_named_, true) == 0) {
+      return invalid(fmt::format("no row has any of the columns {}", list_field_names(schema_)));
+    }
+    for (std::size_t index = 0; index < was_named_.size() && !cells_.empty(); ++index) {
+      if (!was_named_[index] && options_.needs(schema_.fields[index])) {
+        return invalid(fmt::format("no row has column '{}'", schema_.fields[index].name));
       }
     }
-    return nullptr;
+    return {};
   }
 
  private:
@@ -72,10 +89,6 @@ class JsonRowReader {
       const std::string key = json_string_text(take_json_value(rest));
       const std::string_view cell = take_json_value(rest);
       const std::optional<std::size_t> index = field_of(key);
-      if (!index && !takes_other_keys_) {
-        return invalid(
-            fmt::format("there is no column '{}', only {}", key, list_field_names(schema_)));
-      }
       if (index && !std::exchange(cells[*index], cell).empty()) {
         return invalid(fmt::format("column '{}' is given twice", schema_.fields[*index].name));
       }
@@ -93,7 +106,8 @@ class JsonRowReader {
 
   const Schema& schema_;
   const RowOptions& options_;
-  bool takes_other_keys_;
+  std::vector<ColumnReader> readers_;
+  std::vector<std::string_view> cells_;  ///< Row after row; empty where a map leaves one out.
   std::vector<bool> was_named_;
   std::unordered_map<std::string, std::optional<std::size_t>> fields_by_key_;
 };
@@ -103,6 +117,18 @@ bool is_array_of_rows(std::string_view text) {
   const std::string_view first = take_json_value(text);
   return first.starts_with('[') && trim(text).empty() &&
          trim(first.substr(1)).find_first_of("{[]") == 0;
+}
+
+/// The parser counts lines from the start of the row, which is on `line` of the file.
+Error json_syntax_error(std::string_view message, std::ptrdiff_t line) {
+  constexpr std::string_view preface = "parse error at line ";
+  if (message.starts_with(preface)) {
+    std::ptrdiff_t line_in_row = 1;
+    std::from_chars(message.begin() + preface.size(), message.end(), line_in_row);
+    line += line_in_row - 1;
+    message.remove_prefix(message.find(": ") + 2);
+  }
+  return invalid(fmt::format("line {}: not valid JSON: {}", line, message));
 }
 
 }  // namespace
@@ -115,41 +141,45 @@ Result<Batch> read_json_text(std::string_view text, const Schema& schema,
   std::string_view rest = trim(text);
   const bool is_array = is_array_of_rows(rest);
   rest.remove_prefix(is_array ? 1 : 0);
-  Batch batch = empty_batch(schema);
-  JsonRowReader reader(schema, options, true);
+  const auto error_at = [&](std::string_view part, std::size_t row, std::string_view message) {
+    return invalid(fmt::format("line {}: {}{}", line_of(part),
+                               is_array ? fmt::format("row {}: ", row + 1) : "", message));
+  };
+  JsonRowReader reader(schema, options);
   const std::string_view end = is_array ? "]" : "";
-  for (auto row = take_json_value(rest); row != end; row = take_json_value(rest)) {
+  std::size_t count = 0;
+  for (auto row = take_json_value(rest); row != end; row = take_json_value(rest), ++count) {
     if (row.empty()) {
       return invalid(fmt::format("line {}: the array of rows is never closed", line_of(row)));
     }
-    if (const Status read = reader.append(batch, row); !read) {
-      return invalid(fmt::format("line {}: {}{}", line_of(row),
-                                 is_array ? fmt::format("row {}: ", batch.row_count() + 1) : "",
-                                 read.error().message));
+    if (const Status valid = check_json(row); !valid) {
+      return json_syntax_error(valid.error().message, line_of(row));
+    }
+    if (const Status added = reader.add(row); !added) {
+      return error_at(row, count, added.error().message);
     }
   }
-  const Field* absent = reader.field_in_no_row(options);
-  if (absent != nullptr && batch.row_count() > 0) {
-    return invalid(fmt::format("line 1: no row has column '{}'", absent->name));
+  Result<Batch, RowError> batch = reader.read();
+  if (!batch) {
+    return error_at(reader.cell(batch.error()), batch.error().row, batch.error().message);
   }
-  return batch;
+  if (const Status named = reader.check_columns_are_named(); !named) {
+    return invalid("line 1: " + named.error().message);
+  }
+  return *std::move(batch);
 }
 
-Status append_json_row(Batch& batch, const Schema& schema, const Json& row) {
-  return JsonRowReader(schema, {}, false).append(batch, dump_json(row));
-}
-
-Result<Batch> read_json_rows(const Json& rows, const Schema& schema) {
-  if (!rows.is_array()) {
-    return invalid("rows must be a list");
-  }
-  Batch batch = empty_batch(schema);
-  for (const Json& row : rows) {
-    if (const Status read = append_json_row(batch, schema, row); !read) {
-      return invalid(fmt::format("row {}: {}", batch.row_count() + 1, read.error().message));
+Result<Batch, RowError> read_json_rows(const Json& rows, const Schema& schema,
+                                       const RowOptions& options) {
+  const std::string text = dump_json(rows);
+  JsonRowReader reader(schema, options);
+  std::string_view rest = json_inside(text);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (const Status added = reader.add(take_json_value(rest)); !added) {
+      return RowError{row, std::nullopt, added.error().message};
     }
   }
-  return batch;
+  return reader.read();
 }
 
 }  // namespace cuvee

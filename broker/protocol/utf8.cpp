@@ -1,6 +1,9 @@
 #include "broker/protocol/utf8.h"
 
+#include <iconv.h>
+
 #include <bit>
+#include <utility>
 
 namespace cuvee {
 
@@ -52,6 +55,23 @@ std::string_view utf8_prefix(std::string_view text, std::size_t units_max) {
     end += size;
   }
   return text.substr(0, end);
+}
+
+std::string_view without_byte_order_mark(std::string_view bytes, std::string& room) {
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) {
+    return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  }
+  std::string text(bytes.size() * 3 / 2, '\xFF');
+  char* in = const_cast<char*>(bytes.begin());
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left + (in_left > 0 ? 1 : 0));
+  room = std::move(text);
+  return room;
 }
 
 }  // namespace cuvee

@@ -19,4 +19,11 @@ void append_code_point(std::string& text, char32_t value);
 [[nodiscard]] std::string_view utf8_prefix(std::string_view text,
                                            std::size_t units_max = std::string_view::npos);
 
+/// A file's text. If its mark says UTF-16, it is converted into `room`, which `bytes` may view;
+/// what is malformed there is not UTF-8 either.
+[[nodiscard]] std::string_view without_byte_order_mark(std::string_view bytes, std::string& room);
+
+inline constexpr std::string_view not_utf8_message =
+    "the text is not UTF-8; save the file in that encoding";
+
 }  // namespace cuvee

@@ -164,11 +164,18 @@ Result<Ingestion> Ingestion::compile(const TableConfig& config, const Schema& sc
   if (!ingestion) {
     return invalid(fmt::format("Table {}: {}", config.name, ingestion.error().message));
   }
+  // A filter may be there to drop the rows whose time is bad.
+  ingestion->time_column_ = ingestion->filter_ ? "" : config.time_column;
   return ingestion;
+}
+
+Result<Batch, RowError> Ingestion::read_rows(const Json& rows) const {
+  return read_json_rows(rows, input_, {.time_column = time_column_});
 }
 
 Result<Batch> Ingestion::read_file(std::string_view bytes, RowOptions options) const {
   options.optional_columns = optional_fields_;
+  options.time_column = time_column_;
   return read_row_file(bytes, input_, options);
 }
 

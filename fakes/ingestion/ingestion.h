@@ -29,6 +29,7 @@ class Ingestion {
   [[nodiscard]] std::size_t own_field_count() const { return own_field_count_; }
   /// Reads a file by input(). It may lack the fields that transforms fill or read.
   [[nodiscard]] Result<Batch> read_file(std::string_view bytes, RowOptions options = {}) const;
+  [[nodiscard]] Result<Batch, RowError> read_rows(const Json& rows) const;
 
   /// From rows of input() to rows of the schema. A transform fills only the cells that are null,
   /// and the filter then drops the rows for which it is true.
@@ -49,6 +50,7 @@ class Ingestion {
   Schema input_;
   std::size_t own_field_count_ = 0;
   std::vector<std::string> optional_fields_;
+  std::string time_column_;
   std::vector<Step> transforms_;  ///< Each comes after those whose results it reads.
   std::optional<Step> filter_;
   bool continues_on_error_ = false;

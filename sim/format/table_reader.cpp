@@ -69,25 +69,23 @@ Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion&
   return cells;
 }
 
-Read<> append_yaml_row(Batch& batch, const fakes::Ingestion& ingestion, const Yaml& row) {
+Read<Batch> read_yaml_rows(std::span<const Yaml> rows, const fakes::Ingestion& ingestion) {
   const Schema& schema = ingestion.input();
-  CUVEE_ASSIGN(const auto cells, cells_of(row, ingestion));
-  Json values = Json::array();
-  for (std::size_t index = 0; index < cells.size(); ++index) {
-    values.push_back(cells[index] != nullptr ? cell_of(*cells[index], schema.fields[index].type)
-                                             : Json());
-  }
-  const Status appended = append_json_row(batch, schema, values);
-  // To point at the value at fault, try each alone.
-  for (std::size_t index = 0; !appended && index < cells.size(); ++index) {
-    const Schema alone{.fields = {schema.fields[index]}};
-    Batch scratch = empty_batch(alone);
-    if (cells[index] != nullptr) {
-      CUVEE_TRY(
-          located(*cells[index], append_json_row(scratch, alone, Json::array({values[index]}))));
+  Json lists = Json::array();
+  for (const Yaml& row : rows) {
+    CUVEE_ASSIGN(const auto cells, cells_of(row, ingestion));
+    Json& values = lists.emplace_back(Json::array());
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      values.push_back(cells[index] != nullptr ? cell_of(*cells[index], schema.fields[index].type)
+                                               : Json());
     }
   }
-  return located(row, appended);
+  Result<Batch, RowError> batch = ingestion.read_rows(lists);
+  if (!batch) {
+    const auto& [row, column, message] = batch.error();
+    return (column ? *(*cells_of(rows[row], ingestion))[*column] : rows[row]).mistake(message);
+  }
+  return *std::move(batch);
 }
 
 /// Pinot's JSON: a map, JSON text, or the path of a file.
@@ -245,9 +243,8 @@ Read<Batch> read_table_data(const Yaml& map, const Schema& schema, const TableCo
   CUVEE_ASSIGN(const auto ingestion, located(written != nullptr ? *written : map,
                                              fakes::Ingestion::compile(config, schema)));
   CUVEE_ASSIGN(const Yaml* given, either_key(map, "rows", "file"));
-  Batch batch = empty_batch(ingestion.input());
   if (given == nullptr) {
-    return batch;
+    return empty_batch(ingestion.input());
   }
   if (given == map.find("file")) {
     CUVEE_ASSIGN(const std::string content, as_file_content(*given));
@@ -258,10 +255,7 @@ Read<Batch> read_table_data(const Yaml& map, const Schema& schema, const TableCo
     return std::move(*rows);
   }
   CUVEE_ASSIGN(const auto rows, as_items(*given));
-  for (const Yaml& row : rows) {
-    CUVEE_TRY(append_yaml_row(batch, ingestion, row));
-  }
-  return batch;
+  return read_yaml_rows(rows, ingestion);
 }
 
 Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers) {

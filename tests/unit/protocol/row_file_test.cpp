@@ -55,6 +55,8 @@ TEST(RowFiles, UntidyFilesGiveTheRowsOfACleanOne) {
       "id\twine_name\tprice\n1.0\tRed, dry\t12.50\n+2\t\"two\nlines\"\t\n3\t007\t1,234\n",
       "PRICE|Wine Name|note|Id\n12.5|Red, dry|5\" cork|1\nN/A|\"two\nlines\"||2\n1.234e3|007||3\n",
       "[draft] Our \"best wines, by price\nprice\n\n" + clean,
+      "Exported by,Sales,today\n" + clean,
+      "id,wine_name,price\n1,\"Red, dry\",12.5\nid,wine_name,price\n2,\"two\nlines\",\n3,007,1234",
       R"([{"id": 1, "wine_name": "Red, dry", "price": 12.5}, {"id": 2, "wine_name": "two\nlines"},
           {"PRICE": "1234", "other": {"a": [1]}, "wine_name": "007", "id": 3.0}])",
       "[1, \"Red, dry\", 12.5]\r\n\r\n[2, \"two\\nlines\", null]\r\n[\"3\", \"007\", [1234]]",
@@ -87,7 +89,13 @@ TEST(RowFiles, AFaultIsNamedWithItsLine) {
       {"[[1, \"a\", 2],\n[true, \"b\", 2]]", "line 2: row 2: column 'id' (INT): 'true' is not"},
       {"[[1, \"a\", 2],\n[2, \"b\", 2]", "line 2: the array of rows is never closed"},
       {"[[1, \"a\", 2],\n[2, \"b\", 2],", "line 2: the array of rows is never closed"},
-      {"{\"id\": 1}\n{\"id\": 2,,}", "line 2: parse error"},
+      {"{\"id\": 1}\n{\"id\": 2,,}", "line 2: not valid JSON: syntax error"},
+      {"[\n{\"id\": 1,\n\"price\": NaN}]", "line 3: not valid JSON: syntax error"},
+      {"[\n{\"id\": 1,\n\"price\": \"dear\"}]", "line 3: row 1: column 'price'"},
+      {R"({"rows": [{"id": 1}]})", "line 1: no row has any of the columns id, wine_name, price"},
+      {"1,a,2\nid,wine_name,price\n", "line 1: this could be a row, but stands above the header"},
+      {"PK\3\4\xE9", "line 1: this is a spreadsheet or a zip archive"},
+      {std::string("\xFF\xFE\n\0\0\xD8", 6), "line 2: the text is not UTF-8"},
       {R"({"id": 1, "name": "a", "price": 2})", "line 1: no row has column 'wine_name'"},
       {R"({"id": 1, "ID": 2})", "line 1: column 'id' is given twice"},
       {R"({"id": [1, 2]})", "line 1: column 'id' (INT): it takes one value, not a list of 2"},
@@ -140,6 +148,27 @@ TEST(RowFiles, WhatIsAmbiguousIsSettledByItsColumnOrRefused) {
   }
 }
 
+TEST(RowFiles, JsonStringsAreSettledByTheirColumnToo) {
+  const Schema schema{"t", {{"day", Type::timestamp}, {"price", Type::float64}}};
+  EXPECT_EQ(shown(read_row_file(R"(["01/02/2024", "1.234"] ["13/02/2024", "1,5"])", schema)),
+            R"("2024-02-01 00:00:00.0" 1234.0 | "2024-02-13 00:00:00.0" 1.5)");
+}
+
+TEST(RowFiles, ATimeColumnsDatesArePutIntoItsFormat) {
+  const auto shown_days = [](Type type, const std::string& pattern, const std::string& cells) {
+    const Field day{.name = "day", .type = type, .format = "SIMPLE_DATE_FORMAT|" + pattern};
+    return shown(read_row_file("day\n" + cells, {"t", {day}}, {.time_column = "day"}));
+  };
+  EXPECT_EQ(shown_days(Type::string, "yyyy-MM-dd", "2024-01-30\n31/01/2024\n01/02/2024"),
+            R"("2024-01-30" | "2024-01-31" | "2024-02-01")");
+  EXPECT_EQ(shown_days(Type::int32, "yyyyMMdd", "20240130\n31 Jan 2024\n20240201.0"),
+            "20240130 | 20240131 | 20240201");
+  for (const char* cell : {"soon", "0", "01/02/2024", "31/01/2024 10:00"}) {
+    EXPECT_THAT(shown_days(Type::string, "yyyy-MM-dd", cell),
+                testing::StartsWith(std::string("line 2: column 'day' (STRING): '") + cell));
+  }
+}
+
 TEST(RowFiles, JsonKeepsItsLongNumbersAndItsOrderOfKeys) {
   const Schema schema{"t", {{"d", Type::decimal}, {"s", Type::string}, {"j", Type::json}}};
   EXPECT_EQ(
@@ -157,13 +186,13 @@ TEST(RowFiles, PinotsIngestionFillsGapsAndCutsStrings) {
             R"(null "a" 1.0)");
 }
 
-TEST(RowFiles, ABadInlineRowLeavesTheBatchAsItWas) {
-  Batch batch = *read_json_rows(*parse_json(R"([["1", "007", "2"], {"id": 2}])"), wines);
-  EXPECT_THAT(append_json_row(batch, wines, *parse_json(R"([3, "a", "dear"])")).error().message,
-              HasSubstr("column 'price'"));
-  EXPECT_EQ(append_json_row(batch, wines, *parse_json(R"({"cost": 1})")).error().message,
-            "there is no column 'cost', only id, wine_name, price");
-  EXPECT_EQ(shown(batch), R"(1 "007" 2.0 | 2 null null)");
+TEST(RowFiles, ABadInlineCellIsPlacedByRowAndColumn) {
+  EXPECT_EQ(shown(*read_json_rows(*parse_json(R"([["1", "007", "2"], {"id": 2}])"), wines)),
+            R"(1 "007" 2.0 | 2 null null)");
+  const RowError error = read_json_rows(*parse_json(R"([{}, [3, "a", "dear"]])"), wines).error();
+  EXPECT_EQ(error.row, 1);
+  EXPECT_EQ(error.column, 2);
+  EXPECT_EQ(error.message, "column 'price' (DOUBLE): 'dear' is not a number");
 }
 
 }  // namespace
