@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "broker/catalog/shared_map.h"
+#include "broker/protocol/application_quotas.h"
 #include "broker/protocol/instance.h"
 #include "broker/protocol/logical_table.h"
 #include "broker/protocol/resource_state.h"
@@ -64,6 +65,8 @@ struct ClusterSnapshot {
   SharedMap<InstanceConfig> instances;
   SharedMap<LiveInstance> live_instances;
   SharedMap<DatabaseConfig> databases;
+  /// Never null.
+  std::shared_ptr<const ApplicationQuotas> applications = std::make_shared<ApplicationQuotas>();
   /// The external view of brokerResource: table or logical table to brokers. Never null.
   std::shared_ptr<const ResourceState> brokers = std::make_shared<ResourceState>();
   /// The simple fields of the cluster's config. Never null.

@@ -37,6 +37,7 @@ SnapshotBuilder::SnapshotBuilder(Runtime& runtime, ZkMirror& mirror, const std::
     mirror_.watch(path, path == paths_.segment() ? 2 : 1);
   }
   mirror_.watch(paths_.cluster_config(), 0);
+  mirror_.watch(ApplicationQuotas::path(paths_), 0);
 }
 
 std::string SnapshotBuilder::find_obstacle() const {
@@ -123,6 +124,8 @@ void SnapshotBuilder::absorb(const std::string& path) {
     replace(draft_.brokers);
   } else if (table_type_of(name)) {
     absorb_table_record(path, node);
+  } else if (path == ApplicationQuotas::path(paths_)) {
+    replace(draft_.applications);
   }
 }
 

@@ -28,6 +28,7 @@ Task<Result<BrokerResponse, Rejection>> Engine::run(QueryRequest request,
 
   Result<BrokerResponse, Rejection> response = BrokerResponse();
   if (running_queries_ > settings_.running_queries_max) {
+    response = begin_response(id);
     response->errors.push_back(
         named_error(ErrorCode::too_many_requests,
                     fmt::format("This broker is at its limit of {} running queries "
@@ -36,12 +37,15 @@ Task<Result<BrokerResponse, Rejection>> Engine::run(QueryRequest request,
   } else {
     response = co_await run_cancellably(id, std::move(request), std::move(federation));
   }
-  if (response) {
-    response->request_id = id_text;
-    response->broker_id = settings_.link.broker_id;
-  }
   runtime_.mark("query.end", id_text);
   co_return response;
+}
+
+BrokerResponse Engine::begin_response(std::int64_t id) const {
+  BrokerResponse response;
+  response.request_id = std::to_string(id);
+  response.broker_id = settings_.link.broker_id;
+  return response;
 }
 
 Task<Engine::Outcome> Engine::run_cancellably(std::int64_t id, QueryRequest request,
@@ -58,7 +62,7 @@ Task<Engine::Outcome> Engine::run_cancellably(std::int64_t id, QueryRequest requ
   if (!query.is_cancelled) {
     co_return outcome;
   }
-  BrokerResponse cancelled;
+  BrokerResponse cancelled = begin_response(id);
   cancelled.errors.push_back(named_error(ErrorCode::query_cancellation, "Cancelled by request"));
   cancelled.client_request_id = query.client_id;
   cancelled.time_used_ms = outcome ? outcome->time_used_ms : 0;

@@ -57,6 +57,8 @@ class Engine {
   [[nodiscard]] const RunningQueries& running() const { return running_; }
   /// It ends with 503 and no rows, on a later turn of the loop, without waiting for its servers.
   void cancel(RunningQuery& query);
+  /// One that holds only the ids of the query and of this broker.
+  [[nodiscard]] BrokerResponse begin_response(std::int64_t id) const;
   [[nodiscard]] Quotas& quotas() { return quotas_; }
 
   [[nodiscard]] std::size_t running_queries() const { return running_queries_; }

@@ -38,6 +38,14 @@ QueryResult<NamedTable> look_up_in_one_database(const ClusterSnapshot& cluster,
                                : ""));
 }
 
+void hide_lost_rows(QueryRoute& route) {
+  std::erase_if(route.errors,
+                [](const QueryError& error) { return error.code == ErrorCode::table_is_disabled; });
+  for (RoutedMember& member : route.members) {
+    member.unavailable.reset();
+  }
+}
+
 double estimate_rows(const QueryRoute& route) {
   double rows = 0;
   for (const RoutedMember& member : route.members) {

@@ -14,6 +14,9 @@ namespace cuvee {
 [[nodiscard]] QueryResult<NamedTable> look_up_in_one_database(const ClusterSnapshot& cluster,
                                                               const TableReference& reference);
 
+/// As Pinot does for a logical table: disabled members and lost segments go unmentioned.
+void hide_lost_rows(QueryRoute& route);
+
 /// By the row counts of its segments' metadata.
 [[nodiscard]] double estimate_rows(const QueryRoute& route);
 

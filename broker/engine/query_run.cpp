@@ -233,6 +233,8 @@ QueryResult<TableFacts> QueryRun::find_table(const ast::Source& source) {
 
 QueryStatus QueryRun::read_statement() {
   CUVEE_ASSIGN(statement_, parse_statement(request_.sql, runtime_.time_of_day()));
+  // As in Pinot, a query that does not parse has no ids.
+  response_ = engine_.begin_response(id_);
   statement_.options.insert(request_.options.begin(), request_.options.end());
   running_.describe(request_.database, statement_.options);
   response_.client_request_id = running_.client_id;
@@ -286,6 +288,9 @@ QueryResult<std::string> QueryRun::route(const std::string& table) {
   }
   CUVEE_ASSIGN(QueryRoute routed,
                route_table(federation_, named, engine_.settings().tags, across_clusters));
+  if (federation_.policy == Policy::pinot && is_multi_stage_ && named.logical && routed.schema) {
+    hide_lost_rows(routed);
+  }
   CUVEE_TRY(engine_.quotas().admit(running_, federation_.local.snapshot, named, runtime_.now()));
   std::vector<std::string>& tables = response_.tables_queried;
   if (!std::ranges::binary_search(tables, named.name)) {

@@ -1,6 +1,5 @@
 #include "broker/engine/quotas.h"
 
-#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <optional>
@@ -11,17 +10,19 @@ namespace cuvee {
 namespace {
 
 constexpr Duration bucket_sweep_interval = 1min;
+/// Clients make up applications' names. Past either bound, those that are left share a bucket.
+constexpr std::size_t buckets_max = 65536;
+constexpr std::size_t bucket_key_size_max = 256;
+constexpr double query_rate_max = 1e12;
 
 std::optional<double> database_rate(const ClusterSnapshot& cluster, std::string_view database) {
   if (const auto own = cluster.databases.find(database); own && own->quota.queries_per_second) {
     return own->quota.queries_per_second;
   }
   const auto common = cluster.config->find("databaseMaxQueriesPerSecond");
-  if (double rate = 0;
-      common != cluster.config->end() && absl::SimpleAtod(common->second, &rate) && rate > 0) {
-    return std::min(rate, 1e12);
-  }
-  return std::nullopt;
+  const double rate =
+      common == cluster.config->end() ? 0 : parse_query_rate(common->second).value_or(0);
+  return rate > 0 ? std::optional(std::min(rate, query_rate_max)) : std::nullopt;
 }
 
 }  // namespace
@@ -35,6 +36,10 @@ QueryStatus Quotas::admit(RunningQuery& query, const ClusterSnapshotPtr& cluster
                           const NamedTable& table, Instant now) {
   std::vector<Limit> limits;
   if (query.tables.empty()) {
+    if (auto limit =
+            query.application ? application_limit(cluster, *query.application) : std::nullopt) {
+      limits.push_back(*std::move(limit));
+    }
     // As the cluster spells it, so that no other spelling has a quota of its own.
     query.database = database_of(table.name);
     if (const std::optional<double> rate = database_rate(*cluster, query.database)) {
@@ -95,6 +100,20 @@ std::vector<Quotas::Limit> Quotas::table_limits(const ClusterSnapshot& cluster,
     }
   }
   return limits;
+}
+
+std::optional<Quotas::Limit> Quotas::application_limit(const ClusterSnapshotPtr& cluster,
+                                                       const std::string& application) {
+  const double rate = cluster->applications->rate_of(application, *cluster->config).value_or(0);
+  if (rate <= 0) {
+    return std::nullopt;
+  }
+  const std::string subject = "application: " + application;
+  const std::string key = subject.substr(0, bucket_key_size_max);
+  const bool has_room = buckets_.size() < buckets_max || buckets_.contains(key) ||
+                        cluster->applications->rates.contains(application);
+  return Limit{has_room ? key : "other applications", subject,
+               std::min(rate, query_rate_max) / static_cast<double>(count_live_brokers(cluster))};
 }
 
 std::size_t Quotas::count_live_brokers(const ClusterSnapshotPtr& cluster) {

@@ -18,8 +18,9 @@ class Quotas {
  public:
   explicit Quotas(std::string broker_id) : broker_id_(std::move(broker_id)) {}
 
-  /// Counts the query against that table and its database, once each however often it is called,
-  /// and notes both in the query. Fails with 429, and then counts against neither.
+  /// Counts the query against that table, its database and its application, once each however
+  /// often it is called, and notes the first two in the query. Fails with 429, and then counts
+  /// against none.
   QueryStatus admit(RunningQuery& query, const ClusterSnapshotPtr& cluster, const NamedTable& table,
                     Instant now);
 
@@ -41,6 +42,8 @@ class Quotas {
 
   [[nodiscard]] std::vector<Limit> table_limits(const ClusterSnapshot& cluster,
                                                 const NamedTable& table) const;
+  [[nodiscard]] std::optional<Limit> application_limit(const ClusterSnapshotPtr& cluster,
+                                                       const std::string& application);
   [[nodiscard]] std::size_t count_live_brokers(const ClusterSnapshotPtr& cluster);
   Bucket& refilled(const Limit& limit, Instant now);
 

@@ -21,6 +21,7 @@ struct RunningQuery {
   std::int64_t id = 0;
   std::string sql;
   std::optional<std::string> client_id;
+  std::optional<std::string> application;
   /// What the request calls its database, and what the cluster calls it. They can differ in case.
   /// `database` is empty until it has been parsed.
   std::string database_asked;
@@ -36,6 +37,9 @@ struct RunningQuery {
   void describe(const std::string& header, const QueryOptions& options) {
     if (const auto found = options.find("clientQueryId"); found != options.end()) {
       client_id = found->second;
+    }
+    if (const auto found = options.find("applicationName"); found != options.end()) {
+      application = found->second;
     }
     const auto option = options.find("database");
     database_asked = header.empty() && option != options.end() ? option->second : header;

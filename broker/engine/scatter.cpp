@@ -262,11 +262,14 @@ Scatter::Reassignment Scatter::reassign(const Share& share) {
 
 ReplicaChoice Scatter::replica_choice() {
   return {.turn = settings_.turn, .is_suspect = [this](const ServerEndpoint& server) {
-            return settings_.policy != Policy::pinot && pool_.link(server).should_avoid();
+            return pool_.link(server).should_avoid();
           }};
 }
 
 void Scatter::suspect(const ServerEndpoint& server, std::string_view why) {
+  if (settings_.policy == Policy::pinot) {
+    return;
+  }
   ServerHealth& health = pool_.link(server).health();
   if (!health.is_suspect()) {
     runtime_.log(LogLevel::warning,

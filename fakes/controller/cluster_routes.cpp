@@ -14,9 +14,8 @@ Task<Reply> show_cluster_info(Transaction& store, const HttpRequest& /*request*/
 }
 
 Task<Reply> show_cluster_config(Transaction& store, const HttpRequest& /*request*/) {
-  CUVEE_CO_ASSIGN(const auto bytes, co_await store.read(store.paths().cluster_config()));
-  CUVEE_CO_ASSIGN(const Record config, or_refuse(500, decode_record(bytes.value_or("{}"))));
-  co_return json_reply(config.simple_fields);
+  CUVEE_CO_ASSIGN(const StringMap config, co_await cluster_config_of(store));
+  co_return json_reply(config);
 }
 
 Task<Reply> list_databases(Transaction& store, const HttpRequest& /*request*/) {
@@ -76,6 +75,12 @@ Task<Reply> show_instance(Transaction& store, const HttpRequest& request) {
                {"queryMailboxPort", port("queryMailboxPort")},
                {"shutdownInProgress", instance.shutdown_in_progress},
                {"systemResourceInfo", section("SYSTEM_RESOURCE_INFO")}};
+  if (body["systemResourceInfo"].is_null() &&
+      instance_type_of(instance.id) == InstanceType::server) {
+    // Nominal, since a fake server has no machine of its own.
+    body["systemResourceInfo"] = {
+        {"numCores", "1"}, {"totalMemoryMB", "1024"}, {"maxHeapSizeMB", "1024"}};
+  }
   if (instance.queries_disabled) {
     body["queriesDisabled"] = true;
   }

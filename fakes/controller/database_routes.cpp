@@ -86,11 +86,10 @@ Task<RestResult<DatabaseConfig>> database_config_of(Transaction& store, std::str
 Task<Reply> show_database_quotas(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string database, database_in_path(request, true));
   CUVEE_CO_ASSIGN(const DatabaseConfig config, co_await database_config_of(store, database));
-  CUVEE_CO_ASSIGN(const auto bytes, co_await store.read(store.paths().cluster_config()));
+  CUVEE_CO_ASSIGN(const StringMap cluster, co_await cluster_config_of(store));
   Json quota = config.quota.to_json();
-  if (const Result<Record> cluster = decode_record(bytes.value_or(""));
-      cluster && !cluster->text("databaseMaxQueriesPerSecond").empty()) {
-    quota.emplace(rate_key, cluster->text("databaseMaxQueriesPerSecond"));
+  if (const auto common = cluster.find("databaseMaxQueriesPerSecond"); common != cluster.end()) {
+    quota.emplace(rate_key, common->second);
   }
   co_return json_reply(quota);
 }
@@ -120,13 +119,9 @@ Task<RestStatus> check_room(Transaction& store, std::vector<std::string> tables,
                             std::string subject, ControllerDisk::Key upload, std::int64_t size) {
   std::int64_t used = 0;
   for (const std::string& table : tables) {
-    CUVEE_CO_ASSIGN(const auto segments,
-                    co_await store.find_all<SegmentMetadata>(store.paths().segment(table)));
-    for (const SegmentMetadata& segment : segments) {
-      if (table != upload.table || segment.name != upload.segment) {
-        used += std::clamp<std::int64_t>(segment.size_bytes.value_or(0), 0, INT32_MAX);
-      }
-    }
+    const std::string refreshed = table == upload.table ? upload.segment : "";
+    CUVEE_CO_ASSIGN(const std::int64_t bytes, co_await stored_bytes(store, table, refreshed));
+    used += bytes;
   }
   if (used + size > quota.storage_bytes().value_or(INT64_MAX)) {
     CUVEE_PROBE("controller.storage_quota_exceeded");
@@ -140,6 +135,19 @@ Task<RestStatus> check_room(Transaction& store, std::vector<std::string> tables,
 }
 
 }  // namespace
+
+Task<RestResult<std::int64_t>> stored_bytes(Transaction& store, std::string table,
+                                            std::string left_out) {
+  CUVEE_CO_ASSIGN(const auto segments,
+                  co_await store.find_all<SegmentMetadata>(store.paths().segment(table)));
+  std::int64_t bytes = 0;
+  for (const SegmentMetadata& segment : segments) {
+    if (segment.name != left_out) {
+      bytes += std::clamp<std::int64_t>(segment.size_bytes.value_or(0), 0, INT32_MAX);
+    }
+  }
+  co_return bytes;
+}
 
 Task<RestStatus> check_storage(Transaction& store, TableConfig table, ControllerDisk::Key upload,
                                std::int64_t size) {

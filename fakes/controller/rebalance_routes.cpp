@@ -4,6 +4,7 @@
 
 #include "broker/protocol/text.h"
 #include "fakes/controller/assignment.h"
+#include "fakes/controller/rebalance_summary.h"
 #include "fakes/controller/rest.h"
 
 namespace cuvee::fakes {
@@ -55,11 +56,16 @@ Task<Reply> rebalance_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
   ResourceState target;
   target.partitions = balanced_assignment(ideal, servers, config.replication);
+  CUVEE_CO_ASSIGN(const std::int64_t bytes, co_await stored_bytes(store, table));
+  const Json summary =
+      summarize_rebalance(config, ideal.partitions, target.partitions, instances, bytes);
 
   const auto reply = [&](const char* status, const char* description) {
     return json_reply({{"jobId", random_uuid(context.random)},
                        {"status", status},
                        {"description", description},
+                       {"rebalanceSummaryResult", summary},
+                       {"instanceAssignment", describe_server_group(config, servers)},
                        {"segmentAssignment", target.to_record().map_fields}});
   };
   if (target.partitions == ideal.partitions && !is_rebalancing(ideal) && config == stored) {

@@ -119,6 +119,7 @@ std::vector<std::pair<std::string, std::string>> empty_cluster(const ControllerS
                              "LIVEINSTANCES",
                              "PROPERTYSTORE",
                              "PROPERTYSTORE/CONFIGS",
+                             "PROPERTYSTORE/CONFIGS/CLUSTER",
                              "PROPERTYSTORE/CONFIGS/DATABASE",
                              "PROPERTYSTORE/CONFIGS/TABLE",
                              "PROPERTYSTORE/LOGICAL",

@@ -14,9 +14,9 @@ namespace cuvee::fakes {
 
 Rest::Rest(ControllerContext& context) : context_(context) {
   for (const auto add_routes :
-       {add_broker_routes, add_cancel_routes, add_cluster_routes, add_database_routes,
-        add_lineage_routes, add_logical_table_routes, add_rebalance_routes, add_schema_routes,
-        add_segment_routes, add_table_routes, add_upload_routes}) {
+       {add_application_routes, add_broker_routes, add_cancel_routes, add_cluster_routes,
+        add_database_routes, add_lineage_routes, add_logical_table_routes, add_rebalance_routes,
+        add_schema_routes, add_segment_routes, add_table_routes, add_upload_routes}) {
     add_routes(*this);
   }
 }
@@ -141,6 +141,12 @@ Refusal table_not_found(std::string_view name) {
 
 Task<RestResult<TableConfig>> config_of(Transaction& store, std::string table) {
   return store.get<TableConfig>(store.paths().table_config(table), table_not_found(table));
+}
+
+Task<RestResult<StringMap>> cluster_config_of(Transaction& store) {
+  CUVEE_CO_ASSIGN(const auto bytes, co_await store.read(store.paths().cluster_config()));
+  CUVEE_CO_ASSIGN(Record config, or_refuse(500, decode_record(bytes.value_or("{}"))));
+  co_return std::move(config.simple_fields);
 }
 
 Task<RestResult<std::vector<InstanceConfig>>> all_instances(Transaction& store) {

@@ -31,6 +31,7 @@ class Rest {
   HttpRouter router_;
 };
 
+void add_application_routes(Rest& rest);
 void add_broker_routes(Rest& rest);
 void add_cancel_routes(Rest& rest);
 void add_cluster_routes(Rest& rest);
@@ -80,6 +81,7 @@ Task<RestResult<std::vector<std::string>>> tables_in_path(Transaction& store,
 
 [[nodiscard]] Refusal table_not_found(std::string_view name);
 Task<RestResult<TableConfig>> config_of(Transaction& store, std::string table);
+Task<RestResult<StringMap>> cluster_config_of(Transaction& store);
 Task<RestResult<std::vector<InstanceConfig>>> all_instances(Transaction& store);
 Task<RestResult<ResourceState>> ideal_state_of(Transaction& store, std::string resource);
 /// Gives a table or a logical table to those brokers, or with none takes it out of brokerResource.
@@ -90,6 +92,9 @@ Task<RestStatus> remove_segments(Transaction& store, ResourceState& ideal,
                                  std::vector<std::string> segments);
 /// With its segments. The caller takes it out of brokerResource.
 Task<RestStatus> remove_table(Transaction& store, std::string table);
+/// The size of one replica of the table's segments, but for one that is `left_out`.
+Task<RestResult<std::int64_t>> stored_bytes(Transaction& store, std::string table,
+                                            std::string left_out = {});
 /// HTTP 403 if a segment of that size would pass the storage quota of its table or its database.
 Task<RestStatus> check_storage(Transaction& store, TableConfig table, ControllerDisk::Key upload,
                                std::int64_t size);

@@ -48,7 +48,13 @@ Task<RestResult<std::pair<std::string, SegmentMetadata>>> segment_in_path(
 
 Task<Reply> show_segment_metadata(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto found, co_await segment_in_path(store, request));
-  co_return json_reply(found.second.to_record().simple_fields);
+  StringMap fields = found.second.to_record().simple_fields;
+  // The fakes' segment files hold rows and no index, so one CRC stands for both.
+  if (found.second.crc) {
+    fields["segment.data.crc"] = std::to_string(*found.second.crc);
+    fields["segment.index.version"] = "v3";
+  }
+  co_return json_reply(fields);
 }
 
 /// A download URL names table type and CRC, so servers can load while ZooKeeper is away.

@@ -133,6 +133,9 @@ class TenancyScene {
       query = {.sql = fmt::format(R"(SELECT COUNT(*) FROM "{}")", without_database(table->name)),
                .at = broker_,
                .database = database_};
+    } else if (dice_.percent(20)) {
+      call("POST", "/applicationQuotas/reports?maxQueriesPerSecond=" + rate);
+      query.options["applicationName"] = "reports";
     } else {
       set_database_rate(rate);
     }

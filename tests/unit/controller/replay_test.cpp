@@ -28,19 +28,19 @@ const std::map<std::string, std::string>& unrecorded_schemas() {
 bool is_left_out(const std::string& place, const std::string& path) {
   static const std::set<std::string> places = {
       "logical-tables:1",  // It wants no schema.
-      "logical-tables:5",  // HTTP 400, where Pinot trips over a null.
+      "logical-tables:5",  // It names the key that is missing, where Pinot trips over a null.
       "databases:15"};     // It names the rate that it refuses, where Pinot says null.
   return places.contains(place) || path.starts_with("/quer") || path.starts_with("/clientQuery");
 }
 
-/// Whether every key that `ours` has is in `pinots`, with null or a value of the same kind.
+/// Whether both have the same keys, with values of the same kinds.
 bool has_same_shape(const Json& ours, const Json& pinots) {
   if (ours.is_object() && pinots.is_object()) {
-    return std::ranges::all_of(ours.items(), [&](const auto& item) {
-      return pinots.contains(item.key()) && has_same_shape(item.value(), pinots[item.key()]);
-    });
+    return ours.size() == pinots.size() && std::ranges::all_of(ours.items(), [&](const auto& item) {
+             return pinots.contains(item.key()) && has_same_shape(item.value(), pinots[item.key()]);
+           });
   }
-  return ours.is_null() || ours.type_name() == std::string_view(pinots.type_name());
+  return ours.type_name() == std::string_view(pinots.type_name());
 }
 
 class Replay {
@@ -123,6 +123,15 @@ class Replay {
     } else if (path.find("rebalance") != std::string::npos) {
       EXPECT_EQ(ours["status"], pinots["status"]);
       EXPECT_EQ(ours["description"], pinots["description"]);
+      const Json& summary = ours["rebalanceSummaryResult"];
+      const Json& pinots_summary = pinots["rebalanceSummaryResult"];
+      for (const char* part :
+           {"/serverInfo/numServers", "/serverInfo/numServersGettingNewSegments", "/tagsInfo",
+            "/segmentInfo/totalSegmentsToBeMoved", "/segmentInfo/totalSegmentsToBeDeleted",
+            "/segmentInfo/replicationFactor", "/segmentInfo/numSegmentsAcrossAllReplicas"}) {
+        EXPECT_EQ(summary.at(Json::json_pointer(part)),
+                  pinots_summary.at(Json::json_pointer(part)));
+      }
     } else if (has_details_of_its_own(call)) {
       EXPECT_TRUE(has_same_shape(ours, pinots)) << ours << "\n" << pinots;
     } else {
@@ -130,20 +139,13 @@ class Replay {
     }
   }
 
-  /// Such as ports, times, Pinot's index defaults, and lists that Pinot leaves unordered.
+  /// Such as ports, times, and lists that Pinot leaves unordered.
   static bool has_details_of_its_own(const Json& call) {
-    static const std::set<std::string> last_words = {"instances",
-                                                     "Server_localhost_8098",
-                                                     "Broker_localhost_8099",
-                                                     "a",
-                                                     "a_OFFLINE",
-                                                     "metadata",
-                                                     "lineage?type=OFFLINE",
-                                                     "databases"};
+    static const std::set<std::string> last_words = {
+        "instances", "Server_localhost_8098", "Broker_localhost_8099",
+        "metadata",  "lineage?type=OFFLINE",  "databases"};
     const std::string path = call["path"];
-    const bool is_exact =
-        path.starts_with("/schemas") || path == "/segments/a" || path.starts_with("/v2");
-    return call["method"] == "GET" && !is_exact && last_words.contains(split(path, '/').back());
+    return call["method"] == "GET" && last_words.contains(split(path, '/').back());
   }
 
   TestCluster cluster_{2};

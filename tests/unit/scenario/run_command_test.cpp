@@ -158,6 +158,16 @@ TEST_F(RunCommand, ASweepNamesTheFailedSeedsAndShowsTheLowest) {
   EXPECT_THAT(output, AllOf(HasSubstr("(4 of 4 seeds: 5, 6, 7, 8)"), HasSubstr("--seed 5\n")));
 }
 
+TEST_F(RunCommand, OnlyOurOwnBrokerSaysThatItAvoidsAFailingServer) {
+  for (const std::string broker : {"cuvee", "pinot"}) {
+    const std::string file = folder.write(broker + ".yaml", "broker: " + broker + R"(
+clusters: {main: {tables: {t: {columns: {id: INT}, rows: [[1]]}}}}
+steps: [{fault: fail main/servers 211}, {query: SELECT id FROM t, errors: [211]}, {log: Avoiding}]
+)");
+    EXPECT_EQ(cuvee({"run", file}), broker == "cuvee" ? 0 : 1) << output;
+  }
+}
+
 TEST_F(RunCommand, OneSeedGivesOneTraceAndAnotherSeedAnother) {
   const auto trace_of = [this](const char* seed) {
     EXPECT_EQ(cuvee({"run", "scenarios/faults/crash.yaml", "--seed", seed, "--trace",

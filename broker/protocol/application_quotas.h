@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "broker/protocol/cluster_paths.h"
+#include "broker/protocol/record.h"
+
+namespace cuvee {
+
+/// A cluster's query rates by the option applicationName. A rate of zero or less sets no limit.
+struct ApplicationQuotas {
+  NameMap<double> rates;
+
+  [[nodiscard]] static std::string path(const ClusterPaths& paths);
+  /// Its own, or else the one that the cluster's config gives every application.
+  [[nodiscard]] std::optional<double> rate_of(std::string_view application,
+                                              const StringMap& cluster_config) const;
+
+  /// Entries that are not numbers are left out.
+  [[nodiscard]] static Result<ApplicationQuotas> from_record(const Record& record);
+  [[nodiscard]] Record to_record() const;
+};
+
+/// Queries a second, if the text is a finite number.
+[[nodiscard]] std::optional<double> parse_query_rate(const std::string& text);
+
+}  // namespace cuvee
