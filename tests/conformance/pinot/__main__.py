@@ -12,6 +12,8 @@ from conformance.pinot.namespace import run_in_namespace
 from support.maven import class_path_of
 
 HERE = Path(__file__).parent
+# Most of a test's time is spent waiting for Pinot's timers, so there are more of these than cores.
+WORKERS = 4
 
 
 def main() -> None:
@@ -21,7 +23,7 @@ def main() -> None:
         except (OSError, subprocess.CalledProcessError):
             sys.exit("Maven could not get Pinot's Java client. Set CUVEE_JDBC_CLASSPATH to it.")
     pytest = [sys.executable, "-m", "pytest", "--quiet", "--tb=short", "-rs", str(HERE)]
-    run_in_namespace(*pytest, *sys.argv[1:])
+    run_in_namespace(*pytest, f"--numprocesses={WORKERS}", "--dist=loadfile", *sys.argv[1:])
 
 
 if __name__ == "__main__":

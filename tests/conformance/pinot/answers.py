@@ -9,6 +9,8 @@ from typing import Any
 
 from support.programs import FEDERATED, eventually, http
 
+NULLS = "SET enableNullHandling=true; "
+MULTI_STAGE = "SET useMultistageEngine=true; "
 CLAUSES = re.compile(r"(.*?) FROM (.*?)(?: ORDER BY (.*?))?(?: LIMIT \d+)?", re.IGNORECASE)
 
 
@@ -35,8 +37,8 @@ class Response:
         return self.status, self.codes, self.columns, self.types, len(self.rows)
 
 
-def respond(broker_url: str, sql: str) -> Response:
-    reply = http.post(f"{broker_url}/query/sql", json={"sql": FEDERATED + sql})
+def respond(broker_url: str, sql: str, prefix: str = FEDERATED, **headers: str) -> Response:
+    reply = http.post(f"{broker_url}/query/sql", json={"sql": prefix + sql}, headers=headers)
     if reply.status_code != 200:
         return Response(reply.status_code, message=reply.text)
     body = reply.json()
@@ -92,11 +94,13 @@ def difference(sql: str, reference_url: str, broker_url: str) -> str | None:
     return f"{sql}\n  Pinot: {wanted}\n  found: {found}"
 
 
-def await_ids(broker_url: str, table: str, ids: list[int], *codes: int) -> None:
+def await_ids(
+    broker_url: str, table: str, ids: list[int], *codes: int, prefix: str = FEDERATED
+) -> None:
     """Until the table, which has the schema IDS, gives these rows and exceptions."""
 
     def look() -> tuple[list[int], set[int]]:
-        response = respond(broker_url, f"SELECT id FROM {table} ORDER BY id")
+        response = respond(broker_url, f"SELECT id FROM {table} ORDER BY id LIMIT 99", prefix)
         return [row[0] for row in response.rows], response.codes
 
     eventually(look, (ids, set(codes)), 60)

@@ -1,8 +1,10 @@
 """Runs real Pinot clusters."""
 
+import contextlib
 import itertools
 import json
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,11 +25,14 @@ JAVA = (
     *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in (*OPENED, "jdk.internal.misc")),
 )
 # For short tests. A benchmark wants the optimising compiler.
-FRUGAL = ("-Xmx1200m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+FRUGAL = (
+    *("-Xms400m", "-Xmx1200m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
+    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+)
 Settings = dict[str, object]
 
-# The namespace is ours alone, so every port is free.
-ports = itertools.count(10000)
+# The namespace is ours alone, so every port is free. Each of pytest's workers has a range.
+ports = itertools.count(10000 + 1000 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
 
 
 @dataclass
@@ -39,6 +44,11 @@ class Role:
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def admin_url(self) -> str:
+        """A server's."""
+        return f"http://127.0.0.1:{self.port + 1}"
 
     def configure(self, *lines: str) -> Self:
         """Each line takes the place of any other for its key."""
@@ -56,17 +66,10 @@ class Jvm:
         if not has_only_loopback():
             raise RuntimeError("Pinot listens on every interface. Use tools/dev conformance pinot.")
         self.log = log
-        class_path = ("-cp", os.environ["CUVEE_PINOT"])
+        main = ("-cp", os.environ["CUVEE_PINOT"], "Roles")
         with log.open("a") as output:
             self.process = subprocess.Popen(
-                [
-                    *JAVA,
-                    *tuning,
-                    f"-Djava.io.tmpdir={log.parent}",
-                    *options,
-                    *class_path,
-                    HERE / "Roles.java",
-                ],
+                [*JAVA, *tuning, f"-Djava.io.tmpdir={log.parent}", *options, *main],
                 cwd=log.parent,
                 stdin=subprocess.PIPE,
                 stdout=output,
@@ -87,6 +90,14 @@ class Jvm:
 
     def start(self, role: Role) -> Role:
         return self.wait_for(self.begin(role))
+
+    def busy_query_threads(self) -> int:
+        """How many of its servers' query workers are running, or waiting for a core."""
+        count = 0
+        for file in Path(f"/proc/{self.process.pid}/task").glob("*/stat"):
+            with contextlib.suppress(OSError):  # The thread has ended.
+                count += bool(re.search(r"\(pqw-\d+\) R", file.read_text()))
+        return count
 
     def __enter__(self) -> Self:
         return self
@@ -115,6 +126,7 @@ class Cluster:
             "pinot.server.netty.host": "localhost",
             "pinot.server.netty.port": port,
             "pinot.server.adminapi.port": next(ports),
+            "pinot.server.swagger.enabled": "false",
             "pinot.server.grpc.port": next(ports),
             "pinot.query.server.port": next(ports),
             "pinot.query.runner.port": next(ports),
@@ -134,6 +146,7 @@ class Cluster:
             "pinot.broker.hostname": "localhost",
             "pinot.broker.client.queryPort": port,
             "pinot.broker.timeoutMs": 30000,
+            "pinot.broker.swagger.enabled": "false",
             "pinot.query.runner.port": next(ports),
         }
         if not remotes:
@@ -151,6 +164,7 @@ class Cluster:
             "controller.port": port,
             "controller.data.dir": self.folder / "segments",
             "controller.local.temp.dir": self.folder / "temporary",
+            "controller.swagger.enable": "false",
             "controller.zk.str": self.zookeeper,
             "controller.helix.cluster.name": self.name,
         }

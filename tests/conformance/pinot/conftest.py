@@ -14,7 +14,7 @@ def jvm(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Jvm]:
 
 
 @pytest.fixture(scope="session")
-def west(jvm: Jvm) -> Cluster:
+def west(jvm: Jvm, east: Cluster) -> Cluster:
     return Cluster(jvm, "west", servers=2)
 
 
@@ -25,6 +25,7 @@ def west_broker(jvm: Jvm, west: Cluster) -> Role:
 
 @pytest.fixture(scope="session")
 def east(jvm: Jvm) -> Cluster:
+    """It must start first: all servers of a JVM seal consuming segments at the first controller."""
     return Cluster(jvm, "east", servers=1)
 
 
@@ -51,7 +52,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
     verdicts = {"passed": "ok", "failed": "DIFFERS", "error": "NOT RUN", "skipped": "skipped"}
     terminalreporter.section("cuvee and Pinot 1.5.1")
     reports = [
-        (report.start, verdict, report)
+        (report.location[:2], verdict, report)
         for outcome, verdict in verdicts.items()
         for report in terminalreporter.stats.get(outcome, [])
         if isinstance(report, pytest.TestReport)

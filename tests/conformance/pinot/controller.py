@@ -17,7 +17,14 @@ def schema_of(**columns: str) -> Json:
     return {"dimensionFieldSpecs": fields}
 
 
+def with_time(schema: Json, kind: str = "LONG", form: str = "1:MILLISECONDS:EPOCH") -> Json:
+    """Adds the column TIME, which add_table makes the table's time column."""
+    time = {"name": TIME, "dataType": kind, "format": form, "granularity": "1:DAYS"}
+    return schema | {"dateTimeFieldSpecs": [time]}
+
+
 IDS = schema_of(id="INT")
+TIME = "at_time"
 
 
 @dataclass
@@ -30,10 +37,13 @@ class Controller:
         return response.json()
 
     def add_table(self, name: str, schema: Json = IDS, replicas: int = 1, **config: Any) -> None:
+        segments = {"replication": str(replicas)}
+        if any(field["name"] == TIME for field in schema.get("dateTimeFieldSpecs", [])):
+            segments["timeColumnName"] = TIME
         least = {
             "tableName": name,
             "tableType": "OFFLINE",
-            "segmentsConfig": {"replication": str(replicas)},
+            "segmentsConfig": segments,
             "tenants": {},
             "tableIndexConfig": {"nullHandlingEnabled": True},
             "metadata": {},
@@ -41,7 +51,9 @@ class Controller:
         self.call("POST", "/schemas", json=schema | {"schemaName": name})
         self.call("POST", "/tables", json=least | config)
 
-    def add_logical_table(self, name: str, members: dict[str, bool], schema: Json = IDS) -> None:
+    def add_logical_table(
+        self, name: str, members: dict[str, bool], schema: Json = IDS, **more: Any
+    ) -> None:
         """`members` gives each one's multiCluster flag. The first is the reference table."""
         self.call("POST", "/schemas", json=schema | {"schemaName": name})
         config = {
@@ -52,7 +64,7 @@ class Controller:
             },
             "refOfflineTableName": f"{next(iter(members))}_OFFLINE",
         }
-        self.call("POST", "/logicalTables", json=config)
+        self.call("POST", "/logicalTables", json=config | more)
 
     def upload(self, table: str, segment: str, rows: str, kind: str = "json") -> None:
         """Returns once the segment is online."""
@@ -72,6 +84,15 @@ class Controller:
         """A segment for each."""
         for number in ids:
             self.upload(table, f"ids_{number}", json.dumps({"id": number}))
+
+    def lose_segments(self, table: str) -> None:
+        """Shows them in ERROR, which gets no grace, until a real controller writes the view."""
+        cluster = self.call("GET", "/cluster/info")["clusterName"]
+        path = f"?path=/{cluster}/EXTERNALVIEW/{table}_OFFLINE"
+        view = self.call("GET", f"/zk/get{path}")
+        for replicas in view["mapFields"].values():
+            replicas.update(dict.fromkeys(replicas, "ERROR"))
+        self.call("PUT", f"/zk/put{path}", json=view)
 
     def is_settled(self, table: str) -> bool:
         view = http.get(f"{self.url}/tables/{table}/externalview").json()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from support.maven import class_path_of
+from support.programs import ROOT
 
 HERE = Path(__file__).parent
 NO_PINOT = """
@@ -34,13 +35,24 @@ def pinot_class_path() -> str:
     return os.pathsep.join(map(str, entries))
 
 
+def with_our_classes(class_path: str) -> str:
+    folder = ROOT / "build/conformance"
+    javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-d", str(folder)]
+    sources = [str(HERE / name) for name in ("Roles.java", "FileStream.java")]
+    try:
+        subprocess.run([*javac, "-cp", class_path, *sources], check=True)
+    except (OSError, subprocess.CalledProcessError):
+        sys.exit("javac failed. It takes JDK 17, and Pinot 1.5.1 from Maven or in CUVEE_PINOT.")
+    return f"{folder}{os.pathsep}{class_path}"
+
+
 def has_only_loopback() -> bool:
     return [name for _, name in socket.if_nameindex()] == ["lo"]
 
 
 def run_in_namespace(*command: str) -> NoReturn:
     """In place of this process, with Pinot's class path in CUVEE_PINOT."""
-    os.environ["CUVEE_PINOT"] = pinot_class_path()
+    os.environ["CUVEE_PINOT"] = with_our_classes(pinot_class_path())
     # Pinot listens on every interface. With process ids of its own, nothing outlives the run.
     unshare = ["unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc"]
     if os.geteuid() != 0:

@@ -21,11 +21,18 @@
       <artifactId>pinot-tools</artifactId>
       <version>1.5.1</version>
       <exclusions>
-        <!-- It needs a repository other than Maven Central. -->
-        <exclusion>
-          <groupId>org.apache.pinot</groupId>
-          <artifactId>pinot-confluent-avro</artifactId>
-        </exclusion>
+        <!-- Large, and unused here. The first two need a repository other than Maven Central. -->
+        <exclusion><groupId>org.apache.pinot</groupId><artifactId>pinot-confluent-avro</artifactId></exclusion>
+        <exclusion><groupId>org.apache.pinot</groupId><artifactId>pinot-protobuf</artifactId></exclusion>
+        <exclusion><groupId>org.apache.pinot</groupId><artifactId>pinot-orc</artifactId></exclusion>
+        <exclusion><groupId>org.apache.pinot</groupId><artifactId>pinot-parquet</artifactId></exclusion>
+        <exclusion><groupId>org.apache.pinot</groupId><artifactId>pinot-kafka-3.0</artifactId></exclusion>
+        <exclusion><groupId>org.apache.pinot</groupId><artifactId>pinot-kinesis</artifactId></exclusion>
+        <exclusion><groupId>org.apache.pinot</groupId><artifactId>pinot-pulsar</artifactId></exclusion>
+        <exclusion><groupId>org.apache.pinot</groupId><artifactId>pinot-s3</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.spark</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
   </dependencies>

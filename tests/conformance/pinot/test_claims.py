@@ -1,14 +1,13 @@
 """What docs/differences.md says of Pinot's broker over real servers, beside what ours does."""
 
 import json
-import time
 
 import pytest
 
 from conformance.pinot.answers import await_ids, respond
 from conformance.pinot.clusters import Cluster, Jvm, Role
 from conformance.pinot.controller import schema_of
-from support.programs import Broker, eventually, http
+from support.programs import Broker, eventually
 
 pytestmark = pytest.mark.usefixtures("pinot")
 
@@ -72,7 +71,7 @@ def test_pinot_gives_short_totals_unflagged_when_servers_trim_groups(
         cluster.controller.upload("trimmed_copy", "all", json.dumps([{"id": n} for n in ids]))
     east.controller.add_logical_table("trimmed", {"trimmed_copy": True})
     for url in pinot.url, ours.url:
-        await_ids(url, "trimmed", [0, 0, 0, 0, 10, 10, 10, 11, 11, 11])
+        await_ids(url, "trimmed", sorted([0] * 4 + [*range(10, 16), *range(20, 26)] * 3))
     sql = (
         "SET minServerGroupTrimSize=1; "
         "SELECT id, COUNT(*) FROM trimmed GROUP BY id ORDER BY COUNT(*) DESC, id LIMIT 1"
@@ -124,69 +123,18 @@ def test_pinot_rounds_long_columns_that_it_compares(
         assert respond(url, "SELECT id FROM huge WHERE low < high").rows == rows
 
 
-def test_pinot_keeps_no_storage_quota_and_leaves_a_deleted_databases_logical_tables(
-    east: Cluster,
+def test_pinot_takes_one_server_id_in_two_clusters_for_one_server(
+    jvm: Jvm, east: Cluster, west: Cluster, pinot: Role, ours: Broker
 ) -> None:
-    controller, header = east.controller, {"Database": "doomed"}
-    controller.add_table("doomed.part")
-    controller.add_logical_table("doomed.whole", {"doomed.part": False})
-    quotas = "/databases/doomed/quotas"
-    controller.call("POST", f"{quotas}?maxQueriesPerSecond=9&storage=10M", headers=header)
-    assert controller.call("GET", quotas, headers=header) == {"maxQueriesPerSecond": "9.0"}
-    controller.call("DELETE", "/databases/doomed?dryRun=false")
-    assert controller.call("GET", "/logicalTables", headers=header) == ["doomed.whole"]
-
-
-def test_pinot_cancels_by_default_but_not_at_the_documented_path(
-    east: Cluster, pinot: Role
-) -> None:
-    assert http.get(f"{pinot.url}/queries").json() == {}
-    assert "HTTP 404 Not Found" in http.delete(f"{east.controller.url}/queryClient/x").text
-    assert "HTTP 404 Not Found" not in http.delete(f"{east.controller.url}/clientQuery/x").text
-
-
-def test_pinot_enforces_application_quotas_but_no_multi_stage_quota_of_a_logical_table(
-    east: Cluster, pinot: Role
-) -> None:
-    controller = east.controller
-    controller.add_table("rationed_near")
-    controller.upload_ids("rationed_near", 1)
-    controller.add_logical_table("rationed", {"rationed_near": False})
-    await_ids(pinot.url, "rationed", [1])
-
-    def codes_of_a_burst(option: str) -> set[int]:
-        sql = f"SET {option}; SELECT id FROM rationed"
-        return {code for _ in range(30) for code in respond(pinot.url, sql).codes}
-
-    controller.call("POST", "/applicationQuotas/greedy?maxQueriesPerSecond=1")
-    eventually(lambda: codes_of_a_burst("applicationName='greedy'"), {429})
-    config = controller.call("GET", "/logicalTables/rationed")
-    limited = config | {"quota": {"maxQueriesPerSecond": "1"}}
-    controller.call("PUT", "/logicalTables/rationed", json=limited)
-    eventually(lambda: codes_of_a_burst("useMultistageEngine=false"), {429})
-    assert codes_of_a_burst("useMultistageEngine=true") == set()
-
-
-def test_pinots_multi_stage_engine_says_nothing_of_a_disabled_member_or_a_lost_segment(
-    east: Cluster, pinot: Role
-) -> None:
-    controller = east.controller
-    members = dict.fromkeys(("patchy_whole", "patchy_halted", "patchy_lost"), False)
-    for number, member in enumerate(members):
-        controller.add_table(member)
-        controller.upload_ids(member, number)
-    controller.add_logical_table("patchy", members)
-    await_ids(pinot.url, "patchy", [0, 1, 2])
-    controller.call("PUT", "/tables/patchy_halted/state?type=offline&state=disable")
-    # A segment in ERROR is not new, so it gets no grace.
-    view = controller.call("GET", "/zk/get?path=/east/EXTERNALVIEW/patchy_lost_OFFLINE")
-    view["mapFields"] = {"ids_2": dict.fromkeys(view["mapFields"]["ids_2"], "ERROR")}
-    eventually(lambda: 191 in respond(pinot.url, "SELECT id FROM patchy").codes, True)
-    time.sleep(2)
-    controller.call("PUT", "/zk/put?path=/east/EXTERNALVIEW/patchy_lost_OFFLINE", json=view)
-    await_ids(pinot.url, "patchy", [0], 191, 305)
-    response = respond(pinot.url, "SET useMultistageEngine=true; SELECT id FROM patchy")
-    assert (response.rows, response.codes) == ([(0,)], set())
+    for number, cluster in enumerate((east, west), 1):
+        jvm.start(cluster.server().configure("pinot.server.instance.id=Server_namesake"))
+        cluster.controller.call("PUT", "/instances/Server_namesake/updateTags?tags=Same_OFFLINE")
+        cluster.controller.add_table("merged_copy", tenants={"server": "Same"})
+        cluster.controller.upload_ids("merged_copy", number)
+    east.controller.add_logical_table("merged", {"merged_copy": True})
+    await_ids(ours.url, "merged", [1, 2])
+    # The one server lacks a segment, and the rows of its other one are kept.
+    await_ids(pinot.url, "merged", [1], 235)
 
 
 def test_pinot_takes_an_odd_value_of_the_option_for_false(

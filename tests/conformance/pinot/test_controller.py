@@ -21,15 +21,9 @@ GROUPS = "cluster schemas tables segments rebalance logical-tables brokers sql d
 SCHEMA = schema_of(id="INT", s="STRING")
 SCHEMAS_NEEDED = {"tables:6": "b", "logical-tables:2": "l", "logical-tables:31": "m"}
 
-# The differences that docs/fakes.md lists. First, calls that get another status, by group and line.
-OTHER_STATUS = {"logical-tables:1": 200, "logical-tables:5": 400}
-# Then the parts of a reply that a fake has nothing to say about.
-LEFT_OUT = re.compile(
-    r"/(systemResourceInfo|instanceAssignment|rebalanceSummaryResult|segment\.(data|index)\."
-    r"|OFFLINE/(tableIndexConfig/|segmentsConfig/minimizeDataMovement))"
-)
-# Our broker gives these also for a query that does not parse.
-IDS = re.compile(r"/(brokerId|requestId):")
+# By group and line, Pinot's status and ours where docs/differences.md lists them: a logical table
+# without a schema.
+OTHER_STATUS = {"logical-tables:1": (400, 200)}
 
 
 class Side:
@@ -92,21 +86,19 @@ def compare(place: str, call: Json, real: Side, fake: Side) -> str:
     # A view follows a change at each controller's own pace, so a read gets a few tries.
     for _ in range(10 if call["method"] == "GET" else 1):
         (wanted, pinots), (status, ours) = real.send(call), fake.send(call)
-        paths = shape(ours) ^ shape(pinots)
-        unlisted = sorted(
-            path for path in paths if not LEFT_OUT.match(path) and not IDS.match(path)
-        )
-        if status == OTHER_STATUS.get(place):
+        paths = sorted(shape(ours) ^ shape(pinots))
+        if (wanted, status) == OTHER_STATUS.get(place):
             return "listed"
-        if status == wanted and not unlisted:
-            return "listed" if paths else "same"
+        if status == wanted and not paths:
+            return "same"
         time.sleep(0.2)
     return (
-        f"{place} {call['method']} {call['path'][:80]}: {unlisted}\n"
+        f"{place} {call['method']} {call['path'][:80]}: {paths}\n"
         f"  Pinot: {wanted} {str(pinots)[:300]}\n  found: {status} {str(ours)[:300]}"
     )
 
 
+@pytest.mark.usefixtures("east")
 def test_the_fake_controller_gives_pinots_statuses_and_shapes(
     jvm: Jvm, tmp_path: Path, note: Callable[[str], None]
 ) -> None:
