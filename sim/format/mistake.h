@@ -11,7 +11,7 @@ struct Place {
   std::string file;
   int line = 0;  ///< Lines and columns count from 1; 0 is unknown.
   int column = 0;
-  std::string source;  ///< The text there: whole lines, from `line` on.
+  std::string source;  ///< The text there: whole lines from `line` on, credentials masked.
 };
 
 /// What is wrong with a file, and where.

@@ -12,13 +12,16 @@
 #include <span>
 #include <sstream>
 
+#include "sim/format/credentials.h"
+
 namespace cuvee::sim {
 
 struct SourceText {
   std::string path;
   std::string text;
   FileSource files;
-  std::vector<std::string_view> lines;
+  std::string shown;                    ///< The text without its credentials.
+  std::vector<std::string_view> lines;  ///< Of `shown`.
 };
 
 namespace {
@@ -205,7 +208,8 @@ std::string explain_syntax_error(const std::string& message, const Place& place)
 
 std::shared_ptr<const SourceText> index_lines(SourceText unindexed) {
   auto source = std::make_shared<SourceText>(std::move(unindexed));
-  std::string_view rest = source->text;
+  source->shown = without_credentials(source->text);
+  std::string_view rest = source->shown;
   if (rest.starts_with("\xEF\xBB\xBF")) {
     rest.remove_prefix(3);
   }

@@ -33,26 +33,12 @@ std::string shell_word(const std::string& word) {
   return is_plain ? word : "'" + absl::StrReplaceAll(word, {{"'", R"('\'')"}}) + "'";
 }
 
-/// Hides all that follows a key such as `Authorization:` or `….password:`. Columns stay in place.
-std::string without_credentials(std::string line) {
-  const std::string lower = absl::AsciiStrToLower(line);
-  for (const std::string_view key : {"authorization", "cookie", "password", "secret", "token"}) {
-    for (std::size_t at = lower.find(key); at != std::string::npos; at = lower.find(key, at + 1)) {
-      const std::size_t colon = lower.find_first_not_of("\"' ", at + key.size());
-      if (colon != std::string::npos && lower[colon] == ':') {
-        std::fill(line.begin() + static_cast<std::ptrdiff_t>(colon) + 1, line.end(), '*');
-      }
-    }
-  }
-  return line;
-}
-
 std::string show_source(const Place& place, const TextStyle& style) {
   std::string text;
   int number = place.line;
   for (const auto line : absl::StrSplit(place.source, '\n', absl::SkipEmpty())) {
     text += fmt::format("{} {}\n", paint(style, Ink::faint, fmt::format("{:5} |", number++)),
-                        paint(style, Ink::plain, without_credentials(std::string(line))));
+                        paint(style, Ink::plain, std::string(line)));
   }
   return text;
 }

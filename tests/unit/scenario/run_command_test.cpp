@@ -49,6 +49,23 @@ TEST_F(RunCommand, ReportsHoldNoCredentials) {
   EXPECT_THAT(output, AllOf(HasSubstr("password"), Not(HasSubstr("sesame"))));
 }
 
+TEST_F(RunCommand, ReportsHoldNoCredentialThatStandsOnAnotherLine) {
+  for (const std::string headers : {
+           "\n      Authorization:\n        Basic sesame",
+           "\n      Authorization: >-\n        Basic\n        sesame",
+           "\n      Authorization: Basic\n        sesame",
+           "\n      X-Api-Key:  # ours\n        # since May\n        sesame",
+           " {\n      \"Authorization\":\n      \"Basic \\\"\n      sesame\"}",
+           "\n      Other: &ours sesame\n      Cookie: *ours",
+       }) {
+    const std::string steps = "steps:\n  - query: SELECT 1\n    headers:" + headers;
+    EXPECT_EQ(cuvee({"run", scenario("header.yaml", steps + "\n    rows: [[2]]")}), 1) << output;
+    EXPECT_THAT(output, AllOf(HasSubstr("rows: [[2]]"), Not(HasSubstr("sesame"))));
+  }
+  EXPECT_EQ(cuvee({"run", scenario("bad.yaml", "config:\n  a.password: open\n    sesame: x")}), 2);
+  EXPECT_THAT(output, AllOf(HasSubstr("not valid YAML"), Not(HasSubstr("sesame"))));
+}
+
 TEST_F(RunCommand, UpWithAnEmptyCommandDoesNotServe) {
   EXPECT_EQ(cuvee({"up", "--"}), 2);
   EXPECT_THAT(output, HasSubstr("a command must follow"));
