@@ -1,5 +1,4 @@
 # Two clusters may each have a server of the same id. They are two servers.
-# It names servers by their simulated hosts, so it does not run live.
 include: regions.yaml
 defaults:
   options: {enableMultiClusterRouting: true}
@@ -12,11 +11,11 @@ steps:
   - znode: paris/CONFIGS/PARTICIPANT/Server_twin
     data:
       id: Server_twin
-      simpleFields: {HELIX_HOST: paris-server1, HELIX_PORT: "8098"}
+      simpleFields: {HELIX_HOST: "${paris/server1.host}", HELIX_PORT: "${paris/server1.port}"}
   - znode: paris/IDEALSTATES/orders_paris_OFFLINE
     data:
       id: orders_paris_OFFLINE
-      mapFields: {orders_paris_0: {Server_twin: ONLINE, Server_paris-server1_8098: ONLINE}}
+      mapFields: {orders_paris_0: {Server_twin: ONLINE, "${paris/server1.id}": ONLINE}}
   - znode: paris/EXTERNALVIEW/orders_paris_OFFLINE
     data:
       id: orders_paris_OFFLINE
@@ -25,11 +24,11 @@ steps:
   - znode: tokyo/CONFIGS/PARTICIPANT/Server_twin
     data:
       id: Server_twin
-      simpleFields: {HELIX_HOST: tokyo-server1, HELIX_PORT: "8098"}
+      simpleFields: {HELIX_HOST: "${tokyo/server1.host}", HELIX_PORT: "${tokyo/server1.port}"}
   - znode: tokyo/IDEALSTATES/orders_tokyo_OFFLINE
     data:
       id: orders_tokyo_OFFLINE
-      mapFields: {orders_tokyo_0: {Server_twin: ONLINE, Server_tokyo-server1_8098: ONLINE}}
+      mapFields: {orders_tokyo_0: {Server_twin: ONLINE, "${tokyo/server1.id}": ONLINE}}
   - znode: tokyo/EXTERNALVIEW/orders_tokyo_OFFLINE
     data:
       id: orders_tokyo_OFFLINE
@@ -47,4 +46,4 @@ steps:
   - query: SELECT SUM(amount) FROM orders
     rows: [[103]]
     errors: [425, 427]
-    message: 1 servers [tokyo-server1_O]
+    message: 1 servers [${tokyo/server1.host}_O]

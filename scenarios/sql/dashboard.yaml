@@ -1,4 +1,4 @@
-# What a dashboard asks, over two clusters. now() is the simulated time.
+# What a dashboard asks, over two clusters. now() counts from `start_time`.
 start_time: 2024-03-02T12:00:00Z
 defaults:
   options: {enableMultiClusterRouting: true}
@@ -32,7 +32,7 @@ steps:
       FROM calls WHERE "at" > ago('PT1H') GROUP BY t ORDER BY t
     rows: [["11:30", 1], ["11:55", 0]]
 
-  - wait: 40m
+  - fault: skew east 40m
   - query: SELECT caller FROM calls WHERE "at" > ago('PT1H')
     rows: [[cy]]
 

@@ -1,5 +1,6 @@
 #include "sim/format/references.h"
 
+#include "broker/protocol/instance.h"
 #include "sim/faults/words.h"
 
 namespace cuvee::sim {
@@ -70,6 +71,23 @@ struct Expander {
 };
 
 }  // namespace
+
+References references_to_nodes(const Roster& roster,
+                               const std::function<Address(const std::string&)>& address_of) {
+  References references;
+  for (const Roster::Member& node : roster.members()) {
+    const Address address = address_of(node.name);
+    references[node.name + ".host"] = address.host;
+    references[node.name + ".port"] = std::to_string(address.port);
+    if (node.role != Role::zookeeper) {
+      const InstanceType type = node.role == Role::server   ? InstanceType::server
+                                : node.role == Role::broker ? InstanceType::broker
+                                                            : InstanceType::controller;
+      references[node.name + ".id"] = instance_id(type, address);
+    }
+  }
+  return references;
+}
 
 Result<std::string> expand_references(std::string_view text, const References& references) {
   std::string expanded;

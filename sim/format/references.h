@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "broker/runtime/address.h"
+#include "sim/faults/roster.h"
 #include "sim/format/step.h"
 
 namespace cuvee::sim {
@@ -12,7 +14,11 @@ namespace cuvee::sim {
 /// By what stands between the braces: "lone.id".
 using References = std::map<std::string, std::string, std::less<>>;
 
-/// Replaces each ${NAME.id} and ${NAME.broker}, and turns $${ into ${.
+/// "west/server1.host", with `.port`, and with `.id` for all but ZooKeeper.
+[[nodiscard]] References references_to_nodes(
+    const Roster& roster, const std::function<Address(const std::string& node)>& address_of);
+
+/// Replaces each ${...}, and turns $${ into ${.
 [[nodiscard]] Result<std::string> expand_references(std::string_view text,
                                                     const References& references);
 /// The same in every text and key of the step. Rows to load and uploaded files stay as they are.

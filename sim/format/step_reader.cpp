@@ -64,6 +64,11 @@ Read<const StepKind*> kind_of_step(const Yaml& step) {
 
 }  // namespace
 
+StepReader::StepReader(const Scenario& scenario)
+    : actions_(scenario),
+      references_(references_to_nodes(roster_of(scenario), [](const auto&) { return Address(); })) {
+}
+
 Read<Step> StepReader::read(const Yaml& map) {
   CUVEE_ASSIGN(const StepKind* kind, kind_of_step(map));
   Step step{.place = map.place()};

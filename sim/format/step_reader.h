@@ -14,7 +14,7 @@ namespace cuvee::sim {
 class StepReader {
  public:
   /// Only the scenario's federation and defaults are looked at, and it is not kept.
-  explicit StepReader(const Scenario& scenario) : actions_(scenario) {}
+  explicit StepReader(const Scenario& scenario);
 
   [[nodiscard]] Read<Step> read(const Yaml& map);
   [[nodiscard]] Read<std::vector<Step>> read_list(const Yaml& steps);

@@ -107,6 +107,8 @@ Runner::Runner(Federation& federation, Checker* checker)
       checker_(checker),
       flights_(std::make_shared<Flights>()),
       background_(client_) {
+  references_ =
+      references_to_nodes(federation.roster(), std::bind_front(&Federation::address, &federation));
   federation.testbed().trace().subscribe([weak = std::weak_ptr(flights_)](const TraceEvent& event) {
     if (const auto flights = weak.lock()) {
       flights->on_event(event);

@@ -3,16 +3,12 @@ import subprocess
 
 from support.programs import ROOT, environment, run
 
-SIMULATED_ONLY = ("broken-placement.yaml", "one-id-twice.yaml")
-
 
 def test_the_shipped_scenarios_that_take_under_two_minutes_pass_live_side_by_side():
     simulated = run("cuvee", "run", ROOT / "scenarios").stdout
     files = re.findall(
         r"^ok +(\S+) \(\d+ steps?, (?:\d+m?s|1m(?:\d+s)?)\)", simulated, re.MULTILINE
     )
-    # These plant the host names that servers have only in simulation.
-    files = [file for file in files if not file.endswith(SIMULATED_ONLY)]
     assert len(files) > 0.8 * simulated.count("\nok "), simulated
     command = ["cuvee", "run", "--live", *files]
     subprocess.run(command, env=environment(), check=True, timeout=300)
