@@ -14,11 +14,13 @@ namespace {
 struct CountedServer {
   explicit CountedServer(const Origin& origin)
       : server(origin.server),
+        routes(origin.source->routes.get()),
         is_realtime(table_type_of(origin.source->routes->table->name) == TableType::realtime) {}
 
-  /// Such as "server1_O": the first label of a host's name, or the whole of a numeric address.
+  /// Such as "server1_O": its label, the first part of a host's name, or a whole numeric address.
   [[nodiscard]] std::string short_name() const {
-    const std::string& host = server->address.host;
+    const std::string_view label = routes->instances.at(server->id)->rest.text(instance_label_key);
+    const std::string host(label.empty() ? server->address.host : label);
     const bool is_numeric = host.find_first_not_of("0123456789.") == std::string::npos;
     return (is_numeric ? host : host.substr(0, host.find('.'))) + (is_realtime ? "_R" : "_O");
   }
@@ -28,6 +30,7 @@ struct CountedServer {
   }
 
   const ServerEndpoint* server;
+  const TableRoutes* routes;
   bool is_realtime;
 };
 

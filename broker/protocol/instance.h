@@ -23,6 +23,10 @@ enum class InstanceType { controller, broker, server, minion };
 [[nodiscard]] std::string broker_tag(std::string_view tenant);
 [[nodiscard]] std::string server_tag(std::string_view tenant, TableType type);
 
+/// Among an instance's simple fields: what errors call it, if not by its host. Fake servers on real
+/// sockets all have one host.
+inline constexpr const char* instance_label_key = "cuvee.label";
+
 struct InstanceConfig {
   std::string id;
   Address address;  ///< Where it takes queries.

@@ -131,6 +131,7 @@ Read<> Federation::build_cluster(const Scenario& scenario, const ClusterSpec& sp
       InstanceConfig& config =
           configs.emplace_back(InstanceConfig::create(InstanceType::server, at));
       config.admin_port = http_address(member.name).port;
+      config.rest.simple_fields[instance_label_key] = simulated_address(member, false).host;
       controller.servers.push_back(config.id);
       add_server(member, {spec.name, controller.zookeepers, at, *config.admin_port,
                           properties_of(scenario, spec)});
