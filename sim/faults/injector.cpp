@@ -54,6 +54,7 @@ Injector::~Injector() {
 Task<Status> Injector::apply(Fault fault) {
   CUVEE_CO_ASSIGN(const ActiveFault active, resolve(fault));
   testbed_.client().mark("fault.begin", to_string(fault));
+  forget(std::bind_front(&Host::is_spent, &host_));
   const FaultKind kind = fault.kind;
   if (kind == FaultKind::crash || kind == FaultKind::stop || kind == FaultKind::restart) {
     release(active.nodes, {FaultKind::pause});
@@ -118,19 +119,27 @@ Result<ActiveFault> Injector::resolve(const Fault& fault) const {
 
 void Injector::release(const NodeSet& nodes, std::initializer_list<FaultKind> kinds) {
   const auto is_released = [&nodes](const std::string& node) { return nodes.contains(node); };
-  for (auto active = in_force_.begin(); active != in_force_.end();) {
-    const FaultKind kind = active->fault.kind;
+  for (ActiveFault& active : in_force_) {
+    const FaultKind kind = active.fault.kind;
     if (kinds.size() == 0 || std::ranges::find(kinds, kind) != kinds.end()) {
-      std::erase_if(active->nodes, is_released);
+      std::erase_if(active.nodes, is_released);
       if (kind != FaultKind::isolate) {
-        std::erase_if(active->peers, is_released);
+        std::erase_if(active.peers, is_released);
       }
     }
-    const bool is_over = active->nodes.empty() || (is_on_links(kind) && active->peers.empty());
-    if (is_over && active->timer) {
+  }
+  forget([](const ActiveFault& active) {
+    return active.nodes.empty() || (is_on_links(active.fault.kind) && active.peers.empty());
+  });
+}
+
+void Injector::forget(const std::function<bool(const ActiveFault&)>& is_over) {
+  for (auto active = in_force_.begin(); active != in_force_.end();) {
+    const bool ends = is_over(*active);
+    if (ends && active->timer) {
       scope_.cancel(*active->timer);
     }
-    active = is_over ? in_force_.erase(active) : std::next(active);
+    active = ends ? in_force_.erase(active) : std::next(active);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -45,6 +46,8 @@ class Injector {
    public:
     /// in_force() has changed.
     virtual void faults_changed() = 0;
+    /// Whether a fault with `times` has been used up at each of its nodes.
+    [[nodiscard]] virtual bool is_spent(const ActiveFault& active) const = 0;
     virtual void expire_sessions(const NodeSet& nodes, const std::string& cluster) = 0;
 
    protected:
@@ -81,6 +84,8 @@ class Injector {
   Result<ActiveFault> resolve(const Fault& fault) const;
   /// Takes the nodes out of the faults of those kinds; of every kind if none is given.
   void release(const NodeSet& nodes, std::initializer_list<FaultKind> kinds);
+  /// Drops the faults that are over.
+  void forget(const std::function<bool(const ActiveFault&)>& is_over);
   /// Makes the links, the nodes and the host agree with in_force().
   Status enforce();
   Status enforce_on(const std::string& name);

@@ -71,8 +71,7 @@ class Federation final : private Injector::Host {
   [[nodiscard]] fakes::Server* server(std::string_view node) const;
   /// Whether an `offline` is on that server's replica.
   [[nodiscard]] bool holds_offline(const std::string& node, const fakes::SegmentKey& key) const;
-  /// Whether a fault with `times` has been used up at each of its nodes.
-  [[nodiscard]] bool is_spent(const ActiveFault& active) const;
+  [[nodiscard]] bool is_spent(const ActiveFault& active) const override;
   /// Up, and not paused.
   [[nodiscard]] bool is_running(std::string_view node) const;
   /// Whether it runs, and has a clear link to a majority that can serve that cluster's ZooKeeper.

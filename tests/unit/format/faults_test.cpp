@@ -105,9 +105,20 @@ class Injecting : public ::testing::Test, private Injector::Host {
   Injector injector{simulation, roster, *this, NetworkSpec().with_simulation_defaults()};
 
  private:
+  [[nodiscard]] bool is_spent(const ActiveFault& active) const override {
+    return active.fault.times.has_value();
+  }
   void faults_changed() override {}
   void expire_sessions(const NodeSet& /*nodes*/, const std::string& /*cluster*/) override {}
 };
+
+TEST_F(Injecting, FaultsThatAreUsedUpDoNotPileUp) {
+  apply("slow west 1s");
+  for (int round = 0; round < 10; ++round) {
+    apply("fail west/servers 200 times 1 for 1h");
+  }
+  EXPECT_EQ(injector.in_force().size(), 2);
+}
 
 TEST_F(Injecting, ACutSilencesOneWayAndIsolationSparesTheClient) {
   apply("cut east west/server1");
