@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "broker/protocol/logical_table.h"
-
 namespace cuvee::sim {
 namespace {
 
@@ -185,23 +183,7 @@ class ChangeMaker {
     if (members.empty()) {
       return call("DELETE", "/logicalTables/" + name);
     }
-    LogicalTableConfig config{.name = name};
-    LogicalTableConfig::TimeBoundary boundary;
-    for (const std::string& member : members) {
-      const bool is_local = std::ranges::any_of(stage_.tables, [&](const Stage::Table& table) {
-        return table.cluster == table_.cluster && table.name == member && !table.is_dropped;
-      });
-      config.members[member] = {!is_local || dice_.percent(50)};
-      const bool is_offline = table_type_of(member) == TableType::offline;
-      std::string& reference = is_offline ? config.offline_reference : config.realtime_reference;
-      reference = reference.empty() || is_local ? member : reference;
-      if (is_offline && (boundary.included_tables.empty() || dice_.percent(70))) {
-        boundary.included_tables.push_back(member);
-      }
-    }
-    if (config.is_hybrid()) {
-      config.time_boundary = std::move(boundary);
-    }
+    const auto config = draw_logical_config(name, members, table_.cluster, stage_, dice_);
     return call("PUT", "/logicalTables/" + name, dump_json(config.to_json()));
   }
 
@@ -242,6 +224,29 @@ class ChangeMaker {
 std::vector<Step::Action> draw_change(ChangeKind kind, std::size_t table, Stage& stage,
                                       Dice& dice) {
   return ChangeMaker(stage, stage.tables[table], dice).make(kind);
+}
+
+LogicalTableConfig draw_logical_config(const std::string& name,
+                                       const std::vector<std::string>& members,
+                                       const std::string& cluster, const Stage& stage, Dice& dice) {
+  LogicalTableConfig config{.name = name};
+  LogicalTableConfig::TimeBoundary boundary;
+  for (const std::string& member : members) {
+    const bool is_local = std::ranges::any_of(stage.tables, [&](const Stage::Table& table) {
+      return table.cluster == cluster && table.name == member && !table.is_dropped;
+    });
+    config.members[member] = {!is_local || dice.percent(50)};
+    const bool is_offline = table_type_of(member) == TableType::offline;
+    std::string& reference = is_offline ? config.offline_reference : config.realtime_reference;
+    reference = reference.empty() || is_local ? member : reference;
+    if (is_offline && (boundary.included_tables.empty() || dice.percent(70))) {
+      boundary.included_tables.push_back(member);
+    }
+  }
+  if (config.is_hybrid()) {
+    config.time_boundary = std::move(boundary);
+  }
+  return config;
 }
 
 }  // namespace cuvee::sim

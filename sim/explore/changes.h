@@ -1,7 +1,9 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
+#include "broker/protocol/logical_table.h"
 #include "sim/explore/stage.h"
 
 namespace cuvee::sim {
@@ -28,5 +30,11 @@ inline constexpr int change_kind_count = static_cast<int>(ChangeKind::plant) + 1
 /// the kind does not suit it. The stage takes note, and may gain a table.
 [[nodiscard]] std::vector<Step::Action> draw_change(ChangeKind kind, std::size_t table,
                                                     Stage& stage, Dice& dice);
+
+/// As that cluster's controller would take it. There must be a member.
+[[nodiscard]] LogicalTableConfig draw_logical_config(const std::string& name,
+                                                     const std::vector<std::string>& members,
+                                                     const std::string& cluster, const Stage& stage,
+                                                     Dice& dice);
 
 }  // namespace cuvee::sim

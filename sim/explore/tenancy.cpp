@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/explore/asking.h"
+#include "sim/explore/changes.h"
 
 namespace cuvee::sim {
 namespace {
@@ -26,9 +27,10 @@ class TenancyScene {
   }
 
  private:
-  [[nodiscard]] std::string controller() const {
-    return node_name((*stage_.roster.find(broker_))->cluster, Role::controller);
+  [[nodiscard]] const std::string& cluster() const {
+    return (*stage_.roster.find(broker_))->cluster;
   }
+  [[nodiscard]] std::string controller() const { return node_name(cluster(), Role::controller); }
 
   std::string draw_database() {
     return std::string(stage_.tables.empty() ? default_database
@@ -73,10 +75,10 @@ class TenancyScene {
 
   void write_cancels() {
     const Duration slowness = dice_.span(200ms, 8s);
-    for (const std::string& cluster : stage_.roster.clusters()) {
-      if (!stage_.nodes(Role::server, cluster).empty() && dice_.percent(75)) {
+    for (const std::string& name : stage_.roster.clusters()) {
+      if (!stage_.nodes(Role::server, name).empty() && dice_.percent(75)) {
         script_.add(FaultStep{{.kind = FaultKind::slow,
-                               .target = cluster + "/servers",
+                               .target = name + "/servers",
                                .amount = slowness,
                                .duration = 2s}},
                     false);
@@ -120,19 +122,33 @@ class TenancyScene {
     return cancel;
   }
 
+  /// Gives a query that counts against it.
+  QueryStep set_table_rate(const std::string& path, const std::string& table, Json config,
+                           const std::string& rate) {
+    config["quota"] = {{"maxQueriesPerSecond", rate}};
+    database_ = database_of(table);
+    call("PUT", path + table, dump_json(config));
+    return {.sql = fmt::format(R"({}SELECT COUNT(*) FROM "{}")",
+                               dice_.percent(30) ? "SET useMultistageEngine=true; " : "",
+                               without_database(table)),
+            .at = broker_,
+            .database = database_};
+  }
+
   void write_rate_quota() {
     const std::string rate = dice_.one_of({"0.2", "1", "2.5", "5"});
     QueryStep query = draw_query_step(broker_, stage_, book_, dice_);
     const Stage::Table* table = stage_.tables.empty() ? nullptr : &dice_.pick(stage_.tables);
+    const Stage::Logical* logical =
+        stage_.logical_tables.empty() ? nullptr : &dice_.pick(stage_.logical_tables);
     if (table != nullptr && table->config.is_object() && dice_.percent(35) &&
-        node_name(table->cluster, Role::controller) == controller()) {
-      Json config = table->config;
-      config["quota"] = {{"maxQueriesPerSecond", rate}};
-      database_ = database_of(table->name);
-      call("PUT", "/tables/" + table->name, dump_json(config));
-      query = {.sql = fmt::format(R"(SELECT COUNT(*) FROM "{}")", without_database(table->name)),
-               .at = broker_,
-               .database = database_};
+        table->cluster == cluster()) {
+      query = set_table_rate("/tables/", table->name, table->config, rate);
+    } else if (logical != nullptr && !logical->members.empty() && dice_.percent(35)) {
+      const auto config =
+          draw_logical_config(logical->name, logical->members, cluster(), stage_, dice_);
+      query = set_table_rate("/logicalTables/", logical->name, config.to_json(), rate);
+      query.options["enableMultiClusterRouting"] = dice_.percent(80) ? "true" : "false";
     } else if (dice_.percent(20)) {
       call("POST", "/applicationQuotas/reports?maxQueriesPerSecond=" + rate);
       query.options["applicationName"] = "reports";
