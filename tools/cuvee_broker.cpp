@@ -17,7 +17,7 @@ constexpr std::size_t config_size_max = 16 << 20;
 
 /// Until a signal comes. Fails if the broker cannot start.
 Status serve_until_signal(BrokerConfig config) {
-  prepare_to_serve();
+  const std::size_t connections_max = prepare_to_serve();
   LiveWorld world;
   int signals = 0;
   world.on_termination_signal([&](int) { ++signals; });
@@ -30,6 +30,12 @@ Status serve_until_signal(BrokerConfig config) {
                    .journal = *journal,
                    .open_zookeeper = live_zookeeper_opener(world)});
 
+  if (config.port.connections_max > connections_max) {
+    config.port.connections_max = connections_max;
+    runtime.log(LogLevel::warning,
+                fmt::format("The limit on open files leaves room for {} connections only",
+                            connections_max));
+  }
   const std::unique_ptr<Broker> broker = make_broker(runtime, std::move(config));
   CUVEE_TRY(broker->start());
   runtime.log(LogLevel::info, fmt::format("cuvee-broker {} listens on port {}", CUVEE_VERSION,

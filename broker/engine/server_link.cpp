@@ -267,7 +267,8 @@ Task<Result<int>> ServerLink::send_cancel(std::int64_t request_id, Instant deadl
   cancel.method = "DELETE";
   cancel.target = fmt::format("/query/{}_{}", url_encode(settings_.broker_id), request_id);
   CUVEE_CO_ASSIGN(const HttpResponse response,
-                  co_await http_call(runtime_, server_.admin_address, std::move(cancel), deadline));
+                  co_await http_call(runtime_, server_.admin_address, std::move(cancel), deadline,
+                                     short_response_size_max));
   co_return response.status;
 }
 
@@ -275,8 +276,8 @@ Task<> ServerLink::probe() {
   const Instant deadline = runtime_.now() + probe_timeout;
   HttpRequest request;
   request.target = "/health";
-  const Result<HttpResponse> response =
-      co_await http_call(runtime_, server_.admin_address, std::move(request), deadline);
+  const Result<HttpResponse> response = co_await http_call(
+      runtime_, server_.admin_address, std::move(request), deadline, short_response_size_max);
   bool is_alive = response && response->status < 500;
   if (!response && response.error().kind == Failure::refused) {
     // The admin port may be closed to this broker, while the query port is open.

@@ -2,10 +2,13 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+#include <array>
 #include <boost/asio/steady_timer.hpp>
 #include <deque>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "broker/runtime/time.h"
 
@@ -83,23 +86,28 @@ class LiveSocket : public std::enable_shared_from_this<LiveSocket> {
         });
   }
 
-  void on_read(const SystemError& error, std::size_t size) {
+  void on_read(SystemError error, std::size_t size) {
     reading_ = false;
     if (receiver_ == nullptr) {
       return;
     }
-    if (error) {
+    std::string_view bytes(buffer_.data(), size);
+    if (size == buffer_.size()) {
+      // The rest goes through a buffer that all sockets share, so that an idle one costs little.
+      thread_local std::vector<char> shared(256 << 10);
+      std::ranges::copy(buffer_, shared.begin());
+      bytes = {shared.data(), size + socket_.read_some(boost::asio::buffer(shared) + size, error)};
+    }
+    if (!bytes.empty()) {
+      reading_ = true;  // The receiver may call set_receiving() while it still reads the buffer.
+      receiver_->on_bytes(bytes);
+      reading_ = false;
+    }
+    if (error && error != boost::asio::error::would_block && receiver_ != nullptr) {
       ended_ = true;
       receiver_->on_end(error == boost::asio::error::eof && !unwritable_
                             ? Error{Failure::closed, "Connection closed"}
                             : Error{Failure::reset, "Connection reset"});
-      return;
-    }
-    reading_ = true;  // The receiver may call set_receiving() while it still reads the buffer.
-    receiver_->on_bytes({buffer_.data(), size});
-    reading_ = false;
-    if (size == buffer_.size() && size < buffer_size_max) {
-      buffer_.resize(size * 4);
     }
     await_input();
   }
@@ -141,11 +149,9 @@ class LiveSocket : public std::enable_shared_from_this<LiveSocket> {
     backlog_ = 0;
   }
 
-  static constexpr std::size_t buffer_size_max = 256 << 10;
-
   tcp::socket socket_;
   Transport::Receiver* receiver_ = nullptr;
-  std::vector<char> buffer_ = std::vector<char>(4 << 10);
+  std::array<char, 4 << 10> buffer_{};
   bool receiving_ = true;
   bool reading_ = false;
   bool ended_ = false;

@@ -2,20 +2,25 @@
 
 #include <fmt/core.h>
 
+#include "broker/runtime/zookeeper.h"
+
 namespace cuvee {
 namespace {
 
 constexpr std::size_t relay_backlog_max = 1 << 20;
 
-Task<> pass_bytes(Stream& from, Stream& to) {
-  while (!from.input().empty() || co_await from.fill()) {
-    to.write(std::string(from.input()));
-    from.consume(from.input().size());
-    if (to.backlog() > relay_backlog_max && !co_await to.flush()) {
-      co_return;
+/// The C client would make room for a frame of any length.
+Task<Error> pass_frames(Stream& from, Stream& to) {
+  while (true) {
+    CUVEE_CO_ASSIGN(const std::string frame, co_await from.read_frame(zk_reply_size_max));
+    to.write_frame(frame);
+    if (to.backlog() > relay_backlog_max) {
+      CUVEE_CO_TRY(co_await to.flush());
     }
   }
 }
+
+Task<> pass_requests(Stream& client, Stream& server) { co_await pass_frames(client, server); }
 
 }  // namespace
 
@@ -41,9 +46,12 @@ Task<> ZooKeeperRelay::relay(StreamPtr client) {
     co_return;
   }
   Scope requests(runtime_);
-  requests.spawn(pass_bytes(*client, *server));
-  co_await pass_bytes(*server, *client);
-  if (server->end()) {
+  requests.spawn(pass_requests(*client, *server));
+  const Error end = co_await pass_frames(*server, *client);
+  if (end.kind == Failure::too_large && !std::exchange(has_warned_, true)) {
+    runtime_.log(LogLevel::warning, "Cannot read ZooKeeper: " + end.message);
+  }
+  if (server->end() || end.kind == Failure::too_large) {
     settings_.on_server_gone();
   }
 }

@@ -19,9 +19,13 @@ constexpr std::size_t refusal_shown_max = 300;
 /// In the order of CancelCall::Reach.
 constexpr std::array<std::string_view, 3> reach_names = {"none", "remotes", "cluster"};
 
-Result<CancelOutcome> read_cancel_outcome(const Result<HttpResponse>& response) {
+Result<CancelOutcome> read_cancel_outcome(const Result<HttpResponse>& response,
+                                          bool gave_credentials) {
   if (!response) {
     return response.error();
+  }
+  if (response->status == 401 && !gave_credentials) {
+    return invalid("HTTP 401; credentials go only to the clusters in cuvee.cancel.trusted.remotes");
   }
   if (response->status != 200) {
     return invalid(
@@ -53,8 +57,14 @@ Task<> pass_to_broker(Runtime& runtime, const CancelCall& call, BrokerContact br
                                             reach_names.at(static_cast<std::size_t>(broker.reach)),
                                             std::max<std::int64_t>(time_left_ms, 1)),
                       .headers = call.headers};
-  Result<CancelOutcome> theirs = read_cancel_outcome(
-      co_await http_call(runtime, broker.address, std::move(request), call.deadline));
+  if (!broker.gets_credentials) {
+    std::erase_if(request.headers,
+                  [](const auto& header) { return header.first == "Authorization"; });
+  }
+  Result<CancelOutcome> theirs =
+      read_cancel_outcome(co_await http_call(runtime, broker.address, std::move(request),
+                                             call.deadline, short_response_size_max),
+                          broker.gets_credentials);
   if (theirs) {
     outcome.add(*std::move(theirs));
   } else if (broker.is_known_live || theirs.error().kind == Failure::timed_out) {

@@ -62,6 +62,8 @@ struct BrokerContact {
   CancelCall::Reach reach = CancelCall::Reach::none;
   /// If not, it may be down or be Pinot's, so only its silence is reported.
   bool is_known_live = true;
+  /// Whoever can write to its cluster's ZooKeeper chooses its address, and would get them.
+  bool gets_credentials = true;
 };
 
 /// Sends the call to all at once; or, if it stops at one, in turn until one finds a query. Ends by

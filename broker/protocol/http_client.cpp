@@ -5,8 +5,7 @@
 namespace cuvee {
 
 Task<Result<HttpResponse>> http_call(Runtime& runtime, Address address, HttpRequest request,
-                                     Instant deadline) {
-  constexpr std::size_t response_size_max = 1 << 30;
+                                     Instant deadline, std::size_t response_size_max) {
   CUVEE_CO_ASSIGN(std::string bytes, encode_http_request(request, address));
   CUVEE_CO_ASSIGN(const StreamPtr stream, co_await runtime.connect(address, deadline));
   stream->write(std::move(bytes));

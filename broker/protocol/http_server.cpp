@@ -2,15 +2,21 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/http_wire.h"
-
 namespace cuvee {
 namespace {
 
+constexpr Duration refusal_linger_max = 2s;
+
+std::string encode_http_refusal(int status, std::string why) {
+  return encode_http_response(text_response(status, std::move(why)), false, false);
+}
+
 /// Closing with bytes unread would reset the connection, and the client could lose the response.
-Task<> refuse_http_client(Runtime& runtime, Stream& stream, HttpResponse response) {
-  stream.write(encode_http_response(response, false, false));
-  const Instant deadline = runtime.now() + 2s;
+Task<> refuse_http_client(Runtime& runtime, Guest& guest, int status, std::string why) {
+  Stream& stream = guest.stream();
+  stream.write(encode_http_refusal(status, std::move(why)));
+  guest.accept_message(0);
+  const Instant deadline = runtime.now() + refusal_linger_max;
   do {
     stream.consume(stream.input().size());
   } while (runtime.now() < deadline && co_await stream.fill(deadline));
@@ -18,67 +24,62 @@ Task<> refuse_http_client(Runtime& runtime, Stream& stream, HttpResponse respons
 
 }  // namespace
 
+HttpServerSettings taking_uploads(std::vector<std::string> paths) {
+  HttpServerSettings settings{.bodies = {.upload_paths = std::move(paths)}};
+  settings.port.held_bytes_max += settings.bodies.upload_size_max;
+  return settings;
+}
+
 HttpServer::HttpServer(Runtime& runtime, HttpHandler handler, HttpServerSettings settings)
     : runtime_(runtime),
       handler_(std::move(handler)),
-      settings_(settings),
-      connections_(runtime),
-      accepting_(runtime) {}
-
-Status HttpServer::listen(const Address& address) {
-  CUVEE_ASSIGN(ListenerPtr listener, runtime_.listen(address));
-  address_ = listener->address();
-  accepting_.spawn(accept_all(std::move(listener)));
-  return {};
-}
+      settings_(std::move(settings)),
+      port_(runtime, settings_.port,
+            {.serve = std::bind_front(&HttpServer::serve, this),
+             .farewell = std::bind_front(encode_http_refusal, 503),
+             .cancel_on_hang_up = settings_.cancel_on_hang_up}) {}
 
 Task<> HttpServer::drain(Instant deadline) {
   draining_ = true;
-  co_await accepting_.stop();
+  co_await port_.close();
   while (requests_running_ > 0 && co_await request_ended_.wait(deadline) == Wake::notified) {
   }
-  co_await connections_.stop();
+  co_await port_.stop();
 }
 
-Task<> HttpServer::accept_all(ListenerPtr listener) {
-  while (Result<StreamPtr> stream = co_await listener->accept()) {
-    if (connections_.size() >= settings_.connections_max) {
-      const std::string why =
-          fmt::format("over the limit of {} connections", settings_.connections_max);
-      (*stream)->write(encode_http_response(text_response(503, why), false, false));
-      continue;
-    }
-    Stream& client = **stream;
-    const TaskId task = connections_.spawn(serve(std::move(*stream)));
-    if (settings_.cancel_on_hang_up) {
-      client.when_ended([this, task] { connections_.cancel(task); });
-    }
-  }
-}
-
-Task<> HttpServer::serve(StreamPtr stream) {
+Task<> HttpServer::serve(GuestPtr guest) {
+  Stream& stream = guest->stream();
+  const Duration patience = settings_.port.patience;
   bool keep_alive = true;
-  while (keep_alive) {
-    Result<ArrivedRequest> arrived = co_await read_http_request(
-        runtime_, *stream, settings_.body_size_max, settings_.silence_max);
+  while (keep_alive && !guest->is_dropped()) {
+    Result<ArrivedRequest> arrived =
+        co_await read_http_request(*guest, settings_.bodies, runtime_.now() + patience);
+    if (guest->is_dropped() || (settings_.cancel_on_hang_up && arrived && stream.end())) {
+      co_return;
+    }
     if (!arrived) {
       const Error& error = arrived.error();
       if (error.kind == Failure::invalid || error.kind == Failure::too_large) {
-        const int status = error.kind == Failure::invalid ? 400 : 413;
-        co_await refuse_http_client(runtime_, *stream, text_response(status, error.message));
+        co_await refuse_http_client(runtime_, *guest, error.kind == Failure::invalid ? 400 : 413,
+                                    error.message);
+      } else if (error.kind == Failure::timed_out && guest->is_amid_message()) {
+        co_await refuse_http_client(runtime_, *guest, 408,
+                                    "the request took over the limit of " + to_string(patience));
       }
-      co_return;
-    }
-    if (settings_.cancel_on_hang_up && stream->end()) {
       co_return;
     }
     const bool is_head = arrived->request.method == "HEAD";
     ++requests_running_;
-    const HttpResponse response = co_await answer(std::move(arrived->request));
-    keep_alive = arrived->keep_alive && !draining_;
-    stream->write(encode_http_response(response, keep_alive, is_head));
-    if (!co_await stream->flush(runtime_.now() + settings_.silence_max)) {
-      stream->reset();
+    ++guest->answers_owed;
+    {
+      const HttpResponse response = co_await answer(std::move(arrived->request));
+      keep_alive = arrived->keep_alive && !draining_;
+      if (!guest->is_dropped()) {
+        stream.write(encode_http_response(response, keep_alive, is_head));
+      }
+    }
+    --guest->answers_owed;
+    if (!co_await guest->flush()) {
       keep_alive = false;
     }
     --requests_running_;

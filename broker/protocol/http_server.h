@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <vector>
 
-#include "broker/protocol/http.h"
-#include "broker/runtime/runtime.h"
+#include "broker/protocol/http_wire.h"
+#include "broker/runtime/port.h"
 
 namespace cuvee {
 
@@ -11,14 +13,15 @@ namespace cuvee {
 using HttpHandler = std::function<Task<HttpResponse>(HttpRequest)>;
 
 struct HttpServerSettings {
-  std::size_t body_size_max = 64 << 20;
-  /// Past it, a new connection gets HTTP 503 and is closed.
-  std::size_t connections_max = 10'000;
-  /// A client that neither sends nor reads for this long is dropped.
-  Duration silence_max = 5min;
+  HttpBodyLimits bodies;
+  /// A client that is dropped gets HTTP 503. One that is idle has the same patience.
+  PortLimits port;
   /// Whether a handler is cancelled when its client hangs up.
   bool cancel_on_hang_up = false;
 };
+
+/// For a port that takes files on these paths.
+[[nodiscard]] HttpServerSettings taking_uploads(std::vector<std::string> paths);
 
 /// HTTP/1.1 with keep-alive. Destroying it destroys the handlers' tasks, so declare it after all
 /// that they use. A library's exception in a handler becomes HTTP 500.
@@ -26,27 +29,24 @@ class HttpServer {
  public:
   HttpServer(Runtime& runtime, HttpHandler handler, HttpServerSettings settings = {});
 
-  Status listen(const Address& address);
+  Status listen(const Address& address) { return port_.listen(address); }
   /// Requires listen().
-  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] const Address& address() const { return port_.address(); }
   /// Closes the port, and waits until the running requests are answered or the deadline comes.
   Task<> drain(Instant deadline);
   [[nodiscard]] std::size_t requests_running() const { return requests_running_; }
 
  private:
-  Task<> accept_all(ListenerPtr listener);
-  Task<> serve(StreamPtr stream);
+  Task<> serve(GuestPtr guest);
   Task<HttpResponse> answer(HttpRequest request);
 
   Runtime& runtime_;
   HttpHandler handler_;
   HttpServerSettings settings_;
-  Address address_;
   bool draining_ = false;
   std::size_t requests_running_ = 0;
   Signal request_ended_;
-  Scope connections_;
-  Scope accepting_;
+  Port port_;
 };
 
 }  // namespace cuvee

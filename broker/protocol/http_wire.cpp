@@ -9,8 +9,6 @@
 #include <boost/beast/http/status.hpp>
 #include <iterator>
 
-#include "broker/runtime/runtime.h"
-
 namespace cuvee {
 namespace {
 
@@ -20,9 +18,10 @@ namespace beast = boost::beast;
 template <class Message, bool IsRequest = std::is_same_v<Message, HttpRequest>>
 class HttpParser final : public beast::http::basic_parser<IsRequest> {
  public:
-  explicit HttpParser(std::size_t body_size_max) : body_size_max_(body_size_max) {
+  /// The limits must outlive it.
+  explicit HttpParser(const HttpBodyLimits& limits) : limits_(limits) {
     this->header_limit(http_head_size_max);
-    this->body_limit(body_size_max);
+    this->body_limit(body_size_max_);
   }
 
   /// Consumes what the stream holds of this message.
@@ -30,15 +29,24 @@ class HttpParser final : public beast::http::basic_parser<IsRequest> {
     beast::error_code error;
     while (!error && !this->is_done() && !stream.input().empty()) {
       const std::string_view input = stream.input();
-      stream.consume(this->put(boost::asio::const_buffer(input.data(), input.size()), error));
+      const bool was_in_head = !this->is_header_done();
+      const std::size_t size =
+          this->put(boost::asio::const_buffer(input.data(), input.size()), error);
+      stream.consume(size);
+      taken += size;
+      head_size_ += was_in_head ? size : 0;
+    }
+    if (message.headers.size() > http_headers_max) {
+      return Error{Failure::too_large,
+                   fmt::format("the HTTP head is over the limit of {} headers", http_headers_max)};
     }
     if (error == beast::http::error::body_limit) {
       return Error{Failure::too_large,
                    fmt::format("the HTTP body is over the limit of {} bytes", body_size_max_)};
     }
-    // Beast does not bound a chunk's header.
-    if (error == beast::http::error::header_limit ||
-        (error == beast::http::error::need_more && stream.input().size() > http_head_size_max)) {
+    // Beast bounds neither a head that comes line by line, nor a chunk's header.
+    const std::size_t unparsed = error == beast::http::error::need_more ? stream.input().size() : 0;
+    if (error == beast::http::error::header_limit || head_size_ + unparsed > http_head_size_max) {
       return Error{Failure::too_large,
                    fmt::format("the HTTP head is over the limit of {} bytes", http_head_size_max)};
     }
@@ -49,6 +57,7 @@ class HttpParser final : public beast::http::basic_parser<IsRequest> {
   }
 
   Message message;
+  std::size_t taken = 0;  ///< Bytes consumed so far.
 
  private:
   using Text = beast::string_view;
@@ -58,6 +67,10 @@ class HttpParser final : public beast::http::basic_parser<IsRequest> {
     if constexpr (IsRequest) {
       message.method = method;
       message.target = target;
+      if (std::ranges::count(limits_.upload_paths, message.path()) > 0) {
+        body_size_max_ = limits_.upload_size_max;
+        this->body_limit(body_size_max_);
+      }
     }
   }
   void on_response_impl(int status, Text, int, Code&) override {
@@ -65,8 +78,11 @@ class HttpParser final : public beast::http::basic_parser<IsRequest> {
       message.status = status;
     }
   }
-  void on_field_impl(beast::http::field, Text name, Text value, Code&) override {
+  void on_field_impl(beast::http::field, Text name, Text value, Code& code) override {
     message.headers.emplace_back(name, value);
+    if (message.headers.size() > http_headers_max) {
+      code = beast::http::error::header_limit;
+    }
   }
   std::size_t on_body_impl(Text bytes, Code&) override {
     message.body.append(bytes.data(), bytes.size());
@@ -80,7 +96,9 @@ class HttpParser final : public beast::http::basic_parser<IsRequest> {
   void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}
   void on_finish_impl(Code&) override {}
 
-  std::size_t body_size_max_;
+  const HttpBodyLimits& limits_;
+  std::size_t body_size_max_ = limits_.size_max;
+  std::size_t head_size_ = 0;
 };
 
 bool is_http_token(std::string_view text) {
@@ -115,13 +133,15 @@ void append_http_headers(std::string& output, const HttpFields& headers, std::si
 
 }  // namespace
 
-Task<Result<ArrivedRequest>> read_http_request(Runtime& runtime, Stream& stream,
-                                               std::size_t body_size_max, Duration silence_max) {
-  HttpParser<HttpRequest> parser(body_size_max);
+Task<Result<ArrivedRequest>> read_http_request(Guest& guest, const HttpBodyLimits& limits,
+                                               Instant deadline) {
+  Stream& stream = guest.stream();
+  HttpParser<HttpRequest> parser(limits);
   bool continued = false;
   while (true) {
     CUVEE_CO_TRY(parser.feed(stream));
     if (parser.is_done()) {
+      guest.accept_message(parser.taken);
       parser.message.peer = stream.peer();
       co_return ArrivedRequest{std::move(parser.message), parser.keep_alive()};
     }
@@ -129,13 +149,14 @@ Task<Result<ArrivedRequest>> read_http_request(Runtime& runtime, Stream& stream,
         !std::exchange(continued, true)) {
       stream.write("HTTP/1.1 100 Continue\r\n\r\n");
     }
-    CUVEE_CO_TRY(co_await stream.fill(runtime.now() + silence_max));
+    CUVEE_CO_TRY(co_await guest.fill(parser.taken, deadline));
   }
 }
 
 Task<Result<HttpResponse>> read_http_response(Stream& stream, bool to_head_request,
                                               std::size_t body_size_max, Instant deadline) {
-  HttpParser<HttpResponse> parser(body_size_max);
+  const HttpBodyLimits limits{body_size_max};
+  HttpParser<HttpResponse> parser(limits);
   parser.skip(to_head_request);
   while (true) {
     CUVEE_CO_TRY(parser.feed(stream));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -12,9 +14,11 @@ namespace cuvee {
 using Json = nlohmann::json;
 
 inline constexpr int json_depth_max = 200;
+/// For JSON that a peer sends: as a tree, a value takes up to forty times its text.
+inline constexpr std::size_t json_values_from_peer_max = 500'000;
 
 /// The error names line and column. Text nested deeper than json_depth_max is refused.
-[[nodiscard]] Result<Json> parse_json(std::string_view text);
+[[nodiscard]] Result<Json> parse_json(std::string_view text, std::size_t values_max = SIZE_MAX);
 /// Bytes that are not UTF-8 become U+FFFD. An indent below zero gives one line.
 [[nodiscard]] std::string dump_json(const Json& value, int indent = -1);
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t frame_header_size = 4;
 /// Past this much unread input the peer is held back until a reader asks for more.
-constexpr std::size_t read_ahead_max = 1 << 20;
+constexpr std::size_t read_ahead_max = 64 << 10;
 
 }  // namespace
 
@@ -44,23 +44,33 @@ Task<Status> Stream::fill(Instant deadline) {
 }
 
 Task<Result<std::string>> Stream::read_frame(std::size_t size_max, Instant deadline) {
-  while (input().size() < frame_header_size) {
+  while (true) {
+    CUVEE_CO_ASSIGN(std::optional<std::string> frame, take_frame(size_max));
+    if (frame) {
+      co_return *std::move(frame);
+    }
     CUVEE_CO_TRY(co_await fill(deadline));
+  }
+}
+
+Result<std::optional<std::string>> Stream::take_frame(std::size_t size_max) {
+  if (input().size() < frame_header_size) {
+    return std::nullopt;
   }
   std::size_t size = 0;
   for (const char byte : input().substr(0, frame_header_size)) {
     size = size << 8 | static_cast<unsigned char>(byte);
   }
   if (size > size_max) {
-    co_return Error{Failure::too_large,
-                    fmt::format("a frame of {} bytes is over the limit of {}", size, size_max)};
+    return Error{Failure::too_large,
+                 fmt::format("a frame of {} bytes is over the limit of {}", size, size_max)};
   }
-  while (input().size() < frame_header_size + size) {
-    CUVEE_CO_TRY(co_await fill(deadline));
+  if (input().size() < frame_header_size + size) {
+    return std::nullopt;
   }
   std::string payload(input().substr(frame_header_size, size));
   consume(frame_header_size + size);
-  co_return payload;
+  return payload;
 }
 
 void Stream::write(std::string bytes) {

@@ -32,6 +32,8 @@ class Stream final : private Transport::Receiver {
   /// The payload behind a big-endian 32-bit length, as Pinot and ZooKeeper frame their messages.
   /// A timeout or a cancel loses nothing.
   Task<Result<std::string>> read_frame(std::size_t size_max, Instant deadline = never);
+  /// The same without waiting: nothing if the frame has yet to arrive whole.
+  Result<std::optional<std::string>> take_frame(std::size_t size_max);
   /// Why nothing more will arrive, once that is so. input() may still hold bytes.
   [[nodiscard]] const std::optional<Error>& end() const { return end_; }
   /// Called when end() comes to hold. It may wake or cancel tasks, and do nothing else.

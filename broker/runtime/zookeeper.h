@@ -11,6 +11,9 @@
 
 namespace cuvee {
 
+/// A larger frame from a server costs the connection.
+inline constexpr std::size_t zk_reply_size_max = std::size_t{256} << 20;
+
 /// ZooKeeper's own numbers; a server may give others.
 enum class ZkCode : std::int32_t {
   ok = 0,

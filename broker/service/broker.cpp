@@ -43,7 +43,8 @@ class BrokerProgram final : public Broker {
         address_(config_.address),
         clusters_(runtime, config_),
         endpoints_(runtime, clusters_),
-        server_(runtime, wrap ? wrap(own_handler()) : own_handler(), {.cancel_on_hang_up = true}),
+        server_(runtime, wrap ? wrap(own_handler()) : own_handler(),
+                {.port = config_.port, .cancel_on_hang_up = true}),
         tasks_(runtime) {}
 
   Status start() override {
@@ -153,7 +154,7 @@ class BrokerProgram final : public Broker {
       participant_->start();
     }
     // It serves from the moment when others can find it.
-    endpoints_.open(*engine_, config_.access);
+    endpoints_.open(*engine_, config_.access, config_.trusted_remotes);
     if (participant_) {
       co_await participant_->wait_until_published(runtime_.now() + registration_wait_max);
     }

@@ -19,13 +19,13 @@ HttpResponse refuse_while_off(std::string_view doing) {
 
 /// Pinot's brokers are left out, since they would cancel in any database. One that is not live is
 /// tried: it may have lost its session, or have started a moment ago.
-void add_own_kind(const ClusterSnapshot& cluster, CancelCall::Reach reach, std::string_view but,
-                  std::vector<BrokerContact>& brokers) {
+void add_own_kind(const ClusterSnapshot& cluster, CancelCall::Reach reach, bool is_trusted,
+                  std::string_view but, std::vector<BrokerContact>& brokers) {
   for (const auto& [id, instance] : cluster.instances.all()) {
     const auto live = cluster.live_instances.find(id);
     if (instance_type_of(id) == InstanceType::broker && id != but &&
         (!live || live->process.starts_with(own_process_prefix))) {
-      brokers.push_back({id, instance->address, reach, live != nullptr});
+      brokers.push_back({id, instance->address, reach, live != nullptr, is_trusted});
     }
   }
 }
@@ -33,14 +33,16 @@ void add_own_kind(const ClusterSnapshot& cluster, CancelCall::Reach reach, std::
 /// The last state of a cluster that is unavailable will do: its brokers may still be in reach.
 std::vector<BrokerContact> brokers_in_reach(const CancelCall& call,
                                             const FederationView& federation,
-                                            std::string_view own_id) {
+                                            std::string_view own_id,
+                                            const std::vector<std::string>& trusted_remotes) {
   std::vector<BrokerContact> brokers;
   if (call.is_client_id && call.reach == CancelCall::Reach::cluster) {
-    add_own_kind(*federation.local.snapshot, CancelCall::Reach::remotes, own_id, brokers);
+    add_own_kind(*federation.local.snapshot, CancelCall::Reach::remotes, true, own_id, brokers);
   }
   if (call.is_client_id && call.reach != CancelCall::Reach::none) {
     for (const ClusterView& remote : federation.remotes) {
-      add_own_kind(*remote.snapshot, CancelCall::Reach::none, {}, brokers);
+      add_own_kind(*remote.snapshot, CancelCall::Reach::none,
+                   std::ranges::count(trusted_remotes, remote.name) > 0, {}, brokers);
     }
   }
   return brokers;
@@ -83,7 +85,7 @@ HttpResponse Canceller::list() const {
 }
 
 Task<HttpResponse> Canceller::cancel(Canceller canceller, FederationView federation,
-                                     bool is_client_id) {
+                                     std::vector<std::string> trusted_remotes, bool is_client_id) {
   const EngineSettings& settings = canceller.engine_.settings();
   Runtime& runtime = canceller.engine_.servers().runtime();
   Result<CancelCall> call = CancelCall::read(canceller.request_, is_client_id, runtime.now());
@@ -97,8 +99,9 @@ Task<HttpResponse> Canceller::cancel(Canceller canceller, FederationView federat
   const auto cancelled = canceller.cancel_own(*call);
   CancelOutcome outcome{.queries = std::ssize(cancelled), .brokers = {settings.link.broker_id}};
   if (cancelled.empty() || !call->stops_at_one) {
-    outcome.add(co_await pass_on(runtime, *call,
-                                 brokers_in_reach(*call, federation, settings.link.broker_id)));
+    outcome.add(co_await pass_on(
+        runtime, *call,
+        brokers_in_reach(*call, federation, settings.link.broker_id, trusted_remotes)));
   }
   for (const std::shared_ptr<CancelReceipts>& receipts : cancelled) {
     while (!receipts->is_complete() &&

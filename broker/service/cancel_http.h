@@ -17,9 +17,9 @@ class Canceller {
   Canceller(Engine& engine, const Principal& caller, HttpRequest request);
 
   [[nodiscard]] HttpResponse list() const;
-  /// The route must have `{id}`.
+  /// The route must have `{id}`. Of the remotes, only the trusted get the caller's credentials.
   static Task<HttpResponse> cancel(Canceller canceller, FederationView federation,
-                                   bool is_client_id);
+                                   std::vector<std::string> trusted_remotes, bool is_client_id);
 
  private:
   [[nodiscard]] bool sees(const RunningQuery& query) const;

@@ -123,6 +123,14 @@ Status read_bound(PropertyReader& reader, std::string_view key, std::int64_t low
   return {};
 }
 
+Status read_port_limits(PropertyReader& reader, PortLimits& limits) {
+  CUVEE_TRY(read_bound(reader, "cuvee.broker.max.connections", 1, limits.connections_max));
+  CUVEE_ASSIGN(limits.held_bytes_max,
+               reader.number("cuvee.broker.max.held.bytes",
+                             static_cast<std::int64_t>(limits.held_bytes_max), 1, INT64_MAX));
+  return {};
+}
+
 Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
   std::int64_t timeout_ms = to_milliseconds(config.timeout);
   CUVEE_TRY(read_bound(reader, "pinot.broker.timeoutMs", 1, timeout_ms));
@@ -161,6 +169,7 @@ Status read_cancellation(PropertyReader& reader, BrokerConfig& config) {
     return invalid(fmt::format("cuvee.cancel.duplicates must be all or one, not '{}'", duplicates));
   }
   config.cancels_one_duplicate = duplicates == "one";
+  config.trusted_remotes = reader.list("cuvee.cancel.trusted.remotes");
   return {};
 }
 
@@ -248,6 +257,7 @@ Result<BrokerConfig> read_broker_config(BrokerProperties properties) {
   config.properties = std::move(properties);
   CUVEE_TRY(read_clusters(reader, config));
   CUVEE_TRY(read_identity(reader, config));
+  CUVEE_TRY(read_port_limits(reader, config.port));
   CUVEE_TRY(read_query_settings(reader, config));
   CUVEE_TRY(read_cancellation(reader, config));
   CUVEE_TRY(read_access(reader, config.access));

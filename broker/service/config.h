@@ -9,6 +9,7 @@
 
 #include "broker/protocol/policy.h"
 #include "broker/runtime/address.h"
+#include "broker/runtime/port.h"
 #include "broker/runtime/result.h"
 #include "broker/runtime/time.h"
 #include "broker/service/access.h"
@@ -43,6 +44,8 @@ struct BrokerConfig {
   std::vector<std::string> tags{"DefaultTenant_BROKER"};  ///< pinot.broker.instance.tags
   bool join = false;                                      ///< cuvee.broker.join
 
+  PortLimits port;  ///< cuvee.broker.max.connections, cuvee.broker.max.held.bytes
+
   Duration timeout = 10s;                          ///< pinot.broker.timeoutMs
   std::int64_t default_limit = 10;                 ///< pinot.broker.default.query.limit
   std::int64_t response_limit = INT32_MAX;         ///< pinot.broker.query.response.limit
@@ -53,6 +56,8 @@ struct BrokerConfig {
   std::size_t server_requests_max = 256;           ///< cuvee.broker.max.server.requests
   std::size_t reply_size_max = 512 * 1024 * 1024;  ///< cuvee.broker.max.reply.bytes
   bool takes_cancels = false;  ///< pinot.broker.enable.query.cancellation; `join` unless it is set
+  /// cuvee.cancel.trusted.remotes: those that a cancel may bring its caller's credentials to.
+  std::vector<std::string> trusted_remotes;
   bool cancels_one_duplicate = false;                  ///< cuvee.cancel.duplicates
   bool multi_stage = true;                             ///< pinot.multistage.engine.enabled
   std::int32_t join_rows_max = 1 << 20;                ///< pinot.query.join.max.rows

@@ -26,9 +26,10 @@ Endpoints::Endpoints(Runtime& runtime, const Clusters& clusters)
   add_status_routes();
 }
 
-void Endpoints::open(Engine& engine, AccessRules access) {
+void Endpoints::open(Engine& engine, AccessRules access, std::vector<std::string> trusted_remotes) {
   engine_ = &engine;
   access_ = std::move(access);
+  trusted_remotes_ = std::move(trusted_remotes);
   status_.clear();
 }
 
@@ -64,7 +65,8 @@ void Endpoints::add_cancel_routes() {
   for (const std::string path : {"/query", "/queryClient", "/clientQuery"}) {
     router_.add("DELETE", path + "/{id}",
                 [this, canceller, is_client_id = path != "/query"](const HttpRequest& request) {
-                  return Canceller::cancel(canceller(request), clusters_.view(), is_client_id);
+                  return Canceller::cancel(canceller(request), clusters_.view(), trusted_remotes_,
+                                           is_client_id);
                 });
   }
 }

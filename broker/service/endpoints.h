@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "broker/engine/engine.h"
 #include "broker/protocol/http_router.h"
@@ -17,7 +19,7 @@ class Endpoints {
   Endpoints(Runtime& runtime, const Clusters& clusters);
 
   /// The engine must outlive the requests.
-  void open(Engine& engine, AccessRules access);
+  void open(Engine& engine, AccessRules access, std::vector<std::string> trusted_remotes);
   /// Running queries go on, and can be listed and cancelled; other requests get HTTP 503.
   void close() { status_ = "SHUTTING_DOWN"; }
   [[nodiscard]] bool is_open() const { return status_.empty(); }
@@ -40,6 +42,7 @@ class Endpoints {
   std::string status_ = "STARTING";  ///< Pinot's word for why it is closed; empty while it is open.
   Engine* engine_ = nullptr;
   AccessRules access_;
+  std::vector<std::string> trusted_remotes_;
   Metrics metrics_;
   HttpRouter router_;
 };

@@ -25,7 +25,7 @@ Result<QueryOptions> parse_query_options(std::string_view text) {
 }
 
 Status read_query_body(const std::string& text, QueryRequest& query) {
-  CUVEE_ASSIGN(Json body, parse_json(text));
+  CUVEE_ASSIGN(Json body, parse_json(text, json_values_from_peer_max));
   if (!body.is_object() || !body["sql"].is_string()) {
     return invalid("Payload is missing the query string field 'sql'");
   }

@@ -11,7 +11,6 @@ namespace cuvee::fakes {
 namespace {
 
 constexpr Duration controller_drain_max = 5s;
-constexpr std::size_t upload_size_max = std::size_t{1} << 30;
 
 class Controller final : public Program {
  public:
@@ -28,7 +27,8 @@ class Controller final : public Program {
                  .random = runtime.random("requests")},
         views_(context_),
         rest_(context_),
-        http_(runtime, rest_.router().handler(), {.body_size_max = upload_size_max}),
+        http_(runtime, rest_.router().handler(),
+              taking_uploads({"/ingestFromFile", "/segments", "/v2/segments"})),
         tasks_(runtime) {
     rest_.router().add("GET", "/health", HttpRouter::PlainHandler([this](const HttpRequest&) {
                          return is_ready() ? text_response(200, "OK")

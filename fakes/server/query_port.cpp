@@ -13,7 +13,6 @@ namespace cuvee::fakes {
 namespace {
 
 constexpr std::size_t server_requests_max = 10'000;
-constexpr std::size_t server_connections_max = 10'000;
 /// Past it, a connection is not read until its peer has taken the replies.
 constexpr std::size_t reply_backlog_max = std::size_t{64} << 20;
 constexpr std::int64_t request_timeout_ms_max = 86'400'000;
@@ -72,36 +71,24 @@ QueryPort::QueryPort(Runtime& runtime, std::string server_id, RequestOptions def
       defaults_(defaults),
       holdings_(holdings),
       knobs_(std::move(knobs)),
-      connections_(runtime),
+      port_(runtime, {}, {.serve = std::bind_front(&QueryPort::read_requests, this)}),
       requests_(runtime) {}
 
-Status QueryPort::listen(const Address& address) {
-  CUVEE_ASSIGN(ListenerPtr listener, runtime_.listen(address));
-  connections_.spawn(accept_all(std::move(listener)));
-  return {};
-}
-
-Task<> QueryPort::accept_all(ListenerPtr listener) {
-  while (Result<StreamPtr> stream = co_await listener->accept()) {
-    // A real server opens this port only once it has loaded its segments.
-    if (holdings_.is_starting() || connections_.size() > server_connections_max) {
-      (*stream)->reset();
-    } else {
-      connections_.spawn(read_requests(std::move(*stream)));
-    }
+Task<> QueryPort::read_requests(GuestPtr guest) {
+  // A real server opens this port only once it has loaded its segments.
+  if (holdings_.is_starting()) {
+    guest->stream().reset();
+    co_return;
   }
-}
-
-Task<> QueryPort::read_requests(std::shared_ptr<Stream> stream) {
-  while (const Result<std::string> frame = co_await stream->read_frame(request_bytes_max)) {
-    admit(*frame, stream);
-    if (stream->backlog() > reply_backlog_max && !co_await stream->flush()) {
+  while (const Result<std::string> frame = co_await guest->read_frame(request_bytes_max)) {
+    admit(*frame, guest);
+    if (guest->stream().backlog() > reply_backlog_max && !co_await guest->flush()) {
       co_return;
     }
   }
 }
 
-void QueryPort::admit(std::string_view frame, const std::shared_ptr<Stream>& stream) {
+void QueryPort::admit(std::string_view frame, const GuestPtr& guest) {
   Result<InstanceRequest> request = decode_request(frame);
   Result<QueryShape> shape = request ? QueryShape::of(request->query) : request.error();
   if (!shape) {
@@ -116,25 +103,26 @@ void QueryPort::admit(std::string_view frame, const std::shared_ptr<Stream>& str
       {{MetadataKey::request_id, request->request_id}},
       {{MetadataKey::workload_name, "default"}, {MetadataKey::query_id, query_id + suffix}}};
   if (is_draining_ || running_.size() >= server_requests_max) {
-    stream->write_frame(encode_error_reply(
+    guest->write_frame(encode_error_reply(
         is_draining_ ? error_on_server(ErrorCode::server_shutting_down, "Shutting down")
                      : error_on_server(ErrorCode::server_out_of_capacity, "Too many requests"),
         std::move(metadata)));
     return;
   }
+  ++guest->answers_owed;
   RunningRequest& running = running_[++arrivals_];
   running = {fmt::format("{}_{}", request->broker_id, request->request_id), suffix};
-  running.task = requests_.spawn(serve({std::move(*request), std::move(*shape), stream, arrivals_,
+  running.task = requests_.spawn(serve({std::move(*request), std::move(*shape), guest, arrivals_,
                                         runtime_.now(), std::move(metadata)}));
   runtime_.mark("server.request", running.id);
 }
 
 Task<> QueryPort::serve(Call call) {
   const QueryResult<std::string> reply = co_await answer(call);
-  if (const std::shared_ptr<Stream> stream = call.stream.lock(); stream && reply) {
-    stream->write_frame(*reply);
-  } else if (stream) {
-    stream->write_frame(encode_error_reply(reply.error(), call.metadata));
+  if (const GuestPtr guest = call.guest.lock()) {
+    --guest->answers_owed;
+    reply ? guest->write_frame(*reply)
+          : guest->write_frame(encode_error_reply(reply.error(), call.metadata));
   }
   runtime_.mark("server.reply", running_.extract(call.number).mapped().id);
   request_ended_.notify();
@@ -271,7 +259,7 @@ Task<> QueryPort::drain(Instant deadline) {
   }
   is_out_of_patience_ = true;
   co_await requests_.stop();
-  co_await connections_.stop();
+  co_await port_.stop();
 }
 
 }  // namespace cuvee::fakes

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "broker/protocol/data_table.h"
+#include "broker/runtime/port.h"
 #include "fakes/server/holdings.h"
 
 namespace cuvee::fakes {
@@ -25,7 +26,7 @@ class QueryPort {
   QueryPort(Runtime& runtime, std::string server_id, RequestOptions defaults,
             const Holdings& holdings, std::shared_ptr<ServerKnobs> knobs);
 
-  Status listen(const Address& address);
+  Status listen(const Address& address) { return port_.listen(address); }
   /// By the order of their arrival.
   [[nodiscard]] const std::map<std::uint64_t, RunningRequest>& running() const { return running_; }
   /// Stops the requests with that id, with or without its suffix, and says whether there were any.
@@ -39,7 +40,7 @@ class QueryPort {
   struct Call {
     InstanceRequest request;
     QueryShape shape;
-    std::weak_ptr<Stream> stream;
+    std::weak_ptr<Guest> guest;
     std::uint64_t number = 0;
     Instant arrival;
     Metadata metadata;  ///< What every reply to it carries.
@@ -51,9 +52,8 @@ class QueryPort {
     std::optional<RequestFault> fault;
   };
 
-  Task<> accept_all(ListenerPtr listener);
-  Task<> read_requests(std::shared_ptr<Stream> stream);
-  void admit(std::string_view frame, const std::shared_ptr<Stream>& stream);
+  Task<> read_requests(GuestPtr guest);
+  void admit(std::string_view frame, const GuestPtr& guest);
   Task<> serve(Call call);
   Task<QueryResult<std::string>> answer(Call& call);
   Mishap meet_faults(const InstanceRequest& request);
@@ -73,7 +73,7 @@ class QueryPort {
   bool is_draining_ = false;
   bool is_out_of_patience_ = false;
   Signal request_ended_;
-  Scope connections_;
+  Port port_;
   Scope requests_;
 };
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "broker/protocol/zookeeper_wire.h"
-#include "broker/runtime/runtime.h"
+#include "broker/runtime/port.h"
 #include "fakes/zookeeper/ensemble_state.h"
 
 namespace cuvee::fakes {
@@ -15,7 +15,7 @@ namespace cuvee::fakes {
 /// One client's connection to one member, with its watches.
 class ClientConnection {
  public:
-  ClientConnection(Runtime& runtime, EnsembleState& state, std::size_t member, StreamPtr stream);
+  ClientConnection(Runtime& runtime, EnsembleState& state, std::size_t member, GuestPtr guest);
   ClientConnection(const ClientConnection&) = delete;
   ClientConnection& operator=(const ClientConnection&) = delete;
   ~ClientConnection() { state_.forget(*this); }
@@ -29,7 +29,7 @@ class ClientConnection {
   void drop();
 
   [[nodiscard]] std::size_t member() const { return member_; }
-  [[nodiscard]] const std::string& client() const { return stream_->peer(); }
+  [[nodiscard]] const std::string& client() const { return guest_->stream().peer(); }
   [[nodiscard]] std::int64_t session() const { return session_; }
   [[nodiscard]] std::size_t watch_count() const { return watches_.size(); }
 
@@ -52,7 +52,7 @@ class ClientConnection {
   Runtime& runtime_;
   EnsembleState& state_;
   std::size_t member_;
-  StreamPtr stream_;
+  GuestPtr guest_;
   std::int64_t session_ = 0;
   bool dropped_ = false;
   ZkWatches watches_;

@@ -7,7 +7,6 @@ namespace {
 
 constexpr Duration election_time_min = 200ms;
 constexpr Duration election_time_max = 450ms;
-constexpr std::size_t member_connections_max = 4096;
 
 }  // namespace
 
@@ -17,31 +16,24 @@ EnsembleMember::EnsembleMember(Runtime& runtime, std::shared_ptr<EnsembleState> 
       state_(std::move(state)),
       index_(index),
       address_(std::move(address)),
+      port_(runtime, {}, {.serve = std::bind_front(&EnsembleMember::serve_client, this)}),
       scope_(runtime) {}
 
 Status EnsembleMember::start() {
-  CUVEE_ASSIGN(listener_, runtime_.listen(address_));
+  CUVEE_TRY(port_.listen(address_));
   state_->set_member(index_, &runtime_);
   scope_.spawn(govern());
-  scope_.spawn(accept_clients());
   return {};
 }
 
 Task<> EnsembleMember::drain() {
   state_->set_member(index_, nullptr);
+  co_await port_.stop();
   co_await scope_.stop();
 }
 
-Task<> EnsembleMember::accept_clients() {
-  while (Result<StreamPtr> stream = co_await listener_->accept()) {
-    if (scope_.size() < member_connections_max) {
-      scope_.spawn(serve_client(*std::move(stream)));
-    }
-  }
-}
-
-Task<> EnsembleMember::serve_client(StreamPtr stream) {
-  ClientConnection connection(runtime_, *state_, index_, std::move(stream));
+Task<> EnsembleMember::serve_client(GuestPtr guest) {
+  ClientConnection connection(runtime_, *state_, index_, std::move(guest));
   co_await connection.serve();
 }
 

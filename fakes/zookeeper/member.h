@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "broker/runtime/port.h"
 #include "broker/runtime/program.h"
 #include "broker/runtime/runtime.h"
 #include "fakes/zookeeper/ensemble_state.h"
@@ -21,15 +22,14 @@ class EnsembleMember final : public Program {
   Task<> drain() override;
 
  private:
-  Task<> accept_clients();
-  Task<> serve_client(StreamPtr stream);
+  Task<> serve_client(GuestPtr guest);
   Task<> govern();
 
   Runtime& runtime_;
   std::shared_ptr<EnsembleState> state_;
   std::size_t index_;
   Address address_;
-  ListenerPtr listener_;
+  Port port_;
   Scope scope_;
 };
 

@@ -6,6 +6,9 @@ config:
   pinot.broker.access.control.principals.admin.password: a
   pinot.broker.access.control.principals.clerk.password: c
   pinot.broker.access.control.principals.clerk.tables: shop.orders
+clusters:
+  paris:
+    config: {cuvee.cancel.trusted.remotes: tokyo}
 
 steps:
   - query: SET clientQueryId='job'; SELECT SUM(amount) FROM world
@@ -25,3 +28,15 @@ steps:
   - http: DELETE /queryClient/job
     headers: {Authorization: Basic YWRtaW46YQ==}
   - {await: job, errors: [503]}
+
+  # Paris trusts Tokyo with its users' passwords. Tokyo does not trust Paris, so sends it none.
+  - query: SET clientQueryId='job'; SELECT SUM(amount) FROM world
+    at: paris/broker1
+    headers: {Authorization: Basic YWRtaW46YQ==}
+    as: job
+  - http: DELETE /queryClient/job
+    at: tokyo/controller
+    headers: {Authorization: Basic YWRtaW46YQ==}
+    status: 404
+    text: ["Not confirmed by ${paris/broker1.id}: HTTP 401", cuvee.cancel.trusted.remotes]
+  - {await: job, rows: [[11]]}

@@ -11,7 +11,7 @@ namespace cuvee::sim {
 namespace {
 
 std::string sql_of_request(const HttpRequest& request) {
-  const Result<Json> body = parse_json(request.body);
+  const Result<Json> body = parse_json(request.body, json_values_from_peer_max);
   if (body && body->contains("sql") && body->at("sql").is_string()) {
     return body->at("sql");
   }

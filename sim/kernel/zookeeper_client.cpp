@@ -8,8 +8,6 @@
 namespace cuvee::sim {
 namespace {
 
-constexpr std::size_t zk_reply_size_max = std::size_t{256} << 20;
-
 class SimulatedZooKeeper final : public ZooKeeper {
  public:
   SimulatedZooKeeper(Runtime& runtime, ZkOptions options)

@@ -21,6 +21,9 @@ Json describe_result(const Step& step, const StepResult& result) {
     described["status"] = result.reply->status;
     described["response"] = body ? *std::move(body) : Json(result.reply->body);
   }
+  if (const auto* load = std::get_if<LoadStep>(&step.action)) {
+    described["rows"] = load->rows.row_count();
+  }
   return described;
 }
 
@@ -60,8 +63,9 @@ ControlServer::ControlServer(World& world, ServeSettings settings, Settings vari
                 .world = world,
                 .network = world.network(),
                 .journal = journal_}),
-      http_(runtime_, [this](HttpRequest request) { return answer(std::move(request)); },
-            {.body_size_max = control_body_size_max}) {
+      http_(
+          runtime_, [this](HttpRequest request) { return answer(std::move(request)); },
+          taking_uploads({"/load"})) {
   journal_.keep_latest(1);
   router_.add("GET", "/status", HttpRouter::PlainHandler([this](const HttpRequest&) {
                 Json status = federation_->status();
@@ -69,7 +73,7 @@ ControlServer::ControlServer(World& world, ServeSettings settings, Settings vari
                 return json_response(200, dump_json(status));
               }));
   router_.add("POST", "/steps", HttpHandler([this](HttpRequest request) {
-                return perform(parse_yaml(std::move(request.body), "request", refuse_file));
+                return perform(read(parse_yaml(std::move(request.body), "request", refuse_file)));
               }));
   router_.add("POST", "/load",
               HttpHandler([this](HttpRequest request) { return load(std::move(request)); }));
@@ -128,11 +132,20 @@ Task<HttpResponse> ControlServer::load(HttpRequest request) {
     step["segment"] = *segment;
   }
   const FileSource body = [&request](const std::string&) { return std::move(request.body); };
-  co_return co_await perform(parse_yaml(dump_json(step), "request", body));
+  Read<std::vector<Step>> steps = read(parse_yaml(dump_json(step), "request", body));
+  // To empty a segment that is named may be meant.
+  if (steps && !step.contains("segment") &&
+      std::get<LoadStep>(steps->front().action).rows.row_count() == 0) {
+    co_return error_response(400, step["file"].get<std::string>() + " has no rows to load");
+  }
+  co_return co_await perform(std::move(steps));
 }
 
-Task<HttpResponse> ControlServer::perform(Read<Yaml> steps) {
-  Read<std::vector<Step>> list = steps ? federation_->read(*steps) : steps.error();
+Read<std::vector<Step>> ControlServer::read(const Read<Yaml>& steps) {
+  return steps ? federation_->read(*steps) : steps.error();
+}
+
+Task<HttpResponse> ControlServer::perform(Read<std::vector<Step>> list) {
   if (!list) {
     co_return report_mistake(list.error());
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "broker/protocol/http_router.h"
 #include "sim/serve/served_federation.h"
@@ -10,7 +11,6 @@
 namespace cuvee::sim {
 
 inline constexpr std::uint16_t usual_control_port = 7099;
-inline constexpr std::size_t control_body_size_max = 1 << 30;
 
 /// Serves a federation, and the HTTP API that controls it. The API is outside the federation's
 /// network: no fault reaches it, and a reset leaves its connections open.
@@ -30,7 +30,8 @@ class ControlServer {
   Task<Status> await_start();
   Task<HttpResponse> reset();
   Task<HttpResponse> load(HttpRequest request);
-  Task<HttpResponse> perform(Read<Yaml> steps);
+  Read<std::vector<Step>> read(const Read<Yaml>& steps);
+  Task<HttpResponse> perform(Read<std::vector<Step>> list);
 
   World& world_;
   ServeSettings settings_;

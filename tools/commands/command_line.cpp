@@ -86,6 +86,12 @@ void declare_remote_commands(CLI::App& program, Command& chosen) {
   query.add_option("--option", arguments->options, "A query option; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  query.add_option("-H,--header", arguments->headers, "An HTTP header; may be repeated")
+      ->type_name("'NAME: VALUE'")
+      ->allow_extra_args(false);
+  query.add_option("-u,--user", arguments->user, "For HTTP basic authentication")
+      ->type_name("NAME:PASSWORD")
+      ->envname("CUVEE_USER");
   query.add_flag("--json", arguments->json, "Print the whole response");
 
   CLI::App& load = *declare("load", "Add a file's rows to a table, as a segment", load_command);

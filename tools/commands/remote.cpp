@@ -1,11 +1,13 @@
 #include "tools/commands/remote.h"
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "broker/live/live_world.h"
 #include "broker/protocol/file.h"
 #include "broker/protocol/http_client.h"
+#include "broker/protocol/text.h"
 #include "sim/report/terminal.h"
 #include "sim/serve/control_server.h"
 #include "tools/commands/text_table.h"
@@ -159,6 +161,20 @@ int query_command(const RemoteArguments& arguments, const Console& console) {
     }
     step["options"][option.substr(0, equals)] = without_references(option.substr(equals + 1));
   }
+  for (const std::string& header : arguments.headers) {
+    const std::size_t colon = header.find(':');
+    if (colon == std::string::npos) {
+      return console.refuse("--header takes 'NAME: VALUE'");
+    }
+    step["headers"][header.substr(0, colon)] =
+        without_references(std::string(trim(header.substr(colon + 1))));
+  }
+  if (!arguments.user.empty()) {
+    if (arguments.user.find(':') == std::string::npos) {
+      return console.refuse("--user takes NAME:PASSWORD");
+    }
+    step["headers"]["Authorization"] = "Basic " + absl::Base64Escape(arguments.user);
+  }
   ControlReply reply = post_to_control("/steps", step);
   ControlReply answer = reply ? answer_in(std::move((*reply)["steps"][0])) : reply;
   return answer ? print_answer(*std::move(answer), arguments.json, console)
@@ -166,7 +182,7 @@ int query_command(const RemoteArguments& arguments, const Console& console) {
 }
 
 int load_command(const RemoteArguments& arguments, const Console& console) {
-  Result<std::string> content = read_whole_file(arguments.file, sim::control_body_size_max);
+  Result<std::string> content = read_whole_file(arguments.file, HttpBodyLimits().upload_size_max);
   if (!content) {
     return console.refuse(content.error().message);
   }
@@ -176,8 +192,12 @@ int load_command(const RemoteArguments& arguments, const Console& console) {
     target += "&segment=" + url_encode(arguments.segment);
   }
   const HttpFields headers = {{"Content-Type", "application/octet-stream"}};
-  return report_control(call_control({"POST", std::move(target), headers, std::move(*content)}),
-                        console);
+  ControlReply reply = call_control({"POST", std::move(target), headers, std::move(*content)});
+  if (reply) {
+    const Json& rows = (*reply)["steps"][0]["rows"];
+    console.out << fmt::format("Loaded {} row{}.\n", dump_json(rows), rows == 1 ? "" : "s");
+  }
+  return report_control(reply, console);
 }
 
 int reset_command(const RemoteArguments& /*arguments*/, const Console& console) {

@@ -18,6 +18,8 @@ struct RemoteArguments {
   std::string at;
   std::string database;
   std::vector<std::string> options;  ///< Each is KEY=VALUE.
+  std::vector<std::string> headers;  ///< Each is "NAME: VALUE".
+  std::string user;                  ///< NAME:PASSWORD.
 
   std::string table;
   std::string file;

@@ -14,7 +14,7 @@
 
 namespace cuvee {
 
-void prepare_to_serve() {
+std::size_t prepare_to_serve() {
   // Not the hard limit, which may be a billion: some child programs close each number in turn.
   constexpr rlim_t descriptors_wanted = 65'536;
   rlimit limit{};
@@ -24,6 +24,7 @@ void prepare_to_serve() {
   }
   // A child process would inherit SIG_IGN, and does not inherit a handler.
   std::signal(SIGPIPE, [](int) {});
+  return limit.rlim_cur / 2;
 }
 
 std::chrono::nanoseconds thread_cpu_time() {

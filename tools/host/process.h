@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <optional>
 #include <string>
 
@@ -8,8 +9,9 @@ namespace cuvee {
 
 inline constexpr const char* loopback = "127.0.0.1";
 
-/// For a process that serves: lifts the limit on descriptors, and survives a closed output.
-void prepare_to_serve();
+/// For a process that serves: lifts the limit on descriptors, and survives a closed output. Gives
+/// how many connections one port may take and still leave descriptors for the rest.
+std::size_t prepare_to_serve();
 
 /// That the calling thread has used so far.
 [[nodiscard]] std::chrono::nanoseconds thread_cpu_time();

@@ -50,7 +50,8 @@ class Http : public BothWorlds {
 
   bool cancelled = false;
   HttpRouter router;
-  HttpServer server{client, router.handler(), {.body_size_max = 500, .cancel_on_hang_up = true}};
+  HttpServer server{
+      client, router.handler(), {.bodies = {500, {"/file"}, 900}, .cancel_on_hang_up = true}};
 };
 
 INSTANTIATE_TEST_SUITE_P(Worlds, Http, testing::Values("simulated", "live"));
@@ -85,6 +86,19 @@ TEST_P(Http, BadOrOversizedRequestsAreToldWhy) {
                   .headers = {{"Content-Type", "multipart/form-data; boundary=\"b\""}},
                   .body = "--b\r\n\r\ncut short"}),
             "400 the multipart body has no complete part");
+}
+
+TEST_P(Http, OnlyAnUploadMayBeLarger) {
+  EXPECT_THAT(call({"POST", "/file?a=b", {}, std::string(900, 'x')}), testing::StartsWith("404"));
+  EXPECT_EQ(call({"POST", "/file", {}, std::string(901, 'x')}),
+            "413 the HTTP body is over the limit of 900 bytes");
+}
+
+TEST_P(Http, AHeadIsBoundedInSizeAndInHeaders) {
+  EXPECT_EQ(call({.headers = HttpFields(200, {"a", "b"})}),
+            "413 the HTTP head is over the limit of 200 headers");
+  EXPECT_EQ(call({.headers = HttpFields(100, {"a", std::string(11'000, 'b')})}),
+            "413 the HTTP head is over the limit of 1048576 bytes");
 }
 
 TEST_P(Http, AHeaderCannotAddAnother) {
