@@ -21,5 +21,7 @@ add_subdirectory(fakes)
 add_subdirectory(sim)
 add_subdirectory(tools)
 
+include(tools/cmake/package.cmake)
+
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -75,7 +75,7 @@ void JsonFields::reject(std::string_view path, std::string_view wanted) {
 
 Result<Json> json_field(const Record& record, std::string_view key) {
   const std::string_view text = record.text(key);
-  Result<Json> json = text.empty() ? Json() : parse_json(text);
+  Result<Json> json = text.empty() ? Json() : parse_json(text, json_values_from_peer_max);
   if (!json) {
     return invalid(fmt::format("'{}' of '{}': {}", key, record.id, json.error().message));
   }

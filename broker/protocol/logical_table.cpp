@@ -86,7 +86,7 @@ Result<LogicalTableConfig> LogicalTableConfig::from_record(const Record& record)
     return invalid("logical table '" + record.id + "' has no " + members_key);
   }
   for (const auto& [table, text] : members->second) {
-    CUVEE_ASSIGN(json[members_key][table], parse_json(text));
+    CUVEE_ASSIGN(json[members_key][table], parse_json(text, json_values_from_peer_max));
   }
   return from_json(json);
 }

@@ -12,6 +12,9 @@
 namespace cuvee {
 namespace {
 
+/// A table of half a million segments with three replicas has half as many.
+constexpr std::size_t record_values_max = 4'000'000;
+
 /// Fills a record straight from the parser's events: a tree of JSON would cost several times more.
 class RecordReader {
  public:
@@ -42,7 +45,7 @@ class RecordReader {
     ++depth_;
     if (depth_ == 3 && section_ == Section::maps) {
       map_ = &record_.map_fields[key_];
-      return true;
+      return count();
     }
     return depth_ == 1 || (depth_ == 2 && section_ != Section::id) || skipped();
   }
@@ -50,7 +53,7 @@ class RecordReader {
     ++depth_;
     if (depth_ == 3 && section_ == Section::lists) {
       list_ = &record_.list_fields[key_];
-      return true;
+      return count();
     }
     return skipped();
   }
@@ -78,7 +81,14 @@ class RecordReader {
     } else {
       return skipped();
     }
-    return true;
+    return count();
+  }
+
+  bool count() {
+    if (++values_ > record_values_max) {
+      problem_ = fmt::format("it has more than {} values", record_values_max);
+    }
+    return problem_.empty();
   }
 
   bool skipped() { return section_ == Section::unknown || misplaced(); }
@@ -90,6 +100,7 @@ class RecordReader {
 
   Record& record_;
   std::size_t depth_ = 0;
+  std::size_t values_ = 0;
   Section section_ = Section::none;
   std::string key_;
   StringMap* map_ = nullptr;

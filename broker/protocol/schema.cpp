@@ -216,7 +216,7 @@ Result<Schema> schema_from_json(const Json& json) {
 }
 
 Result<Schema> parse_schema(std::string_view json_text) {
-  CUVEE_ASSIGN(const Json json, parse_json(json_text));
+  CUVEE_ASSIGN(const Json json, parse_json(json_text, json_values_from_peer_max));
   return schema_from_json(json);
 }
 

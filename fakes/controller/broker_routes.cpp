@@ -127,7 +127,7 @@ HttpResponse console_error(ErrorCode code, std::string_view detail) {
 Result<HttpRequest> to_broker_request(const HttpRequest& request) {
   HttpRequest forwarded{.method = "POST", .target = "/query/sql", .body = request.body};
   if (request.method == "POST") {
-    CUVEE_TRY(parse_json(request.body));
+    CUVEE_TRY(parse_json(request.body, json_values_from_peer_max));
   } else {
     Json body = Json::object();
     for (const char* key : {"sql", "queryOptions", "trace"}) {

@@ -14,7 +14,7 @@ namespace {
 constexpr Duration replacement_wait_max = 30s;
 
 Result<LineageEntry> read_replacement(const HttpRequest& request) {
-  CUVEE_ASSIGN(const Json json, parse_json(request.body));
+  CUVEE_ASSIGN(const Json json, parse_json(request.body, json_values_from_peer_max));
   JsonFields fields(json);
   LineageEntry entry{.from = fields.texts("segmentsFrom"), .to = fields.texts("segmentsTo")};
   CUVEE_TRY(fields.status());

@@ -43,7 +43,8 @@ Status qualify_names(const HttpRequest& request, LogicalTableConfig& config) {
 RestResult<PostedLogicalTable> read_posted_logical_table(const HttpRequest& request) {
   const std::string preface =
       fmt::format("Invalid logical table json config: {}. Reason: ", request.body);
-  CUVEE_ASSIGN(Json json, or_refuse(400, parse_json(request.body), preface));
+  CUVEE_ASSIGN(Json json,
+               or_refuse(400, parse_json(request.body, json_values_from_peer_max), preface));
   CUVEE_ASSIGN(auto config, or_refuse(400, LogicalTableConfig::from_json(json), preface));
   if (JsonFields(json).at("physicalTableConfigMap").is_null()) {
     return Refusal{500, "Invalid logical table. Reason: it has no 'physicalTableConfigMap'"};

@@ -23,7 +23,7 @@ bool is_schema_key(std::string_view key) {
 RestResult<PostedSchema> read_posted_schema(const HttpRequest& request) {
   CUVEE_ASSIGN(const std::string_view text, or_refuse(400, uploaded_content(request)));
   const std::string preface = fmt::format("Invalid schema config json string: {}. Reason: ", text);
-  CUVEE_ASSIGN(Json json, or_refuse(400, parse_json(text), preface));
+  CUVEE_ASSIGN(Json json, or_refuse(400, parse_json(text, json_values_from_peer_max), preface));
   if (JsonFields(json).text("schemaName").empty()) {
     return Refusal{400, "Invalid schema. Reason: 'schemaName' should not be null or empty"};
   }

@@ -17,7 +17,7 @@ struct PostedTable {
 };
 
 Result<PostedTable> read_posted_table(const HttpRequest& request) {
-  CUVEE_ASSIGN(Json posted, parse_json(request.body));
+  CUVEE_ASSIGN(Json posted, parse_json(request.body, json_values_from_peer_max));
   for (const char* key :
        {"tableName", "tableType", "segmentsConfig", "tenants", "tableIndexConfig", "metadata"}) {
     if (!posted.contains(key)) {

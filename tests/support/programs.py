@@ -64,6 +64,11 @@ class Process:
 
     process: subprocess.Popen[str]
 
+    def megabytes(self, measure: str = "VmRSS") -> float:
+        """Resident now; with VmHWM, at its peak."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(rf"{measure}:\s*(\d+)", status)[0]) / 1024
+
     def __enter__(self) -> Self:
         return self
 
@@ -111,13 +116,13 @@ class Federation(Process):
 
 
 class Broker(Process):
-    """cuvee-broker, whose arguments must keep it on loopback."""
+    """cuvee-broker, whose arguments must keep it on loopback. `under` is a command that runs it."""
 
-    def __init__(self, log: Path, *arguments: str | Path) -> None:
+    def __init__(self, log: Path, *arguments: str | Path, under: tuple[str, ...] = ()) -> None:
         self.log = log
         with log.open("w") as output:
             self.process = subprocess.Popen(
-                ["cuvee-broker", *arguments], env=environment(), stderr=output, text=True
+                [*under, "cuvee-broker", *arguments], env=environment(), stderr=output, text=True
             )
         try:
             self.await_log("listens on port")
@@ -128,7 +133,7 @@ class Broker(Process):
             raise
 
     @classmethod
-    def federating(cls, folder: Path, zookeepers: dict[str, str], *settings: str) -> Self:
+    def federating(cls, folder: Path, zookeepers: dict[str, str], *settings: str, under: tuple[str, ...] = ()) -> Self:
         """The first cluster is the local one."""
         local, *remotes = zookeepers
         lines = [
@@ -142,7 +147,7 @@ class Broker(Process):
             *settings,
         ]
         (folder / "broker.conf").write_text("\n".join(lines))
-        return cls(folder / "broker.log", "-configFileName", folder / "broker.conf")
+        return cls(folder / "broker.log", "-configFileName", folder / "broker.conf", under=under)
 
     def await_log(self, text: str) -> None:
         eventually(lambda: text if text in self.log.read_text() else self.log.read_text(), text)

@@ -9,7 +9,6 @@ import statistics
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -107,9 +106,7 @@ async def query_until(end, url, first, outcomes):
 
 def usage_of(program):
     """Resident megabytes, and open descriptors."""
-    folder = Path(f"/proc/{program.process.pid}")
-    kilobytes = int(re.search(r"VmRSS:\s*(\d+)", (folder / "status").read_text())[1])
-    return kilobytes / 1024, len(os.listdir(folder / "fd"))
+    return program.megabytes(), len(os.listdir(f"/proc/{program.process.pid}/fd"))
 
 
 async def break_until(end, federation):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.programs import TOTAL, eventually, http, run
+from support.programs import TOTAL, Federation, eventually, http, run
 
 COUNT = "SELECT COUNT(*) FROM sales_east"
 
@@ -73,12 +73,34 @@ def test_query_sends_its_text_unchanged_to_the_node_named(sample):
     assert response["brokerId"].endswith(sample["WEST_BROKER_URL"].split(":")[-1])
 
 
+def test_query_sends_headers_and_credentials(tmp_path):
+    access = "pinot.broker.access.control"
+    config = {
+        f"{access}.class": "org.apache.pinot.broker.broker.BasicAuthAccessControlFactory",
+        f"{access}.principals": "reader",
+        f"{access}.principals.reader.password": "a:b",
+    }
+    tables = {"shop.t": {"columns": {"id": "INT"}, "rows": [[42]]}}
+    file = tmp_path / "guarded.json"
+    file.write_text(json.dumps({"config": config, "clusters": {"east": {"tables": tables}}}))
+    with Federation(file) as guarded:
+        query = ("query", "--header", "Database: shop", "SELECT id FROM t")
+        assert "HTTP 401" in guarded.cuvee(*query).stderr
+        assert "42" in guarded.cuvee(*query, "--user", "reader:a:b").stdout
+        assert "42" in run("cuvee", *query, CUVEE_USER="reader:a:b", **guarded.variables).stdout
+
+
+def test_a_server_that_does_not_respond_is_named_by_its_node(sample):
+    sample.fault("refuse east west/servers")
+    assert "2 servers [west-server1_O, west-server2_O]" in sample.cuvee("query", TOTAL).stderr
+
+
 def test_load_ends_once_the_rows_are_served_and_reset_takes_them_away(sample, tmp_path):
     row = {"city": "Perth", "wine": "red", "revenue": 11, "sold_at": "2025-03-05"}
     (tmp_path / "rows.jsonl.gz").write_bytes(gzip.compress(json.dumps(row).encode()))
     for table, total in (("sales_apac", 711), ("apac/sales_apac", 722)):
         done = sample.cuvee("load", table, tmp_path / "rows.jsonl.gz")
-        assert done.returncode == 0, done.stderr
+        assert (done.returncode, done.stdout) == (0, "Loaded 1 row.\n"), done.stderr
         assert sample.ask(TOTAL) == ([[total]], set())
     sample.fault("crash west")
     assert sample.cuvee("reset").returncode == 0
@@ -95,6 +117,14 @@ def test_load_finds_a_table_that_a_client_made_through_the_controller(sample, tm
     done = sample.cuvee("load", "notes", tmp_path / "notes.csv")
     assert done.returncode == 0, done.stderr
     assert sample.ask("SELECT id FROM notes") == ([[5]], set())
+
+
+@pytest.mark.parametrize("text", ["", "city,wine,revenue,sold_at\n"])
+def test_load_refuses_a_file_without_rows(sample, tmp_path, text):
+    (tmp_path / "rows.csv").write_text(text)
+    done = sample.cuvee("load", "sales_apac", tmp_path / "rows.csv")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "rows.csv has no rows" in done.stderr
 
 
 def test_a_bad_row_is_named_by_its_line(sample, tmp_path):

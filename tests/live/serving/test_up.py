@@ -1,3 +1,4 @@
+import json
 import re
 import signal
 import socket
@@ -7,7 +8,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from support.programs import TOTAL, Federation, ask, environment, http, run
+from support.programs import TOTAL, Answer, Federation, ask, environment, http, run
+
+
+def listening_hosts(port):
+    listing = run("ss", "-Hltn", f"sport = :{port}").stdout
+    return set(re.findall(rf"(\S+):{port}\b", listing))
 
 
 def test_a_command_gets_the_addresses_and_its_status_is_ups():
@@ -81,6 +87,29 @@ def test_it_listens_where_it_is_told():
         assert federation["BROKER_URL"].startswith("http://127.0.0.2:")
         federation.fault("refuse client west")
         assert federation.ask(TOTAL) == ([[700]], set())
+        federation.fault("refuse east apac/servers")
+        assert federation.ask(TOTAL) == ([[300]], {425, 427})
+        for name in ("BROKER_URL", "CONTROLLER_URL", "CONTROL_URL", "ZK"):
+            port = int(federation[name].split(":")[-1])
+            assert listening_hosts(port) == {"127.0.0.2"}
+
+
+def test_on_every_address_it_is_reached_by_the_name_that_it_advertises():
+    if subprocess.run(["unshare", "-rn", "true"], check=False).returncode != 0:
+        pytest.skip("it needs a network namespace, so as not to open this machine's ports")
+    script = """
+        cuvee fault refuse client west
+        cuvee fault refuse east apac/servers
+        curl -fsS "http://127.0.0.3:${CUVEE_BROKER_URL##*:}/query/sql" -d "$QUERY"
+        echo; echo "$CUVEE_BROKER_URL"
+    """
+    up = ("cuvee", "up", "--host", "0.0.0.0", "--advertise", "127.0.0.2", "--", "sh", "-ec", script)
+    alone = ("unshare", "-rn", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh")
+    done = run(*alone, *up, QUERY=json.dumps({"sql": TOTAL}))
+    assert done.returncode == 0, done.stderr
+    response, url = done.stdout.splitlines()
+    assert Answer.of(json.loads(response)) == ([[300]], {425, 427})
+    assert url.startswith("http://127.0.0.2:")
 
 
 def test_link_faults_still_tell_nodes_from_clients_under_another_name():

@@ -47,6 +47,20 @@ TEST(HelixRecord, IsGzippedWhenItIsLargeOrAsksForThat) {
   EXPECT_FALSE(is_gzip(encode_record({"a"})));
 }
 
+TEST(HelixRecord, ASmallOneCannotUnpackIntoEndlessValues) {
+  std::string values;
+  for (int count = 0; count < 100'000; ++count) {
+    values += R"("",)";
+  }
+  std::string bytes = gzip(R"({"listFields":{"a":[)");
+  const std::string member = gzip(values);
+  for (int count = 0; count < 50; ++count) {
+    bytes += member;
+  }
+  EXPECT_EQ(decode_record(bytes).error().message,
+            "not a Helix record: it has more than 4000000 values");
+}
+
 TEST(HelixRecord, WhatIsNoRecordIsAnErrorAndNeverAnEmptyOne) {
   for (const char* bytes :
        {"", "null", "7", "[]", R"({"id":"a")", R"({"id":{}})", R"({"mapFields":{"a":"b"}})",
