@@ -61,20 +61,6 @@ Result<std::size_t> inflate_members(std::string_view bytes, std::size_t size_max
   }
 }
 
-/// Gives the whole size, and appends to `plain` only while that is within `kept_max`.
-Result<std::size_t> unpack_gzip(std::string_view bytes, std::size_t size_max, std::size_t kept_max,
-                                std::string& plain) {
-  std::size_t size = 0;
-  CUVEE_ASSIGN(const std::size_t size,
-               inflate_members(bytes, size_max, plain, unmeasured_size_max));
-  if (size > unmeasured_size_max) {
-    plain.clear();
-    plain.reserve(size);
-    CUVEE_TRY(inflate_members(bytes, size, plain, size));
-  }
-  return size;
-}
-
 }  // namespace
 
 bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
@@ -97,15 +83,13 @@ std::string gzip(std::string_view bytes) {
 }
 
 Result<std::string> gunzip(std::string_view bytes, std::size_t size_max) {
-  // What grows more than real data does is measured first, so that to refuse it takes no memory.
-  constexpr std::size_t growth_trusted = 32;
   std::string plain;
   CUVEE_ASSIGN(const std::size_t size,
-               unpack_gzip(bytes, size_max, growth_trusted * bytes.size(), plain));
-  if (plain.size() < size) {
+               inflate_members(bytes, size_max, plain, unmeasured_size_max));
+  if (size > unmeasured_size_max) {
     plain.clear();
     plain.reserve(size);
-    CUVEE_TRY(unpack_gzip(bytes, size, size, plain));
+    CUVEE_TRY(inflate_members(bytes, size, plain, size));
   }
   return plain;
 }

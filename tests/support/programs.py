@@ -133,7 +133,9 @@ class Broker(Process):
             raise
 
     @classmethod
-    def federating(cls, folder: Path, zookeepers: dict[str, str], *settings: str, under: tuple[str, ...] = ()) -> Self:
+    def federating(
+        cls, folder: Path, zookeepers: dict[str, str], *settings: str, under: tuple[str, ...] = ()
+    ) -> Self:
         """The first cluster is the local one."""
         local, *remotes = zookeepers
         lines = [

@@ -123,10 +123,10 @@ def test_json_that_would_fill_the_memory_is_refused(federation, variable, path):
 
 def test_a_file_that_unpacks_without_end_is_refused(federation, tmp_path):
     (tmp_path / "rows.csv.gz").write_bytes(gzip.compress(bytes(8 * MEBIBYTE)) * 1000)
-    with cheaply(federation, megabytes=800, seconds=60):
+    with cheaply(federation, megabytes=150, seconds=60):
         done = federation.cuvee("load", "sales_east", tmp_path / "rows.csv.gz")
         assert done.returncode == 2
-        assert "unpacks to more than 2147483648 bytes" in done.stderr
+        assert "unpacks to more than 2048 MB" in done.stderr
 
 
 def test_idle_connections_cannot_lock_others_out(sample, tmp_path):

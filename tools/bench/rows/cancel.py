@@ -101,4 +101,6 @@ def measure(folder: Path) -> Iterator[Figure]:
         }
         for cause, give_up in causes.items():
             worst = max(give_up(sql, lead) for sql in QUERIES for lead in LEADS)
-            yield Figure(f"Free a scan's thread after {cause}, at worst", "ms", worst * 1000, LIMIT_MS, 1)
+            yield Figure(
+                f"Free a scan's thread after {cause}, at worst", "ms", worst * 1000, LIMIT_MS, 1
+            )
