@@ -11,6 +11,7 @@
 #include "broker/plan/plan.h"
 #include "broker/protocol/broker_response.h"
 #include "broker/routing/query_route.h"
+#include "broker/routing/shard_lists.h"
 
 namespace cuvee {
 
@@ -25,6 +26,7 @@ struct EngineSettings {
   bool takes_cancels = false;
   bool cancels_one_duplicate = false;
   bool multi_stage = true;
+  ShardLists shards = {};
 };
 
 struct QueryRequest {

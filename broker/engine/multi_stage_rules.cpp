@@ -10,10 +10,14 @@ namespace {
 /// Taken for a consuming segment, whose metadata has no count.
 constexpr double uncounted_segment_rows = 100000;
 
+QueryError object_not_found(const std::string& name, std::string_view hint = {}) {
+  return named_error(ErrorCode::table_does_not_exist,
+                     fmt::format("Object '{}' not found{}", name, hint));
+}
+
 }  // namespace
 
-QueryResult<NamedTable> look_up_in_one_database(const ClusterSnapshot& cluster,
-                                                const TableReference& reference) {
+QueryResult<TableReference> within_one_database(const TableReference& reference) {
   const std::string& header = reference.header_database;
   const std::string database = reference.option_database.value_or(header);
   if (!header.empty() && database != header) {
@@ -23,19 +27,25 @@ QueryResult<NamedTable> look_up_in_one_database(const ClusterSnapshot& cluster,
                     header, database));
   }
   const std::string own = database.empty() ? "default" : database;
-  QueryResult<NamedTable> table = look_up_table(
-      cluster, {.name = reference.name, .header_database = own, .name_case = reference.name_case});
+  if (reference.name.find('.') != std::string::npos &&
+      !qualify_table_name(reference.name, own, reference.name_case)) {
+    return object_not_found(reference.name,
+                            fmt::format(": a multi-stage query reads one database, here '{}'. "
+                                        "Choose it with the Database header or SET database",
+                                        own));
+  }
+  return TableReference{
+      .name = reference.name, .header_database = own, .name_case = reference.name_case};
+}
+
+QueryResult<NamedTable> look_up_in_one_database(const ClusterSnapshot& cluster,
+                                                const TableReference& reference) {
+  CUVEE_ASSIGN(const TableReference confined, within_one_database(reference));
+  QueryResult<NamedTable> table = look_up_table(cluster, confined);
   if (table && (table->logical || !table->physical.empty())) {
     return table;
   }
-  const bool is_elsewhere = !table && reference.name.find('.') != std::string::npos;
-  return named_error(
-      ErrorCode::table_does_not_exist,
-      fmt::format("Object '{}' not found{}", reference.name,
-                  is_elsewhere ? fmt::format(": a multi-stage query reads one database, here '{}'. "
-                                             "Choose it with the Database header or SET database",
-                                             own)
-                               : ""));
+  return object_not_found(reference.name);
 }
 
 void hide_lost_rows(QueryRoute& route) {

@@ -11,6 +11,9 @@
 namespace cuvee {
 
 /// The header and the option must agree on a database, and a table outside it is not found: 190.
+/// Gives the reference with that database as its header.
+[[nodiscard]] QueryResult<TableReference> within_one_database(const TableReference& reference);
+/// By that rule. A table that is not there gives 190 too.
 [[nodiscard]] QueryResult<NamedTable> look_up_in_one_database(const ClusterSnapshot& cluster,
                                                               const TableReference& reference);
 

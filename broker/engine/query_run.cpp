@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "broker/engine/multi_stage_rules.h"
+#include "broker/plan/own_rows.h"
 #include "broker/protocol/text.h"
 #include "broker/routing/pruning.h"
-#include "broker/sql/errors.h"
 
 namespace cuvee {
 namespace {
@@ -125,12 +125,16 @@ Task<QueryStatus> QueryRun::execute() {
   work_ = std::make_shared<Workspace>(plan.start());
   Harvest harvest;
   QueryStatus status = co_await ask_servers(plan, harvest, settings);
-  if (is_multi_stage_ && !harvest.lapses.empty()) {
+  const bool is_void = voids_answer(plan, harvest);
+  if (!is_multi_stage_ || harvest.lapses.empty()) {
+    harvest.report(response_);
+  } else if (is_void) {
     status = report_failed_stage(harvest, response_);
   } else {
-    harvest.report(response_);
+    response_.errors.push_back(report_failed_stage(harvest, response_));
   }
-  if (status && (!harvest.replies.empty() || response_.errors.empty())) {
+  if (status && !is_void &&
+      (!harvest.replies.empty() || response_.errors.empty() || !sharded_.empty())) {
     QueryResult<Batch> rows = co_await compute<Batch>(
         settings.deadline + merge_grace,
         [plan](Workspace& work, const StopFlag& stop) { return plan.run(work, stop); });
@@ -148,7 +152,7 @@ Task<QueryStatus> QueryRun::ask_servers(const Plan& plan, Harvest& harvest,
                                         const ScatterSettings& settings) {
   Scatter scatter(engine_.servers(), settings);
   bool has_asked = false;
-  for (int round = 0; round < plan.round_count() && harvest.lapses.empty(); ++round) {
+  for (int round = 0; round < plan.round_count() && !voids_answer(plan, harvest); ++round) {
     std::vector<Leaf> narrowed;
     if (round > 0) {
       CUVEE_CO_ASSIGN(narrowed,
@@ -159,6 +163,21 @@ Task<QueryStatus> QueryRun::ask_servers(const Plan& plan, Harvest& harvest,
     }
     CUVEE_CO_ASSIGN(std::vector<Share> shares,
                     share_out(round == 0 ? plan.leaves() : narrowed, round, scatter));
+    if (lacks_shard_) {
+      break;
+    }
+    if (!own_reads_.empty()) {
+      auto step = [reads = std::exchange(own_reads_, {})](Workspace& work,
+                                                          const StopFlag& stop) -> QueryStatus {
+        for (const OwnRead& read : reads) {
+          CUVEE_ASSIGN(LeafRows rows, answer_from_rows(read.leaf, read.rows(), stop));
+          work.add(read.leaf_index, std::move(rows));
+          CUVEE_TRY(work.check_room(0));
+        }
+        return {};
+      };
+      CUVEE_CO_TRY(co_await compute<void>(settings.deadline, std::move(step)));
+    }
     if (!shares.empty() && runtime_.now() >= settings.deadline) {
       co_return named_error(
           has_asked ? ErrorCode::execution_timeout : ErrorCode::broker_timeout,
@@ -197,7 +216,7 @@ QueryResult<std::optional<Plan>> QueryRun::make_plan() {
   if (!is_multi_stage_) {
     CUVEE_ASSIGN(const std::optional<std::string> table, table_to_read(statement_));
     if (table) {
-      CUVEE_ASSIGN(const std::string key, route(*table));
+      CUVEE_ASSIGN(const std::string key, route_source(*statement_.query.body.from));
       schema = routes_[key].schema ? routes_[key].schema.get() : schema;
     }
   }
@@ -220,10 +239,7 @@ QueryResult<std::optional<Plan>> QueryRun::make_plan() {
 }
 
 QueryResult<TableFacts> QueryRun::find_table(const ast::Source& source) {
-  if (source.arguments) {
-    return not_supported(fmt::format("The table function {}", source.table), source.position);
-  }
-  CUVEE_ASSIGN(std::string key, route(source.table));
+  CUVEE_ASSIGN(std::string key, route_source(source));
   const QueryRoute& routed = routes_[key];
   if (!routed.schema) {
     return QueryError();
@@ -258,7 +274,7 @@ QueryStatus QueryRun::read_statement() {
   return {};
 }
 
-QueryResult<std::string> QueryRun::route(const std::string& table) {
+TableReference QueryRun::reference_to(const std::string& table) const {
   TableReference reference{.name = table,
                            .header_database = request_.database,
                            .name_case = engine_.settings().name_case};
@@ -266,6 +282,25 @@ QueryResult<std::string> QueryRun::route(const std::string& table) {
       database != nullptr && (is_multi_stage_ || federation_.policy != Policy::pinot)) {
     reference.option_database = *database;
   }
+  return reference;
+}
+
+QueryStatus QueryRun::check_access(const std::string& name, const std::string& written) {
+  if (request_.may_read && !request_.may_read(name)) {
+    return reject(403, fmt::format("Permission denied for table '{}'", written));
+  }
+  return {};
+}
+
+void QueryRun::note_queried(const std::string& name) {
+  std::vector<std::string>& tables = response_.tables_queried;
+  if (!std::ranges::binary_search(tables, name)) {
+    tables.insert(std::ranges::lower_bound(tables, name), name);
+  }
+}
+
+QueryResult<std::string> QueryRun::route(const std::string& table) {
+  const TableReference reference = reference_to(table);
   CUVEE_ASSIGN(const NamedTable named,
                is_multi_stage_ ? look_up_in_one_database(*federation_.local.snapshot, reference)
                                : look_up_table(*federation_.local.snapshot, reference));
@@ -277,25 +312,16 @@ QueryResult<std::string> QueryRun::route(const std::string& table) {
   if (routes_.contains(key)) {
     return key;
   }
-  if (request_.may_read && !request_.may_read(named.name)) {
-    return reject(403, fmt::format("Permission denied for table '{}'", table));
-  }
+  CUVEE_TRY(check_access(named.name, table));
   const bool across_clusters = is_set("enableMultiClusterRouting");
-  // A table misses either the local cluster alone, or that and every remote.
-  if (auto missing = missing_clusters(federation_, named, across_clusters);
-      missing.size() > missing_clusters_.size()) {
-    missing_clusters_ = std::move(missing);
-  }
+  set_aside_missing(missing_clusters(federation_, named, across_clusters));
   CUVEE_ASSIGN(QueryRoute routed,
                route_table(federation_, named, engine_.settings().tags, across_clusters));
   if (federation_.policy == Policy::pinot && is_multi_stage_ && named.logical && routed.schema) {
     hide_lost_rows(routed);
   }
   CUVEE_TRY(engine_.quotas().admit(running_, federation_.local.snapshot, named, runtime_.now()));
-  std::vector<std::string>& tables = response_.tables_queried;
-  if (!std::ranges::binary_search(tables, named.name)) {
-    tables.insert(std::ranges::lower_bound(tables, named.name), named.name);
-  }
+  note_queried(named.name);
   routes_[key] = std::move(routed);
   return key;
 }
@@ -305,7 +331,10 @@ QueryResult<std::vector<Share>> QueryRun::share_out(std::span<const Leaf> leaves
   sources_.emplace_back();
   for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
     if (!round || leaves[leaf].round == *round) {
-      CUVEE_TRY(add_sources(leaf, leaves[leaf], routes_.at(leaves[leaf].table)));
+      const auto sharded = sharded_.find(leaves[leaf].table);
+      CUVEE_TRY(sharded != sharded_.end()
+                    ? add_shards(leaf, leaves[leaf], sharded->second)
+                    : add_sources(leaf, leaves[leaf], routes_.at(leaves[leaf].table)));
     }
   }
   return scatter.divide(sources_.back());
@@ -318,7 +347,8 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
     const Member member{.cluster = routed.cluster,
                         .table = table.name,
                         .schema = table.schema.get(),
-                        .time_boundary = routed.time_filter};
+                        .time_boundary = routed.time_filter,
+                        .shard_number = routed.shard_number};
     CUVEE_ASSIGN(std::optional<LeafRequest> asked, LeafRequest::make(request, member));
     std::int64_t& pruned = response_.statistics.segments_pruned_by_broker;
     pruned += static_cast<std::int64_t>(routed.routes->segment_count);

@@ -9,6 +9,7 @@
 
 #include "broker/engine/engine.h"
 #include "broker/engine/scatter.h"
+#include "broker/engine/sharded_table.h"
 
 namespace cuvee {
 
@@ -21,6 +22,13 @@ class QueryRun {
   Task<Result<BrokerResponse, Rejection>> answer();
 
  private:
+  /// A leaf that the broker answers itself, for a system table.
+  struct OwnRead {
+    std::size_t leaf_index = 0;
+    Leaf leaf;
+    RowMaker rows;
+  };
+
   Task<QueryStatus> execute();
   QueryStatus read_statement();
   /// Nothing if a table's columns are not known, for which it has been flagged.
@@ -29,6 +37,10 @@ class QueryRun {
   QueryResult<TableFacts> find_table(const ast::Source& source);
   /// Routes the table once, however often the query names it. Gives its key in `routes_`.
   QueryResult<std::string> route(const std::string& table);
+  [[nodiscard]] TableReference reference_to(const std::string& table) const;
+  /// `name` is as a cluster spells what the query has `written`.
+  QueryStatus check_access(const std::string& name, const std::string& written);
+  void note_queried(const std::string& name);
   /// Those of one round, or else of all.
   QueryResult<std::vector<Share>> share_out(std::span<const Leaf> leaves, std::optional<int> round,
                                             Scatter& scatter);
@@ -44,6 +56,19 @@ class QueryRun {
   [[nodiscard]] const std::string* option(std::string_view name) const;
   [[nodiscard]] bool is_set(std::string_view name) const;
 
+  // These are in query_run_shards.cpp.
+  /// As route(), for a call of cluster() and a system table too.
+  QueryResult<std::string> route_source(const ast::Source& source);
+  /// Both fill in the table's parts, and give their sum.
+  QueryResult<QueryRoute> route_call(const ast::Source& source, ShardedTable& table);
+  QueryResult<QueryRoute> read_system_table(const ast::Source& source, ShardedTable& table);
+  [[nodiscard]] bool is_in_system(const std::string& table) const;
+  QueryStatus add_shards(std::size_t leaf, const Leaf& request, const ShardedTable& table);
+  /// Moves the 510s to `missing_clusters_`, and gives the rest.
+  std::vector<QueryError> set_aside_missing(std::vector<QueryError> errors);
+  /// Whether what has failed so far leaves the query without rows.
+  [[nodiscard]] bool voids_answer(const Plan& plan, const Harvest& harvest) const;
+
   Engine& engine_;
   Runtime& runtime_;
   RunningQuery& running_;
@@ -55,7 +80,10 @@ class QueryRun {
   std::optional<std::int64_t> timeout_ms_;
   bool is_multi_stage_ = false;
   std::map<std::string, QueryRoute> routes_;
-  std::deque<std::vector<Source>> sources_;  ///< For each round.
+  std::map<std::string, ShardedTable> sharded_;  ///< Of those, the ones that are read in parts.
+  std::vector<OwnRead> own_reads_;               ///< Of the round at hand.
+  bool lacks_shard_ = false;                     ///< One that may not be skipped.
+  std::deque<std::vector<Source>> sources_;      ///< For each round.
   /// Null while a step has it, and so for good if that step was abandoned.
   std::shared_ptr<Workspace> work_;
   std::size_t rows_gathered_ = 0;

@@ -47,6 +47,10 @@ class LeafRequestBuilder {
       replacements_[name] = Expression::literal(Value::string(member_.cluster));
       return {};
     }
+    if (member_.shard_number && name == shard_number_column.name) {
+      replacements_[name] = Expression::literal(Value::int32(*member_.shard_number));
+      return {};
+    }
     if (member_.schema == nullptr || find_virtual_column(name) != nullptr) {
       columns_.add(Expression::identifier(name), type);
       return {};

@@ -21,6 +21,7 @@ struct Member {
   const Schema* schema = nullptr;
   /// ANDed with the query's filter as it is, such as LESS_THAN_OR_EQUAL(day, '20').
   std::optional<Expression> time_boundary = {};
+  std::optional<std::int32_t> shard_number = {};  ///< For the virtual column of that name.
 };
 
 /// One server's rows, in the layout of their leaf.

@@ -64,9 +64,6 @@ QueryResult<std::optional<std::string>> table_to_read(const Statement& statement
   if (statement.needs_multi_stage) {
     return *statement.needs_multi_stage;
   }
-  if (const std::optional<ast::Source>& from = statement.query.body.from; from && from->arguments) {
-    return not_supported(fmt::format("The table function {}", from->table), from->position);
-  }
   if (!reads_table(statement.query)) {
     return std::nullopt;
   }

@@ -28,6 +28,9 @@ QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding)
   for (const std::string_view name : {"$docId", "$hostName", "$segmentName", "$clusterName"}) {
     fields.push_back(find_virtual_column(name));
   }
+  if (source.call && schema.find_ignoring_case(shard_number_column.name) == nullptr) {
+    fields.push_back(&shard_number_column);
+  }
   const std::string table = source.alias.value_or(source.table.substr(source.table.rfind('.') + 1));
   const auto define = [&](const Field& field, Expression expression, Type type) {
     bound.relation.columns.push_back(
@@ -36,9 +39,10 @@ QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding)
   };
   for (const Field* field : fields) {
     const Expression own = Expression::identifier(field->name);
-    ScopeColumn column{
-        table, field->name, define(*field, own, field->type),
-        find_virtual_column(field->name) == nullptr ? Shown::always : Shown::when_named};
+    ScopeColumn column{table, field->name, define(*field, own, field->type),
+                       find_virtual_column(field->name) == nullptr && field != &shard_number_column
+                           ? Shown::always
+                           : Shown::when_named};
     column.term.is_never_null = binding.null_handling && !schema.column_based_null_handling;
     if (is_array(field->type)) {
       column.elements = define(*field, Expression::call(std::string(array_to_mv), {own}),
@@ -77,7 +81,7 @@ QueryResult<BoundSource> bind_derived(const ast::Query& query, const std::string
 
 QueryResult<BoundSource> bind_named(const ast::Source& source, Environment around) {
   for (const auto* named = around.named; named != nullptr; named = named->earlier) {
-    if (!source.arguments && equals_ignoring_case(named->query->name, source.table)) {
+    if (!source.call && equals_ignoring_case(named->query->name, source.table)) {
       CUVEE_ASSIGN(BoundSource bound, bind_derived(*named->query->query, source.table,
                                                    {around.binding, named->outer, named->earlier}));
       CUVEE_TRY(rename_columns(bound.columns, named->query->columns, source.position));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "broker/compute/filter.h"
@@ -145,6 +146,27 @@ std::optional<NumberRanges> possible_partitions(const Expression& filter, const 
     return partition ? std::optional(*partition) : std::nullopt;
   };
   return ColumnReading{field, partition_of, std::nullopt}.of_filter(filter);
+}
+
+std::optional<std::vector<Value>> possible_values(const Expression& filter, const Field& field) {
+  std::vector<Value> met;
+  std::map<std::string, std::int64_t> positions;
+  const auto position_of = [&](const Value& value) {
+    const auto [entry, is_new] = positions.try_emplace(to_string(value), std::ssize(met));
+    if (is_new) {
+      met.push_back(value);
+    }
+    return std::optional(entry->second);
+  };
+  const Possible ranges = ColumnReading{field, position_of, std::nullopt}.of_filter(filter);
+  if (!ranges) {
+    return std::nullopt;
+  }
+  std::vector<Value> values;
+  for (const NumberRange& range : *ranges) {
+    values.insert(values.end(), met.begin() + range.first, met.begin() + range.last + 1);
+  }
+  return values;
 }
 
 }  // namespace cuvee

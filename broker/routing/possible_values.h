@@ -33,4 +33,8 @@ using NumberRanges = std::vector<NumberRange>;
                                                               const Field& field,
                                                               const PartitionFunction& function);
 
+/// Likewise, its values, each once. Only = and IN say.
+[[nodiscard]] std::optional<std::vector<Value>> possible_values(const Expression& filter,
+                                                                const Field& field);
+
 }  // namespace cuvee

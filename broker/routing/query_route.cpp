@@ -22,6 +22,8 @@ TableType type_of(const RoutedMember& member) {
   return table_type_of(member.routes->table->name).value_or(TableType::offline);
 }
 
+}  // namespace
+
 QueryStatus check_tenant(const std::string& table, const std::string& tenant,
                          const std::vector<std::string>& tags) {
   if (std::ranges::find(tags, broker_tag(tenant.empty() ? default_tenant : tenant)) != tags.end()) {
@@ -59,6 +61,14 @@ std::optional<QueryError> report_unavailable(const RoutedMember& member, const N
                                 : "")};
 }
 
+QueryError unroutable(const ClusterView& cluster, const TableSnapshot& table) {
+  return {ErrorCode::broker_resource_missing,
+          fmt::format("Table {} of cluster '{}' cannot be routed: {}", table.name, cluster.name,
+                      table.problem)};
+}
+
+namespace {
+
 /// Puts one boundary on every member. Without one, offline rows cannot be told from their realtime
 /// twins, so they are left out and reported.
 QueryStatus cut_hybrid(const std::optional<TimeBoundary>& boundary, QueryRoute& route) {
@@ -95,9 +105,7 @@ QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& n
   for (const auto& [cluster, table, sets_boundary] : copies) {
     if (!table->problem.empty()) {
       CUVEE_PROBE("route.unreadable_table");
-      route.errors.push_back({ErrorCode::broker_resource_missing,
-                              fmt::format("Table {} of cluster '{}' cannot be routed: {}",
-                                          table->name, cluster->name, table->problem)});
+      route.errors.push_back(unroutable(*cluster, *table));
     } else if (!table->ideal_state->enabled) {
       CUVEE_PROBE("route.disabled_table");
       route.errors.push_back(!named.logical && copies.size() == 1
@@ -118,22 +126,6 @@ QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& n
     }
   }
   return is_hybrid ? cut_hybrid(earliest, route) : QueryStatus();
-}
-
-QueryResult<QueryRoute> route_physical(const FederationView& federation, const NamedTable& named,
-                                       const std::vector<std::string>& tags) {
-  QueryRoute route;
-  std::vector<TableCopy> copies;
-  for (const TableSnapshotPtr& table : named.physical) {
-    if (table->config) {
-      CUVEE_TRY(check_tenant(named.name, table->config->broker_tenant, tags));
-      route.timeout_ms = std::max(route.timeout_ms, table->config->timeout_ms);
-    }
-    route.schema = route.schema ? route.schema : table->schema;
-    copies.push_back({&federation.local, table, true});
-  }
-  CUVEE_TRY(add_copies(copies, named, copies.size() > 1, federation.now, route));
-  return route;
 }
 
 /// Its own, its reference table's, or any member's. The last state of a cluster that is not read
@@ -245,6 +237,23 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
 
 }  // namespace
 
+QueryResult<QueryRoute> route_physical(const ClusterView& cluster, const NamedTable& named,
+                                       const std::vector<std::string>* tags, Instant now) {
+  QueryRoute route;
+  std::vector<TableCopy> copies;
+  for (const TableSnapshotPtr& table : named.physical) {
+    if (table->config) {
+      CUVEE_TRY(tags != nullptr ? check_tenant(named.name, table->config->broker_tenant, *tags)
+                                : QueryStatus());
+      route.timeout_ms = std::max(route.timeout_ms, table->config->timeout_ms);
+    }
+    route.schema = route.schema ? route.schema : table->schema;
+    copies.push_back({&cluster, table, true});
+  }
+  CUVEE_TRY(add_copies(copies, named, copies.size() > 1, now, route));
+  return route;
+}
+
 QueryResult<QueryRoute> route_table(const FederationView& federation, const NamedTable& table,
                                     const std::vector<std::string>& tags, bool across_clusters) {
   if (table.logical) {
@@ -261,14 +270,20 @@ QueryResult<QueryRoute> route_table(const FederationView& federation, const Name
   if (table.physical.empty()) {
     return named_error(ErrorCode::table_does_not_exist);
   }
-  return route_physical(federation, table, tags);
+  return route_physical(federation.local, table, &tags, federation.now);
+}
+
+QueryError not_connected(const FederationView& federation, const ClusterView& cluster) {
+  return {ErrorCode::remote_cluster_unavailable,
+          fmt::format("{} '{}' is not connected. Query results may be incomplete.",
+                      &cluster == &federation.local ? "Cluster" : "Remote cluster", cluster.name)};
 }
 
 std::vector<QueryError> missing_clusters(const FederationView& federation, const NamedTable& table,
                                          bool across_clusters) {
-  NameMap<std::string_view> missing;
+  NameMap<const ClusterView*> missing;
   if (!federation.local.is_available) {
-    missing[federation.local.name] = "Cluster";
+    missing[federation.local.name] = &federation.local;
   }
   if (across_clusters && table.logical &&
       std::ranges::any_of(table.logical->config.members, [&](const auto& member) {
@@ -276,15 +291,13 @@ std::vector<QueryError> missing_clusters(const FederationView& federation, const
       })) {
     for (const ClusterView& remote : federation.remotes) {
       if (!remote.is_available) {
-        missing[remote.name] = "Remote cluster";
+        missing[remote.name] = &remote;
       }
     }
   }
   std::vector<QueryError> errors;
-  for (const auto& [name, kind] : missing) {
-    errors.push_back(
-        {ErrorCode::remote_cluster_unavailable,
-         fmt::format("{} '{}' is not connected. Query results may be incomplete.", kind, name)});
+  for (const auto& [name, cluster] : missing) {
+    errors.push_back(not_connected(federation, *cluster));
   }
   return errors;
 }

@@ -37,6 +37,7 @@ struct RoutedMember {
   std::optional<Expression> time_filter = {};
   /// The 305 for its segments that have no replica. It matters only if its rows could match.
   std::optional<QueryError> unavailable = {};
+  std::optional<std::int32_t> shard_number = {};  ///< Under cluster() and clusterAllReplicas().
 };
 
 struct QueryRoute {
@@ -59,5 +60,24 @@ struct QueryRoute {
 [[nodiscard]] std::vector<QueryError> missing_clusters(const FederationView& federation,
                                                        const NamedTable& table,
                                                        bool across_clusters);
+
+// The parts that routes through cluster() share.
+
+/// `named` has at least one half in that cluster. Null `tags` admit every tenant.
+[[nodiscard]] QueryResult<QueryRoute> route_physical(const ClusterView& cluster,
+                                                     const NamedTable& named,
+                                                     const std::vector<std::string>* tags,
+                                                     Instant now);
+/// Fails with 410 unless a broker with these tags serves that tenant.
+[[nodiscard]] QueryStatus check_tenant(const std::string& table, const std::string& tenant,
+                                       const std::vector<std::string>& tags);
+/// For RoutedMember::unavailable.
+[[nodiscard]] std::optional<QueryError> report_unavailable(const RoutedMember& member,
+                                                           const NamedTable& named, Instant now);
+/// The 410 of a table that has a `problem`.
+[[nodiscard]] QueryError unroutable(const ClusterView& cluster, const TableSnapshot& table);
+/// The 510 of one of the federation's own views.
+[[nodiscard]] QueryError not_connected(const FederationView& federation,
+                                       const ClusterView& cluster);
 
 }  // namespace cuvee

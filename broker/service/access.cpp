@@ -32,15 +32,18 @@ bool same_secret(std::string_view given, std::string_view known) {
 
 }  // namespace
 
-bool Principal::may_read(std::string_view table) const {
+bool Principal::is_barred_from(std::string_view table) const {
   const std::string key = access_key(table);
-  const auto excludes = [&](const std::string& listed) { return access_key(listed) == key; };
+  return std::ranges::any_of(excluded_tables,
+                             [&](const std::string& listed) { return access_key(listed) == key; });
+}
+
+bool Principal::may_read(std::string_view table) const {
   // A grant is exact, because two tables can differ in case alone.
   const auto grants = [&](const std::string& listed) {
     return table == listed || table == listed + "_OFFLINE" || table == listed + "_REALTIME";
   };
-  return (tables.empty() || std::ranges::any_of(tables, grants)) &&
-         std::ranges::none_of(excluded_tables, excludes);
+  return (tables.empty() || std::ranges::any_of(tables, grants)) && !is_barred_from(table);
 }
 
 const Principal* AccessRules::authenticate(std::string_view authorization) const {

@@ -16,6 +16,8 @@ struct Principal {
 
   /// `table` is spelled as the catalog spells it, with its database and with or without its type.
   [[nodiscard]] bool may_read(std::string_view table) const;
+  /// By `excluded_tables` alone.
+  [[nodiscard]] bool is_barred_from(std::string_view table) const;
 };
 
 struct AccessRules {

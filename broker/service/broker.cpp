@@ -32,7 +32,8 @@ EngineSettings engine_settings(const BrokerConfig& config, const std::string& id
           .running_queries_max = config.running_queries_max,
           .takes_cancels = config.takes_cancels,
           .cancels_one_duplicate = config.cancels_one_duplicate,
-          .multi_stage = config.multi_stage};
+          .multi_stage = config.multi_stage,
+          .shards = config.shards};
 }
 
 class BrokerProgram final : public Broker {

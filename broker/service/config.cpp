@@ -9,6 +9,7 @@
 
 #include "broker/runtime/zookeeper.h"
 #include "broker/service/properties.h"
+#include "broker/service/shard_config.h"
 
 namespace cuvee {
 namespace {
@@ -256,6 +257,7 @@ Result<BrokerConfig> read_broker_config(BrokerProperties properties) {
   BrokerConfig config;
   config.properties = std::move(properties);
   CUVEE_TRY(read_clusters(reader, config));
+  CUVEE_TRY(read_shard_lists(reader, config));
   CUVEE_TRY(read_identity(reader, config));
   CUVEE_TRY(read_port_limits(reader, config.port));
   CUVEE_TRY(read_query_settings(reader, config));
@@ -278,6 +280,7 @@ Result<BrokerConfig> merge_cluster_config(const BrokerConfig& config,
     }
   }
   CUVEE_ASSIGN(BrokerConfig result, read_broker_config(std::move(merged)));
+  CUVEE_TRY(check_shards_are_followed(result));
   result.policy = config.policy;
   return result;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "broker/protocol/policy.h"
+#include "broker/routing/shard_lists.h"
 #include "broker/runtime/address.h"
 #include "broker/runtime/port.h"
 #include "broker/runtime/result.h"
@@ -36,6 +37,7 @@ struct BrokerConfig {
   bool is_multi_cluster = false;        ///< pinot.broker.startable.class
   std::vector<ClusterAddress> remotes;  ///< pinot.remote.cluster.names, pinot.remote.zk.server.*
   Duration session_timeout = 30s;       ///< zk.client.session.timeout.ms
+  ShardLists shards;                    ///< cuvee.remote_servers.*, cuvee.macros.*
 
   /// What others dial: pinot.broker.hostname, pinot.broker.client.queryPort. Port 0 picks one.
   Address address{"localhost", 8099};

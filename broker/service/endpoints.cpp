@@ -1,4 +1,5 @@
 #include "broker/service/endpoints.h"
+#include "broker/engine/system_tables.h"
 
 #include <absl/time/time.h>
 
@@ -109,7 +110,9 @@ Task<HttpResponse> Endpoints::query(HttpRequest request, bool is_multi_stage) {
     query->options.emplace("useMultistageEngine", "true");
   }
   query->may_read = [principal = caller(request)](const std::string& table) {
-    return principal->may_read(table);
+    // A system table needs no grant: it shows only the tables that have one.
+    return SystemTables::schema_of(table) ? !principal->is_barred_from(table)
+                                          : principal->may_read(table);
   };
   Result<BrokerResponse, Rejection> response =
       co_await engine_->run(*std::move(query), clusters_.view());

@@ -80,11 +80,18 @@ struct NamedWindow {
 
 struct Join;
 
-/// What FROM names: a table, a table function, a subquery or a join.
+/// cluster(...) or clusterAllReplicas(...) around a table.
+struct ClusterCall {
+  bool all_replicas = false;
+  std::string list = "default";  ///< With its macros.
+  std::optional<Node> sharding_key = {};
+};
+
+/// What FROM names: a table, a subquery or a join.
 struct Source {
   Position position = {};
   std::string table = {};  ///< With its database, if that was written: "db.sales".
-  std::optional<std::vector<Node>> arguments = {};  ///< If `table` names a function.
+  std::optional<ClusterCall> call = {};
   std::shared_ptr<const Query> query = {};
   bool is_lateral = false;
   std::shared_ptr<const Join> join = {};

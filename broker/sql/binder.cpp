@@ -48,7 +48,8 @@ class Binder {
   Binder(const ast::Query& query, const Schema& schema, Semantics semantics)
       : query_(query),
         body_(query.body),
-        resolver_(body_.from ? body_.from->table : "", schema, semantics) {}
+        resolver_(body_.from ? body_.from->table : "", schema, semantics,
+                  body_.from && body_.from->call) {}
 
   QueryResult<BoundQuery> bind() && {
     if (body_.from && body_.from->alias) {
@@ -206,7 +207,7 @@ class Binder {
 }  // namespace
 
 bool reads_table(const ast::Query& query) {
-  return !query.body.group_by.empty() ||
+  return !query.body.group_by.empty() || (query.body.from && query.body.from->call) ||
          !std::ranges::all_of(query.body.items, is_constant_node, &ast::SelectItem::expression);
 }
 

@@ -24,7 +24,8 @@ struct BoundQuery {
   std::vector<SortKey> order_by;       ///< None is a literal or repeats another.
 };
 
-/// False for a query that selects literals alone. Pinot ignores all its other clauses.
+/// False for a query that selects literals alone, but from cluster(). Pinot ignores all its other
+/// clauses.
 [[nodiscard]] bool reads_table(const ast::Query& query);
 
 /// Resolves names and checks the rules of the single-stage dialect.

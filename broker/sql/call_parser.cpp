@@ -132,6 +132,9 @@ QueryStatus parse_operands(TokenStream& tokens, ast::Node& call) {
 QueryResult<ast::Node> parse_call(TokenStream& tokens) {
   const Token& name = tokens.take();
   tokens.take();
+  if (canonical_function_name(name.content()) == "hostname" && tokens.accept(")")) {
+    return ast::Node{ast::Node::Kind::column, name.position, "$hostName"};
+  }
   ast::Node call = call_node(name.content(), name.position);
   CUVEE_TRY(parse_call_operands(tokens, name, call));
   if (const std::string function = canonical_function_name(call.name);

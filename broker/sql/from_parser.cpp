@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "broker/sql/clause_parser.h"
+#include "broker/sql/cluster_call.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/expression_parser.h"
 #include "broker/sql/query_parser.h"
@@ -116,11 +117,12 @@ class FromParser {
     if (!tokens_.accept("(")) {
       return {};
     }
-    source.arguments.emplace();
+    std::vector<ast::Node> arguments;
     if (!tokens_.peek().is(")")) {
-      CUVEE_ASSIGN(source.arguments, parse_list(tokens_, parse_expression));
+      CUVEE_ASSIGN(arguments, parse_list(tokens_, parse_expression));
     }
-    return tokens_.expect(")");
+    CUVEE_TRY(tokens_.expect(")"));
+    return read_cluster_call(std::move(arguments), source);
   }
 
   TokenStream& tokens_;

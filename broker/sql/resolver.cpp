@@ -81,8 +81,8 @@ QueryResult<Expression> fold_call(std::string name, std::vector<Expression> oper
   return Expression::literal(std::move(value));
 }
 
-Resolver::Resolver(std::string table, const Schema& schema, Semantics semantics)
-    : table_(std::move(table)), schema_(schema), semantics_(semantics) {}
+Resolver::Resolver(std::string table, const Schema& schema, Semantics semantics, bool has_shards)
+    : table_(std::move(table)), schema_(schema), semantics_(semantics), has_shards_(has_shards) {}
 
 QueryResult<Expression> Resolver::resolve(const ast::Node& node,
                                           std::span<const ast::SelectItem> aliases) {
@@ -143,6 +143,9 @@ QueryResult<Expression> Resolver::resolve_column(const ast::Node& node) {
       names_table(node.qualifier) ? node.name : node.qualifier + "." + node.name;
   const Field* field = find_virtual_column(name);
   field = field != nullptr ? field : schema_.find_ignoring_case(name);
+  if (field == nullptr && has_shards_ && equals_ignoring_case(name, shard_number_column.name)) {
+    field = &shard_number_column;
+  }
   if (field == nullptr) {
     return unknown_column(name);
   }

@@ -14,6 +14,9 @@ namespace cuvee {
 /// The one virtual column that no server knows.
 inline constexpr std::string_view cluster_name_column = "$clusterName";
 
+/// A virtual column of cluster() and clusterAllReplicas(), unless the table has one of that name.
+inline const Field shard_number_column{"_shard_num", Type::int32};
+
 /// By its name in any case. Null if there is none.
 [[nodiscard]] const Field* find_virtual_column(std::string_view name);
 
@@ -28,8 +31,8 @@ inline constexpr std::string_view cluster_name_column = "$clusterName";
 /// function takes; their types are checked when it is compiled.
 class Resolver {
  public:
-  /// `schema` must outlive it.
-  Resolver(std::string table, const Schema& schema, Semantics semantics);
+  /// `schema` must outlive it. `has_shards` adds shard_number_column.
+  Resolver(std::string table, const Schema& schema, Semantics semantics, bool has_shards = false);
 
   /// `aliases` shadow columns.
   [[nodiscard]] QueryResult<Expression> resolve(const ast::Node& node,
@@ -54,6 +57,7 @@ class Resolver {
   std::string table_;
   const Schema& schema_;
   Semantics semantics_;
+  bool has_shards_;
   Layout columns_;
   std::size_t nodes_resolved_ = 0;
 };

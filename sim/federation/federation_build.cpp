@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/protocol/host_name.h"
 #include "broker/runtime/zookeeper.h"
 #include "sim/federation/declarations.h"
 #include "sim/federation/federation.h"
@@ -130,6 +131,7 @@ Read<> Federation::build_cluster(const Scenario& scenario, const ClusterSpec& sp
     } else if (member.role == Role::server) {
       InstanceConfig& config =
           configs.emplace_back(InstanceConfig::create(InstanceType::server, at));
+      set_host_name(config, member.name);
       config.admin_port = http_address(member.name).port;
       config.rest.simple_fields[instance_label_key] = simulated_address(member, false).host;
       controller.servers.push_back(config.id);

@@ -125,7 +125,11 @@ def test_flights(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["federation", "partition", "down-at-start", "replicas", "databases", "cancellation"]
+    "name",
+    [
+        *("federation", "partition", "down-at-start", "replicas"),
+        *("databases", "cancellation", "cluster-functions"),
+    ],
 )
 def test_acceptance_scenarios_pass_unchanged(name):
     done = run("cuvee", "run", SHARED / "acceptance" / f"{name}.yaml", "--seeds=50")

@@ -1,0 +1,259 @@
+#include "broker/routing/shard_routes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "broker/compute/cast.h"
+#include "broker/protocol/host_name.h"
+#include "broker/protocol/text.h"
+#include "broker/runtime/probe.h"
+
+namespace cuvee {
+namespace {
+
+/// The table as it would be if each server were alone with it, by the server's id. Segments that
+/// have no server at all are under "".
+NameMap<TableSnapshotPtr> split_by_server(const TableSnapshot& table) {
+  NameMap<std::shared_ptr<ResourceState>> ideal_states;
+  const auto place = [&](const std::string& server, const std::string& segment) -> Replicas& {
+    std::shared_ptr<ResourceState>& state = ideal_states[server];
+    state = state ? state : std::make_shared<ResourceState>();
+    return state->partitions[segment];
+  };
+  for (const auto& [segment, replicas] : table.ideal_state->partitions) {
+    if (replicas.empty()) {
+      place("", segment);
+    }
+    for (const auto& replica : replicas) {
+      place(replica.first, segment).insert(replica);
+    }
+  }
+  NameMap<TableSnapshotPtr> parts;
+  for (const auto& [server, ideal_state] : ideal_states) {
+    TableSnapshot part{.name = table.name,
+                       .config = table.config,
+                       .schema = table.schema,
+                       .ideal_state = ideal_state,
+                       .external_view = table.external_view,
+                       .lineage = table.lineage,
+                       .new_segments = table.new_segments};
+    for (const auto& [segment, replicas] : ideal_state->partitions) {
+      if (const auto metadata = table.segments.find(segment); metadata != table.segments.end()) {
+        part.segments.insert(*metadata);
+      }
+    }
+    parts[server] = std::make_shared<const TableSnapshot>(std::move(part));
+  }
+  return parts;
+}
+
+/// Numbers the servers of the table's ideal states after `last_number`, and moves that on.
+NameMap<std::int32_t> number_servers(const ClusterSnapshot& cluster, const NamedTable& table,
+                                     std::int32_t& last_number) {
+  NameMap<std::int32_t> numbers;
+  std::set<NamedServer> servers;
+  for (const TableSnapshotPtr& half : table.physical) {
+    for (const auto& [segment, replicas] : half->ideal_state->partitions) {
+      for (const auto& [id, state] : replicas) {
+        if (numbers.try_emplace(id).second) {
+          servers.insert(NamedServer::of(cluster, id));
+        }
+      }
+    }
+  }
+  for (const NamedServer& server : servers) {
+    numbers[server.id] = ++last_number;
+  }
+  return numbers;
+}
+
+/// The time boundary stays that of the whole table.
+void split_members(const ClusterView& cluster, const NamedTable& table,
+                   const NameMap<std::int32_t>& numbers, Instant now, QueryRoute& route) {
+  for (const RoutedMember& whole : std::exchange(route.members, {})) {
+    for (auto& [server, part] : split_by_server(*whole.routes->table)) {
+      auto routes = std::make_shared<TableRoutes>(make_routes(*cluster.snapshot, part));
+      routes->index = nullptr;  // A copy that has drifted does not obey the segment's metadata.
+      RoutedMember member{whole.cluster, std::move(routes), whole.time_filter};
+      member.unavailable = report_unavailable(member, table, now);
+      if (server.empty()) {
+        if (member.unavailable) {
+          route.errors.push_back(*member.unavailable);
+        }
+        continue;
+      }
+      if (member.unavailable) {
+        CUVEE_PROBE("shards.replica_offline");
+        member.unavailable->message +=
+            fmt::format(", on {}", NamedServer::of(*cluster.snapshot, server).host_name);
+      }
+      member.shard_number = numbers.at(server);
+      route.members.push_back(std::move(member));
+    }
+  }
+}
+
+void name_shard(const std::string& cluster, QueryRoute& route) {
+  const auto name_it = [&](QueryError& error) {
+    if (error.message.find(fmt::format("cluster '{}'", cluster)) == std::string::npos) {
+      error.message += fmt::format(", in cluster '{}'", cluster);
+    }
+  };
+  std::ranges::for_each(route.errors, name_it);
+  for (RoutedMember& member : route.members) {
+    if (member.unavailable) {
+      name_it(*member.unavailable);
+    }
+  }
+}
+
+QueryResult<QueryRoute> route_shard(const FederationView& federation, const ClusterView& cluster,
+                                    const NamedTable& table, const std::vector<std::string>& tags) {
+  const bool is_local = &cluster == &federation.local;
+  QueryRoute route;
+  if (!table.physical.empty()) {
+    // A remote's tenants and timeouts bind its own brokers, as its access rules do.
+    CUVEE_ASSIGN(route, route_physical(cluster, table, is_local ? &tags : nullptr, federation.now));
+    route.timeout_ms = is_local ? route.timeout_ms : std::nullopt;
+  }
+  if (!cluster.is_available) {
+    CUVEE_PROBE("shards.unavailable");
+    return QueryRoute{.schema = route.schema, .errors = {not_connected(federation, cluster)}};
+  }
+  if (table.physical.empty()) {
+    CUVEE_PROBE("shards.table_missing");
+    route.errors.push_back(
+        {ErrorCode::table_does_not_exist,
+         fmt::format("Physical table '{}' does not exist in cluster '{}'{}", table.name,
+                     cluster.name, table.logical ? ", where that is a logical table" : "")});
+  }
+  return route;
+}
+
+}  // namespace
+
+const ClusterView& cluster_named(const FederationView& federation, std::string_view name) {
+  const auto remote = std::ranges::find(federation.remotes, name, &ClusterView::name);
+  CUVEE_ASSERT(remote != federation.remotes.end() || name == federation.local.name,
+               "a broker starts only if it follows every shard that it lists");
+  return remote != federation.remotes.end() ? *remote : federation.local;
+}
+
+std::string spell_database(std::span<const ClusterView* const> clusters, std::string_view asked,
+                           NameCase name_case) {
+  if (equals_ignoring_case(asked, default_database)) {
+    return std::string(default_database);
+  }
+  std::optional<std::string> other;
+  const auto has_it = [&](const auto& entry) {
+    const std::string_view database = database_of(entry.first);
+    if (!other && equals_ignoring_case(database, asked)) {
+      other = database;
+    }
+    return database == asked;
+  };
+  const bool is_exact =
+      name_case == NameCase::exact || std::ranges::any_of(clusters, [&](const auto* cluster) {
+        return std::ranges::any_of(cluster->snapshot->tables.all(), has_it) ||
+               std::ranges::any_of(cluster->snapshot->logical_tables.all(), has_it);
+      });
+  return is_exact || !other ? std::string(asked) : *other;
+}
+
+QueryResult<std::vector<NamedTable>> look_up_in_shards(const FederationView& federation,
+                                                       std::span<const Shard> shards,
+                                                       const TableReference& reference) {
+  const std::string_view asked =
+      reference.header_database.empty() ? database_of(reference.name) : reference.header_database;
+  std::vector<const ClusterView*> clusters = {&federation.local};
+  std::vector<NamedTable> tables;
+  for (const Shard& shard : shards) {
+    clusters.push_back(&cluster_named(federation, shard.cluster));
+    CUVEE_ASSIGN(tables.emplace_back(), look_up_table(*clusters.back()->snapshot, reference));
+  }
+  const auto is_as_asked = [&](const NamedTable& table) {
+    return database_of(table.name) == asked;
+  };
+  if (std::ranges::all_of(tables, is_as_asked)) {
+    return tables;
+  }
+  const std::string database = spell_database(clusters, asked, reference.name_case);
+  const TableReference respelled{
+      .name = fmt::format("{}.{}", database, without_database(reference.name)),
+      .name_case = reference.name_case};
+  CUVEE_ASSIGN(const NamedTable nothing, look_up_table(ClusterSnapshot(), respelled));
+  for (std::size_t shard = 0; shard < shards.size(); ++shard) {
+    CUVEE_ASSIGN(NamedTable found, look_up_table(*clusters[shard + 1]->snapshot, respelled));
+    tables[shard] = database_of(found.name) == database ? std::move(found) : nothing;
+  }
+  return tables;
+}
+
+QueryResult<std::vector<QueryRoute>> route_shards(const FederationView& federation,
+                                                  std::span<const Shard> shards,
+                                                  std::span<const NamedTable> tables,
+                                                  const std::vector<std::string>& tags,
+                                                  bool all_replicas) {
+  std::vector<QueryRoute> routes;
+  std::int32_t last_number = 0;
+  for (std::size_t shard = 0; shard < shards.size(); ++shard) {
+    const ClusterView& cluster = cluster_named(federation, shards[shard].cluster);
+    const NamedTable& table = tables[shard];
+    CUVEE_ASSIGN(QueryRoute route, route_shard(federation, cluster, table, tags));
+    if (all_replicas) {
+      split_members(cluster, table, number_servers(*cluster.snapshot, table, last_number),
+                    federation.now, route);
+    } else {
+      for (RoutedMember& member : route.members) {
+        member.shard_number = static_cast<std::int32_t>(shard + 1);
+      }
+    }
+    if (cluster.is_available) {
+      name_shard(cluster.name, route);
+    }
+    routes.push_back(std::move(route));
+  }
+  return routes;
+}
+
+std::shared_ptr<const Schema> common_schema(std::span<const QueryRoute> routes) {
+  std::shared_ptr<Schema> common;
+  // The columns of a shard that will not be read count only for want of others.
+  for (const bool is_read : {true, false}) {
+    for (const QueryRoute& route : routes) {
+      if (!route.schema || route.members.empty() == is_read || (common && !is_read)) {
+        continue;
+      }
+      common = common ? common : std::make_shared<Schema>(*route.schema);
+      for (Field& field : common->fields) {
+        const Field* own = route.schema->find_ignoring_case(field.name);
+        if (own != nullptr && widens_to(field.type, own->type)) {
+          field.type = own->type;
+        }
+      }
+    }
+  }
+  return common;
+}
+
+NamedServer NamedServer::of(const ClusterSnapshot& cluster, const std::string& id) {
+  const auto instance = cluster.instances.find(id);
+  return {instance ? host_name_of(*instance) : id, id};
+}
+
+std::vector<NamedServer> servers_of(const ClusterSnapshot& cluster) {
+  std::vector<NamedServer> servers;
+  for (const auto& [id, instance] : cluster.instances.all()) {
+    if (instance_type_of(id) == InstanceType::server) {
+      servers.push_back({host_name_of(*instance), id});
+    }
+  }
+  std::ranges::sort(servers);
+  return servers;
+}
+
+}  // namespace cuvee
