@@ -2,16 +2,16 @@ cuvee_room(broker/runtime USES fmt::fmt)
 
 cuvee_room(broker/protocol
   USES broker_runtime absl::strings nlohmann_json::nlohmann_json
-  HIDES absl::time Boost::headers PkgConfig::thrift roaring::roaring ZLIB::ZLIB
-        ${CSV_LIBRARY})
+  HIDES absl::time Boost::headers roaring::roaring ZLIB::ZLIB
+        ${CSV_LIBRARY} ${THRIFT_LIBRARY})
 
 cuvee_room(broker/live
   USES broker_runtime
   HIDES Boost::headers spdlog::spdlog Threads::Threads ${ZOOKEEPER_LIBRARY})
 
 cuvee_room(broker/compute
-  USES broker_protocol absl::flat_hash_map absl::flat_hash_set
-  HIDES absl::strings absl::time Boost::headers PkgConfig::icu PkgConfig::re2)
+  USES broker_protocol absl::flat_hash_map absl::flat_hash_set Boost::headers
+  HIDES absl::strings absl::time PkgConfig::icu PkgConfig::re2)
 
 cuvee_room(broker/sql USES broker_compute HIDES absl::strings)
 

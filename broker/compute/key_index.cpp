@@ -1,7 +1,10 @@
 #include "broker/compute/key_index.h"
 
+#include <absl/hash/hash.h>
+
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 namespace cuvee {
@@ -16,62 +19,80 @@ std::int64_t key_bits(const Column& column, std::size_t row) {
                                                       : real);
 }
 
-/// Appends bytes that are equal exactly when the cells are, and that tell where they end.
-void encode_key_cell(const Column& column, std::size_t row, std::string& key) {
-  const auto append_word = [&](auto word) {
-    key.append(reinterpret_cast<const char*>(&word), sizeof word);
+/// Mixes each row's cell into that row's hash.
+void hash_key_column(const Column& column, std::span<std::uint32_t> hashes) {
+  const auto mix = [&](auto cell_of) {
+    for (std::size_t row = 0; row < hashes.size(); ++row) {
+      hashes[row] =
+          static_cast<std::uint32_t>(column.is_null(row) ? absl::HashOf(hashes[row])
+                                                         : absl::HashOf(hashes[row], cell_of(row)));
+    }
   };
-  key.push_back(column.is_null(row) ? 0 : 1);
-  if (column.is_null(row)) {
-    return;
+  if (column.storage() != Storage::text) {
+    mix([&](std::size_t row) { return key_bits(column, row); });
+  } else if (column.type() == Type::decimal) {
+    mix([&](std::size_t row) { return column.decimal(row).stripped().to_string(); });
+  } else {
+    mix([&](std::size_t row) { return std::hash<std::string_view>()(column.text(row)); });
+  }
+}
+
+bool is_same_key_cell(const Column& column, std::size_t row, const Column& known, GroupId group) {
+  if (column.is_null(row) || known.is_null(group)) {
+    return column.is_null(row) && known.is_null(group);
   }
   if (column.storage() != Storage::text) {
-    append_word(key_bits(column, row));
-  } else if (column.type() == Type::decimal) {
-    key.append(column.decimal(row).stripped().to_string()).push_back(' ');
-  } else {
-    append_word(static_cast<std::uint32_t>(column.text(row).size()));
-    key.append(column.text(row));
+    return key_bits(column, row) == key_bits(known, group);
   }
+  return column.text(row) == known.text(group) ||
+         (column.type() == Type::decimal && compare_slots(column, row, known, group) == 0);
 }
 
 }  // namespace
 
+struct KeyIndex::Sought {
+  std::uint32_t hash;
+  std::span<const Column* const> keys;
+  std::size_t row;
+  const Column* known;
+};
+
+inline bool KeyIndex::Equal::operator()(const Sought& sought, Entry entry) const {
+  bool is_same = sought.hash == entry.hash;
+  for (std::size_t index = 0; is_same && index < sought.keys.size(); ++index) {
+    is_same = is_same_key_cell(*sought.keys[index], sought.row, sought.known[index], entry.group);
+  }
+  return is_same;
+}
+
 KeyIndex::KeyIndex(std::span<const Type> types, std::size_t size_max)
     : size_max_(size_max), keys_(types.begin(), types.end()) {}
 
-template <class Map, class Key>
-GroupId KeyIndex::find_or_add(Map& map, const Key& key, std::span<const Column* const> keys,
-                              std::size_t row) {
-  if (const auto found = map.find(key); found != map.end()) {
-    return found->second;
+std::size_t KeyIndex::byte_size() const {
+  std::size_t bytes = entries_.bucket_count() * (sizeof(Entry) + 1);
+  for (const Column& column : keys_) {
+    bytes += column.byte_size();
   }
-  if (size() >= size_max_) {
-    return no_group;
-  }
-  const auto group = static_cast<GroupId>(size());
-  map.emplace(key, group);
-  for (std::size_t index = 0; index < keys.size(); ++index) {
-    keys_[index].append_row(*keys[index], row);
-  }
-  return group;
+  return bytes;
 }
 
 std::vector<GroupId> KeyIndex::assign(std::span<const Column* const> keys) {
-  const Column& first = *keys[0];
-  const bool is_one_number = keys.size() == 1 && first.storage() != Storage::text;
-  std::vector<GroupId> groups(first.size());
-  std::string key;
+  std::vector<std::uint32_t> hashes(keys[0]->size());
+  for (const Column* column : keys) {
+    hash_key_column(*column, hashes);
+  }
+  std::vector<GroupId> groups(hashes.size(), no_group);
   for (std::size_t row = 0; row < groups.size(); ++row) {
-    if (is_one_number && !first.is_null(row)) {
-      groups[row] = find_or_add(numbers_, key_bits(first, row), keys, row);
-      continue;
+    const auto found = entries_.find(Sought{hashes[row], keys, row, keys_.data()});
+    if (found != entries_.end()) {
+      groups[row] = found->group;
+    } else if (size() < size_max_) {
+      groups[row] = static_cast<GroupId>(size());
+      entries_.insert({hashes[row], groups[row]});
+      for (std::size_t index = 0; index < keys.size(); ++index) {
+        keys_[index].append_row(*keys[index], row);
+      }
     }
-    key.clear();
-    for (const Column* column : keys) {
-      encode_key_cell(*column, row, key);
-    }
-    groups[row] = find_or_add(encoded_, key, keys, row);
   }
   return groups;
 }

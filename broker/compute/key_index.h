@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
-#include <string>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "broker/compute/aggregate.h"
 
@@ -23,20 +23,33 @@ class KeyIndex {
   /// From now on, new keys get no_group.
   void close() { size_max_ = size(); }
 
-  [[nodiscard]] std::size_t size() const { return keys_[0].size(); }
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  /// About the memory that it holds.
+  [[nodiscard]] std::size_t byte_size() const;
   /// Row n is key n.
   [[nodiscard]] const std::vector<Column>& keys() const { return keys_; }
 
  private:
-  template <class Map, class Key>
-  GroupId find_or_add(Map& map, const Key& key, std::span<const Column* const> keys,
-                      std::size_t row);
+  /// A key stays in `keys_` alone, which keeps the table small enough for the processor's cache.
+  struct Entry {
+    std::uint32_t hash = 0;
+    GroupId group = 0;
+  };
+  struct Sought;
+
+  struct Hash {
+    using is_transparent = void;
+    std::size_t operator()(const auto& item) const { return item.hash; }
+  };
+  struct Equal {
+    using is_transparent = void;
+    bool operator()(Entry left, Entry right) const { return left.group == right.group; }
+    bool operator()(const Sought& sought, Entry entry) const;
+  };
 
   std::size_t size_max_;
   std::vector<Column> keys_;
-  /// For a key that is one number, which needs no encoding.
-  absl::flat_hash_map<std::int64_t, GroupId> numbers_;
-  absl::flat_hash_map<std::string, GroupId> encoded_;
+  boost::unordered_flat_set<Entry, Hash, Equal> entries_;
 };
 
 }  // namespace cuvee

@@ -34,11 +34,15 @@ std::vector<RowIndex> sorted_run(std::size_t begin, std::size_t end, std::size_t
                                  const RowPrecedes& precedes) {
   std::vector<RowIndex> run(end - begin);
   std::iota(run.begin(), run.end(), begin);
-  if (count < run.size()) {
-    std::ranges::nth_element(run, run.begin() + static_cast<std::ptrdiff_t>(count), precedes);
-    run.resize(count);
+  const auto cut = run.begin() + static_cast<std::ptrdiff_t>(std::min(count, run.size()));
+  // A heap of few rows turns nearly every other row away by one comparison.
+  if (count < run.size() / 16) {
+    std::ranges::partial_sort(run, cut, precedes);
+  } else {
+    std::ranges::nth_element(run, cut, precedes);
+    std::ranges::sort(run.begin(), cut, precedes);
   }
-  std::ranges::sort(run, precedes);
+  run.erase(cut, run.end());
   return run;
 }
 

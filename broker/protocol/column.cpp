@@ -1,7 +1,6 @@
 #include "broker/protocol/column.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace cuvee {
 
@@ -19,6 +18,13 @@ void append_scalar_slot(Column& column, const Value& value) {
 
 bool have_same_layout(Type left, Type right) {
   return storage_of(left) == storage_of(right) && is_array(left) == is_array(right);
+}
+
+template <class Number>
+std::vector<Number> numbers_at(const std::vector<Number>& numbers, std::span<const RowIndex> rows) {
+  std::vector<Number> taken(rows.size());
+  std::ranges::transform(rows, taken.begin(), [&](RowIndex row) { return numbers[row]; });
+  return taken;
 }
 
 }  // namespace
@@ -39,6 +45,10 @@ Column Column::of_reals(Type type, std::vector<double> values) {
 
 Column Column::repeat(const Value& value, std::size_t rows) {
   Column column(value.type());
+  if (!value.is_null() && !column.is_array_ && column.storage_ == Storage::integer) {
+    column.integers_.assign(rows, value.as_integer());
+    return column;
+  }
   column.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) {
     column.append(value);
@@ -167,14 +177,31 @@ void Column::relabel(Type type) {
 
 Column Column::take(std::span<const RowIndex> rows) const {
   Column taken(type_);
-  taken.reserve(rows.size());
-  if (is_array_ || has_nulls()) {
+  if (is_array_) {
     for (const RowIndex row : rows) {
       taken.append_row(*this, row);
     }
+    return taken;
+  }
+  if (storage_ == Storage::integer) {
+    taken.integers_ = numbers_at(integers_, rows);
+  } else if (storage_ == Storage::real) {
+    taken.reals_ = numbers_at(reals_, rows);
   } else {
+    taken.text_ends_.resize(rows.size());
+    std::size_t size = 0;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      taken.text_ends_[at] = size += text(rows[at]).size();
+    }
+    taken.characters_.resize(size);
+    char* next = taken.characters_.data();
     for (const RowIndex row : rows) {
-      taken.append_slot(*this, row);
+      next = std::copy_n(text(row).data(), text(row).size(), next);
+    }
+  }
+  for (std::size_t at = 0; has_nulls() && at < rows.size(); ++at) {
+    if (is_null(rows[at])) {
+      taken.set_null(at);
     }
   }
   return taken;
@@ -182,9 +209,32 @@ Column Column::take(std::span<const RowIndex> rows) const {
 
 Column Column::slice(std::size_t begin, std::size_t end) const {
   CUVEE_ASSERT(begin <= end && end <= size(), "a slice lies within its column");
-  std::vector<RowIndex> rows(end - begin);
-  std::iota(rows.begin(), rows.end(), static_cast<RowIndex>(begin));
-  return take(rows);
+  // Copies some of a list of ends, to count from zero again, and gives what they span.
+  const auto cut = [](const std::vector<std::size_t>& ends, Range kept,
+                      std::vector<std::size_t>& copy) {
+    const auto start_of = [&](std::size_t at) { return at == 0 ? 0 : ends[at - 1]; };
+    const Range spanned{start_of(kept.begin), start_of(kept.end)};
+    copy.resize(kept.end - kept.begin);
+    std::transform(ends.data() + kept.begin, ends.data() + kept.end, copy.begin(),
+                   [&](std::size_t each) { return each - spanned.begin; });
+    return spanned;
+  };
+  Column part(type_);
+  const Range kept = is_array_ ? cut(row_ends_, {begin, end}, part.row_ends_) : Range{begin, end};
+  if (storage_ == Storage::integer) {
+    part.integers_.assign(integers_.data() + kept.begin, integers_.data() + kept.end);
+  } else if (storage_ == Storage::real) {
+    part.reals_.assign(reals_.data() + kept.begin, reals_.data() + kept.end);
+  } else {
+    const Range letters = cut(text_ends_, kept, part.text_ends_);
+    part.characters_.assign(characters_, letters.begin, letters.end - letters.begin);
+  }
+  for (std::size_t row = begin; row < std::min(end, nulls_.size()); ++row) {
+    if (is_null(row)) {
+      part.set_null(row - begin);
+    }
+  }
+  return part;
 }
 
 bool Column::operator==(const Column& other) const {

@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <functional>
 
 #include "broker/protocol/bitmap.h"
 #include "broker/protocol/data_table_layout.h"
@@ -98,7 +99,7 @@ class CellWriter {
     variable.raw(bytes);
   }
 
-  std::unordered_map<std::string_view, std::size_t> ids_;
+  boost::unordered_flat_map<std::string_view, std::size_t, std::hash<std::string_view>> ids_;
   ByteWriter words_;
 };
 

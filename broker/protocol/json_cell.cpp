@@ -37,6 +37,8 @@ void append_json_slot(std::string& out, Type type, const Column& column, std::si
     out.append(digits.data(), digits.size());
   } else if (type == Type::string || type == Type::json) {
     append_json_string(out, column.text(slot));
+  } else if (type == Type::float64 && std::isfinite(column.real(slot))) {
+    out += format_double(column.real(slot));
   } else if (type == Type::boolean ||
              (column.storage() == Storage::real && std::isfinite(column.real(slot)))) {
     out += to_string(column.element(slot));
@@ -55,7 +57,7 @@ void append_json_string(std::string& out, std::string_view text) {
            text[plain] != '"' && text[plain] != '\\') {
       ++plain;
     }
-    out.append(text, 0, plain);
+    out.append(text.data(), plain);
     text.remove_prefix(plain);
     if (!text.empty()) {
       text.remove_prefix(append_json_character(out, text));

@@ -2,7 +2,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 #include <absl/time/time.h>
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <charconv>
@@ -29,8 +29,8 @@ std::string format_as_java(Real value) {
   };
   const double size = std::abs(value);
   if (size == 0 || (size >= 1e-3 && size < 1e7)) {
-    std::string text(spell(std::chars_format::fixed));
-    return text.find('.') == std::string::npos ? text + ".0" : text;
+    char* end = fmt::format_to(buffer, FMT_COMPILE("{}"), value);
+    return {buffer, value == std::trunc(value) ? std::copy_n(".0", 2, end) : end};
   }
   std::string_view text = spell(std::chars_format::scientific);
   if (text.find('.') == std::string_view::npos) {

@@ -1,6 +1,5 @@
 #include "broker/runtime/random.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "broker/runtime/assert.h"
@@ -25,10 +24,17 @@ Duration Random::between(Duration low, Duration high) {
 
 std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed) {
   std::uint64_t hash = Random(seed).next() + bytes.size();
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof hash) {
+  const auto absorb = [&](std::size_t size) {
     std::uint64_t word = 0;
-    std::memcpy(&word, bytes.data() + at, std::min(sizeof word, bytes.size() - at));
+    std::memcpy(&word, bytes.data(), size);
+    bytes.remove_prefix(size);
     hash = Random::scramble(hash ^ word);
+  };
+  while (bytes.size() >= sizeof hash) {
+    absorb(sizeof hash);
+  }
+  if (!bytes.empty()) {
+    absorb(bytes.size());
   }
   return Random::scramble(hash);
 }

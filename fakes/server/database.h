@@ -59,6 +59,9 @@ class Database {
   };
 
   Status open();
+  /// `rows_at_once` divides the number of rows.
+  Status insert_by(std::size_t rows_at_once, const Extent& extent, std::span<const Column> columns,
+                   Column::Range rows);
   Status execute(const std::string& sql);
   Result<sqlite3_stmt*> prepare(const std::string& sql);
   [[nodiscard]] Error last_error() const;
@@ -68,6 +71,7 @@ class Database {
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>> statements_;
   std::map<std::string, std::string> tables_;  ///< Names, by their columns' declarations.
   std::vector<Extent> released_;
+  std::vector<Column*> gathered_;  ///< Where the select() that is running puts its cells.
   std::int64_t next_rowid_ = 1;
 };
 

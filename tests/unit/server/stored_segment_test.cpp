@@ -24,6 +24,30 @@ TEST(StoredSegments, AScanInsideSqliteEndsWhenItsFlagIsRaised) {
   EXPECT_EQ(stored->scan({}, {}, {0, 10'000}, stop)->back().size(), 10'000);
 }
 
+TEST(StoredSegments, WideAndLongSegmentsGiveBackEachCell) {
+  for (const auto& [width, length] : {std::pair(250, 100), std::pair(2, 3001)}) {
+    Segment segment;
+    for (int index = 0; index < width; ++index) {
+      Column column(index % 2 == 0 ? Type::int32 : Type::string);
+      for (int row = 0; row < length; ++row) {
+        column.append(*parse_value(column.type(), std::to_string(row * width + index)));
+      }
+      segment.schema.fields.push_back({"c" + std::to_string(index), column.type()});
+      segment.rows.add(segment.schema.fields.back().name, std::move(column));
+    }
+    const StoredSegmentPtr stored =
+        *StoredSegment::load(std::make_shared<Database>(), encode_segment(segment), StopFlag());
+    std::vector<const StoredSegment::StoredField*> wanted;
+    for (const StoredSegment::StoredField& field : stored->fields()) {
+      wanted.push_back(&field);
+    }
+    std::vector<Column> read = *stored->scan(wanted, {}, {0, stored->row_count()}, StopFlag());
+    EXPECT_EQ(read.back().integers().back(), length - 1);
+    read.pop_back();
+    EXPECT_TRUE(read == segment.rows.columns);
+  }
+}
+
 TEST(StoredSegments, ThreadsThatLoadScanAndDropInOneDatabaseEachSeeTheirOwnRows) {
   const auto database = std::make_shared<Database>();
   const auto work = [&database](int value) {

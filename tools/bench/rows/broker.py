@@ -15,7 +15,16 @@ from bench.figure import Figure
 from bench.load import Round, Target
 from bench.measures import CORES, on_cores, resident_megabytes
 from conformance.pinot.clusters import Jvm, Role, cuvee_broker, ports
-from support.programs import FEDERATED, STARTER, Federation, zookeepers_of
+from support.programs import (
+    FEDERATED,
+    STARTER,
+    TOTAL,
+    Answer,
+    Federation,
+    ask,
+    eventually,
+    zookeepers_of,
+)
 
 NEEDS_PINOT = True
 TUNING = ("-Xmx1g", "-XX:+UseSerialGC")
@@ -121,4 +130,7 @@ def measure(folder: Path) -> Iterator[Figure]:
                 jvm = Jvm(folder / "pinot.log", tuning=TUNING)
             with ours, jvm:
                 pinot = Target(jvm.start(broker_role(folder, zookeepers)).url, jvm.process.pid)
+                # Pinot's broker is ready some seconds before it has seen the remote tables.
+                total = Answer(sales.right_rows(folder, "SELECT SUM(revenue) FROM sales"), set())
+                eventually(lambda: ask(pinot.url, TOTAL), total, 60)
                 yield from compare(folder, Target(ours.url, ours.process.pid), pinot)
