@@ -86,7 +86,7 @@ Json summarize_rebalance(const TableConfig& config, const NameMap<Replicas>& bef
   }
   const std::int64_t segments = std::ssize(after);
   const auto a_segment = [&](std::int64_t sum) { return segments > 0 ? sum / segments : 0; };
-  const Json segment_summary = {
+  Json segment_summary = {
       {"totalSegmentsToBeMoved", total.added()},
       {"totalSegmentsToBeDeleted", total.deleted()},
       {"maxSegmentsAddedToASingleServer", added_max},
@@ -95,6 +95,15 @@ Json summarize_rebalance(const TableConfig& config, const NameMap<Replicas>& bef
       {"replicationFactor", change_of(a_segment(total.before), a_segment(total.after))},
       {"numSegmentsInSingleReplica", change_of(segments, segments)},
       {"numSegmentsAcrossAllReplicas", change_of(total.before, total.after)}};
+  if (config.type == TableType::realtime) {
+    // No segment of a fake is consuming.
+    segment_summary["consumingSegmentToBeMovedSummary"] = {
+        {"numConsumingSegmentsToBeMoved", 0},
+        {"numServersGettingConsumingSegmentsAdded", 0},
+        {"consumingSegmentsToBeMovedWithMostOffsetsToCatchUp", Json::object()},
+        {"consumingSegmentsToBeMovedWithOldestAgeInMinutes", Json::object()},
+        {"serverConsumingSegmentSummary", Json::object()}};
+  }
   const Json tag_summary = {{"tagName", config.server_tag},
                             {"numSegmentsToDownload", total.added()},
                             {"numSegmentsUnchanged", total.kept},

@@ -1,10 +1,8 @@
 """Runs real Pinot clusters."""
 
-import contextlib
 import itertools
 import json
 import os
-import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,14 +88,6 @@ class Jvm:
 
     def start(self, role: Role) -> Role:
         return self.wait_for(self.begin(role))
-
-    def busy_query_threads(self) -> int:
-        """How many of its servers' query workers are running, or waiting for a core."""
-        count = 0
-        for file in Path(f"/proc/{self.process.pid}/task").glob("*/stat"):
-            with contextlib.suppress(OSError):  # The thread has ended.
-                count += bool(re.search(r"\(pqw-\d+\) R", file.read_text()))
-        return count
 
     def __enter__(self) -> Self:
         return self

@@ -2,20 +2,23 @@
 
 import signal
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
+import httpx
 import pytest
 
 from conformance.pinot.answers import MULTI_STAGE, Response, respond
-from conformance.pinot.clusters import Cluster, Jvm, Role, cuvee_broker
+from conformance.pinot.clusters import Cluster, Role, cuvee_broker
 from conformance.pinot.controller import schema_of
-from support.programs import Broker, eventually, http
+from support.programs import FEDERATED, Broker, eventually, http
 
-SCHEMA = schema_of(id="INT", s="STRING")
-ROWS = "id,s\n" + "".join(f"{number % 10},{'a' * 22}\n" for number in range(400_000))
-# Java backtracks on every row, for a minute or more in all. A server looks up every 10,000 rows.
-SLOW = "SET timeoutMs=600000; SELECT SUM(LENGTH(regexpExtract(s, '(.*a){4}b'))) FROM toil"
+SCHEMA = schema_of(s="STRING")
+ROW_COUNT = 5000
+COUNT = "SELECT COUNT(*) FROM toil"
+# Java backtracks on every row, for two seconds or so in all.
+SLOW = "SELECT SUM(LENGTH(regexpExtract(s, '(.*a){3}b'))) FROM toil"
+VERBOSE = "?verbose=true&timeoutMs=20000"
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +27,7 @@ def servers(east: Cluster, west: Cluster, pinot: Role) -> list[Role]:
     holders = []
     for cluster in east, west:
         cluster.controller.add_table("toil_copy", SCHEMA)
-        cluster.controller.upload("toil_copy", "all", ROWS, "csv")
+        cluster.controller.upload("toil_copy", "all", "s" + f"\n{'a' * 22}" * ROW_COUNT, "csv")
         placed = str(cluster.controller.call("GET", "/tables/toil_copy/idealstate"))
         holders += [server for server in cluster.servers if f"_{server.port}" in placed]
     east.controller.add_logical_table("toil", {"toil_copy": True}, SCHEMA)
@@ -37,7 +40,7 @@ def joined(east: Cluster, west: Cluster, servers: list[Role]) -> Iterator[Broker
     with cuvee_broker(role) as broker:
         live = "/tables/toil_copy/livebrokers"
         eventually(lambda: id_of(broker) in east.controller.call("GET", live), True)
-        eventually(lambda: respond(broker.url, "SELECT COUNT(*) FROM toil").rows, [(800_000,)])
+        eventually(lambda: respond(broker.url, COUNT).rows, [(2 * ROW_COUNT,)])
         yield broker
 
 
@@ -50,50 +53,62 @@ def requests_on(servers: list[Role]) -> list[int]:
 
 
 @contextmanager
-def cancelled_scan(jvm: Jvm, servers: list[Role], broker: Broker, sql: str) -> Iterator[None]:
-    """The body must cancel the query, which every server is then at work on."""
+def scan(servers: list[Role], url: str, sql: str) -> Iterator[Future[Response]]:
+    """Every server is at work on the query when the body begins."""
+    eventually(lambda: requests_on(servers), [0, 0], 60)
     with ThreadPoolExecutor() as pool:
-        response = pool.submit(respond, broker.url, sql)
+        response = pool.submit(respond, url, sql)
         eventually(lambda: requests_on(servers), [1, 1])
-        eventually(jvm.busy_query_threads, 2)
-        yield
-        assert response.result(5) == Response(200, {503})
-    eventually(lambda: requests_on(servers), [0, 0])
-    eventually(jvm.busy_query_threads, 0)
+        yield response
+
+
+def assert_cancelled(
+    response: Future[Response], reply: httpx.Response, servers: list[Role]
+) -> None:
+    assert reply.status_code == 200
+    for server in servers:
+        assert f"localhost:{server.port + 1}=200" in reply.text
+    assert response.result(5) == Response(200, {503})
 
 
 @pytest.mark.parametrize("engine", ["", MULTI_STAGE], ids=["single-stage", "multi-stage"])
-def test_our_broker_stops_a_query_on_the_real_servers_of_two_clusters(
-    engine: str, jvm: Jvm, servers: list[Role], joined: Broker
+def test_our_broker_cancels_a_query_on_the_real_servers_of_two_clusters(
+    engine: str, servers: list[Role], joined: Broker
 ) -> None:
-    with cancelled_scan(jvm, servers, joined, f"{engine}SET clientQueryId='job'; {SLOW}"):
-        reply = http.delete(f"{joined.url}/queryClient/job?verbose=true&timeoutMs=20000")
-        assert reply.status_code == 200
-        for server in servers:
-            assert f"localhost:{server.port + 1}=200" in reply.text
+    with scan(servers, joined.url, f"{engine}SET clientQueryId='job'; {SLOW}") as response:
+        assert_cancelled(response, http.delete(f"{joined.url}/queryClient/job{VERBOSE}"), servers)
 
 
 def test_a_real_controller_lists_and_cancels_a_query_on_our_broker(
-    jvm: Jvm, east: Cluster, servers: list[Role], joined: Broker
+    east: Cluster, servers: list[Role], joined: Broker
 ) -> None:
-    controller = east.controller
-    with cancelled_scan(jvm, servers, joined, SLOW):
-        [(query, sql)] = controller.call("GET", "/queries?timeoutMs=20000")[id_of(joined)].items()
-        assert sql.endswith(SLOW)
-        reply = http.delete(f"{controller.url}/query/{id_of(joined)}/{query}?timeoutMs=20000")
-        assert (reply.status_code, reply.text) == (200, f"Cancelled query: {query}")
-    assert controller.call("GET", "/queries")[id_of(joined)] == {}
-    assert http.delete(f"{controller.url}/query/{id_of(joined)}/{query}").status_code == 404
+    assert east.controller.call("GET", "/queries")[id_of(joined)] == {}
+    with scan(servers, joined.url, SLOW) as response:
+        [(query, sql)] = east.controller.call("GET", "/queries")[id_of(joined)].items()
+        url = f"{east.controller.url}/query/{id_of(joined)}/{query}{VERBOSE}"
+        assert_cancelled(response, http.delete(url), servers)
+    assert sql == FEDERATED + SLOW
+    assert east.controller.call("GET", "/queries")[id_of(joined)] == {}
+    assert http.delete(url).status_code == 404
 
 
 def test_a_real_controller_cancels_by_client_id_on_our_broker(
-    jvm: Jvm, east: Cluster, servers: list[Role], joined: Broker
+    east: Cluster, servers: list[Role], joined: Broker
 ) -> None:
-    url = f"{east.controller.url}/clientQuery/chore?timeoutMs=20000"
-    with cancelled_scan(jvm, servers, joined, f"SET clientQueryId='chore'; {SLOW}"):
-        reply = http.delete(url)
-        assert (reply.status_code, reply.text) == (200, "Cancelled client query: chore")
+    url = f"{east.controller.url}/clientQuery/chore{VERBOSE}"
     assert http.delete(url).status_code == 404
+    with scan(servers, joined.url, f"SET clientQueryId='chore'; {SLOW}") as response:
+        assert_cancelled(response, http.delete(url), servers)
+
+
+def test_pinots_servers_confirm_a_cancel_and_go_on_to_answer(
+    pinot: Role, servers: list[Role]
+) -> None:
+    eventually(lambda: respond(pinot.url, COUNT).rows, [(2 * ROW_COUNT,)])
+    with scan(servers, pinot.url, f"SET clientQueryId='vain'; {SLOW}") as response:
+        reply = http.delete(f"{pinot.url}/query/vain{VERBOSE}&client=true")
+        assert reply.text.count("=200") == 2
+        assert (response.result().rows, response.result().codes) == ([(0,)], set())
 
 
 def test_pinot_cancels_by_default_but_not_at_the_documented_path(

@@ -17,7 +17,9 @@ from conformance.pinot.clusters import Cluster, Jvm, fakes
 from conformance.pinot.controller import Controller, Json, schema_of
 from support.programs import ROOT, http
 
-GROUPS = "cluster schemas tables segments rebalance logical-tables brokers sql databases"
+GROUPS = (
+    "cluster schemas tables segments rebalance logical-tables brokers sql databases applications"
+)
 SCHEMA = schema_of(id="INT", s="STRING")
 SCHEMAS_NEEDED = {"tables:6": "b", "logical-tables:2": "l", "logical-tables:31": "m"}
 

@@ -112,7 +112,7 @@ class Replay {
     learn_names(ours, json_of({.body = call["body"]}));
     const Json pinots = json_of({.body = renamed(call["body"])});
     const std::string path = call["path"];
-    if (response.status != 200) {
+    if (response.status >= 400) {
       // Up to where Java's libraries, or Pinot's advice, begin to speak.
       const std::string text = pinots["error"];
       const std::size_t end =
@@ -159,7 +159,7 @@ class Replay {
 TEST(ControllerRest, GivesTheStatusesTextsAndShapesThatPinotGave) {
   Replay replay;
   for (const char* group : {"cluster", "schemas", "tables", "segments", "rebalance",
-                            "logical-tables", "brokers", "databases"}) {
+                            "logical-tables", "brokers", "databases", "applications"}) {
     replay.run(group);
   }
   EXPECT_GT(replay.compared, 150);
