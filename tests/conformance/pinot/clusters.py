@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -171,6 +172,9 @@ class Cluster:
         file.parent.mkdir(parents=True)
         file.write_text("".join(f"{key}={value}\n" for key, value in (common | settings).items()))
         return Role(starter, file, port)
+
+
+Retire = Callable[[Cluster, str], None]
 
 
 def cuvee_broker(role: Role) -> Broker:

@@ -3,7 +3,7 @@ from typing import Any
 
 import pytest
 
-from conformance.pinot.clusters import Cluster, Jvm, Role, cuvee_broker
+from conformance.pinot.clusters import Cluster, Jvm, Retire, Role, cuvee_broker
 from support.programs import Broker
 
 
@@ -46,6 +46,15 @@ def ours(east: Cluster, west: Cluster) -> Iterator[Broker]:
 def note(request: pytest.FixtureRequest) -> Callable[[str], None]:
     """Puts a text, such as a count, in this test's row of the table."""
     return lambda text: request.node.user_properties.append(("note", text))
+
+
+@pytest.fixture
+def retire() -> Iterator[Retire]:
+    """Disables an instance after the test, so that it upsets none that shares the cluster."""
+    instances: list[tuple[Cluster, str]] = []
+    yield lambda cluster, instance: instances.append((cluster, instance))
+    for cluster, instance in instances:
+        cluster.controller.call("PUT", f"/instances/{instance}/state?state=disable")
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:

@@ -22,8 +22,10 @@ def pinot_class_path() -> str:
     if not given:
         try:
             return class_path_of(HERE)
-        except (OSError, subprocess.CalledProcessError) as error:
-            sys.exit(f"{error}\n{NO_PINOT}")
+        except subprocess.CalledProcessError:
+            sys.exit(NO_PINOT)
+        except OSError as error:
+            sys.exit(f"{error}{NO_PINOT}")
     entries = [Path(entry).absolute() for entry in given.split(os.pathsep)]
     if len(entries) == 1 and (entries[0] / "lib").is_dir():
         plugins = ("pinot-csv", "pinot-json", "pinot-yammer", "pinot-segment-uploader-default")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import pytest
 
 from conformance.pinot.answers import MULTI_STAGE, respond
-from conformance.pinot.clusters import Cluster, Jvm, Role, cuvee_broker
+from conformance.pinot.clusters import Cluster, Jvm, Retire, Role, cuvee_broker
 from support.programs import FEDERATED, eventually, http, run
 
 USERS = "pinot.broker.access.control.principals"
@@ -66,9 +66,10 @@ def tables(east: Cluster, west: Cluster, pinot: Role) -> None:
 
 
 def test_access_is_granted_and_denied_as_in_pinot(
-    jvm: Jvm, east: Cluster, west: Cluster, note: Callable[[str], None]
+    jvm: Jvm, east: Cluster, west: Cluster, retire: Retire, note: Callable[[str], None]
 ) -> None:
     guarded = jvm.start(east.broker(west=west.zookeeper).configure(*RULES))
+    retire(east, f"Broker_localhost_{guarded.port}")
     with cuvee_broker(east.broker(west=west.zookeeper).configure(*RULES)) as ours:
         urls = guarded.url, ours.url
         sql, admin = "SELECT id FROM blend ORDER BY id", headers_of("admin:secret")
@@ -98,11 +99,14 @@ def test_access_is_granted_and_denied_as_in_pinot(
         pytest.fail("\n".join(differences), pytrace=False)
 
 
-def test_pinot_applies_row_filters_which_stop_our_start(jvm: Jvm, east: Cluster) -> None:
+def test_pinot_applies_row_filters_which_stop_our_start(
+    jvm: Jvm, east: Cluster, retire: Retire
+) -> None:
     filters = "pinot.broker.enable.row.column.level.auth=true", f"{USERS}.reader.open.rls=id > 1"
     role = east.broker().configure(*RULES, *filters)
     refused = run("cuvee-broker", "-configFileName", role.file)
     assert refused.returncode == 2, refused.stderr
     url, sql = jvm.start(role).url, "SELECT COUNT(*) FROM open"
+    retire(east, f"Broker_localhost_{role.port}")
     eventually(lambda: respond(url, sql, "", **headers_of("admin:secret")).rows, [(1,)])
     assert respond(url, sql, "", **headers_of("reader:secret")).rows == [(0,)]

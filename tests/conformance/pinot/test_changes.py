@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from conformance.pinot.answers import await_ids
-from conformance.pinot.clusters import Cluster, Jvm, Role
+from conformance.pinot.clusters import Cluster, Jvm, Retire, Role
 from support.programs import Broker, eventually
 
 Check = Callable[..., None]
@@ -44,13 +44,14 @@ def test_a_new_table_and_new_refreshed_and_deleted_segments_are_followed(
 
 
 def test_a_server_killed_and_restarted_is_followed(
-    east: Cluster, west: Cluster, ours: Broker, both_give: Check, tmp_path: Path
+    east: Cluster, west: Cluster, ours: Broker, both_give: Check, retire: Retire, tmp_path: Path
 ) -> None:
     server = west.server()
-    instance = f"/instances/Server_localhost_{server.port}"
+    instance = f"Server_localhost_{server.port}"
     with Jvm(tmp_path / "server.log", "-Dzk.session.timeout=10000") as host:
         host.start(server)
-        west.controller.call("PUT", f"{instance}/updateTags?tags=Mortal_OFFLINE")
+        retire(west, instance)
+        west.controller.call("PUT", f"/instances/{instance}/updateTags?tags=Mortal_OFFLINE")
         west.controller.add_table("mortal_far", tenants={"server": "Mortal"})
         west.controller.upload_ids("mortal_far", 2)
         federate(east, "mortal")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from conformance.pinot.answers import await_ids, respond
-from conformance.pinot.clusters import Cluster, Jvm, Role
+from conformance.pinot.clusters import Cluster, Jvm, Retire, Role
 from conformance.pinot.controller import schema_of
 from support.programs import Broker, eventually
 
@@ -124,10 +124,11 @@ def test_pinot_rounds_long_columns_that_it_compares(
 
 
 def test_pinot_takes_one_server_id_in_two_clusters_for_one_server(
-    jvm: Jvm, east: Cluster, west: Cluster, pinot: Role, ours: Broker
+    jvm: Jvm, east: Cluster, west: Cluster, pinot: Role, ours: Broker, retire: Retire
 ) -> None:
     for number, cluster in enumerate((east, west), 1):
         jvm.start(cluster.server().configure("pinot.server.instance.id=Server_namesake"))
+        retire(cluster, "Server_namesake")
         cluster.controller.call("PUT", "/instances/Server_namesake/updateTags?tags=Same_OFFLINE")
         cluster.controller.add_table("merged_copy", tenants={"server": "Same"})
         cluster.controller.upload_ids("merged_copy", number)
@@ -135,6 +136,20 @@ def test_pinot_takes_one_server_id_in_two_clusters_for_one_server(
     await_ids(ours.url, "merged", [1, 2])
     # The one server lacks a segment, and the rows of its other one are kept.
     await_ids(pinot.url, "merged", [1], 235)
+
+
+def test_pinot_has_no_cluster_functions_and_takes_system_for_an_ordinary_database(
+    east: Cluster, pinot: Role
+) -> None:
+    east.controller.add_table("system.plain")
+    east.controller.upload_ids("system.plain", 1)
+    await_ids(pinot.url, '"system".plain', [1], prefix="")
+    for sql in (
+        "SELECT id FROM cluster('east', 'system', 'plain')",
+        "SELECT id FROM clusterAllReplicas('east', 'system', 'plain')",
+        'SELECT hostName() FROM "system".plain',
+    ):
+        assert respond(pinot.url, sql, "").codes, sql
 
 
 def test_pinot_takes_an_odd_value_of_the_option_for_false(

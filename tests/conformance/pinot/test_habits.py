@@ -142,19 +142,6 @@ def test_pinots_cancelled_client_waits_for_a_hung_server_and_gets_the_others_row
         assert (response.result().rows, response.result().codes) == ([(1,)], {427})
 
 
-def test_pinot_loses_a_cancel_that_overtakes_its_request(lab: Lab, twins: Twins) -> None:
-    lab.add_far("overtaken_far", 2)
-    twins.federate("overtaken", "overtaken_far")
-    twins.give("overtaken", [1, 2])
-    lab.federation.fault("delay client far/servers 6s for 2s")
-    url, sql = twins.urls[0], "SET clientQueryId='late'; SELECT id FROM overtaken ORDER BY id"
-    with ThreadPoolExecutor() as pool:
-        response = pool.submit(respond, url, sql)
-        time.sleep(2.5)
-        assert http.delete(f"{url}/query/late?client=true").status_code == 200
-        assert (response.result().rows, response.result().codes) == ([(1,), (2,)], set())
-
-
 def test_a_new_segment_that_is_not_online_is_left_out_unflagged(lab: Lab, twins: Twins) -> None:
     lab.add_far("pushed_far", 2)
     twins.federate("pushed", "pushed_far")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from conformance.pinot.answers import await_ids, difference, respond
-from conformance.pinot.clusters import Cluster, Role
+from conformance.pinot.clusters import Cluster, Jvm, Role, fakes
 from conformance.pinot.controller import IDS, TIME, Json, with_time
 from conformance.pinot.stream import Stream
 from support.programs import Broker, http
@@ -21,6 +21,8 @@ TIMES: dict[str, tuple[str, str, Spelling]] = {
     "stamps": ("TIMESTAMP", "1:MILLISECONDS:TIMESTAMP", lambda time: f"{time:%Y-%m-%d %H:%M:%S}"),
 }
 SCHEMA = with_time(IDS)
+# Of two clusters, each with five days pushed. The last of those is read from the realtime half.
+EVEN_IDS = [1, 2, 3, 4, 105, 106, 107, 1001, 1002, 1003, 1004, 1105, 1106, 1107]
 QUERIES = (
     "SELECT * FROM {} ORDER BY id LIMIT 99",
     "SELECT COUNT(*), SUM(id), MIN(id), DISTINCTCOUNT(at_time) FROM {}",
@@ -91,12 +93,31 @@ def test_a_hybrid_table_across_clusters_answers_as_in_pinot_and_follows_its_stre
     add_hybrid(east, "even_near", tmp_path, 5, 0)
     stream = add_hybrid(west, "even_far", tmp_path, 5, 1000)
     add_logical_hybrid(east, "even", ["even_near", "even_far"])
-    ids = [1, 2, 3, 4, 105, 106, 107, 1001, 1002, 1003, 1004, 1105, 1106, 1107]
-    await_ids(ours.url, "even", ids)
+    await_ids(ours.url, "even", EVEN_IDS)
     stream.append(rows_of(range(8, 12), 1100))
     for url in pinot.url, ours.url:
-        await_ids(url, "even", [*ids, 1108, 1109, 1110, 1111])
+        await_ids(url, "even", [*EVEN_IDS, 1108, 1109, 1110, 1111])
     assert [difference(sql.format("even"), pinot.url, ours.url) for sql in QUERIES] == [None] * 5
+
+
+def test_pinots_broker_answers_the_same_over_a_fake_hybrid_table(
+    jvm: Jvm, east: Cluster, west: Cluster, pinot: Role, tmp_path: Path
+) -> None:
+    add_hybrid(east, "mimic_near", tmp_path, 5, 0)
+    add_hybrid(west, "mimic_far", tmp_path, 5, 1000)
+    add_logical_hybrid(east, "mimic", ["mimic_near", "mimic_far"])
+    halves = {"OFFLINE": rows_of(range(1, 6), 1000), "REALTIME": rows_of(range(1, 8), 1100)}
+    columns = {"id": "INT", TIME: "LONG"}
+    tables = {
+        f"mimic_far_{kind}": {"columns": columns, "time_column": TIME, "rows": rows}
+        for kind, rows in halves.items()
+    }
+    with fakes(tmp_path, clusters={"west": {"tables": tables}}) as federation:
+        over_fakes = jvm.start(east.broker(west=federation["ZK"]))
+        for url in pinot.url, over_fakes.url:
+            await_ids(url, "mimic", EVEN_IDS)
+        for sql in QUERIES:
+            assert difference(sql.format("mimic"), pinot.url, over_fakes.url) is None
 
 
 def test_pinot_loses_rows_unflagged_where_clusters_have_different_boundaries(

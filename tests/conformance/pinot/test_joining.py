@@ -32,7 +32,8 @@ def test_a_joined_broker_is_listed_and_found_also_after_its_session_expires(
         eventually(lambda: sorted(controller.call("GET", live)), brokers, 60)
         eventually(lambda: find(f"SELECT id FROM {table}"), brokers, 60)
 
-    java = ("java", "-XX:TieredStopAtLevel=1", "-cp", os.environ["CUVEE_JDBC_CLASSPATH"])
+    client = os.environ.get("CUVEE_JDBC_CLASSPATH") or os.environ["CUVEE_PINOT"]
+    java = ("java", "-XX:TieredStopAtLevel=1", "-cp", client)
     with probe(*java, Path(__file__).with_name("Finder.java"), f"{west.zookeeper}/west") as find:
         with cuvee_broker(role) as broker:
             check(find, "before", together)

@@ -30,6 +30,18 @@ def test_a_sweep_of_a_users_federation_ends_when_its_time_is_up(tmp_path):
     assert totals["queries"] > totals["runs"] > 0
 
 
+def test_a_sweep_finds_pinots_silently_short_answers_which_our_broker_flags(tmp_path):
+    regions = ROOT / "scenarios/pinot/two-regions.yaml"
+    done = run("cuvee", "explore", regions, "--runs=60", "--failures=3", "--out", tmp_path)
+    assert done.returncode == 1, done.stderr
+    found = list(tmp_path.glob("complete-or-flagged-*.yaml"))
+    assert found, done.stdout
+    for file in found:
+        assert run("cuvee", "run", file).returncode == 1
+        file.write_text(file.read_text().replace("broker: pinot\n", ""))
+        assert run("cuvee", "run", file).returncode == 0
+
+
 def test_ctrl_c_still_prints_the_totals(tmp_path):
     with subprocess.Popen(
         ["cuvee", "explore", "--time=10m", "--jobs=1", "--json"],
