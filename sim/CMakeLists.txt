@@ -13,7 +13,16 @@ cuvee_room(sim/federation
 cuvee_room(sim/scenario USES sim_federation HIDES absl::strings)
 
 cuvee_room(sim/serve USES sim_scenario HIDES absl::strings)
+cuvee_embed(sim/serve
+  openapi/shared.yaml openapi/broker.yaml openapi/controller.yaml openapi/either.yaml
+  openapi/control.yaml)
 
 cuvee_room(sim/report USES sim_scenario HIDES absl::strings)
+cuvee_embed(sim/report
+  page/page.html page/page.css page/dom.js page/run.css page/account.js page/axis.js page/details.js
+  page/lists.js page/sequence.js page/timeline.js page/timeline_card.js page/run.js)
+
+cuvee_room(sim/whatif USES sim_report)
+cuvee_embed(sim/whatif page/whatif.css page/whatif.js)
 
 cuvee_room(sim/explore USES sim_report HIDES absl::strings)

@@ -40,6 +40,8 @@ cuvee_tests(format sim_format)
 
 cuvee_tests(scenario tools_commands)
 
+cuvee_tests(openapi sim_serve)
+
 cuvee_tests(explore tools_sweep)
 
 # cuvee_pytests(FOLDER) runs that folder with the built programs, in the venv that tools/dev makes.

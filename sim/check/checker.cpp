@@ -11,6 +11,7 @@
 #include "sim/check/quota_watch.h"
 #include "sim/check/recovery.h"
 #include "sim/check/stages.h"
+#include "sim/check/wanted.h"
 
 namespace cuvee::sim {
 
@@ -351,6 +352,15 @@ void Checker::on_idle(const std::vector<Leftover>& running) {
 
 void Checker::on_stopped(const std::vector<Leftover>& remaining) {
   state_->report_leftovers(remaining, "something remains, although every node has stopped");
+}
+
+std::vector<WantedTable> Checker::wanted_by(const std::string& tag) const {
+  const WatchedQuery& query = state_->queries.at(tag);
+  if (query.broker.empty()) {
+    return {};
+  }
+  return find_wanted(state_->history, state_->topology.brokers.at(query.broker), query.intent,
+                     query.began);
 }
 
 const std::vector<Violation>& Checker::violations() const { return state_->violations; }

@@ -66,6 +66,8 @@ class Checker {
   /// Once every node is stopped: the tasks, timers, watches and connections that remain.
   void on_stopped(const std::vector<Leftover>& remaining);
 
+  /// As things stood when a broker began that query. Nothing if none did.
+  [[nodiscard]] std::vector<WantedTable> wanted_by(const std::string& tag) const;
   /// In the order found.
   [[nodiscard]] const std::vector<Violation>& violations() const;
   [[nodiscard]] CheckCounts counts() const;

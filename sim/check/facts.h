@@ -97,6 +97,13 @@ struct Violation {
   std::vector<std::string> evidence;  ///< Lines for a person.
 };
 
+/// The segments of one table that a query asks for.
+struct WantedTable {
+  std::string cluster;
+  std::string table;
+  std::vector<std::string> segments = {};
+};
+
 struct CheckCounts {
   std::uint64_t answers = 0;
   std::uint64_t refusals = 0;  ///< Flagged, with no result table: there is nothing to check.

@@ -82,13 +82,6 @@ std::string show_story(const Finding& finding, const TextStyle& style) {
   return text;
 }
 
-std::string title_of(const Finding& finding) {
-  if (!finding.invariant.empty()) {
-    return fmt::format("the invariant '{}' is broken", finding.invariant);
-  }
-  return finding.place.line > 0 ? "this did not go as expected" : "the run failed";
-}
-
 std::string show_finding(const Finding& finding, const TextStyle& style) {
   const Place& place = finding.place;
   const std::string where =
@@ -161,8 +154,7 @@ std::string show_failure(const std::string& file, const Outcome& outcome, const 
   if (!outcome.findings.empty()) {
     text += show_story(outcome.findings.front(), style);
   }
-  const std::string command =
-      fmt::format("{} {} --seed {}", style.command, shell_word(file), outcome.seed);
+  const std::string command = command_to_repeat(file, outcome, style);
   return text + fmt::format("\n  To repeat it: {}\n", paint(style, Ink::bold, command));
 }
 
@@ -210,6 +202,18 @@ std::string show_totals(std::span<const FileResult> results, const TextStyle& st
         counted(counts.answers, "answer"), counts.by_wire, counts.by_rows, counts.refusals);
   }
   return text;
+}
+
+std::string title_of(const Finding& finding) {
+  if (!finding.invariant.empty()) {
+    return fmt::format("the invariant '{}' is broken", finding.invariant);
+  }
+  return finding.place.line > 0 ? "this did not go as expected" : "the run failed";
+}
+
+std::string command_to_repeat(const std::string& file, const Outcome& outcome,
+                              const TextStyle& style) {
+  return fmt::format("{} {} --seed {}", style.command, shell_word(file), outcome.seed);
 }
 
 std::string headline(const Outcome& outcome) {

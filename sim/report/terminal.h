@@ -28,6 +28,9 @@ struct TextStyle {
 [[nodiscard]] std::string show_file(const FileResult& result, const TextStyle& style);
 [[nodiscard]] std::string show_totals(std::span<const FileResult> results, const TextStyle& style);
 
+[[nodiscard]] std::string title_of(const Finding& finding);
+[[nodiscard]] std::string command_to_repeat(const std::string& file, const Outcome& outcome,
+                                            const TextStyle& style);
 /// One line that says why the run failed.
 [[nodiscard]] std::string headline(const Outcome& outcome);
 

@@ -7,7 +7,7 @@
 #include "broker/protocol/query_error.h"
 #include "sim/faults/words.h"
 #include "sim/federation/sql_words.h"
-#include "sim/scenario/row_diff.h"
+#include "sim/scenario/client_answer.h"
 
 namespace cuvee::sim {
 namespace {
@@ -82,35 +82,6 @@ std::optional<Problem> judge_status(const Reply& reply, const Expectation& expec
           expected.status == no_reply_status ? "no reply" : fmt::format("HTTP {}", expected.status),
           reply->status),
       {abridged(reply->body)}};
-}
-
-/// A broker's response as a client sees it. Its cells stay JSON, so that their form is judged too.
-struct ClientAnswer {
-  Json json;
-  std::optional<AnswerTable> table;
-  std::vector<QueryError> errors;
-};
-
-Result<ClientAnswer> read_client_answer(std::string_view body) {
-  ClientAnswer answer;
-  CUVEE_ASSIGN(answer.json, parse_json(body));
-  try {
-    for (const Json& error : answer.json.at("exceptions")) {
-      answer.errors.push_back({error.at("errorCode"), error.at("message")});
-    }
-    if (const auto table = answer.json.find("resultTable"); table != answer.json.end()) {
-      const Json& schema = table->at("dataSchema");
-      answer.table = {schema.at("columnNames"), schema.at("columnDataTypes"), table->at("rows")};
-    }
-  } catch (const Json::exception& error) {
-    return invalid(error.what());
-  }
-  if (answer.table && !std::ranges::all_of(answer.table->rows, [&](const Json& row) {
-        return row.is_array() && row.size() == answer.table->types.size();
-      })) {
-    return invalid("a row is not as long as the list of types");
-  }
-  return answer;
 }
 
 std::vector<std::string> list_errors(const ClientAnswer& answer) {

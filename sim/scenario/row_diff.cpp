@@ -16,14 +16,6 @@ namespace {
 constexpr std::size_t diff_lines_max = 40;
 constexpr std::size_t context_rows = 3;
 
-std::string text_of_cell(const Json& cell) {
-  if (cell.is_string()) {
-    return cell;
-  }
-  const std::string text = dump_json(cell);
-  return cell.is_number() && text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
-}
-
 /// A cell or a row in YAML's flow style, so that it can be pasted into the file.
 std::string show_value(const Json& value) {
   if (value.is_array()) {
@@ -163,6 +155,14 @@ std::vector<std::string> fold_diff(const std::vector<std::string>& lines,
 
 }  // namespace
 
+std::string text_of_cell(const Json& cell) {
+  if (cell.is_string()) {
+    return cell;
+  }
+  const std::string text = dump_json(cell);
+  return cell.is_number() && text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+}
+
 bool is_same_number(const std::string& written, const Json& actual) {
   std::int64_t whole = 0;
   if (actual.is_number_integer() && absl::SimpleAtoi(written, &whole)) {
@@ -208,6 +208,17 @@ std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual
   return Problem{same_rows ? "the rows are in another order (- expected, + actual)"
                            : "the rows differ (- expected, + actual)",
                  fold_diff(lines, actual)};
+}
+
+UnpairedRows find_unpaired_rows(const Json& expected, const AnswerTable& actual) {
+  RowPairing pairing(expected, actual);
+  UnpairedRows unpaired{.expected = pairing.pair()};
+  for (std::size_t row = 0; row < actual.rows.size(); ++row) {
+    if (!pairing.is_taken(row)) {
+      unpaired.actual.push_back(row);
+    }
+  }
+  return unpaired;
 }
 
 std::vector<std::string> show_rows(const AnswerTable& table) {

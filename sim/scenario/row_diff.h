@@ -24,6 +24,17 @@ struct AnswerTable {
 [[nodiscard]] std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual,
                                                bool in_order);
 
+/// The places of the rows that have no equal on the other side, in order.
+struct UnpairedRows {
+  std::vector<std::size_t> expected;
+  std::vector<std::size_t> actual;
+};
+
+[[nodiscard]] UnpairedRows find_unpaired_rows(const Json& expected, const AnswerTable& actual);
+
+/// A string without quotes, and a whole number without a point.
+[[nodiscard]] std::string text_of_cell(const Json& cell);
+
 /// The first few rows, as a scenario file would have them.
 [[nodiscard]] std::vector<std::string> show_rows(const AnswerTable& table);
 

@@ -7,6 +7,7 @@
 #include "sim/federation/audit.h"
 #include "sim/kernel/simulation.h"
 #include "sim/scenario/closing.h"
+#include "sim/scenario/recorder.h"
 #include "sim/scenario/runner.h"
 
 namespace cuvee::sim {
@@ -23,12 +24,14 @@ Duration time_allowed(const Step& step) {
 
 class ScenarioRun {
  public:
-  ScenarioRun(const Scenario& scenario, Federation& federation, Checker* checker)
+  ScenarioRun(const Scenario& scenario, Federation& federation, Checker* checker,
+              Recorder* recorder)
       : scenario_(scenario),
         federation_(federation),
         testbed_(federation.testbed()),
         checker_(checker),
-        runner_(federation, checker) {}
+        recorder_(recorder),
+        runner_(federation, checker, recorder) {}
 
   Outcome run() && {
     if (start() &&
@@ -62,13 +65,17 @@ class ScenarioRun {
       outcome_.notes.push_back({step.place, note.summary});
     }
     if (!result->problems.empty()) {
-      fail({.place = step.place, .problems = std::move(result->problems)}, result->node);
+      fail({.place = step.place, .problems = std::move(result->problems), .tag = result->tag},
+           result->node);
     }
     return heed_checker(result->node);
   }
 
   void close() {
     bool ended = testbed_.try_run(runner_.await_all(), phase_time_max);
+    if (recorder_ != nullptr) {
+      recorder_->on_steps_ended();
+    }
     for (const std::string& fault : federation_.injector().disarm()) {
       outcome_.notes.push_back({{scenario_.file}, fmt::format("'{}' was never set off", fault)});
     }
@@ -101,9 +108,13 @@ class ScenarioRun {
       } else if (!scenario_.violates.contains(violation.invariant) &&
                  std::ranges::count(outcome_.findings, violation.invariant, &Finding::invariant) ==
                      0) {
-        fail(
-            {place, violation.invariant, violation.time, {{violation.summary, violation.evidence}}},
-            node);
+        fail({place,
+              violation.invariant,
+              violation.time,
+              {{violation.summary, violation.evidence}},
+              {},
+              violation.tag},
+             node);
       }
     }
     violations_seen_ = checker_->violations().size();
@@ -135,6 +146,7 @@ class ScenarioRun {
   Federation& federation_;
   Testbed& testbed_;
   Checker* checker_;
+  Recorder* recorder_;
   Runner runner_;
   std::size_t violations_seen_ = 0;
   Outcome outcome_;
@@ -142,7 +154,8 @@ class ScenarioRun {
 
 }  // namespace
 
-Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement) {
+Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement,
+               const RunOptions& options) {
   const Instant begin = testbed.world().now();
   const auto created = Federation::create(testbed, scenario, std::move(placement));
   if (!created) {
@@ -153,7 +166,12 @@ Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement) 
   if (!federation.is_live()) {
     audit.emplace(federation, scenario);
   }
-  Outcome outcome = ScenarioRun(scenario, federation, audit ? &audit->checker() : nullptr).run();
+  Checker* const checker = audit ? &audit->checker() : nullptr;
+  const auto recorder = options.records ? std::make_unique<Recorder>(federation, checker) : nullptr;
+  Outcome outcome = ScenarioRun(scenario, federation, checker, recorder.get()).run();
+  if (recorder) {
+    outcome.recording = std::make_shared<Json>(std::move(*recorder).finish());
+  }
   outcome.elapsed = testbed.world().now() - begin;
   outcome.digest = testbed.trace().digest();
   return outcome;
@@ -165,7 +183,7 @@ Outcome run_scenario(const Scenario& scenario, const RunOptions& options) {
   if (options.trace != nullptr) {
     simulation.trace().write_to(*options.trace);
   }
-  Outcome outcome = run_on(simulation, scenario, {});
+  Outcome outcome = run_on(simulation, scenario, {}, options);
   outcome.seed = seed;
   return outcome;
 }

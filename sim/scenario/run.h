@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -21,6 +22,7 @@ struct Finding {
   Instant time;
   Problems problems;
   Story story;
+  std::string tag = {};  ///< Of the query at fault, if there is one.
 };
 
 /// A plain value that says how one run went.
@@ -35,6 +37,7 @@ struct Outcome {
   Duration elapsed{0};       ///< In the run's own world.
   std::uint64_t digest = 0;  ///< See Trace::digest.
   CheckCounts counts;
+  std::shared_ptr<const Json> recording = {};  ///< If asked for; see Recorder::finish.
 
   [[nodiscard]] bool passed() const { return !mistake && findings.empty(); }
 };
@@ -42,6 +45,7 @@ struct Outcome {
 struct RunOptions {
   std::optional<std::uint64_t> seed;  ///< When absent, the scenario's own.
   std::ostream* trace = nullptr;      ///< Gets every event as a line of JSON.
+  bool records = false;               ///< For a report.
 };
 
 /// Runs it in a simulation of its own. Any number may run at once, on different threads.
@@ -49,6 +53,7 @@ struct RunOptions {
 
 /// Runs it on a testbed that has no nodes yet. Invariants are checked unless it is live. The caller
 /// fills in the seed.
-[[nodiscard]] Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement);
+[[nodiscard]] Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement,
+                             const RunOptions& options = {});
 
 }  // namespace cuvee::sim

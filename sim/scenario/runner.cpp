@@ -7,6 +7,7 @@
 #include "broker/protocol/text.h"
 #include "sim/federation/changes.h"
 #include "sim/scenario/judge.h"
+#include "sim/scenario/recorder.h"
 
 namespace cuvee::sim {
 namespace {
@@ -71,6 +72,7 @@ Problems judge_log(const Trace& trace, const std::string& node, const std::strin
 }  // namespace
 
 struct Runner::Flight {
+  std::string tag;
   std::string broker;  ///< Empty until one has begun it.
   std::string request_id;
   bool is_scattered = false;
@@ -88,7 +90,7 @@ class Runner::Flights {
     if (event.name == "query.begin") {
       const std::size_t space = event.detail.find(' ');
       if (const auto found = open.find(event.detail.substr(space + 1)); found != open.end()) {
-        *found->second = {event.node, event.detail.substr(0, space)};
+        *found->second = {found->first, event.node, event.detail.substr(0, space)};
       }
     } else if (event.name == "query.scatter") {
       for (const auto& [tag, flight] : open) {
@@ -101,10 +103,11 @@ class Runner::Flights {
   }
 };
 
-Runner::Runner(Federation& federation, Checker* checker)
+Runner::Runner(Federation& federation, Checker* checker, Recorder* recorder)
     : federation_(federation),
       client_(federation.testbed().client()),
       checker_(checker),
+      recorder_(recorder),
       flights_(std::make_shared<Flights>()),
       background_(client_) {
   references_ =
@@ -210,6 +213,7 @@ StepResult Runner::judge(const Attempt& attempt, const Expectation& expected) co
   if (const auto* query = std::get_if<QueryStep>(&action)) {
     const std::string& broker = attempt.flight->broker;
     result.node = broker.empty() ? node_or_first(federation_, query->at, Role::broker) : broker;
+    result.tag = attempt.flight->tag;
     result.problems = judge_answer(query->sql, reply, expected);
   } else {
     result.problems = judge_reply(reply, expected);
@@ -219,6 +223,9 @@ StepResult Runner::judge(const Attempt& attempt, const Expectation& expected) co
   }
   std::ranges::move(judge_time(attempt.took, expected),
                     std::back_inserter(federation_.is_live() ? result.notes : result.problems));
+  if (recorder_ != nullptr && !result.tag.empty()) {
+    recorder_->on_judged(result.tag, reply, expected, result.problems);
+  }
   return result;
 }
 
@@ -229,13 +236,19 @@ Place Runner::place_of(const std::string& tag) const {
 
 Task<Reply> Runner::act(const QueryStep& query, Attempt& attempt) {
   const std::string tag = fmt::format("q{}", ++queries_sent_);
-  attempt.flight = flights_->open[tag] = std::make_shared<Flight>();
+  attempt.flight = flights_->open[tag] = std::make_shared<Flight>(Flight{tag});
+  if (recorder_ != nullptr) {
+    recorder_->on_query(tag, query, attempt.step.place);
+  }
   if (checker_ != nullptr) {
     places_[tag] = attempt.step.place;
     checker_->on_query(tag, {query.sql, database_header(query), query.options, query.model});
   }
   Reply reply = co_await send_query(federation_, query, tag);
   flights_->open.erase(tag);
+  if (recorder_ != nullptr) {
+    recorder_->on_answer(tag, reply);
+  }
   if (checker_ != nullptr && reply && !attempt.flight->is_answered_by_fault) {
     checker_->on_answer(tag, reply->status, reply->body);
   }

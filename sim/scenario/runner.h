@@ -12,6 +12,8 @@
 
 namespace cuvee::sim {
 
+class Recorder;
+
 struct StepResult {
   Problems problems;  ///< None if it passed.
   /// Times that were missed on real sockets, where they are not enforced.
@@ -19,14 +21,16 @@ struct StepResult {
   std::optional<HttpResponse> reply;  ///< The last, if the step makes requests and one came.
   std::string node;                   ///< The one that it asked, if any.
   Duration took{0};
+  std::string tag = {};  ///< Of the query that was judged, if any.
 };
 
 /// Performs steps on a running federation, and judges them. Several may run at once, as tasks of
 /// the testbed's client. It marks each as "step.query", "step.load" and so on.
 class Runner {
  public:
-  /// The checker may be null; if not, it hears of each query. Both must outlive this.
-  Runner(Federation& federation, Checker* checker);
+  /// The checker and the recorder may be null; if not, they hear of each query. All must outlive
+  /// this.
+  Runner(Federation& federation, Checker* checker, Recorder* recorder = nullptr);
   ~Runner();
 
   Task<StepResult> run(Step step);
@@ -67,6 +71,7 @@ class Runner {
   Federation& federation_;
   Runtime& client_;
   Checker* checker_;
+  Recorder* recorder_;
   std::shared_ptr<Flights> flights_;
   std::uint64_t queries_sent_ = 0;
   std::map<std::string, Place> places_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/serve/openapi.h"
+#include "sim/serve/page_relay.h"
 #include "sim/serve/request_guard.h"
 
 namespace cuvee::sim {
@@ -78,6 +80,10 @@ ControlServer::ControlServer(World& world, ServeSettings settings, Settings vari
   router_.add("POST", "/load",
               HttpHandler([this](HttpRequest request) { return load(std::move(request)); }));
   router_.add("POST", "/reset", HttpHandler([this](const HttpRequest&) { return reset(); }));
+  router_.add("GET", "/openapi.json", HttpRouter::PlainHandler([this](const HttpRequest& request) {
+                return json_response(
+                    200, dump_json(describe_api(settings_, request.header("Origin").has_value())));
+              }));
 }
 
 Read<> ControlServer::start() {
@@ -94,13 +100,40 @@ Read<> ControlServer::rebuild() {
 }
 
 Task<HttpResponse> ControlServer::answer(HttpRequest request) {
-  if (const std::optional<Refusal> refusal = refuse_web_pages(request, settings_.control.host)) {
+  const std::string& origin = settings_.allowed_origin;
+  const bool is_allowed_page = !origin.empty() && request.header("Origin") == origin;
+  if (const auto refusal = refuse_web_pages(request, settings_.control.host, is_allowed_page)) {
     co_return error_response(refusal->status, refusal->reason);
+  }
+  HttpResponse response = co_await answer_admitted(std::move(request), is_allowed_page);
+  co_return is_allowed_page ? with_leave_for(origin, std::move(response)) : std::move(response);
+}
+
+Task<HttpResponse> ControlServer::answer_admitted(HttpRequest request, bool is_allowed_page) {
+  if (is_allowed_page && request.method == "OPTIONS") {
+    co_return HttpResponse{};
   }
   if (const Status ready = co_await await_start(); !ready) {
     co_return error_response(503, ready.error().message);
   }
+  if (is_allowed_page && request.path().starts_with(relay_prefix)) {
+    co_return co_await relay(std::move(request));
+  }
   co_return co_await router_.route(std::move(request));
+}
+
+Task<HttpResponse> ControlServer::relay(HttpRequest request) {
+  Result<Step> call = relayed_call(request, roster_of(settings_.scenario));
+  if (!call) {
+    co_return error_response(404, call.error().message);
+  }
+  const std::shared_ptr<Errand> errand = co_await run_errand({*std::move(call)});
+  if (!errand) {
+    co_return error_response(409, "a reset has ended this call");
+  }
+  StepResult& result = errand->results.front();
+  co_return result.reply ? relayed_reply(*std::move(result.reply))
+                         : error_response(502, result.problems.front().summary);
 }
 
 Task<Status> ControlServer::await_start() {
@@ -149,16 +182,21 @@ Task<HttpResponse> ControlServer::perform(Read<std::vector<Step>> list) {
   if (!list) {
     co_return report_mistake(list.error());
   }
+  const std::shared_ptr<Errand> errand = co_await run_errand(std::move(*list));
+  co_return errand ? report_errand(*errand) : error_response(409, "a reset has ended these steps");
+}
+
+Task<std::shared_ptr<Errand>> ControlServer::run_errand(std::vector<Step> steps) {
   const auto errand = std::make_shared<Errand>();
-  errand->steps = std::move(*list);
+  errand->steps = std::move(steps);
   federation_->begin(errand);
   const std::uint32_t resets_before = resets_;
   while (!errand->has_ended) {
     if (resets_ != resets_before || co_await changed_.wait() != Wake::notified) {
-      co_return error_response(409, "a reset has ended these steps");
+      co_return nullptr;
     }
   }
-  co_return report_errand(*errand);
+  co_return errand;
 }
 
 }  // namespace cuvee::sim

@@ -24,14 +24,20 @@ class ControlServer {
   /// How the last start or reset has ended; nothing while one is under way. Requires start().
   [[nodiscard]] const std::optional<Status>& started() const { return federation_->started(); }
 
+  [[nodiscard]] const HttpRouter& router() const { return router_; }
+
  private:
   Read<> rebuild();
   Task<HttpResponse> answer(HttpRequest request);
+  Task<HttpResponse> answer_admitted(HttpRequest request, bool is_allowed_page);
+  Task<HttpResponse> relay(HttpRequest request);
   Task<Status> await_start();
   Task<HttpResponse> reset();
   Task<HttpResponse> load(HttpRequest request);
   Read<std::vector<Step>> read(const Read<Yaml>& steps);
   Task<HttpResponse> perform(Read<std::vector<Step>> list);
+  /// Null if a reset has ended it.
+  Task<std::shared_ptr<Errand>> run_errand(std::vector<Step> steps);
 
   World& world_;
   ServeSettings settings_;

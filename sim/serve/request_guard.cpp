@@ -21,14 +21,18 @@ bool needs_preflight(std::string_view content_type) {
 
 }  // namespace
 
-std::optional<Refusal> refuse_web_pages(const HttpRequest& request, std::string_view own_name) {
-  if (request.header("Origin") || request.header("Sec-Fetch-Site").value_or("none") != "none") {
-    return Refusal{403, "requests from web pages are refused"};
+std::optional<Refusal> refuse_web_pages(const HttpRequest& request, std::string_view own_name,
+                                        bool is_allowed_page) {
+  if (!is_allowed_page &&
+      (request.header("Origin") || request.header("Sec-Fetch-Site").value_or("none") != "none")) {
+    return Refusal{403,
+                   "requests from web pages are refused, unless --allow-origin names the page"};
   }
   if (!is_own_host(request.header("Host").value_or(""), own_name)) {
     return Refusal{403, "the Host must be localhost, an IP address or the name after --advertise"};
   }
-  if (request.method == "POST" && !needs_preflight(request.header("Content-Type").value_or(""))) {
+  if (!is_allowed_page && request.method == "POST" &&
+      !needs_preflight(request.header("Content-Type").value_or(""))) {
     return Refusal{415,
                    "the Content-Type must be application/json, application/yaml or "
                    "application/octet-stream"};

@@ -17,6 +17,7 @@ struct ServeSettings {
   Placement placement;
   std::string listen_host;  ///< For every port, whatever host the addresses name.
   Address control;
+  std::string allowed_origin = {};  ///< Of the one web page that may call; empty for none.
   std::function<void(const TraceEvent&)> on_event;  ///< May be empty.
 };
 

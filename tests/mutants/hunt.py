@@ -21,7 +21,7 @@ def hunt(build: Path, name: str, out: Path) -> tuple[bool, str]:
     totals = json.loads(run(mutant, "explore", *limits, "--json", "--out", out).stdout)
     if totals["failures"] == 0:
         return False, f"not found in {totals['runs']} runs"
-    [saved] = out.iterdir()
+    [saved] = out.glob("*.yaml")
     text = saved.read_text()
     invariant = text[2 : text.index(":")]
     steps = len(re.findall(r"^  - ", text.partition("\nsteps:")[2], re.MULTILINE))

@@ -11,6 +11,7 @@
 #include "tools/commands/remote.h"
 #include "tools/commands/run.h"
 #include "tools/commands/up.h"
+#include "tools/commands/whatif.h"
 
 // The only file that includes CLI11, which is slow to compile. A command is a struct of arguments
 // and a function in a file of its own, and a declaration here.
@@ -39,6 +40,8 @@ void declare_run(CLI::App& program, Command& chosen) {
   run.add_option("--trace", arguments->trace, "Write every event, as JSON Lines")
       ->type_name("FILE");
   run.add_option("--junit", arguments->junit, "Write a JUnit report")->type_name("FILE");
+  run.add_option("--report", arguments->report, "Write a page that pictures each file's run")
+      ->type_name("FILE");
   run.footer(
       "Exit status: 0 passed; 1 an expectation or an invariant failed; 2 a bad file or call.");
   run.callback([&chosen, arguments] { chosen = std::bind_front(run_command, *arguments); });
@@ -57,6 +60,9 @@ void declare_up(CLI::App& program, Command& chosen, std::vector<std::string> com
       ->type_name("ADDRESS");
   up.add_option("--advertise", arguments->advertise, "The host by which clients reach the nodes")
       ->type_name("NAME");
+  up.add_option("--allow-origin", arguments->allow_origin,
+                "Let the web page there, such as Swagger UI, call every endpoint")
+      ->type_name("ORIGIN");
   up.add_flag("--verbose", arguments->verbose, "Print the nodes' logs");
   up.footer(
       "cuvee up [FILE] -- COMMAND picks free ports, runs the command with their addresses in\n"
@@ -145,6 +151,16 @@ void declare_explore(CLI::App& program, Command& chosen) {
   explore.callback([&chosen, arguments] { chosen = std::bind_front(explore_command, *arguments); });
 }
 
+void declare_whatif(CLI::App& program, Command& chosen) {
+  auto arguments = std::make_shared<WhatIfArguments>();
+  CLI::App& whatif = *program.add_subcommand(
+      "whatif", "Show what a file's queries get when each node, link or cluster is lost");
+  whatif.add_option("FILE", arguments->file, "Your federation and its queries")->required();
+  whatif.add_option("--report", arguments->report, "Also write the table as a page")
+      ->type_name("FILE");
+  whatif.callback([&chosen, arguments] { chosen = std::bind_front(whatif_command, *arguments); });
+}
+
 }  // namespace
 
 int run_command_line(std::vector<std::string> words, Console console) {
@@ -160,6 +176,7 @@ int run_command_line(std::vector<std::string> words, Console console) {
   declare_up(program, chosen, take_child_command(words));
   declare_remote_commands(program, chosen);
   declare_explore(program, chosen);
+  declare_whatif(program, chosen);
   try {
     if (!words.empty()) {
       console.program = words.front();

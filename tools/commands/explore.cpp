@@ -6,10 +6,12 @@
 #include <csignal>
 #include <thread>
 
+#include "broker/protocol/draft_file.h"
 #include "sim/faults/words.h"
 #include "sim/format/reader.h"
 #include "sim/report/terminal.h"
 #include "tools/sweep/failure_files.h"
+#include "tools/sweep/failure_page.h"
 #include "tools/sweep/summary.h"
 
 namespace cuvee::tools {
@@ -101,6 +103,13 @@ int explore_command(const ExploreArguments& arguments, const Console& console) {
     const Result<std::string> path = files.save(failure);
     if (!path) {
       not_saved = path.error();
+    }
+    if (is_final && path) {
+      const Status written =
+          write_whole_file(sweep::page_beside(*path),
+                           sweep::make_failure_page(*path, failure.defect, settings->trials,
+                                                    console.program + " run"));
+      not_saved = written ? not_saved : written.error();
     }
     if (is_final) {
       progress.clear();

@@ -8,12 +8,21 @@
 
 #include "broker/protocol/draft_file.h"
 #include "sim/report/junit.h"
+#include "sim/report/run_page.h"
 #include "tools/commands/run_live.h"
 
 namespace cuvee::tools {
 namespace {
 
-/// Asked before anything runs, so that a bad path costs no time. No path is no output.
+int exit_status_of(const sim::FileResult& result) {
+  if (result.outcome.mistake) {
+    return exit_bad_use;
+  }
+  return result.outcome.passed() ? exit_passed : exit_failed;
+}
+
+}  // namespace
+
 Status check_output(const std::string& path, const std::vector<std::string>& inputs) {
   if (path.empty()) {
     return {};
@@ -40,21 +49,12 @@ void run_on_threads(unsigned threads, const std::function<void()>& work) {
   work();
 }
 
-int exit_status_of(const sim::FileResult& result) {
-  if (result.outcome.mistake) {
-    return exit_bad_use;
-  }
-  return result.outcome.passed() ? exit_passed : exit_failed;
-}
-
-}  // namespace
-
 int run_command(const RunArguments& arguments, const Console& console) {
   const auto files = sim::find_scenario_files(arguments.paths);
   if (!files) {
     return console.refuse(files.error().message);
   }
-  for (const std::string& path : {arguments.trace, arguments.junit}) {
+  for (const std::string& path : {arguments.trace, arguments.junit, arguments.report}) {
     if (const Status checked = check_output(path, *files); !checked) {
       return console.refuse(checked.error().message);
     }
@@ -78,7 +78,7 @@ int run_command(const RunArguments& arguments, const Console& console) {
       *trace << dump_json({{"event", "run.begin"}, {"file", scenario.file}, {"seed", seed}})
              << '\n';
     }
-    const sim::RunOptions run{seed, trace};
+    const sim::RunOptions run{.seed = seed, .trace = trace, .records = !arguments.report.empty()};
     return arguments.live ? run_live(scenario, run) : sim::run_scenario(scenario, run);
   };
   int status = exit_passed;
@@ -97,6 +97,9 @@ int run_command(const RunArguments& arguments, const Console& console) {
   }
   if (!arguments.junit.empty()) {
     heed(write_whole_file(arguments.junit, sim::to_junit(results, style)));
+  }
+  if (!arguments.report.empty()) {
+    heed(write_whole_file(arguments.report, sim::to_run_page(results, style)));
   }
   return status;
 }

@@ -54,7 +54,7 @@ sim::Outcome run_live(const sim::Scenario& scenario, const sim::RunOptions& opti
   }
   Scope watching(testbed.client());
   watching.spawn(give_up_turn_when_idle(testbed.client(), turn));
-  sim::Outcome outcome = sim::run_on(testbed, scenario, ports->placement());
+  sim::Outcome outcome = sim::run_on(testbed, scenario, ports->placement(), options);
   outcome.seed = seed;
   return outcome;
 }

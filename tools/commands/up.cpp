@@ -5,6 +5,7 @@
 #include "sim/format/reader.h"
 #include "sim/report/terminal.h"
 #include "sim/serve/control_server.h"
+#include "sim/serve/page_relay.h"
 #include "sim/serve/sample.h"
 #include "sim/serve/variables.h"
 #include "tools/commands/live_ports.h"
@@ -68,6 +69,9 @@ class Serving {
 
  private:
   Result<sim::ServeSettings> choose_settings(sim::Scenario scenario) {
+    if (arguments_.allow_origin) {
+      CUVEE_TRY(sim::check_origin(*arguments_.allow_origin));
+    }
     const std::uint16_t port =
         arguments_.port.value_or(arguments_.command.empty() ? sim::usual_control_port : 0);
     const std::string listen_host = arguments_.host.empty() ? loopback : arguments_.host;
@@ -89,7 +93,8 @@ class Serving {
     sim::ServeSettings settings{.scenario = std::move(scenario),
                                 .placement = ports_->placement(),
                                 .listen_host = listen_host,
-                                .control = {host, control_port_->port()}};
+                                .control = {host, control_port_->port()},
+                                .allowed_origin = arguments_.allow_origin.value_or("")};
     if (arguments_.verbose) {
       settings.on_event = [this](const sim::TraceEvent& event) { print_event(event); };
     }

@@ -16,6 +16,7 @@ struct UpArguments {
   std::string host;  ///< Empty for loopback.
   std::string advertise;
   bool json = false;
+  std::optional<std::string> allow_origin;
   bool verbose = false;
 };
 

@@ -8,6 +8,8 @@
 
 namespace cuvee::sweep {
 
+std::string page_beside(std::filesystem::path file) { return file.replace_extension(".html"); }
+
 Result<std::string> FailureFiles::save(const Failure& failure) {
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
@@ -15,7 +17,9 @@ Result<std::string> FailureFiles::save(const Failure& failure) {
   for (int copy = 1; path.empty(); ++copy) {
     const auto free = folder_ / fmt::format("{}-{}{}.yaml", failure.defect.kind, failure.seed,
                                             copy > 1 ? fmt::format("-{}", copy) : "");
-    path = std::filesystem::exists(free, error) ? "" : free;
+    const bool is_taken =
+        std::filesystem::exists(free, error) || std::filesystem::exists(page_beside(free), error);
+    path = is_taken ? "" : free;
   }
   std::string summary = failure.defect.summary;
   std::ranges::replace_if(summary, [](unsigned char byte) { return byte < ' '; }, ' ');

@@ -7,6 +7,9 @@
 
 namespace cuvee::sweep {
 
+/// Where the report of a saved failure goes. FailureFiles picks names that leave it free.
+[[nodiscard]] std::string page_beside(std::filesystem::path file);
+
 /// Keeps each failure of a sweep in a scenario file of its own, in a folder made when it is needed.
 class FailureFiles {
  public:

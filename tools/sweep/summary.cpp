@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tools/sweep/failure_files.h"
+
 namespace cuvee::sweep {
 namespace {
 
@@ -31,7 +33,9 @@ std::string show_failure(const Failure& failure, const std::string& path,
   std::string text =
       fmt::format("FAIL {}: {}\n     seed {}, shrunk from {} steps to {}\n", failure.defect.kind,
                   failure.defect.summary, failure.seed, failure.steps_at_first, failure.steps);
-  return path.empty() ? text : text + fmt::format("     {} run {}\n", program, path);
+  return path.empty() ? text
+                      : text + fmt::format("     report: {}\n     {} run {}\n", page_beside(path),
+                                           program, path);
 }
 
 std::string show_totals(const Totals& totals) {

@@ -22,12 +22,8 @@ struct Trial {
   std::optional<sim::Defect> defect;
 };
 
-/// The timer counts processor time, so a busy machine makes no false hangs. SIGPROF ends the
-/// process.
 Trial run_trial(const sim::Scenario& scenario, bool rerun, const TrialSettings& settings) {
-  itimerval limit{};
-  limit.it_value = {settings.run_time_max / 1s, settings.run_time_max % 1s / 1us};
-  setitimer(ITIMER_PROF, &limit, nullptr);
+  limit_processor_time(settings);
   Trial trial{settings.run(scenario)};
   trial.defect = sim::defect_of(trial.outcome);
   if (!trial.defect && rerun) {
@@ -52,6 +48,12 @@ std::optional<sim::Defect> run_in_child(const sim::Scenario& scenario, bool reru
 }
 
 }  // namespace
+
+void limit_processor_time(const TrialSettings& settings) {
+  itimerval limit{};
+  limit.it_value = {settings.run_time_max / 1s, settings.run_time_max % 1s / 1us};
+  setitimer(ITIMER_PROF, &limit, nullptr);
+}
 
 void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settings,
                const Child::Send& send) {

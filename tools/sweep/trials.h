@@ -21,6 +21,10 @@ struct TrialSettings {
   };
 };
 
+/// SIGPROF ends this process once it has used `run_time_max` more. The timer counts processor time,
+/// so a busy machine makes no false hangs.
+void limit_processor_time(const TrialSettings& settings);
+
 /// One seed in so many is run a second time, from its written file.
 inline constexpr std::uint64_t seeds_for_each_rerun = 32;
 

@@ -1,0 +1,85 @@
+// The queries and the events as lists, a page at a time.
+
+const PAGE_SIZE = 50;
+
+const isWarning = (name) => name === "log.warning" || name === "log.error";
+
+class PagedList {
+  /** `textOf` gives what the filter looks through, and `cellsOf` an item's row. */
+  constructor(name, items, headings, textOf, cellsOf, choose) {
+    Object.assign(this, { name, items, headings, cellsOf, choose, found: items, first: 0 });
+    this.filter = html("input", {
+      type: "search", placeholder: "Filter", "aria-label": `Filter ${name}`,
+      oninput: () => {
+        const words = this.filter.value.toLowerCase().split(/\s+/);
+        this.found = items.filter((item) => {
+          const text = textOf(item).toLowerCase();
+          return words.every((word) => text.includes(word));
+        });
+        this.turnTo(0);
+      },
+    });
+    this.pager = html("span.line");
+    this.rows = html("div.scrolls");
+    this.node = html("section.card.list", { "aria-label": name },
+      html("div.line", html("h2", name), this.filter, html("span.spacer"), this.pager), this.rows);
+    this.turnTo(0);
+  }
+
+  /** Turns to the item's page, and marks it. */
+  focus(item) {
+    if (!this.found.includes(item)) [this.found, this.filter.value] = [this.items, ""];
+    this.chosen = item;
+    const index = Math.max(0, this.found.indexOf(item));
+    this.turnTo(index - (index % PAGE_SIZE));
+    const row = this.rows.querySelector(".chosen");
+    if (row) this.rows.scrollTop = row.offsetTop - this.rows.clientHeight / 2;
+  }
+
+  turnTo(first) {
+    const page = this.found.slice(first, first + PAGE_SIZE);
+    const turn = (text, to) => html("button",
+      to >= 0 && to < this.found.length ? { onclick: () => this.turnTo(to) } : { disabled: "" }, text);
+    const total = this.found.length.toLocaleString("en");
+    fill(this.pager, this.found.length <= PAGE_SIZE ? html("span.faint", total) : [
+      html("span.faint", `${first + 1} to ${first + page.length} of ${total}`),
+      turn("Earlier", first - PAGE_SIZE), turn("Later", first + PAGE_SIZE),
+    ]);
+    fill(this.rows, tableOf(this.headings, page.map((item) => html(
+      `tr.${item === this.chosen ? "chosen" : ""}`, this.cellsOf(item), this.choose && {
+        tabindex: 0,
+        onclick: () => this.choose(item),
+        onkeydown: ({ key }) => {
+          if (key !== "Enter") return;
+          this.choose(item);
+          this.rows.querySelector(".chosen").focus();
+        },
+      }))));
+    this.rows.scrollTop = 0;
+  }
+}
+
+function queryList(run, choose) {
+  const codesOf = (query) => [...new Set(query.errors.map(({ code }) => code))];
+  return new PagedList("Queries", run.queries, ["", "Sent", "Answer", "Took", "SQL"],
+    (query) => [KIND_WORDS[query.kind], ...codesOf(query), query.at, query.sql].join(" "),
+    (query) => [
+      html("td.number", query.number),
+      html("td.number.faint", showTime(query.sent)),
+      html("td.whole", badge(query.kind, KIND_WORDS[query.kind]),
+        codesOf(query).map((code) => [" ", html("span.code", code)])),
+      html("td.number", query.ended && showDuration(query.ended - query.sent)),
+      html("td.clipped", html("code", abridged(query.sql, 300))),
+    ], choose);
+}
+
+function eventList(run) {
+  return new PagedList("Events", run.events, ["Time", "Node", "Event", "Detail"],
+    (event) => event.slice(1).join(" "),
+    ([time, node, name, detail]) => [
+      html("td.number.faint", showTime(time)),
+      html("td.whole", node),
+      html("td.whole", isWarning(name) ? badge("flagged", name) : name),
+      html("td.wraps", abridged(detail, 2000)),
+    ]);
+}

@@ -1,0 +1,220 @@
+#include "sim/scenario/recorder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "sim/scenario/client_answer.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// A link's fault is on both its ends, but `isolate` is not on all the world.
+NodeSet nodes_afflicted(const ActiveFault& active) {
+  NodeSet nodes = active.nodes;
+  if (active.fault.kind != FaultKind::isolate) {
+    nodes.insert(active.peers.begin(), active.peers.end());
+  }
+  return nodes;
+}
+
+bool shows_wrong_answer(const Violation& violation) {
+  return violation.invariant == "complete-or-flagged" || violation.invariant == "counted-once" ||
+         violation.invariant == "recovery";
+}
+
+}  // namespace
+
+double milliseconds_at(Instant time) {
+  return static_cast<double>(time.time_since_epoch() / 1us) / 1000;
+}
+
+Json to_json(const Problems& problems) {
+  Json list = Json::array();
+  for (const Problem& problem : problems) {
+    list.push_back({{"summary", problem.summary}, {"details", problem.details}});
+  }
+  return list;
+}
+
+Recorder::Recorder(Federation& federation, const Checker* checker)
+    : federation_(federation), checker_(checker), self_(std::make_shared<Recorder*>(this)) {
+  Trace& trace = federation.testbed().trace();
+  trace.subscribe([weak = std::weak_ptr(self_)](const TraceEvent& event) {
+    if (const auto self = weak.lock()) {
+      (*self)->on_event(event);
+    }
+  });
+  trace.give_notes_to(std::bind_front(&Recorder::on_note, this));
+}
+
+Recorder::~Recorder() { federation_.testbed().trace().give_notes_to({}); }
+
+double Recorder::now() const { return milliseconds_at(federation_.testbed().world().now()); }
+
+void Recorder::on_query(const std::string& tag, const QueryStep& query, const Place& place) {
+  const std::size_t number = queries_.size() + 1;
+  queries_[tag] = {{"tag", tag},
+                   {"number", number},
+                   {"sql", query.sql},
+                   {"at", node_or_first(federation_, query.at, Role::broker)},
+                   {"database", query.database},
+                   {"options", query.options},
+                   {"line", place.line},
+                   {"sent", now()},
+                   {"kind", "unanswered"},
+                   {"errors", Json::array()},
+                   {"requests", Json::array()},
+                   {"wanted", Json::array()},
+                   {"problems", Json::array()},
+                   {"violations", Json::array()}};
+}
+
+void Recorder::on_answer(const std::string& tag, const Reply& reply) {
+  const Result<ClientAnswer> answer = answer_in(reply);
+  Json& query = queries_.at(tag);
+  query.update(picture_of(answer));
+  query["ended"] = now();
+  query["kind"] = name_of(kind_of(answer));
+  query["pruned"] = answer ? answer->json.value("numSegmentsPrunedByBroker", 0) : 0;
+  if (checker_ != nullptr) {
+    for (const WantedTable& table : checker_->wanted_by(tag)) {
+      query["wanted"].push_back(
+          {{"cluster", table.cluster}, {"table", table.table}, {"segments", table.segments}});
+    }
+  }
+}
+
+void Recorder::on_judged(const std::string& tag, const Reply& reply, const Expectation& expected,
+                         const Problems& problems) {
+  Json& query = queries_.at(tag);
+  query["problems"] = to_json(problems);
+  if (expected.rows && expected.rows->is_array()) {
+    query.update(picture_of(answer_in(reply), &*expected.rows));
+  }
+}
+
+void Recorder::on_steps_ended() { steps_end_ = now(); }
+
+void Recorder::on_event(const TraceEvent& event) {
+  follow_faults();
+  const std::string& name = event.name;
+  const double time = milliseconds_at(event.time);
+  if (name == "fault.begin" || name == "fault.end") {
+    fault_marked_ = event.time;
+  } else if (name == "query.begin") {
+    const std::size_t space = event.detail.find(' ');
+    if (const auto found = queries_.find(event.detail.substr(space + 1)); found != queries_.end()) {
+      const std::string id = event.detail.substr(0, space);
+      found->second.update({{"broker", event.node}, {"id", id}, {"began", time}});
+      begun_[{event.node, id}] = &found->second;
+    }
+  } else if (name == "query.end" || name == "query.cancel") {
+    if (const auto found = begun_.find({event.node, event.detail}); found != begun_.end()) {
+      (*found->second)[name == "query.end" ? "finished" : "cancelled"] = time;
+    }
+  } else if (const auto found = requests_.find(event.detail); found != requests_.end()) {
+    // "server.request", "server.reply" or "server.cancel".
+    const auto [query, index] = found->second;
+    (*query)["requests"][index]["at_server"][name.substr(name.find('.') + 1)] = time;
+  }
+}
+
+void Recorder::on_note(const TraceEvent& note) {
+  Json said = *parse_json(note.detail);
+  const std::string id =
+      fmt::format("{}_{}", federation_.instance_id(note.node), dump_json(said["request"]));
+  said.erase("request");
+  if (note.name == "request.asked") {
+    if (const auto query = begun_.find({note.node, dump_json(said["query"])});
+        query != begun_.end()) {
+      said.erase("query");
+      said.update({{"node", server_node(said["cluster"], said["server"])},
+                   {"sent", now()},
+                   {"at_server", Json::object()}});
+      Json& requests = (*query->second)["requests"];
+      requests_[id] = {query->second, requests.size()};
+      requests.push_back(std::move(said));
+    }
+  } else if (const auto found = requests_.find(id); found != requests_.end()) {
+    const auto [query, index] = found->second;
+    said.update(note.name == "request.ended" ? Json{{"ended", now()}} : Json{{"counted", true}});
+    (*query)["requests"][index].update(said);
+  }
+}
+
+std::string Recorder::server_node(const std::string& cluster, const std::string& id) const {
+  for (const Roster::Member& member : federation_.roster().members()) {
+    if (member.role == Role::server && member.cluster == cluster &&
+        federation_.instance_id(member.name) == id) {
+      return member.name;
+    }
+  }
+  return group_name(cluster, Role::server);
+}
+
+/// The faults in force change just after a fault's mark, or when one with `times` is used up.
+void Recorder::follow_faults() {
+  std::set<std::pair<std::uint64_t, std::string>> afflicted;
+  for (const ActiveFault& active : federation_.injector().in_force()) {
+    if (!faults_.contains(active.id)) {
+      faults_[active.id] = {
+          {"text", to_string(active.fault)},  {"from", milliseconds_at(fault_marked_)},
+          {"target", active.nodes},           {"peers", active.peers},
+          {"nodes", nodes_afflicted(active)}, {"until", Json::object()}};
+    }
+    const bool is_spent = federation_.is_spent(active);
+    for (const std::string& node : nodes_afflicted(active)) {
+      afflicted.emplace(active.id, node);
+      if (is_spent) {
+        faults_[active.id]["until"].emplace(node, now());
+      }
+    }
+  }
+  for (const auto& entry : std::exchange(afflicted_, afflicted)) {
+    if (!afflicted_.contains(entry)) {
+      faults_[entry.first]["until"].emplace(entry.second, milliseconds_at(fault_marked_));
+    }
+  }
+}
+
+Json Recorder::finish() && {
+  follow_faults();
+  Json run = {{"end", now()}, {"steps_end", steps_end_}, {"is_live", federation_.is_live()}};
+  for (const char* list : {"nodes", "faults", "queries", "events"}) {
+    run[list] = Json::array();
+  }
+  for (const Roster::Member& member : federation_.roster().members()) {
+    run["nodes"].push_back(member.name);
+    if (member.role == Role::broker) {
+      run["fails_as_pinot"] = federation_.broker_config(member.name).policy == Policy::pinot;
+    }
+  }
+  std::ranges::copy(federation_.roster().far_ends(), std::back_inserter(run["nodes"]));
+  for (auto& [id, fault] : faults_) {
+    run["faults"].push_back(std::move(fault));
+  }
+  for (const Violation& violation :
+       checker_ != nullptr ? checker_->violations() : std::vector<Violation>()) {
+    if (const auto found = queries_.find(violation.tag); found != queries_.end()) {
+      Json& query = found->second;
+      query["violations"].push_back({{"invariant", violation.invariant},
+                                     {"summary", violation.summary},
+                                     {"details", violation.evidence}});
+      if (query["kind"] == name_of(AnswerKind::complete) && shows_wrong_answer(violation)) {
+        query["kind"] = name_of(AnswerKind::silent);
+      }
+    }
+  }
+  for (auto& [tag, query] : queries_) {
+    const std::size_t index = query["number"].get<std::size_t>() - 1;
+    run["queries"][index] = std::move(query);
+  }
+  for (const TraceEvent& event : federation_.testbed().trace().events()) {
+    run["events"].push_back({milliseconds_at(event.time), event.node, event.name, event.detail});
+  }
+  return run;
+}
+
+}  // namespace cuvee::sim

@@ -1,0 +1,68 @@
+#include "sim/whatif/page.h"
+
+#include "sim/faults/words.h"
+#include "sim/report/masking.h"
+#include "sim/report/page.h"
+#include "sim/scenario/recorder.h"
+#include "sim/whatif/table.h"
+
+namespace cuvee::sim {
+namespace {
+
+constexpr const char* whatif_style =
+#include "embedded/whatif.css.inc"
+    ;
+constexpr const char* whatif_script =
+#include "embedded/whatif.js.inc"
+    ;
+
+Json picture_of_row(const WhatIfRow& row) {
+  Json picture = {{"fault", to_string(row.studied->loss.fault)},
+                  {"meaning", row.studied->loss.meaning},
+                  {"queries", row.queries},
+                  {"query_text", row.query_text}};
+  for (const WhatIfRow::Cell& cell : row.cells) {
+    picture["cells"].push_back({{"kind", name_of(cell.kind)},
+                                {"codes", cell.codes},
+                                {"took", milliseconds_at(Instant(cell.took))}});
+  }
+  for (const std::size_t number : row.queries) {
+    Json& answers = picture["answers"].emplace_back();
+    for (const Fate& fate : row.studied->fates[number - 1]) {
+      answers.emplace_back(fate.picture)
+          .update({{"kind", name_of(fate.kind)}, {"took", milliseconds_at(Instant(fate.took))}});
+    }
+  }
+  return picture;
+}
+
+}  // namespace
+
+std::string to_whatif_page(const Study& study) {
+  const Scenario& scenario = study.script.scenario;
+  Json data = {{"file", scenario.file},
+               {"summary", summary_of(study)},
+               {"late", write_duration(study.script.late)},
+               {"has_setup", !scenario.steps.empty()},
+               {"warnings", study.warnings}};
+  for (const QueryStep& query : study.script.queries) {
+    data["queries"].push_back({{"sql", query.sql},
+                               {"at", node_asked(scenario, query)},
+                               {"database", query.database},
+                               {"options", masked_settings(query.options)}});
+  }
+  for (const WhatIfPart& part : lay_out(study)) {
+    Json rows = Json::array();
+    for (const WhatIfRow& row : part.rows) {
+      rows.push_back(picture_of_row(row));
+    }
+    data["parts"].push_back({{"kind", name_of(part.kind)},
+                             {"title", part.title},
+                             {"meaning", part.meaning},
+                             {"loss_count", part.loss_count},
+                             {"rows", std::move(rows)}});
+  }
+  return make_page(whatif_style, whatif_script, data);
+}
+
+}  // namespace cuvee::sim
