@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "broker/compute/key_index.h"
 #include "broker/plan/multi_stage.h"
@@ -10,12 +11,27 @@ namespace {
 constexpr std::size_t listed_keys_max = 10000;
 constexpr std::size_t listed_bytes_max = std::size_t{1} << 20;
 
+/// A server refuses to compare an INT column with a number that is no INT.
+Column without_misfits(Column keys, Type column_type) {
+  if (column_type != Type::int32 || keys.type() == Type::int32) {
+    return keys;
+  }
+  std::vector<RowIndex> fitting;
+  for (RowIndex row = 0; row < keys.size(); ++row) {
+    if (keys.is_null(row) || std::in_range<std::int32_t>(keys.integer(row))) {
+      fitting.push_back(row);
+    }
+  }
+  return keys.take(fitting);
+}
+
 }  // namespace
 
 QueryResult<Expression> KeyFilter::condition(Execution& execution) const {
   CUVEE_ASSIGN(const Batch rows, source->run(execution));
   execution.work.bytes_held -= std::min(execution.work.bytes_held, byte_size(rows));
-  CUVEE_ASSIGN(const Column cells, key.evaluate(rows));
+  CUVEE_ASSIGN(Column cells, key.evaluate(rows));
+  cells = without_misfits(std::move(cells), column_type);
   const Type type = cells.type();
   KeyIndex index({&type, 1}, listed_keys_max + 1);
   const Column* const keys = &cells;

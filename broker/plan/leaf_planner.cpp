@@ -81,6 +81,7 @@ Planned LeafPlanner::add_leaf(Leaf leaf, const TableView& view, std::span<const 
       plan_.key_filters.push_back(offer.filter);
       plan_.key_filters.back().leaf = plan_.leaves.size();
       plan_.key_filters.back().column = *column;
+      plan_.key_filters.back().column_type = view.source().types[*position];
     }
   }
   view.complete(leaf);

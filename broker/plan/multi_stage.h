@@ -14,6 +14,7 @@ struct KeyFilter {
   bool matches_null = false;
   std::size_t leaf = 0;
   Expression column = {};
+  Type column_type = Type::unknown;
 
   /// Runs `source`. The condition may let other rows through too, and is TRUE if it is no use.
   [[nodiscard]] QueryResult<Expression> condition(Execution& execution) const;
