@@ -22,6 +22,9 @@ cuvee_tests(protocol)
 
 cuvee_tests(query broker_plan fakes_server)
 
+cuvee_tests(sqlite sim_explore)
+target_sources(test_sqlite PRIVATE unit/query/rig.cpp)
+
 cuvee_tests(functions sim_report)
 
 cuvee_tests(zookeeper fakes_zookeeper broker_live)

@@ -124,7 +124,8 @@ QueryStep draw_query_step(const std::string& broker, const Stage& stage, QueryBo
     subject.pools.push_back(draw_virtual_column(stage, dice));
   }
   Settings options = draw_options(subject, dice);
-  QueryTree query = draw_query(subject.pools, options.contains("enableNullHandling"), dice);
+  QueryTree query =
+      draw_query(subject.pools, {.null_handling = options.contains("enableNullHandling")}, dice);
   if (overrides(stage.scenario, "null.handling")) {
     options.try_emplace("enableNullHandling", "false");
   }
@@ -166,8 +167,10 @@ QueryStep draw_multi_stage_step(const std::string& broker, const Stage& stage, Q
   const auto named = [](const Subject& subject) {
     return NamedPools{spell_name(std::string(without_database(subject.name))), subject.pools};
   };
-  QueryTree query = draw_multi_stage_query(named(left), named(right), dice);
   Settings options = draw_options(left.is_logical ? right : left, dice);
+  QueryTree query =
+      draw_multi_stage_query({named(left), named(right)}, rows, /*hides_nulls=*/true, dice);
+  query.limit = query.limit.value_or(10000);
   options["useMultistageEngine"] = "true";
   QueryStep step{.at = broker};
   if (const std::string database(database_of(left.name)); database != default_database) {

@@ -51,7 +51,7 @@ ColumnPool draw_time_pool(Dice& dice) {
 }  // namespace
 
 bool ColumnPool::is_tame() const {
-  return is_numeric(field.type) && field.type != Type::decimal &&
+  return is_numeric(field.type) && field.type != Type::decimal && !is_rounded &&
          std::ranges::all_of(values, [&](const Value& value) {
            const Value stored = value.is_null() ? field.default_null_value() : value;
            return std::abs(stored.to_double()) < tame_size_max;
@@ -70,6 +70,8 @@ Pools draw_pools(Dice& dice) {
       make_pool("weight", Type::float32, Value::float32, {0.25F, 1, 3.5F, -8}),
       make_pool("tags", Type::string_array, text_list,
                 {{"red"}, {"red", "dry"}, {"old", "old"}, {"white", "dry", "old"}}),
+      make_pool("note", Type::string, Value::string,
+                {"NY", "rosé", "ROSÉ", "日本", "Straße", "100%", "a_b", " ", "two\twords", "\\"}),
       make_pool("paid", Type::boolean, Value::boolean, {true, false}),
       make_pool("serial", Type::int64, Value::int64,
                 {1, 7, INT64_MAX, INT64_MIN + 1, 9'007'199'254'740'992, 9'007'199'254'740'993})};

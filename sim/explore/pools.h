@@ -13,6 +13,8 @@ namespace cuvee::sim {
 struct ColumnPool {
   Field field;
   std::vector<Value> values;  ///< Never empty.
+  std::string source = {};    ///< In a multi-stage query, the alias that qualifies it.
+  bool is_rounded = false;    ///< Such as an average.
 
   /// Numbers, all of them so modest that arithmetic loses nothing to the order in which it is done.
   [[nodiscard]] bool is_tame() const;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/explore/terms.h"
-
 namespace cuvee::sim {
 namespace {
 
@@ -18,8 +16,7 @@ void add_terms(std::vector<Term>& terms, int count, const Draw& draw) {
   }
 }
 
-void draw_order(QueryTree& query, const std::vector<Term>& candidates, bool null_handling,
-                Dice& dice) {
+void draw_order(QueryTree& query, const std::vector<Term>& candidates, bool has_nulls, Dice& dice) {
   using Spelling = QueryTree::SortKey::Spelling;
   std::vector<Term> terms;
   add_terms(terms, dice.one_of({0, 1, 1, 2, 3}), [&] { return dice.pick(candidates); });
@@ -30,7 +27,7 @@ void draw_order(QueryTree& query, const std::vector<Term>& candidates, bool null
       key.spelling = dice.one_of(
           {Spelling::expression, Spelling::expression, Spelling::alias, Spelling::ordinal});
     }
-    if (null_handling && dice.percent(30)) {
+    if (has_nulls && dice.percent(30)) {
       key.nulls_first = dice.percent(50);
     }
   }
@@ -67,13 +64,13 @@ std::vector<Term> draw_grouping(QueryTree& query, TermMaker& terms, Dice& dice) 
 
 }  // namespace
 
-QueryTree draw_query(const Pools& columns, bool null_handling, Dice& dice) {
+QueryTree draw_query(const Pools& columns, SqlMode mode, Dice& dice) {
   QueryTree query;
   if (std::ranges::none_of(columns, TermMaker::can_query)) {
     query.select = {count_of_rows()};
     return query;
   }
-  TermMaker terms(columns, null_handling, dice);
+  TermMaker terms(columns, mode, dice);
   if (dice.percent(45)) {
     query.where = terms.condition();
   }
@@ -96,7 +93,7 @@ QueryTree draw_query(const Pools& columns, bool null_handling, Dice& dice) {
       add_terms(query.select, dice.between(1, 2), [&] { return terms.output(); });
     }
   }
-  draw_order(query, sortable, null_handling, dice);
+  draw_order(query, sortable, mode.has_nulls(), dice);
   draw_limit(query, dice);
   return query;
 }

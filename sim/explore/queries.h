@@ -1,12 +1,11 @@
 #pragma once
 
-#include "sim/explore/pools.h"
-#include "sim/explore/query_tree.h"
+#include "sim/explore/terms.h"
 
 namespace cuvee::sim {
 
 /// A selection, a DISTINCT, an aggregation or a GROUP BY over those columns. Its table, prefix and
 /// suffix are left for the caller.
-[[nodiscard]] QueryTree draw_query(const Pools& columns, bool null_handling, Dice& dice);
+[[nodiscard]] QueryTree draw_query(const Pools& columns, SqlMode mode, Dice& dice);
 
 }  // namespace cuvee::sim

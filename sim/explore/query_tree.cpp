@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 namespace cuvee::sim {
 namespace {
@@ -58,9 +59,10 @@ std::string spell_sort_key(const QueryTree& query, const SortKey& key, Dialect d
 
 std::string spell_query(const QueryTree& query, Dialect dialect) {
   const bool is_model = dialect == &Term::model;
-  std::string text =
-      fmt::format("SELECT {}{} FROM {}", query.distinct ? "DISTINCT " : "",
-                  spell_select_list(query, dialect), is_model ? query.model_table : query.table);
+  const std::string& table = is_model ? query.model_table : query.table;
+  std::string text = fmt::format(
+      "{}SELECT {}{} FROM {}", spell(query.with, dialect), query.distinct ? "DISTINCT " : "",
+      spell_select_list(query, dialect), query.from ? spell(*query.from, dialect) : table);
   if (query.where) {
     text += " WHERE " + spell(*query.where, dialect);
   }
@@ -76,7 +78,7 @@ std::string spell_query(const QueryTree& query, Dialect dialect) {
   }
   const bool has_one_row = query.group_by.empty() && !query.select.empty() &&
                            query.select[0].sort == Term::Sort::aggregate;
-  if (query.limit || query.offset > 0 || (is_model && !has_one_row)) {
+  if (query.limit || query.offset > 0 || (is_model && !has_one_row && !query.from)) {
     text += fmt::format(" LIMIT {}", query.limit.value_or(10));
   }
   return query.offset > 0 ? fmt::format("{} OFFSET {}", text, query.offset) : text;
@@ -84,8 +86,11 @@ std::string spell_query(const QueryTree& query, Dialect dialect) {
 
 std::vector<Term> simpler_terms(const Term& term) {
   std::vector<Term> simpler;
+  if (term.sort == Term::Sort::optional) {
+    simpler.emplace_back();
+  }
   for (const Term& operand : term.operands) {
-    if (operand.sort == term.sort) {
+    if (operand.sort == term.sort && term.sort != Term::Sort::other) {
       simpler.push_back(operand);
     }
   }
@@ -126,6 +131,49 @@ void add_shorter_lists(const QueryTree& query, std::vector<QueryTree>& variants)
   }
 }
 
+struct Aliases {
+  explicit Aliases(const QueryTree& query) {
+    add(query.with);
+    for (const std::optional<Term>* clause : {&query.from, &query.where, &query.having}) {
+      if (*clause) {
+        add(**clause);
+      }
+    }
+    for (const std::vector<Term>* list : {&query.select, &query.group_by}) {
+      std::ranges::for_each(*list, [&](const Term& term) { add(term); });
+    }
+    std::ranges::for_each(query.order_by, [&](const SortKey& key) { add(key.term); });
+  }
+
+  void add(const Term& term) {
+    defined.insert(term.defines);
+    read.insert(term.reads.begin(), term.reads.end());
+    std::ranges::for_each(term.operands, [&](const Term& operand) { add(operand); });
+  }
+
+  std::set<std::string> defined;
+  std::set<std::string> read;
+};
+
+void add_simpler_sources(const QueryTree& query, std::vector<QueryTree>& variants) {
+  for (Term& with : simpler_terms(query.with)) {
+    variants.emplace_back(query).with = std::move(with);
+  }
+  for (Term& from : simpler_terms(query.from.value_or(Term()))) {
+    variants.emplace_back(query).from = std::move(from);
+  }
+}
+
+void drop_dangling(const QueryTree& query, std::vector<QueryTree>& variants) {
+  const Aliases before(query);
+  std::erase_if(variants, [&](const QueryTree& variant) {
+    const Aliases after(variant);
+    return std::ranges::any_of(after.read, [&](const std::string& name) {
+      return before.defined.contains(name) && !after.defined.contains(name);
+    });
+  });
+}
+
 }  // namespace
 
 std::string to_sql(const QueryTree& query) {
@@ -134,13 +182,19 @@ std::string to_sql(const QueryTree& query) {
 
 std::string to_model(const QueryTree& query) { return spell_query(query, &Term::model); }
 
-Term count_of_rows() { return {Term::Sort::aggregate, "COUNT(*)", "COUNT(*)"}; }
+Term alike(Term::Sort sort, const std::string& spelling, std::vector<Term> operands) {
+  return {sort, spelling, spelling, std::move(operands)};
+}
+
+Term count_of_rows() { return alike(Term::Sort::aggregate, "COUNT(*)"); }
 
 std::vector<QueryTree> simplify(const QueryTree& query) {
   std::vector<QueryTree> variants;
   QueryTree count{.prefix = query.prefix,
                   .table = query.table,
                   .model_table = query.model_table,
+                  .with = query.with,
+                  .from = query.from,
                   .select = {count_of_rows()},
                   .suffix = query.suffix};
   if (to_sql(count) != to_sql(query)) {
@@ -169,6 +223,8 @@ std::vector<QueryTree> simplify(const QueryTree& query) {
       }
     }
   }
+  add_simpler_sources(query, variants);
+  drop_dangling(query, variants);
   return variants;
 }
 

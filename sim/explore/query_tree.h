@@ -6,16 +6,20 @@
 
 namespace cuvee::sim {
 
-/// An expression, spelt both for Pinot and for SQLite.
+/// A part of a query, spelt both for Pinot and for SQLite.
 struct Term {
-  /// A term may give way to an operand of the same sort.
-  enum class Sort { number, condition, aggregate, other };
+  /// A term may give way to an operand of the same sort, unless that is `other`. An optional one
+  /// may give way to nothing.
+  enum class Sort { number, text, condition, aggregate, list, source, optional, other };
 
   Sort sort = Sort::other;
   /// If it has operands, {0}, {1} and so on stand for them.
   std::string sql;
   std::string model;
   std::vector<Term> operands = {};
+  /// The alias that it gives to a column or a source. It must stay while another term reads that.
+  std::string defines = {};
+  std::vector<std::string> reads = {};
 
   bool operator==(const Term&) const = default;
 };
@@ -34,13 +38,15 @@ struct QueryTree {
   std::string prefix;  ///< SET statements.
   std::string table;   ///< As the SQL names it.
   std::string model_table;
+  Term with = {};                 ///< The whole clause, if there is one.
+  std::optional<Term> from = {};  ///< Of a multi-stage query, in place of the table.
   bool distinct = false;
   std::vector<Term> select;  ///< Empty for *.
   std::optional<Term> where;
   std::vector<Term> group_by;
   std::optional<Term> having;
   std::vector<SortKey> order_by;
-  std::optional<int> limit;  ///< Pinot's 10 when absent.
+  std::optional<int> limit;  ///< When absent, a single-stage query gives 10 rows.
   int offset = 0;
   std::string suffix;  ///< OPTION(...).
 };
@@ -51,6 +57,9 @@ struct QueryTree {
 /// Valid queries that are each one step simpler, the boldest step first.
 [[nodiscard]] std::vector<QueryTree> simplify(const QueryTree& query);
 
+/// A term that both dialects spell in the same way.
+[[nodiscard]] Term alike(Term::Sort sort, const std::string& spelling,
+                         std::vector<Term> operands = {});
 [[nodiscard]] Term count_of_rows();
 
 }  // namespace cuvee::sim

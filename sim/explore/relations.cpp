@@ -1,221 +1,229 @@
 #include "sim/explore/relations.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/explore/queries.h"
-#include "sim/explore/terms.h"
+#include "sim/explore/relation_maker.h"
+
+// Sources, joins and subqueries. The SELECTs among them are in relation_queries.cpp.
 
 namespace cuvee::sim {
 namespace {
 
-/// Terms are drawn for the single-stage dialect, and two kinds mean something else in this one.
-void adapt(Term& term) {
-  if (term.model.find("1.0 * ") != std::string::npos) {
-    // Integers stay integers here, as in SQLite.
-    term.sql = absl::StrReplaceAll(term.model, {{"MIN(1.0 * {0},", "LEAST(1.0 * {0},"},
-                                                {"MAX(1.0 * {0},", "GREATEST(1.0 * {0},"}});
-  } else if (term.sql.ends_with(" NULL") && !term.operands.empty()) {
-    term.sql.replace(0, 3, "({0} = {0})");  // The planner takes a plain column to be NOT NULL.
-  }
-  std::ranges::for_each(term.operands, adapt);
-}
+constexpr double product_rows_max = 200'000;
+constexpr int query_depth_max = 2;
 
-void adapt_query(QueryTree& query) {
-  std::ranges::for_each(query.select, adapt);
-  std::ranges::for_each(query.group_by, adapt);
-  std::ranges::for_each(query.order_by, adapt, &QueryTree::SortKey::term);
-  for (std::optional<Term>* condition : {&query.where, &query.having}) {
-    if (*condition) {
-      adapt(**condition);
-    }
-  }
-}
-
-Pools queryable(Pools pools) {
-  std::erase_if(pools, [](const ColumnPool& pool) { return !TermMaker::can_query(pool); });
-  return pools;
-}
-
-/// Builds a subquery from `a` and `b`, which are the two tables. Both dialects spell it alike, but
-/// for those two, for which {0} and {1} stand.
-class RelationMaker {
- public:
-  RelationMaker(const Pools& left, const Pools& right, Dice& dice)
-      : left_(left), right_(right), dice_(dice) {
-    for (const ColumnPool& one : left) {
-      for (const ColumnPool& other : right) {
-        if (one.field.type == other.field.type && one.field.name == other.field.name) {
-          shared_.push_back(&one);
-        }
-      }
-    }
-  }
-
-  std::string draw() {
-    const int kind = shared_.empty() ? 99 : dice_.between(0, 99);
-    if (kind < 65) {
-      return kind < 40 ? join() : subquery();
-    }
-    return kind < 80 ? set_operation() : window();
-  }
-
-  [[nodiscard]] const Pools& columns() const { return columns_; }
-
- private:
-  static std::string of(std::string_view table, const ColumnPool& pool) {
-    std::string name;
-    for (const char letter : spell_name(pool.field.name)) {
-      name.append(letter == '{' || letter == '}' ? 2 : 1, letter);
-    }
-    return fmt::format("{}.{}", table, name);
-  }
-
-  void select(const std::string& expression, ColumnPool pool) {
-    pool.field.name = fmt::format("v{}", columns_.size());
-    items_.push_back(fmt::format("{} AS {}", expression, pool.field.name));
-    columns_.push_back(std::move(pool));
-  }
-
-  void select_some(std::string_view table, const Pools& pools) {
-    for (int count = dice_.between(1, 2); count > 0; --count) {
-      const ColumnPool& pool = dice_.pick(pools);
-      select(of(table, pool), pool);
-    }
-  }
-
-  void select_number(const std::string& expression) {
-    select(expression, {{.name = "", .type = Type::int64},
-                        {Value::int64(0), Value::int64(1), Value::int64(3)}});
-  }
-
-  std::string from(std::string_view rest) {
-    return fmt::format("SELECT {} FROM {}", fmt::join(items_, ", "), rest);
-  }
-
-  std::string link(std::string_view sign) {
-    const ColumnPool& key = *dice_.pick(shared_);
-    return fmt::format("{} {} {}", of("a", key), sign, of("b", key));
-  }
-
-  std::string links() {
-    const std::string first = link("=");
-    return dice_.percent(70) ? first : first + " AND " + link(dice_.one_of({"=", "<", ">=", "<>"}));
-  }
-
-  std::string join() {
-    select_some("a", left_);
-    select_some("b", right_);
-    const std::string kind = dice_.one_of({"", "", "LEFT ", "LEFT ", "RIGHT ", "FULL "});
-    return from(fmt::format("{{0}} a {}JOIN {{1}} b ON {}", kind, links()));
-  }
-
-  std::string subquery() {
-    select_some("a", left_);
-    const int kind = dice_.between(0, 99);
-    const ColumnPool& key = *dice_.pick(shared_);
-    const std::string negation = dice_.percent(40) ? "NOT " : "";
-    const std::string correlated = "FROM {1} b WHERE " + links();
-    if (kind < 35) {
-      const std::string source = dice_.percent(70) ? "FROM {1} b" : correlated;
-      return from(fmt::format("{{0}} a WHERE {} {}IN (SELECT {} {})", of("a", key), negation,
-                              of("b", key), source));
-    }
-    if (kind < 60) {
-      return from(fmt::format("{{0}} a WHERE {}EXISTS (SELECT 1 {})", negation, correlated));
-    }
-    if (kind < 80) {
-      select_number(fmt::format("(SELECT COUNT(*) {})", correlated));
-    } else if (kind < 90 || key.field.type == Type::boolean) {
-      select(fmt::format("(SELECT MAX({}) {})", of("b", key), correlated), key);
-    } else {
-      select(
-          fmt::format("(SELECT {0} {1} ORDER BY {0} NULLS LAST LIMIT 1)", of("b", key), correlated),
-          key);
-    }
-    return from("{0} a");
-  }
-
-  std::string set_operation() {
-    std::vector<std::string> others;
-    for (int count = dice_.between(1, 2); count > 0; --count) {
-      const ColumnPool& pool = *dice_.pick(shared_);
-      select(of("a", pool), pool);
-      others.push_back(of("b", pool));
-    }
-    const std::string operation = dice_.one_of({"UNION", "UNION ALL", "INTERSECT", "EXCEPT"});
-    return from(
-        fmt::format("{{0}} a {} SELECT {} FROM {{1}} b", operation, fmt::join(others, ", ")));
-  }
-
-  /// Only those whose result does not depend on the order of ties.
-  std::string window() {
-    select_some("a", left_);
-    const std::string partition =
-        dice_.percent(60) ? "PARTITION BY " + of("a", dice_.pick(left_)) : "";
-    const std::string key = of("a", dice_.pick(left_));
-    const std::string direction = dice_.one_of({"NULLS LAST", "DESC NULLS FIRST", "NULLS FIRST"});
-    const std::string over = fmt::format(" OVER ({} ORDER BY {} {}", partition, key, direction);
-    const std::string frame =
-        dice_.one_of({")", ")", " RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"});
-    const ColumnPool& pool = dice_.pick(left_);
-    const int kind = dice_.between(0, 99);
-    if (kind < 35) {
-      select_number(dice_.one_of({"RANK()", "DENSE_RANK()"}) + over + ")");
-    } else if (kind < 55) {
-      select_number(fmt::format("COUNT({}){}{}", of("a", pool), over, frame));
-    } else {
-      const std::string function =
-          pool.is_tame() && kind < 80 ? "SUM" : dice_.one_of({"MIN", "MAX"});
-      select(fmt::format("{}({}){}{}", function, of("a", pool), over, frame), pool);
-    }
-    return from("{0} a");
-  }
-
-  const Pools& left_;
-  const Pools& right_;
-  Dice& dice_;
-  std::vector<const ColumnPool*> shared_;
-  std::vector<std::string> items_;
-  Pools columns_;
-};
-
-/// The table, or some of its rows, in both dialects.
-Term draw_source(const std::string& table, const Pools& pools, Dice& dice) {
-  if (dice.percent(50)) {
-    return {.sql = table, .model = table};
-  }
-  QueryTree rows{
-      .table = table, .model_table = table, .where = TermMaker(pools, true, dice).condition(1)};
-  adapt_query(rows);
-  std::string model = to_model(rows);
-  model.erase(model.rfind(" LIMIT "));
-  return {.sql = "(" + to_sql(rows) + ")", .model = "(" + model + ")"};
+Pools both_of(Pools first, const Pools& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 }  // namespace
 
-QueryTree draw_multi_stage_query(const NamedPools& left, const NamedPools& right, Dice& dice) {
-  const Pools left_pools = queryable(left.pools);
-  const Pools right_pools = queryable(right.pools);
-  QueryTree query;
-  if (dice.percent(15)) {
-    query = draw_query(left_pools, true, dice);
-    query.table = query.model_table = left.table;
-  } else {
-    const Term first = draw_source(left.table, left_pools, dice);
-    const Term second = draw_source(right.table, right_pools, dice);
-    RelationMaker relation(left_pools, right_pools, dice);
-    const std::string form = "(" + relation.draw() + ") r";
-    query = draw_query(relation.columns(), true, dice);
-    query.table = fmt::format(fmt::runtime(form), first.sql, second.sql);
-    query.model_table = fmt::format(fmt::runtime(form), first.model, second.model);
+Term list_of(std::vector<Term> terms, Term::Sort sort) {
+  Term list = std::move(terms[0]);
+  for (Term& term : std::span(terms).subspan(1)) {
+    list = alike(sort, "{0}, {1}", {std::move(list), std::move(term)});
   }
-  adapt_query(query);
-  query.limit = query.limit.value_or(10000);
+  return list;
+}
+
+RelationMaker::RelationMaker(std::vector<NamedPools> tables, int readings_max, SqlMode mode,
+                             Dice& dice)
+    : tables_(std::move(tables)), readings_left_(readings_max - 1), mode_(mode), dice_(dice) {
+  for (NamedPools& table : tables_) {
+    std::erase_if(table.pools, [](const ColumnPool& pool) { return !TermMaker::can_query(pool); });
+  }
+}
+
+bool RelationMaker::may_read_another() { return readings_left_-- > 0; }
+
+Term RelationMaker::maybe(unsigned chance, const std::string& words) {
+  return dice_.percent(chance) ? alike(Sort::optional, words) : Term();
+}
+
+Term RelationMaker::with_clause() {
+  // It reads one table, so that it can stand for one.
+  const int readings = std::exchange(readings_left_, 0);
+  Rows rows = query(0, {});
+  readings_left_ = readings;
+  const std::string name = fresh_name('w');
+  tables_.insert(tables_.end(), tables_.size(), {name, std::move(rows.columns)});
+  Term clause = alike(Sort::optional, "WITH " + name + " AS ({0}) ", {std::move(rows.term)});
+  clause.defines = name;
+  return clause;
+}
+
+RelationMaker::Rows RelationMaker::aliased(Rows rows, const std::string& form) {
+  const std::string alias = fresh_name('t');
+  rows.term = alike(Sort::source, form + " " + alias, {std::move(rows.term)});
+  rows.term.defines = alias;
+  for (ColumnPool& column : rows.columns) {
+    column.source = alias;
+  }
+  return rows;
+}
+
+RelationMaker::Rows RelationMaker::table() {
+  const NamedPools& table = dice_.pick(tables_);
+  Term name{.sql = table.table,
+            .model = table.model_table.empty() ? table.table : table.model_table,
+            .reads = {table.table}};
+  return aliased({std::move(name), table.pools}, "{0}");
+}
+
+RelationMaker::Rows RelationMaker::values() {
+  const Pools& pools = tables_[0].pools;
+  ColumnPool pool = dice_.pick(pools);
+  if (pool.field.type != Type::string) {
+    pool = pool_of_numbers(Type::int64);
+  }
+  std::vector<Term> rows(dice_.between(1, 4));
+  for (Term& row : rows) {
+    row = alike(Sort::list, "({0})", {terms(pools).literal(pool)});
+  }
+  pool.field.name = fresh_name('v');
+  const std::string name = spell_name(pool.field.name);
+  return aliased({{Sort::other,
+                   "SELECT * FROM (VALUES {0}) listed(" + name + ")",
+                   "SELECT column1 AS " + name + " FROM (VALUES {0})",
+                   {list_of(std::move(rows), Sort::list)}},
+                  {std::move(pool)}},
+                 "({0})");
+}
+
+RelationMaker::Rows RelationMaker::source(int depth, const Pools& outer) {
+  if (depth > 0 && dice_.percent(50)) {
+    return aliased(query(depth - 1, outer), "({0})");
+  }
+  return dice_.percent(3) ? values() : table();
+}
+
+Term RelationMaker::join_condition(const Pools& left, const Pools& right) {
+  Term link = terms(left).link(right);
+  if (dice_.percent(60)) {
+    return link;
+  }
+  const Pools both = both_of(left, right);
+  Term more = dice_.percent(50) ? terms(left).link(right) : terms(both).condition(1);
+  return alike(Sort::condition, dice_.percent(85) ? "{0} AND {1}" : "({0} OR {1})",
+               {std::move(link), std::move(more)});
+}
+
+RelationMaker::Rows RelationMaker::from(int depth, const Pools& outer) {
+  Rows rows = source(depth, outer);
+  for (unsigned chance = 45; dice_.percent(chance) && may_read_another(); chance = 30) {
+    Rows right = source(depth, outer);
+    if (dice_.percent(8)) {
+      rows.term =
+          alike(Sort::source, "{0} CROSS JOIN {1}", {std::move(rows.term), std::move(right.term)});
+    } else {
+      Term kind = maybe(60, dice_.one_of({"LEFT ", "LEFT ", "RIGHT ", "FULL "}));
+      rows.term = alike(Sort::source, "{0} {1}JOIN {2} ON {3}",
+                        {std::move(rows.term), std::move(kind), std::move(right.term),
+                         join_condition(rows.columns, right.columns)});
+    }
+    rows.columns = both_of(std::move(rows.columns), right.columns);
+  }
+  return rows;
+}
+
+RelationMaker::Rows RelationMaker::body(int depth, const Pools& outer) {
+  Rows rows = from(depth, outer);
+  std::optional<Term> test;
+  if (dice_.percent(35)) {
+    test = condition(both_of(rows.columns, dice_.percent(20) ? outer : Pools()), depth);
+  }
+  if (!outer.empty() && dice_.percent(70)) {
+    Term link = join_condition(rows.columns, outer);
+    test = test ? alike(Sort::condition, "{0} AND {1}", {std::move(link), *std::move(test)})
+                : std::move(link);
+  }
+  rows.term = alike(Sort::other, "FROM {0}{1}",
+                    {std::move(rows.term),
+                     test ? alike(Sort::optional, " WHERE {0}", {*std::move(test)}) : Term()});
+  return rows;
+}
+
+Term RelationMaker::condition(const Pools& columns, int depth) {
+  if (depth == 0 || dice_.percent(40) || !may_read_another()) {
+    return terms(columns).condition(1);
+  }
+  Term test = subquery_test(columns, depth - 1);
+  if (dice_.percent(65)) {
+    return test;
+  }
+  const std::string form = dice_.one_of({"({0} AND {1})", "({0} OR {1})", "NOT ({0} AND {1})"});
+  return alike(Sort::condition, form, {std::move(test), condition(columns, depth)});
+}
+
+Term RelationMaker::subquery_test(const Pools& columns, int depth) {
+  const int kind = dice_.between(0, 99);
+  const Pools outer = kind < 25 || dice_.percent(50) ? columns : Pools();
+  const std::string sign = dice_.one_of({"=", "<>", "<", ">="});
+  if (kind >= 80) {
+    TypedTerm value = scalar_subquery(outer, depth);
+    return alike(Sort::condition, "{0} " + sign + " {1}",
+                 {terms(columns).partner_of(value.pool).term, std::move(value.term)});
+  }
+  Rows rows = body(depth, outer);
+  if (kind < 25) {
+    return alike(Sort::condition, "{0}EXISTS (SELECT 1 {1})",
+                 {maybe(40, "NOT "), std::move(rows.term)});
+  }
+  std::vector<Term> own;
+  std::vector<Term> theirs;
+  for (int width = kind < 35 ? 2 : 1; width > 0; --width) {
+    TypedTerm column = terms(columns).typed_column();
+    theirs.push_back(terms(rows.columns).partner_of(column.pool).term);
+    own.push_back(std::move(column.term));
+  }
+  std::vector<Term> parts = {list_of(std::move(own)), list_of(std::move(theirs)),
+                             std::move(rows.term)};
+  if (kind < 65) {
+    parts.push_back(maybe(40, "NOT "));
+    return alike(Sort::condition, "({0}) {3}IN (SELECT {1} {2})", std::move(parts));
+  }
+  // With null as one half, ALL is the least of the comparisons and ANY the greatest.
+  const bool for_all = dice_.percent(50);
+  return {Sort::condition,
+          fmt::format("{{0}} {} {} (SELECT {{1}} {{2}})", sign, for_all ? "ALL" : "ANY"),
+          fmt::format("(SELECT NULLIF(IFNULL({}(IFNULL({{0}} {} other, 0.5)), {:d}), 0.5) "
+                      "FROM (SELECT {{1}} AS other {{2}}))",
+                      for_all ? "MIN" : "MAX", sign, for_all),
+          std::move(parts)};
+}
+
+TypedTerm RelationMaker::scalar_subquery(const Pools& outer, int depth) {
+  Rows rows = body(depth, outer);
+  if (dice_.percent(75)) {
+    TypedTerm value = terms(rows.columns).typed_aggregate();
+    return {alike(Sort::other, "(SELECT {0} {1})", {std::move(value.term), std::move(rows.term)}),
+            std::move(value.pool)};
+  }
+  const TypedTerm value = terms(rows.columns).typed_column();
+  return {alike(Sort::other, "(SELECT {0} {1} ORDER BY {2} LIMIT 1{3})",
+                {value.term, std::move(rows.term), sort_keys({value}), maybe(20, " OFFSET 1")}),
+          value.pool};
+}
+
+QueryTree draw_multi_stage_query(std::vector<NamedPools> tables, std::size_t rows_max,
+                                 bool hides_nulls, Dice& dice) {
+  const double readings =
+      std::log(product_rows_max) / std::log(2.0 + static_cast<double>(rows_max));
+  const SqlMode mode{.multi_stage = true, .hides_nulls = hides_nulls};
+  RelationMaker maker(std::move(tables), std::clamp(static_cast<int>(readings), 2, 5), mode, dice);
+  Term with = dice.percent(15) ? maker.with_clause() : Term();
+  RelationMaker::Rows rows = maker.from(query_depth_max, {});
+  QueryTree query = draw_query(rows.columns, mode, dice);
+  query.with = std::move(with);
+  query.from = std::move(rows.term);
+  if (dice.percent(35)) {
+    query.where = maker.condition(rows.columns, query_depth_max);
+  }
   return query;
 }
 

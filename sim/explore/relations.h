@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "sim/explore/pools.h"
 #include "sim/explore/query_tree.h"
@@ -10,11 +11,13 @@ namespace cuvee::sim {
 struct NamedPools {
   std::string table;  ///< As SQL spells it, without a database.
   Pools pools;
+  std::string model_table = {};  ///< If the model spells it otherwise.
 };
 
-/// A multi-stage query over a join, a subquery, a set operation or a window of two tables, which
-/// may be the same. Each must have a column that TermMaker can query.
-[[nodiscard]] QueryTree draw_multi_stage_query(const NamedPools& left, const NamedPools& right,
-                                               Dice& dice);
+/// A multi-stage query with joins, subqueries, WITH, set operations and windows, nested as far as
+/// tables of `rows_max` rows allow. Each must have a column that TermMaker can query. For
+/// `hides_nulls`, see SqlMode.
+[[nodiscard]] QueryTree draw_multi_stage_query(std::vector<NamedPools> tables, std::size_t rows_max,
+                                               bool hides_nulls, Dice& dice);
 
 }  // namespace cuvee::sim

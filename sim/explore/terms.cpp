@@ -15,15 +15,6 @@ namespace {
 
 using Sort = Term::Sort;
 
-Term alike(Sort sort, const std::string& spelling, std::vector<Term> operands = {}) {
-  return {sort, spelling, spelling, std::move(operands)};
-}
-
-/// Pinot computes in doubles, where SQLite would keep to integers.
-Term arithmetic(Sort sort, const std::string& operation, std::vector<Term> operands) {
-  return {sort, "({0} " + operation + ")", "(1.0 * {0} " + operation + ")", std::move(operands)};
-}
-
 std::string quote_text(const std::string& text) {
   // A scenario takes ${ for a reference.
   return "'" + absl::StrReplaceAll(text, {{"'", "''"}, {"${", "$${"}}) + "'";
@@ -43,9 +34,9 @@ bool is_list_of_texts(const ColumnPool& pool) {
 }  // namespace
 
 std::string spell_name(const std::string& name) {
-  static constexpr std::array<std::string_view, 11> safe = {"tags",  "region", "amount", "item",
-                                                            "price", "weight", "paid",   "serial",
-                                                            "ts",    "sales",  "stock"};
+  static constexpr std::array<std::string_view, 12> safe = {"note",   "tags",  "region", "amount",
+                                                            "item",   "price", "weight", "paid",
+                                                            "serial", "ts",    "sales",  "stock"};
   const bool is_word = std::ranges::all_of(name, [](char letter) {
     return absl::ascii_islower(static_cast<unsigned char>(letter)) || letter == '_';
   });
@@ -67,8 +58,7 @@ bool TermMaker::can_query(const ColumnPool& column) {
          type == Type::timestamp || type == Type::string;
 }
 
-TermMaker::TermMaker(const Pools& columns, bool null_handling, Dice& dice)
-    : null_handling_(null_handling), dice_(dice) {
+TermMaker::TermMaker(const Pools& columns, SqlMode mode, Dice& dice) : mode_(mode), dice_(dice) {
   for (const ColumnPool& pool : columns) {
     if (can_query(pool)) {
       columns_.push_back(&pool);
@@ -79,13 +69,37 @@ TermMaker::TermMaker(const Pools& columns, bool null_handling, Dice& dice)
     if (pool.is_tame()) {
       tame_.push_back(&pool);
     }
+    if (pool.is_tame() && storage_of(pool.field.type) == Storage::integer) {
+      whole_.push_back(&pool);
+    }
   }
 }
 
 Term TermMaker::column(const ColumnPool& pool) {
   const std::string& name = pool.field.name;
-  const std::string spelt = spell_name(name);
-  return {pool.is_tame() ? Sort::number : Sort::other, name.starts_with('$') ? name : spelt, spelt};
+  const std::string spelt = (pool.source.empty() ? "" : pool.source + ".") + spell_name(name);
+  const Sort sort = pool.field.type == Type::string ? Sort::text : Sort::other;
+  return {
+      .sort = pool.is_tame() ? Sort::number : sort,
+      .sql = name.starts_with('$') ? name : spelt,
+      .model = spelt,
+      .reads = pool.source.empty() ? std::vector<std::string>() : std::vector{pool.source, name}};
+}
+
+Term TermMaker::in_doubles(Sort sort, const std::string& sql, const std::string& model,
+                           std::vector<Term> operands) const {
+  if (!mode_.multi_stage) {
+    return {sort, sql, model, std::move(operands)};
+  }
+  const std::string told = absl::StrReplaceAll(
+      model, {{"MIN(1.0 * {0},", "LEAST(1.0 * {0},"}, {"MAX(1.0 * {0},", "GREATEST(1.0 * {0},"}});
+  return {sort, told, model, std::move(operands)};
+}
+
+Term TermMaker::arithmetic(Sort sort, const std::string& operation,
+                           std::vector<Term> operands) const {
+  return in_doubles(sort, "({0} " + operation + ")", "(1.0 * {0} " + operation + ")",
+                    std::move(operands));
 }
 
 Term TermMaker::literal(const ColumnPool& pool) {
@@ -107,6 +121,9 @@ Term TermMaker::literal(const ColumnPool& pool) {
 Term TermMaker::number(int depth) {
   if (depth == 0 || dice_.percent(50)) {
     return column(*dice_.pick(tame_));
+  }
+  if (mode_.multi_stage && !whole_.empty() && dice_.percent(30)) {
+    return integer(depth);
   }
   if (dice_.percent(15)) {
     const bool is_whole = dice_.percent(50);
@@ -139,7 +156,7 @@ Term TermMaker::numeric_function(int depth) {
        "CASE WHEN {0} > 2 THEN 1.0 * {1} ELSE 1.5 END"},
   }};
   const auto& [sql, model] = forms[dice_.between(0, std::ssize(forms) - 1)];
-  return {Sort::number, sql, model, {number(depth - 1), number(depth - 1)}};
+  return in_doubles(Sort::number, sql, model, {number(depth - 1), number(depth - 1)});
 }
 
 /// Not those that count characters or change case, where SQLite differs outside ASCII.
@@ -152,12 +169,15 @@ Term TermMaker::text_function(const ColumnPool& pool) {
        "CASE WHEN INSTR({0}, 'o') > 0 THEN {0} ELSE {1} END"},
   }};
   const auto& [sql, model] = forms[dice_.between(0, std::ssize(forms) - 1)];
-  return {Sort::other, sql, model, {column(pool), literal(pool)}};
+  return {Sort::text, sql, model, {column(pool), literal(pool)}};
 }
 
 Term TermMaker::key() {
   if (!tame_.empty() && dice_.percent(20)) {
     return number(2);
+  }
+  if (!whole_.empty() && dice_.percent(3)) {
+    return alike(Sort::other, "CAST({0} AS VARCHAR)", {column(*dice_.pick(whole_))});
   }
   const ColumnPool& pool = *dice_.pick(columns_);
   return pool.field.type == Type::string && dice_.percent(15) ? text_function(pool) : column(pool);
@@ -226,8 +246,9 @@ Term TermMaker::comparison() {
     return text_match(pool);
   }
   // Without null handling IS NULL finds rows that hold a default, which a model cannot tell apart.
-  if (kind < 44 && null_handling_) {
-    return alike(Sort::condition, "{0} IS " + negation + "NULL", {column(pool)});
+  if (kind < 44 && mode_.has_nulls()) {
+    const std::string tested = mode_.hides_nulls ? "({0} = {0})" : "{0}";
+    return alike(Sort::condition, tested + " IS " + negation + "NULL", {column(pool)});
   }
   if (kind < 52 && !tame_.empty()) {
     return alike(Sort::condition, "{0} " + sign + " {1}", {number(1), number(1)});
@@ -262,15 +283,15 @@ Term TermMaker::numeric_aggregate(const std::string& of, Term operand) {
   }
   const bool is_distinct = (of == "SUM" || of == "AVG") && dice_.percent(10);
   // Without null handling, AVG(DISTINCT) of no rows is NaN, which SQLite cannot compare.
-  const std::string distinct = is_distinct && (of == "SUM" || null_handling_) ? "DISTINCT " : "";
+  const std::string distinct = is_distinct && (of == "SUM" || mode_.has_nulls()) ? "DISTINCT " : "";
   const std::string sql = of + "(" + distinct + "{0})" + filter;
   std::string model = of + "(" + distinct + "1.0 * {0})" + filter;
   // Without null handling, Pinot gives numbers for no rows.
-  if (!null_handling_) {
+  if (!mode_.has_nulls()) {
     model = of == "SUM" ? "TOTAL(" + distinct + "{0})" + filter
                         : fmt::format("IFNULL({}, {}9e999)", model, of == "MIN" ? "" : "-");
   }
-  return {Sort::aggregate, sql, std::move(model), std::move(operands)};
+  return in_doubles(Sort::aggregate, sql, model, std::move(operands));
 }
 
 Term TermMaker::aggregate() {
@@ -284,11 +305,14 @@ Term TermMaker::aggregate() {
     return count_of_rows();
   }
   if (kind < 45) {
-    return {Sort::aggregate,
-            "minMaxRange({0})",
-            null_handling_ ? "(1.0 * MAX({0}) - MIN({0}))"
-                           : "IFNULL(1.0 * MAX({0}) - MIN({0}), -9e999)",
-            {number(1)}};
+    return in_doubles(Sort::aggregate, "minMaxRange({0})",
+                      mode_.has_nulls() ? "(1.0 * MAX({0}) - MIN({0}))"
+                                        : "IFNULL(1.0 * MAX({0}) - MIN({0}), -9e999)",
+                      {number(1)});
+  }
+  if (kind < 70 && mode_.multi_stage) {
+    TypedTerm exact = typed_aggregate();
+    return is_numeric(exact.pool.field.type) ? std::move(exact.term) : count_of_rows();
   }
   if (kind < 90) {
     const std::string of = dice_.one_of({"SUM", "SUM", "SUM", "MIN", "MAX", "AVG"});

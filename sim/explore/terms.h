@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,11 +12,34 @@ namespace cuvee::sim {
 /// Quoted, unless it is a lower-case word that neither dialect is likely to reserve.
 [[nodiscard]] std::string spell_name(const std::string& name);
 
+struct SqlMode {
+  bool null_handling = false;
+  bool multi_stage = false;
+  /// Whether `column IS NULL` may not mean that the column reads as null. In the multi-stage
+  /// dialect it is sure to only with null handling, on tables that have it by column.
+  bool hides_nulls = false;
+
+  /// Outer joins and empty aggregates make nulls, whatever the tables hold.
+  [[nodiscard]] bool has_nulls() const { return null_handling || multi_stage; }
+};
+
+/// An expression, with the values that it takes.
+struct TypedTerm {
+  Term term;
+  ColumnPool pool;
+};
+
+/// Whether both dialects compare the two alike, and can hold both in one column without loss.
+[[nodiscard]] bool go_together(const ColumnPool& first, const ColumnPool& second);
+/// Of a column that holds both. They must go together.
+[[nodiscard]] ColumnPool blend(const ColumnPool& first, const ColumnPool& second);
+[[nodiscard]] ColumnPool pool_of_numbers(Type type);
+
 /// Draws expressions over a table's columns that mean the same in both dialects.
 class TermMaker {
  public:
   /// At least one of the columns must be usable: see can_query().
-  TermMaker(const Pools& columns, bool null_handling, Dice& dice);
+  TermMaker(const Pools& columns, SqlMode mode, Dice& dice);
 
   [[nodiscard]] static bool can_query(const ColumnPool& column);
 
@@ -27,9 +51,27 @@ class TermMaker {
   Term aggregate();
   Term condition_on_groups();
 
- private:
-  Term column(const ColumnPool& pool);
+  [[nodiscard]] static Term column(const ColumnPool& pool);
   Term literal(const ColumnPool& pool);
+
+  // These are for the multi-stage dialect, in which integers stay integers and terms are typed.
+  TypedTerm typed_column();
+  TypedTerm typed_key();
+  /// With `over` after its call, it is one that a window can take.
+  TypedTerm typed_aggregate(const std::optional<Term>& over = {});
+  /// One of the columns that goes together with `pool`, or else a literal.
+  TypedTerm partner_of(const ColumnPool& pool);
+  /// Compares one of the columns with one of `others`, most often for equality.
+  Term link(const Pools& others);
+
+ private:
+  /// `sql` computes in doubles unasked. The multi-stage dialect is told to, as SQLite is.
+  [[nodiscard]] Term in_doubles(Term::Sort sort, const std::string& sql, const std::string& model,
+                                std::vector<Term> operands) const;
+  [[nodiscard]] Term arithmetic(Term::Sort sort, const std::string& operation,
+                                std::vector<Term> operands) const;
+  Term integer(int depth);
+  TypedTerm choice();
   Term number(int depth);
   Term numeric_function(int depth);
   Term text_function(const ColumnPool& pool);
@@ -42,8 +84,9 @@ class TermMaker {
 
   std::vector<const ColumnPool*> columns_;
   std::vector<const ColumnPool*> tame_;
+  std::vector<const ColumnPool*> whole_;  ///< The tame integers.
   std::vector<const ColumnPool*> lists_;  ///< Multi-value columns, which only conditions use.
-  bool null_handling_;
+  SqlMode mode_;
   Dice& dice_;
 };
 

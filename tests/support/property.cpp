@@ -17,6 +17,11 @@ std::uint64_t number_from_environment(const char* name) {
 
 }  // namespace
 
+std::uint64_t any_seed() {
+  return *rc::gen::noShrink(
+      rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::uint64_t>(0, 1'000'000'000'000)));
+}
+
 void expect_property_holds(const rc::detail::Property& property, int cases) {
   rc::detail::TestParams parameters;
   parameters.seed = number_from_environment("CUVEE_TEST_SEED");

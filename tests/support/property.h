@@ -3,9 +3,14 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <cstdint>
 #include <utility>
 
 namespace cuvee {
+
+/// For generators that make their own draws. A neighbouring seed is no simpler, so it is not
+/// shrunk.
+[[nodiscard]] std::uint64_t any_seed();
 
 void expect_property_holds(const rc::detail::Property& property, int cases);
 

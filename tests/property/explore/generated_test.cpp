@@ -13,12 +13,6 @@
 namespace cuvee::sim {
 namespace {
 
-/// A neighbouring seed is no simpler, so there is nothing to shrink.
-std::uint64_t any_seed() {
-  return *rc::gen::noShrink(
-      rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::uint64_t>(0, 1'000'000)));
-}
-
 void assert_passes(const Scenario& scenario) {
   const Outcome outcome = run_scenario(scenario);
   if (!outcome.passed()) {
@@ -52,7 +46,7 @@ QueryStep draw_decided_query(const Pools& pools, Dice& dice) {
   const bool null_handling = dice.percent(50);
   QueryTree query;
   while (query.select.empty()) {
-    query = draw_query(pools, null_handling, dice);
+    query = draw_query(pools, {.null_handling = null_handling}, dice);
   }
   query.table = "sales";
   if (!query.group_by.empty() || query.select[0].sort != Term::Sort::aggregate) {
@@ -120,7 +114,7 @@ TEST(Generated, SimplerQueriesAreAnsweredAndMatchTheirModels) {
         Dice dice{Random(any_seed())};
         const Pools pools = draw_pools(dice);
         Scenario scenario = spread_rows(pools, draw_rows(pools, 20, dice), 1, dice);
-        QueryTree query = draw_query(pools, false, dice);
+        QueryTree query = draw_query(pools, {}, dice);
         query.table = query.model_table = "sales";
         QueryBook book;
         std::vector<QueryStep> variants(1);

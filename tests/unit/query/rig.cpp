@@ -7,7 +7,6 @@
 #include "broker/protocol/json_cell.h"
 #include "broker/protocol/row_file.h"
 #include "broker/protocol/segment.h"
-#include "fakes/server/execution.h"
 #include "tests/support/samples.h"
 
 namespace cuvee {
@@ -15,12 +14,10 @@ namespace {
 
 /// Request and reply both pass through their wire forms.
 QueryResult<DataTable> serve_request(const PinotQuery& sent,
-                                     const fakes::StoredSegmentPtr& segment) {
+                                     const std::vector<fakes::NamedSegment>& segments) {
   const PinotQuery query = decode_request(encode_request({.query = sent}))->query;
   const fakes::Execution execution{*fakes::QueryShape::of(query),
-                                   *fakes::RequestOptions().for_query(query),
-                                   {{"segment_0", segment}},
-                                   nullptr,
+                                   *fakes::RequestOptions().for_query(query), segments, nullptr,
                                    "localhost"};
   CUVEE_ASSIGN(const DataTable reply, execution.run(never_stop));
   return *decode_data_table(*encode_data_table(reply));
@@ -41,11 +38,17 @@ const Rig& Rig::pair() {
   return rig;
 }
 
-void Rig::add_server(std::string cluster, const Schema& schema, Batch rows) {
-  const std::string blob = encode_segment({schema, std::move(rows), true});
-  servers_.push_back(
-      {std::move(cluster), schema,
-       *fakes::StoredSegment::load(std::make_shared<fakes::Database>(), blob, never_stop)});
+void Rig::add_server(std::string cluster, const Schema& schema, const Batch& rows,
+                     std::size_t segments) {
+  Server& server = servers_.emplace_back(Server{std::move(cluster), schema});
+  const auto database = std::make_shared<fakes::Database>();
+  const std::size_t count = rows.row_count();
+  for (std::size_t index = 0; index < segments; ++index) {
+    const Batch part = rows.slice(count * index / segments, count * (index + 1) / segments);
+    server.segments.push_back(
+        {fmt::format("segment_{}", index),
+         *fakes::StoredSegment::load(database, encode_segment({schema, part, true}), never_stop)});
+  }
 }
 
 void Rig::add_server(std::string cluster, const Schema& schema, std::string_view rows) {
@@ -54,18 +57,40 @@ void Rig::add_server(std::string cluster, const Schema& schema, std::string_view
 
 QueryResult<Plan> Rig::plan(std::string_view sql) const {
   CUVEE_ASSIGN(const Statement statement, parse_statement(sql));
-  return Plan::make(statement, schema_);
+  if (!statement.options.contains("useMultistageEngine")) {
+    return Plan::make(statement, schema_, settings_);
+  }
+  return Plan::make_multi_stage(
+      statement, [this](const ast::Source& source) { return find_table(source); }, settings_);
+}
+
+QueryResult<TableFacts> Rig::find_table(const ast::Source& source) const {
+  TableFacts facts{.key = source.table};
+  for (const Server& server : servers_) {
+    if (server.schema.name == source.table) {
+      facts.schema = std::make_shared<Schema>(server.schema);
+      for (const fakes::NamedSegment& segment : server.segments) {
+        facts.rows += static_cast<double>(segment.stored->row_count());
+      }
+    }
+  }
+  return facts.schema ? QueryResult<TableFacts>(facts)
+                      : named_error(ErrorCode::table_does_not_exist);
 }
 
 QueryResult<std::vector<LeafRows>> Rig::gather(const Leaf& leaf) const {
   std::vector<LeafRows> replies;
+  const bool is_multi_stage = leaf.options.contains("cuveeLeaf");
   for (const Server& server : servers_) {
+    if (is_multi_stage && server.schema.name != leaf.table) {
+      continue;
+    }
     CUVEE_ASSIGN(const auto request,
                  LeafRequest::make(leaf, {server.cluster, "t_OFFLINE", &server.schema}));
     if (!request) {
       continue;
     }
-    CUVEE_ASSIGN(DataTable reply, serve_request(request->query(), server.segment));
+    CUVEE_ASSIGN(DataTable reply, serve_request(request->query(), server.segments));
     Result<LeafRows> rows = request->read(std::move(reply));
     if (!rows) {
       return QueryError{ErrorCode::merge_response, rows.error().message};
@@ -77,12 +102,20 @@ QueryResult<std::vector<LeafRows>> Rig::gather(const Leaf& leaf) const {
 
 QueryResult<Answer> Rig::ask(std::string_view sql) const {
   CUVEE_ASSIGN(const Plan planned, plan(sql));
-  std::vector<std::vector<LeafRows>> inputs;
-  for (const Leaf& leaf : planned.leaves()) {
-    CUVEE_ASSIGN(std::vector<LeafRows> replies, gather(leaf));
-    inputs.push_back(std::move(replies));
+  Workspace work = planned.start();
+  for (int round = 0; round < planned.round_count(); ++round) {
+    CUVEE_ASSIGN(const std::vector<Leaf> leaves, planned.narrow(round, work, never_stop));
+    for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+      if (leaves[leaf].round == round) {
+        CUVEE_ASSIGN(std::vector<LeafRows> replies, gather(leaves[leaf]));
+        for (LeafRows& reply : replies) {
+          work.add(leaf, std::move(reply));
+        }
+      }
+    }
   }
-  return planned.run(std::move(inputs), never_stop);
+  CUVEE_ASSIGN(Batch rows, planned.run(work, never_stop));
+  return Answer{std::move(rows), work.usage.groups_limit_reached};
 }
 
 std::string Rig::rows(std::string_view sql) const {

@@ -5,19 +5,22 @@
 #include <vector>
 
 #include "broker/plan/plan.h"
-#include "fakes/server/stored_segment.h"
+#include "fakes/server/execution.h"
 
 namespace cuvee {
 
-/// A table spread over fake servers, queried through a plan with no network in between.
+/// A table spread over fake servers, queried through a plan with no network in between. A query
+/// that sets useMultistageEngine reads any of the servers' tables, by the names of their schemas.
 class Rig {
  public:
-  explicit Rig(Schema schema) : schema_(std::move(schema)) {}
+  explicit Rig(Schema schema, PlanSettings settings = {})
+      : schema_(std::move(schema)), settings_(settings) {}
   /// The table `pair` of tests/samples: six rows, on a server in `east` and one in `west`.
   [[nodiscard]] static const Rig& pair();
 
-  /// A server with one segment, whose table has a schema of its own.
-  void add_server(std::string cluster, const Schema& schema, Batch rows);
+  /// A server whose table has a schema of its own.
+  void add_server(std::string cluster, const Schema& schema, const Batch& rows,
+                  std::size_t segments = 1);
   /// `rows` is a JSON array of arrays.
   void add_server(std::string cluster, const Schema& schema, std::string_view rows);
 
@@ -34,12 +37,14 @@ class Rig {
   struct Server {
     std::string cluster;
     Schema schema;
-    fakes::StoredSegmentPtr segment;
+    std::vector<fakes::NamedSegment> segments;
   };
 
+  [[nodiscard]] QueryResult<TableFacts> find_table(const ast::Source& source) const;
   [[nodiscard]] QueryResult<std::vector<LeafRows>> gather(const Leaf& leaf) const;
 
   Schema schema_;
+  PlanSettings settings_;
   std::vector<Server> servers_;
 };
 

@@ -1,0 +1,188 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/explore/terms.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// An INT this small is in no danger of overflow.
+constexpr double small_integer_max = 1000;
+
+bool holds_integers(const ColumnPool& pool) {
+  return pool.field.type == Type::int32 || pool.field.type == Type::int64;
+}
+
+Value as_stored(const ColumnPool& pool, const Value& value) {
+  return value.is_null() ? pool.field.default_null_value() : value;
+}
+
+}  // namespace
+
+bool go_together(const ColumnPool& first, const ColumnPool& second) {
+  const bool has_double = first.field.type == Type::float64 || second.field.type == Type::float64;
+  return first.field.type == second.field.type ||
+         (holds_integers(first) && holds_integers(second)) ||
+         (has_double && first.is_tame() && second.is_tame());
+}
+
+ColumnPool blend(const ColumnPool& first, const ColumnPool& second) {
+  const Type type = std::max(first.field.type, second.field.type);
+  ColumnPool both{.field = {.type = type}, .is_rounded = first.is_rounded || second.is_rounded};
+  for (const ColumnPool* pool : {&first, &second}) {
+    for (const Value& given : pool->values) {
+      const Value value = as_stored(*pool, given);
+      if (value.type() == type) {
+        both.values.push_back(value);
+      } else {
+        both.values.push_back(type == Type::int64 ? Value::int64(value.as_integer())
+                                                  : Value::float64(value.to_double()));
+      }
+    }
+  }
+  return both;
+}
+
+ColumnPool pool_of_numbers(Type type) {
+  ColumnPool pool{.field = {.type = type}};
+  for (const int number : {0, 1, 2, 4}) {
+    pool.values.push_back(type == Type::float64 ? Value::float64(number) : Value::int64(number));
+  }
+  return pool;
+}
+
+Term TermMaker::integer(int depth) {
+  if (depth > 0 && dice_.percent(70)) {
+    // A bare quotient is avoided, since under SUM it keeps its fraction.
+    const std::string form =
+        dice_.one_of({"({0} + {1})", "({0} - {1})", "({0} * 3)", "({0} / 2 + 1)", "({0} / {1} + 1)",
+                      "({0} % 3)", "ABS({0})", "(0 - {0})"});
+    std::vector<Term> operands = {integer(depth - 1)};
+    if (form.find("{1}") != std::string::npos) {
+      operands.push_back(integer(depth - 1));
+    }
+    return alike(Term::Sort::number, form, std::move(operands));
+  }
+  const ColumnPool& pool = *dice_.pick(whole_);
+  const bool has_room =
+      pool.field.type == Type::int64 || std::ranges::all_of(pool.values, [&](const Value& value) {
+        return std::abs(as_stored(pool, value).to_double()) < small_integer_max;
+      });
+  return has_room ? column(pool) : alike(Term::Sort::other, "CAST({0} AS BIGINT)", {column(pool)});
+}
+
+TypedTerm TermMaker::typed_column() {
+  const ColumnPool& pool = *dice_.pick(columns_);
+  return {column(pool), pool};
+}
+
+TypedTerm TermMaker::partner_of(const ColumnPool& pool) {
+  std::vector<const ColumnPool*> partners = columns_;
+  std::erase_if(partners, [&](const ColumnPool* other) { return !go_together(pool, *other); });
+  if (partners.empty()) {
+    Term value = literal(pool);
+    // A literal with a fraction would be a DOUBLE.
+    return {pool.field.type == Type::float32
+                ? alike(Term::Sort::other, "CAST({0} AS FLOAT)", {std::move(value)})
+                : std::move(value),
+            pool};
+  }
+  const ColumnPool& partner = *dice_.pick(partners);
+  return {column(partner), partner};
+}
+
+TypedTerm TermMaker::choice() {
+  TypedTerm first = typed_column();
+  TypedTerm second = partner_of(first.pool);
+  std::vector<Term> operands = {std::move(first.term), std::move(second.term)};
+  const std::string form =
+      dice_.one_of({"COALESCE({0}, {1})", "NULLIF({0}, {1})", "CASE WHEN {2} THEN {0} ELSE {1} END",
+                    "CASE WHEN {2} THEN {0} WHEN {0} <> {1} THEN {1} END"});
+  if (form.starts_with("CASE")) {
+    operands.push_back(condition(1));
+  }
+  return {alike(Term::Sort::other, form, std::move(operands)),
+          form.starts_with("NULLIF") ? first.pool : blend(first.pool, second.pool)};
+}
+
+TypedTerm TermMaker::typed_key() {
+  const int kind = dice_.between(0, 99);
+  if (kind < 10 && !whole_.empty()) {
+    return {alike(Term::Sort::other, "CAST({0} AS BIGINT)", {integer(2)}),
+            pool_of_numbers(Type::int64)};
+  }
+  if (kind < 18 && !tame_.empty()) {
+    return {alike(Term::Sort::other, "(1.0 * {0})", {number(1)}), pool_of_numbers(Type::float64)};
+  }
+  if (kind < 30) {
+    return choice();
+  }
+  if (kind < 34) {
+    return {alike(Term::Sort::other, "({0})", {condition(1)}),
+            {{.type = Type::boolean}, {Value::boolean(true), Value::boolean(false)}}};
+  }
+  TypedTerm plain = typed_column();
+  if (kind < 44 && plain.pool.field.type == Type::string) {
+    plain.term = text_function(plain.pool);
+  }
+  return plain;
+}
+
+TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
+  TypedTerm argument = typed_column();
+  std::string function = dice_.one_of({"COUNT", "MIN", "MAX", "SUM", "SUM", "AVG"});
+  const bool adds_up = function == "SUM" || function == "AVG";
+  if (adds_up && !whole_.empty() && dice_.percent(50)) {
+    argument = {integer(1), pool_of_numbers(Type::int64)};
+  } else if (adds_up && !argument.pool.is_tame()) {
+    function = "COUNT";
+  }
+  ColumnPool pool = argument.pool;
+  if (function == "COUNT" || (function == "SUM" && holds_integers(pool))) {
+    pool = pool_of_numbers(Type::int64);
+  } else if (function == "AVG") {
+    pool = pool_of_numbers(Type::float64);
+    pool.is_rounded = true;
+  }
+  const bool counts_rows = function == "COUNT" && dice_.percent(40);
+  const bool is_distinct = !over && !counts_rows && dice_.percent(15);
+  Term filter;
+  if (dice_.percent(15)) {
+    filter = alike(Term::Sort::optional, " FILTER (WHERE {0})", {condition(1)});
+  }
+  return {alike(Term::Sort::aggregate,
+                function + (is_distinct ? "(DISTINCT {0}){1}{2}" : "({0}){1}{2}"),
+                {counts_rows ? alike(Term::Sort::other, "*") : std::move(argument.term),
+                 std::move(filter), over.value_or(Term())}),
+          std::move(pool)};
+}
+
+Term TermMaker::link(const Pools& others) {
+  const ColumnPool& other = dice_.pick(others);
+  // Columns of one name have values in common.
+  const auto namesake = std::ranges::find_if(columns_, [&](const ColumnPool* own) {
+    return own->field.name == other.field.name && go_together(*own, other);
+  });
+  Term own =
+      namesake != columns_.end() && dice_.percent(70) ? column(**namesake) : partner_of(other).term;
+  if (other.is_tame() && !whole_.empty() && other.field.type != Type::float32 &&
+      dice_.percent(10)) {
+    own = integer(1);
+  }
+  std::vector<Term> sides = {std::move(own), column(other)};
+  if (dice_.percent(50)) {
+    std::swap(sides[0], sides[1]);
+  }
+  const int kind = dice_.between(0, 99);
+  if (kind < 8) {
+    return alike(Term::Sort::condition,
+                 dice_.one_of({"({0} IS NOT DISTINCT FROM {1})", "({0} IS DISTINCT FROM {1})"}),
+                 std::move(sides));
+  }
+  return alike(Term::Sort::condition, "{0} " + (kind < 75 ? "=" : relation()) + " {1}",
+               std::move(sides));
+}
+
+}  // namespace cuvee::sim
