@@ -106,7 +106,10 @@ def test_pinots_servers_confirm_a_cancel_and_go_on_to_answer(
 ) -> None:
     eventually(lambda: respond(pinot.url, COUNT).rows, [(2 * ROW_COUNT,)])
     with scan(servers, pinot.url, f"SET clientQueryId='vain'; {SLOW}") as response:
-        reply = http.delete(f"{pinot.url}/query/vain{VERBOSE}&client=true")
+        # Its broker heeds no Database header here.
+        elsewhere = {"Database": "elsewhere"}
+        assert len(http.get(f"{pinot.url}/queries", headers=elsewhere).json()) == 1
+        reply = http.delete(f"{pinot.url}/query/vain{VERBOSE}&client=true", headers=elsewhere)
         assert reply.text.count("=200") == 2
         assert (response.result().rows, response.result().codes) == ([(0,)], set())
 
