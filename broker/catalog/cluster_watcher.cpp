@@ -8,12 +8,13 @@
 
 namespace cuvee {
 
-ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster)
+ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster, Prepare prepare)
     : runtime_(session.runtime()),
       session_(session),
       mirror_(session),
       builder_(std::make_unique<SnapshotBuilder>(runtime_, mirror_, cluster,
                                                  session.settings().timeout)),
+      prepare_(std::move(prepare)),
       snapshot_(std::make_shared<ClusterSnapshot>(builder_->draft())),
       scope_(runtime_) {
   scope_.spawn(follow());
@@ -22,32 +23,33 @@ ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster)
 ClusterWatcher::~ClusterWatcher() = default;
 
 Instant ClusterWatcher::available_until() const {
-  const std::optional<Instant> current_at = caught_up_ ? mirror_.current_at() : current_at_;
+  const std::optional<Instant> current_at =
+      caught_up_ ? std::min(mirror_.current_at(), overtaken_at_) : current_at_;
   return current_at ? *current_at + session_.settings().timeout : Instant{};
 }
 
 Task<> ClusterWatcher::follow() {
   const Duration timeout = session_.settings().timeout;
   bool was_available = false;
-  Instant deadline = never;
-  while (co_await mirror_.changed().wait(deadline) != Wake::cancelled) {
-    refresh();
+  while (const Result<bool> was_busy = co_await refresh()) {
     if (std::exchange(was_available, is_available()) != is_available()) {
       runtime_.mark(was_available ? "catalog.available" : "catalog.unavailable", snapshot_->name);
       changed_.notify();
     }
     // A late reply can make the cluster available again with no news from the mirror.
-    deadline = was_available ? available_until() : caught_up_ ? runtime_.now() + 1s : never;
+    Instant deadline = was_available ? available_until() : caught_up_ ? runtime_.now() + 1s : never;
     if (whole_since_ && builder_->held_since() != never) {
       deadline = std::min(deadline, builder_->held_since() + timeout);
+    }
+    if (!*was_busy && co_await mirror_.changed().wait(deadline) == Wake::cancelled) {
+      co_return;
     }
   }
 }
 
-void ClusterWatcher::refresh() {
+bool ClusterWatcher::can_read() {
   if (!mirror_.is_whole()) {
-    fall_behind();
-    return;
+    return false;
   }
   if (std::string obstacle = builder_->find_obstacle(); obstacle != obstacle_) {
     obstacle_ = std::move(obstacle);
@@ -56,22 +58,40 @@ void ClusterWatcher::refresh() {
                    fmt::format("Cluster '{}' cannot be read: {}", snapshot_->name, obstacle_));
     }
   }
-  if (!obstacle_.empty()) {
+  return obstacle_.empty();
+}
+
+Task<Result<bool>> ClusterWatcher::refresh() {
+  if (!can_read()) {
     fall_behind();
-    return;
+    co_return false;
   }
   whole_since_ = whole_since_.value_or(runtime_.now());
-  bool has_news = builder_->update(is_available());
-  // A table that was being read again just then is not in the draft yet, or is in it as of old.
-  if (!caught_up_ && builder_->held_since() > *whole_since_) {
-    caught_up_ = has_news = true;
-    current_at_ = session_.last_reply();
+  overtaken_at_ = mirror_.current_at();
+  std::optional<CatalogChanges> changes = builder_->take_changes(is_available());
+  const bool is_busy = changes.has_value();
+  bool has_news = false;
+  if (is_busy) {
+    CUVEE_CO_ASSIGN(has_news, co_await builder_->apply(*std::move(changes)));
   }
-  if (has_news && has_been_read()) {
-    snapshot_ = std::make_shared<ClusterSnapshot>(builder_->draft());
+  // A table that was being read again just then is not in the draft yet, or is in it as of old.
+  const bool catches_up = !caught_up_ && builder_->held_since() > *whole_since_;
+  const bool publishes = catches_up || (has_news && has_been_read());
+  if (publishes) {
+    auto next = std::make_shared<const ClusterSnapshot>(builder_->draft());
+    if (prepare_) {
+      co_await prepare_(next);
+    }
+    snapshot_ = std::move(next);
+    if (catches_up) {
+      caught_up_ = true;
+      current_at_ = overtaken_at_;
+    }
     runtime_.mark("catalog.snapshot", snapshot_->name);
     changed_.notify();
   }
+  overtaken_at_ = never;
+  co_return is_busy || publishes;
 }
 
 void ClusterWatcher::fall_behind() {

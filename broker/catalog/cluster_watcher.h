@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,7 +16,10 @@ class SnapshotBuilder;
 /// snapshots. It writes nothing. The session must outlive it.
 class ClusterWatcher {
  public:
-  ClusterWatcher(ZkSession& session, const std::string& cluster);
+  /// Is awaited before each snapshot is published.
+  using Prepare = std::function<Task<>(ClusterSnapshotPtr)>;
+
+  ClusterWatcher(ZkSession& session, const std::string& cluster, Prepare prepare = {});
   ClusterWatcher(const ClusterWatcher&) = delete;
   ClusterWatcher& operator=(const ClusterWatcher&) = delete;
   ~ClusterWatcher();
@@ -32,7 +36,9 @@ class ClusterWatcher {
 
  private:
   Task<> follow();
-  void refresh();
+  /// Says whether it had changes to work on, and so may have missed news of more.
+  Task<Result<bool>> refresh();
+  [[nodiscard]] bool can_read();
   void fall_behind();
   [[nodiscard]] Instant available_until() const;
 
@@ -40,7 +46,10 @@ class ClusterWatcher {
   ZkSession& session_;
   ZkMirror mirror_;
   std::unique_ptr<SnapshotBuilder> builder_;
+  Prepare prepare_;
   ClusterSnapshotPtr snapshot_;
+  /// While the next snapshot is being made: when this one was last known to be current.
+  Instant overtaken_at_ = never;
   /// While true, the snapshot follows the session's watches. Else it was current at `current_at_`.
   bool caught_up_ = false;
   std::optional<Instant> current_at_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,7 @@ namespace cuvee {
 
 /// How long a segment that has never been online may be left out unflagged.
 inline constexpr Duration new_segment_grace = 5min;
+inline constexpr std::size_t large_table_segments_min = 1000;
 
 /// One physical table of one cluster: all its records as they were at one moment. A table exists
 /// while it has an ideal state. It gets a new address whenever anything in it changes, so what is
@@ -60,6 +62,7 @@ struct LogicalTableSnapshot {
 struct ClusterSnapshot {
   std::string name;
   SharedMap<TableSnapshot> tables;  ///< By name with type.
+  std::set<std::string> large_tables;
   SharedMap<LogicalTableSnapshot> logical_tables;
   /// By id. One whose record is broken is left out, so that its segments have no replica there.
   SharedMap<InstanceConfig> instances;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "broker/protocol/policy.h"
+#include "broker/routing/route_cache.h"
 #include "broker/routing/table_lookup.h"
-#include "broker/routing/table_routes.h"
 #include "broker/routing/time_boundary.h"
 
 namespace cuvee {

@@ -194,13 +194,6 @@ class RouteBuilder {
   TableRoutes routes_;
 };
 
-bool routes_hold(const TableRoutes& routes, const ClusterSnapshot& cluster) {
-  return cluster.tables.find(routes.table->name) == routes.table &&
-         std::ranges::all_of(routes.instances, [&](const auto& instance) {
-           return cluster.instances.find(instance.first) == instance.second;
-         });
-}
-
 }  // namespace
 
 std::string_view to_string(RoutingPolicy policy) {
@@ -220,23 +213,6 @@ std::size_t count_segments(const TableRoutes& routes) {
 
 TableRoutes make_routes(const ClusterSnapshot& cluster, TableSnapshotPtr table) {
   return RouteBuilder(cluster, std::move(table)).build();
-}
-
-TableRoutesPtr RouteCache::routes(const ClusterSnapshotPtr& cluster,
-                                  const TableSnapshotPtr& table) {
-  // Tables come and go. Clearing at each doubling costs little for each newcomer.
-  if (entries_.size() > 2 * size_after_clearing_) {
-    std::erase_if(entries_, [&](const auto& entry) { return !cluster->tables.find(entry.first); });
-    size_after_clearing_ = entries_.size();
-  }
-  Entry& entry = entries_[table->name];
-  if (entry.checked_against.lock() != cluster) {
-    if (!entry.routes || !routes_hold(*entry.routes, *cluster)) {
-      entry.routes = std::make_shared<const TableRoutes>(make_routes(*cluster, table));
-    }
-    entry.checked_against = cluster;
-  }
-  return entry.routes;
 }
 
 }  // namespace cuvee

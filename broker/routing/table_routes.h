@@ -58,21 +58,4 @@ using TableRoutesPtr = std::shared_ptr<const TableRoutes>;
 
 [[nodiscard]] TableRoutes make_routes(const ClusterSnapshot& cluster, TableSnapshotPtr table);
 
-/// One cluster's routes, each kept until its table or one of its servers changes.
-class RouteCache {
- public:
-  /// `table` must be one of the cluster's.
-  [[nodiscard]] TableRoutesPtr routes(const ClusterSnapshotPtr& cluster,
-                                      const TableSnapshotPtr& table);
-
- private:
-  struct Entry {
-    TableRoutesPtr routes;
-    std::weak_ptr<const ClusterSnapshot> checked_against;
-  };
-
-  NameMap<Entry> entries_;
-  std::size_t size_after_clearing_ = 0;
-};
-
 }  // namespace cuvee

@@ -1,6 +1,7 @@
 #include "broker/runtime/zookeeper_mirror.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "broker/runtime/probe.h"
 
@@ -253,19 +254,17 @@ void ZkMirror::store(const std::string& path, Entry& entry, std::optional<ZkNode
 
 void ZkMirror::adopt_children(const std::string& path, const Entry& parent,
                               std::vector<std::string> names) {
-  std::ranges::sort(names);
-  const std::vector<std::string> known = listed_children(path);
-  for (const std::string& name : known) {
-    if (!std::ranges::binary_search(names, name)) {
+  // A table may have 200,000 segments, of which one is new: only what is new is sorted.
+  std::unordered_set<std::string_view> unknown(names.begin(), names.end());
+  for (const std::string& name : listed_children(path)) {
+    if (unknown.erase(name) == 0) {
       erase(znode_child(path, name));
     }
   }
-  for (const std::string& name : names) {
-    if (!std::ranges::binary_search(known, name)) {
-      Entry& child = add(znode_child(path, name), parent.depth - 1);
-      set_unread(child, parent.unread);
-      set_stale_since(child, parent.stale_since);
-    }
+  for (const std::string_view name : std::set(unknown.begin(), unknown.end())) {
+    Entry& child = add(znode_child(path, name), parent.depth - 1);
+    set_unread(child, parent.unread);
+    set_stale_since(child, parent.stale_since);
   }
 }
 

@@ -16,7 +16,9 @@ FollowedCluster::FollowedCluster(Runtime& runtime, ClusterAddress address, Durat
     : address_(std::move(address)),
       session_(runtime, {.address = *parse_zookeeper_address(address_.zookeeper),
                          .timeout = session_timeout}),
-      watcher_(session_, address_.name) {}
+      watcher_(session_, address_.name, [this, &runtime](ClusterSnapshotPtr next) {
+        return cache_->prepare(runtime, std::move(next));
+      }) {}
 
 ClusterView FollowedCluster::view() const {
   return {address_.name, watcher_.snapshot(), watcher_.is_available(), cache_};

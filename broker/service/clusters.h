@@ -25,8 +25,8 @@ class FollowedCluster {
  private:
   ClusterAddress address_;
   ZkSession session_;
-  ClusterWatcher watcher_;
   std::shared_ptr<RouteCache> cache_ = std::make_shared<RouteCache>();
+  ClusterWatcher watcher_;
 };
 
 /// The local cluster and its remotes, with what the log says of them.

@@ -3,6 +3,7 @@
 #include "broker/routing/assign.h"
 #include "broker/routing/query_route.h"
 #include "broker/runtime/random.h"
+#include "sim/kernel/simulation.h"
 
 namespace cuvee {
 namespace {
@@ -269,6 +270,27 @@ TEST_F(Routing, RoutesAreKeptUntilTheTableOrOneOfItsServersChanges) {
   EXPECT_EQ(cached(), first);
   set_server("a", false);
   EXPECT_THAT(cached()->units, IsEmpty());
+}
+
+TEST_F(Routing, PreparedRoutesServeBothTheNextSnapshotAndTheOneBefore) {
+  sim::Simulation simulation{1};
+  RouteCache cache;
+  const auto cached = [&](const ClusterSnapshotPtr& cluster) {
+    return cache.routes(cluster, cluster->tables.find("t_OFFLINE"));
+  };
+  add_table("t_OFFLINE", {{"s0", {"a"}}});
+  cluster_.large_tables = {"t_OFFLINE"};
+  const ClusterSnapshotPtr before = snapshot();
+  const TableRoutesPtr first = cached(before);
+  add_table("t_OFFLINE", {{"s0", {"a"}}, {"s1", {"b"}}});
+  const ClusterSnapshotPtr next = snapshot();
+
+  simulation.run(cache.prepare(simulation.client(), next));
+
+  const TableRoutesPtr second = cached(next);
+  EXPECT_EQ(second->segment_count, 2);
+  EXPECT_EQ(cached(before), first);
+  EXPECT_EQ(cached(next), second);
 }
 
 }  // namespace

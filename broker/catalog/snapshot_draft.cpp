@@ -1,0 +1,187 @@
+#include "broker/catalog/snapshot_draft.h"
+
+#include <fmt/core.h>
+
+#include "broker/runtime/probe.h"
+
+namespace cuvee {
+namespace {
+
+template <class Model>
+void load_into(NameMap<Loaded<Model>>& all, const std::string& path, const ZkNode* node) {
+  const std::string name(znode_name(path));
+  if (node == nullptr) {
+    all.erase(name);
+  } else {
+    all[name].load(path, node);
+  }
+}
+
+}  // namespace
+
+SnapshotDraft::Outcome SnapshotDraft::apply(const CatalogChanges& changes) {
+  for (const auto& [path, node] : changes.znodes) {
+    absorb(path, node ? &*node : nullptr);
+  }
+  for (const CatalogChanges::Publication& publication : changes.publications) {
+    publish_table(publication, changes.now);
+  }
+  return std::exchange(outcome_, {});
+}
+
+std::size_t SnapshotDraft::effort_of(const CatalogChanges& changes) const {
+  constexpr std::size_t bytes_for_a_row = 32;
+  std::size_t effort = 0;
+  for (const auto& [path, node] : changes.znodes) {
+    effort += node ? node->data.size() / bytes_for_a_row : 0;
+  }
+  for (const CatalogChanges::Publication& publication : changes.publications) {
+    const auto records = tables_.find(publication.table);
+    effort += records != tables_.end() ? records->second.segments.size() : 0;
+  }
+  return effort;
+}
+
+std::vector<std::string> SnapshotDraft::tables_of(const std::string& path) const {
+  const std::string_view parent = znode_parent(path);
+  std::vector<std::string> tables;
+  if (parent == paths_.schema()) {
+    for (const TableType type : {TableType::offline, TableType::realtime}) {
+      if (std::string table = with_table_type(znode_name(path), type); tables_.contains(table)) {
+        tables.push_back(std::move(table));
+      }
+    }
+    return tables;
+  }
+  const std::string_view name =
+      znode_name(znode_parent(parent) == paths_.segment() ? parent : path);
+  if (table_type_of(name)) {
+    tables.emplace_back(name);
+  }
+  return tables;
+}
+
+/// For a record that belongs to no table: if it is bad, it is logged and taken as missing.
+template <class Model>
+Loaded<Model> SnapshotDraft::load_alone(const std::string& path, const ZkNode* node) {
+  Loaded<Model> loaded;
+  loaded.load(path, node);
+  warn(loaded.problem);
+  outcome_.has_changed = true;
+  return loaded;
+}
+
+void SnapshotDraft::absorb(const std::string& path, const ZkNode* node) {
+  const std::string_view parent = znode_parent(path);
+  const std::string name(znode_name(path));
+  // One that has no place to be left out of keeps its last good value.
+  const auto replace = [&]<class Model>(std::shared_ptr<const Model>& value) {
+    const Loaded<Model> loaded = load_alone<Model>(path, node);
+    if (loaded.problem.empty()) {
+      value = loaded.value ? loaded.value : std::make_shared<const Model>();
+    }
+    return loaded.problem;
+  };
+  if (znode_parent(parent) == paths_.segment()) {
+    if (const std::string table(znode_name(parent)); table_type_of(table)) {
+      load_into(tables_[table].segments, path, node);
+    }
+  } else if (parent == paths_.instance_config()) {
+    snapshot_.instances.set(name, load_alone<InstanceConfig>(path, node).value);
+  } else if (parent == paths_.live_instance()) {
+    snapshot_.live_instances.set(name, load_alone<LiveInstance>(path, node).value);
+  } else if (parent == paths_.database_config()) {
+    snapshot_.databases.set(name, load_alone<DatabaseConfig>(path, node).value);
+  } else if (parent == paths_.schema()) {
+    load_into(schemas_, path, node);
+    if (logical_tables_.contains(name)) {
+      publish_logical_table(name);
+    }
+  } else if (parent == paths_.logical_table()) {
+    load_into(logical_tables_, path, node);
+    publish_logical_table(name);
+  } else if (path == paths_.cluster_config()) {
+    snapshot_.config_problem = replace(snapshot_.config);
+  } else if (path == paths_.external_view(broker_resource)) {
+    replace(snapshot_.brokers);
+  } else if (table_type_of(name)) {
+    absorb_table_record(path, node);
+  } else if (path == ApplicationQuotas::path(paths_)) {
+    replace(snapshot_.applications);
+  }
+}
+
+void SnapshotDraft::absorb_table_record(const std::string& path, const ZkNode* node) {
+  const std::string_view parent = znode_parent(path);
+  TableRecords& records = tables_[std::string(znode_name(path))];
+  if (parent == paths_.ideal_state()) {
+    records.ideal_state.load(path, node);
+  } else if (parent == paths_.external_view()) {
+    records.external_view.load(path, node);
+  } else if (parent == paths_.table_config()) {
+    records.config.load(path, node);
+  } else if (parent == paths_.lineage()) {
+    records.lineage.load(path, node);
+  } else {
+    records.segments_problem = refusal_of(path, node);
+  }
+}
+
+void SnapshotDraft::publish_logical_table(const std::string& name) {
+  outcome_.has_changed = true;
+  const auto found = logical_tables_.find(name);
+  if (found == logical_tables_.end()) {
+    snapshot_.logical_tables.set(name, nullptr);
+    return;
+  }
+  const Loaded<LogicalTableConfig>& config = found->second;
+  const Loaded<Schema> schema = schema_of(name);
+  LogicalTableSnapshot table{
+      .name = name,
+      .problem = config.problem.empty() ? schema.problem : config.problem,
+      .config = config.value ? *config.value : LogicalTableConfig{.name = name},
+      .schema = schema.value};
+  warn(table.problem);
+  snapshot_.logical_tables.set(name, std::make_shared<LogicalTableSnapshot>(std::move(table)));
+}
+
+void SnapshotDraft::publish_table(const CatalogChanges::Publication& publication, Instant now) {
+  const auto& [name, saw_change, is_settled] = publication;
+  const TableRecords& records = tables_[name];
+  const TableSnapshotPtr before = snapshot_.tables.find(name);
+  outcome_.has_changed = outcome_.has_changed || before || records.ideal_state.exists();
+  snapshot_.large_tables.erase(name);
+  if (!records.ideal_state.exists()) {
+    snapshot_.tables.set(name, nullptr);
+    if (is_settled && records.is_empty()) {
+      tables_.erase(name);
+    }
+    return;
+  }
+  TableSnapshot table = records.assemble(name, schema_of(raw_table_name(name)));
+  table.new_segments = find_new_segments(table, before.get(), saw_change, now);
+  if (!is_settled) {
+    table.problem = "its records change faster than they can be read";
+  }
+  if (!table.problem.empty() && (!before || before->problem != table.problem)) {
+    warn(fmt::format("table {} cannot be queried: {}", name, table.problem));
+  }
+  if (table.ideal_state->partitions.size() >= large_table_segments_min) {
+    snapshot_.large_tables.insert(name);
+  }
+  snapshot_.tables.set(name, std::make_shared<TableSnapshot>(std::move(table)));
+}
+
+Loaded<Schema> SnapshotDraft::schema_of(std::string_view name) const {
+  const auto found = schemas_.find(name);
+  return found != schemas_.end() ? found->second : Loaded<Schema>();
+}
+
+void SnapshotDraft::warn(std::string problem) {
+  if (!problem.empty()) {
+    CUVEE_PROBE("catalog.bad_record");
+    outcome_.problems.push_back(std::move(problem));
+  }
+}
+
+}  // namespace cuvee

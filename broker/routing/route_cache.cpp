@@ -1,0 +1,60 @@
+#include "broker/routing/route_cache.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cuvee {
+namespace {
+
+bool routes_hold(const TableRoutesPtr& routes, const ClusterSnapshot& cluster) {
+  return routes && cluster.tables.find(routes->table->name) == routes->table &&
+         std::ranges::all_of(routes->instances, [&](const auto& instance) {
+           return cluster.instances.find(instance.first) == instance.second;
+         });
+}
+
+}  // namespace
+
+TableRoutesPtr RouteCache::routes(const ClusterSnapshotPtr& cluster,
+                                  const TableSnapshotPtr& table) {
+  // Tables come and go. Clearing at each doubling costs little for each newcomer.
+  if (entries_.size() > 2 * size_after_clearing_) {
+    std::erase_if(entries_, [&](const auto& entry) { return !cluster->tables.find(entry.first); });
+    size_after_clearing_ = entries_.size();
+  }
+  Entry& entry = entries_[table->name];
+  if (entry.checked_against.lock() != cluster) {
+    if (routes_hold(entry.previous, *cluster)) {
+      return entry.previous;
+    }
+    if (!routes_hold(entry.routes, *cluster)) {
+      entry.routes = std::make_shared<const TableRoutes>(make_routes(*cluster, table));
+    }
+    entry.checked_against = cluster;
+  }
+  return entry.routes;
+}
+
+Task<> RouteCache::prepare(Runtime& runtime, ClusterSnapshotPtr cluster) {
+  for (const std::string& name : cluster->large_tables) {
+    const TableSnapshotPtr table = cluster->tables.find(name);
+    if (!table->problem.empty() || routes_hold(entries_[name].routes, *cluster)) {
+      continue;
+    }
+    // Freeing a large table takes long too.
+    auto work = [cluster, table,
+                 old = std::move(entries_[name].previous)](const StopFlag&) mutable {
+      old.reset();
+      return std::make_shared<const TableRoutes>(make_routes(*cluster, table));
+    };
+    const auto made =
+        co_await runtime.offload(table->ideal_state->partitions.size(), never, std::move(work));
+    if (!made) {
+      co_return;
+    }
+    Entry& entry = entries_[name];
+    entry = {.routes = *made, .previous = std::move(entry.routes)};
+  }
+}
+
+}  // namespace cuvee

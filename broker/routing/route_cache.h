@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "broker/routing/table_routes.h"
+#include "broker/runtime/runtime.h"
+
+namespace cuvee {
+
+/// One cluster's routes, each kept until its table or one of its servers changes.
+class RouteCache {
+ public:
+  /// `table` must be one of the cluster's.
+  [[nodiscard]] TableRoutesPtr routes(const ClusterSnapshotPtr& cluster,
+                                      const TableSnapshotPtr& table);
+  /// Makes the routes of the large tables off the loop, before any query has that snapshot.
+  Task<> prepare(Runtime& runtime, ClusterSnapshotPtr cluster);
+
+ private:
+  struct Entry {
+    TableRoutesPtr routes;
+    std::weak_ptr<const ClusterSnapshot> checked_against;
+    /// What prepare() replaced, for the queries that still have the snapshot before.
+    TableRoutesPtr previous;
+  };
+
+  NameMap<Entry> entries_;
+  std::size_t size_after_clearing_ = 0;
+};
+
+}  // namespace cuvee
