@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include "broker/engine/query_run.h"
@@ -71,8 +72,31 @@ Task<Engine::Outcome> Engine::run_cancellably(std::int64_t id, QueryRequest requ
 
 Task<> Engine::work_on(RunningQuery& query, Task<Outcome> answer, Outcome& outcome) {
   running_.emplace(query.id, &query);
-  const absl::Cleanup leave = [this, &query] { running_.erase(query.id); };
+  const absl::Cleanup leave = [this, &query] {
+    running_.erase(query.id);
+    client_ids_.erase({query.client_id.value_or(""), query.id});
+  };
   outcome = co_await answer;
+}
+
+void Engine::note_client_id(const RunningQuery& query) {
+  if (query.client_id) {
+    client_ids_.emplace(*query.client_id, query.id);
+  }
+}
+
+std::vector<RunningQuery*> Engine::find_running(const std::string& id, bool is_client_id) const {
+  std::vector<RunningQuery*> found;
+  if (is_client_id) {
+    for (auto entry = client_ids_.lower_bound({id, INT64_MIN});
+         entry != client_ids_.end() && entry->first == id; ++entry) {
+      found.push_back(running_.at(entry->second));
+    }
+  } else if (std::int64_t number = 0; absl::SimpleAtoi(id, &number) &&
+                                      std::to_string(number) == id && running_.contains(number)) {
+    found.push_back(running_.at(number));
+  }
+  return found;
 }
 
 void Engine::cancel(RunningQuery& query) {

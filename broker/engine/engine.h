@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,11 @@ class Engine {
 
   /// Those that a cancel can still reach.
   [[nodiscard]] const RunningQueries& running() const { return running_; }
+  /// Those of them that have this request id or client id, oldest first.
+  [[nodiscard]] std::vector<RunningQuery*> find_running(const std::string& id,
+                                                        bool is_client_id) const;
+  /// Once a running query's client id is known.
+  void note_client_id(const RunningQuery& query);
   /// It ends with 503 and no rows, on a later turn of the loop, without waiting for its servers.
   void cancel(RunningQuery& query);
   /// One that holds only the ids of the query and of this broker.
@@ -80,6 +86,7 @@ class Engine {
   std::int64_t last_query_id_;
   std::size_t running_queries_ = 0;
   RunningQueries running_;
+  std::set<std::pair<std::string, std::int64_t>> client_ids_;
   Quotas quotas_;
   Signal ended_;
   ServerPool servers_;

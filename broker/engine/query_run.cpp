@@ -254,6 +254,7 @@ QueryStatus QueryRun::read_statement() {
   statement_.options.insert(request_.options.begin(), request_.options.end());
   running_.describe(request_.database, statement_.options);
   response_.client_request_id = running_.client_id;
+  engine_.note_client_id(running_);
   is_multi_stage_ = is_set("useMultistageEngine");
   if (is_multi_stage_ && !engine_.settings().multi_stage) {
     return named_error(ErrorCode::internal, "V2 Multi-Stage query engine not enabled.");

@@ -41,11 +41,16 @@ void Participant::start() {
 }
 
 void Participant::set_states(const std::string& resource, NameMap<ReplicaState> partitions) {
+  const auto old = wanted_.find(resource);
+  if (old == wanted_.end() ? partitions.empty() : old->second == partitions) {
+    return;
+  }
   if (partitions.empty()) {
-    wanted_.erase(resource);
+    wanted_.erase(old);
   } else {
     wanted_[resource] = std::move(partitions);
   }
+  unwritten_.insert(resource);
   mirror_.changed().notify();
 }
 
@@ -57,7 +62,7 @@ void Participant::begin_shutdown() {
 
 bool Participant::is_published() const {
   return !writing_ && live_ != 0 && live_ == session_.id() && config_written_ &&
-         written_ == wanted_ && !has_tables_to_join_;
+         unwritten_.empty() && !has_tables_to_join_;
 }
 
 Task<bool> Participant::wait_until_published(Instant deadline) {
@@ -135,10 +140,9 @@ Task<ZkCode> Participant::prepare_session() {
                          ZkCode::node_exists));
     }
   }
-  // No resource is wanted empty, so each of these is rewritten or removed.
-  written_.clear();
-  for (const std::string& resource : listed[1].children) {
-    written_[resource];
+  unwritten_ = stored_ = {listed[1].children.begin(), listed[1].children.end()};
+  for (const auto& [resource, partitions] : wanted_) {
+    unwritten_.insert(resource);
   }
   prepared_ = session;
   config_written_ = false;
@@ -173,22 +177,17 @@ Task<ZkCode> Participant::write_config() {
 Task<ZkCode> Participant::write_states() {
   const std::string session = session_name(prepared_);
   std::vector<ZkRequest> writes;
-  for (const auto& [resource, partitions] : wanted_) {
-    const auto old = written_.find(resource);
-    if (old == written_.end() || old->second != partitions) {
+  for (const std::string& resource : std::exchange(unwritten_, {})) {
+    const std::string path = paths_.current_state(config_.id, session, resource);
+    if (const auto wanted = wanted_.find(resource); wanted != wanted_.end()) {
       writes.push_back(
-          {.op = old == written_.end() ? ZkOp::create : ZkOp::set,
-           .path = paths_.current_state(config_.id, session, resource),
-           .data = encode_record(CurrentState{resource, session, partitions}.to_record())});
+          {.op = stored_.insert(resource).second ? ZkOp::create : ZkOp::set,
+           .path = path,
+           .data = encode_record(CurrentState{resource, session, wanted->second}.to_record())});
+    } else if (stored_.erase(resource) > 0) {
+      writes.push_back({.op = ZkOp::remove, .path = path});
     }
   }
-  for (const auto& [resource, partitions] : written_) {
-    if (!wanted_.contains(resource)) {
-      writes.push_back(
-          {.op = ZkOp::remove, .path = paths_.current_state(config_.id, session, resource)});
-    }
-  }
-  written_ = wanted_;
   if (!writes.empty()) {
     const std::vector<ZkReply> replies = co_await session_.call_all(std::move(writes));
     for (const ZkReply& reply : replies) {
@@ -294,6 +293,7 @@ Task<> Participant::follow_broker_resource() {
       }
       before = *ideal;
       set_states(std::string(broker_resource), std::move(tables));
+      mirror_.changed().notify();
     }
     for (const std::string& message : mirror_.children(messages_path)) {
       // One that is left by a lost connection goes with the next change.

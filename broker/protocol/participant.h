@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 
 #include "broker/protocol/cluster_paths.h"
@@ -37,8 +38,6 @@ class Participant {
   Task<bool> wait_until_published(Instant deadline);
 
  private:
-  using States = NameMap<NameMap<ReplicaState>>;
-
   Task<> keep_registered();
   Task<ZkCode> publish();
   Task<ZkCode> prepare_session();
@@ -53,10 +52,11 @@ class Participant {
   ClusterPaths paths_;
   InstanceConfig config_;
   ZkMirror mirror_;  ///< Its signal also stands for any change to this object.
-  States wanted_;
-  States written_;             ///< In the session `prepared_`.
-  std::int64_t prepared_ = 0;  ///< The session that has a folder for current states.
-  std::int64_t live_ = 0;      ///< The session that the live instance names.
+  NameMap<NameMap<ReplicaState>> wanted_;
+  std::set<std::string> unwritten_;  ///< Resources whose states have changed.
+  std::set<std::string> stored_;     ///< Those that have a znode in the session `prepared_`.
+  std::int64_t prepared_ = 0;        ///< The session that has a folder for current states.
+  std::int64_t live_ = 0;            ///< The session that the live instance names.
   bool config_written_ = false;
   bool claim_in_doubt_ = false;
   bool writing_ = false;

@@ -123,10 +123,8 @@ bool Canceller::sees(const RunningQuery& query) const {
 
 std::vector<std::shared_ptr<CancelReceipts>> Canceller::cancel_own(const CancelCall& call) {
   std::vector<std::shared_ptr<CancelReceipts>> cancelled;
-  for (const auto& [id, query] : engine_.running()) {
-    const bool is_named =
-        call.is_client_id ? query->client_id == call.id : std::to_string(id) == call.id;
-    if (is_named && sees(*query) && (cancelled.empty() || !call.stops_at_one)) {
+  for (RunningQuery* query : engine_.find_running(call.id, call.is_client_id)) {
+    if (sees(*query) && (cancelled.empty() || !call.stops_at_one)) {
       engine_.cancel(*query);
       cancelled.push_back(query->receipts);
     }

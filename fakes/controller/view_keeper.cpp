@@ -142,9 +142,13 @@ Task<bool> ViewKeeper::load() {
   }
   stored_.clear();
   for (const std::string& resource : *resources) {
-    const auto view = std::ranges::find(*views, resource, &ResourceState::resource);
-    stored_[resource] = view != views->end() ? std::move(*view) : ResourceState{};
+    stored_[resource];
     stale_.insert(resource);
+  }
+  for (ResourceState& view : *views) {
+    if (const auto stored = stored_.find(view.resource); stored != stored_.end()) {
+      stored->second = std::move(view);
+    }
   }
   for (const auto& [resource, ideal] : ideals_) {
     stale_.insert(resource);

@@ -71,6 +71,13 @@ class SegmentSweep {
  private:
   using Key = MetadataKey;
 
+  /// What SQLite leaves of the filter, and the columns to read.
+  struct Rest {
+    std::vector<const Expression*> terms;
+    Layout layout;
+    std::optional<Evaluator> filter;
+  };
+
   QueryStatus prepare() {
     expand_star();
     projected_ = shape_.projected_columns();
@@ -142,8 +149,8 @@ class SegmentSweep {
     return column;
   }
 
-  [[nodiscard]] QueryStatus check_indexes(const NamedSegment& segment) const {
-    if (!segment.config) {
+  QueryStatus check_indexes(const NamedSegment& segment) {
+    if (!segment.config || std::exchange(checked_config_, segment.config) == segment.config) {
       return {};
     }
     for (const Expression& aggregate : shape_.aggregates) {
@@ -179,21 +186,35 @@ class SegmentSweep {
     return collector_->end_segment();
   }
 
+  /// Most segments leave the same terms, and a long IN list is dear to compile.
+  QueryStatus compile_rest(const std::vector<const Expression*>& terms) {
+    if (rest_ && rest_->terms == terms) {
+      return {};
+    }
+    Expression all = Expression::call("AND", {});
+    for (const Expression* term : terms) {
+      all.operands.push_back(*term);
+    }
+    std::vector<std::string> names = projected_;
+    collect_columns(all, names);
+    CUVEE_ASSIGN(Layout layout, layout_of(names));
+    std::optional<Evaluator> filter;
+    if (!terms.empty()) {
+      CUVEE_ASSIGN(filter,
+                   compile_filter(terms.size() == 1 ? all.operands[0] : all, layout, semantics_));
+    }
+    rest_ = {terms, std::move(layout), std::move(filter)};
+    return {};
+  }
+
   /// Gives the rows that count as scanned.
   QueryResult<std::size_t> scan(const NamedSegment& segment, const std::vector<bool>& hidden) {
     const StoredSegment& stored = *segment.stored;
     const SplitFilter split = shape_.filter
                                   ? split_filter(*shape_.filter, stored, semantics_.null_handling)
                                   : SplitFilter();
-    std::vector<std::string> names = projected_;
-    if (split.rest) {
-      collect_columns(*split.rest, names);
-    }
-    CUVEE_ASSIGN(const Layout layout, layout_of(names));
-    std::optional<Evaluator> rest;
-    if (split.rest) {
-      CUVEE_ASSIGN(rest, compile_filter(*split.rest, layout, semantics_));
-    }
+    CUVEE_TRY(compile_rest(split.rest));
+    const auto& [terms, layout, rest] = *rest_;
 
     std::size_t scanned = 0;
     for (Column::Range piece; piece.end < stored.row_count() && !collector_->is_full();) {
@@ -280,6 +301,8 @@ class SegmentSweep {
   const Execution& execution_;
   QueryShape shape_;  ///< With `*` expanded.
   const StopFlag& stop_;
+  std::optional<Rest> rest_;
+  std::shared_ptr<const TableConfig> checked_config_;
   Semantics semantics_{.null_handling = execution_.options.null_handling};
   std::vector<std::string> projected_;
   std::vector<std::string> filtered_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "broker/protocol/http_client.h"
 #include "broker/protocol/segment.h"
@@ -17,6 +18,12 @@ constexpr Duration linger_time = 1min;
 constexpr std::size_t downloads_max = 8;
 /// A replica shows ERROR from then on, and still tries.
 constexpr int failures_before_error = 3;
+
+template <class Replicas>
+auto replicas_of_table(const Replicas& replicas, const std::string& table) {
+  return std::ranges::subrange(replicas.lower_bound({table, ""}),
+                               replicas.lower_bound({table + '\0', ""}));
+}
 
 }  // namespace
 
@@ -40,6 +47,7 @@ void Holdings::assign(const SegmentKey& key, std::optional<Assignment> assignmen
   const bool is_same_segment =
       was_wanted && assignment && assignment->incarnation == replica.assignment->incarnation;
   replica.assignment = std::move(assignment);
+  note_change(key);
 
   if (was_wanted && !replica.is_wanted()) {
     replica.due = runtime_.now() + linger_time;
@@ -92,26 +100,40 @@ Task<> Holdings::tend() {
 
 Instant Holdings::start_due_work() {
   Instant next = never;
-  for (auto& [key, replica] : replicas_) {
+  std::erase_if(untended_, [&](const SegmentKey& key) {
+    Replica& replica = replicas_.at(key);
     const bool is_current =
         replica.stored && replica.wanted_crc().value_or(replica.crc) == replica.crc;
     const bool has_work = replica.is_wanted() ? !is_current : replica.stored != nullptr;
-    if (!has_work || replica.loading != Loading::no) {
-      continue;
-    }
-    if (replica.due > runtime_.now()) {
-      next = std::min(next, replica.due);
-    } else if (replica.is_wanted()) {
-      start_load(key, replica);
-    } else {
+    if (has_work && replica.loading == Loading::no) {
+      if (replica.due > runtime_.now()) {
+        next = std::min(next, replica.due);
+        return false;
+      }
+      if (replica.is_wanted()) {
+        start_load(key, replica);
+        return replica.loading != Loading::no;
+      }
       unload(key, replica);
     }
-  }
-  std::erase_if(replicas_, [](const auto& entry) {
-    const Replica& replica = entry.second;
-    return !replica.assignment && !replica.stored && replica.loading == Loading::no;
+    if (!replica.assignment && !replica.stored && replica.loading == Loading::no) {
+      replicas_.erase(key);
+    }
+    return true;
   });
   return next;
+}
+
+void Holdings::note_change(const SegmentKey& key) {
+  untended_.insert(key);
+  changed_tables_.insert(key.table);
+}
+
+void Holdings::note_knobs() {
+  for (const auto& [key, replica] : replicas_) {
+    changed_tables_.insert(key.table);
+  }
+  on_change_();
 }
 
 void Holdings::start_load(const SegmentKey& key, Replica& replica) {
@@ -147,6 +169,7 @@ Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
   }
 
   Replica& replica = replicas_.at(key);
+  note_change(key);
   --(std::exchange(replica.loading, Loading::no) == Loading::from_disk ? disk_loads_ : downloads_);
   if (!replica.is_wanted() || replica.wanted_crc() != metadata.crc) {
     CUVEE_PROBE("server.load_overtaken");
@@ -235,31 +258,33 @@ ReplicaState Holdings::state_of(const SegmentKey& key, const Replica& replica) c
   return replica.stored ? replica.assignment->state : ReplicaState::offline;
 }
 
-NameMap<NameMap<ReplicaState>> Holdings::states() const {
-  NameMap<NameMap<ReplicaState>> states;
-  for (const auto& [key, replica] : replicas_) {
-    const ReplicaState state = state_of(key, replica);
-    // Helix lists a replica only once its first transition has ended.
-    if (replica.assignment && (state != ReplicaState::offline || !replica.is_wanted())) {
-      states[key.table][key.segment] = state;
+NameMap<NameMap<ReplicaState>> Holdings::take_changed_states() {
+  NameMap<NameMap<ReplicaState>> changed;
+  for (const std::string& table : std::exchange(changed_tables_, {})) {
+    NameMap<ReplicaState>& states = changed[table];
+    for (const auto& [key, replica] : replicas_of_table(replicas_, table)) {
+      const ReplicaState state = state_of(key, replica);
+      // Helix lists a replica only once its first transition has ended.
+      if (replica.assignment && (state != ReplicaState::offline || !replica.is_wanted())) {
+        states.emplace_hint(states.end(), key.segment, state);
+      }
     }
   }
-  return states;
+  return changed;
 }
 
-std::map<SegmentKey, std::int64_t> Holdings::loaded() const {
-  std::map<SegmentKey, std::int64_t> loaded;
-  for (const auto& [key, replica] : replicas_) {
+NameMap<std::int64_t> Holdings::loaded(const std::string& table) const {
+  NameMap<std::int64_t> loaded;
+  for (const auto& [key, replica] : replicas_of_table(replicas_, table)) {
     if (is_serving(state_of(key, replica))) {
-      loaded[key] = replica.crc;
+      loaded.emplace_hint(loaded.end(), key.segment, replica.crc);
     }
   }
   return loaded;
 }
 
 bool Holdings::has_table(const std::string& table) const {
-  const auto first = replicas_.lower_bound({table, ""});
-  return first != replicas_.end() && first->first.table == table;
+  return !replicas_of_table(replicas_, table).empty();
 }
 
 std::optional<NamedSegment> Holdings::find(const SegmentKey& key) const {

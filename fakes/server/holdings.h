@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "broker/protocol/resource_state.h"
@@ -25,7 +26,7 @@ struct Assignment {
 /// once, or by a download, which it repeats until it succeeds.
 class Holdings {
  public:
-  /// `on_change` is called whenever states() or is_starting() may have changed.
+  /// `on_change` is called whenever a state or is_starting() may have changed.
   Holdings(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
            std::shared_ptr<const ServerKnobs> knobs, std::function<void()> on_change);
 
@@ -41,9 +42,13 @@ class Holdings {
 
   /// Until it has had its first assignments, and has loaded those that were on disk.
   [[nodiscard]] bool is_starting() const { return is_starting_; }
-  /// By table and segment.
-  [[nodiscard]] NameMap<NameMap<ReplicaState>> states() const;
-  [[nodiscard]] std::map<SegmentKey, std::int64_t> loaded() const;
+  /// By table and segment: all the states of each table in which one may have changed since the
+  /// last call.
+  [[nodiscard]] NameMap<NameMap<ReplicaState>> take_changed_states();
+  /// The knobs can change any state.
+  void note_knobs();
+  /// Each segment of that table that it serves, with its CRC.
+  [[nodiscard]] NameMap<std::int64_t> loaded(const std::string& table) const;
 
   [[nodiscard]] bool has_table(const std::string& table) const;
   /// For a request: lingering segments too, and none in ERROR.
@@ -71,6 +76,7 @@ class Holdings {
   Task<> tend();
   /// Gives when to look again.
   Instant start_due_work();
+  void note_change(const SegmentKey& key);
   void start_load(const SegmentKey& key, Replica& replica);
   Task<> load(SegmentKey key, SegmentMetadata metadata, std::shared_ptr<const std::string> blob);
   Task<Result<std::shared_ptr<const std::string>>> download(SegmentMetadata metadata);
@@ -86,6 +92,8 @@ class Holdings {
   Random random_;
   std::shared_ptr<Database> database_ = std::make_shared<Database>();
   std::map<SegmentKey, Replica> replicas_;
+  std::set<SegmentKey> untended_;  ///< The replicas that may have work to start.
+  std::set<std::string> changed_tables_;
   NameMap<std::shared_ptr<const Schema>> schemas_;
   NameMap<std::shared_ptr<const TableConfig>> configs_;
   bool is_starting_ = true;

@@ -160,11 +160,7 @@ Task<> Membership::report() {
         co_return;
       }
     }
-    for (const std::string& table : std::exchange(reported_tables_, {})) {
-      participant_.set_states(table, {});
-    }
-    for (auto& [table, segments] : holdings_.states()) {
-      reported_tables_.insert(table);
+    for (auto& [table, segments] : holdings_.take_changed_states()) {
       participant_.set_states(table, std::move(segments));
     }
     // Only now, so that the controller never sees it live and without what its disk holds.

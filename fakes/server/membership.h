@@ -50,7 +50,6 @@ class Membership {
   std::set<SegmentKey> to_hand_over_;
   bool is_enabled_ = true;
 
-  std::set<std::string> reported_tables_;
   bool has_joined_ = false;
   bool has_news_ = false;
   Signal news_;

@@ -38,8 +38,10 @@ bool is_ordinary_value(const Value& value) {
 }
 
 std::optional<FieldComparison> as_field_comparison(const Expression& term,
-                                                   const StoredSegment& segment) {
-  if (!is_comparison(term) || term.operands.empty() || !term.operands[0].is_identifier()) {
+                                                   const StoredSegment& segment,
+                                                   std::size_t literals_max) {
+  if (!is_comparison(term) || term.operands.empty() || term.operands.size() - 1 > literals_max ||
+      !term.operands[0].is_identifier()) {
     return std::nullopt;
   }
   const StoredSegment::StoredField* field = segment.find(term.operands[0].name);
@@ -101,13 +103,14 @@ void split_term(const Expression& term, const StoredSegment& segment, bool null_
     }
     return;
   }
-  const std::optional<FieldComparison> comparison = as_field_comparison(term, segment);
+  const std::optional<FieldComparison> comparison =
+      as_field_comparison(term, segment, pushed_parameters_max);
   const std::size_t literals = comparison ? comparison->literals().size() : 0;
   if (literals > 0 && split.condition.parameters.size() + literals <= pushed_parameters_max &&
       suits_sqlite(*comparison)) {
     push_comparison(*comparison, null_handling, split.condition);
   } else {
-    split.rest->operands.push_back(term);
+    split.rest.push_back(&term);
   }
 }
 
@@ -121,17 +124,17 @@ bool excludes_segment(const Expression& filter, const StoredSegment& segment) {
   if (filter.is_call("OR")) {
     return std::ranges::all_of(filter.operands, excludes);
   }
-  const std::optional<FieldComparison> comparison = as_field_comparison(filter, segment);
+  const std::optional<FieldComparison> comparison =
+      as_field_comparison(filter, segment, pruning_values_max);
   if (!comparison || comparison->kind == Comparison::Kind::not_in) {
     return false;
   }
   const Value& least = comparison->field->least;
   const Value& greatest = comparison->field->greatest;
   if (comparison->kind == Comparison::Kind::in) {
-    return comparison->values.size() <= pruning_values_max &&
-           std::ranges::all_of(comparison->values, [&](const Value& value) {
-             return compare(value, least) < 0 || compare(value, greatest) > 0;
-           });
+    return std::ranges::all_of(comparison->values, [&](const Value& value) {
+      return compare(value, least) < 0 || compare(value, greatest) > 0;
+    });
   }
   const auto& low = comparison->low;
   const auto& high = comparison->high;
@@ -141,11 +144,8 @@ bool excludes_segment(const Expression& filter, const StoredSegment& segment) {
 
 SplitFilter split_filter(const Expression& filter, const StoredSegment& segment,
                          bool null_handling) {
-  SplitFilter split{{}, Expression::call("AND", {})};
+  SplitFilter split;
   split_term(filter, segment, null_handling, split);
-  if (std::vector<Expression>& terms = split.rest->operands; terms.size() < 2) {
-    split.rest = terms.empty() ? std::nullopt : std::optional(std::move(terms[0]));
-  }
   return split;
 }
 

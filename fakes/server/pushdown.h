@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "broker/protocol/request.h"
 #include "fakes/server/stored_segment.h"
@@ -14,8 +14,8 @@ namespace cuvee::fakes {
 
 struct SplitFilter {
   Database::Condition condition;
-  /// What rows must meet besides.
-  std::optional<Expression> rest;
+  /// The terms of the filter that rows must meet besides.
+  std::vector<const Expression*> rest;
 };
 
 /// Gives SQLite the terms of an AND that compare a column with literals, wherever its comparison is

@@ -112,6 +112,7 @@ void QueryPort::admit(std::string_view frame, const GuestPtr& guest) {
   ++guest->answers_owed;
   RunningRequest& running = running_[++arrivals_];
   running = {fmt::format("{}_{}", request->broker_id, request->request_id), suffix};
+  numbers_.emplace(running.id, arrivals_);
   running.task = requests_.spawn(serve({std::move(*request), std::move(*shape), guest, arrivals_,
                                         runtime_.now(), std::move(metadata)}));
   runtime_.mark("server.request", running.id);
@@ -124,7 +125,9 @@ Task<> QueryPort::serve(Call call) {
     reply ? guest->write_frame(*reply)
           : guest->write_frame(encode_error_reply(reply.error(), call.metadata));
   }
-  runtime_.mark("server.reply", running_.extract(call.number).mapped().id);
+  const std::string id = std::move(running_.extract(call.number).mapped().id);
+  numbers_.erase({id, call.number});
+  runtime_.mark("server.reply", id);
   request_ended_.notify();
 }
 
@@ -243,8 +246,12 @@ QueryError QueryPort::interruption() const {
 
 bool QueryPort::cancel(std::string_view id) {
   bool found = false;
-  for (const auto& [number, request] : running_) {
-    if (request.id == id || request.id + request.type_suffix == id) {
+  const bool has_suffix = id.ends_with("_O") || id.ends_with("_R");
+  const std::string bare(id.substr(0, id.size() - (has_suffix ? 2 : 0)));
+  for (auto entry = numbers_.lower_bound({bare, 0});
+       entry != numbers_.end() && entry->first == bare; ++entry) {
+    if (const RunningRequest& request = running_.at(entry->second);
+        !has_suffix || id.ends_with(request.type_suffix)) {
       found = true;
       requests_.cancel(request.task);
       runtime_.mark("server.cancel", request.id);

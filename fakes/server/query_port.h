@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,7 @@ class QueryPort {
   const Holdings& holdings_;
   std::shared_ptr<ServerKnobs> knobs_;
   std::map<std::uint64_t, RunningRequest> running_;
+  std::set<std::pair<std::string, std::uint64_t>> numbers_;  ///< Each id, with its key above.
   std::uint64_t arrivals_ = 0;
   bool is_draining_ = false;
   bool is_out_of_patience_ = false;

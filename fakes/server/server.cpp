@@ -68,8 +68,8 @@ class FakeServer final : public Server {
     co_await membership_->leave();
   }
 
-  [[nodiscard]] std::map<SegmentKey, std::int64_t> loaded_segments() const override {
-    return holdings_.loaded();
+  [[nodiscard]] NameMap<std::int64_t> loaded_segments(const std::string& table) const override {
+    return holdings_.loaded(table);
   }
 
   [[nodiscard]] std::vector<std::string> running_requests() const override {
@@ -80,7 +80,7 @@ class FakeServer final : public Server {
     return ids;
   }
 
-  void knobs_changed() override { membership_->report_soon(); }
+  void knobs_changed() override { holdings_.note_knobs(); }
 
   Status drift(const SegmentKey& key, std::shared_ptr<const std::string> blob) override {
     return holdings_.drift(key, std::move(blob));

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "broker/protocol/query_error.h"
+#include "broker/protocol/record.h"
 #include "broker/runtime/address.h"
 #include "broker/runtime/program.h"
 #include "broker/runtime/runtime.h"
@@ -77,9 +78,9 @@ struct ServerKnobs {
 /// single-stage requests over them.
 class Server : public Program {
  public:
-  /// The segments that it serves and reports ONLINE, each with its CRC. Those that were dropped and
-  /// only linger are left out.
-  [[nodiscard]] virtual std::map<SegmentKey, std::int64_t> loaded_segments() const = 0;
+  /// That table's segments that it serves and reports ONLINE, each with its CRC. Those that were
+  /// dropped and only linger are left out.
+  [[nodiscard]] virtual NameMap<std::int64_t> loaded_segments(const std::string& table) const = 0;
   /// The requests that it has read and not yet answered, each as <brokerId>_<requestId>.
   [[nodiscard]] virtual std::vector<std::string> running_requests() const = 0;
 

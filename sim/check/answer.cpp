@@ -198,9 +198,10 @@ class TableSearch {
       const bool is_elsewhere =
           !only.empty() && (ingredient.reply == nullptr || only != ingredient.reply->server);
       // A server that cannot fetch a refreshed segment serves the old one, and nobody can tell.
-      const bool is_gone =
-          answer_.conditions.was_calm(copy->superseded, answer_.began, recovery_time);
-      if (copy->since <= window_.until && !is_elsewhere && !is_gone && copy->content() != nullptr) {
+      if (answer_.conditions.was_calm(copy->superseded, answer_.began, recovery_time)) {
+        break;  // It is gone, and so is each older one.
+      }
+      if (copy->since <= window_.until && !is_elsewhere && copy->content() != nullptr) {
         contents.push_back(copy->content());
       }
     }

@@ -21,6 +21,10 @@ std::string_view cluster_of_node(std::string_view node) { return node.substr(0, 
 void CancelWatch::on_begin(const std::string& tag, const std::string& broker, const std::string& id,
                            const Intent& intent, Instant now) {
   runs_[tag] = {broker, id, intent.client_id, intent.database, now};
+  tags_[id].insert(tag);
+  if (intent.client_id) {
+    tags_[*intent.client_id].insert(tag);
+  }
 }
 
 void CancelWatch::on_end(const std::string& tag, const std::deque<Exchange>& exchanges,
@@ -47,13 +51,18 @@ std::optional<std::string> CancelWatch::on_answer(const std::string& tag,
     return std::nullopt;
   }
   const Run& run = runs_.at(tag);
-  const bool is_asked_for = std::ranges::any_of(calls_, [&](const std::optional<Cancel>& cancel) {
+  const auto is_cause = [&](std::size_t number) {
+    const std::optional<Cancel>& cancel = calls_[number];
     return cancel && cancel->sent <= run.ended && cancel->spent >= run.began &&
            (cancel->node.find("/server") != std::string::npos ||
             (cancel->names(run) &&
              (cancel->database.empty() || equals_ignoring_case(cancel->database, run.database))));
-  });
-  if (!is_asked_for) {
+  };
+  const auto is_asked_by = [&](const std::string& id) {
+    const auto calls = calls_by_id_.find(id);
+    return calls != calls_by_id_.end() && std::ranges::any_of(calls->second, is_cause);
+  };
+  if (!is_asked_by(run.id) && !is_asked_by(run.client_id.value_or("")) && !is_asked_by("")) {
     return "it was stopped, but no cancel named it and its database";
   }
   if (says("Cancelled by") && response.rows) {
@@ -109,6 +118,8 @@ std::size_t CancelWatch::on_call(const Call& call, Instant now) {
                                     to_lower(request.parameter("client").value_or("")) == "true",
                     .database = call.database,
                     .sent = now};
+    const bool is_to_server = call.node.find("/server") != std::string::npos;
+    calls_by_id_[is_to_server ? "" : cancel->id].push_back(calls_.size() - 1);
   }
   return calls_.size() - 1;
 }
@@ -122,7 +133,8 @@ std::optional<CancelWatch::Fault> CancelWatch::on_reply(std::size_t number, int 
     return std::nullopt;
   }
   cancel->spent = now;
-  for (const auto& [tag, run] : runs_) {
+  for (const std::string& tag : tags_[cancel->id]) {
+    const Run& run = runs_.at(tag);
     const bool is_missed = run.began < cancel->sent && run.ended == never && cancel->names(run) &&
                            (cancel->database.empty() || cancel->database == run.database);
     if (is_missed && (cancel->is_client_id ? must_reach(*cancel, run)

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -80,8 +81,11 @@ class CancelWatch {
 
   const Topology& topology_;
   const Disturbances& disturbances_;
-  std::map<std::string, Run> runs_;  ///< By tag.
+  std::map<std::string, Run> runs_;                    ///< By tag.
+  std::map<std::string, std::set<std::string>> tags_;  ///< By request id, and by client id.
   std::vector<std::optional<Cancel>> calls_;
+  /// Under "", those to servers, which may stop any query.
+  std::map<std::string, std::vector<std::size_t>> calls_by_id_;
   std::map<RequestKey, Instant> arrivals_;
   std::map<RequestKey, Orphan> orphans_;
   Instant brokers_changed_ = always;

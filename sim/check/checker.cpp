@@ -62,6 +62,7 @@ struct Checker::State {
   Reference reference;
   NameMap<WatchedBroker> brokers;
   NameMap<WatchedQuery> queries;  ///< By tag.
+  Instant abandoned_until;
   bool has_begun = false;
   bool is_recovering = false;
   std::vector<Violation> violations;
@@ -149,6 +150,11 @@ struct Checker::State {
     const std::deque<Exchange>& exchanges = wire.exchanges(query.broker, query.id);
     report(tag, "quota", quotas.on_end(query.broker, query.intent, query.began, exchanges));
     cancels.on_end(tag, exchanges, now);
+    for (const Exchange& exchange : exchanges) {
+      if (exchange.answered == never && !topology.cancelling_clusters.contains(exchange.cluster)) {
+        abandoned_until = std::max(abandoned_until, exchange.sent + exchange.timeout);
+      }
+    }
   }
 
   void report(const std::optional<CancelWatch::Fault>& fault) {
@@ -348,6 +354,10 @@ void Checker::on_idle(const std::vector<Leftover>& running) {
     state_->end_all_queries(broker);
   }
   state_->report_leftovers(leftovers, "work still runs, although no client waits");
+}
+
+Duration Checker::abandoned_time() const {
+  return std::max(state_->abandoned_until - state_->tell_time(), Duration{});
 }
 
 void Checker::on_stopped(const std::vector<Leftover>& remaining) {

@@ -59,10 +59,12 @@ class Checker {
   /// What to write so that no query-rate quota is left.
   [[nodiscard]] std::vector<ZnodeWrite> quota_lifts() const;
   /// At the end of a run: heal everything, wait recovery_time, lift the quotas, and call this. Then
-  /// put each question to its broker, with on_query and on_answer; all of them may run at once.
+  /// put each question to its broker, with on_query and on_answer; they may run at once.
   [[nodiscard]] std::vector<RecoveryQuestion> begin_recovery();
   /// Once those are answered and no client waits: what still runs. Counts of zero are welcome.
   void on_idle(const std::vector<Leftover>& running);
+  /// How much longer a server that takes no cancels may work on a query that has ended.
+  [[nodiscard]] Duration abandoned_time() const;
   /// Once every node is stopped: the tasks, timers, watches and connections that remain.
   void on_stopped(const std::vector<Leftover>& remaining);
 

@@ -1,5 +1,7 @@
 #include "sim/check/history.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -59,7 +61,22 @@ bool is_wanted_online(const Replicas& replicas) {
   return std::ranges::any_of(replicas, [](const auto& entry) { return is_serving(entry.second); });
 }
 
+std::strong_ordering compare_in_any_case(std::string_view left, std::string_view right) {
+  return std::lexicographical_compare_three_way(
+      left.begin(), left.end(), right.begin(), right.end(),
+      [](char one, char other) { return absl::ascii_tolower(one) <=> absl::ascii_tolower(other); });
+}
+
 }  // namespace
+
+bool SpellingOrder::operator()(std::string_view left, std::string_view right) const {
+  const std::strong_ordering order = compare_in_any_case(left, right);
+  return order == 0 ? left < right : order < 0;
+}
+
+bool SpellingOrder::operator()(std::string_view left, AnyCase right) const {
+  return compare_in_any_case(left, right.name) < 0;
+}
 
 const Segment* StoredCopy::content() const {
   if (!content_) {

@@ -118,9 +118,23 @@ class TableHistory {
   Timeline<TableMoment> moments_;
 };
 
+/// Keeps the spellings of one name side by side. AnyCase finds the first of them.
+struct SpellingOrder {
+  using is_transparent = void;
+  struct AnyCase {
+    std::string_view name;
+  };
+
+  bool operator()(std::string_view left, std::string_view right) const;
+  bool operator()(std::string_view left, AnyCase right) const;
+};
+
+template <class T>
+using SpeltMap = std::map<std::string, T, SpellingOrder>;
+
 struct ClusterHistory {
-  NameMap<TableHistory> tables;  ///< By name with database and type.
-  NameMap<Timeline<std::optional<LogicalTableConfig>>> logical_tables;
+  SpeltMap<TableHistory> tables;  ///< By name with database and type.
+  SpeltMap<Timeline<std::optional<LogicalTableConfig>>> logical_tables;
   NameMap<Timeline<std::optional<Schema>>> schemas;
   /// The tables, without their types, that a planted record belongs to. "" stands for all.
   std::set<std::string, std::less<>> tampered;

@@ -9,14 +9,13 @@ namespace {
 
 /// Prefers the exact name. Null if there is none.
 template <class T>
-const std::pair<const std::string, T>* find_in_any_case(const NameMap<T>& entries,
+const std::pair<const std::string, T>* find_in_any_case(const SpeltMap<T>& entries,
                                                         const std::string& name) {
   auto found = entries.find(name);
   if (found == entries.end()) {
-    found = std::ranges::find_if(
-        entries, [&](const auto& entry) { return equals_ignoring_case(entry.first, name); });
+    found = entries.lower_bound(SpellingOrder::AnyCase{name});
   }
-  return found == entries.end() ? nullptr : &*found;
+  return found != entries.end() && equals_ignoring_case(found->first, name) ? &*found : nullptr;
 }
 
 const ClusterHistory& history_of(const History& history, const std::string& cluster) {

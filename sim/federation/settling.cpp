@@ -55,7 +55,7 @@ Result<Serving> check_servers(Federation& federation, const Change& change,
     if (!config || !config->is_routable()) {
       continue;
     }
-    const auto loaded = federation.server(name)->loaded_segments();
+    const auto loaded = federation.server(name)->loaded_segments(change.table);
     for (const auto& [segment, replicas] : ideal.partitions) {
       const fakes::SegmentKey key{change.table, segment};
       if ((!change.segment.empty() && segment != change.segment) ||
@@ -64,7 +64,7 @@ Result<Serving> check_servers(Federation& federation, const Change& change,
       }
       const auto metadata =
           read_stored<SegmentMetadata>(cluster, cluster.paths.segment(change.table, segment));
-      const auto copy = loaded.find(key);
+      const auto copy = loaded.find(segment);
       if (copy == loaded.end() || (metadata && metadata->crc && copy->second != *metadata->crc)) {
         return invalid(fmt::format("{} has not loaded {}", name, segment));
       }

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
+#include <map>
 
 #include "sim/federation/changes.h"
 
@@ -12,15 +14,21 @@ namespace {
 /// Time for the last cancels and closes to arrive, over links with no fault on them.
 constexpr Duration rest_time_max = 30s;
 
-Task<> ask_after_recovery(Runner& runner, RecoveryQuestion asked) {
-  Question& question = asked.question;
-  // It is the checker that judges the answer.
-  std::ignore = co_await runner.run({.action = QueryStep{.sql = std::move(question.sql),
-                                                         .at = std::move(asked.broker),
-                                                         .database = std::move(question.database),
-                                                         .options = std::move(question.options),
-                                                         .model = std::move(question.model)},
-                                     .expected = {.any_errors = true}});
+constexpr std::size_t questions_at_once_max = 64;
+
+/// Takes questions until there are none left.
+Task<> ask_after_recovery(Runner& runner, std::deque<RecoveryQuestion>& questions) {
+  while (!questions.empty()) {
+    auto [broker, question] = std::move(questions.front());
+    questions.pop_front();
+    // It is the checker that judges the answer.
+    std::ignore = co_await runner.run({.action = QueryStep{.sql = std::move(question.sql),
+                                                           .at = std::move(broker),
+                                                           .database = std::move(question.database),
+                                                           .options = std::move(question.options),
+                                                           .model = std::move(question.model)},
+                                       .expected = {.any_errors = true}});
+  }
 }
 
 std::vector<Leftover> work_still_running(Federation& federation) {
@@ -51,10 +59,10 @@ std::vector<Leftover> remains_after_stop(Federation& federation) {
 
 /// What is left once there is nothing, or once there has been time enough.
 std::vector<Leftover> left_at_rest(Federation& federation,
-                                   std::vector<Leftover> (*find)(Federation&)) {
+                                   std::vector<Leftover> (*find)(Federation&), Duration patience) {
   constexpr Duration interval = 100ms;
   std::vector<Leftover> left = find(federation);
-  for (Duration waited{0}; waited < rest_time_max && std::ranges::any_of(left, &Leftover::count);
+  for (Duration waited{0}; waited < patience && std::ranges::any_of(left, &Leftover::count);
        waited += interval) {
     federation.testbed().run_for(interval);
     left = find(federation);
@@ -74,19 +82,28 @@ Task<> check_recovery(Federation& federation, Runner& runner, Checker& checker) 
   for (ZnodeWrite& lift : checker.quota_lifts()) {
     std::ignore = co_await plant_znode(federation, {lift.cluster, lift.path, std::move(lift.data)});
   }
-  Scope asking(client);
+  std::map<std::string, std::deque<RecoveryQuestion>> by_broker;
   for (RecoveryQuestion& question : checker.begin_recovery()) {
-    asking.spawn(ask_after_recovery(runner, std::move(question)));
+    by_broker[question.broker].push_back(std::move(question));
+  }
+  Scope asking(client);
+  for (auto& [broker, questions] : by_broker) {
+    const std::size_t at_once = std::min({questions.size(), questions_at_once_max,
+                                          federation.broker_config(broker).running_queries_max});
+    for (std::size_t asker = 0; asker < at_once; ++asker) {
+      asking.spawn(ask_after_recovery(runner, questions));
+    }
   }
   co_await asking.join();
 }
 
 bool check_for_leaks(Federation& federation, Checker& checker, Duration limit) {
-  checker.on_idle(left_at_rest(federation, work_still_running));
+  checker.on_idle(
+      left_at_rest(federation, work_still_running, rest_time_max + checker.abandoned_time()));
   if (!federation.testbed().try_run(federation.stop(), limit)) {
     return false;
   }
-  checker.on_stopped(left_at_rest(federation, remains_after_stop));
+  checker.on_stopped(left_at_rest(federation, remains_after_stop, rest_time_max));
   return true;
 }
 

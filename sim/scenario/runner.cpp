@@ -91,16 +91,23 @@ class Runner::Flights {
       const std::size_t space = event.detail.find(' ');
       if (const auto found = open.find(event.detail.substr(space + 1)); found != open.end()) {
         *found->second = {found->first, event.node, event.detail.substr(0, space)};
+        begun_[{event.node, found->second->request_id}] = found->second;
       }
     } else if (event.name == "query.scatter") {
-      for (const auto& [tag, flight] : open) {
-        flight->is_scattered |= flight->broker == event.node && flight->request_id == event.detail;
+      if (const auto begun = begun_.extract({event.node, event.detail})) {
+        begun.mapped()->is_scattered = true;
       }
       changed.notify();
+    } else if (event.name == "query.end") {
+      begun_.erase({event.node, event.detail});
     } else if (event.name == "fault.answer" && open.contains(event.detail)) {
       open.at(event.detail)->is_answered_by_fault = true;
     }
   }
+
+ private:
+  /// Until they are scattered, by broker and request id.
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<Flight>> begun_;
 };
 
 Runner::Runner(Federation& federation, Checker* checker, Recorder* recorder)
