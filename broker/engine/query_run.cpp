@@ -287,7 +287,9 @@ TableReference QueryRun::reference_to(const std::string& table) const {
 }
 
 QueryStatus QueryRun::check_access(const std::string& name, const std::string& written) {
-  if (request_.may_read && !request_.may_read(name)) {
+  // As in Pinot, a grant may name one half of a table.
+  const std::optional<TableType> half = table_type_of(written);
+  if (request_.may_read && !request_.may_read(half ? with_table_type(name, *half) : name)) {
     return reject(403, fmt::format("Permission denied for table '{}'", written));
   }
   return {};

@@ -11,13 +11,14 @@ from conformance.pinot.clusters import Cluster, Jvm, Retire, Role, cuvee_broker
 from support.programs import FEDERATED, eventually, http, run
 
 USERS = "pinot.broker.access.control.principals"
-NAMES = ("admin", "reader", "blender", "guest")
+NAMES = ("admin", "reader", "blender", "guest", "halver")
 RULES = (
     "pinot.broker.access.control.class=org.apache.pinot.broker.broker.BasicAuthAccessControlFactory",
     f"{USERS}={','.join(NAMES)}",
     *(f"{USERS}.{name}.password=secret" for name in NAMES),
     "pinot.broker.enable.query.cancellation=true",
     f"{USERS}.reader.tables=open,vault.open",
+    f"{USERS}.halver.tables=open_OFFLINE",
     f"{USERS}.blender.tables=blend",
     f"{USERS}.guest.excludeTables=closed",
 )
