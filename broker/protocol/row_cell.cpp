@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "broker/protocol/json_slices.h"
 #include "broker/protocol/text.h"
@@ -21,6 +23,12 @@ std::string folded_name(std::string_view name) {
     return letter == '_' || letter == '-' || absl::ascii_isspace(letter);
   });
   return folded;
+}
+
+template <class Number>
+bool read_all_as(std::string_view text, Number& number) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end();
 }
 
 }  // namespace
@@ -46,6 +54,39 @@ void ColumnReader::learn_json(std::string_view json) {
 
 Result<Value> ColumnReader::read_text(std::string_view text) const {
   return judge(from_text(text));
+}
+
+Status ColumnReader::append_text(std::string_view text, Column& column) const {
+  if (text.empty()) {
+    column.append_null();
+  } else if (pattern_ || !append_plain(text, column)) {
+    CUVEE_ASSIGN(const Value value, read_text(text));
+    column.append(value);
+  }
+  return {};
+}
+
+/// Strings, and numbers as programs write them, are nearly all cells and need no Value.
+bool ColumnReader::append_plain(std::string_view text, Column& column) const {
+  if (field_.type == Type::string) {
+    column.append_text(as_stored(text));
+  } else if (std::int32_t small = 0; field_.type == Type::int32 && read_all_as(text, small)) {
+    column.append_integer(small);
+  } else if (std::int64_t large = 0; field_.type == Type::int64 && read_all_as(text, large)) {
+    column.append_integer(large);
+  } else if (double real = 0; field_.type == Type::float64 && !habits_.decimal_comma &&
+                              read_all_as(text, real) && std::isnormal(real)) {
+    column.append_real(real);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+std::string_view ColumnReader::as_stored(std::string_view string) const {
+  const std::size_t length_max = field_.max_length.value_or(pinot_string_length_max);
+  string = string.substr(0, string.find('\0'));
+  return string.size() <= length_max ? string : utf8_prefix(string, length_max);
 }
 
 Result<Value> ColumnReader::read_json(std::string_view json) const {
@@ -98,8 +139,7 @@ Result<Value> ColumnReader::json_scalar(std::string_view json) const {
 
 Result<Value> ColumnReader::scalar(std::string_view text) const {
   if (element_ == Type::string) {
-    text = utf8_prefix(text.substr(0, text.find('\0')),
-                       field_.max_length.value_or(pinot_string_length_max));
+    text = as_stored(text);
   }
   if (means_null(trim(text))) {
     return Value::null(element_);

@@ -36,11 +36,15 @@ class ColumnReader {
   void learn(std::string_view text);
   /// Text of any type, an array's too.
   [[nodiscard]] Result<Value> read_text(std::string_view text) const;
+  /// Appends what read_text() gives, or a null for empty text.
+  [[nodiscard]] Status append_text(std::string_view text, Column& column) const;
   /// Both take valid JSON text.
   void learn_json(std::string_view json);
   [[nodiscard]] Result<Value> read_json(std::string_view json) const;
 
  private:
+  [[nodiscard]] bool append_plain(std::string_view text, Column& column) const;
+  [[nodiscard]] std::string_view as_stored(std::string_view string) const;
   [[nodiscard]] Result<Value> from_text(std::string_view text) const;
   [[nodiscard]] Result<Value> from_json(std::string_view json) const;
   [[nodiscard]] Result<Value> json_scalar(std::string_view json) const;

@@ -252,6 +252,9 @@ Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
   }
   CUVEE_TRY(check_csv_title(text, header, places, readers));
   Batch batch = empty_batch(schema);
+  for (Column& column : batch.columns) {
+    column.reserve(records.lines.size());
+  }
   for (std::size_t row = 0; row < records.lines.size(); ++row) {
     if (repeats_csv_header(records, row, header.names)) {
       continue;
@@ -259,11 +262,9 @@ Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
     CUVEE_TRY(check_csv_width(records, row, header.names, options));
     for (std::size_t index = 0; index < places.size(); ++index) {
       const std::string_view cell = csv_cell(records, row, places[index]);
-      const Result<Value> value = cell.empty() ? Value() : readers[index].read_text(cell);
-      if (!value) {
-        return invalid(fmt::format("line {}: {}", records.lines[row], value.error().message));
+      if (const Status read = readers[index].append_text(cell, batch.columns[index]); !read) {
+        return invalid(fmt::format("line {}: {}", records.lines[row], read.error().message));
       }
-      batch.columns[index].append(*value);
     }
   }
   return batch;

@@ -196,7 +196,9 @@ void CellHabits::learn(Type type, std::string_view text) {
       day_first |= date->first > 12;
       month_first |= date->second > 12;
     }
-  } else if (is_numeric(type) && text.find_first_of(decimal_point ? "," : ",.") != text.npos) {
+  } else if (is_numeric(type) && std::ranges::any_of(text, [this](char letter) {
+               return letter == ',' || (letter == '.' && !decimal_point);
+             })) {
     const std::string ascii = with_ascii_signs(text);
     const bool by_point = plain_number(ascii, '.').has_value();
     const bool by_comma = plain_number(ascii, ',').has_value();

@@ -91,6 +91,11 @@ std::string encode_segment(const Segment& segment) {
   const Schema& schema = segment.schema;
   CUVEE_ASSERT(schema.fields.size() == segment.rows.columns.size(), "each field has a column");
   ByteWriter writer;
+  std::size_t size = 4096;
+  for (const Column& column : segment.rows.columns) {
+    size += column.byte_size() + column.size();
+  }
+  writer.reserve(size);
   writer.raw(segment_magic);
   writer.text(schema.name);
   writer.int8(schema.column_based_null_handling ? 1 : 0);

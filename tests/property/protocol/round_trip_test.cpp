@@ -7,6 +7,7 @@
 #include "broker/protocol/json_cell.h"
 #include "broker/protocol/object_state.h"
 #include "broker/protocol/request.h"
+#include "broker/protocol/row_cell.h"
 #include "broker/protocol/row_file.h"
 #include "broker/protocol/segment.h"
 #include "broker/protocol/utf8.h"
@@ -240,6 +241,23 @@ TEST(RoundTrip, RowsCutAnywhereAndJoinedAgain) {
     for (std::size_t row = 0; row < rows.row_count(); ++row) {
       const bool is_same = joined.row(row) == rows.row(row);
       RC_ASSERT(is_same);
+    }
+  });
+}
+
+TEST(RowCells, AreAppendedAsTheyAreRead) {
+  for_all_dice([](FormatDice& dice) {
+    const Field field{.name = "c", .type = dice.type(), .max_length = 3};
+    const RowOptions options;
+    ColumnReader reader(field, options);
+    reader.learn(dice.below(2) == 0 ? "1,5" : "");
+    for (const std::string& text :
+         {to_string(dice.value(Type::int64)), to_string(dice.value(Type::float64)),
+          "a" + dice.text(), std::string("1.000"), std::string("-0"), std::string("1e999")}) {
+      Column column(field.type);
+      const Result<Value> value = reader.read_text(text);
+      RC_ASSERT(reader.append_text(text, column).has_value() == value.has_value());
+      RC_ASSERT((!value || compare(column.value(0), *value) == 0));
     }
   });
 }

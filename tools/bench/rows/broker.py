@@ -23,6 +23,7 @@ from support.programs import (
     Federation,
     ask,
     eventually,
+    http,
     zookeepers_of,
 )
 
@@ -130,6 +131,8 @@ def measure(folder: Path) -> Iterator[Figure]:
                 jvm = Jvm(folder / "pinot.log", tuning=TUNING)
             with ours, jvm:
                 pinot = Target(jvm.start(broker_role(folder, zookeepers)).url, jvm.process.pid)
+                # A real controller would tell it of the local table, by a Helix message.
+                http.put(f"{pinot.url}/routing/sales_east_OFFLINE").raise_for_status()
                 # Pinot's broker is ready some seconds before it has seen the remote tables.
                 total = Answer(sales.right_rows(folder, "SELECT SUM(revenue) FROM sales"), set())
                 eventually(lambda: ask(pinot.url, TOTAL), total, 60)

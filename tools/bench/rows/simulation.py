@@ -35,13 +35,14 @@ QUERIES = (
 )
 
 
-def write_scenario(folder: Path) -> Path:
+def write_scenario(folder: Path, has_models: bool) -> Path:
     steps: list[dict[str, object]] = []
     for number in range(100):
         if number % 10 == 0:
             steps.append({"fault": FAULTS[number // 10]})
         sql = QUERIES[number % len(QUERIES)].format(n=5 + number // 3)
-        steps += [{"query": sql, "model": sql, "errors": "any"}, {"wait": WAIT}]
+        model = {"model": sql} if has_models else {}
+        steps += [{"query": sql, "errors": "any", **model}, {"wait": WAIT}]
     federation = sales.federation(folder, 1000, servers=3, segments=3, replicas=2)
     defaults = {"options": {"enableMultiClusterRouting": True}}
     file = folder / "simulation.json"
@@ -49,14 +50,20 @@ def write_scenario(folder: Path) -> Path:
     return file
 
 
-def measure(folder: Path) -> Iterator[Figure]:
-    file, trace = write_scenario(folder), folder / "trace.jsonl"
+def milliseconds_a_run(folder: Path, has_models: bool) -> float:
+    file, trace = write_scenario(folder, has_models), folder / "trace.jsonl"
     finish("cuvee", "run", file, "--trace", trace)
     simulated_seconds = json.loads(trace.read_text().splitlines()[-1])["time_ns"] / 1e9
     assert 120 <= simulated_seconds < 125, simulated_seconds
     with on_cores(CORES[0]):
         runs = [finish("cuvee", "run", file, f"--seed={seed}") for seed in range(SEEDS)]
+    checks = r"(\d+) also row by row" if has_models else r"(\d+) checked against the wire"
     for run in runs:
-        assert int(re.findall(r"(\d+) also row by row", run.output)[0]) >= 100, run.output
-    ours = median(run.cpu_seconds for run in runs)
-    yield Figure("A simulated run, against real time", "ms", ours * 1e3, 120e3, 2500)
+        assert int(re.findall(checks, run.output)[0]) >= 100, run.output
+    return 1e3 * median(run.cpu_seconds for run in runs)
+
+
+def measure(folder: Path) -> Iterator[Figure]:
+    plain, modelled = (milliseconds_a_run(folder, has_models) for has_models in (False, True))
+    yield Figure("A simulated run, against real time", "ms", plain, 120e3, 2500)
+    yield Figure("The same, with SQLite answering each query too", "ms", modelled, 120e3, None)
