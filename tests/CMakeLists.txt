@@ -62,6 +62,8 @@ cuvee_pytests(programs/determinism)
 cuvee_pytests(programs/sweep)
 cuvee_pytests(live/serving)
 cuvee_pytests(live/process)
+cuvee_pytests(live/limits)
+cuvee_pytests(programs/package)
 cuvee_pytests(live/examples)
 cuvee_pytests(live/load)
 # At full rate, a build with sanitizers would give nothing but timeouts.

@@ -126,7 +126,7 @@ def test_a_file_that_unpacks_without_end_is_refused(federation, tmp_path):
     with cheaply(federation, megabytes=150, seconds=60):
         done = federation.cuvee("load", "sales_east", tmp_path / "rows.csv.gz")
         assert done.returncode == 2
-        assert "unpacks to more than 2048 MB" in done.stderr
+        assert "unpacks to more than 1024 MB" in done.stderr
 
 
 def test_idle_connections_cannot_lock_others_out(sample, tmp_path):

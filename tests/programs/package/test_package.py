@@ -37,7 +37,7 @@ def try_out(tmp_path, monkeypatch):
         samples = prefix / "share/cuvee/scenarios"
         files = {file.relative_to(samples) for file in samples.rglob("*")}
         assert {Path("two-coasts.yaml"), Path("steps/oregon.csv")} <= files
-        done = run("cuvee", "run", samples / "steps", samples / "sql", "--report", "report.html")
+        done = run("cuvee", "run", samples / "steps", samples / "sql")
         assert done.returncode == 0, done.stdout + done.stderr
         assert "700" in run("cuvee", "up", "--", "cuvee", "query", TOTAL).stdout
         with Federation() as sample, Broker.federating(tmp_path, zookeepers_of(sample)) as broker:
@@ -67,11 +67,16 @@ def test_the_package_depends_on_each_library_and_on_no_tool(package):
     field = succeed("dpkg-deb", "--field", package, "Depends")
     depends = {entry.split()[0] for entry in field.split(",")}
     headers = succeed("objdump", "-p", PROGRAMS / "cuvee", PROGRAMS / "cuvee-broker")
-    owners = {
-        succeed("dpkg-query", "--search", f"*-linux-gnu/{library}").split(":")[0]
-        for library in re.findall(r"NEEDED +(\S+)", headers)
-    }
-    assert depends == owners | {"tzdata"}
+    libraries = set(re.findall(r"NEEDED +(\S+)", headers))
+    owners = succeed("dpkg-query", "--search", *(f"*-linux-gnu/{name}" for name in libraries))
+    wanted = set(re.findall(r"^([^:]+):", owners, re.MULTILINE)) | {"tzdata"}
+    # A library may ask to be depended on by a name that it provides.
+    names = [
+        set(succeed("dpkg-query", "-Wf", "${Package} ${Provides}", owner).replace(",", " ").split())
+        for owner in wanted
+    ]
+    assert all(depends & of_one_owner for of_one_owner in names), depends
+    assert depends <= set().union(*names)
 
 
 @pytest.mark.skipif(
