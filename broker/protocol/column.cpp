@@ -163,6 +163,10 @@ void Column::reserve(std::size_t rows) {
   }
 }
 
+void Column::reserve_text(std::size_t bytes) {
+  characters_.reserve(storage_ == Storage::text ? bytes : 0);
+}
+
 void Column::set_null(std::size_t row) {
   if (row >= nulls_.size()) {
     nulls_.resize(row + 1);

@@ -90,6 +90,8 @@ class Column {
   void append_row(const Column& source, std::size_t row);
   void append_all(const Column& source);
   void reserve(std::size_t rows);
+  /// Room for so many bytes of text, if it holds text.
+  void reserve_text(std::size_t bytes);
 
   /// Flags a row as null, and leaves its value in place.
   void set_null(std::size_t row);

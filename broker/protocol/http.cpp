@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -131,10 +132,10 @@ void attach_upload(HttpRequest& request, std::string_view content) {
   // Content does not hold its own hash.
   const std::string boundary = fmt::format("cuvee-{:016x}", stable_hash(content));
   request.headers.emplace_back("Content-Type", "multipart/form-data; boundary=" + boundary);
-  request.body = fmt::format(
-      "--{0}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"upload\"\r\n\r\n"
-      "{1}\r\n--{0}--\r\n",
-      boundary, content);
+  request.body =
+      absl::StrCat("--", boundary,
+                   "\r\nContent-Disposition: form-data; name=\"file\"; filename=\"upload\"\r\n\r\n",
+                   to_absl(content), "\r\n--", boundary, "--\r\n");
 }
 
 }  // namespace cuvee

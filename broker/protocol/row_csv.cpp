@@ -42,6 +42,10 @@ class CsvSplitter {
 
   /// `line` is the number of the text's first line.
   Result<CsvRecords> split_records(std::string_view text, std::size_t line) {
+    records_.cells.reserve_text(text.size());
+    records_.cells.reserve(std::ranges::count_if(text, [this](unsigned char letter) {
+      return letter == '\n' || letter == parser_.delim_char;
+    }));
     for (; !text.empty(); ++line) {
       if (parser_.quoted == 0) {
         record_line_ = line;
@@ -245,15 +249,19 @@ Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
                CsvSplitter(header.delimiter).split_records(header.body, header.line + 1));
 
   std::vector<ColumnReader> readers = column_readers(schema, options);
+  std::vector<std::size_t> text_sizes(places.size());
   for (std::size_t row = 0; row < records.lines.size(); ++row) {
     for (std::size_t index = 0; index < places.size(); ++index) {
-      readers[index].learn(csv_cell(records, row, places[index]));
+      const std::string_view cell = csv_cell(records, row, places[index]);
+      readers[index].learn(cell);
+      text_sizes[index] += cell.size();
     }
   }
   CUVEE_TRY(check_csv_title(text, header, places, readers));
   Batch batch = empty_batch(schema);
-  for (Column& column : batch.columns) {
-    column.reserve(records.lines.size());
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    batch.columns[index].reserve(records.lines.size());
+    batch.columns[index].reserve_text(text_sizes[index]);
   }
   for (std::size_t row = 0; row < records.lines.size(); ++row) {
     if (repeats_csv_header(records, row, header.names)) {

@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include <algorithm>
+
 #include "broker/protocol/wire_scalar.h"
 
 namespace cuvee {
@@ -9,6 +11,7 @@ namespace cuvee {
 namespace {
 
 constexpr std::string_view segment_magic = "cuvee segment 1\n";
+constexpr std::size_t usual_text_bytes = 16;
 
 void write_segment_column(ByteWriter& writer, const Column& column) {
   const Type type = element_type(column.type());
@@ -33,6 +36,7 @@ Column read_segment_column(ByteReader& reader, Type column_type) {
   Column column(column_type);
   const std::size_t rows = reader.count(1);
   column.reserve(rows);
+  column.reserve_text(std::min(reader.rest().size(), rows * usual_text_bytes));
   for (std::size_t row = 0; row < rows && reader.ok(); ++row) {
     if (reader.int8() != 0) {
       column.append_null();

@@ -23,18 +23,31 @@ Duration Random::between(Duration low, Duration high) {
 }
 
 std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed) {
+  constexpr std::size_t long_input_bytes = 256;
   std::uint64_t hash = Random(seed).next() + bytes.size();
-  const auto absorb = [&](std::size_t size) {
+  const auto absorb = [&bytes](std::uint64_t& into, std::size_t size) {
     std::uint64_t word = 0;
     std::memcpy(&word, bytes.data(), size);
     bytes.remove_prefix(size);
-    hash = Random::scramble(hash ^ word);
+    into = Random::scramble(into ^ word);
   };
+  if (bytes.size() >= long_input_bytes) {
+    // A processor works on these side by side.
+    std::uint64_t lanes[] = {hash, hash, hash, hash};
+    while (bytes.size() >= sizeof lanes) {
+      for (std::uint64_t& lane : lanes) {
+        absorb(lane, sizeof lane);
+      }
+    }
+    for (const std::uint64_t lane : lanes) {
+      hash = Random::scramble(hash + lane);
+    }
+  }
   while (bytes.size() >= sizeof hash) {
-    absorb(sizeof hash);
+    absorb(hash, sizeof hash);
   }
   if (!bytes.empty()) {
-    absorb(bytes.size());
+    absorb(hash, bytes.size());
   }
   return Random::scramble(hash);
 }
