@@ -59,6 +59,7 @@ endfunction()
 
 cuvee_pytests(programs/corpus)
 cuvee_pytests(programs/determinism)
+cuvee_pytests(programs/pages)
 cuvee_pytests(programs/sweep)
 cuvee_pytests(live/serving)
 cuvee_pytests(live/process)

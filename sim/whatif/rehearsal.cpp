@@ -127,13 +127,16 @@ Task<Read<>> play(Federation& federation, const Script& script, std::optional<Fa
                   std::vector<Askings>& answers) {
   Runtime& client = federation.testbed().client();
   CUVEE_CO_TRY(co_await set_up(federation, script.scenario));
+  // A dashboard's connections are open when the outage begins.
+  Scope asking(client);
+  co_await ask_all(federation, script, 0, asking, answers);
+  co_await asking.join();
   if (fault) {
     if (const Status applied = co_await federation.apply(*fault); !applied) {
       co_return Mistake{{script.scenario.file}, applied.error().message};
     }
   }
   const Instant late = client.now() + script.late;
-  Scope asking(client);
   co_await ask_all(federation, script, 0, asking, answers);
   std::ignore = co_await client.sleep_until(late);
   co_await ask_all(federation, script, 1, asking, answers);

@@ -66,8 +66,9 @@ std::vector<WhatIfRow> rows_of_case(const Study::Case& studied) {
 
 std::vector<WhatIfPart> lay_out(const Study& study) {
   std::vector<WhatIfPart> parts = {
-      {AnswerKind::silent, "Pinot's broker would hide",
-       "It gives no error, though its answer is short or it has lost touch with a cluster."},
+      {AnswerKind::silent, "Hidden by Pinot's broker",
+       "It gives no error, though rows are missing, or it has lost a ZooKeeper and would miss new "
+       "ones."},
       {AnswerKind::failed, "Make an answer incomplete", "Both brokers say so."},
       {AnswerKind::flagged, "Harm only Pinot's broker", "cuvee's broker still answers in full."},
       {AnswerKind::complete, "Leave every answer complete", "Some may come later than usual."}};

@@ -18,7 +18,7 @@ std::string make_failure_page(const std::string& file, const sim::Defect& defect
     const sim::FileResult result{.file = file, .runs = 1, .outcome = std::move(outcome)};
     return sim::to_run_page({&result, 1}, {.command = command});
   };
-  if (defect.kind != "hang") {
+  if (defect.kind != "hang" && defect.kind != "crash") {
     Child child([&](const Child::Send& send) {
       limit_processor_time(settings);
       if (const sim::Read<sim::Scenario> scenario = sim::read_scenario_file(file)) {

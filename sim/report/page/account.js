@@ -43,7 +43,9 @@ function fateOfUnasked(query, cluster, table, segment) {
   const barred = has([190, 191, 410], table.replace(/_(OFFLINE|REALTIME)$/, ""));
   if (barred) return [true, `the broker could not use the table (${barred.code})`];
   if (query.kind === "silent") return [true, "no server was asked, and no error says so"];
-  if (query.pruned || query.kind === "complete") return [false, "the broker pruned it, or did not need it"];
+  if (query.pruned || query.kind === "complete") {
+    return [false, `the broker ${query.pruned ? "pruned" : "did not need"} it, or had not yet heard of it`];
+  }
   return [query.kind === "flagged", "no server was asked"];
 }
 
@@ -68,7 +70,9 @@ function segmentGroups(query) {
     const requests = asked.map((index) => query.requests[index]);
     const [isShort, reason] = asked.length ? [] : fateOfUnasked(query, cluster, table, name);
     let state = isShort || asked.length ? "left out" : "not asked";
-    if (requests.some((request) => request.counted)) {
+    // A join, or clusterAllReplicas(), needs a segment once for each first request.
+    const needed = requests.filter((request) => !request.second).length;
+    if (needed > 0 && requests.filter((request) => request.counted).length >= needed) {
       state = requests.some((request) => request.second) ? "retried" : "read";
     }
     const key = JSON.stringify([cluster, table, asked, reason]);
@@ -88,7 +92,7 @@ function faultsOnGroup(run, query, group) {
     target.some(isThere) || (target.includes(query.broker) && peers.some(isThere)));
 }
 
-/** The arrows of one request. One that `is_lost` never arrived. */
+/** The arrows of one request. One that `is_lost` was not received while the broker waited. */
 function messagesOfRequest(run, broker, request) {
   const { node, sent, at_server: there } = request;
   const ended = request.ended ?? run.end;
@@ -108,8 +112,8 @@ function messagesOfRequest(run, broker, request) {
   } else {
     if (there.reply <= ended) messages.push({ ...reply, text: "reply", is_lost: true });
     if (request.end) {
-      const why = { withdrawn: "stops waiting", cut: "connection closed" }[request.end];
-      messages.push({ from: broker, sent: ended, text: `${node}: ${why ?? request.end}` });
+      const what = { withdrawn: "stops waiting for", cut: "is cut off by", silent: "times out on", unreachable: "cannot reach" };
+      messages.push({ from: broker, sent: ended, text: `${what[request.end]} ${node}` });
     }
   }
   if (there.cancel) {

@@ -2,14 +2,16 @@
 
 const IDLE_MS_MIN = 150;
 const FOLD_MARGIN_MS = 8;
-const FOLD_WIDTH_MAX = 46;
+const FOLD_WIDTH_MAX = 56;
 
 class Axis {
   /** `moments` are sorted: the times at which something happens. */
   constructor(moments, [from, until], left, right) {
     const idle = [];
+    const inside = moments.filter((time) => time > from && time < until);
     let last = from - FOLD_MARGIN_MS;
-    for (const moment of [...moments.filter((time) => time > from && time < until), until]) {
+    // A range with nothing in it has been opened on purpose.
+    for (const moment of inside.length ? [...inside, until] : []) {
       if (moment - last >= IDLE_MS_MIN) idle.push([last + FOLD_MARGIN_MS, moment - FOLD_MARGIN_MS]);
       last = moment;
     }
@@ -45,8 +47,8 @@ class Axis {
     const step = [1, 2, 5, 10].map((size) => size * power).find((size) => size * this.scale >= room);
     const ticks = [];
     for (const { from, until } of this.pieces(false)) {
-      const round = Math.ceil(from / step) * step;
-      const first = round <= until ? round : Math.round((from + until) / 2);
+      // A short stretch may hold no multiple of the step.
+      const first = [step, 10, 1].map((size) => Math.ceil(from / size) * size).find((time) => time <= until);
       for (let time = first; time <= until; time += step) {
         if (!ticks.length || this.x(time) - this.x(ticks.at(-1)) >= room - 12) ticks.push(time);
       }

@@ -34,10 +34,12 @@ function causesOf(run, query, groups) {
     const read = query.requests.filter((request) => request.counted);
     const segments = read.reduce((sum, request) => sum + request.segments.length, 0);
     const servers = new Set(read.map((request) => request.server + request.cluster)).size;
-    add(query.kind, query.requests.length
+    add(query.kind === "silent" ? "complete" : query.kind, query.requests.length
       ? `${counted(segments, "segment")} read on ${counted(servers, "server")}, with no retry.`
       : "No server was asked.");
   }
+  causes.unshift(...query.violations.map(({ invariant, summary }) =>
+    html("li", icon("silent"), html("div", html("b", `It breaks ${invariant}: `), `${summary}.`))));
   const others = faultsDuring(run, query.sent, endOfQuery(run, query))
     .filter((fault) => !named.has(fault));
   return section("What happened", html("ul.causes", causes), others.length > 0 &&

@@ -5,10 +5,12 @@ function indexRun(run) {
   run.eventsByNode = new Map(run.nodes.map((node) => [node, []]));
   run.events.forEach((event) => run.eventsByNode.get(event[1])?.push(event));
   run.steps = run.events.filter(stepText);
-  const ends = run.queries.flatMap((query) => [query, ...query.requests])
-    .map(({ ended }) => ended ?? run.end);
+  // Time is idle unless a query, a fault or a step begins or ends.
+  const spans = run.queries.flatMap((query) => [query, ...query.requests]);
   run.moments = Float64Array.from([
-    ...run.events.map(([time]) => time), ...ends, ...run.findings.map(({ time }) => time),
+    ...run.events.filter(([, node]) => node === "client").map(([time]) => time),
+    ...spans.flatMap(({ sent, ended }) => [sent, ended ?? run.end]),
+    ...run.findings.map(({ time }) => time),
     run.steps_end ?? run.end,
   ]).sort();
 }

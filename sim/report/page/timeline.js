@@ -1,8 +1,8 @@
 // The picture of a run: steps, faults and queries, above a lane for each node.
 
-const GUTTER = 150;
+const GUTTER = 160;
 const ROW = 19;
-const LETTER = 6.4;
+const LETTER = 6;
 const TICKS_HEIGHT = 34;
 
 /**
@@ -47,7 +47,7 @@ class TimelineDrawing {
     this.drawFaults();
     Object.keys(KIND_WORDS).forEach((kind) => this.drawQueries(kind));
     for (const cluster of new Set(run.nodes.map(clusterOf))) this.drawCluster(cluster);
-    this.node = svg("svg.drawing", { width, height: this.y + 2 },
+    this.node = svg("svg.drawing", { width, height: this.y + (run.findings.length ? 16 : 2) },
       this.ground, this.drawAxis(), this.parts, this.drawChosen(), this.drawFindings());
   }
 
@@ -68,15 +68,15 @@ class TimelineDrawing {
   }
 
   /** Where a label that begins at `x` would pass the edge, it ends there instead. */
-  labelled(x, text) {
+  labelled(x, text, mustFlip = false) {
     const shown = abridged(text, 44);
     const width = shown.length * LETTER + 14;
-    const flips = x + width > this.right;
+    const flips = mustFlip ? x - width > GUTTER : x + width > this.right;
     return { x, shown, flips, left: flips ? x - width : x, right: flips ? x : x + width };
   }
 
-  label({ x, shown, flips, is_crowded: isCrowded }, y) {
-    return !isCrowded && svg(`text.halo.${flips ? "end" : ""}`, { x: x + (flips ? -7 : 7), y: y + 13 }, shown);
+  label({ x, shown, flips, is_crowded: isCrowded }, y, style = "halo") {
+    return !isCrowded && svg(`text.${style}.${flips ? "end" : ""}`, { x: x + (flips ? -7 : 7), y: y + 13 }, shown);
   }
 
   drawSteps() {
@@ -92,16 +92,20 @@ class TimelineDrawing {
 
   drawFaults() {
     const faults = faultsDuring(this.run, ...this.range).map((fault) => {
-      const item = this.labelled(this.axis.x(fault.from), fault.text);
       const until = lastOfFault(this.run, fault);
-      return { ...item, fault, until, right: Math.max(item.right, this.axis.x(until)) };
+      const [left, right] = [this.axis.x(fault.from), this.axis.x(until)];
+      // The label goes in the band, or else after it, or else before it.
+      const [inside, after] = [this.labelled(left, fault.text), this.labelled(right, fault.text)];
+      const item = [inside, after].find((place) => !place.flips && (place === after || place.right <= right))
+        ?? this.labelled(left, fault.text, true);
+      return { ...item, fault, until, left: Math.min(item.left, left), right: Math.max(item.right, right) };
     });
     if (!faults.length) return;
     const { placed, height } = pack(faults, 8);
     const top = this.open(height, svg("text.strong", { y: 13 }, "Faults"));
     this.parts.push(placed.map((item) => svg("g", svg("title", item.fault.text),
       this.box("rect.fault", item.fault.from, item.until, top + item.row * ROW + 1, ROW - 3),
-      this.label(item, top + item.row * ROW))));
+      this.label(item, top + item.row * ROW, ""))));
   }
 
   drawQueries(kind) {
@@ -119,7 +123,7 @@ class TimelineDrawing {
     const top = this.open(height, svg(`g.${kind}`,
       svg("use.solid", { href: `#${kind}`, y: 2, width: 14, height: 14 }),
       svg("text.strong.solid", { x: 19, y: 13 }, KIND_WORDS[kind]),
-      svg("text.end.soft", { x: GUTTER - 22, y: 13 }, all.length)));
+      svg("text.end.soft", { x: GUTTER - 10, y: 13 }, `×${all.length}`)));
     for (const { query, row, is_crowded: isCrowded } of placed) {
       const y = top + row * ROW;
       if (query === this.chosen) this.middles.set("client", y + ROW / 2);
@@ -135,7 +139,7 @@ class TimelineDrawing {
   drawCluster(cluster) {
     const nodes = this.run.nodes.filter((node) => clusterOf(node) === cluster);
     const top = this.open(nodes.length * ROW,
-      svg("text.strong", { y: 13 }, svg("title", cluster), abridged(cluster, 10)));
+      svg("text.strong", { y: 13 }, svg("title", cluster), abridged(cluster, 11)));
     nodes.forEach((node, index) => this.drawLane(node, top + index * ROW));
   }
 
@@ -154,13 +158,13 @@ class TimelineDrawing {
     }
     const bands = faultsDuring(run, ...this.range).filter((fault) => fault.nodes.includes(node));
     this.parts.push(svg("g.lane", { "data-node": node },
-      svg("text.end", { x: GUTTER - 22, y: y + 13 }, node.slice(node.indexOf("/") + 1)),
+      svg("text.end", { x: GUTTER - 10, y: y + 13 }, node.slice(node.indexOf("/") + 1)),
       svg("line.rule", { x1: GUTTER, x2: this.right, y1: middle, y2: middle }),
       bands.map((fault) => this.isShown(fault.from, endOfFault(run, fault, node)) &&
         this.box("rect.band", fault.from, endOfFault(run, fault, node), y, ROW)),
       outages.map(({ from, until = run.end }) => this.isShown(from, until) && [
         this.box("rect.down", from, until, y + 4, ROW - 8, { rx: 2 }),
-        axis.x(until) - axis.x(from) > 40 && svg("text.on-down", { x: axis.x(from) + 6, y: y + 13 }, "down"),
+        axis.x(until) - axis.x(from) > 40 && svg("text.end.on-down", { x: axis.x(until) - 6, y: y + 13 }, "down"),
       ]),
       svg("path.tick", { d: [...ticks].map((x) => `M${x + 0.5} ${middle - 3}v6`).join("") }),
       svg("path.warning", { d: [...warnings].map((x) => `M${x} ${middle - 5}l5 9h-10z`).join("") })));
@@ -170,7 +174,7 @@ class TimelineDrawing {
     const folds = this.axis.pieces(true).filter(({ left, right }) => right - left >= 2);
     return [
       folds.map(({ from, until, left, right }) => svg("g.fold",
-        svg("title", `${showDuration(until - from)} in which nothing happened`),
+        svg("title", `${showDuration(until - from)} in which no query, fault or step began or ended`),
         svg("rect", { x: left, y: 17, width: right - left, height: this.y - 17 }),
         svg("path", { d: `M${left} 17V${this.y}M${right} 17V${this.y}` }),
         right - left >= 32 &&
@@ -199,8 +203,8 @@ class TimelineDrawing {
     return this.run.findings.slice(0, 1).filter(({ time }) => this.isShown(time)).map(({ time }) => {
       const x = this.axis.x(time);
       return svg("g.failed.finding", svg("path", { d: `M${x} 17V${this.y}` }),
-        svg("rect.solid", { x: x - 46, y: 17, width: 47, height: 15, rx: 2 }),
-        svg("text.end.on-down", { x: x - 5, y: 28 }, "failure"));
+        svg("rect.solid", { x: x - 46, y: this.y, width: 47, height: 15, rx: 2 }),
+        svg("text.end.on-down", { x: x - 6, y: this.y + 11 }, "failure"));
     });
   }
 

@@ -12,7 +12,7 @@ function legend() {
     sample("event", svg("path.tick", { d: "M7.5 4v6M11.5 4v6M17.5 4v6" })),
     sample("warning", svg("path.warning", { d: "M14 2l5 9h-10z" })),
     sample("message", arrow(message, 1, 7, 22, 7)),
-    sample("lost", arrow({ ...message, is_lost: true }, 0, 7, 28, 7)),
+    sample("not received", arrow({ ...message, is_lost: true }, 0, 7, 17, 7)),
     sample("idle time, folded", svg("g.fold", svg("rect", { x: 4, width: 16, height: 14 }),
       svg("path", { d: "M4 0v14M20 0v14" }))));
 }

@@ -48,7 +48,7 @@ function showCell(button, row, column) {
   fill(panel, html("h2", html("code", row.fault)), html("p", row.meaning),
     html("p.faint", `${COLUMNS[column]}. ${MEANINGS[row.cells[column].kind]}`),
     row.queries.map((number, index) => answerDetails(number, row.answers[index][column])),
-    section("To look closer", html("p.faint", "Save this, and give it to cuvee run --report."),
+    section("To look closer", html("p.faint", "Save this where you ran whatif, and give it to cuvee run --report."),
       html("pre", scenarioOf(row, column))));
   panel.scrollTop = 0;
 }
@@ -60,9 +60,12 @@ function cellOf(row, { kind, codes, took }, column) {
 }
 
 function partCard(part) {
-  const rows = part.rows.map((row, index) => html("tr",
-    html("td", { title: row.meaning }, row.fault !== part.rows[index - 1]?.fault && html("code", row.fault)),
-    html("td", row.query_text), row.cells.map((cell, column) => cellOf(row, cell, column))));
+  const rows = part.rows.map((row, index) => {
+    const goesOn = row.fault === part.rows[index - 1]?.fault;
+    return html(goesOn ? "tr.goes-on" : "tr",
+      html("td", { title: row.meaning }, !goesOn && html("code", row.fault)),
+      html("td", row.query_text), row.cells.map((cell, column) => cellOf(row, cell, column)));
+  });
   return html("section.card.part", { id: `part-${part.kind}`, "aria-label": part.title },
     html("h2", part.title), html("p.faint", part.meaning),
     html("table", html("colgroup", html("col.loss"), html("col.asked")),
