@@ -7,6 +7,8 @@
 #include <set>
 #include <tuple>
 
+#include "broker/protocol/host_name.h"
+
 namespace cuvee {
 namespace {
 
@@ -19,8 +21,8 @@ struct CountedServer {
 
   /// Such as "server1_O": its label, the first part of a host's name, or a whole numeric address.
   [[nodiscard]] std::string short_name() const {
-    const std::string_view label = routes->instances.at(server->id)->rest.text(instance_label_key);
-    const std::string host(label.empty() ? server->address.host : label);
+    std::string host = host_name_of(*routes->instances.at(server->id));
+    std::ranges::replace(host, '/', '-');
     const bool is_numeric = host.find_first_not_of("0123456789.") == std::string::npos;
     return (is_numeric ? host : host.substr(0, host.find('.'))) + (is_realtime ? "_R" : "_O");
   }

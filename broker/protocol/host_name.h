@@ -7,9 +7,10 @@
 
 namespace cuvee {
 
-/// The `hostname` of its Helix DOMAIN, which tells apart instances that share an address; or else
-/// the host that it is dialled at.
-[[nodiscard]] std::string host_name_of(const InstanceConfig& instance);
-void set_host_name(InstanceConfig& instance, std::string_view name);
+/// What people call an instance: its label, or else the host that it is dialled at.
+[[nodiscard]] inline std::string host_name_of(const InstanceConfig& instance) {
+  const std::string_view label = instance.rest.text(instance_label_key);
+  return label.empty() ? instance.address.host : std::string(label);
+}
 
 }  // namespace cuvee

@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sim/check/boundary.h"
 #include "sim/check/checker.h"
 #include "sim/check/choices.h"
 #include "sim/check/model.h"
 #include "sim/check/primary_keys.h"
+#include "sim/check/shards.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -125,15 +127,22 @@ class TableSearch {
   static Result<SegmentNames, Finding> gather(const Source& source, const Choice& chosen,
                                               std::vector<Ingredient>& ingredients) {
     SegmentNames read;
+    std::map<std::string, const Exchange*> readers;  // By segment, or by replica.
     for (const Exchange* reply : chosen) {
       if (reply->cluster != source.cluster || reply->table != source.table) {
         continue;
       }
       for (const std::string& segment : reply->segments) {
-        if (!read.insert(segment).second) {
+        const auto [first, is_first] =
+            readers.emplace(source.counts_replicas ? reply->server + segment : segment, reply);
+        if (!is_first) {
           return Finding{Finding::Stage::segments, "counted-once",
-                         fmt::format("it asks {} for segment {} twice", reply->server, segment)};
+                         fmt::format("it asks {} for segment {} twice{}", reply->server, segment,
+                                     first->second->server == reply->server
+                                         ? ""
+                                         : ", having it from " + first->second->server)};
         }
+        read.insert(segment);
         ingredients.push_back({&source, segment, reply});
       }
       if (reply->optional_segments_read() == reply->optional_segments.size()) {
@@ -244,15 +253,16 @@ class TableSearch {
     const bool skips_upsert = std::ranges::any_of(answer_.exchanges, &Exchange::skips_upsert);
     for (const Source& source : reading.sources) {
       const TableConfig* config = source.history->config();
-      std::vector<ModelTable::Part*> parts;
+      std::map<std::string, std::vector<ModelTable::Part*>> parts;  // By replica.
       for (std::size_t index = 0; config != nullptr && index < ingredients.size(); ++index) {
         if (ingredients[index].source == &source &&
             config->hides_rows(table.parts[index].content->schema, skips_upsert)) {
-          parts.push_back(&table.parts[index]);
+          parts[source.counts_replicas ? table.parts[index].server : ""].push_back(
+              &table.parts[index]);
         }
       }
-      if (!parts.empty()) {
-        hide_superseded_rows(parts, *config);
+      for (auto& [server, together] : parts) {
+        hide_superseded_rows(together, *config);
       }
     }
   }
@@ -320,7 +330,8 @@ Verdict search_replies(const AnswerCase& answer, Search& search,
   }
   const QueryStatistics& statistics = answer.response.statistics;
   const Tally total{statistics.segments_queried, statistics.docs_scanned, statistics.total_docs};
-  if (choose_replies(replies, total, Overlap::forbidden, search.effort, accept)) {
+  const Overlap overlap = answer.intent.counts_replicas ? Overlap::allowed : Overlap::forbidden;
+  if (choose_replies(replies, total, overlap, search.effort, accept)) {
     return {search.verdict.depth};
   }
   if (search.effort.is_spent()) {
@@ -339,6 +350,9 @@ Verdict search_replies(const AnswerCase& answer, Search& search,
 
 bool explain_table(const AnswerCase& answer, const Choice& chosen, Search& search,
                    const std::function<bool(const ModelTable*)>& accept) {
+  if (const std::optional<ShardCall> call = ShardCall::from_name(answer.intent.table)) {
+    return explain_shards(answer, *call, chosen, search, accept);
+  }
   return TableSearch(answer, search, accept).try_replies(chosen);
 }
 

@@ -28,6 +28,12 @@ struct AnswerCase {
   bool is_flagged = false;
   Instant began;
   Window window;  ///< It ends when the query ended.
+
+  /// The same answer, seen as one to a part of its query.
+  [[nodiscard]] AnswerCase about(const Intent& part, const std::deque<Exchange>& asked) const {
+    return {history, conditions, broker,     facts, part,  model,
+            asked,   response,   is_flagged, began, window};
+  }
 };
 
 struct Verdict {

@@ -8,12 +8,19 @@
 namespace cuvee::sim::check {
 namespace {
 
-bool holds_all(const TableMoment& moment, const SegmentNames& read) {
-  return std::ranges::all_of(
-      read, [&](const std::string& segment) { return moment.segments.contains(segment); });
+std::size_t times_due(const Source& source, const SegmentStanding& standing) {
+  return source.counts_replicas ? standing.replicas : 1;
 }
 
-Cover make_cover(const TableMoment& moment, const SegmentNames& read,
+bool holds_all(const Source& source, const TableMoment& moment, const SegmentNames& read) {
+  return std::ranges::all_of(read, [&](const std::string& segment) {
+    const auto found = moment.segments.find(segment);
+    return found != moment.segments.end() &&
+           read.count(segment) <= times_due(source, found->second);
+  });
+}
+
+Cover make_cover(const Source& source, const TableMoment& moment, const SegmentNames& read,
                  const MayBeMissed& may_be_missed) {
   Cover cover{.exists = moment.exists,
               .boundary_ms = moment.boundary_ms,
@@ -24,7 +31,10 @@ Cover make_cover(const TableMoment& moment, const SegmentNames& read,
           (standing.lapse && may_be_missed(*standing.lapse))) {
         continue;
       }
-      cover.unread.push_back(segment);
+    }
+    if (standing.counts) {
+      cover.unread.insert(cover.unread.end(), times_due(source, standing) - read.count(segment),
+                          segment);
     }
     cover.end_time_ms = std::max(cover.end_time_ms, standing.end_time_ms);
   }
@@ -56,7 +66,7 @@ std::optional<Finding> check_side_by_side(const Source& source, const SegmentNam
                                           Instant until) {
   const auto moments = source.history->moments().during(always, until);
   if (std::any_of(moments.rbegin(), moments.rend(),
-                  [&](const auto& moment) { return holds_all(moment.value, read); })) {
+                  [&](const auto& moment) { return holds_all(source, moment.value, read); })) {
     return std::nullopt;
   }
   Finding finding{Finding::Stage::segments, "counted-once",
@@ -82,10 +92,10 @@ Result<std::vector<Cover>, Finding> find_covers(const Source& source, const Segm
     const TableMoment& moment = entry->value;
     const bool suits = source.presence == Source::Presence::any ||
                        moment.exists == (source.presence == Source::Presence::present);
-    if (!suits || (moment.exists && !moment.enabled) || !holds_all(moment, read)) {
+    if (!suits || (moment.exists && !moment.enabled) || !holds_all(source, moment, read)) {
       continue;
     }
-    Cover cover = make_cover(moment, read, may_be_missed);
+    Cover cover = make_cover(source, moment, read, may_be_missed);
     if (std::ranges::find(covers, cover) == covers.end()) {
       const auto place = std::ranges::find_if(
           covers, [&](const Cover& other) { return other.unread.size() > cover.unread.size(); });

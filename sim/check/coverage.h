@@ -22,7 +22,8 @@ struct Finding {
   std::vector<std::string> evidence;
 };
 
-using SegmentNames = std::set<std::string, std::less<>>;
+/// A segment is there once for each replica that was read.
+using SegmentNames = std::multiset<std::string, std::less<>>;
 
 /// A moment of a source that the segments read from it could belong to.
 struct Cover {

@@ -12,6 +12,12 @@
 // What a harness tells the checker, and what it hears back. Nodes are named "east/broker1".
 namespace cuvee::sim {
 
+/// What a name in cuvee.remote_servers stands for.
+struct ShardList {
+  std::vector<std::string> clusters;
+  std::vector<std::int64_t> weights;
+};
+
 struct BrokerFacts {
   std::string cluster;
   std::vector<std::string> remotes;
@@ -21,6 +27,8 @@ struct BrokerFacts {
   std::string tenant = "DefaultTenant";
   /// It is registered, and a cancel stops every query of that client id.
   bool cancels_all_duplicates = true;
+  std::map<std::string, ShardList> shard_lists = {};
+  std::map<std::string, std::string> macros = {};
 };
 
 struct Topology {

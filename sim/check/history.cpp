@@ -194,6 +194,8 @@ TableMoment TableHistory::present() const {
     const Life& life = lives_.at(segment);
     SegmentStanding& standing = moment.segments[segment];
     standing.counts = life.online_since || life.lapsed;
+    standing.replicas = std::max<std::size_t>(
+        std::ranges::count_if(replicas, is_serving, &Replicas::value_type::second), 1);
     if (life.lapsed) {
       standing.lapse = {life.added, *life.lapsed, life.longest_online};
     }

@@ -31,6 +31,7 @@ struct SegmentStanding {
   };
   std::optional<Lapse> lapse;
   std::optional<std::int64_t> end_time_ms;
+  std::size_t replicas = 1;  ///< Those that the ideal state wants online; at least one.
 
   bool operator==(const SegmentStanding&) const = default;
 };

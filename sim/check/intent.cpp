@@ -9,6 +9,7 @@
 
 #include "broker/protocol/table_name.h"
 #include "broker/protocol/text.h"
+#include "sim/check/shard_call.h"
 #include "sim/check/tokens.h"
 
 namespace cuvee::sim::check {
@@ -53,15 +54,22 @@ bool selects_data(const Tokens& tokens, std::size_t select, std::size_t from) {
     const bool is_column =
         token.is_name() && !before.is("AS") && !tokens[at + 1].is("(") &&
         std::ranges::none_of(keywords, [&](std::string_view word) { return token.is(word); });
-    if (is_star || is_column || token.is("COUNT") || token.is("SUM")) {
+    if (is_star || is_column || token.is("COUNT") || token.is("SUM") || token.is("hostName")) {
       return true;
     }
   }
   return false;
 }
 
-/// Reads the dotted name that follows FROM, and gives the place after it.
-std::size_t read_table_reference(const Tokens& tokens, std::size_t at, Intent& intent) {
+bool is_system_database(const std::string& database) {
+  return equals_ignoring_case(database, "system");
+}
+
+/// Reads the dotted name or the call that follows FROM, and gives the place after it. That is at
+/// the bracket of a call that it cannot read.
+std::size_t read_table_reference(const Tokens& tokens, std::size_t at, const BrokerFacts& broker,
+                                 Intent& intent) {
+  const std::size_t first = at;
   std::string name;
   while (at < tokens.size() && tokens[at].is_name()) {
     name += tokens[at++].text;
@@ -71,36 +79,50 @@ std::size_t read_table_reference(const Tokens& tokens, std::size_t at, Intent& i
     name += tokens[at++].text;
   }
   intent.table = without_database(name);
-  if (intent.table != name) {
+  if (const auto call = at < tokens.size() && tokens[at].is("(") && at > first
+                            ? ShardCall::read(std::span(tokens).subspan(first), broker)
+                            : std::nullopt) {
+    const std::vector<std::string>& clusters = broker.shard_lists.at(call->list).clusters;
+    intent.called_clusters.insert(clusters.begin(), clusters.end());
+    intent.counts_replicas = intent.counts_replicas || call->all_replicas;
+    intent.table = call->name();
+    if (!call->key.empty()) {
+      intent.sharding_keys[intent.table] = call->key;
+    }
+    name = call->table;
+    for (++at; at < tokens.size() && tokens[at++].depth > tokens[first].depth;) {
+    }
+  }
+  if (without_database(name) != name) {
     intent.database = database_of(name);
   }
   return at;
 }
 
-Intent::Shape read_shape(const Tokens& tokens, Intent& intent) {
+Intent::Shape read_shape(const Tokens& tokens, const BrokerFacts& broker, Intent& intent) {
   const std::size_t select = find_outer(tokens, "SELECT");
   std::size_t from = find_outer(tokens, "FROM", select);
   while (from < tokens.size() && tokens[from - 1].is("DISTINCT")) {
     from = find_outer(tokens, "FROM", from + 1);  // That was IS DISTINCT FROM.
   }
-  const std::size_t after = read_table_reference(tokens, from + 1, intent);
+  const std::size_t after = read_table_reference(tokens, from + 1, broker, intent);
   const auto count = [&](std::string_view word) {
     return std::ranges::count_if(tokens, [&](const SqlToken& token) { return token.is(word); });
   };
   const bool is_function = after < tokens.size() && tokens[after].is("(");
-  intent.asks_remotes = intent.asks_remotes || is_function;
-  if (count("SELECT") != 1 || count("JOIN") > 0 || is_function || intent.database == "system" ||
-      (after < tokens.size() && tokens[after].is(","))) {
+  if (count("SELECT") != 1 || count("JOIN") > 0 || is_function ||
+      is_system_database(intent.database) || (after < tokens.size() && tokens[after].is(","))) {
     return Intent::Shape::other;
   }
-  if (from == tokens.size() || !selects_data(tokens, select, from)) {
+  if (from == tokens.size() ||
+      (intent.called_clusters.empty() && !selects_data(tokens, select, from))) {
     return Intent::Shape::no_table;
   }
   return find_outer(tokens, "EXPLAIN") < select ? Intent::Shape::plan : Intent::Shape::one_table;
 }
 
 /// Notes the names that follow FROM, JOIN, or a comma within a FROM.
-Intent::Shape read_stages(const Tokens& tokens, Intent& intent) {
+Intent::Shape read_stages(const Tokens& tokens, const BrokerFacts& broker, Intent& intent) {
   static constexpr std::array<std::string_view, 6> other_clauses = {"SELECT", "WHERE",  "GROUP",
                                                                     "ORDER",  "WINDOW", "LIMIT"};
   bool is_plain = find_outer(tokens, "EXPLAIN") == tokens.size();
@@ -121,14 +143,19 @@ Intent::Shape read_stages(const Tokens& tokens, Intent& intent) {
       ++first;
     }
     Intent reference;
-    const std::size_t after = read_table_reference(tokens, first, reference);
+    const std::size_t after = read_table_reference(tokens, first, broker, reference);
     const bool is_keyword =
         first < tokens.size() &&
         (tokens[first].is("SELECT") || tokens[first].is("VALUES") || tokens[first].is("LATERAL"));
     if (!is_keyword && !reference.table.empty()) {
       const bool is_function = after < tokens.size() && tokens[after].is("(");
-      intent.asks_remotes = intent.asks_remotes || is_function;
-      is_plain = is_plain && !is_function && reference.database != "system";
+      intent.called_clusters.merge(reference.called_clusters);
+      for (const auto& [name, key] : reference.sharding_keys) {
+        std::string& known = intent.sharding_keys.try_emplace(name, key).first->second;
+        known = known == key ? key : "";
+      }
+      intent.counts_replicas = intent.counts_replicas || reference.counts_replicas;
+      is_plain = is_plain && !is_function && !is_system_database(reference.database);
       intent.tables.push_back(std::move(reference.table));
     }
   }
@@ -148,11 +175,14 @@ Intent Intent::on_table(std::string name) const {
   leaf.shape = Shape::one_table;
   leaf.table = std::move(name);
   leaf.may_need_no_server = true;
+  leaf.counts_replicas = false;
   return leaf;
 }
 
 std::string Intent::full_table() const {
-  return database == default_database ? table : database + "." + table;
+  const std::optional<ShardCall> call = ShardCall::from_name(table);
+  const std::string& own = call ? call->table : table;
+  return database == default_database ? own : database + "." + own;
 }
 
 Intent read_intent(const Question& question, const BrokerFacts& broker) {
@@ -175,10 +205,17 @@ Intent read_intent(const Question& question, const BrokerFacts& broker) {
     intent.client_id = option("clientqueryid");
   }
   intent.database = option("database");
-  intent.shape = is_true(option("usemultistageengine")) ? read_stages(tokens, intent)
-                                                        : read_shape(tokens, intent);
+  intent.shape = is_true(option("usemultistageengine")) ? read_stages(tokens, broker, intent)
+                                                        : read_shape(tokens, broker, intent);
   if (!question.database.empty()) {
     intent.database = question.database;
+  }
+  if (const std::string skips = option("optimize_skip_unused_shards");
+      skips != "1" && !is_true(skips)) {
+    intent.sharding_keys.clear();
+  }
+  if (is_system_database(intent.database)) {
+    intent.shape = Intent::Shape::other;
   }
   if (intent.database.empty() || equals_ignoring_case(intent.database, "default")) {
     intent.database = default_database;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,12 +17,12 @@ struct Intent {
     plan,      ///< EXPLAIN of a query on one table.
     no_table,  ///< Literals alone.
     stages,    ///< A multi-stage query on any number of tables.
-    other,     ///< Table functions, system tables, and what a dialect refuses.
+    other,     ///< System tables, and what a dialect refuses.
   };
 
   Shape shape = Shape::other;
   std::string database;  ///< "default" if nothing names one.
-  std::string table;     ///< As written, without the database.
+  std::string table;     ///< As written, without the database; or a ShardCall's name.
   /// Of a multi-stage query: each name that stands where a table may, without its database.
   std::vector<std::string> tables;
   bool asks_remotes = false;
@@ -31,9 +33,17 @@ struct Intent {
   std::optional<Duration> timeout;
   std::optional<std::string> client_id;
 
+  std::set<std::string> called_clusters;  ///< The shards of all its calls.
+  /// Under optimize_skip_unused_shards, by the names of the calls that have one. Empty for a name
+  /// that has several.
+  std::map<std::string, std::string> sharding_keys;
+  /// It calls clusterAllReplicas, or this is one shard of such a call.
+  bool counts_replicas = false;
+  std::string shard;  ///< If set, `table` is a physical table of that cluster.
+
   /// That of one leaf of this query, which may be spared its servers by what the others give.
   [[nodiscard]] Intent on_table(std::string name) const;
-  /// With the database, as ZooKeeper would have it.
+  /// With the database, as ZooKeeper would have it. Of a call, the table that it names.
   [[nodiscard]] std::string full_table() const;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "broker/protocol/text.h"
 #include "sim/check/recovery.h"
@@ -21,6 +22,9 @@ Duration longest_table_timeout(const History& history, const BrokerFacts& broker
     const std::int64_t capped = std::min(milliseconds.value_or(0), to_milliseconds(24h * 365));
     longest = std::max(longest, std::optional(milliseconds ? 1ms * capped : broker.query_timeout));
   };
+  if (!intent.called_clusters.empty()) {
+    consider(std::nullopt);  // A remote table's own timeout does not apply.
+  }
   for (const Reading& reading : find_readings(history, broker, intent, all_time)) {
     if (reading.logical != nullptr) {
       consider(reading.logical->timeout_ms());
@@ -54,7 +58,8 @@ std::optional<std::string> check_isolation(const History& history, const BrokerF
       return fmt::format("it is a query in database {}, but reads {} of database {}",
                          intent.database, exchange.table, database);
     }
-    if (exchange.cluster != broker.cluster && !intent.asks_remotes) {
+    if (exchange.cluster != broker.cluster && !intent.asks_remotes &&
+        !intent.called_clusters.contains(exchange.cluster)) {
       return fmt::format("it reaches {} without enableMultiClusterRouting", exchange.server);
     }
     if (intent.shape == Intent::Shape::stages) {
@@ -106,7 +111,15 @@ std::optional<std::string> check_contact(const AnswerCase& answer, const NameMap
         find_readings(answer.history, answer.facts, answer.intent.on_table(table), answer.window);
     return !found.empty() && std::ranges::all_of(found, &Reading::is_federated);
   };
-  std::vector<std::string> clusters = {answer.facts.cluster};
+  const Intent& intent = answer.intent;
+  std::vector<std::string> clusters;
+  if (intent.called_clusters.empty()) {
+    clusters = {answer.facts.cluster};
+  } else if (intent.tables.empty() && intent.sharding_keys.empty()) {
+    clusters = {intent.called_clusters.begin(), intent.called_clusters.end()};
+  } else {
+    std::ranges::transform(answer.exchanges, std::back_inserter(clusters), &Exchange::cluster);
+  }
   if (is_federated(answer.intent.table) ||
       std::ranges::any_of(answer.intent.tables, is_federated)) {
     clusters.insert(clusters.end(), answer.facts.remotes.begin(), answer.facts.remotes.end());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/protocol/text.h"
+#include "sim/check/shard_call.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -61,12 +62,13 @@ Reading read_logical(const History& history, const BrokerFacts& broker, const In
 
 void add_physical_readings(const History& history, const std::string& cluster,
                            const std::string& name, std::optional<TableType> only,
-                           std::vector<Reading>& readings) {
+                           bool counts_replicas, std::vector<Reading>& readings) {
   const auto half = [&](TableType type, Source::Presence presence) {
     const std::string table = with_table_type(name, type);
     const auto* found = find_in_any_case(history_of(history, cluster).tables, table);
     Source source = make_source(history, cluster, found != nullptr ? found->first : table);
     source.presence = presence;
+    source.counts_replicas = counts_replicas;
     source.sets_boundary = type == TableType::offline;
     return source;
   };
@@ -107,8 +109,10 @@ std::vector<Reading> find_readings(const History& history, const BrokerFacts& br
     name.resize(name.rfind('_'));
   }
   std::vector<Reading> readings;
+  const std::optional<ShardCall> call = ShardCall::from_name(intent.table);
   if (const auto* found =
-          find_in_any_case(history_of(history, broker.cluster).logical_tables, name)) {
+          find_in_any_case(history_of(history, broker.cluster).logical_tables, name);
+      found != nullptr && !call && intent.shard.empty()) {
     const auto versions = found->second.during(window.from, window.until);
     for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
       if (version->value) {
@@ -116,7 +120,11 @@ std::vector<Reading> find_readings(const History& history, const BrokerFacts& br
       }
     }
   }
-  add_physical_readings(history, broker.cluster, name, only, readings);
+  for (const std::string& cluster :
+       call ? broker.shard_lists.at(call->list).clusters
+            : std::vector{intent.shard.empty() ? broker.cluster : intent.shard}) {
+    add_physical_readings(history, cluster, name, only, intent.counts_replicas, readings);
+  }
   std::erase_if(readings, [&](const Reading& reading) {
     return !std::ranges::all_of(reading.sources,
                                 [&](const Source& source) { return is_possible(source, window); });

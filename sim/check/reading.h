@@ -24,6 +24,7 @@ struct Source {
   const TableHistory* history = nullptr;  ///< Never null.
   Presence presence = Presence::any;      ///< What this reading takes it to be.
   bool sets_boundary = false;
+  bool counts_replicas = false;  ///< Each segment is read once for each of its replicas.
 };
 
 /// One meaning that a query's table name had within a window.
@@ -37,7 +38,8 @@ struct Reading {
   [[nodiscard]] bool includes(std::string_view cluster, std::string_view table) const;
 };
 
-/// Newest first. They point into the history, and last until it changes.
+/// Newest first. They point into the history, and last until it changes. For a call, those of each
+/// of its shards.
 [[nodiscard]] std::vector<Reading> find_readings(const History& history, const BrokerFacts& broker,
                                                  const Intent& intent, Window window);
 

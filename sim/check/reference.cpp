@@ -53,7 +53,7 @@ struct ShownCursor : sqlite3_vtab_cursor {
       places.push_back(rows.find(field->name));
     }
     time = nullptr;
-    const std::optional<TimeBound>& bound = shown->table->bound;
+    const std::optional<TimeBound>& bound = current().bound ? current().bound : shown->table->bound;
     if (const auto place = bound ? rows.find(bound->column) : std::nullopt) {
       if (Result<Value> value = parse_value(rows.columns[*place].type(), bound->value)) {
         time = &rows.columns[*place];
@@ -99,8 +99,10 @@ struct ShownCursor : sqlite3_vtab_cursor {
         return current().server;
       case 2:
         return current().segment;
-      default:
+      case 3:
         return static_cast<std::int64_t>(row);
+      default:
+        return current().shard_number;
     }
   }
 };
@@ -167,15 +169,17 @@ std::string quote_model_name(const std::string& name) {
   return '"' + absl::StrReplaceAll(name, {{"\"", "\"\""}}) + '"';
 }
 
-std::string declare_columns(const std::vector<const Field*>& fields) {
+std::string declare_columns(const std::vector<const Field*>& fields, bool numbers_shards) {
   std::string declaration = "CREATE TABLE shown(";
   for (const Field* field : fields) {
     const bool is_text = is_array(field->type) ||
                          (storage_of(field->type) == Storage::text && field->type != Type::decimal);
     declaration += quote_model_name(field->name) + (is_text ? " TEXT, " : " NUMERIC, ");
   }
-  return declaration + R"("$clusterName" TEXT HIDDEN, "$hostName" TEXT HIDDEN, )"
-                       R"("$segmentName" TEXT HIDDEN, "$docId" INTEGER HIDDEN))";
+  return declaration +
+         R"("$clusterName" TEXT HIDDEN, "$hostName" TEXT HIDDEN, )"
+         R"("$segmentName" TEXT HIDDEN, "$docId" INTEGER HIDDEN)" +
+         (numbers_shards ? ", _shard_num INTEGER HIDDEN)" : ")");
 }
 
 Result<ModelStatement> prepare_model(sqlite3* database, const std::string& sql) {
@@ -266,7 +270,9 @@ Status Reference::show(std::span<const ModelTable* const> tables) {
       shown.fields.push_back(&field);
     }
     std::ranges::sort(shown.fields, {}, &Field::name);
-    shown.declaration = declare_columns(shown.fields);
+    shown.declaration = declare_columns(
+        shown.fields,
+        table->numbers_shards && table->schema->find_ignoring_case("_shard_num") == nullptr);
   }
   for (auto old = shown_.begin(); old != shown_.end();) {
     const auto same = wanted.find(old->first);

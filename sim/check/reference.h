@@ -33,6 +33,9 @@ struct ModelTable {
     bool is_offline = true;
     std::int64_t pushed_ms = 0;
     std::vector<bool> hidden = {};  ///< By row. Empty unless it is of an upsert or dedup table.
+    // Under a call of cluster().
+    std::optional<TimeBound> bound = {};  ///< In place of the table's.
+    std::int64_t shard_number = 0;
   };
 
   std::string name;
@@ -40,6 +43,7 @@ struct ModelTable {
   std::vector<Part> parts;
   std::optional<TimeBound> bound;
   bool null_handling = false;
+  bool numbers_shards = false;  ///< It has `_shard_num`.
 };
 
 /// SQLite over segments. They are shown to it as a virtual table, so nothing is loaded or copied.

@@ -63,6 +63,7 @@ bool hold_the_same(const ModelTable& first, const ModelTable& second, bool serve
          std::ranges::is_permutation(
              first.parts, second.parts, [&](const auto& left, const auto& right) {
                return left.content == right.content && left.cluster == right.cluster &&
+                      left.hidden == right.hidden &&
                       (!servers_count || left.server == right.server);
              });
 }
@@ -88,17 +89,8 @@ class StageSearch {
     std::ranges::copy_if(chosen, std::back_inserter(own),
                          [&](const Exchange* reply) { return reply->leaf == leaf.name; });
     static const std::deque<Exchange> none;
-    const AnswerCase part{.history = answer_.history,
-                          .conditions = answer_.conditions,
-                          .broker = answer_.broker,
-                          .facts = answer_.facts,
-                          .intent = leaf.intent,
-                          .model = answer_.model,
-                          .exchanges = leaf.name.empty() ? none : answer_.exchanges,
-                          .response = answer_.response,
-                          .is_flagged = answer_.is_flagged,
-                          .began = answer_.began,
-                          .window = answer_.window};
+    const AnswerCase part =
+        answer_.about(leaf.intent, leaf.name.empty() ? none : answer_.exchanges);
     return explain_table(part, own, search_, [&](const ModelTable* table) {
       tables_.push_back(table);
       const bool is_explained = try_leaves(chosen);

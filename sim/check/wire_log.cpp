@@ -10,6 +10,7 @@
 #include "broker/protocol/request.h"
 #include "broker/protocol/table_name.h"
 #include "broker/protocol/text.h"
+#include "sim/check/shard_call.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -53,7 +54,9 @@ std::optional<TimeBound> find_time_bound(const PinotQuery& query) {
 }  // namespace
 
 std::string Exchange::leaf_table() const {
-  return std::string(without_database(std::string_view(leaf).substr(leaf.find(':') + 1)));
+  const std::string_view name = std::string_view(leaf).substr(leaf.find(':') + 1);
+  const std::optional<ShardCall> call = ShardCall::from_name(name);
+  return call ? call->name() : std::string(without_database(name));
 }
 
 std::string describe(const Tally& tally) {

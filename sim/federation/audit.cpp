@@ -35,6 +35,13 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
     for (const ClusterAddress& remote : config.remotes) {
       facts.remotes.push_back(remote.name);
     }
+    for (const auto& [list, shards] : config.shards.lists) {
+      for (const Shard& shard : shards) {
+        facts.shard_lists[list].clusters.push_back(shard.cluster);
+        facts.shard_lists[list].weights.push_back(shard.weight);
+      }
+    }
+    facts.macros = {config.shards.macros.begin(), config.shards.macros.end()};
     if (!config.tags.empty()) {
       facts.tenant = config.tags.front().substr(0, config.tags.front().rfind("_BROKER"));
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "broker/protocol/host_name.h"
 #include "broker/runtime/zookeeper.h"
 #include "sim/federation/declarations.h"
 #include "sim/federation/federation.h"
@@ -131,9 +130,8 @@ Read<> Federation::build_cluster(const Scenario& scenario, const ClusterSpec& sp
     } else if (member.role == Role::server) {
       InstanceConfig& config =
           configs.emplace_back(InstanceConfig::create(InstanceType::server, at));
-      set_host_name(config, member.name);
       config.admin_port = http_address(member.name).port;
-      config.rest.simple_fields[instance_label_key] = simulated_address(member, false).host;
+      config.rest.simple_fields[instance_label_key] = member.name;
       controller.servers.push_back(config.id);
       add_server(member, {spec.name, controller.zookeepers, at, *config.admin_port,
                           properties_of(scenario, spec)});

@@ -42,7 +42,12 @@ std::string story_frame(const std::string& payload) {
 }  // namespace
 
 Story::Story()
-    : checker({{"east", "west"}, {{story_broker, {.cluster = "east", .remotes = {"west"}}}}},
+    : checker({{"east", "west"},
+               {{story_broker,
+                 {.cluster = "east",
+                  .remotes = {"west"},
+                  .shard_lists = {{"default", {{"east"}, {1}}},
+                                  {"both", {{"east", "west"}, {1, 2}}}}}}}},
               [this] { return now; }) {
   load("east/e_OFFLINE", "e_0", {1, 2});
   load("east/e_OFFLINE", "e_1", {4});
@@ -61,9 +66,12 @@ void Story::publish(const std::string& table) {
   ResourceState ideal = ResourceState::create(name_in(table), 1);
   ResourceState view = ideal;
   for (const auto& [segment, stored] : tables_[table]) {
-    ideal.partitions[segment]["server"] = ReplicaState::online;
-    view.partitions[segment]["server"] =
-        stored.is_online ? ReplicaState::online : ReplicaState::offline;
+    for (int replica = 1; replica <= stored.replicas; ++replica) {
+      const std::string server = "server" + std::to_string(replica);
+      ideal.partitions[segment][server] = ReplicaState::online;
+      view.partitions[segment][server] =
+          stored.is_online ? ReplicaState::online : ReplicaState::offline;
+    }
   }
   write(cluster_in(table), "IDEALSTATES/" + name_in(table), ideal.to_record());
   write(cluster_in(table), "EXTERNALVIEW/" + name_in(table), view.to_record());
@@ -99,6 +107,11 @@ void Story::drift(const std::string& table, const std::string& segment,
 
 void Story::set_online(const std::string& table, const std::string& segment, bool is_online) {
   tables_[table][segment].is_online = is_online;
+  publish(table);
+}
+
+void Story::set_replicas(const std::string& table, const std::string& segment, int replicas) {
+  tables_[table][segment].replicas = replicas;
   publish(table);
 }
 

@@ -48,6 +48,7 @@ class Story {
   void drift(const std::string& table, const std::string& segment, std::vector<std::int64_t> values,
              const std::string& server);
   void set_online(const std::string& table, const std::string& segment, bool is_online);
+  void set_replicas(const std::string& table, const std::string& segment, int replicas);
   void replace(const std::string& table, const std::string& older, const std::string& newer,
                LineageState state);
   void define(const std::string& logical, const std::map<std::string, bool>& members);
@@ -67,6 +68,7 @@ class Story {
   struct StoredSegment {
     std::int64_t rows = 0;
     bool is_online = true;
+    int replicas = 1;
   };
 
   void write(const std::string& cluster, const std::string& path, const Record& record);
