@@ -13,6 +13,18 @@ Result<std::string> refuse_file(const std::string& /*path*/) {
   return invalid("the control API reads no file; send 'rows' or 'body', or use POST /load");
 }
 
+Read<Yaml> parse_steps(std::string body) {
+  // As a tree, YAML takes up to 150 times its text.
+  constexpr std::size_t steps_size_max = 4 << 20;
+  if (body.size() > steps_size_max) {
+    return Mistake{
+        {},
+        fmt::format("the steps are over the limit of {} bytes; POST /load takes more rows",
+                    steps_size_max)};
+  }
+  return parse_yaml(std::move(body), "request", refuse_file);
+}
+
 Json describe_result(const Step& step, const StepResult& result) {
   Json described = {{"passed", result.problems.empty()}};
   const bool has_response = !std::holds_alternative<FaultStep>(step.action) &&
@@ -75,7 +87,7 @@ ControlServer::ControlServer(World& world, ServeSettings settings, Settings vari
                 return json_response(200, dump_json(status));
               }));
   router_.add("POST", "/steps", HttpHandler([this](HttpRequest request) {
-                return perform(read(parse_yaml(std::move(request.body), "request", refuse_file)));
+                return perform(read(parse_steps(std::move(request.body))));
               }));
   router_.add("POST", "/load",
               HttpHandler([this](HttpRequest request) { return load(std::move(request)); }));

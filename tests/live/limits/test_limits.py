@@ -121,6 +121,12 @@ def test_json_that_would_fill_the_memory_is_refused(federation, variable, path):
             assert reason in http.post(federation[variable] + path, content=body).text
 
 
+def test_steps_that_would_fill_the_memory_are_refused(federation):
+    with cheaply(federation, megabytes=100):
+        refusal = federation.control("/steps", [[]] * 2_000_000)
+        assert "over the limit of 4194304 bytes" in refusal.json()["error"]
+
+
 def test_a_file_that_unpacks_without_end_is_refused(federation, tmp_path):
     (tmp_path / "rows.csv.gz").write_bytes(gzip.compress(bytes(8 * MEBIBYTE)) * 1000)
     with cheaply(federation, megabytes=150, seconds=60):
