@@ -194,8 +194,10 @@ TableRoutesPtr prune(const TableRoutesPtr& routes, const Expression& filter) {
   if (!candidates) {
     return routes;
   }
-  auto kept = std::make_shared<TableRoutes>(
-      TableRoutes{.table = routes->table, .policy = routes->policy, .servers = routes->servers});
+  auto kept = std::make_shared<TableRoutes>(TableRoutes{.table = routes->table,
+                                                        .policy = routes->policy,
+                                                        .servers = routes->servers,
+                                                        .instances = routes->instances});
   const bool is_upsert = routes->table->config->is_upsert;
   std::optional<std::uint32_t> last_unit;
   for (const SegmentIndex::Entry* entry : *candidates) {

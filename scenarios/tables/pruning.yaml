@@ -78,3 +78,9 @@ steps:
     rows: [[4]]
     errors: [305]
     within: 2s
+
+  # A server that a pruned query needs is still named.
+  - fault: crash east/server2
+  - query: SELECT COUNT(*) FROM visits WHERE day >= '2026-01-03'
+    errors: [425, 427]
+    message: server2
