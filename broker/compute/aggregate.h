@@ -16,6 +16,9 @@ using GroupId = std::uint32_t;
 /// The group of a row that is left out.
 inline constexpr GroupId no_group = std::numeric_limits<GroupId>::max();
 
+/// What an accumulator is reckoned to hold for each group, at the least.
+inline constexpr std::size_t group_state_bytes = 16;
+
 /// One aggregate's states for all groups. `groups` has an entry for each row of the column beside
 /// it; null rows and rows of no_group are skipped.
 class Accumulator {
@@ -31,6 +34,8 @@ class Accumulator {
   /// A row for each group, in Pinot's wire form.
   [[nodiscard]] virtual Column states() const = 0;
   [[nodiscard]] virtual Column finals() const = 0;
+  /// About what its states hold, beyond group_state_bytes each.
+  [[nodiscard]] virtual std::size_t heap_bytes() const { return 0; }
 };
 
 /// A call of an aggregate function, typed.

@@ -24,17 +24,23 @@ class StateAccumulator final : public Accumulator {
 
   [[nodiscard]] Column states() const override { return collect(&GroupState::state); }
   [[nodiscard]] Column finals() const override { return collect(&GroupState::final_value); }
+  [[nodiscard]] std::size_t heap_bytes() const override { return heap_bytes_; }
 
  private:
+  static constexpr std::size_t state_bytes = 64;
+
   Status absorb(const Column& column, std::span<const GroupId> groups,
                 Status (GroupState::*take)(const Column&, std::size_t)) {
     Status status;
     for_each_grouped_slot(column, groups, [&](GroupId group, std::size_t slot) {
       if (!states_[group]) {
         states_[group] = start_();
+        heap_bytes_ += state_bytes + states_[group]->heap_bytes();
       }
-      if (status) {
-        status = (*states_[group].*take)(column, slot);
+      if (GroupState& state = *states_[group]; status) {
+        heap_bytes_ -= state.heap_bytes();
+        status = (state.*take)(column, slot);
+        heap_bytes_ += state.heap_bytes();
       }
     });
     return status;
@@ -52,6 +58,7 @@ class StateAccumulator final : public Accumulator {
   std::function<GroupStatePtr()> start_;
   bool empty_is_null_;
   std::vector<GroupStatePtr> states_;  ///< Null for a group that has seen nothing.
+  std::size_t heap_bytes_ = 0;
 };
 
 }  // namespace

@@ -54,7 +54,12 @@ class GroupState {
   /// In Pinot's wire form.
   [[nodiscard]] virtual Value state() const = 0;
   [[nodiscard]] virtual Value final_value() const = 0;
+  /// About what it holds outside itself. It is asked after every row, so it must be quick.
+  [[nodiscard]] virtual std::size_t heap_bytes() const { return 0; }
 };
+
+/// What a value in a std::set or a std::map is reckoned to cost.
+inline constexpr std::size_t tree_node_bytes = 48 + sizeof(Value);
 
 using GroupStatePtr = std::unique_ptr<GroupState>;
 

@@ -48,6 +48,9 @@ class PercentileState final : public GroupState {
                      [](double left, double right) { return compare_reals(left, right) < 0; });
     return Value::float64(*wanted);
   }
+  [[nodiscard]] std::size_t heap_bytes() const override {
+    return values_.capacity() * sizeof(double);
+  }
 
  private:
   double percent_;
@@ -112,6 +115,7 @@ class ModeState final : public GroupState {
     }
     return Value::float64(tie_ == Tie::min ? modes.front() : modes.back());
   }
+  [[nodiscard]] std::size_t heap_bytes() const override { return counts_.size() * tree_node_bytes; }
 
  private:
   [[nodiscard]] ObjectKind kind() const {
@@ -170,6 +174,9 @@ class ListState final : public GroupState {
     }
     return Value::array(array_type(values.type()).value_or(Type::unknown), std::move(elements));
   }
+  [[nodiscard]] std::size_t heap_bytes() const override {
+    return values_.byte_size() + members_.size() * tree_node_bytes;
+  }
 
  private:
   [[nodiscard]] Column all_values() const {
@@ -218,6 +225,9 @@ class PartitionedCountState final : public GroupState {
     return Value::int64(merged_ + std::ssize(members_));
   }
   [[nodiscard]] Value final_value() const override { return state(); }
+  [[nodiscard]] std::size_t heap_bytes() const override {
+    return members_.size() * tree_node_bytes;
+  }
 
  private:
   std::set<Value, ValueOrder> members_;

@@ -72,6 +72,7 @@ class DistinctAccumulator final : public Accumulator {
     }
     return column;
   }
+  [[nodiscard]] std::size_t heap_bytes() const override { return pairs_.byte_size(); }
 
  private:
   void insert(const Column& owners, const Column& members) {

@@ -103,6 +103,14 @@ GroupTable::~GroupTable() = default;
 
 std::size_t GroupTable::size() const { return index_ ? index_->size() : 1; }
 
+std::size_t GroupTable::byte_size() const {
+  std::size_t bytes = index_ ? index_->byte_size() : 0;
+  for (const auto& accumulator : accumulators_) {
+    bytes += size() * group_state_bytes + accumulator->heap_bytes();
+  }
+  return bytes;
+}
+
 std::vector<GroupId> GroupTable::assign(std::span<const Column* const> keys, std::size_t rows) {
   std::vector<GroupId> groups = index_ ? index_->assign(keys) : std::vector<GroupId>(rows, 0);
   for (const auto& accumulator : accumulators_) {

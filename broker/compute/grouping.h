@@ -43,6 +43,8 @@ class GroupTable {
   [[nodiscard]] QueryStatus merge(const Batch& states, const StopFlag& stop);
 
   [[nodiscard]] std::size_t size() const;
+  /// About what its keys, its hash table and its states hold.
+  [[nodiscard]] std::size_t byte_size() const;
   // Both are named as a server names its columns.
   [[nodiscard]] Batch states() const;
   [[nodiscard]] Batch finals() const;

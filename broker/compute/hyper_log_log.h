@@ -26,6 +26,7 @@ class HyperLogLog {
   [[nodiscard]] Status merge(std::string_view bytes);
   [[nodiscard]] std::string encode() const;
   [[nodiscard]] std::int64_t estimate() const;
+  [[nodiscard]] std::size_t byte_size() const { return registers_.size(); }
 
  private:
   [[nodiscard]] std::size_t word_count() const;

@@ -44,6 +44,7 @@ class LogLogState final : public GroupState {
   [[nodiscard]] Value final_value() const override {
     return is_raw_ ? Value::string(to_hex(sketch_.encode())) : Value::int64(sketch_.estimate());
   }
+  [[nodiscard]] std::size_t heap_bytes() const override { return sketch_.byte_size(); }
 
  private:
   HyperLogLog sketch_;
@@ -89,6 +90,9 @@ class SmartLogLogState final : public GroupState {
     return Value::int32(
         static_cast<std::int32_t>(sketch_ ? sketch_->estimate() : std::ssize(members_)));
   }
+  [[nodiscard]] std::size_t heap_bytes() const override {
+    return members_.size() * tree_node_bytes + (sketch_ ? sketch_->byte_size() : 0);
+  }
 
  private:
   static constexpr std::size_t members_max = 100'000;
@@ -128,6 +132,9 @@ class BitmapState final : public GroupState {
   [[nodiscard]] Value final_value() const override {
     return Value::int32(static_cast<std::int32_t>(members_.size()));
   }
+  [[nodiscard]] std::size_t heap_bytes() const override {
+    return members_.size() * tree_node_bytes;
+  }
 
  private:
   Status unite(std::string_view bytes) {
@@ -157,6 +164,7 @@ class DigestState final : public GroupState {
   [[nodiscard]] Value final_value() const override {
     return Value::float64(digest_.quantile(percent_ / 100));
   }
+  [[nodiscard]] std::size_t heap_bytes() const override { return digest_.byte_size(); }
 
  private:
   TDigest digest_;

@@ -23,6 +23,7 @@ class TDigest {
   [[nodiscard]] std::string encode() const;
   /// `share` is from 0 to 1. An empty digest gives NaN.
   [[nodiscard]] double quantile(double share) const;
+  [[nodiscard]] std::size_t byte_size() const { return centroids_.capacity() * sizeof(Centroid); }
 
  private:
   struct Centroid {

@@ -87,11 +87,11 @@ Task<Result<BrokerResponse, Rejection>> QueryRun::answer() {
 }
 
 template <class T, class Step>
-Task<QueryResult<T>> QueryRun::compute(Instant deadline, Step step) {
+Task<QueryResult<T>> QueryRun::compute(std::size_t rows, Instant deadline, Step step) {
   const Instant began = runtime_.now();
   const std::shared_ptr<Workspace> work = std::exchange(work_, nullptr);
   Result<QueryResult<T>> outcome = co_await runtime_.offload(
-      rows_gathered_, deadline,
+      rows, deadline,
       [work, step = std::move(step)](const StopFlag& stop) { return step(*work, stop); });
   response_.statistics.reduce_time_ms += to_milliseconds(runtime_.now() - began);
   if (!outcome && outcome.error().kind == Failure::cancelled) {
@@ -136,7 +136,7 @@ Task<QueryStatus> QueryRun::execute() {
   if (status && !is_void &&
       (!harvest.replies.empty() || response_.errors.empty() || !sharded_.empty())) {
     QueryResult<Batch> rows = co_await compute<Batch>(
-        settings.deadline + merge_grace,
+        rows_gathered_ + plan.foresee_pairs(*work_), settings.deadline + merge_grace,
         [plan](Workspace& work, const StopFlag& stop) { return plan.run(work, stop); });
     if (rows) {
       response_.rows = *std::move(rows);
@@ -155,11 +155,11 @@ Task<QueryStatus> QueryRun::ask_servers(const Plan& plan, Harvest& harvest,
   for (int round = 0; round < plan.round_count() && !voids_answer(plan, harvest); ++round) {
     std::vector<Leaf> narrowed;
     if (round > 0) {
-      CUVEE_CO_ASSIGN(narrowed,
-                      co_await compute<std::vector<Leaf>>(
-                          settings.deadline, [plan, round](Workspace& work, const StopFlag& stop) {
-                            return plan.narrow(round, work, stop);
-                          }));
+      CUVEE_CO_ASSIGN(narrowed, co_await compute<std::vector<Leaf>>(
+                                    rows_gathered_, settings.deadline,
+                                    [plan, round](Workspace& work, const StopFlag& stop) {
+                                      return plan.narrow(round, work, stop);
+                                    }));
     }
     CUVEE_CO_ASSIGN(std::vector<Share> shares,
                     share_out(round == 0 ? plan.leaves() : narrowed, round, scatter));
@@ -176,7 +176,7 @@ Task<QueryStatus> QueryRun::ask_servers(const Plan& plan, Harvest& harvest,
         }
         return {};
       };
-      CUVEE_CO_TRY(co_await compute<void>(settings.deadline, std::move(step)));
+      CUVEE_CO_TRY(co_await compute<void>(rows_gathered_, settings.deadline, std::move(step)));
     }
     if (!shares.empty() && runtime_.now() >= settings.deadline) {
       co_return named_error(
@@ -190,7 +190,9 @@ Task<QueryStatus> QueryRun::ask_servers(const Plan& plan, Harvest& harvest,
     if (!shares.empty() && !std::exchange(has_asked, true)) {
       runtime_.mark("query.scatter", std::to_string(id_));
     }
+    scatter.make_room(work_->room());
     Harvest gathered = co_await scatter.gather(std::move(shares));
+    CUVEE_CO_TRY(work_->check_room(scatter.bytes_gathered()));
     for (Reply& reply : gathered.replies) {
       rows_gathered_ += reply.rows.rows.row_count();
       work_->add(reply.origin.source->leaf, std::move(reply.rows));

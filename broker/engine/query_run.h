@@ -50,7 +50,7 @@ class QueryRun {
                                 const ScatterSettings& settings);
   /// Runs `step(workspace, stop)` off the loop.
   template <class T, class Step>
-  Task<QueryResult<T>> compute(Instant deadline, Step step);
+  Task<QueryResult<T>> compute(std::size_t rows, Instant deadline, Step step);
   void report_usage(const Plan& plan);
   QueryError reject(int http_status, std::string message);
   [[nodiscard]] const std::string* option(std::string_view name) const;

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "broker/engine/request_notes.h"
+#include "broker/plan/workspace.h"
 #include "broker/runtime/probe.h"
 
 namespace cuvee {
@@ -87,6 +88,11 @@ std::vector<Share> Scatter::divide(std::span<const Source> sources) {
   return shares;
 }
 
+void Scatter::make_room(std::size_t bytes) {
+  room_ = bytes;
+  bytes_gathered_ = 0;
+}
+
 Task<Harvest> Scatter::gather(std::vector<Share> shares) {
   std::vector<std::optional<Harvest>> parts(shares.size());
   const bool is_root = !shares.empty() && shares.front().asked_before.empty();
@@ -95,10 +101,8 @@ Task<Harvest> Scatter::gather(std::vector<Share> shares) {
   Scope readers(runtime_);
   for (std::size_t index = 0; index < shares.size(); ++index) {
     Share& share = shares[index];
-    readers.spawn(run_into(settings_.policy == Policy::pinot
-                               ? read_or_abandon(std::move(share), readers, is_abandoned)
-                               : read_share(std::move(share)),
-                           parts[index], unheeded));
+    readers.spawn(
+        run_into(read_or_abandon(std::move(share), readers, is_abandoned), parts[index], unheeded));
   }
   co_await readers.join();
   // In the order of the shares, so that the answer does not depend on who was quickest.
@@ -114,10 +118,13 @@ Task<Harvest> Scatter::gather(std::vector<Share> shares) {
 
 Task<Harvest> Scatter::read_or_abandon(Share share, Scope& readers, bool& is_abandoned) {
   Harvest harvest = co_await read_share(std::move(share));
+  if (bytes_gathered_ > room_) {
+    readers.cancel();
+  }
   for (Lapse& lapse : harvest.lapses) {
     if (is_abandoned) {
       lapse = {lapse.origin, Lapse::Kind::silent};
-    } else if (lapse.kind == Lapse::Kind::unreachable) {
+    } else if (settings_.policy == Policy::pinot && lapse.kind == Lapse::Kind::unreachable) {
       is_abandoned = true;
       readers.cancel();
     }
@@ -203,11 +210,21 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
     co_return lapse;
   }
 
+  // A reply counts by its bytes until it is decoded, and then by its rows.
+  const std::size_t size = bytes->size();
+  bytes_gathered_ += size;
+  if (bytes_gathered_ > room_) {
+    co_return Lapse{origin, Lapse::Kind::declined};
+  }
   const std::size_t rows = data_table_row_count(*bytes);
   ReplyDecoder decoder{origin, origin.server->id, share.source->request, segments_asked,
                        *std::move(bytes)};
   Result<Attempt> decoded =
       co_await runtime_.offload(rows, settings_.deadline + decode_grace, std::move(decoder));
+  if (bytes_gathered_ <= room_) {
+    bytes_gathered_ += decoded && *decoded ? byte_size((*decoded)->rows.rows) : 0;
+    bytes_gathered_ -= size;
+  }
   if (!decoded) {
     Lapse lapse = lapse_of(origin, decoded.error());
     note_lapse(runtime_, request_id, lapse);

@@ -50,6 +50,11 @@ class Scatter {
   /// requests that it leaves unanswered are lapses with 503.
   Task<Harvest> gather(std::vector<Share> shares);
 
+  /// Once the replies from now on pass this size, gather() gives up on the rest, and what it has
+  /// gathered is of no use.
+  void make_room(std::size_t bytes);
+  [[nodiscard]] std::size_t bytes_gathered() const { return bytes_gathered_; }
+
  private:
   using Attempt = Result<Reply, Lapse>;
 
@@ -59,7 +64,7 @@ class Scatter {
   };
 
   Task<Harvest> read_share(Share share);
-  /// As Pinot: the first refused connection ends the wait for every other server.
+  /// A lack of room ends the wait for every other server. So does a refused connection, in Pinot.
   Task<Harvest> read_or_abandon(Share share, Scope& readers, bool& is_abandoned);
   Task<Attempt> attempt(const Share& share);
   [[nodiscard]] InstanceRequest make_request(const Share& share);
@@ -70,6 +75,8 @@ class Scatter {
   Runtime& runtime_;
   ServerPool& pool_;
   ScatterSettings settings_;
+  std::size_t room_ = SIZE_MAX;
+  std::size_t bytes_gathered_ = 0;
 };
 
 }  // namespace cuvee

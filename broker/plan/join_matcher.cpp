@@ -55,7 +55,7 @@ Column as_equality_key(Column key) {
 QueryResult<std::vector<GroupId>> bucket_rows(const Batch& rows, std::span<const Evaluator> keys,
                                               std::span<const Evaluator> filters,
                                               const std::vector<bool>& nulls_match, KeyIndex* index,
-                                              const StopFlag& stop) {
+                                              const Execution& execution) {
   Batch tested;
   for (std::size_t key = 0; key < keys.size(); ++key) {
     CUVEE_ASSIGN(Column cells, keys[key].evaluate(rows));
@@ -63,7 +63,7 @@ QueryResult<std::vector<GroupId>> bucket_rows(const Batch& rows, std::span<const
   }
   std::vector<GroupId> buckets(keys.empty() ? rows.row_count() : 0, 0);
   if (!keys.empty()) {
-    CUVEE_TRY(for_each_piece(tested, stop, [&](const Batch& piece) -> QueryStatus {
+    CUVEE_TRY(for_each_piece(tested, execution.stop, [&](const Batch& piece) -> QueryStatus {
       std::vector<const Column*> columns;
       columns.reserve(keys.size());
       for (const Column& column : piece.columns) {
@@ -71,7 +71,8 @@ QueryResult<std::vector<GroupId>> bucket_rows(const Batch& rows, std::span<const
       }
       const std::vector<GroupId> more = index->assign(columns);
       buckets.insert(buckets.end(), more.begin(), more.end());
-      return {};
+      return execution.go_on(index->byte_size() + byte_size(tested) +
+                             buckets.size() * sizeof(GroupId));
     }));
   }
   for (std::size_t key = 0; key < keys.size(); ++key) {
@@ -95,6 +96,11 @@ struct JoinMatcher::Buckets {
   std::vector<GroupId> of_left;
   std::vector<std::size_t> begins;  ///< Where each lies in `right_rows`, and then the end.
   std::vector<RowIndex> right_rows;
+
+  [[nodiscard]] std::size_t byte_size() const {
+    return sizeof(RowIndex) * (of_left.size() + right_rows.size()) +
+           sizeof(std::size_t) * begins.size();
+  }
 
   [[nodiscard]] std::span<RowIndex> rows_of(GroupId bucket) {
     return bucket == no_group
@@ -184,7 +190,7 @@ QueryStatus JoinMatcher::compile_as_of(const Expression& inequality, const Layou
 }
 
 QueryResult<JoinMatcher::Buckets> JoinMatcher::fill_buckets(const Batch& left, const Batch& right,
-                                                            const StopFlag& stop) const {
+                                                            const Execution& execution) const {
   std::optional<KeyIndex> index;
   if (!right_.keys.empty()) {
     std::vector<Type> types(right_.keys.size());
@@ -193,13 +199,13 @@ QueryResult<JoinMatcher::Buckets> JoinMatcher::fill_buckets(const Batch& left, c
   }
   KeyIndex* const keys = index ? &*index : nullptr;
   CUVEE_ASSIGN(const std::vector<GroupId> of_right,
-               bucket_rows(right, right_.keys, right_.filters, nulls_match_, keys, stop));
+               bucket_rows(right, right_.keys, right_.filters, nulls_match_, keys, execution));
   if (index) {
     index->close();
   }
   Buckets buckets;
   CUVEE_ASSIGN(buckets.of_left,
-               bucket_rows(left, left_.keys, left_.filters, nulls_match_, keys, stop));
+               bucket_rows(left, left_.keys, left_.filters, nulls_match_, keys, execution));
   buckets.begins.resize((index ? index->size() : 1) + 1);
   for (const GroupId bucket : of_right) {
     if (bucket != no_group) {
@@ -235,13 +241,13 @@ QueryResult<std::vector<RowIndex>> JoinMatcher::test_pairs(const Batch& left, co
 
 QueryResult<RowPairs> JoinMatcher::match(const Batch& left, const Batch& right,
                                          std::size_t row_matches_max, std::size_t pairs_max,
-                                         const StopFlag& stop) const {
-  CUVEE_ASSIGN(Buckets buckets, fill_buckets(left, right, stop));
+                                         const Execution& execution) const {
+  CUVEE_ASSIGN(Buckets buckets, fill_buckets(left, right, execution));
   RowPairs pairs;
   RowPairs candidates;
   std::vector<RowIndex> matches(buckets.of_left.size());
   const auto settle = [&]() -> QueryStatus {
-    CUVEE_TRY(check_stop(stop));
+    CUVEE_TRY(execution.go_on(buckets.byte_size() + 2 * sizeof(RowIndex) * pairs.left.size()));
     CUVEE_ASSIGN(const std::vector<RowIndex> passed, test_pairs(left, right, candidates));
     for (const RowIndex candidate : passed) {
       if (const RowIndex row = candidates.left[candidate]; matches[row]++ < row_matches_max) {
@@ -269,9 +275,9 @@ QueryResult<RowPairs> JoinMatcher::match(const Batch& left, const Batch& right,
 }
 
 QueryResult<RowPairs> JoinMatcher::match_closest(const Batch& left, const Batch& right,
-                                                 const StopFlag& stop) const {
+                                                 const Execution& execution) const {
   CUVEE_ASSERT(left_.as_of && right_.as_of, "an as-of join has its inequality compiled");
-  CUVEE_ASSIGN(Buckets buckets, fill_buckets(left, right, stop));
+  CUVEE_ASSIGN(Buckets buckets, fill_buckets(left, right, execution));
   CUVEE_ASSIGN(Column wanted, left_.as_of->evaluate(left));
   CUVEE_ASSIGN(Column offered, right_.as_of->evaluate(right));
   wanted = as_equality_key(std::move(wanted));
@@ -279,7 +285,7 @@ QueryResult<RowPairs> JoinMatcher::match_closest(const Batch& left, const Batch&
   // In this order, the rows that meet the inequality come first and the closest is their last.
   const int sign = looks_below_ ? 1 : -1;
   for (GroupId bucket = 0; bucket + 1 < buckets.begins.size(); ++bucket) {
-    CUVEE_TRY(check_stop(stop));
+    CUVEE_TRY(check_stop(execution.stop));
     std::ranges::sort(buckets.rows_of(bucket), [&](RowIndex first, RowIndex second) {
       const int order = sign * compare_slots(offered, first, offered, second);
       return order != 0 ? order < 0 : first < second;
@@ -287,7 +293,7 @@ QueryResult<RowPairs> JoinMatcher::match_closest(const Batch& left, const Batch&
   }
   RowPairs pairs;
   for (RowIndex row = 0; row < buckets.of_left.size(); ++row) {
-    CUVEE_TRY(check_stop(stop));
+    CUVEE_TRY(check_stop(execution.stop));
     const std::span<const RowIndex> others = buckets.rows_of(buckets.of_left[row]);
     const auto end = std::ranges::partition_point(others, [&](RowIndex other) {
       return sign * compare_slots(offered, other, wanted, row) < (takes_equal_ ? 1 : 0);

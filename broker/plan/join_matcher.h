@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "broker/compute/evaluator.h"
-#include "broker/compute/stop.h"
+#include "broker/plan/workspace.h"
 
 namespace cuvee {
 
@@ -25,14 +25,20 @@ class JoinMatcher {
   /// At most `row_matches_max` for each left row. It ends soon after it has `pairs_max`.
   [[nodiscard]] QueryResult<RowPairs> match(const Batch& left, const Batch& right,
                                             std::size_t row_matches_max, std::size_t pairs_max,
-                                            const StopFlag& stop) const;
+                                            const Execution& execution) const;
+
+  /// Whether every pair of rows is a candidate.
+  [[nodiscard]] bool tries_all_pairs() const {
+    return left_.keys.empty() && left_.filters.empty() && right_.filters.empty();
+  }
+  [[nodiscard]] bool tests_pairs() const { return rest_.has_value(); }
 
   /// Adds an inequality, left against right, for match_closest().
   [[nodiscard]] QueryStatus compile_as_of(const Expression& inequality, const Layout& left,
                                           const Layout& right);
   /// For each left row, the nearest right row that meets the inequality and the equalities.
   [[nodiscard]] QueryResult<RowPairs> match_closest(const Batch& left, const Batch& right,
-                                                    const StopFlag& stop) const;
+                                                    const Execution& execution) const;
 
  private:
   struct Side {
@@ -46,7 +52,7 @@ class JoinMatcher {
   [[nodiscard]] QueryResult<bool> add_key(const Expression& condition, const Layout& left,
                                           const Layout& right);
   [[nodiscard]] QueryResult<Buckets> fill_buckets(const Batch& left, const Batch& right,
-                                                  const StopFlag& stop) const;
+                                                  const Execution& execution) const;
   [[nodiscard]] QueryResult<std::vector<RowIndex>> test_pairs(const Batch& left, const Batch& right,
                                                               const RowPairs& candidates) const;
 

@@ -6,6 +6,7 @@
 #include "broker/compute/functions.h"
 #include "broker/plan/join_matcher.h"
 #include "broker/plan/relational_operators.h"
+#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {
@@ -98,13 +99,12 @@ class JoinOperator final : public Operator {
     const Batch& right = inputs[1];
     const JoinKind kind = shape_.rule.kind;
     CUVEE_TRY(count_rows(std::min(left.row_count(), right.row_count()), execution.work));
-    CUVEE_ASSIGN(RowPairs pairs,
-                 gives_right_columns(kind)
-                     ? pair_rows(left, right, execution)
-                     : shape_.matcher.match(left, right, 1, any_number, execution.stop));
+    CUVEE_ASSIGN(RowPairs pairs, gives_right_columns(kind)
+                                     ? pair_rows(left, right, execution)
+                                     : shape_.matcher.match(left, right, 1, any_number, execution));
     std::optional<Column> marks;
     if (kind == JoinKind::mark) {
-      CUVEE_ASSIGN(marks, mark_rows(left, right, pairs.left, execution.stop));
+      CUVEE_ASSIGN(marks, mark_rows(left, right, pairs.left, execution));
     }
     if (kind == JoinKind::mark || kind == JoinKind::anti) {
       const std::vector<bool> has_match =
@@ -124,10 +124,23 @@ class JoinOperator final : public Operator {
     return result;
   }
 
+  std::optional<double> foresee_rows(std::span<const double> input_rows, const Workspace& work,
+                                     double& pairs) const override {
+    const JoinMatcher& matcher = shape_.matcher;
+    if (shape_.rule.kind != JoinKind::inner || shape_.rows_wanted || !matcher.tries_all_pairs()) {
+      return std::nullopt;
+    }
+    const double product = input_rows[0] * input_rows[1];
+    const auto rows_max = static_cast<double>(work.limits.join_rows_max);
+    pairs += matcher.tests_pairs() ? product : std::min(product, rows_max);
+    return matcher.tests_pairs() || product > rows_max ? std::nullopt : std::optional(product);
+  }
+
   static QueryStatus count_rows(std::size_t rows, Workspace& work) {
     work.usage.join_rows =
         std::max(work.usage.join_rows, std::min(rows, work.limits.join_rows_max));
     if (rows > work.limits.join_rows_max) {
+      CUVEE_PROBE("join.too_many_rows");
       work.usage.join_limit_reached = true;
       return QueryError{ErrorCode::resource_limit_exceeded,
                         fmt::format("Cannot process join, reached number of rows limit: {}. Filter "
@@ -141,15 +154,15 @@ class JoinOperator final : public Operator {
                                   Execution& execution) const {
     const JoinKind kind = shape_.rule.kind;
     Workspace& work = execution.work;
-    const std::size_t room = work.limits.bytes_max / sizeof(std::int64_t);
     const std::size_t wanted = shape_.rows_wanted.value_or(any_number);
-    const std::size_t pairs_max = std::min(wanted, std::min(work.limits.join_rows_max, room) + 1);
+    const std::size_t pairs_max =
+        std::min(wanted, std::min(work.limits.join_rows_max, any_number - 1) + 1);
     const bool is_single = kind == JoinKind::single;
     CUVEE_ASSIGN(RowPairs pairs,
                  shape_.rule.as_of
-                     ? shape_.matcher.match_closest(left, right, execution.stop)
+                     ? shape_.matcher.match_closest(left, right, execution)
                      : shape_.matcher.match(left, right, is_single ? 2 : any_number,
-                                            is_single ? any_number : pairs_max, execution.stop));
+                                            is_single ? any_number : pairs_max, execution));
     if (is_single && std::ranges::adjacent_find(pairs.left) != pairs.left.end()) {
       return execution_error("A subquery that stands for a value gave more than one row");
     }
@@ -168,19 +181,19 @@ class JoinOperator final : public Operator {
     pairs.left.resize(std::min(pairs.left.size(), wanted));
     pairs.right.resize(pairs.left.size());
     CUVEE_TRY(is_single ? QueryStatus() : count_rows(pairs.left.size(), work));
-    CUVEE_TRY(work.check_room(pairs.left.size() * sizeof(std::int64_t)));
     return pairs;
   }
 
   [[nodiscard]] QueryResult<Column> mark_rows(const Batch& left, const Batch& right,
                                               std::span<const RowIndex> matched,
-                                              const StopFlag& stop) const {
+                                              const Execution& execution) const {
     const std::vector<bool> has_match = flag_rows(matched, left.row_count());
     Column marks = test_rows(has_match.size(), [&](std::size_t row) { return has_match[row]; });
     for (const JoinMatcher& doubt : shape_.doubts) {
-      CUVEE_ASSIGN(const RowPairs doubtful, doubt.match(left, right, 1, any_number, stop));
+      CUVEE_ASSIGN(const RowPairs doubtful, doubt.match(left, right, 1, any_number, execution));
       for (const RowIndex row : doubtful.left) {
         if (!has_match[row]) {
+          CUVEE_PROBE("join.null_for_a_subquery");
           marks.set_null(row);
         }
       }
@@ -192,9 +205,8 @@ class JoinOperator final : public Operator {
                                     std::span<const RowIndex> rows, Batch& result,
                                     Execution& execution) {
     for (const std::size_t column : columns) {
-      CUVEE_TRY(check_stop(execution.stop));
-      CUVEE_TRY(execution.work.check_room(byte_size(result) +
-                                          bytes_to_take(input.columns[column], rows)));
+      CUVEE_TRY(execution.go_on(2 * rows.size_bytes() + byte_size(result) +
+                                bytes_to_take(input.columns[column], rows)));
       result.add(input.names[column], take_or_null(input.columns[column], rows));
     }
     return {};

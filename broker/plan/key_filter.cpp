@@ -4,6 +4,7 @@
 
 #include "broker/compute/key_index.h"
 #include "broker/plan/multi_stage.h"
+#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {
@@ -45,9 +46,15 @@ QueryResult<Expression> KeyFilter::condition(Execution& execution) const {
         list.operands.push_back(Expression::literal(distinct.value(row)));
       }
     }
-    return list.operands.size() > 1 ? std::move(list) : Expression::literal(Value::boolean(false));
+    if (list.operands.size() == 1) {
+      CUVEE_PROBE("join.no_keys_to_send");
+      return Expression::literal(Value::boolean(false));
+    }
+    CUVEE_PROBE("join.keys_sent");
+    return list;
   }
   if (cells.storage() != Storage::integer || cells.has_nulls()) {
+    CUVEE_PROBE("join.keys_withheld");
     return Expression::literal(Value::boolean(true));
   }
   const auto [least, most] = std::ranges::minmax(cells.integers());

@@ -7,6 +7,7 @@
 #include "broker/compute/grouping.h"
 #include "broker/plan/relational_operators.h"
 #include "broker/relational/typing.h"
+#include "broker/runtime/probe.h"
 #include "broker/sql/binder.h"
 
 namespace cuvee {
@@ -93,6 +94,7 @@ Planned LeafPlanner::add_leaf(Leaf leaf, const TableView& view, std::span<const 
     leaf.options["cuveeLeaf"] = std::to_string(plan_.leaves.size()) + ":" + leaf.table;
     same = plan_.leaves.insert(same, std::move(leaf));
   } else {
+    CUVEE_PROBE("plan.leaf_shared");
     ++same->readers;
   }
   return {make_scan(*same, same - plan_.leaves.begin()), same->round};
@@ -189,6 +191,7 @@ QueryResult<std::optional<Planned>> LeafPlanner::plan_groups(const TableView& vi
   }
   planned.step = make_merge(planned.step, std::move(grouping));
   if (wishes.top && !order.empty()) {
+    CUVEE_PROBE("plan.first_groups_pushed");
     // The groups after these may lack the rows of some server.
     CUVEE_ASSIGN(planned.step,
                  make_sort(planned.step, order, wishes.top->count, relational_semantics));

@@ -62,6 +62,15 @@ class ScanOperator final : public Operator {
     return rows;
   }
 
+  std::optional<double> foresee_rows(std::span<const double> /*input_rows*/, const Workspace& work,
+                                     double& /*pairs*/) const override {
+    double rows = 0;
+    for (const LeafRows& reply : work.inputs[leaf_index_]) {
+      rows += static_cast<double>(reply.rows.row_count());
+    }
+    return rows;
+  }
+
   [[nodiscard]] QueryError too_many_rows(RunUsage& usage) const {
     usage.groups_limit_reached = leaf_.kind == Leaf::Kind::aggregation;
     return {
@@ -70,8 +79,9 @@ class ScanOperator final : public Operator {
             ? fmt::format("A server of table {} reached the limit of {} groups, which is the "
                           "option numGroupsLimit",
                           leaf_.table, leaf_.limit)
-            : fmt::format("A server of table {} has more than {} rows to send, which is all that "
-                          "cuvee.broker.query.memory.bytes has room for",
+            : fmt::format("A server of table {} has more than {} rows to send, which is the most "
+                          "for one request under this cuvee.broker.query.memory.bytes. Filter or "
+                          "group the table before it is joined",
                           leaf_.table, leaf_.limit - 1)};
   }
 
@@ -97,8 +107,11 @@ class GroupOperator final : public Operator {
  private:
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
     GroupTable groups(grouping_);
-    CUVEE_TRY(merges_ ? groups.merge(inputs[0], execution.stop)
-                      : groups.update(inputs[0], execution.stop));
+    CUVEE_TRY(for_each_piece(inputs[0], execution.stop, [&](const Batch& piece) -> QueryStatus {
+      CUVEE_TRY(merges_ ? groups.merge(piece, execution.stop)
+                        : groups.update(piece, execution.stop));
+      return execution.go_on(groups.byte_size());
+    }));
     execution.work.usage.groups = std::max(execution.work.usage.groups, groups.size());
     return groups.finals();
   }
@@ -124,7 +137,7 @@ class FilterOperator final : public Operator {
     CUVEE_TRY(for_each_piece(inputs[0], execution.stop, [&](const Batch& piece) -> QueryStatus {
       CUVEE_ASSIGN(const std::vector<RowIndex> rows, matching_rows(evaluator_, piece));
       kept.append_all(piece.take(rows));
-      return {};
+      return execution.go_on(byte_size(kept));
     }));
     return kept;
   }
@@ -150,6 +163,7 @@ class SortOperator final : public Operator {
 
  private:
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+    CUVEE_TRY(execution.go_on(bytes_to_sort(inputs[0], count_)));
     CUVEE_ASSIGN(const std::vector<RowIndex> rows,
                  ordering_.top(inputs[0], count_, execution.stop));
     return inputs[0].take(rows);
@@ -197,7 +211,7 @@ class ProjectOperator final : public Operator {
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
     Batch result;
     for (std::size_t index = 0; index < evaluators_.size(); ++index) {
-      CUVEE_TRY(check_stop(execution.stop));
+      CUVEE_TRY(execution.go_on(byte_size(result)));
       CUVEE_ASSIGN(Column column, evaluators_[index].evaluate(inputs[0]));
       result.add(names_[index], std::move(column));
     }
@@ -229,6 +243,21 @@ QueryResult<Batch> Operator::run(Execution& execution) const {
   work.emitted_rows[this] = rows.row_count();
   work.usage.operator_rows = std::max(work.usage.operator_rows, rows.row_count());
   return rows;
+}
+
+std::optional<double> Operator::foresee(const Workspace& work, double& pairs) const {
+  std::vector<double> input_rows;
+  for (const OperatorPtr& input : inputs_) {
+    if (const std::optional<double> rows = input->foresee(work, pairs)) {
+      input_rows.push_back(*rows);
+    }
+  }
+  return input_rows.size() == inputs_.size() ? foresee_rows(input_rows, work, pairs) : std::nullopt;
+}
+
+std::size_t bytes_to_sort(const Batch& rows, std::size_t count) {
+  const std::size_t all = std::max<std::size_t>(1, rows.row_count());
+  return std::min(all, count) * (byte_size(rows) / all + 2 * sizeof(RowIndex));
 }
 
 OperatorPtr make_one_row() { return std::make_shared<OneRowOperator>(); }

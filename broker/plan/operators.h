@@ -9,11 +9,6 @@
 
 namespace cuvee {
 
-struct Execution {
-  Workspace& work;
-  const StopFlag& stop;
-};
-
 class Operator;
 using OperatorPtr = std::shared_ptr<const Operator>;
 
@@ -32,6 +27,10 @@ class Operator {
   /// Where the workspace keeps its rows, if several steps read them.
   [[nodiscard]] virtual std::optional<std::size_t> slot() const { return std::nullopt; }
 
+  /// The rows that it will give, if that is known before it runs. Adds to `pairs` those that the
+  /// nested loops in and below it have before them.
+  [[nodiscard]] std::optional<double> foresee(const Workspace& work, double& pairs) const;
+
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const std::vector<OperatorPtr>& inputs() const { return inputs_; }
 
@@ -43,6 +42,11 @@ class Operator {
   /// `inputs` has the rows of each of inputs().
   [[nodiscard]] virtual QueryResult<Batch> apply(std::vector<Batch> inputs,
                                                  Execution& execution) const = 0;
+  [[nodiscard]] virtual std::optional<double> foresee_rows(std::span<const double> /*input_rows*/,
+                                                           const Workspace& /*work*/,
+                                                           double& /*pairs*/) const {
+    return std::nullopt;
+  }
 
   Layout layout_;
   std::vector<OperatorPtr> inputs_;
@@ -69,6 +73,9 @@ struct Grouping;
                                                     std::span<const Expression> expressions,
                                                     std::vector<std::string> names,
                                                     Semantics semantics);
+
+/// The row numbers and the sorted copy of the first `count` rows.
+[[nodiscard]] std::size_t bytes_to_sort(const Batch& rows, std::size_t count);
 
 /// As Pinot prints them, with commas between.
 [[nodiscard]] std::string join_expressions(std::span<const Expression> expressions);

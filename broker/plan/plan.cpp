@@ -1,6 +1,7 @@
 #include "broker/plan/plan.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -79,6 +80,7 @@ QueryResult<Plan> Plan::make(const Statement& statement, const Schema& schema,
   const Semantics semantics{.null_handling = handles_nulls(statement.options, settings)};
   CUVEE_ASSIGN(const BoundQuery query, bind_query(statement.query, schema, semantics));
   Plan plan;
+  plan.limits_ = settings.limits;
   std::vector<Leaf> leaves;
   if (table) {
     CUVEE_ASSIGN(const RowBounds bounds, row_bounds_of(statement, settings));
@@ -156,6 +158,13 @@ QueryResult<Batch> Plan::run(Workspace& work, const StopFlag& stop) const {
   Execution execution{work, stop};
   CUVEE_TRY(work.check_room(0));
   return root_->run(execution);
+}
+
+std::size_t Plan::foresee_pairs(const Workspace& work) const {
+  constexpr double pairs_max = 1e15;
+  double pairs = 0;
+  std::ignore = root_->foresee(work, pairs);
+  return static_cast<std::size_t>(std::min(pairs, pairs_max));
 }
 
 QueryResult<Answer> Plan::run(std::vector<std::vector<LeafRows>> inputs,

@@ -35,7 +35,7 @@ struct PlanSettings {
   std::int64_t limit_max = 2147483647;  ///< A larger LIMIT is refused.
   std::int32_t groups_max = 100000;     ///< Unless the option numGroupsLimit is set.
   bool null_handling = false;           ///< Unless the option enableNullHandling is set.
-  /// For multi-stage queries. The options maxRowsInJoin and maxRowsInWindow win over these.
+  /// The options maxRowsInJoin and maxRowsInWindow win over these.
   RunLimits limits = {std::size_t{1} << 20, std::size_t{1} << 20, std::size_t{1} << 30};
 };
 
@@ -86,6 +86,8 @@ class Plan {
   [[nodiscard]] QueryResult<std::vector<Leaf>> narrow(int round, Workspace& work,
                                                       const StopFlag& stop) const;
   [[nodiscard]] QueryResult<Batch> run(Workspace& work, const StopFlag& stop) const;
+  /// The pairs of rows that run() will try in nested loops, as far as that can be foreseen.
+  [[nodiscard]] std::size_t foresee_pairs(const Workspace& work) const;
   /// The steps, each with the rows that it gave, for the response's stageStats.
   [[nodiscard]] std::string stage_stats_json(const Workspace& work) const;
 

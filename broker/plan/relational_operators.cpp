@@ -59,6 +59,11 @@ class SelectOperator final : public Operator {
     return result;
   }
 
+  std::optional<double> foresee_rows(std::span<const double> input_rows, const Workspace& /*work*/,
+                                     double& /*pairs*/) const override {
+    return input_rows[0];
+  }
+
   std::vector<Definition> columns_;
   std::vector<Origin> origins_;
 };
@@ -122,32 +127,32 @@ class SetOperator final : public Operator {
       if (operation_ == ast::Query::Kind::set_union) {
         result.append_all(std::exchange(other, {}));
       } else {
-        CUVEE_ASSIGN(result, sift(result, other, execution.stop));
+        CUVEE_ASSIGN(result, sift(result, other, execution));
       }
     }
     return result;
   }
 
   static QueryResult<std::vector<GroupId>> number_rows(const Batch& rows, KeyIndex& index,
-                                                       const StopFlag& stop) {
+                                                       const Execution& execution) {
     std::vector<GroupId> numbers;
-    CUVEE_TRY(for_each_piece(rows, stop, [&](const Batch& piece) -> QueryStatus {
+    CUVEE_TRY(for_each_piece(rows, execution.stop, [&](const Batch& piece) -> QueryStatus {
       std::vector<const Column*> columns(piece.columns.size());
       std::ranges::transform(piece.columns, columns.begin(),
                              [](const Column& column) { return &column; });
       std::ranges::copy(index.assign(columns), std::back_inserter(numbers));
-      return {};
+      return execution.go_on(index.byte_size() + numbers.size() * sizeof(GroupId));
     }));
     return numbers;
   }
 
   /// The n-th copy of a row is in an intersection if the other has n, and else in the difference.
   [[nodiscard]] QueryResult<Batch> sift(const Batch& rows, const Batch& other,
-                                        const StopFlag& stop) const {
+                                        const Execution& execution) const {
     KeyIndex index(layout().types);
-    CUVEE_ASSIGN(const std::vector<GroupId> own, number_rows(rows, index, stop));
+    CUVEE_ASSIGN(const std::vector<GroupId> own, number_rows(rows, index, execution));
     index.close();
-    CUVEE_ASSIGN(const std::vector<GroupId> theirs, number_rows(other, index, stop));
+    CUVEE_ASSIGN(const std::vector<GroupId> theirs, number_rows(other, index, execution));
     std::vector<RowIndex> copies_there(index.size());
     for (const GroupId number : theirs) {
       if (number != no_group) {

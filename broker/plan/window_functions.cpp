@@ -43,14 +43,14 @@ QueryStatus as_query_status(const Status& status) {
 /// Frames that overlap are put together from the states of aligned runs of 1, 2, 4... rows, of
 /// which each frame needs at most two of each length.
 QueryStatus merge_runs(const Aggregate& aggregate, const Column& values, std::vector<Span> frames,
-                       Accumulator& totals, const StopFlag& stop) {
+                       Accumulator& totals, const Execution& execution) {
   std::vector<GroupId> runs(values.size());
   std::iota(runs.begin(), runs.end(), 0);
   std::unique_ptr<Accumulator> level = aggregate.start();
   level->grow(runs.size());
   CUVEE_TRY(as_query_status(level->update(values, runs)));
   for (bool is_open = true; is_open;) {
-    CUVEE_TRY(check_stop(stop));
+    CUVEE_TRY(execution.go_on(level->heap_bytes() + totals.heap_bytes()));
     const Column states = level->states();
     std::vector<RowIndex> parts;
     std::vector<GroupId> owners;
@@ -80,7 +80,7 @@ QueryStatus merge_runs(const Aggregate& aggregate, const Column& values, std::ve
 }
 
 QueryResult<Column> aggregate_frames(const Aggregate& aggregate, const Batch& rows,
-                                     std::span<const Span> frames, const StopFlag& stop) {
+                                     std::span<const Span> frames, const Execution& execution) {
   CUVEE_ASSIGN(const Column values, aggregate.argument.evaluate(rows));
   std::vector<Span> distinct;
   std::vector<RowIndex> frame_of_row;
@@ -96,7 +96,7 @@ QueryResult<Column> aggregate_frames(const Aggregate& aggregate, const Batch& ro
   const std::unique_ptr<Accumulator> totals = aggregate.start();
   totals->grow(distinct.size());
   if (overlaps) {
-    CUVEE_TRY(merge_runs(aggregate, values, std::move(distinct), *totals, stop));
+    CUVEE_TRY(merge_runs(aggregate, values, std::move(distinct), *totals, execution));
   } else {
     std::vector<GroupId> owners(values.size(), no_group);
     for (GroupId owner = 0; owner < distinct.size(); ++owner) {
@@ -104,7 +104,12 @@ QueryResult<Column> aggregate_frames(const Aggregate& aggregate, const Batch& ro
         owners[row] = owner;
       }
     }
-    CUVEE_TRY(as_query_status(totals->update(values, owners)));
+    for (std::size_t begin = 0; begin < owners.size(); begin += rows_between_stops) {
+      const std::size_t count = std::min(rows_between_stops, owners.size() - begin);
+      CUVEE_TRY(as_query_status(totals->update(values.slice(begin, begin + count),
+                                               std::span(owners).subspan(begin, count))));
+      CUVEE_TRY(execution.go_on(totals->heap_bytes()));
+    }
   }
   return totals->finals().take(frame_of_row);
 }
@@ -197,10 +202,10 @@ QueryResult<WindowFunction> WindowFunction::compile(const WindowCall& call, bool
 }
 
 QueryResult<Column> WindowFunction::evaluate(const Batch& rows, const WindowPlaces& places,
-                                             const StopFlag& stop) const {
+                                             const Execution& execution) const {
   const Expression& call = call_.column.expression;
   if (aggregate_) {
-    return aggregate_frames(*aggregate_, rows, frames_of(call_.frame, places), stop);
+    return aggregate_frames(*aggregate_, rows, frames_of(call_.frame, places), execution);
   }
   if (operands_.empty() || call.name == "ntile") {
     return rank_rows(call, places);

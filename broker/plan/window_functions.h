@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "broker/compute/aggregate.h"
-#include "broker/compute/stop.h"
+#include "broker/plan/workspace.h"
 #include "broker/relational/relation.h"
 
 namespace cuvee {
@@ -23,7 +23,7 @@ class WindowFunction {
                                                            const Layout& input);
 
   [[nodiscard]] QueryResult<Column> evaluate(const Batch& rows, const WindowPlaces& places,
-                                             const StopFlag& stop) const;
+                                             const Execution& execution) const;
 
  private:
   WindowCall call_;

@@ -4,9 +4,13 @@
 
 #include "broker/plan/relational_operators.h"
 #include "broker/plan/window_functions.h"
+#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {
+
+/// A row's partition, peers and frame, and its part in the running totals.
+constexpr std::size_t window_row_bytes = 6 * sizeof(Column::Range);
 
 /// For each row, the run of rows around it that are equal in all of `keys`.
 std::vector<Column::Range> runs_of_equals(std::span<const Column* const> keys, std::size_t rows) {
@@ -44,6 +48,7 @@ class WindowOperator final : public Operator {
     const std::size_t count = rows.row_count();
     work.usage.window_rows = std::max(work.usage.window_rows, count);
     if (count > work.limits.window_rows_max) {
+      CUVEE_PROBE("window.too_many_rows");
       work.usage.window_limit_reached = true;
       return QueryError{
           ErrorCode::resource_limit_exceeded,
@@ -51,6 +56,8 @@ class WindowOperator final : public Operator {
                       "its input, or raise the option maxRowsInWindow",
                       work.limits.window_rows_max)};
     }
+    CUVEE_TRY(execution.go_on(bytes_to_sort(rows, count) + count * window_row_bytes));
+    const std::size_t input_bytes = byte_size(rows);
     if (!shape_.keys.empty()) {
       CUVEE_ASSIGN(const std::vector<RowIndex> order,
                    shape_.ordering.top(rows, count, execution.stop));
@@ -58,9 +65,9 @@ class WindowOperator final : public Operator {
     }
     CUVEE_ASSIGN(const WindowPlaces places, place_rows(rows));
     for (const WindowFunction& function : shape_.functions) {
-      CUVEE_TRY(check_stop(execution.stop));
-      CUVEE_TRY(work.check_room(byte_size(rows)));
-      CUVEE_ASSIGN(Column column, function.evaluate(rows, places, execution.stop));
+      CUVEE_TRY(execution.go_on(std::max(byte_size(rows), input_bytes) - input_bytes +
+                                count * window_row_bytes));
+      CUVEE_ASSIGN(Column column, function.evaluate(rows, places, execution));
       rows.add(layout().columns[rows.columns.size()].name, std::move(column));
     }
     return rows;

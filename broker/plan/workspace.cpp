@@ -1,5 +1,7 @@
 #include "broker/plan/workspace.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace cuvee {
@@ -19,6 +21,15 @@ QueryStatus Workspace::check_room(std::size_t bytes) const {
                     limits.bytes_max)};
   }
   return {};
+}
+
+std::size_t Workspace::room() const {
+  return limits.bytes_max - std::min(limits.bytes_max, bytes_held);
+}
+
+QueryStatus Execution::go_on(std::size_t scratch_bytes) const {
+  CUVEE_TRY(check_stop(stop));
+  return work.check_room(scratch_bytes);
 }
 
 std::size_t byte_size(const Batch& batch) {

@@ -34,6 +34,7 @@ struct Workspace {
   void add(std::size_t leaf, LeafRows reply);
   /// Fails with 245 unless that much more would fit.
   [[nodiscard]] QueryStatus check_room(std::size_t bytes) const;
+  [[nodiscard]] std::size_t room() const;
 
   RunLimits limits = {};
   RunUsage usage = {};
@@ -42,6 +43,14 @@ struct Workspace {
   std::map<std::size_t, Batch> kept = {};          ///< By Operator::slot.
   std::map<const Operator*, std::size_t> emitted_rows = {};
   std::size_t bytes_held = 0;
+};
+
+struct Execution {
+  /// Long loops call it now and then, with the bytes that their step holds besides its inputs.
+  [[nodiscard]] QueryStatus go_on(std::size_t scratch_bytes) const;
+
+  Workspace& work;
+  const StopFlag& stop;
 };
 
 [[nodiscard]] std::size_t byte_size(const Batch& batch);

@@ -5,6 +5,7 @@
 #include "broker/compute/aggregate.h"
 #include "broker/relational/rewrite.h"
 #include "broker/relational/typing.h"
+#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {
@@ -74,6 +75,7 @@ class Unnester {
       return copies;
     }
     if (relation.kind == Kind::combine) {
+      CUVEE_PROBE("plan.correlated_set_operation");
       return unnest_combination(relation);
     }
     CUVEE_ASSIGN(Copies copies, unnest(relation.inputs[0]));
@@ -86,6 +88,7 @@ class Unnester {
       return unnest_aggregate(relation, std::move(copies));
     }
     if (relation.kind == Kind::order && relation.cuts_rows()) {
+      CUVEE_PROBE("plan.correlated_limit");
       limit_as_window(relation, copies);
     } else if (relation.kind == Kind::window) {
       partition_by(copies, relation.window);
@@ -156,6 +159,7 @@ class Unnester {
     if (!is_full) {
       return left;
     }
+    CUVEE_PROBE("plan.correlated_full_join");
     Copies merged = fresh_copies();
     for (std::size_t index = 0; index < merged.size(); ++index) {
       CUVEE_ASSIGN(Term either,

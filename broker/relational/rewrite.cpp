@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/compute/filter.h"
+#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {
@@ -87,6 +88,7 @@ Relation push_into_join(Relation relation, Conditions conditions) {
       std::ranges::any_of(conditions, [&](const Expression& condition) {
         return rejects_nulls(condition, right);
       })) {
+    CUVEE_PROBE("plan.left_join_made_inner");
     rule.kind = JoinKind::inner;
   }
   if (is_plain_inner_join(relation)) {
