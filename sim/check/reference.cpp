@@ -230,6 +230,15 @@ ModelCell to_model_cell(const Value& value) {
   return value.type() == Type::bytes ? to_hex(value.as_text()) : value.as_text();
 }
 
+Status check_model_syntax(const std::string& sql) {
+  Reference empty;
+  CUVEE_TRY(empty.show({}));
+  // SQLite parses the whole statement before it looks up a name.
+  const Result<std::vector<std::string>> columns = empty.columns_of(sql);
+  return columns || columns.error().message.starts_with("no such table") ? Status()
+                                                                         : columns.error();
+}
+
 Reference::Reference() : database_(nullptr, sqlite3_close) {}
 
 Reference::~Reference() = default;

@@ -23,6 +23,9 @@ using ModelRow = std::vector<ModelCell>;
 
 [[nodiscard]] ModelCell to_model_cell(const Value& value);
 
+/// What can be said of a model before its tables exist: it must be a SELECT that SQLite can parse.
+[[nodiscard]] Status check_model_syntax(const std::string& sql);
+
 /// The rows that a model sees under the name of the query's table.
 struct ModelTable {
   struct Part {

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "broker/protocol/text.h"
+#include "sim/check/reference.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
 #include "sim/format/table_reader.h"
@@ -46,6 +47,18 @@ Read<Settings> as_query_options(const Yaml& options) {
     }
   }
   return as_settings(options);
+}
+
+Read<std::string> as_model(const Yaml& value) {
+  CUVEE_ASSIGN(std::string model, as_text(value));
+  // A reference has no value until the run.
+  const Status checked = model.empty() || model.find("${") != std::string::npos
+                             ? Status()
+                             : check::check_model_syntax(model);
+  if (!checked) {
+    return value.mistake("SQLite refuses the model: " + checked.error().message);
+  }
+  return model;
 }
 
 /// Text as it is, and anything else as JSON.
@@ -130,7 +143,7 @@ Read<Step::Action> ActionReader::read_query(const Yaml& step) {
   CUVEE_TRY(read_query_settings(step, query));
   CUVEE_TRY(check_default_node(query.at, step));
   CUVEE_TRY(read_key(step, "headers", query.headers, as_headers));
-  CUVEE_TRY(read_key(step, "model", query.model, as_text));
+  CUVEE_TRY(read_key(step, "model", query.model, as_model));
   return query;
 }
 

@@ -141,7 +141,10 @@ TEST_F(RunCommand, AMalformedFileExits2WithLineAndColumn) {
       {"config:\n  pinot.server.instance.id: Server_x", "bad.yaml:3:3: 'pinot.server.instance.id'"},
       {"config:\n  cuvee.broker.retrys: 0", "bad.yaml:3:3: unknown key 'cuvee.broker.retrys'"},
       {"logical_tables:\n  refunds: [sales_east]", "bad.yaml:3:3: in west: "},
-      {"steps:\n  - {query: SELECT COUNT(*) FROM sales, model: SELEKT}", "bad.yaml:3:5: "},
+      {"steps:\n  - {query: SELECT COUNT(*) FROM sales, model: SELEKT}",
+       "bad.yaml:3:48: SQLite refuses the model: near \"SELEKT\": syntax error"},
+      {"steps:\n  - {query: SELECT COUNT(*) FROM sales, model: SELECT x FROM sales}",
+       "bad.yaml:3:5: "},
   };
   for (const auto& [text, message] : cases) {
     EXPECT_EQ(cuvee({"run", scenario("bad.yaml", text)}), 2) << text;
