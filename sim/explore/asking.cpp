@@ -169,9 +169,13 @@ QueryStep draw_multi_stage_step(const std::string& broker, const Stage& stage, Q
   };
   Settings options = draw_options(left.is_logical ? right : left, dice);
   QueryTree query =
-      draw_multi_stage_query({named(left), named(right)}, rows, /*hides_nulls=*/true, dice);
+      draw_multi_stage_query({named(left), named(right)}, rows,
+                             {.null_handling = options.contains("enableNullHandling")}, dice);
   query.limit = query.limit.value_or(10000);
   options["useMultistageEngine"] = "true";
+  if (dice.percent(6)) {
+    options["maxRowsInJoin"] = options["maxRowsInWindow"] = "5";
+  }
   QueryStep step{.at = broker};
   if (const std::string database(database_of(left.name)); database != default_database) {
     (dice.percent(50) ? step.database : step.options["database"]) = database;

@@ -108,7 +108,10 @@ Term RelationMaker::join_condition(const Pools& left, const Pools& right) {
     return link;
   }
   const Pools both = both_of(left, right);
-  Term more = dice_.percent(50) ? terms(left).link(right) : terms(both).condition(1);
+  // SQLite 3.40 takes a constant in ON for the whole query's, unless it holds a subquery.
+  Term more = dice_.percent(50)
+                  ? terms(left).link(right)
+                  : Term{Sort::other, "{0}", "({0} OR (SELECT 0))", {terms(both).condition(1)}};
   return alike(Sort::condition, dice_.percent(85) ? "{0} AND {1}" : "({0} OR {1})",
                {std::move(link), std::move(more)});
 }
@@ -210,11 +213,11 @@ TypedTerm RelationMaker::scalar_subquery(const Pools& outer, int depth) {
           value.pool};
 }
 
-QueryTree draw_multi_stage_query(std::vector<NamedPools> tables, std::size_t rows_max,
-                                 bool hides_nulls, Dice& dice) {
+QueryTree draw_multi_stage_query(std::vector<NamedPools> tables, std::size_t rows_max, SqlMode mode,
+                                 Dice& dice) {
   const double readings =
       std::log(product_rows_max) / std::log(2.0 + static_cast<double>(rows_max));
-  const SqlMode mode{.multi_stage = true, .hides_nulls = hides_nulls};
+  mode.multi_stage = true;
   RelationMaker maker(std::move(tables), std::clamp(static_cast<int>(readings), 2, 5), mode, dice);
   Term with = dice.percent(15) ? maker.with_clause() : Term();
   RelationMaker::Rows rows = maker.from(query_depth_max, {});

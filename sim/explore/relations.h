@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/explore/pools.h"
-#include "sim/explore/query_tree.h"
+#include "sim/explore/terms.h"
 
 namespace cuvee::sim {
 
@@ -15,9 +14,8 @@ struct NamedPools {
 };
 
 /// A multi-stage query with joins, subqueries, WITH, set operations and windows, nested as far as
-/// tables of `rows_max` rows allow. Each must have a column that TermMaker can query. For
-/// `hides_nulls`, see SqlMode.
+/// tables of `rows_max` rows allow. Each must have a column that TermMaker can query.
 [[nodiscard]] QueryTree draw_multi_stage_query(std::vector<NamedPools> tables, std::size_t rows_max,
-                                               bool hides_nulls, Dice& dice);
+                                               SqlMode mode, Dice& dice);
 
 }  // namespace cuvee::sim

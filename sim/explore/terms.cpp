@@ -247,7 +247,8 @@ Term TermMaker::comparison() {
   }
   // Without null handling IS NULL finds rows that hold a default, which a model cannot tell apart.
   if (kind < 44 && mode_.has_nulls()) {
-    const std::string tested = mode_.hides_nulls ? "({0} = {0})" : "{0}";
+    const bool is_plain = !mode_.multi_stage || (mode_.null_handling && mode_.column_based_nulls);
+    const std::string tested = is_plain ? "{0}" : "({0} = {0})";
     return alike(Sort::condition, tested + " IS " + negation + "NULL", {column(pool)});
   }
   if (kind < 52 && !tame_.empty()) {

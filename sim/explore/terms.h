@@ -15,9 +15,9 @@ namespace cuvee::sim {
 struct SqlMode {
   bool null_handling = false;
   bool multi_stage = false;
-  /// Whether `column IS NULL` may not mean that the column reads as null. In the multi-stage
-  /// dialect it is sure to only with null handling, on tables that have it by column.
-  bool hides_nulls = false;
+  /// Whether the tables have null handling by column. Without both kinds, a multi-stage
+  /// `column IS NULL` does not say whether the column reads as null.
+  bool column_based_nulls = false;
 
   /// Outer joins and empty aggregates make nulls, whatever the tables hold.
   [[nodiscard]] bool has_nulls() const { return null_handling || multi_stage; }

@@ -97,8 +97,11 @@ TypedTerm TermMaker::choice() {
   TypedTerm first = typed_column();
   TypedTerm second = partner_of(first.pool);
   std::vector<Term> operands = {std::move(first.term), std::move(second.term)};
+  // Without null handling, a server's COALESCE and IS DISTINCT FROM find the nulls under defaults.
   const std::string form =
-      dice_.one_of({"COALESCE({0}, {1})", "NULLIF({0}, {1})", "CASE WHEN {2} THEN {0} ELSE {1} END",
+      dice_.one_of({mode_.null_handling ? "COALESCE({0}, {1})"
+                                        : "COALESCE(CASE WHEN {0} = {0} THEN {0} END, {1})",
+                    "NULLIF({0}, {1})", "CASE WHEN {2} THEN {0} ELSE {1} END",
                     "CASE WHEN {2} THEN {0} WHEN {0} <> {1} THEN {1} END"});
   if (form.starts_with("CASE")) {
     operands.push_back(condition(1));
@@ -176,7 +179,7 @@ Term TermMaker::link(const Pools& others) {
     std::swap(sides[0], sides[1]);
   }
   const int kind = dice_.between(0, 99);
-  if (kind < 8) {
+  if (kind < 12 && mode_.null_handling) {
     return alike(Term::Sort::condition,
                  dice_.one_of({"({0} IS NOT DISTINCT FROM {1})", "({0} IS DISTINCT FROM {1})"}),
                  std::move(sides));

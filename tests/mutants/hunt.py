@@ -25,9 +25,8 @@ def hunt(build: Path, name: str, out: Path) -> tuple[bool, str]:
     text = saved.read_text()
     invariant = text[2 : text.index(":")]
     steps = len(re.findall(r"^  - ", text.partition("\nsteps:")[2], re.MULTILINE))
-    found = (
-        f"{invariant}, in run {totals['runs']}; {steps} steps after {totals['wall_seconds']:.1f}s"
-    )
+    size = "1 step" if steps == 1 else f"{steps} steps"
+    found = f"{invariant}, in run {totals['runs']}; {size} after {totals['wall_seconds']:.1f}s"
 
     again = run(mutant, "run", saved)
     if again.returncode != 1 or invariant not in again.stdout:

@@ -18,13 +18,12 @@ constexpr int queries_in_a_case = 50;
 /// Up to three tables, each spread over fake servers and segments, and shown whole to SQLite.
 class DataSet {
  public:
-  explicit DataSet(Dice& dice) : null_handling_(dice.percent(50)) {
-    const bool is_column_based = dice.percent(50);
-    hides_nulls_ = !null_handling_ || !is_column_based;
+  explicit DataSet(Dice& dice)
+      : mode_{.null_handling = dice.percent(50), .column_based_nulls = dice.percent(50)} {
     for (const std::string name : {"sales", "stock", "sales_west"}) {
       const Pools pools = tables_.empty() || dice.percent(60) ? draw_pools(dice) : tables_[0].pools;
       Schema schema = schema_of(name, pools);
-      schema.column_based_null_handling = is_column_based;
+      schema.column_based_null_handling = mode_.column_based_nulls;
       const int row_count = dice.one_of({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 14, 30});
       add_table(pools, {schema, draw_rows(pools, row_count, dice), true}, dice);
       if (dice.percent(30)) {
@@ -37,11 +36,10 @@ class DataSet {
   }
 
   QueryTree draw(bool multi_stage, Dice& dice) const {
-    QueryTree query = multi_stage
-                          ? draw_multi_stage_query(tables_, rows_max_, hides_nulls_, dice)
-                          : draw_query(tables_[0].pools, {.null_handling = null_handling_}, dice);
+    QueryTree query = multi_stage ? draw_multi_stage_query(tables_, rows_max_, mode_, dice)
+                                  : draw_query(tables_[0].pools, mode_, dice);
     query.table = query.model_table = tables_[0].table;
-    query.prefix = fmt::format("SET enableNullHandling={}; {}", null_handling_,
+    query.prefix = fmt::format("SET enableNullHandling={}; {}", mode_.null_handling,
                                multi_stage ? "SET useMultistageEngine=true; " : "");
     return query;
   }
@@ -87,7 +85,7 @@ class DataSet {
     models_.push_back({.name = content.schema.name,
                        .schema = &content.schema,
                        .parts = {{.content = &content}},
-                       .null_handling = null_handling_});
+                       .null_handling = mode_.null_handling});
     rows_max_ = std::max(rows_max_, content.rows.row_count());
     spread(content, all_, dice);
   }
@@ -102,8 +100,7 @@ class DataSet {
     }
   }
 
-  bool null_handling_;
-  bool hides_nulls_ = false;
+  SqlMode mode_;
   std::size_t rows_max_ = 0;
   std::vector<NamedPools> tables_;
   std::deque<Segment> contents_;

@@ -143,6 +143,9 @@ Metadata Story::exchange(const Asked& asked, const std::string& query_id) {
                                     .select = {Expression::identifier("n")},
                                     .options = {{"cuveeQueryId", query_id}}},
                           .segments = asked.segments};
+  if (!asked.leaf.empty()) {
+    request.query.options["cuveeLeaf"] = asked.leaf;
+  }
   if (asked.boundary) {
     request.query.filter = Expression::call(
         asked.table.ends_with("_OFFLINE") ? "LESS_THAN_OR_EQUAL" : "GREATER_THAN",

@@ -27,6 +27,7 @@ class Story {
     bool is_counted = true;   ///< In the response's statistics.
     std::size_t skipped = 0;  ///< Segments that the server silently did not read.
     std::optional<int> boundary;
+    std::string leaf = {};  ///< Of a multi-stage query, such as "0:sales".
   };
 
   struct Told {
