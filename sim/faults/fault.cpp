@@ -7,6 +7,7 @@
 #include <array>
 #include <vector>
 
+#include "sim/faults/events.h"
 #include "sim/faults/words.h"
 #include "sim/kernel/links.h"
 
@@ -302,8 +303,18 @@ Result<Trigger, FaultError> parse_trigger(std::string_view text, const Roster& r
   if (trigger.mark.empty()) {
     return FaultError{words.offset(), "name a node and an event: 'east/broker1 query.scatter'"};
   }
+  if (std::ranges::count(event_names, trigger.mark) == 0) {
+    return FaultError{words.offset(), unknown("event", trigger.mark,
+                                              {std::begin(event_names), std::end(event_names)})};
+  }
   trigger.detail = words.rest();
   return trigger;
+}
+
+std::vector<std::string_view> fault_forms() {
+  std::vector<std::string_view> forms(std::size(grammars));
+  std::ranges::transform(grammars, forms.begin(), &Grammar::usage);
+  return forms;
 }
 
 std::string to_string(const Fault& fault) {

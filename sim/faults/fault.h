@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "broker/runtime/result.h"
 #include "broker/runtime/time.h"
@@ -76,6 +77,9 @@ struct FaultError {
 /// What the functions above read back.
 [[nodiscard]] std::string to_string(const Fault& fault);
 [[nodiscard]] std::string to_string(const Trigger& trigger);
+
+/// An example of each kind: "partition A B".
+[[nodiscard]] std::vector<std::string_view> fault_forms();
 
 /// The nodes of the fault's target that it can act on: for `slow west`, west's servers.
 [[nodiscard]] Result<NodeSet> nodes_under(const Fault& fault, const Roster& roster);
