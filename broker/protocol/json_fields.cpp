@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -46,7 +47,8 @@ bool JsonFields::flag(std::string_view path) {
 
 std::optional<std::int64_t> JsonFields::integer(std::string_view path) {
   const std::string value = text(path);
-  if (std::int64_t number = 0; absl::SimpleAtoi(value, &number)) {
+  // Some programs write every number with a point.
+  if (std::int64_t number = 0; absl::SimpleAtoi(absl::StripSuffix(value, ".0"), &number)) {
     return number;
   }
   if (!value.empty()) {

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "broker/protocol/json.h"
+#include "broker/protocol/json_fields.h"
 #include "broker/protocol/json_writer.h"
 #include "broker/protocol/text.h"
 
@@ -92,11 +93,11 @@ Status read_field_details(const Json& json, Field& field) {
     CUVEE_ASSIGN(field.declared_default, parse_value(element_type(field.type), *text));
   }
   if (const auto text = schema_scalar(json, "maxLength")) {
-    const Result<Value> length = parse_value(Type::int32, *text);
-    if (!length || length->as_integer() < 0) {
+    const std::int64_t length = JsonFields(json).integer("maxLength").value_or(-1);
+    if (length < 0 || length > INT32_MAX) {
       return invalid(fmt::format("'maxLength' is {}, but must be a whole number", *text));
     }
-    field.max_length = static_cast<int>(length->as_integer());
+    field.max_length = static_cast<int>(length);
   }
   if (schema_scalar(json, "maxLengthExceedStrategy") == "NO_ACTION" &&
       element_type(field.type) == Type::string) {

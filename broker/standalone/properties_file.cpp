@@ -9,11 +9,11 @@
 
 #include "broker/protocol/json.h"
 #include "broker/protocol/text.h"
+#include "broker/protocol/utf8.h"
 
 namespace cuvee {
 namespace {
 
-constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 constexpr std::size_t unicode_escape_size = 6;
 
 /// Takes all the \uXXXX that begin `text`: two may make one character, exactly as in JSON.
@@ -60,6 +60,13 @@ Result<PropertyLine> split_property(std::string_view text, int line) {
   if (!rest.empty() && is_separator(rest.front())) {
     rest = trim(rest.substr(1));
   }
+  if (utf8_prefix(text).size() < text.size()) {
+    return invalid(std::string(not_utf8_message));
+  }
+  // The key would be taken for an unknown one, and its setting lost.
+  if (text.substr(0, end).find("\u00A0") != std::string_view::npos || rest.starts_with("\u00A0")) {
+    return invalid("a no-break space stands at the key; write a plain space");
+  }
   CUVEE_ASSIGN(const std::string key, unescape_property(text.substr(0, end)));
   CUVEE_ASSIGN(std::string value, unescape_property(rest));
   return PropertyLine{absl::StrReplaceAll(key, {{"\\ ", " "}}), std::move(value), line};
@@ -73,11 +80,10 @@ bool is_continued(std::string_view line) {
 }  // namespace
 
 Result<std::vector<PropertyLine>> parse_properties(std::string_view text) {
+  std::string converted;
+  text = without_byte_order_mark(text, converted);
   if (text.find('\0') != std::string_view::npos) {
-    return invalid("1: this is not UTF-8 text");
-  }
-  if (text.starts_with(utf8_mark)) {
-    text.remove_prefix(utf8_mark.size());
+    return invalid(fmt::format("1: {}", not_utf8_message));
   }
   const std::string unix_text = absl::StrReplaceAll(to_absl(text), {{"\r\n", "\n"}, {"\r", "\n"}});
   std::vector<PropertyLine> properties;

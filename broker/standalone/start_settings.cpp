@@ -12,6 +12,7 @@ namespace cuvee {
 namespace {
 
 constexpr int include_depth_max = 8;
+constexpr int included_files_max = 256;
 constexpr int replacements_max = 200;
 
 /// Replaces the `${...}` in one key's value.
@@ -73,9 +74,10 @@ class VariableExpander {
 };
 
 Status read_properties_into(BrokerProperties& properties, const std::filesystem::path& path,
-                            const Surroundings& surroundings, int depth = 0) {
-  if (depth > include_depth_max) {
-    return invalid(fmt::format("{}: the files include each other without end", path.string()));
+                            const Surroundings& surroundings, int& files_read, int depth = 0) {
+  if (depth > include_depth_max || ++files_read > included_files_max) {
+    return invalid(fmt::format("{}: the files include each other more than {} deep, or {} times",
+                               path.string(), include_depth_max, included_files_max));
   }
   CUVEE_ASSIGN(const std::string text, surroundings.read_file(path));
   const Result<std::vector<PropertyLine>> lines = parse_properties(text);
@@ -91,7 +93,7 @@ Status read_properties_into(BrokerProperties& properties, const std::filesystem:
       }
       const std::filesystem::path included = path.parent_path() / *name;
       if (!is_optional || surroundings.read_file(included)) {
-        CUVEE_TRY(read_properties_into(properties, included, surroundings, depth + 1));
+        CUVEE_TRY(read_properties_into(properties, included, surroundings, files_read, depth + 1));
       }
     } else if (const auto [entry, is_new] = properties.emplace(key, value); !is_new) {
       entry->second += "," + value;
@@ -135,7 +137,8 @@ Status fill_from_config_paths(BrokerProperties& properties, const Surroundings& 
                             surroundings.variable("CONFIG_PATHS").value_or("");
   for (const std::string& path : split(paths, ',')) {
     BrokerProperties more;
-    CUVEE_TRY(read_properties_into(more, trim(path), surroundings));
+    int files_read = 0;
+    CUVEE_TRY(read_properties_into(more, trim(path), surroundings, files_read));
     fill_from(properties, more);
   }
   return {};
@@ -196,7 +199,8 @@ Result<BrokerConfig> config_for_start(const StartFlags& flags, const Surrounding
   CUVEE_ASSIGN(BrokerProperties properties, read_overrides(flags.overrides));
   if (flags.config_file) {
     BrokerProperties file;
-    CUVEE_TRY(read_properties_into(file, *flags.config_file, surroundings));
+    int files_read = 0;
+    CUVEE_TRY(read_properties_into(file, *flags.config_file, surroundings, files_read));
     fill_from(properties, file);
   }
   const std::vector<std::string> warnings = fill_from_flags(properties, flags);

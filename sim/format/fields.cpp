@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/text.h"
+#include "broker/protocol/row_cell.h"
 #include "sim/faults/words.h"
 
 namespace cuvee::sim {
@@ -85,11 +85,11 @@ Read<Settings> as_settings(const Yaml& value) {
 }
 
 Read<bool> as_flag(const Yaml& value) {
-  const std::string word = to_lower(value.text);
-  if (word != "true" && word != "false") {
+  const Result<Value> flag = read_spelled_value(Type::boolean, value.text, {});
+  if (!flag) {
     return value.mistake("expected true or false");
   }
-  return word == "true";
+  return flag->as_integer() != 0;
 }
 
 Read<Duration> as_duration(const Yaml& value) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "broker/protocol/row_cell.h"
 #include "broker/runtime/zookeeper.h"
 #include "sim/check/checker.h"
 #include "sim/faults/words.h"
@@ -20,10 +21,6 @@ constexpr std::size_t scenario_size_max = 32 << 20;
 constexpr std::size_t data_file_size_max = std::size_t{1} << 30;
 constexpr std::size_t includes_max = 16;
 constexpr std::size_t clusters_max = 64;
-
-Result<std::string> read_data_file(const std::string& path) {
-  return read_whole_file(path, data_file_size_max);
-}
 
 /// Maps merge by key, and `over` wins.
 void merge_yaml(Yaml& base, Yaml over) {
@@ -61,9 +58,9 @@ void drop_rivals(Yaml& base, const Yaml& over, std::span<const std::string_view>
 }
 
 /// The file's tree, laid over those that it includes. `chain` holds the files on the way here.
-Read<Yaml> load_with_includes(std::string text, const std::string& path,
+Read<Yaml> load_with_includes(std::string text, const std::string& path, const ScenarioFiles& files,
                               std::vector<std::string> chain) {
-  CUVEE_ASSIGN(Yaml root, parse_yaml(std::move(text), path, read_data_file));
+  CUVEE_ASSIGN(Yaml root, parse_yaml(std::move(text), path, files.data));
   CUVEE_TRY(check_keys(root, "a scenario",
                        {"version", "include", "seed", "start_time", "broker", "violates", "config",
                         "defaults", "network", "clusters", "logical_tables", "faults", "steps"}));
@@ -86,9 +83,9 @@ Read<Yaml> load_with_includes(std::string text, const std::string& path,
   if (chain.size() > includes_max) {
     return include->mistake(fmt::format("includes are nested over {} deep", includes_max));
   }
-  CUVEE_ASSIGN(std::string content,
-               located(*include, read_whole_file(included, scenario_size_max)));
-  CUVEE_ASSIGN(Yaml base, load_with_includes(std::move(content), included, std::move(chain)));
+  CUVEE_ASSIGN(std::string content, located(*include, files.included(included)));
+  CUVEE_ASSIGN(Yaml base,
+               load_with_includes(std::move(content), included, files, std::move(chain)));
   base.erase("steps");
   constexpr std::string_view to_a_table[] = {"clusters", "*", "tables", "*"};
   drop_rivals(base, root, to_a_table);
@@ -106,11 +103,13 @@ Read<std::uint64_t> as_seed(const Yaml& value) {
 
 Read<TimeOfDay> as_start_time(const Yaml& value) {
   constexpr std::int64_t year_2200 = 7'258'118'400'000;
-  const Result<std::int64_t> time = parse_timestamp(value.text);
-  if (!time || *time < 0 || *time > year_2200) {
-    return value.mistake("expected a time from 1970 to 2200, such as 2025-01-31T12:00:00Z");
+  const Result<Value> time = read_spelled_value(Type::timestamp, value.text, {});
+  if (!time || time->as_integer() < 0 || time->as_integer() > year_2200) {
+    return value.mistake(
+        fmt::format("{}expected a time from 1970 to 2200, such as 2025-01-31T12:00:00Z",
+                    time ? "" : time.error().message + "; "));
   }
-  return TimeOfDay(std::chrono::milliseconds(*time));
+  return TimeOfDay(std::chrono::milliseconds(time->as_integer()));
 }
 
 Read<int> as_percent(const Yaml& value) {
@@ -294,8 +293,17 @@ Read<> read_script(const Yaml& root, Scenario& scenario) {
 
 }  // namespace
 
-Read<Scenario> read_scenario(std::string_view text, const std::string& path) {
-  CUVEE_ASSIGN(const Yaml root, load_with_includes(std::string(text), path, {}));
+Result<std::string> read_scenario_text(const std::string& path) {
+  return read_whole_file(path, scenario_size_max);
+}
+
+Result<std::string> read_data_file(const std::string& path) {
+  return read_whole_file(path, data_file_size_max);
+}
+
+Read<Scenario> read_scenario(std::string_view text, const std::string& path,
+                             const ScenarioFiles& files) {
+  CUVEE_ASSIGN(const Yaml root, load_with_includes(std::string(text), path, files, {}));
   Scenario scenario{.file = path};
   CUVEE_TRY(read_run_settings(root, scenario));
   CUVEE_TRY(read_topology(root, scenario));
@@ -304,7 +312,7 @@ Read<Scenario> read_scenario(std::string_view text, const std::string& path) {
 }
 
 Read<Scenario> read_scenario_file(const std::string& path) {
-  const Result<std::string> text = read_whole_file(path, scenario_size_max);
+  const Result<std::string> text = read_scenario_text(path);
   if (!text) {
     return Mistake{{}, text.error().message};
   }

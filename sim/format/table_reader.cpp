@@ -7,6 +7,7 @@
 
 #include "broker/protocol/row_file.h"
 #include "broker/protocol/text.h"
+#include "broker/protocol/utf8.h"
 #include "fakes/ingestion/ingestion.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
@@ -15,6 +16,7 @@ namespace cuvee::sim {
 namespace {
 
 constexpr int segments_max = 1'000'000;
+constexpr std::size_t declared_columns_max = 10'000;
 
 Mistake unknown_column(const Yaml& name, const Schema& schema) {
   std::vector<std::string> columns(schema.fields.size());
@@ -98,7 +100,7 @@ Read<Json> as_pinot_json(const Yaml& value) {
   if (!is_inline) {
     CUVEE_ASSIGN(text, as_file_content(value));
   }
-  const Result<Json> json = parse_json(text);
+  const Result<Json> json = parse_json(without_byte_order_mark(text, text));
   if (!json || !json->is_object()) {
     return value.mistake(fmt::format("{}{}", is_inline ? "" : value.as_path() + ": ",
                                      json ? "expected a JSON object" : json.error().message));
@@ -108,6 +110,9 @@ Read<Json> as_pinot_json(const Yaml& value) {
 
 Read<Schema> read_columns(const Yaml& columns) {
   CUVEE_TRY(check_map(columns, "'columns'"));
+  if (columns.keys.size() > declared_columns_max) {
+    return columns.mistake(fmt::format("a table has at most {} columns", declared_columns_max));
+  }
   Schema schema;
   for (std::size_t index = 0; index < columns.keys.size(); ++index) {
     const Yaml& name = columns.keys[index];

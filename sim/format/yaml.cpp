@@ -1,5 +1,6 @@
 #include "sim/format/yaml.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -12,6 +13,8 @@
 #include <span>
 #include <sstream>
 
+#include "broker/protocol/text.h"
+#include "broker/protocol/utf8.h"
 #include "sim/format/credentials.h"
 
 namespace cuvee::sim {
@@ -31,6 +34,16 @@ constexpr std::size_t yaml_depth_max = 100;
 constexpr std::size_t aliased_bytes_max = 64 << 20;
 constexpr std::size_t quoted_lines_max = 12;
 constexpr std::size_t quoted_line_size_max = 400;
+
+/// The parser reads all of a flow collection before it tells of its first value, and so before its
+/// depth can be refused. Brackets in text count here too, so the bound is far above that on depth.
+constexpr std::ptrdiff_t open_brackets_max = 100'000;
+
+void mark_shared(Yaml& value) {
+  value.is_shared = true;
+  std::ranges::for_each(value.keys, mark_shared);
+  std::ranges::for_each(value.items, mark_shared);
+}
 
 /// Builds the tree from the parser's events. Throwing is the only way to stop the parser.
 class TreeBuilder final : public YAML::EventHandler {
@@ -63,6 +76,9 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Yaml scalar = make(Yaml::Kind::scalar, mark);
+    if (utf8_prefix(value).size() < value.size()) {
+      throw YAML::Exception(mark, std::string(not_utf8_message));
+    }
     scalar.text = value;
     scalar.is_quoted = tag == "!" || tag.ends_with(":str");
     add(std::move(scalar), anchor);
@@ -150,6 +166,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void add(Yaml value, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) {
       charge(value, 0, mark_of(value));
+      mark_shared(value);
       anchors_[anchor] = value;
     }
     if (open_.empty()) {
@@ -208,15 +225,15 @@ std::string explain_syntax_error(const std::string& message, const Place& place)
 
 std::shared_ptr<const SourceText> index_lines(SourceText unindexed) {
   auto source = std::make_shared<SourceText>(std::move(unindexed));
+  std::string converted;
+  source->text = absl::StrReplaceAll(to_absl(without_byte_order_mark(source->text, converted)),
+                                     {{"\r\n", "\n"}, {"\r", "\n"}});
   source->shown = without_credentials(source->text);
   std::string_view rest = source->shown;
-  if (rest.starts_with("\xEF\xBB\xBF")) {
-    rest.remove_prefix(3);
-  }
   while (!rest.empty()) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-    source->lines.push_back(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
+    source->lines.push_back(line);
   }
   return source;
 }
@@ -227,6 +244,32 @@ Place place_in(const SourceText& source, int line, int column) {
     place.source = source.lines[line - 1].substr(0, quoted_line_size_max);
   }
   return place;
+}
+
+/// Text from a web page or a word processor has characters that only look like YAML's.
+Mistake with_lookalike_hint(Place place, std::string message) {
+  if (place.source.find("\u00A0") != std::string::npos) {
+    message += "; this line has a no-break space, which is no space to YAML";
+  }
+  return {std::move(place), std::move(message)};
+}
+
+Read<> check_before_parsing(const SourceText& source) {
+  std::ptrdiff_t open = 0;
+  int line = 1;
+  for (const char letter : source.text) {
+    line += letter == '\n' ? 1 : 0;
+    open += letter == '[' || letter == '{' ? 1 : 0;
+    open -= open > 0 && (letter == ']' || letter == '}') ? 1 : 0;
+    if (letter == '\0') {
+      return Mistake{place_in(source, line, 1), std::string(not_utf8_message)};
+    }
+    if (open > open_brackets_max) {
+      return Mistake{place_in(source, line, 1),
+                     fmt::format("values are nested over {} deep", yaml_depth_max)};
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -269,7 +312,7 @@ Mistake Yaml::mistake(std::string message, std::size_t offset) const {
       offset > 0 && start != std::string::npos) {
     place.column = static_cast<int>(start + offset) + 1;
   }
-  return {std::move(place), std::move(message)};
+  return with_lookalike_hint(std::move(place), std::move(message));
 }
 
 std::string Yaml::as_path() const {
@@ -280,14 +323,12 @@ Result<std::string> Yaml::read_file() const { return source->files(as_path()); }
 
 Read<Yaml> parse_yaml(std::string text, std::string path, FileSource files) {
   const auto source = index_lines({std::move(path), std::move(text), std::move(files)});
+  CUVEE_TRY(check_before_parsing(*source));
   TreeBuilder builder(source);
   try {
     // The parser takes an unclosed quote as closed by the end of the file, unless something stands
-    // on the last line. UTF-16 text, which has zero bytes, cannot be added to.
-    const bool is_wide = source->text.find('\0') != std::string::npos;
-    std::istringstream input(source->text + (is_wide                        ? ""
-                                             : source->text.ends_with('\n') ? "#"
-                                                                            : "\n#"));
+    // on the last line.
+    std::istringstream input(source->text + (source->text.ends_with('\n') ? "#" : "\n#"));
     YAML::Parser parser(input);
     while (parser.HandleNextDocument(builder)) {
     }
@@ -297,7 +338,7 @@ Read<Yaml> parse_yaml(std::string text, std::string path, FileSource files) {
     const YAML::Mark mark = is_past_end ? builder.last_mark : error.mark;
     Place place = place_in(*source, std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1);
     std::string message = is_syntax ? explain_syntax_error(error.msg, place) : error.msg;
-    return Mistake{std::move(place), std::move(message)};
+    return with_lookalike_hint(std::move(place), std::move(message));
   }
   return std::move(builder.root);
 }

@@ -22,6 +22,7 @@ struct Yaml {
   Kind kind = Kind::null;
   std::string text;         ///< Of a scalar, as it was spelled.
   bool is_quoted = false;   ///< Or a block: anything but a plain scalar.
+  bool is_shared = false;   ///< It has an anchor, came by an alias, or is inside such a value.
   std::vector<Yaml> keys;   ///< Of a map: distinct scalars, in the order written.
   std::vector<Yaml> items;  ///< A list's elements, or a map's values.
 
@@ -45,7 +46,7 @@ struct Yaml {
   [[nodiscard]] Result<std::string> read_file() const;
 };
 
-/// One document. Depth and what aliases expand to are bounded.
+/// One document, with any kind of line end. Depth and what aliases expand to are bounded.
 [[nodiscard]] Read<Yaml> parse_yaml(std::string text, std::string path, FileSource files);
 
 }  // namespace cuvee::sim

@@ -61,6 +61,38 @@ clusters:
   EXPECT_THAT(row(2), ElementsAre("null", "1", "-", "[1]"));
 }
 
+TEST(ScenarioReader, FilesAreReadAsPeopleSaveThem) {
+  const auto as_utf16 = [](std::string_view latin1) {
+    std::string wide = "\xFF\xFE";
+    for (const char letter : latin1) {
+      wide += {letter, '\0'};
+    }
+    return wide;
+  };
+  ScratchFolder folder;
+  folder.write("schema.json",
+               as_utf16(R"({"dimensionFieldSpecs": [{"name": "s", "dataType": "STRING",
+      "maxLength": 4.0}, {"name": "t", "dataType": "TIMESTAMP"}]})"));
+  const auto text = [](std::string_view end, std::string_view word) {
+    return fmt::format(
+        "# caf\xE9{0}start_time: 31 Jan 2025{0}clusters:{0} a:{0}  tables:{0}   t:{0}"
+        "    schema: schema.json{0}    ingested: yes{0}    rows: [[{1}, 01/02/2024], [b, "
+        "13/02/2024]]",
+        end, word);
+  };
+  for (const std::string& file : {text("\n", "rosés"), "\xEF\xBB\xBF" + text("\r\n", "rosés"),
+                                  text("\r", "rosés"), as_utf16(text("\r\n", "ros\xE9s"))}) {
+    const Scenario scenario = scenario_of(read_scenario(file, folder.path("test.yaml")));
+    EXPECT_EQ(scenario.start_time, TimeOfDay(std::chrono::seconds(1'738'281'600)));
+    const TableSpec& table = scenario.clusters.at(0).tables.at(0);
+    EXPECT_TRUE(table.ingested);
+    EXPECT_EQ(to_string(table.rows.row(0)[0]), "rosé");
+    EXPECT_EQ(to_string(table.rows.row(0)[1]), "2024-02-01 00:00:00.0");
+  }
+  expect_mistake("clusters: {}\nconfig: {a: ^ros\xE9}", "the text is not UTF-8");
+  expect_mistake("config:\n  ^a:\u00A01", "this line has a no-break space");
+}
+
 TEST(ScenarioReader, RowsAreCutInOrderIntoNearEqualSegments) {
   TableSpec table{.segments = 3};
   table.rows.add("n", Column::of_integers(Type::int32, {1, 2, 3, 4, 5, 6, 7}));

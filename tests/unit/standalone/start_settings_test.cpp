@@ -64,6 +64,8 @@ TEST(PropertiesFile, MistakesNameTheirPlaceAndQuoteNoValue) {
       {"a=secret${b}${b}\nb=${a}${a}", "a: its variables refer to each other"},
       {"include=broker.conf", "include each other"},
       {"include=absent.conf", "no file conf/absent.conf"},
+      {"# ros\xE9\npassword=secret\xE9", "conf/broker.conf:2: the text is not UTF-8"},
+      {"password\u00A0= secret", "conf/broker.conf:1: a no-break space"},
       {std::string("s\0e\0", 4), "not UTF-8"}};
   for (const auto& [text, message] : cases) {
     const auto config = start_with_file(text);
