@@ -39,13 +39,24 @@ cuvee_tests(standalone broker_standalone)
 
 cuvee_tests(check sim_check)
 
-cuvee_tests(format sim_format)
+cuvee_tests(format sim_format PkgConfig::re2)
 
 cuvee_tests(scenario tools_commands)
 
 cuvee_tests(openapi sim_serve)
 
 cuvee_tests(explore tools_sweep)
+
+cuvee_room(tests/fuzz HIDES tests_support broker_plan fakes_server sim_format PkgConfig::re2)
+target_sources(tests_fuzz PRIVATE unit/query/rig.cpp)
+target_include_directories(tests_fuzz PRIVATE unit/query)
+cuvee_tests(fuzz tests_fuzz)
+# Only the fuzz preset has libFuzzer's main; elsewhere its hooks are compiled all the same.
+add_library(fuzz_hooks OBJECT fuzz/program/main.cpp)
+target_link_libraries(fuzz_hooks PUBLIC tests_fuzz fmt::fmt)
+add_dependencies(tests fuzz_hooks)
+add_executable(cuvee-fuzz)
+target_link_libraries(cuvee-fuzz PRIVATE fuzz_hooks -fsanitize=fuzzer)
 
 # cuvee_pytests(FOLDER) runs that folder with the built programs, in the venv that tools/dev makes.
 function(cuvee_pytests folder)

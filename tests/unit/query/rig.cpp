@@ -12,15 +12,24 @@
 namespace cuvee {
 namespace {
 
+template <class T>
+QueryResult<T> or_fail_query(Result<T> result) {
+  if (!result) {
+    return QueryError{ErrorCode::merge_response, result.error().message};
+  }
+  return *std::move(result);
+}
+
 /// Request and reply both pass through their wire forms.
 QueryResult<DataTable> serve_request(const PinotQuery& sent,
                                      const std::vector<fakes::NamedSegment>& segments) {
-  const PinotQuery query = decode_request(encode_request({.query = sent}))->query;
-  const fakes::Execution execution{*fakes::QueryShape::of(query),
-                                   *fakes::RequestOptions().for_query(query), segments, nullptr,
-                                   "localhost"};
+  CUVEE_ASSIGN(const auto request, or_fail_query(decode_request(encode_request({.query = sent}))));
+  CUVEE_ASSIGN(const auto shape, or_fail_query(fakes::QueryShape::of(request.query)));
+  CUVEE_ASSIGN(const auto options, or_fail_query(fakes::RequestOptions().for_query(request.query)));
+  const fakes::Execution execution{shape, options, segments, nullptr, "localhost"};
   CUVEE_ASSIGN(const DataTable reply, execution.run(never_stop));
-  return *decode_data_table(*encode_data_table(reply));
+  CUVEE_ASSIGN(const std::string bytes, or_fail_query(encode_data_table(reply)));
+  return *decode_data_table(bytes);
 }
 
 }  // namespace
@@ -91,11 +100,8 @@ QueryResult<std::vector<LeafRows>> Rig::gather(const Leaf& leaf) const {
       continue;
     }
     CUVEE_ASSIGN(DataTable reply, serve_request(request->query(), server.segments));
-    Result<LeafRows> rows = request->read(std::move(reply));
-    if (!rows) {
-      return QueryError{ErrorCode::merge_response, rows.error().message};
-    }
-    replies.push_back(*std::move(rows));
+    CUVEE_ASSIGN(LeafRows rows, or_fail_query(request->read(std::move(reply))));
+    replies.push_back(std::move(rows));
   }
   return replies;
 }
@@ -116,6 +122,10 @@ QueryResult<Answer> Rig::ask(std::string_view sql) const {
   }
   CUVEE_ASSIGN(Batch rows, planned.run(work, never_stop));
   return Answer{std::move(rows), work.usage.groups_limit_reached};
+}
+
+QueryResult<DataTable> Rig::serve(const PinotQuery& query) const {
+  return serve_request(query, servers_.at(0).segments);
 }
 
 std::string Rig::rows(std::string_view sql) const {

@@ -26,6 +26,8 @@ class Rig {
 
   [[nodiscard]] QueryResult<Plan> plan(std::string_view sql) const;
   [[nodiscard]] QueryResult<Answer> ask(std::string_view sql) const;
+  /// The first server's reply.
+  [[nodiscard]] QueryResult<DataTable> serve(const PinotQuery& query) const;
   /// The rows as JSON, followed by " flagged" if they are; or an error, as in "150 message".
   [[nodiscard]] std::string rows(std::string_view sql) const;
   /// As in "id INT, count(*) LONG"; or an error.
