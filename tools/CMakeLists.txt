@@ -3,6 +3,7 @@ cuvee_room(tools/host USES broker_live Threads::Threads)
 cuvee_room(tools/sweep USES sim_explore)
 
 cuvee_room(tools/commands USES sim_report HIDES sim_serve sim_whatif tools_host tools_sweep CLI11::CLI11)
+cuvee_embed(tools/commands starter.yaml cuvee.schema.json)
 target_compile_definitions(tools_commands PRIVATE CUVEE_VERSION="${PROJECT_VERSION}")
 
 # Half of the start-up time would go to loading libraries that are never called.

@@ -1,5 +1,6 @@
 #include "sim/scenario/row_diff.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
@@ -15,21 +16,6 @@ namespace {
 
 constexpr std::size_t diff_lines_max = 40;
 constexpr std::size_t context_rows = 3;
-
-/// A cell or a row in YAML's flow style, so that it can be pasted into the file.
-std::string show_value(const Json& value) {
-  if (value.is_array()) {
-    std::vector<std::string> cells(value.size());
-    std::ranges::transform(value, cells.begin(), show_value);
-    return fmt::format("[{}]", fmt::join(cells, ", "));
-  }
-  std::string text = text_of_cell(value);
-  const bool needs_quotes = text.empty() || text != trim(text) || text == "~" ||
-                            equals_ignoring_case(text, "null") ||
-                            text.find_first_of(",:#[]{}\"\n\r\t?") != std::string::npos ||
-                            std::string_view("&*!|>'%@`").find(text[0]) != std::string_view::npos;
-  return value.is_string() && needs_quotes ? dump_json(value) : text;
-}
 
 bool is_same_text(const std::string& written, const std::string& actual, Type type) {
   if (written == actual) {
@@ -161,6 +147,21 @@ std::string text_of_cell(const Json& cell) {
   }
   const std::string text = dump_json(cell);
   return cell.is_number() && text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+}
+
+std::string show_value(const Json& value) {
+  if (value.is_array()) {
+    std::vector<std::string> cells(value.size());
+    std::ranges::transform(value, cells.begin(), show_value);
+    return fmt::format("[{}]", fmt::join(cells, ", "));
+  }
+  std::string text = text_of_cell(value);
+  const bool needs_quotes =
+      text.empty() || text != trim(text) || text == "~" || text == "-" || text.starts_with("- ") ||
+      std::ranges::any_of(text, absl::ascii_iscntrl) || equals_ignoring_case(text, "null") ||
+      text.find_first_of(",:#[]{}\"?") != std::string::npos ||
+      std::string_view("&*!|>'%@`").find(text[0]) != std::string_view::npos;
+  return value.is_string() && needs_quotes ? dump_json(value) : text;
 }
 
 bool is_same_number(const std::string& written, const Json& actual) {

@@ -35,6 +35,9 @@ struct UnpairedRows {
 /// A string without quotes, and a whole number without a point.
 [[nodiscard]] std::string text_of_cell(const Json& cell);
 
+/// A cell or a row in YAML's flow style, so that it can be pasted into the file.
+[[nodiscard]] std::string show_value(const Json& value);
+
 /// The first few rows, as a scenario file would have them.
 [[nodiscard]] std::vector<std::string> show_rows(const AnswerTable& table);
 

@@ -33,7 +33,8 @@ class ScenarioRun {
         recorder_(recorder),
         runner_(federation, checker, recorder) {}
 
-  Outcome run() && {
+  Outcome run(StepReplies* replies) && {
+    replies_ = replies;
     if (start() &&
         std::ranges::all_of(scenario_.steps, std::bind_front(&ScenarioRun::take, this))) {
       close();
@@ -64,7 +65,10 @@ class ScenarioRun {
     for (const Problem& note : result->notes) {
       outcome_.notes.push_back({step.place, note.summary});
     }
-    if (!result->problems.empty()) {
+    if (replies_ != nullptr) {
+      replies_->push_back(result->reply);
+    }
+    if (!result->problems.empty() && (replies_ == nullptr || !result->reply)) {
       fail({.place = step.place, .problems = std::move(result->problems), .tag = result->tag},
            result->node);
     }
@@ -148,6 +152,7 @@ class ScenarioRun {
   Checker* checker_;
   Recorder* recorder_;
   Runner runner_;
+  StepReplies* replies_ = nullptr;
   std::size_t violations_seen_ = 0;
   Outcome outcome_;
 };
@@ -168,7 +173,7 @@ Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement,
   }
   Checker* const checker = audit ? &audit->checker() : nullptr;
   const auto recorder = options.records ? std::make_unique<Recorder>(federation, checker) : nullptr;
-  Outcome outcome = ScenarioRun(scenario, federation, checker, recorder.get()).run();
+  Outcome outcome = ScenarioRun(scenario, federation, checker, recorder.get()).run(options.replies);
   if (recorder) {
     outcome.recording = std::make_shared<Json>(std::move(*recorder).finish());
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/protocol/http.h"
 #include "sim/check/facts.h"
 #include "sim/federation/placement.h"
 #include "sim/format/scenario.h"
@@ -42,10 +43,15 @@ struct Outcome {
   [[nodiscard]] bool passed() const { return !mistake && findings.empty(); }
 };
 
+/// For each step that was taken, its last reply if it had one.
+using StepReplies = std::vector<std::optional<HttpResponse>>;
+
 struct RunOptions {
   std::optional<std::uint64_t> seed;  ///< When absent, the scenario's own.
   std::ostream* trace = nullptr;      ///< Gets every event as a line of JSON.
   bool records = false;               ///< For a report.
+  /// If set, it is filled, and a step that gets a reply is not judged.
+  StepReplies* replies = nullptr;
 };
 
 /// Runs it in a simulation of its own. Any number may run at once, on different threads.

@@ -1,5 +1,7 @@
 #include "tools/commands/command_line.h"
 
+#include <fmt/format.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -7,7 +9,10 @@
 #include <functional>
 #include <memory>
 
+#include "sim/faults/fault.h"
+#include "sim/faults/words.h"
 #include "tools/commands/explore.h"
+#include "tools/commands/init.h"
 #include "tools/commands/remote.h"
 #include "tools/commands/run.h"
 #include "tools/commands/up.h"
@@ -26,6 +31,19 @@ std::string check_not_negative(const std::string& text) {
   return text.starts_with('-') ? "it cannot be negative" : "";
 }
 
+void declare_writing_commands(CLI::App& program, Command& chosen) {
+  auto path = std::make_shared<std::string>("scenario.yaml");
+  program.add_subcommand("init", "Write a scenario to start from")
+      ->footer(
+          "It also writes cuvee.schema.json, by which editors complete the keys, and never\n"
+          "writes over a file.\nExample: cuvee init outage.yaml")
+      ->callback([&chosen, path] { chosen = std::bind_front(init_command, *path); })
+      ->add_option("FILE", *path, "Its name; else scenario.yaml");
+  program.add_subcommand("schema", "Print the JSON Schema of scenario files")
+      ->footer("Example: cuvee schema > cuvee.schema.json")
+      ->callback([&chosen] { chosen = schema_command; });
+}
+
 void declare_run(CLI::App& program, Command& chosen) {
   auto arguments = std::make_shared<RunArguments>();
   CLI::App& run = *program.add_subcommand("run", "Run scenario files, in simulation or live");
@@ -37,12 +55,15 @@ void declare_run(CLI::App& program, Command& chosen) {
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000'000).description(""));
   run.add_flag("--live", arguments->live, "Run on real sockets and in real time, side by side");
+  run.add_flag("--update", arguments->update,
+               "First write the answers into each file's expectations, keeping its comments");
   run.add_option("--trace", arguments->trace, "Write every event, as JSON Lines")
       ->type_name("FILE");
   run.add_option("--junit", arguments->junit, "Write a JUnit report")->type_name("FILE");
   run.add_option("--report", arguments->report, "Write a page that pictures each file's run")
       ->type_name("FILE");
   run.footer(
+      "Example: cuvee run scenarios --seeds 100\n"
       "Exit status: 0 passed; 1 an expectation or an invariant failed; 2 a bad file or call.");
   run.callback([&chosen, arguments] { chosen = std::bind_front(run_command, *arguments); });
 }
@@ -67,25 +88,35 @@ void declare_up(CLI::App& program, Command& chosen, std::vector<std::string> com
   up.footer(
       "cuvee up [FILE] -- COMMAND picks free ports, runs the command with their addresses in\n"
       "CUVEE_BROKER_URL, CUVEE_CONTROLLER_URL, CUVEE_ZK and CUVEE_CONTROL_URL, and exits as it "
-      "does.");
+      "does.\nExample: cuvee up pinot.yaml -- pytest");
   up.callback([&chosen, arguments] { chosen = std::bind_front(up_command, *arguments); });
 }
 
 void declare_remote_commands(CLI::App& program, Command& chosen) {
   auto arguments = std::make_shared<RemoteArguments>();
-  const auto declare = [&](const char* name, const char* purpose, auto* command) {
+  const auto declare = [&](const char* name, const char* purpose, auto* command,
+                           const std::string& help) {
     return program.add_subcommand(name, purpose)
-        ->footer("It acts on the `cuvee up` at CUVEE_CONTROL_URL, or else on port 7099.")
+        ->footer("It acts on the `cuvee up` at CUVEE_CONTROL_URL, or else on port 7099.\n" + help)
         ->callback(
             [&chosen, arguments, command] { chosen = std::bind_front(command, *arguments); });
   };
-  CLI::App& fault = *declare("fault", "Begin or heal a fault", fault_command);
+  CLI::App& fault = *declare(
+      "fault", "Begin or heal a fault", fault_command,
+      fmt::format(
+          "A and B are nodes or groups: west/server1, west/servers, west/zk, west, client.\n"
+          "  {}\nExample: cuvee fault partition east west for 40s",
+          fmt::join(sim::fault_forms(), "\n  ")));
   fault.add_option("TEXT", arguments->words, "Such as: crash west/server1 for 10s")->required();
 
-  CLI::App& status = *declare("status", "Show the nodes and the faults in force", status_command);
+  CLI::App& status = *declare("status", "Show the nodes and the faults in force", status_command,
+                              "Example: cuvee status --json");
   status.add_flag("--json", arguments->json, "Print it as JSON");
 
-  CLI::App& query = *declare("query", "Send a query and print its rows", query_command);
+  CLI::App& query = *declare(
+      "query", "Send a query and print its rows", query_command,
+      "Exit status: 0 a whole answer; 1 errors or a partial one; 2 a bad call.\n"
+      "Example: cuvee query --option enableMultiClusterRouting=true 'SELECT * FROM sales'");
   query.add_option("SQL", arguments->sql, "The query")->required();
   query.add_option("--at", arguments->at, "A broker or a controller")->type_name("NODE");
   query.add_option("--database", arguments->database, "The Database header")->type_name("NAME");
@@ -100,13 +131,27 @@ void declare_remote_commands(CLI::App& program, Command& chosen) {
       ->envname("CUVEE_USER");
   query.add_flag("--json", arguments->json, "Print the whole response");
 
-  CLI::App& load = *declare("load", "Add a file's rows to a table, as a segment", load_command);
+  CLI::App& load = *declare("load", "Add a file's rows to a table, as a segment", load_command,
+                            "Example: cuvee load east/sales_east more.csv");
   load.add_option("TABLE", arguments->table, "[CLUSTER/]TABLE")->required();
   load.add_option("FILE", arguments->file, "CSV, JSON or JSON Lines, gzipped or not")->required();
   load.add_option("--segment", arguments->segment, "Its name; an existing one is refreshed")
       ->type_name("NAME");
 
-  declare("reset", "End all faults and return to the file's data", reset_command);
+  declare("reset", "End all faults and return to the file's data", reset_command,
+          "The ports stay the same.\nExample: cuvee reset");
+}
+
+/// CLI11 would only say that the word was not expected.
+Status check_command_name(CLI::App& program, const std::vector<std::string>& words) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : program.get_subcommands({})) {
+    names.push_back(command->get_name());
+  }
+  if (words.size() < 2 || words[1].starts_with('-') || std::ranges::count(names, words[1]) > 0) {
+    return {};
+  }
+  return invalid(sim::unknown("command", words[1], names));
 }
 
 /// Takes from `cuvee up ... -- COMMAND` the words that are not ours to parse.
@@ -147,7 +192,9 @@ void declare_explore(CLI::App& program, Command& chosen) {
       ->type_name("DIR")
       ->capture_default_str();
   explore.add_flag("--json", arguments->json, "Print the totals as one JSON object");
-  explore.footer("Exit status: 0 clean; 1 a run failed; 2 a bad file or call; 130 interrupted.");
+  explore.footer(
+      "Example: cuvee explore production.yaml --time 10m\n"
+      "Exit status: 0 clean; 1 a run failed; 2 a bad file or call; 130 interrupted.");
   explore.callback([&chosen, arguments] { chosen = std::bind_front(explore_command, *arguments); });
 }
 
@@ -158,6 +205,7 @@ void declare_whatif(CLI::App& program, Command& chosen) {
   whatif.add_option("FILE", arguments->file, "Your federation and its queries")->required();
   whatif.add_option("--report", arguments->report, "Also write the table as a page")
       ->type_name("FILE");
+  whatif.footer("Example: cuvee whatif production.yaml --report losses.html");
   whatif.callback([&chosen, arguments] { chosen = std::bind_front(whatif_command, *arguments); });
 }
 
@@ -169,6 +217,9 @@ int run_command_line(std::vector<std::string> words, Console console) {
   program.set_version_flag("--version", "cuvee " CUVEE_VERSION);
   program.require_subcommand(0, 1);
   Command chosen;
+  program.footer(
+      "To begin: cuvee init && cuvee run scenario.yaml\nEach command has its own --help.");
+  declare_writing_commands(program, chosen);
   declare_run(program, chosen);
   if (words.size() > 2 && words[1] == "up" && std::ranges::find(words, "--") == words.end() - 1) {
     return console.refuse("a command must follow '--'");
@@ -177,6 +228,9 @@ int run_command_line(std::vector<std::string> words, Console console) {
   declare_remote_commands(program, chosen);
   declare_explore(program, chosen);
   declare_whatif(program, chosen);
+  if (const Status known = check_command_name(program, words); !known) {
+    return console.refuse(known.error().message);
+  }
   try {
     if (!words.empty()) {
       console.program = words.front();

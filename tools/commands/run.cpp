@@ -9,6 +9,7 @@
 #include "broker/protocol/draft_file.h"
 #include "sim/report/junit.h"
 #include "sim/report/run_page.h"
+#include "sim/scenario/update.h"
 #include "tools/commands/run_live.h"
 
 namespace cuvee::tools {
@@ -19,6 +20,23 @@ int exit_status_of(const sim::FileResult& result) {
     return exit_bad_use;
   }
   return result.outcome.passed() ? exit_passed : exit_failed;
+}
+
+/// Gives the exit status so far.
+int update_files(const std::vector<std::string>& files, const RunArguments& arguments,
+                 const Console& console) {
+  int status = exit_passed;
+  for (const std::string& file : files) {
+    const Result<std::size_t> steps = sim::update_scenario_file(
+        file, arguments.seed, arguments.live ? run_live : sim::run_scenario);
+    if (!steps) {
+      status = console.refuse(steps.error().message);
+    } else if (*steps > 0) {
+      console.out << fmt::format("updated {} ({} step{})\n", sim::visible(file), *steps,
+                                 *steps == 1 ? "" : "s");
+    }
+  }
+  return status;
 }
 
 }  // namespace
@@ -81,7 +99,7 @@ int run_command(const RunArguments& arguments, const Console& console) {
     const sim::RunOptions run{.seed = seed, .trace = trace, .records = !arguments.report.empty()};
     return arguments.live ? run_live(scenario, run) : sim::run_scenario(scenario, run);
   };
-  int status = exit_passed;
+  int status = arguments.update ? update_files(*files, arguments, console) : exit_passed;
   options.on_file = [&](const sim::FileResult& result) {
     console.out << sim::show_file(result, style) << std::flush;
     status = std::max(status, exit_status_of(result));

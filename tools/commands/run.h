@@ -16,6 +16,7 @@ struct RunArguments {
   std::optional<std::uint64_t> seed;
   std::uint64_t seeds = 1;
   bool live = false;
+  bool update = false;
   std::string trace;  ///< A file to write, or empty; so are `junit` and `report`.
   std::string junit;
   std::string report;

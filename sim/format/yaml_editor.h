@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/format/yaml.h"
+
+namespace cuvee::sim {
+
+/// Changes values in the text of a YAML file, and leaves every other byte as it was. A comment
+/// inside a value that goes is moved above it. Values are those that parse_yaml made of this text,
+/// and new ones are given in flow style. No two changes may overlap.
+///
+/// Each change says whether it was made: none is to a value that an anchor shares, or that is
+/// written in a way whose end is not known here, such as a block of text.
+class YamlEditor {
+ public:
+  explicit YamlEditor(std::string text);
+
+  /// Adds the key, or replaces its value.
+  bool set(const Yaml& map, const std::string& key, const std::string& value);
+  /// The same for a list. In a block, a long one gets a line for each element.
+  bool set_list(const Yaml& map, const std::string& key, const std::vector<std::string>& elements);
+  /// Only where the key begins its line.
+  bool erase(const Yaml& map, const std::string& key);
+
+  /// Whether it is a list with a '-' before each element.
+  [[nodiscard]] bool is_block_list(const Yaml& value) const;
+  /// The elements at `places` become `elements`. Spare places go, and spare elements are appended.
+  bool set_elements(const Yaml& block_list, const std::vector<std::size_t>& places,
+                    const std::vector<std::string>& elements);
+
+  [[nodiscard]] std::string finish() const;
+
+ private:
+  struct Span {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    std::vector<std::string_view> comments = {};
+  };
+
+  [[nodiscard]] std::size_t offset_of(const Yaml& value) const;
+  [[nodiscard]] std::size_t line_begin(std::size_t offset) const;
+  [[nodiscard]] std::size_t line_end(std::size_t offset) const;
+  [[nodiscard]] bool is_flow(const Yaml& value) const;
+  [[nodiscard]] std::optional<Span> span_of(const Yaml& value) const;
+  [[nodiscard]] std::optional<Span> entry_span(const Yaml& map, const std::string& key) const;
+  [[nodiscard]] std::size_t quote_end(std::size_t begin) const;
+  [[nodiscard]] Span scan(std::size_t begin, std::size_t end, std::size_t* last_inside) const;
+  [[nodiscard]] std::size_t block_end(const Yaml& map) const;
+  [[nodiscard]] std::string new_line(std::size_t indent) const;
+
+  /// `rest` is what follows the key's colon.
+  bool put(const Yaml& map, const std::string& key, const std::string& rest);
+  void change(std::size_t begin, std::size_t end, std::string text);
+  void replace(const Span& span, std::string text);
+  void remove_lines(Span span);
+
+  std::string text_;
+  std::vector<std::size_t> line_begins_;
+  /// By the range that they replace, and then in the order made.
+  std::multimap<std::pair<std::size_t, std::size_t>, std::string> changes_;
+};
+
+}  // namespace cuvee::sim
