@@ -70,6 +70,7 @@ endfunction()
 
 cuvee_pytests(programs/corpus)
 cuvee_pytests(programs/determinism)
+cuvee_pytests(programs/files)
 cuvee_pytests(programs/pages)
 cuvee_pytests(programs/sweep)
 cuvee_pytests(live/serving)

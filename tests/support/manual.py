@@ -8,8 +8,8 @@ from support.programs import ROOT, Answer, Federation, eventually
 TESTING = (ROOT / "docs/testing.md").read_text()
 
 
-def blocks(language: str) -> list[str]:
-    return re.findall(rf"^```{language}\n(.*?)^```", TESTING, re.DOTALL | re.MULTILINE)
+def blocks(language: str, page: str = TESTING) -> list[str]:
+    return re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
 
 
 def table(first_heading: str) -> list[list[str]]:
