@@ -185,11 +185,10 @@ std::vector<TableSnapshotPtr> visible_tables(const SystemTables& system, const C
   const std::string database = spell_database(clusters, system.database, settings.name_case);
   std::vector<TableSnapshotPtr> tables;
   for (const auto& [name, table] : cluster.snapshot->tables.all()) {
-    const std::string raw_name(raw_table_name(name));
     if (database_of(name) != database || equals_ignoring_case(database, system_database) ||
-        (system.may_read && !system.may_read(raw_name)) ||
+        (system.may_read && !system.may_read(name)) ||
         (&cluster == &system.federation.local && table->config &&
-         !check_tenant(raw_name, table->config->broker_tenant, settings.tags))) {
+         !check_tenant(name, table->config->broker_tenant, settings.tags))) {
       continue;
     }
     if (table->problem.empty()) {

@@ -7,6 +7,7 @@
 #include "broker/protocol/text.h"
 #include "sim/explore/queries.h"
 #include "sim/explore/relations.h"
+#include "sim/explore/shard_calls.h"
 #include "sim/explore/terms.h"
 
 namespace cuvee::sim {
@@ -16,9 +17,13 @@ struct Subject {
   std::string name;  ///< With its database.
   Pools pools;
   bool is_logical = false;
+  std::optional<DrawnCall> call = {};
 };
 
 Subject draw_subject(const std::string& cluster, const Stage& stage, Dice& dice) {
+  if (const std::optional<DrawnCall> call = maybe_draw_call(cluster, stage, dice)) {
+    return {call->table, call->pools, false, call};
+  }
   std::vector<const Stage::Table*> local;
   for (const Stage::Table& table : stage.tables) {
     if (table.cluster == cluster) {
@@ -133,8 +138,14 @@ QueryStep draw_query_step(const std::string& broker, const Stage& stage, QueryBo
     query.limit = query.limit.value_or(10);
   }
   QueryStep step{.at = dice.percent(4) ? node_name(cluster, Role::controller) : broker};
-  place_options(options, query, step, dice);
   place_table(subject.name, query, step, dice);
+  if (const std::optional<DrawnCall>& call = subject.call) {
+    query.table = call->around(query.table);
+    query.model_table = call->model_table;
+    call->pin_key(query, dice);
+    call->draw_options(options, dice);
+  }
+  place_options(options, query, step, dice);
   if (dice.percent(2)) {
     step.sql = query.prefix + "EXPLAIN PLAN FOR " + to_sql(query).substr(query.prefix.size());
   } else {
@@ -165,9 +176,16 @@ QueryStep draw_multi_stage_step(const std::string& broker, const Stage& stage, Q
     right = left;
   }
   const auto named = [](const Subject& subject) {
-    return NamedPools{spell_name(std::string(without_database(subject.name))), subject.pools};
+    const std::string table = spell_name(std::string(without_database(subject.name)));
+    return subject.call
+               ? NamedPools{subject.call->around(table), subject.pools, subject.call->model_table}
+               : NamedPools{table, subject.pools};
   };
-  Settings options = draw_options(left.is_logical ? right : left, dice);
+  // A physical table that is named plainly refuses the option that a logical one needs.
+  Settings options = draw_options(left.is_logical || left.call ? right : left, dice);
+  if (left.call || right.call) {
+    (left.call ? left : right).call->draw_options(options, dice);
+  }
   QueryTree query =
       draw_multi_stage_query({named(left), named(right)}, rows,
                              {.null_handling = options.contains("enableNullHandling")}, dice);

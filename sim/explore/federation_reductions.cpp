@@ -2,6 +2,7 @@
 
 #include "broker/protocol/table_name.h"
 #include "sim/explore/reductions.h"
+#include "sim/explore/shard_calls.h"
 
 namespace cuvee::sim {
 namespace {
@@ -32,6 +33,7 @@ void remove_cluster(Scenario& scenario, std::size_t index) {
     }
   }
   drop_members_of(scenario, removed.tables);
+  forget_shard(scenario, removed.name);
 }
 
 void set_replicas(TableSpec& table, int replicas) {

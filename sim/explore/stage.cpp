@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/explore/shard_calls.h"
+
 namespace cuvee::sim {
 namespace {
 
@@ -18,20 +20,6 @@ void add_to_stage(Stage& stage, const std::string& cluster, const TableSpec& spe
   }
   table.used_names = {table.segments.begin(), table.segments.end()};
   stage.tables.push_back(std::move(table));
-}
-
-/// Keeps the columns that both have, with the values of both.
-void merge_pools(Pools& pools, const Pools& other) {
-  std::erase_if(pools, [&](ColumnPool& pool) {
-    const auto same = std::ranges::find_if(other, [&](const ColumnPool& candidate) {
-      return candidate.field.name == pool.field.name &&
-             storage_of(candidate.field.type) == storage_of(pool.field.type);
-    });
-    if (same != other.end() && same->values != pool.values) {
-      pool.values.insert(pool.values.end(), same->values.begin(), same->values.end());
-    }
-    return same == other.end();
-  });
 }
 
 void finish_stage(Stage& stage) {
@@ -86,6 +74,7 @@ class FederationMaker {
     }
     draw_settings(stage_.scenario);
     finish_stage(stage_);
+    draw_shard_lists(stage_, dice_);
     return std::move(stage_);
   }
 
@@ -198,6 +187,22 @@ bool makes_a_table(const Step& step) {
 }
 
 }  // namespace
+
+void merge_pools(Pools& pools, const Pools& other) {
+  std::erase_if(pools, [&](ColumnPool& pool) {
+    const auto same = std::ranges::find_if(other, [&](const ColumnPool& candidate) {
+      return candidate.field.name == pool.field.name &&
+             storage_of(candidate.field.type) == storage_of(pool.field.type);
+    });
+    if (same != other.end() && same->values != pool.values) {
+      pool.values.insert(pool.values.end(), same->values.begin(), same->values.end());
+    }
+    if (same != other.end() && is_numeric(same->field.type)) {
+      pool.field.type = std::max(pool.field.type, same->field.type);
+    }
+    return same == other.end();
+  });
+}
 
 const ClusterSpec& Stage::cluster(const std::string& name) const {
   return *std::ranges::find(scenario.clusters, name, &ClusterSpec::name);

@@ -40,6 +40,9 @@ struct Stage {
   [[nodiscard]] std::vector<std::string> nodes(Role role, const std::string& cluster = {}) const;
 };
 
+/// Keeps the columns that both have, with the values of both and the wider type.
+void merge_pools(Pools& pools, const Pools& other);
+
 /// One to four clusters. Some federations are hybrid, in a database, short of a member, or have
 /// tables of one name, or of different types.
 [[nodiscard]] Stage draw_stage(Dice& dice);
