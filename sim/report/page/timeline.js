@@ -208,11 +208,12 @@ class TimelineDrawing {
     });
   }
 
-  /** The events of the lane at that point, within a few pixels. */
+  /** The events of the lane at that point, within a few pixels, warnings first. */
   eventsAt(x, y) {
     const [node] = [...this.laneTops].find(([, top]) => y >= top && y < top + ROW) ?? [];
     const events = x >= GUTTER - 5 && this.run.eventsByNode.get(node) || [];
     const indexAt = (place) => lowerBound(events, this.axis.time(place), ([time]) => time);
-    return events.slice(indexAt(x - 5), indexAt(x + 5));
+    return events.slice(indexAt(x - 5), indexAt(x + 5))
+      .sort((a, b) => isWarning(b[2]) - isWarning(a[2]));
   }
 }

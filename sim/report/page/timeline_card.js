@@ -81,9 +81,7 @@ class TimelineCard {
     this.sweep.style.width = `${Math.abs(x - this.dragFrom)}px`;
     const events = this.sweep.hidden ? this.drawing.eventsAt(x, y) : [];
     this.tip.hidden = !events.length;
-    const telling = events.some(([, , name]) => isWarning(name))
-      ? events.filter(([, , name]) => isWarning(name)) : events;
-    const shown = telling.slice(0, TIP_LINES_MAX);
+    const shown = events.slice(0, TIP_LINES_MAX);
     fill(this.tip, shown.map(([time, , name, detail]) => html("div",
       html("span.faint", showTime(time)), " ", html("b", name), " ", abridged(detail, 240))),
     events.length > shown.length && html("div.faint", `and ${events.length - shown.length} more`));

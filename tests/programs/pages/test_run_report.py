@@ -70,6 +70,27 @@ def test_the_timeline_has_lanes_bands_bars_and_folds(page_of: PageOf) -> None:
     expect(timeline.locator(".query")).to_have_count(4)
 
 
+def test_pointing_tells_of_events_and_dragging_zooms(page_of: PageOf) -> None:
+    page = page_of("run", OUTAGE, status=1)
+    warnings = page.locator('[data-node="east/broker1"] .warning').bounding_box()
+    assert warnings
+    page.mouse.move(warnings["x"] + 5, warnings["y"] + 4)
+    expect(page.locator(".tip")).to_contain_text("Avoiding Server_west-server1_8098")
+    page.mouse.down()
+    page.mouse.up()
+    expect(part(page, "Events").locator("tr.chosen")).to_contain_text("Avoiding Server_west")
+
+    page.evaluate("scrollTo(0, 0)")
+    bar = page.locator(".query.failed rect").bounding_box()
+    assert bar
+    page.mouse.move(bar["x"] - 10, bar["y"])
+    page.mouse.down()
+    page.mouse.move(bar["x"] + 10, bar["y"])
+    page.mouse.up()
+    expect(page.locator(".query")).to_have_count(1)
+    expect(page.locator(".query")).to_have_attribute("data-query", "3")
+
+
 def test_a_lost_cluster_and_an_offline_segment_are_told_apart(page_of: PageOf) -> None:
     steps = """steps:
       - fault: offline east/sales_east
