@@ -11,7 +11,7 @@ cuvee_room(broker/live
 
 cuvee_room(broker/compute
   USES broker_protocol absl::flat_hash_map absl::flat_hash_set Boost::headers
-  HIDES absl::strings absl::time PkgConfig::icu PkgConfig::re2)
+  HIDES absl::strings absl::time PkgConfig::icu PkgConfig::nettle PkgConfig::re2)
 
 cuvee_room(broker/sql USES broker_compute HIDES absl::strings)
 

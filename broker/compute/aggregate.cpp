@@ -47,6 +47,7 @@ QueryResult<Aggregate> bind_over_set(Call call) {
 
 std::span<const AggregateFunction> common_aggregates() {
   constexpr unsigned traits = AggregateFunction::multi_value | AggregateFunction::renamed;
+  constexpr unsigned blind_traits = traits | AggregateFunction::blind_by_other_name;
   static constexpr AggregateFunction functions[] = {
       {"count", 1, 1, bind_count, traits, "(x) Without null handling, it is `count(*)`."},
       {"sum", 1, 1, bind_over_reals<start_sum>, traits, "(x) A DOUBLE."},
@@ -55,8 +56,10 @@ std::span<const AggregateFunction> common_aggregates() {
       {"avg", 1, 1, bind_over_reals<start_average, Type::object>, traits, "(x)"},
       {"distinctCount", 1, 1, bind_over_set<start_distinct_count, Type::int32>, traits,
        "(x) `COUNT(DISTINCT x)`"},
-      {"distinctSum", 1, 1, bind_over_set<start_distinct_sum>, traits, "(x) `SUM(DISTINCT x)`"},
-      {"distinctAvg", 1, 1, bind_over_set<start_distinct_average>, traits, "(x) `AVG(DISTINCT x)`"},
+      {"distinctSum", 1, 1, bind_over_set<start_distinct_sum>, blind_traits,
+       "(x) `SUM(DISTINCT x)`"},
+      {"distinctAvg", 1, 1, bind_over_set<start_distinct_average>, blind_traits,
+       "(x) `AVG(DISTINCT x)`"},
   };
   return functions;
 }
@@ -86,8 +89,12 @@ QueryResult<Aggregate> compile_unfiltered(const Expression& call, const Layout& 
   const std::size_t named = spelling.percent ? 1 : 0;
   CUVEE_TRY(check_operand_count(call.name, call.operands.size(), function.operands_min - named,
                                 function.operands_max - named));
+  if (spelling.says_multi_value && semantics.is_server() &&
+      (function.traits & AggregateFunction::blind_by_other_name) != 0) {
+    semantics.null_handling = false;
+  }
   Semantics of_operands = semantics;
-  if ((function.traits & AggregateFunction::blind_to_nulls) != 0 && !semantics.integer_arithmetic) {
+  if ((function.traits & AggregateFunction::blind_to_nulls) != 0 && semantics.is_server()) {
     of_operands.null_handling = false;
   }
   CUVEE_ASSIGN(auto operands, compile_all(call.operands, layout, of_operands));

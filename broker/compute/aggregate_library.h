@@ -17,6 +17,8 @@ struct AggregateFunction {
     blind_to_nulls = 4,
     /// Its column is named after its first argument alone.
     short_name = 8,
+    /// By its name with "mv", it knows nothing of null handling: not even over no rows.
+    blind_by_other_name = 16,
   };
 
   std::string_view name;  ///< As the manual spells it.

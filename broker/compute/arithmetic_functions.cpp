@@ -13,6 +13,7 @@ namespace {
 // An operation has a member for each type that it computes in. `integers` is true on overflow.
 
 struct Addition {
+  static constexpr double identity = 0;
   static double reals(double left, double right) { return left + right; }
   static bool integers(std::int64_t left, std::int64_t right, std::int64_t& result) {
     return __builtin_add_overflow(left, right, &result);
@@ -33,6 +34,7 @@ struct Subtraction {
 };
 
 struct Multiplication {
+  static constexpr double identity = 1;
   static double reals(double left, double right) { return left * right; }
   static bool integers(std::int64_t left, std::int64_t right, std::int64_t& result) {
     return __builtin_mul_overflow(left, right, &result);
@@ -142,6 +144,26 @@ Evaluator compute_as(Type type, std::vector<Evaluator> operands, Evaluator::Kern
   return Evaluator::apply(type, std::move(operands), std::move(kernel));
 }
 
+/// A server begins a sum or product of decimals with its literals as one DOUBLE, such as 1.0, whose
+/// digits then show in the result.
+template <class Operation>
+void gather_literals(Call& call) {
+  if (!call.semantics.is_server()) {
+    return;
+  }
+  double gathered = Operation::identity;
+  std::erase_if(call.operands, [&](const Evaluator& operand) {
+    const Evaluator real = cast_to(operand, Type::float64);
+    const Value* value = operand.type() == Type::decimal ? nullptr : real.constant_value();
+    if (value == nullptr || value->is_null()) {
+      return false;
+    }
+    gathered = Operation::reals(gathered, value->as_real());
+    return true;
+  });
+  call.operands.push_back(Evaluator::constant(Value::float64(gathered)));
+}
+
 template <class Operation>
 QueryResult<Evaluator> bind_arithmetic(Call call) {
   const auto count_of = [&](Type type) {
@@ -159,6 +181,9 @@ QueryResult<Evaluator> bind_arithmetic(Call call) {
   }
   if constexpr (requires { &Operation::decimals; }) {
     if (count_of(Type::decimal) > 0) {
+      if constexpr (requires { Operation::identity; }) {
+        gather_literals<Operation>(call);
+      }
       return compute_as(Type::decimal, std::move(call.operands), compute_decimals<Operation>);
     }
   }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -113,6 +115,9 @@ QueryResult<Evaluator> bind_value_in(Call call) {
 QueryResult<Evaluator> bind_array_literal(Call call) {
   Type element = call.operands[0].type();
   for (const Evaluator& operand : call.operands) {
+    if (operand.constant_value() == nullptr) {
+      return execution_error(fmt::format("Function {} takes only literals", call.name));
+    }
     if (operand.type() != element && !(is_numeric(element) && is_numeric(operand.type()))) {
       return unsupported_type(call, operand.type());
     }

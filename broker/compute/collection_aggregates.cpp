@@ -237,8 +237,7 @@ class PartitionedCountState final : public GroupState {
 QueryResult<Aggregate> bind_percentile(Call call) {
   CUVEE_ASSIGN(Evaluator reals, numeric_operand(call, 0));
   CUVEE_ASSIGN(const double percent, percent_operand(call));
-  return aggregate_of(std::move(reals), call.semantics.null_handling,
-                      PercentileState(percent, value_of_no_rows(call)));
+  return aggregate_of(std::move(reals), false, PercentileState(percent, value_of_no_rows(call)));
 }
 
 QueryResult<Aggregate> bind_mode(Call call) {
@@ -254,7 +253,7 @@ QueryResult<Aggregate> bind_mode(Call call) {
     return validation_error(fmt::format("Function mode takes MIN, MAX or AVG, not '{}'", tie));
   }
   return aggregate_of(
-      cast_to(call.operands[0], type), call.semantics.null_handling,
+      cast_to(call.operands[0], type), false,
       ModeState(type, tie == "AVG" ? average : (tie == "MAX" ? max : min), value_of_no_rows(call)));
 }
 
@@ -262,9 +261,10 @@ QueryResult<Aggregate> bind_list(const Call& call, Type type,
                                  std::optional<std::string> separator) {
   CUVEE_ASSIGN(const std::string distinct, literal_text(call, 2, "false"));
   const Evaluator& values = call.operands[0];
+  const bool empty_is_null = separator.has_value();
   return aggregate_of(
-      cast_to(values, is_array(values.type()) ? array_type(type).value_or(type) : type), false,
-      ListState(type, equals_ignoring_case(distinct, "true"), std::move(separator)));
+      cast_to(values, is_array(values.type()) ? array_type(type).value_or(type) : type),
+      empty_is_null, ListState(type, equals_ignoring_case(distinct, "true"), std::move(separator)));
 }
 
 QueryResult<Aggregate> bind_array_aggregate(Call call) {
@@ -286,12 +286,13 @@ QueryResult<Aggregate> bind_partitioned_count(Call call) {
 std::span<const AggregateFunction> collection_aggregates() {
   using enum AggregateFunction::Trait;
   static constexpr AggregateFunction functions[] = {
-      {"percentile", 2, 2, bind_percentile, multi_value,
+      {"percentile", 2, 2, bind_percentile, multi_value | blind_by_other_name,
        "(x, percent) One of the values, not interpolated. Also `percentile95(x)`."},
       {"mode", 1, 2, bind_mode, short_name, "(x[, 'MIN', 'MAX' or 'AVG']) That settles a tie."},
       {"arrayAgg", 2, 3, bind_array_aggregate, multi_value | short_name,
        "(x, 'type'[, distinct]) Distinct values are sorted; others come in no set order."},
-      {"listAgg", 2, 3, bind_list_aggregate, short_name, "(text, 'separator'[, distinct])"},
+      {"listAgg", 2, 3, bind_list_aggregate, short_name,
+       "(text, 'separator'[, distinct]) Distinct values are sorted."},
       {"segmentPartitionedDistinctCount", 1, 1, bind_partitioned_count, blind_to_nulls,
        "(x) The sum of each segment's distinct count."},
   };

@@ -77,10 +77,30 @@ QueryResult<Evaluator> bind_case(Call call) {
   return Evaluator::choose(type, std::move(branches));
 }
 
+/// Pinot's servers keep numbers, and give all else as the text of what they store.
+QueryStatus coalesce_as_text_unless_numeric(Call& call) {
+  std::vector<Type> types;
+  for (const Evaluator& operand : call.operands) {
+    if (operand.type() != Type::unknown) {
+      types.push_back(operand.type());
+    }
+  }
+  if (std::ranges::all_of(types, is_numeric)) {
+    return {};
+  }
+  if (types.size() == 1 && types[0] != Type::string) {
+    return unsupported_type(call, types[0]);
+  }
+  return convert_operands(call, std::string(call.operands.size(), 's'));
+}
+
 /// As IS NULL does, it sees a column's nulls even without null handling.
 QueryResult<Evaluator> bind_coalesce(Call call) {
   for (Evaluator& operand : call.operands) {
     operand = operand.showing_nulls();
+  }
+  if (call.semantics.is_server()) {
+    CUVEE_TRY(coalesce_as_text_unless_numeric(call));
   }
   CUVEE_ASSIGN(const Type type, unify_alternatives(call, call.operands));
   call.operands.push_back(null_or_placeholder(type, call.semantics));
@@ -112,9 +132,7 @@ QueryResult<Evaluator> over_equality(const Call& call, Type type,
 }
 
 QueryResult<Evaluator> bind_null_if(Call call) {
-  if (!call.semantics.null_handling && !call.semantics.integer_arithmetic) {
-    return validation_error("Function nullIf on a column needs enableNullHandling=true");
-  }
+  CUVEE_TRY(refuse_on_server(call, "CASE"));
   return over_equality(call, call.operands[0].type(), [](Operands in, const Column& equal) {
     Column results = *in[0];
     for (std::size_t row = 0; row < results.size(); ++row) {
@@ -145,8 +163,12 @@ QueryResult<Evaluator> bind_distinct_from(Call call) {
 
 /// `sign` is that of the winner's comparison with the others.
 QueryResult<Evaluator> bind_extreme(Call call, int sign) {
-  const bool in_broker = call.semantics.integer_arithmetic && !call.semantics.sql_integers;
+  const bool in_broker = !call.semantics.is_server();
   for (Evaluator& operand : call.operands) {
+    if (const Type type = operand.type();
+        type == Type::boolean || type == Type::bytes || type == Type::json) {
+      return unsupported_type(call, type);
+    }
     if (operand.type() == Type::float32 || (in_broker && is_numeric(operand.type()))) {
       const bool all_floats = std::ranges::count(call.operands, Type::float32, &Evaluator::type) ==
                               std::ssize(call.operands);
@@ -173,8 +195,9 @@ std::span<const Function> conditional_functions() {
        "(WHEN .. THEN .. [ELSE ..] END) Without ELSE and null handling, the rest are 0 or empty.",
        "caseWhen"},
       {"coalesce", 1, any_number, bind_coalesce, false,
-       "(x, ..) Sees a column's nulls even without null handling."},
-      {"nullIf", 2, 2, bind_null_if, false, "(x, y) On a column, it needs null handling."},
+       "(x, ..) Sees a column's nulls even without null handling. A single-stage query gets a "
+       "STRING unless all are numbers."},
+      {"nullIf", 2, 2, bind_null_if, false, "(x, y) On a column, only in the multi-stage dialect."},
       {"isDistinctFrom", 2, 2, bind_distinct_from, false, "(x, y) `x IS DISTINCT FROM y`"},
       {"isNotDistinctFrom", 2, 2, bind_not_distinct, false, "(x, y) `x IS NOT DISTINCT FROM y`"},
       {"least", 1, any_number, [](Call call) { return bind_extreme(std::move(call), -1); }, false,

@@ -21,6 +21,9 @@ struct Semantics {
   /// Whether + - * / % on INTs give an INT, and on LONGs a LONG, as in the multi-stage dialect. A
   /// result that does not fit fails, and a zero divisor gives null.
   bool sql_integers = false;
+
+  /// Pinot's servers have other code for many functions than its broker and its ingestion have.
+  [[nodiscard]] bool is_server() const { return !integer_arithmetic; }
 };
 
 /// What each column of some batches holds. An expression that equals one of `columns` reads that

@@ -215,6 +215,11 @@ QueryResult<Evaluator> compile_filter(const Expression& filter, const Layout& la
     }
     return bind_function(filter.name, std::move(conditions), semantics);
   }
+  if (filter.is_call("LIKE") && filter.operands.size() > 2) {
+    // Servers pass over an ESCAPE here: see to_filter.
+    return Evaluator::compile(Expression::call("LIKE", {filter.operands[0], filter.operands[1]}),
+                              layout, semantics);
+  }
   CUVEE_ASSIGN(Evaluator evaluator, Evaluator::compile(filter, layout, semantics));
   if (evaluator.type() == Type::boolean) {
     return evaluator;

@@ -24,6 +24,7 @@ std::vector<FunctionFamily> function_families() {
           {"Choice", conditional_functions()},
           {"Numbers", numeric_functions()},
           {"Strings", string_functions()},
+          {"Hashes", hash_functions()},
           {"Patterns", pattern_functions()},
           {"Dates and times", time_functions()},
           {"Counts since 1970", epoch_functions()},
@@ -85,6 +86,14 @@ QueryResult<std::string> literal_text(const Call& call, std::size_t position,
 
 QueryError unsupported_type(const Call& call, Type type) {
   return validation_error(fmt::format("Function {} does not take {}", call.name, to_string(type)));
+}
+
+QueryStatus refuse_on_server(const Call& call, std::string_view instead) {
+  if (call.semantics.is_server()) {
+    return execution_error(
+        fmt::format("Pinot's servers cannot compute function {}; use {}", call.name, instead));
+  }
+  return {};
 }
 
 QueryResult<Evaluator> bind_function(std::string_view name, std::vector<Evaluator> operands,

@@ -62,6 +62,7 @@ struct Function {
 [[nodiscard]] std::span<const Function> conditional_functions();
 [[nodiscard]] std::span<const Function> numeric_functions();
 [[nodiscard]] std::span<const Function> string_functions();
+[[nodiscard]] std::span<const Function> hash_functions();
 [[nodiscard]] std::span<const Function> pattern_functions();
 [[nodiscard]] std::span<const Function> time_functions();
 [[nodiscard]] std::span<const Function> epoch_functions();
@@ -84,6 +85,9 @@ struct FunctionFamily {
                                               std::size_t least, std::size_t most);
 /// A 700 that names the function and the type.
 [[nodiscard]] QueryError unsupported_type(const Call& call, Type type);
+
+/// Fails with 200 on a server, as Pinot's do. `instead` is what a query can use in its place.
+[[nodiscard]] QueryStatus refuse_on_server(const Call& call, std::string_view instead);
 
 using Operands = std::span<const Column* const>;
 

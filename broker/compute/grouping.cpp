@@ -74,6 +74,10 @@ QueryResult<Grouping> Grouping::compile(std::span<const Expression> keys,
   Grouping grouping;
   CUVEE_ASSIGN(grouping.keys, compile_all(keys, input, semantics));
   for (std::size_t index = 0; index < keys.size(); ++index) {
+    if (is_array(grouping.keys[index].type())) {
+      // Pinot groups a null row of a multi-value column by the default, even with null handling.
+      CUVEE_ASSIGN(grouping.keys[index], Evaluator::compile(keys[index], input, {}));
+    }
     grouping.states.add(keys[index], element_type(grouping.keys[index].type()));
   }
   grouping.finals = grouping.states;

@@ -78,7 +78,8 @@ std::int64_t HyperLogLog::estimate() const {
     sum += std::ldexp(1, -rank);
   }
   constexpr double small_biases[] = {0.673, 0.697, 0.709};
-  const double bias = log2m_ <= 6 ? small_biases[log2m_ - log2m_min] : 0.7213 / (1 + 1.079 / size);
+  const double bias =
+      log2m_ >= 4 && log2m_ <= 6 ? small_biases[log2m_ - 4] : 0.7213 / (1 + 1.079 / size);
   const double raw = bias * size * size / sum;
   const auto zeros = static_cast<double>(std::ranges::count(registers_, 0));
   // With no empty register, counting the empty ones would give infinity.

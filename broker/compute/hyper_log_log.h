@@ -14,7 +14,7 @@ namespace cuvee {
 class HyperLogLog {
  public:
   static constexpr int default_log2m = 8;
-  static constexpr int log2m_min = 4;
+  static constexpr int log2m_min = 1;
   static constexpr int log2m_max = 16;
 
   /// It has 2 to the power of `log2m` registers, which must be within the bounds above.

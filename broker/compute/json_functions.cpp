@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "broker/compute/cast.h"
 #include "broker/compute/json_match.h"
@@ -21,9 +22,21 @@ Cell json_as_value(std::string_view json, Type type) {
   return parse_value(type, json_as_text(json));
 }
 
+/// The type in which Pinot's servers hold a JSON scalar.
+Type type_of_json(std::string_view json) {
+  if (const Result<Value> whole = parse_value(Type::int64, json)) {
+    return std::in_range<std::int32_t>(whole->as_integer()) ? Type::int32 : Type::int64;
+  }
+  return json.starts_with('"') ? Type::string : Type::float64;
+}
+
 Cell json_as_array(std::span<const JsonPlace> places, Type type) {
   std::vector<Value> elements;
   for (const JsonPlace& place : places) {
+    if (type_of_json(place.json) != element_type(type)) {
+      return invalid(fmt::format("Pinot does not convert the element {:.40} to {}", place.json,
+                                 to_string(element_type(type))));
+    }
     CUVEE_ASSIGN(Value element, json_as_value(place.json, element_type(type)));
     elements.push_back(std::move(element));
   }
@@ -43,7 +56,7 @@ Cell extract_from_json(std::string_view document, const JsonPath& path, Type typ
     }
     return json_as_array(json_children(found.back()), type);
   }
-  if (!is_list) {
+  if (!is_list || document == "null") {
     return found.empty() || found.back().json == "null" ? Value()
                                                         : json_as_value(found.back().json, type);
   }
@@ -93,17 +106,30 @@ QueryResult<Evaluator> bind_json_scalar(Call call) {
     return validation_error(
         fmt::format("Function {} does not take the type '{}'", call.name, name));
   }
-  return bind_extraction(std::move(call), *type, 3, std::nullopt);
+  if (type != Type::boolean || !call.semantics.is_server()) {
+    return bind_extraction(std::move(call), *type, 3, std::nullopt);
+  }
+  if (call.operands.size() > 3) {
+    return execution_error(fmt::format(
+        "Pinot's servers cannot compute function {} with a default for a BOOLEAN", call.name));
+  }
+  // They read a BOOLEAN as an INT, and so fail on true and false.
+  CUVEE_ASSIGN(Evaluator number, bind_extraction(std::move(call), Type::int32, 3, std::nullopt));
+  return cast_to(std::move(number), Type::boolean);
 }
 
 template <Type Wanted>
 QueryResult<Evaluator> bind_json_path(Call call) {
+  CUVEE_TRY(refuse_on_server(call, "jsonExtractScalar"));
   return bind_extraction(std::move(call), Wanted, 2, Value());
 }
 
 QueryResult<Evaluator> bind_json_keys(Call call) {
   CUVEE_ASSIGN(const JsonPath path, json_path_operand(call));
   return over_documents(std::move(call), Type::string_array, [path](const Row& in) -> Cell {
+    if (in.text(0) == "null") {
+      return invalid("a document is null");
+    }
     std::vector<Value> keys;
     for (const JsonPlace& place : find_in_json(in.text(0), path)) {
       std::string text = "$";
@@ -117,8 +143,12 @@ QueryResult<Evaluator> bind_json_keys(Call call) {
 }
 
 /// A row's nested object arrives as its JSON text.
-Cell format_json(const Row& in) {
-  return Value::string(check_json(in.text(0)) ? minify_json(in.text(0)) : dump_json(in.text(0)));
+QueryResult<Evaluator> bind_json_format(Call call) {
+  CUVEE_TRY(refuse_on_server(call, "the column itself"));
+  CUVEE_TRY(convert_operands(call, "s"));
+  return map_rows(std::move(call), Type::string, [](const Row& in) -> Cell {
+    return Value::string(check_json(in.text(0)) ? minify_json(in.text(0)) : dump_json(in.text(0)));
+  });
 }
 
 QueryResult<Evaluator> bind_json_match(Call call) {
@@ -127,6 +157,13 @@ QueryResult<Evaluator> bind_json_match(Call call) {
   if (!condition) {
     return validation_error(
         fmt::format("Function {} failed: {}", call.name, condition.error().message));
+  }
+  if (call.semantics.null_handling) {
+    // The index holds a null row as the document null.
+    const Evaluator document = cast_to(call.operands[0], Type::string);
+    CUVEE_ASSIGN(call.operands[0],
+                 bind_function("coalesce", {document, Evaluator::constant(Value::string("null"))},
+                               call.semantics));
   }
   return over_documents(std::move(call), Type::boolean, [test = *condition](const Row& in) -> Cell {
     CUVEE_ASSIGN(const bool matches, test.matches(in.text(0)));
@@ -138,14 +175,14 @@ QueryResult<Evaluator> bind_json_match(Call call) {
 
 std::span<const Function> json_functions() {
   constexpr std::string_view in_ingestion =
-      "(json, 'path'[, default]) Pinot takes it only in ingestion.";
+      "(json, 'path'[, default]) For ingestion: servers refuse it.";
   static constexpr Function functions[] = {
       {"jsonExtractScalar", 3, 4, bind_json_scalar, false,
        "(json, 'path', 'type'[, default]) A path has keys, indexes and wildcards."},
       {"jsonExtractKey", 2, 2, bind_json_keys, false, "(json, 'path') The paths that match."},
       {"json_match", 2, 2, bind_json_match, false,
        "(json, 'condition') Comparisons, IN, BETWEEN and IS NULL, with AND and OR."},
-      by_row("jsonFormat", "s>s", "(x) Pinot takes it only in ingestion.", format_json),
+      {"jsonFormat", 1, 1, bind_json_format, false, "(x) For ingestion: servers refuse it."},
       {"jsonPathString", 2, 3, bind_json_path<Type::string>, false, in_ingestion},
       {"jsonPathLong", 2, 3, bind_json_path<Type::int64>, false, in_ingestion},
       {"jsonPathDouble", 2, 3, bind_json_path<Type::float64>, false, in_ingestion},

@@ -95,6 +95,10 @@ QueryResult<Evaluator> match_regex(const Evaluator& subject, Regex regex) {
 QueryResult<Evaluator> bind_like(Call call) {
   CUVEE_ASSIGN(const std::string pattern, literal_text(call, 1));
   CUVEE_ASSIGN(const std::string escape, literal_text(call, 2, "\\"));
+  if (call.operands.size() > 2 && call.semantics.is_server()) {
+    return validation_error(
+        "Pinot's servers do not take LIKE with ESCAPE; write a backslash before a plain % or _");
+  }
   if (escape.size() != 1) {
     return validation_error("The ESCAPE of LIKE must be one ASCII character");
   }

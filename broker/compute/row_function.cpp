@@ -64,7 +64,7 @@ QueryStatus convert_operands(Call& call, std::string_view parameters) {
     }
     // A server hands its functions the numbers that it stores for these two.
     if ((from == Type::boolean || from == Type::timestamp) && to == Type::string &&
-        !call.semantics.integer_arithmetic) {
+        call.semantics.is_server()) {
       operand = cast_to(std::move(operand), Type::int64);
     }
     converted.push_back(cast_to(std::move(operand), to));

@@ -3,6 +3,7 @@
 #include "broker/compute/aggregate_library.h"
 #include "broker/compute/hyper_log_log.h"
 #include "broker/compute/java_text.h"
+#include "broker/compute/quantile_digest.h"
 #include "broker/compute/t_digest.h"
 #include "broker/protocol/bitmap.h"
 #include "broker/protocol/object_state.h"
@@ -171,6 +172,43 @@ class DigestState final : public GroupState {
   double percent_;
 };
 
+class QuantileState final : public GroupState {
+ public:
+  QuantileState(double percent, bool empty_is_null)
+      : percent_(percent), empty_is_null_(empty_is_null) {}
+
+  Status add(const Column& values, std::size_t slot) override {
+    if (values.storage() == Storage::text) {
+      return digest_.merge(values.text(slot));
+    }
+    digest_.add(values.integer(slot));
+    return {};
+  }
+  Status merge(const Column& states, std::size_t slot) override {
+    return digest_.merge(sketch_payload(states, slot, ObjectKind::quantile_digest));
+  }
+  [[nodiscard]] Value state() const override {
+    return sketch_state(ObjectKind::quantile_digest, digest_.encode());
+  }
+  [[nodiscard]] Value final_value() const override {
+    return empty_is_null_ && digest_.empty() ? Value::null(Type::int64)
+                                             : Value::int64(digest_.quantile(percent_ / 100));
+  }
+  [[nodiscard]] std::size_t heap_bytes() const override {
+    return digest_.range_count() * tree_node_bytes;
+  }
+
+ private:
+  QuantileDigest digest_;
+  double percent_;
+  bool empty_is_null_;
+};
+
+/// BYTES hold digests that were made earlier.
+QueryResult<Evaluator> digested_operand(const Call& call, Type type) {
+  return call.operands[0].type() == Type::bytes ? call.operands[0] : numeric_operand(call, 0, type);
+}
+
 QueryResult<Evaluator> hashed_operand(const Call& call) {
   if (call.operands[0].type() == Type::decimal) {
     return unsupported_type(call, Type::decimal);
@@ -204,10 +242,15 @@ QueryResult<Aggregate> bind_digest(Call call) {
   if (call.operands.size() > 2) {
     CUVEE_ASSIGN(compression, bounded_operand(call, 2, 10, 10'000));
   }
-  if (call.operands[0].type() != Type::bytes) {
-    CUVEE_ASSIGN(call.operands[0], numeric_operand(call, 0));
-  }
-  return aggregate_of(call.operands[0], false, DigestState(percent, compression));
+  CUVEE_ASSIGN(Evaluator values, digested_operand(call, Type::float64));
+  return aggregate_of(std::move(values), false, DigestState(percent, compression));
+}
+
+QueryResult<Aggregate> bind_quantile_digest(Call call) {
+  CUVEE_ASSIGN(const double percent, percent_operand(call));
+  CUVEE_ASSIGN(Evaluator values, digested_operand(call, Type::int64));
+  return aggregate_of(std::move(values), false,
+                      QuantileState(percent, call.semantics.null_handling));
 }
 
 }  // namespace
@@ -219,10 +262,12 @@ std::span<const AggregateFunction> sketch_aggregates() {
       {"distinctCountBitmap", 1, 1, bind_bitmap, counting | renamed,
        "(x) Exact for INT. For other types it counts 32-bit hashes."},
       {"distinctCountHLL", 1, 2, bind_log_log<false>, counting | renamed,
-       "(x[, log2m]) log2m is from 4 to 16, and 8 by default in every cluster."},
+       "(x[, log2m]) log2m is from 1 to 16, and 8 by default in every cluster."},
       {"distinctCountRawHLL", 1, 2, bind_log_log<true>, counting | renamed,
        "(x[, log2m]) The sketch, in hexadecimal."},
       {"distinctCountSmartHLL", 1, 1, bind_smart_log_log, counting, "(x) Exact up to 100,000."},
+      {"percentileEst", 2, 2, bind_quantile_digest, multi_value | blind_by_other_name,
+       "(x, percent) A LONG, within 5% of that rank."},
       {"percentileTDigest", 2, 3, bind_digest, multi_value, "(x, percent[, compression])"},
   };
   return functions;

@@ -7,6 +7,7 @@
 
 #include "broker/engine/request_notes.h"
 #include "broker/plan/workspace.h"
+#include "broker/routing/own_partitions.h"
 #include "broker/runtime/probe.h"
 
 namespace cuvee {
@@ -252,6 +253,7 @@ InstanceRequest Scatter::make_request(const Share& share) {
     const std::vector<std::string>& more = routes.units[unit].optional_segments;
     request.optional_segments.insert(request.optional_segments.end(), more.begin(), more.end());
   }
+  keep_to_own_partitions(routes, share.assignment, request.query);
   return request;
 }
 

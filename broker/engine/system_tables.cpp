@@ -61,6 +61,7 @@ class SystemBatch {
     add_constant(cluster_name_column, Value::string(owner.cluster));
     add_constant("$hostName", Value::string(owner.host_name));
     add_constant("$segmentName", Value::string(""));
+    add_constant("$partitionId", Value::array(Type::string_array, {Value::string("")}));
     add_constant(shard_number_column.name, Value::int32(owner.shard_number));
     std::vector<std::int64_t> ids(rows_.row_count());
     std::iota(ids.begin(), ids.end(), 0);

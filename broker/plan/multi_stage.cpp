@@ -39,7 +39,8 @@ std::vector<Definition> those_needed(std::span<const Definition> columns,
 
 QueryStatus refuse_arrays(std::span<const Definition> keys, std::string_view construct) {
   if (std::ranges::any_of(keys, is_array, &Definition::type)) {
-    return invalid_query(
+    return named_error(
+        ErrorCode::query_planning,
         fmt::format("An array is not supported as a key of {}. To group by the elements "
                     "of a multi-value column, use ARRAY_TO_MV()",
                     construct));

@@ -293,6 +293,11 @@ OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit)
 QueryResult<OperatorPtr> make_project(OperatorPtr input, std::span<const Expression> expressions,
                                       std::vector<std::string> names, Semantics semantics) {
   CUVEE_ASSIGN(auto evaluators, compile_all(expressions, input->layout(), semantics));
+  return make_project(std::move(input), expressions, std::move(names), std::move(evaluators));
+}
+
+OperatorPtr make_project(OperatorPtr input, std::span<const Expression> expressions,
+                         std::vector<std::string> names, std::vector<Evaluator> evaluators) {
   Layout layout;
   for (std::size_t index = 0; index < expressions.size(); ++index) {
     layout.add(expressions[index], evaluators[index].type());

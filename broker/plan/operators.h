@@ -73,6 +73,10 @@ struct Grouping;
                                                     std::span<const Expression> expressions,
                                                     std::vector<std::string> names,
                                                     Semantics semantics);
+/// The same, with an evaluator over the input's layout for each expression.
+[[nodiscard]] OperatorPtr make_project(OperatorPtr input, std::span<const Expression> expressions,
+                                       std::vector<std::string> names,
+                                       std::vector<Evaluator> evaluators);
 
 /// The row numbers and the sorted copy of the first `count` rows.
 [[nodiscard]] std::size_t bytes_to_sort(const Batch& rows, std::size_t count);

@@ -59,9 +59,20 @@ QueryOptions options_for_servers(QueryOptions options, bool null_handling) {
   return options;
 }
 
+/// Pinot's single-stage parser reads such a join, and only then refuses it, with another code.
+bool is_plain(const ast::Source& source) {
+  if (const auto& join = source.join) {
+    return join->using_columns.empty() && is_plain(join->left) && is_plain(join->right);
+  }
+  return !source.alias;
+}
+
 }  // namespace
 
 QueryResult<std::optional<std::string>> table_to_read(const Statement& statement) {
+  if (const auto& from = statement.query.body.from; from && from->join && !is_plain(*from)) {
+    return needs_multi_stage("a JOIN", from->position);
+  }
   if (statement.needs_multi_stage) {
     return *statement.needs_multi_stage;
   }

@@ -5,6 +5,7 @@
 
 #include "broker/compute/filter.h"
 #include "broker/compute/grouping.h"
+#include "broker/plan/result_column.h"
 #include "broker/sql/predicates.h"
 
 namespace cuvee {
@@ -17,7 +18,7 @@ class SingleStagePlanner {
         bounds_(bounds),
         leaf_(leaf),
         on_server_{.null_handling = leaf.null_handling},
-        in_broker_{.null_handling = leaf.null_handling, .integer_arithmetic = true},
+        in_broker_{.null_handling = true, .integer_arithmetic = true},
         order_(query.order_by) {}
 
   QueryResult<OperatorPtr> plan() && {
@@ -37,7 +38,12 @@ class SingleStagePlanner {
       CUVEE_ASSIGN(top, make_sort(top, order_, rows_needed(), in_broker_));
     }
     top = make_limit(top, bounds_.offset, bounds_.limit);
-    return make_project(top, query_.select, query_.names, in_broker_);
+    std::vector<Evaluator> results;
+    for (const Expression& selected : query_.select) {
+      CUVEE_ASSIGN(Evaluator result, compile_result(selected, top->layout(), in_broker_));
+      results.push_back(std::move(result));
+    }
+    return make_project(top, query_.select, query_.names, std::move(results));
   }
 
  private:

@@ -179,7 +179,11 @@ std::optional<Expression> TableView::say_aggregate(const Expression& call) const
     return std::nullopt;
   }
   QueryResult<Expression> spelled = spell_for_servers(std::move(said), source_, on_server_);
-  return spelled ? std::optional(*std::move(spelled)) : std::nullopt;
+  if (!spelled) {
+    return std::nullopt;
+  }
+  // By their names for multi-value columns, some aggregates would read nulls as defaults.
+  return Expression::call(call.name, std::move(spelled->operands));
 }
 
 void TableView::complete(Leaf& leaf) const {

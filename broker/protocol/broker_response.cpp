@@ -180,6 +180,19 @@ Result<Value> read_result_cell(const Json& json, Type type) {
   return parse_value(type, json.is_string() ? json.get<std::string>() : dump_json(json));
 }
 
+/// A number that is not finite is a string, so numbers outrank strings.
+Type type_shown(const Json& rows, std::size_t column) {
+  Type type = Type::string;
+  for (const Json& row : rows) {
+    const Json& cell = row.at(column);
+    if (cell.is_number_float() || cell.is_boolean()) {
+      return cell.is_boolean() ? Type::boolean : Type::float64;
+    }
+    type = cell.is_number() ? Type::int64 : type;
+  }
+  return type;
+}
+
 Result<Batch> read_result_table(const Json& table) {
   const Json& schema = table.at("dataSchema");
   Batch batch;
@@ -189,7 +202,8 @@ Result<Batch> read_result_table(const Json& table) {
     if (!type) {
       return invalid(fmt::format("the column type {} is not supported", dump_json(name)));
     }
-    batch.columns.emplace_back(*type);
+    batch.columns.emplace_back(
+        type == Type::object ? type_shown(table.at("rows"), batch.columns.size()) : *type);
   }
   if (batch.columns.size() != batch.names.size()) {
     return invalid("the result's names and types differ in number");

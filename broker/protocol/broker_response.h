@@ -73,7 +73,7 @@ struct MultiStageStatistics {
 
 /// The body of a broker's answer to a query.
 struct BrokerResponse {
-  /// The result table. It has no OBJECT column.
+  /// The result table. The cells of an OBJECT column are JSON text.
   std::optional<Batch> rows;
   /// For numRowsResultSet, when the option dropResults took the rows away.
   std::int64_t dropped_row_count = 0;
@@ -98,7 +98,8 @@ struct BrokerResponse {
 
 /// Pinot's fields in Pinot's order, on one line. Bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string to_json_text(const BrokerResponse& response);
-/// Reads cells by the types that the response declares. Absent fields keep their defaults, and
+/// Reads cells by the types that the response declares, and those of an OBJECT column by the type
+/// that they show. Absent fields keep their defaults, and
 /// unknown ones become extensions.
 [[nodiscard]] Result<BrokerResponse> parse_broker_response(std::string_view json_text);
 

@@ -35,6 +35,8 @@ void append_json_slot(std::string& out, Type type, const Column& column, std::si
   if (type == Type::int32 || type == Type::int64) {
     const fmt::format_int digits(column.integer(slot));
     out.append(digits.data(), digits.size());
+  } else if (type == Type::object) {
+    out += column.text(slot);
   } else if (type == Type::string || type == Type::json) {
     append_json_string(out, column.text(slot));
   } else if (type == Type::float64 && std::isfinite(column.real(slot))) {

@@ -19,6 +19,7 @@ enum class ObjectKind : std::int32_t {
   average = 4,
   min_max_range = 5,
   hyper_log_log = 6,
+  quantile_digest = 7,
   int_set = 9,
   t_digest = 10,
   bitmap = 14,

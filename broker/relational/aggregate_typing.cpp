@@ -55,12 +55,12 @@ Lowering lower_aggregate(const std::string& name, Type type) {
     // A set of decimals has no wire form.
     return {name, type == Type::decimal ? Type::string : type, Type::int64};
   }
-  if (name == "distinctcountbitmap" || name == "distinctcountmv" ||
+  if (name.starts_with("distinctcountbitmap") || name == "distinctcountmv" ||
       name == "distinctcountsmarthll") {
     return {name, {}, Type::int64};
   }
   const bool keeps_type = (name == "avg" && type == Type::decimal) ||
-                          ((name == "percentile" || name == "mode") && is_numeric(type));
+                          ((name == "percentile" || name == "mode") && type <= Type::timestamp);
   return {name, {}, keeps_type ? std::optional(type) : std::nullopt};
 }
 
@@ -126,8 +126,8 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
     }
     return place({Expression::call("count", {Expression::identifier("*")}), Type::int64});
   }
-  if (is_array(operands[0].type) &&
-      (name == "sum" || name == "min" || name == "max" || name == "avg" || name == "count")) {
+  if (is_array(operands[0].type) && (name == "sum" || name == "min" || name == "max" ||
+                                     name == "avg" || name == "count" || name == "percentile")) {
     return invalid_query(fmt::format("Cannot apply '{}' to an array; use {}MV", to_upper(name),
                                      to_upper(distinct ? "distinct" + name : name)));
   }
@@ -138,19 +138,18 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
     }
     name.insert(0, "distinct");
   }
+  // Only the single-stage dialect has these forms.
+  if (name.find_first_of("0123456789") != std::string::npos ||
+      (operands.size() > 1 && (name == "mode" || name == "sumprecision")) ||
+      (operands.size() > 2 && name == "listagg")) {
+    return invalid_query(
+        fmt::format("The multi-stage dialect has no function {} that takes {} argument{}", name,
+                    operands.size(), operands.size() == 1 ? "" : "s"));
+  }
   if (name == "distinctcountsmarthll" && operands.size() == 2) {
     operands.pop_back();  // It only says how soon, and how coarsely, the count may be estimated.
   }
   Lowering lowering = lower_aggregate(name, operands[0].type);
-  if ((name == "sum" || name == "avg") && operands[0].expression.is_call("divide") &&
-      storage_of(operands[0].type) == Storage::integer) {
-    // Pinot adds up the quotients of integers with their fractions.
-    Expression& dividend = operands[0].expression.operands[0];
-    dividend = Expression::call(
-        "cast", {std::move(dividend), Expression::literal(Value::string("DOUBLE"))});
-    operands[0].type = Type::float64;
-    lowering = {name, {}, name == "sum" ? Type::int64 : Type::float64};
-  }
   if (lowering.argument) {
     CUVEE_ASSIGN(operands[0], cast_term(std::move(operands[0]), *lowering.argument));
   }
@@ -164,6 +163,26 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
   CUVEE_ASSIGN(Term column, place({std::move(call), aggregate.final_type}));
   const bool converts = lowering.result && lowering.result != Type::unknown;
   return converts ? cast_term(std::move(column), *lowering.result) : std::move(column);
+}
+
+QueryResult<Term> table_aggregate_call(std::string name, bool distinct, std::vector<Term> operands,
+                                       const CallPlacer& place) {
+  if ((name != "sum" && name != "avg") || distinct || operands.size() != 1 ||
+      !operands[0].expression.is_call("divide") ||
+      storage_of(operands[0].type) != Storage::integer) {
+    return aggregate_call(std::move(name), distinct, std::move(operands), place);
+  }
+  Expression& dividend = operands[0].expression.operands[0];
+  dividend =
+      Expression::call("cast", {std::move(dividend), Expression::literal(Value::string("DOUBLE"))});
+  operands[0].type = Type::float64;
+  CUVEE_ASSIGN(Term sum, aggregate_call("sum", false, operands, place));
+  CUVEE_ASSIGN(sum, cast_term(std::move(sum), Type::int64));
+  if (name == "sum") {
+    return sum;
+  }
+  CUVEE_ASSIGN(Term count, aggregate_call("count", false, std::move(operands), place));
+  return scalar_call("div", {std::move(sum), std::move(count)});
 }
 
 bool is_window_function(std::string_view name) { return find_window_function(name) != nullptr; }

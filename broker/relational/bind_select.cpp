@@ -30,7 +30,9 @@ class SelectBinder {
         binding_(*around.binding),
         scope_{std::move(source.columns), around.outer},
         terms_(around, scope_, body_.windows),
-        relation_(std::move(source.relation)) {}
+        relation_(std::move(source.relation)) {
+    terms_.reads_one_table = relation_.kind == Relation::Kind::table;
+  }
 
   QueryResult<BoundRelation> bind() {
     if (body_.where) {

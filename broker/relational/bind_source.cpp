@@ -25,7 +25,8 @@ QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding)
   std::ranges::sort(fields, [](const Field* left, const Field* right) {
     return compare_strings(left->name, right->name) < 0;
   });
-  for (const std::string_view name : {"$docId", "$hostName", "$segmentName", "$clusterName"}) {
+  for (const std::string_view name :
+       {"$docId", "$hostName", "$segmentName", "$partitionId", "$clusterName"}) {
     fields.push_back(find_virtual_column(name));
   }
   if (source.call && schema.find_ignoring_case(shard_number_column.name) == nullptr) {

@@ -30,6 +30,12 @@ Term bind_literal(const ast::Node& node) {
   return Term::of(node.value);
 }
 
+/// Such as 1.5, which Pinot's planner takes for a DECIMAL of so few digits that an INT holds them.
+bool is_short_decimal_literal(const ast::Node& node) {
+  return node.value.type() == Type::float64 && node.name.size() <= 10 &&
+         node.name.find_first_of("eE") == std::string::npos;
+}
+
 /// The type that Pinot gives DECIMAL(precision, scale), of which `size` is the part in brackets.
 std::string_view sized_decimal_type(const std::string& size) {
   const std::vector<std::string> parts = split(size, ',');
@@ -203,9 +209,22 @@ QueryResult<Term> TermBinder::bind_scalar_call(const ast::Node& node, std::strin
   if (name == "betweensymmetric" && operands.size() == 3) {
     return either_way_between(std::move(operands));
   }
-  if (name == "cast" && operands.size() == 2 &&
-      node.operands[1].value == Value::string("DECIMAL")) {
-    operands[1] = Term::of(Value::string(std::string(sized_decimal_type(node.operands[1].name))));
+  if (name == "cast" && operands.size() == 2) {
+    const ast::Node& type = node.operands[1];
+    if (type.value == Value::string("JSON") ||
+        (is_array(operands[0].type) && type.qualifier.empty())) {
+      return not_supported(
+          fmt::format("A cast of {} to {}", to_string(operands[0].type), to_string(type.value)),
+          node.position);
+    }
+    if (type.value == Value::string("DECIMAL")) {
+      operands[1] = Term::of(Value::string(std::string(sized_decimal_type(type.name))));
+    }
+  }
+  if ((name == "ceil" || name == "floor") && operands.size() == 1 &&
+      is_short_decimal_literal(node.operands[0])) {
+    CUVEE_ASSIGN(Term whole, scalar_call(std::move(name), std::move(operands)));
+    return cast_term(std::move(whole), Type::int32);
   }
   return scalar_call(name == "divide" && !node.is_infix ? "div" : std::move(name),
                      std::move(operands));

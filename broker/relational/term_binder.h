@@ -47,6 +47,7 @@ class TermBinder {
   /// The rows of `input` that meet a condition whose subqueries nothing else uses.
   [[nodiscard]] QueryResult<Relation> keep_rows(Relation input, Expression condition);
 
+  bool reads_one_table = false;
   std::vector<Definition> aggregates;
   std::vector<WindowRule> windows;
   std::vector<PendingSubquery> subqueries;

@@ -50,11 +50,12 @@ QueryResult<Term> TermBinder::bind_aggregate(const ast::Node& node, const Clause
   if (call.operands.size() != 1 || call.operands[0].kind != ast::Node::Kind::star) {
     CUVEE_ASSIGN(operands, bind_all(call.operands, operand_clause));
   }
+  const auto make_call = reads_one_table && !node.window ? table_aggregate_call : aggregate_call;
   if (!has_filter) {
-    return aggregate_call(std::move(name), call.distinct, std::move(operands), place);
+    return make_call(std::move(name), call.distinct, std::move(operands), place);
   }
   CUVEE_ASSIGN(const Expression condition, bind_condition(node.operands[1], operand_clause));
-  return aggregate_call(
+  return make_call(
       std::move(name), call.distinct, std::move(operands), [&](Term inner) -> QueryResult<Term> {
         inner.expression = Expression::call(
             "filter", {std::move(inner.expression), Expression::call("istrue", {condition})});

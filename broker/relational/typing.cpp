@@ -118,6 +118,10 @@ QueryResult<Term> choice_call(std::string name, std::vector<Term> operands) {
       return invalid_query("WHEN must be followed by a condition");
     }
   }
+  if (name == "coalesce" && std::ranges::any_of(operands, is_character_type, &Term::type) &&
+      std::ranges::any_of(operands, is_numeric, &Term::type)) {
+    return cannot_apply(name, operands);
+  }
   CUVEE_TRY(unify(choices, name));
   const Type type = choices.empty() ? Type::unknown : choices[0]->type;
   if (type == Type::unknown && !choices.empty()) {
@@ -147,10 +151,14 @@ std::optional<Type> declared_result(std::string_view name, std::span<const Term>
       !operands.empty() && is_numeric(operands[0].type)) {
     return operands[0].type;
   }
-  if (is_one_of(name, {"extract", "year", "quarter", "month", "week", "dayofyear", "dayofmonth",
-                       "dayofweek", "hour", "minute", "second"}) &&
-      operands.size() == (name == "extract" ? 2U : 1U)) {
+  if (is_one_of(name, {"extract", "year", "yearofweek", "yow", "quarter", "month", "monthofyear",
+                       "week", "weekofyear", "dayofyear", "doy", "dayofmonth", "day", "dayofweek",
+                       "dow", "hour", "minute", "second", "millisecond"})) {
     return Type::int64;
+  }
+  if (is_one_of(name, {"least", "greatest"}) &&
+      std::ranges::count(operands, Type::timestamp, &Term::type) > 0) {
+    return Type::float64;
   }
   if (is_one_of(name, {"now", "fromdatetime", "timestampadd"})) {
     return Type::timestamp;
@@ -260,7 +268,7 @@ QueryResult<Term> library_call(std::string name, std::vector<Term> operands) {
 
 QueryResult<Term> scalar_call(std::string name, std::vector<Term> operands) {
   static constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
-      {"add", "plus"}, {"sub", "minus"}, {"mult", "times"}, {"casewhen", "case"}};
+      {"add", "plus"}, {"sub", "minus"}, {"mult", "times"}};
   for (const auto& [synonym, function] : synonyms) {
     name = name == synonym ? function : name;
   }

@@ -39,6 +39,11 @@ using CallPlacer = std::function<QueryResult<Term>(Term call)>;
 /// `operands` is empty for COUNT(*).
 [[nodiscard]] QueryResult<Term> aggregate_call(std::string name, bool distinct,
                                                std::vector<Term> operands, const CallPlacer& place);
+/// The same for the groups of one table, which Pinot leaves to its servers. They add up the
+/// quotients of integers with their fractions, and only the sum is cut.
+[[nodiscard]] QueryResult<Term> table_aggregate_call(std::string name, bool distinct,
+                                                     std::vector<Term> operands,
+                                                     const CallPlacer& place);
 
 /// Whether it is one of those that are not aggregates, such as "rank" or "lag".
 [[nodiscard]] bool is_window_function(std::string_view name);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "broker/protocol/json_fields.h"
+#include "broker/protocol/partition_ids.h"
 #include "broker/protocol/text.h"
 #include "broker/routing/pruning.h"
 
@@ -32,10 +32,17 @@ struct PlacedSegment {
   std::vector<std::size_t> servers;  ///< Those that serve it now.
 };
 
-/// A consumed segment is named <table>__<partition>__<sequence>__<time>.
-std::string stream_partition(const std::string& segment) {
+struct Partition {
+  std::vector<PlacedSegment> segments;
+  UpsertPartition signs;
+};
+
+/// A consumed segment is named <table>__<partition>__<sequence>__<time>, and one that was uploaded
+/// beside those <prefix>__<table>__<partition>__<time>__<suffix>.
+std::string number_in_name(const std::string& segment) {
   const std::vector<std::string> parts = absl::StrSplit(segment, "__");
-  return parts.size() == 4 ? parts[1] : "";
+  const std::string number = parts.size() == 4 || parts.size() == 5 ? parts.end()[-3] : "";
+  return number.find_first_not_of("0123456789") == std::string::npos ? number : "";
 }
 
 class RouteBuilder {
@@ -50,7 +57,7 @@ class RouteBuilder {
     std::vector<PlacedSegment> segments = place_segments();
     if (routes_.policy == RoutingPolicy::strict_replica_group) {
       for (const auto& [key, partition] : by_partition(std::move(segments))) {
-        add_partition(partition);
+        add_partition(partition.segments, partition.signs);
       }
     } else {
       for (PlacedSegment& segment : segments) {
@@ -108,45 +115,51 @@ class RouteBuilder {
   }
 
   /// Empty unless the segment's metadata names one partition of one column.
-  [[nodiscard]] std::string sole_partition(const std::string& segment) const {
+  [[nodiscard]] std::string sole_partition_id(const std::string& segment) const {
     const auto metadata = table_.segments.find(segment);
-    if (metadata == table_.segments.end() || !metadata->second ||
-        metadata->second->partition_metadata.empty()) {
+    if (metadata == table_.segments.end() || !metadata->second) {
       return "";
     }
-    const Result<Json> json = parse_json(metadata->second->partition_metadata);
-    if (!json) {
-      return "";
-    }
-    const Json& columns = JsonFields(*json).at("columnPartitionMap");
-    const Json& numbers =
-        JsonFields(columns.size() == 1 ? columns.front() : columns).at("partitions");
-    return numbers.size() == 1 ? dump_json(numbers) : "";
+    const std::vector<std::string> ids = partition_ids(metadata->second->partition_metadata);
+    return ids.size() == 1 ? ids[0] : "";
   }
 
-  /// Segments with the same servers, and the same partition in their metadata, stand for one.
-  /// An upsert table's names are a better
-  /// guide where they all have one, because they hold in the middle of a rebalance too.
-  [[nodiscard]] NameMap<std::vector<PlacedSegment>> by_partition(
-      std::vector<PlacedSegment> segments) const {
-    const bool by_name =
-        table_.config->is_upsert && std::ranges::none_of(segments, [](const auto& segment) {
-          return stream_partition(segment.name).empty();
-        });
+  /// As an upsert table's servers learn it: from the name, or else from the metadata. That holds in
+  /// the middle of a rebalance too. Nothing if some segment does not say.
+  [[nodiscard]] std::optional<NameMap<Partition>> by_number(
+      const std::vector<PlacedSegment>& segments) const {
+    NameMap<Partition> partitions;
+    for (const PlacedSegment& segment : segments) {
+      const std::string named = number_in_name(segment.name);
+      const std::string id = named.empty() ? sole_partition_id(segment.name) : "";
+      if (named.empty() && id.empty()) {
+        return std::nullopt;
+      }
+      Partition& partition = partitions[id.empty() ? named : id.substr(id.rfind('_') + 1)];
+      (id.empty() ? partition.signs.number_in_names : partition.signs.id) = named + id;
+      partition.segments.push_back(segment);
+    }
+    return partitions;
+  }
+
+  /// Otherwise, segments with the same servers and the same partition in their metadata stand for
+  /// one.
+  [[nodiscard]] NameMap<Partition> by_partition(std::vector<PlacedSegment> segments) const {
+    if (auto numbered = table_.config->is_upsert ? by_number(segments) : std::nullopt) {
+      return *std::move(numbered);
+    }
     const bool by_metadata = std::ranges::none_of(
-        segments, [this](const auto& segment) { return sole_partition(segment.name).empty(); });
-    NameMap<std::vector<PlacedSegment>> partitions;
+        segments, [this](const auto& segment) { return sole_partition_id(segment.name).empty(); });
+    NameMap<Partition> partitions;
     for (PlacedSegment& segment : segments) {
-      const std::string key =
-          by_name ? stream_partition(segment.name)
-                  : segment.homes + (by_metadata ? sole_partition(segment.name) : "");
-      partitions[key].push_back(std::move(segment));
+      const std::string key = segment.homes + (by_metadata ? sole_partition_id(segment.name) : "");
+      partitions[key].segments.push_back(std::move(segment));
     }
     return partitions;
   }
 
   /// Reads as much of the partition as any one server has, and reports the rest.
-  void add_partition(const std::vector<PlacedSegment>& partition) {
+  void add_partition(const std::vector<PlacedSegment>& partition, const UpsertPartition& signs) {
     std::map<std::size_t, std::vector<std::string>> held;
     for (const PlacedSegment& segment : partition) {
       for (const std::size_t server : segment.servers) {
@@ -170,6 +183,7 @@ class RouteBuilder {
       }
     }
     if (!unit.servers.empty()) {
+      unit.partition = signs;
       add_unit(std::move(unit));
     }
   }

@@ -17,6 +17,12 @@ enum class RoutingPolicy { balanced, replica_group, strict_replica_group };
 /// Pinot's name, such as "replicaGroup".
 [[nodiscard]] std::string_view to_string(RoutingPolicy policy);
 
+/// How a server knows the segments of one partition of an upsert table. Either may be empty.
+struct UpsertPartition {
+  std::string number_in_names;
+  std::string id;  ///< The `$partitionId` of those whose names do not say.
+};
+
 /// Segments that are asked of one server together: one segment, or a partition.
 struct RouteUnit {
   std::vector<std::string> segments;
@@ -25,6 +31,7 @@ struct RouteUnit {
   /// Of an upsert partition: new segments that a server may hold before the view says so. They
   /// replace rows of the others, so a server that has them must read them.
   std::vector<std::string> optional_segments = {};
+  UpsertPartition partition = {};
 };
 
 struct SegmentIndex;

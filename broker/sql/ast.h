@@ -34,6 +34,7 @@ struct Node {
   /// Of a column or a function; of a number, its text; of a cast's type, what its brackets hold.
   std::string name = {};
   /// What stands before the name of a column, or before a star: "sales", "db.sales" or nothing.
+  /// Of a cast's type, "ARRAY" if it is one.
   std::string qualifier = {};
   Value value = {};
   std::vector<Node> operands = {};

@@ -141,9 +141,20 @@ class Binder {
     for (const Expression& expression : bound_.select) {
       add_once(bound_.keys, expression);
     }
+    if (query_.limit == 0) {
+      return needs_multi_stage("DISTINCT with LIMIT 0");
+    }
     for (const SortKey& key : bound_.order_by) {
       if (!is_listed(bound_.keys, key.expression)) {
         return parsing_error("ORDER-BY columns should be included in the DISTINCT columns");
+      }
+    }
+    // Pinot makes that check before it replaces aliases and ordinals.
+    for (const ast::OrderItem& item : query_.order_by) {
+      const QueryResult<Expression> written = resolver_.resolve(item.expression);
+      if (!written || !is_listed(bound_.keys, *written)) {
+        return needs_multi_stage("DISTINCT ordered by an alias or an ordinal",
+                                 item.expression.position);
       }
     }
     return {};
@@ -151,6 +162,9 @@ class Binder {
 
   QueryStatus bind_aggregation() {
     if (bound_.keys.empty() && std::ranges::any_of(bound_.select, has_aggregate)) {
+      if (std::ranges::any_of(bound_.select, &Expression::is_literal)) {
+        return needs_multi_stage("a literal beside an aggregate, and no GROUP BY");
+      }
       bound_.order_by.clear();  // There is one row.
     }
     std::vector<Expression> per_group = bound_.select;
@@ -177,18 +191,30 @@ class Binder {
     return bound_.having ? parsing_error("HAVING needs GROUP BY or an aggregate") : QueryStatus();
   }
 
+  /// Pinot checks the select list as it parses. Its servers trip over the order, and its broker
+  /// over the rest.
+  [[nodiscard]] ErrorCode code_for_ungrouped(std::size_t place) const {
+    if (place < bound_.select.size()) {
+      const bool is_seen =
+          !bound_.keys.empty() || std::ranges::any_of(bound_.select, has_aggregate);
+      return is_seen ? ErrorCode::sql_parsing : ErrorCode::merge_response;
+    }
+    return bound_.having && place == bound_.select.size() ? ErrorCode::merge_response
+                                                          : ErrorCode::query_execution;
+  }
+
+  /// `per_group` is the select list, then HAVING, then the order.
   [[nodiscard]] QueryStatus check_grouped(std::span<const Expression> per_group) const {
-    for (const Expression& expression : per_group) {
-      if (is_grouped(expression, bound_.keys)) {
-        continue;
+    for (std::size_t place = 0; place < per_group.size(); ++place) {
+      if (!is_grouped(per_group[place], bound_.keys)) {
+        return named_error(
+            code_for_ungrouped(place),
+            bound_.keys.empty()
+                ? "Columns and Aggregate functions can't co-exist without GROUP BY clause"
+                : fmt::format("'{}' should be functionally dependent on the columns used in GROUP "
+                              "BY clause.",
+                              to_string(per_group[place])));
       }
-      if (bound_.keys.empty()) {
-        return parsing_error(
-            "Columns and Aggregate functions can't co-exist without GROUP BY clause");
-      }
-      return parsing_error(fmt::format(
-          "'{}' should be functionally dependent on the columns used in GROUP BY clause.",
-          to_string(expression)));
     }
     if (const auto key = std::ranges::find_if(bound_.keys, has_aggregate);
         key != bound_.keys.end()) {

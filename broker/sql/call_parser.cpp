@@ -57,8 +57,10 @@ QueryStatus parse_cast_operands(TokenStream& tokens, ast::Node& call) {
     }
     CUVEE_TRY(tokens.expect(")"));
   }
-  // An array is cast element by element, whether or not the type says so.
-  tokens.accept("ARRAY");
+  if (tokens.peek().is("ARRAY")) {
+    tokens.note_multi_stage(not_supported("A single-stage cast to an ARRAY", tokens.position()));
+  }
+  type.qualifier = tokens.accept("ARRAY") || to_upper(name).ends_with("_ARRAY") ? "ARRAY" : "";
   add_operand(call, std::move(type));
   return {};
 }

@@ -1,8 +1,10 @@
 #include "broker/sql/column_names.h"
 
+#include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "broker/compute/aggregate.h"
 
@@ -46,10 +48,23 @@ std::optional<std::string> name_with_constant_outside(const Expression& call) {
   return std::nullopt;
 }
 
+std::vector<std::string> texts_of(const std::vector<Value>& strings) {
+  std::vector<std::string> texts(strings.size());
+  std::ranges::transform(strings, texts.begin(), &Value::as_text);
+  return texts;
+}
+
 }  // namespace
 
 std::string default_column_name(const Expression& selected, bool reads_table) {
-  if (!reads_table && selected.value.type() != Type::string) {
+  const Type type = selected.value.type();
+  if (type == Type::bytes) {
+    return "X" + to_string(selected);
+  }
+  if (type == Type::string_array) {
+    return fmt::format("['{}']", fmt::join(texts_of(selected.value.elements()), "', '"));
+  }
+  if (!reads_table && type != Type::string) {
     return to_string(selected.value);
   }
   return name_with_constant_outside(selected).value_or(

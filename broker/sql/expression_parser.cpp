@@ -94,12 +94,8 @@ class ExpressionParser {
       CUVEE_ASSIGN(Node operand, parse(Precedence::negation));
       return call_node("NOT", position, std::move(operand));
     }
-    if (tokens_.accept("+")) {
-      return parse(Precedence::sign);
-    }
-    if (tokens_.accept("-")) {
-      CUVEE_ASSIGN(Node operand, parse(Precedence::sign));
-      return call_node("minus", position, Node{.value = Value::int32(0)}, std::move(operand));
+    if (tokens_.at_any({"+", "-"})) {
+      return parse_signed(position);
     }
     if (tokens_.peek().is("(")) {
       return at_subquery(tokens_) ? parse_subquery() : parse_bracketed();
@@ -119,6 +115,24 @@ class ExpressionParser {
     }
     const bool names_function = tokens_.peek().is_name() || tokens_.at_any({"LEFT", "RIGHT"});
     return names_function && tokens_.peek(1).is("(") ? parse_call(tokens_) : parse_column();
+  }
+
+  QueryResult<Node> parse_signed(ast::Position position) {
+    const bool negates = tokens_.take().is("-");
+    CUVEE_ASSIGN(Node operand, parse(Precedence::sign));
+    if (negates && operand.value.type() == Type::int32 && operand.value.as_integer() >= 0) {
+      return Node{.position = position,
+                  .value = Value::integer(Type::int32, -operand.value.as_integer())};
+    }
+    if (operand.kind != Node::Kind::literal) {
+      tokens_.note_multi_stage(invalid_at(
+          negates ? "Unsupported function: minusprefix. A single-stage query needs 0 - x for the -x"
+                  : "Unsupported function: plusprefix. A single-stage query needs x for the +x",
+          position));
+    }
+    return negates
+               ? call_node("minus", position, Node{.value = Value::int32(0)}, std::move(operand))
+               : std::move(operand);
   }
 
   QueryResult<Node> parse_subquery() {
@@ -170,6 +184,11 @@ class ExpressionParser {
     }
     if (infix.function == "NOT") {
       return parse_negated(std::move(left), position);
+    }
+    if (infix.spelling == "||") {
+      tokens_.note_multi_stage(invalid_at(
+          "Unsupported function: ||. A single-stage query needs concat(a, b) for the a || b",
+          position));
     }
     // A chain of ANDs or of ORs is one call, however long it is.
     const bool extends = infix.precedence <= Precedence::conjunction &&

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "broker/compute/filter.h"
+#include "broker/compute/functions.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/integer_fitting.h"
 
@@ -39,6 +40,28 @@ Value as_filter_literal(Value value) {
   return value.type() == Type::timestamp ? Value::int64(value.as_integer()) : value;
 }
 
+/// Servers pass over the ESCAPE of a LIKE in a filter, and know only the backslash.
+QueryResult<Expression> without_escape(Expression like) {
+  const std::string escape = to_string(like.operands[2].value);
+  if (escape.size() != 1 || like.operands[1].value.type() != Type::string) {
+    return validation_error("LIKE needs a literal pattern, and one ASCII character as its ESCAPE");
+  }
+  const std::string written = to_string(like.operands[1].value);
+  std::string pattern;
+  for (std::size_t at = 0; at < written.size(); ++at) {
+    const char next = written[at + 1];
+    if (written[at] == escape[0] && (next == '%' || next == '_' || next == escape[0])) {
+      pattern += next == '%' || next == '_' ? "\\" : "";
+      ++at;
+    } else if ((written[at] == '%' || written[at] == '_') && pattern.ends_with('\\')) {
+      return validation_error("Pinot's servers have no LIKE for a backslash before a wildcard");
+    }
+    pattern += written[at];
+  }
+  like.operands = {std::move(like.operands[0]), Expression::literal(Value::string(pattern))};
+  return like;
+}
+
 /// A filter keeps a row only if it is true, so an unknown part may be taken as false, or as true
 /// where it stands under an odd number of NOTs. `negated` says which.
 struct FilterRewriter {
@@ -56,6 +79,9 @@ struct FilterRewriter {
     }
     if (is_comparison(condition)) {
       return rewrite_comparison(condition, negated);
+    }
+    if (condition.is_call("LIKE") && condition.operands.size() == 3) {
+      return without_escape(condition);
     }
     if (condition.is_literal() && condition.value.type() != Type::boolean) {
       return parsing_error(fmt::format("{} is not a condition", to_string(condition)));
@@ -95,8 +121,7 @@ struct FilterRewriter {
       comparison = mirrored(std::move(comparison));
     }
     if (is_binary && !comparison.operands[1].is_literal()) {
-      // Pinot's broker subtracts one side from the other, which rounds a LONG through a DOUBLE.
-      return equals_true(std::move(comparison));
+      return compare_sides(std::move(comparison));
     }
     for (Expression& operand : std::span(comparison.operands).subspan(1)) {
       if (!operand.is_literal() || operand.value.is_null()) {
@@ -117,6 +142,20 @@ struct FilterRewriter {
       return boolean_literal(*outcome);
     }
     return Expression::call(*outcome ? "IS_NOT_NULL" : "IS_NULL", {left});
+  }
+
+  /// Pinot's broker subtracts one side from the other, which rounds a LONG through a DOUBLE. That
+  /// is copied only where it has text read as a number.
+  [[nodiscard]] QueryResult<Expression> compare_sides(Expression comparison) const {
+    CUVEE_ASSIGN(const auto sides, compile_all(comparison.operands, layout, semantics));
+    const auto [first, second] = std::minmax({sides[0].type(), sides[1].type()});
+    if ((second == Type::string || second == Type::json) && first != second &&
+        (is_numeric(first) || first == Type::string)) {
+      comparison.operands = {Expression::call("minus", std::move(comparison.operands)),
+                             Expression::literal(Value::int32(0))};
+      return comparison;
+    }
+    return equals_true(std::move(comparison));
   }
 
   const Layout& layout;

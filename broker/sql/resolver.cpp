@@ -61,13 +61,14 @@ std::string wire_function_name(std::string_view written) {
       return std::string(kind);
     }
   }
-  return canonical == "ceiling" ? "ceil" : canonical;
+  return canonical == "ceiling" ? "ceil" : (canonical == "casewhen" ? "case" : canonical);
 }
 
 const Field* find_virtual_column(std::string_view name) {
   static const Schema virtual_columns{.fields = {{"$docId", Type::int32},
                                                  {"$hostName", Type::string},
                                                  {"$segmentName", Type::string},
+                                                 {"$partitionId", Type::string_array},
                                                  {std::string(cluster_name_column), Type::string}}};
   return virtual_columns.find_ignoring_case(name);
 }
@@ -174,6 +175,12 @@ QueryResult<Expression> Resolver::resolve_call(const ast::Node& node,
     }
     call.operands.push_back(std::move(resolved));
   }
+  const auto is_other_type = [&](const Expression& item) {
+    return item.is_literal() && item.value.type() != call.operands[0].value.type();
+  };
+  if (call.name == "arrayvalueconstructor" && std::ranges::any_of(call.operands, is_other_type)) {
+    return needs_multi_stage("an ARRAY of several types", node.position);
+  }
   return fold_call(std::move(call.name), std::move(call.operands));
 }
 
@@ -189,8 +196,14 @@ QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::
       call.operands.push_back(Expression::identifier("*"));
       continue;
     }
+    if (operand.kind == ast::Node::Kind::star) {
+      return execution_error(fmt::format("Function {} does not take *", call.name));
+    }
     CUVEE_ASSIGN(Expression argument, resolve(operand, aliases));
     call.operands.push_back(std::move(argument));
+  }
+  if (semantics_.null_handling && call == Expression::call("count", {Expression::literal({})})) {
+    return not_supported("COUNT(NULL), for which Pinot's servers count every row,", node.position);
   }
   return spell_for_servers(std::move(call), columns_, semantics_);
 }

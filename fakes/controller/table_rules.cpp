@@ -25,7 +25,7 @@ constexpr auto row_settings = std::to_array<std::string_view>(
 /// They change which queries are answered, or how.
 constexpr auto query_settings = std::to_array<std::string_view>(
     {"query.useApproximateFunction", "query.expressionOverrideMap",
-     "query.maxQueryResponseSizeBytes", "query.maxServerResponseSizeBytes"});
+     "query.maxQueryResponseSizeBytes", "query.maxServerResponseSizeBytes", "tableSamplers"});
 
 bool says_anything(const Json& value) {
   if (value.is_structured()) {
@@ -58,8 +58,8 @@ std::optional<std::string_view> unhonoured_field_key(const Json& spec) {
   if (field.text("maxLengthExceedStrategy", usual) != usual) {
     return "maxLengthExceedStrategy";
   }
-  return first_set(spec,
-                   std::to_array<std::string_view>({"transformFunction", "virtualColumnProvider"}));
+  return first_set(spec, std::to_array<std::string_view>(
+                             {"transformFunction", "virtualColumnProvider", "allowTrailingZeros"}));
 }
 
 Status check_time_column(const TableConfig& config, const Schema& schema) {

@@ -6,6 +6,7 @@
 
 #include "broker/compute/filter.h"
 #include "broker/compute/stop.h"
+#include "broker/protocol/partition_ids.h"
 #include "broker/runtime/probe.h"
 #include "fakes/server/collector.h"
 #include "fakes/server/json_index.h"
@@ -46,8 +47,7 @@ class SegmentSweep {
           Key::segments_pruned_by_limit, Key::segments_pruned_by_value}) {
       count(key, 0);
     }
-    CUVEE_ASSIGN(const auto hidden,
-                 find_hidden_rows(execution_.segments, execution_.options.skips_upsert, stop_));
+    CUVEE_ASSIGN(const auto hidden, find_hidden_rows(execution_, stop_));
     for (std::size_t index = 0; index < hidden.size(); ++index) {
       CUVEE_TRY(visit(execution_.segments[index], hidden[index]));
     }
@@ -132,11 +132,19 @@ class SegmentSweep {
 
   /// A column that the segment does not store.
   [[nodiscard]] QueryResult<Column> constant_column(const std::string& name,
-                                                    const std::string& segment,
+                                                    const NamedSegment& segment,
                                                     std::size_t rows) const {
     if (name == "$hostName" || name == "$segmentName") {
-      return Column::repeat(Value::string(name == "$hostName" ? execution_.host_name : segment),
-                            rows);
+      return Column::repeat(
+          Value::string(name == "$hostName" ? execution_.host_name : segment.name), rows);
+    }
+    if (name == "$partitionId") {
+      std::vector<Value> ids;
+      for (std::string& id : partition_ids(segment.partition_metadata)) {
+        ids.push_back(Value::string(std::move(id)));
+      }
+      ids.resize(std::max<std::size_t>(ids.size(), 1), Value::string(""));
+      return Column::repeat(Value::array(Type::string_array, std::move(ids)), rows);
     }
     const Field* field = execution_.schema ? execution_.schema->find(name) : nullptr;
     if (field == nullptr) {
@@ -262,7 +270,7 @@ class SegmentSweep {
       } else if (column.name == row_number_column) {
         rows.add(column.name, numbers);
       } else {
-        CUVEE_ASSIGN(Column constant, constant_column(column.name, segment.name, numbers.size()));
+        CUVEE_ASSIGN(Column constant, constant_column(column.name, segment, numbers.size()));
         rows.add(column.name, std::move(constant));
       }
     }

@@ -17,6 +17,7 @@ struct NamedSegment {
   StoredSegmentPtr stored;
   bool is_consuming = false;
   std::int64_t pushed_ms = 0;
+  std::string partition_metadata = {};
   // Of its table, where they are known.
   std::shared_ptr<const TableConfig> config = {};
   std::shared_ptr<const Schema> schema = {};
@@ -31,6 +32,9 @@ struct Execution {
   /// built before that column was added.
   std::shared_ptr<const Schema> schema;
   std::string host_name;
+  /// The server's other segments of an upsert or dedup table. They are not read, but still hide
+  /// rows.
+  std::vector<NamedSegment> unasked = {};
 
   /// The rows and the counters of the reply.
   [[nodiscard]] QueryResult<DataTable> run(const StopFlag& stop) const;

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "broker/protocol/http_client.h"
+#include "broker/protocol/json_fields.h"
 #include "broker/protocol/segment.h"
 #include "broker/protocol/table_name.h"
 #include "broker/runtime/probe.h"
@@ -178,10 +179,13 @@ Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
   } else {
     if (replica.stored) {
       CUVEE_PROBE("server.segment_refreshed");
+    } else {
+      replica.added = blob ? std::nullopt : std::optional(runtime_.now());
     }
     replica.stored = std::move(*stored);
     replica.crc = *metadata.crc;
     replica.pushed_ms = metadata.push_time_ms.value_or(0);
+    replica.partition_metadata = metadata.partition_metadata;
     replica.failures = 0;
     disk_->segments[key] = {*bytes, replica.crc};
     runtime_.mark("server.load", fmt::format("{} {}", key.table, key.segment));
@@ -300,8 +304,34 @@ std::optional<NamedSegment> Holdings::find(const SegmentKey& key) const {
                       found->second.stored,
                       state_of(key, found->second) == ReplicaState::consuming,
                       found->second.pushed_ms,
+                      found->second.partition_metadata,
                       config == configs_.end() ? nullptr : config->second,
                       schema_of(key.table)};
+}
+
+std::vector<NamedSegment> Holdings::keyed_segments(const std::string& table) const {
+  std::vector<NamedSegment> segments;
+  const auto config = configs_.find(table);
+  if (config == configs_.end() || !(config->second->is_upsert || config->second->is_dedup)) {
+    return segments;
+  }
+  for (auto entry = replicas_.lower_bound({table, ""});
+       entry != replicas_.end() && entry->first.table == table; ++entry) {
+    if (auto segment = entry->second.is_wanted() ? find(entry->first) : std::nullopt) {
+      segments.push_back(*std::move(segment));
+    }
+  }
+  return segments;
+}
+
+bool Holdings::is_newly_added(const SegmentKey& key) const {
+  const std::optional<Instant> added = replicas_.at(key).added;
+  const TableConfig& config = *configs_.at(key.table);
+  return config.is_upsert && added &&
+         to_milliseconds(runtime_.now() - *added) <
+             JsonFields(config.json)
+                 .integer("upsertConfig.newSegmentTrackingTimeMs")
+                 .value_or(10'000);
 }
 
 std::shared_ptr<const Schema> Holdings::schema_of(const std::string& table) const {

@@ -53,6 +53,11 @@ class Holdings {
   [[nodiscard]] bool has_table(const std::string& table) const;
   /// For a request: lingering segments too, and none in ERROR.
   [[nodiscard]] std::optional<NamedSegment> find(const SegmentKey& key) const;
+  /// All that it serves of an upsert or dedup table, and nothing of another.
+  [[nodiscard]] std::vector<NamedSegment> keyed_segments(const std::string& table) const;
+  /// Whether it was downloaded so lately that an upsert table's requests read it unasked, in case
+  /// their broker has not heard of it.
+  [[nodiscard]] bool is_newly_added(const SegmentKey& key) const;
   /// Null if it has none.
   [[nodiscard]] std::shared_ptr<const Schema> schema_of(const std::string& table) const;
 
@@ -64,6 +69,8 @@ class Holdings {
     StoredSegmentPtr stored;
     std::int64_t crc = 0;
     std::int64_t pushed_ms = 0;
+    std::string partition_metadata;
+    std::optional<Instant> added;  ///< Unless it came from disk.
     Loading loading = Loading::no;
     int failures = 0;
     /// When to try a load again, or to let go of a lingering copy.

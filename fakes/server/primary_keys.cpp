@@ -12,7 +12,7 @@
 namespace cuvee::fakes {
 namespace {
 
-/// The row that stands for each key of one table.
+/// The row that stands for each key of one partition.
 class KeyHolders {
  public:
   explicit KeyHolders(const NamedSegment& any)
@@ -105,28 +105,36 @@ class KeyHolders {
 
 }  // namespace
 
-QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(std::span<const NamedSegment> segments,
-                                                             bool skips_upsert,
+QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(const Execution& execution,
                                                              const StopFlag& stop) {
-  std::vector<std::size_t> order;
-  for (std::size_t index = 0; index < segments.size(); ++index) {
-    const NamedSegment& segment = segments[index];
+  const std::size_t read_count = execution.segments.size();
+  const auto segment_at = [&](std::size_t index) -> const NamedSegment& {
+    return index < read_count ? execution.segments[index] : execution.unasked[index - read_count];
+  };
+  std::vector<std::vector<bool>> hidden(read_count + execution.unasked.size());
+  // By table and partition.
+  std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> partitions;
+  for (std::size_t index = 0; index < hidden.size(); ++index) {
+    const NamedSegment& segment = segment_at(index);
     if (segment.config && segment.schema &&
-        segment.config->hides_rows(*segment.schema, skips_upsert)) {
-      order.push_back(index);
+        segment.config->hides_rows(*segment.schema, execution.options.skips_upsert)) {
+      partitions[{segment.config->name, segment.partition_metadata}].push_back(index);
     }
   }
-  std::ranges::sort(order, {}, [&](std::size_t index) {
-    const NamedSegment& segment = segments[index];
-    return std::tuple(segment.pushed_ms, segment.name.size(), std::string_view(segment.name));
-  });
-  std::vector<std::vector<bool>> hidden(segments.size());
-  std::map<std::string, KeyHolders> tables;
-  for (const std::size_t index : order) {
-    const NamedSegment& segment = segments[index];
-    KeyHolders& holders = tables.try_emplace(segment.config->name, segment).first->second;
-    CUVEE_TRY(holders.take(segment, hidden[index], stop));
+  for (auto& [key, members] : partitions) {
+    if (members.front() >= read_count) {
+      continue;
+    }
+    std::ranges::sort(members, {}, [&](std::size_t index) {
+      const NamedSegment& segment = segment_at(index);
+      return std::tuple(segment.pushed_ms, segment.name.size(), std::string_view(segment.name));
+    });
+    KeyHolders holders(segment_at(members.front()));
+    for (const std::size_t index : members) {
+      CUVEE_TRY(holders.take(segment_at(index), hidden[index], stop));
+    }
   }
+  hidden.resize(read_count);
   return hidden;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <span>
 #include <vector>
 
 #include "broker/protocol/query_error.h"
@@ -10,10 +8,11 @@
 
 namespace cuvee::fakes {
 
-/// For each segment, a flag for each row that an upsert or dedup table hides; none for a segment of
-/// another table. Segments are taken in the order of their pushes. Of the rows of one primary key,
-/// dedup keeps the first, and upsert the last with the greatest comparison value.
+/// For each segment that is read, a flag for each row that an upsert or dedup table hides; none for
+/// a segment of another table. Keys are settled within a partition, among all of its segments that
+/// the server holds, in the order of their pushes. Of the rows of one primary key, dedup keeps the
+/// first, and upsert the last with the greatest comparison value.
 [[nodiscard]] QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(
-    std::span<const NamedSegment> segments, bool skips_upsert, const StopFlag& stop);
+    const Execution& execution, const StopFlag& stop);
 
 }  // namespace cuvee::fakes

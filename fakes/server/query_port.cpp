@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "broker/protocol/data_table_layout.h"
 #include "broker/protocol/table_name.h"
@@ -21,6 +22,21 @@ std::vector<TableSegments> tables_of(const InstanceRequest& request) {
   return request.tables.empty() ? std::vector{TableSegments{request.query.table, request.segments,
                                                             request.optional_segments}}
                                 : request.tables;
+}
+
+void add_unasked(const Holdings& holdings, const TableSegments& asked, Execution& execution) {
+  std::vector<NamedSegment> held = holdings.keyed_segments(asked.table);
+  if (held.empty()) {
+    return;
+  }
+  std::set<std::string_view> names(asked.segments.begin(), asked.segments.end());
+  names.insert(asked.optional_segments.begin(), asked.optional_segments.end());
+  for (NamedSegment& segment : held) {
+    if (!names.contains(segment.name)) {
+      const bool is_read = holdings.is_newly_added({asked.table, segment.name});
+      (is_read ? execution.segments : execution.unasked).push_back(std::move(segment));
+    }
+  }
 }
 
 bool fault_hits(const RequestFault& fault, const InstanceRequest& request) {
@@ -220,6 +236,7 @@ QueryResult<Execution> QueryPort::gather_segments(const Call& call, const Reques
         }
       }
     }
+    add_unasked(holdings_, table, execution);
   }
   if (!missing.empty() && !options.ignore_missing_segments) {
     CUVEE_PROBE("server.segment_missing");

@@ -49,6 +49,10 @@ bool is_sort_item(const Expression& item) {
   return (sort.is_call("asc") || sort.is_call("desc")) && sort.operands.size() == 1;
 }
 
+Expression without_alias(const Expression& item) {
+  return item.is_call("as") && !item.operands.empty() ? item.operands[0] : item;
+}
+
 void add_new_aggregates(const Expression& expression, std::vector<Expression>& aggregates) {
   std::vector<Expression> calls;
   collect_aggregates(expression, calls);
@@ -74,7 +78,7 @@ Result<QueryShape> QueryShape::of(const PinotQuery& query) {
                    .offset = static_cast<std::size_t>(query.offset),
                    .has_having = query.having.has_value()};
   for (const Expression& item : query.select) {
-    shape.keys.push_back(item.is_call("as") && !item.operands.empty() ? item.operands[0] : item);
+    shape.keys.push_back(without_alias(item));
     collect_aggregates(shape.keys.back(), shape.aggregates);
   }
   if (query.having) {
@@ -98,6 +102,7 @@ Result<QueryShape> QueryShape::of(const PinotQuery& query) {
   } else if (shape.keys[0].is_call("distinct") && !shape.keys[0].operands.empty()) {
     shape.kind = Kind::distinct;
     shape.keys = std::vector(shape.keys[0].operands);
+    std::ranges::transform(shape.keys, shape.keys.begin(), without_alias);
   }
   if (shape.kind == Kind::aggregation || (shape.kind == Kind::selection && shape.limit == 0)) {
     shape.order.clear();

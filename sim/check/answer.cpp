@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "sim/check/boundary.h"
 #include "sim/check/checker.h"
@@ -145,11 +146,6 @@ class TableSearch {
         read.insert(segment);
         ingredients.push_back({&source, segment, reply});
       }
-      if (reply->optional_segments_read() == reply->optional_segments.size()) {
-        for (const std::string& segment : reply->optional_segments) {
-          ingredients.push_back({&source, segment, reply});
-        }
-      }
     }
     return read;
   }
@@ -217,6 +213,20 @@ class TableSearch {
     return contents;
   }
 
+  /// Whether its reply has the rows of the segments asked for, and no others. A server
+  /// settles primary keys among all that it holds, and adds new segments of an upsert table
+  /// unasked.
+  [[nodiscard]] bool is_known_whole(const Ingredient& ingredient) const {
+    const Exchange& reply = *ingredient.reply;
+    const TableConfig* config = ingredient.source->history->config();
+    if (!reply.is_whole() ||
+        (answer_.is_flagged && config != nullptr && (config->is_upsert || config->is_dedup))) {
+      return false;
+    }
+    return config == nullptr || !config->is_upsert ||
+           std::cmp_equal(reply.tally.segments, reply.segments.size());
+  }
+
   bool try_ingredients(const Reading& reading, const std::vector<Ingredient>& ingredients,
                        const std::optional<TimeBound>& bound) {
     search_.verdict.depth = std::max(search_.verdict.depth, Verdict::Depth::wire);
@@ -224,10 +234,7 @@ class TableSearch {
     for (const Ingredient& ingredient : ingredients) {
       copies.push_back(possible_copies(ingredient));
       const Exchange* reply = ingredient.reply;
-      if (copies.back().empty() ||
-          (reply != nullptr && (!reply->is_whole() || (reply->optional_segments_read() > 0 &&
-                                                       reply->optional_segments_read() <
-                                                           reply->optional_segments.size())))) {
+      if (copies.back().empty() || (reply != nullptr && !is_known_whole(ingredient))) {
         return accept_(nullptr);  // Which rows went in is unknown.
       }
     }

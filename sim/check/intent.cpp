@@ -44,9 +44,9 @@ std::map<std::string, std::string> read_query_options(const Question& question,
 
 /// Whether the select list, which lies between the two places, names a column or an aggregate.
 bool selects_data(const Tokens& tokens, std::size_t select, std::size_t from) {
-  static constexpr std::array<std::string_view, 15> keywords = {
-      "TRUE", "FALSE", "NULL", "AS",  "CASE", "WHEN", "THEN",   "ELSE",
-      "END",  "AND",   "OR",   "NOT", "IS",   "IN",   "BETWEEN"};
+  static constexpr std::array<std::string_view, 16> keywords = {
+      "TRUE", "FALSE", "NULL", "AS",  "CASE", "WHEN", "THEN",    "ELSE",
+      "END",  "AND",   "OR",   "NOT", "IS",   "IN",   "BETWEEN", "ARRAY"};
   for (std::size_t at = select + 1; at < from; ++at) {
     const SqlToken& token = tokens[at];
     const SqlToken& before = tokens[at - 1];

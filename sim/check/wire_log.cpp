@@ -97,7 +97,6 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
                  .server = server,
                  .table = request->query.table,
                  .segments = std::move(request->segments),
-                 .optional_segments = std::move(request->optional_segments),
                  .skips_upsert = to_lower(request->query.options["skipUpsert"]) == "true",
                  .bound = find_time_bound(request->query),
                  .leaf = leaf == request->query.options.end() ? "" : leaf->second,

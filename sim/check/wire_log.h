@@ -35,8 +35,6 @@ struct Exchange {
   std::string server;
   std::string table;
   std::vector<std::string> segments;
-  /// New ones of an upsert table, which no answer needs.
-  std::vector<std::string> optional_segments = {};
   bool skips_upsert = false;
   std::optional<TimeBound> bound;  ///< If the last condition of its filter looks like one.
   /// Of a multi-stage query: the number of the leaf that asks, a colon, and that leaf's table.
@@ -52,15 +50,11 @@ struct Exchange {
 
   /// Without its database.
   [[nodiscard]] std::string leaf_table() const;
-  /// Requires is_whole().
-  [[nodiscard]] std::size_t optional_segments_read() const {
-    return static_cast<std::size_t>(tally.segments) - segments.size();
-  }
-  /// It was answered for every segment asked, without an error.
+  /// It was answered for every segment asked, without an error. A server of an upsert table may
+  /// read more.
   [[nodiscard]] bool is_whole() const {
-    const auto read = static_cast<std::size_t>(tally.segments);
-    return has_rows && errors.empty() && read >= segments.size() &&
-           read <= segments.size() + optional_segments.size();
+    return has_rows && errors.empty() &&
+           static_cast<std::size_t>(tally.segments) >= segments.size();
   }
 };
 

@@ -17,6 +17,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 find_library(CSV_LIBRARY csv REQUIRED)
 # The shared one would load OpenSSL, which is never used.

@@ -2,23 +2,30 @@
 
 import json
 import re
+from array import array
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
+
+import pytest
 
 from support.programs import FEDERATED, eventually, http
 
 NULLS = "SET enableNullHandling=true; "
 MULTI_STAGE = "SET useMultistageEngine=true; "
+FAILED_ON_SERVERS = {200, 450, 700}
 CLAUSES = re.compile(r"(.*?) FROM (.*?)(?: ORDER BY (.*?))?(?: LIMIT \d+)?", re.IGNORECASE)
 
 
-def canonical(cell: Any) -> Any:
-    """Sums of floats depend on their order, in their last digits."""
+def canonical(cell: Any, kind: str) -> Any:
+    """Sums depend on their order in their last digits, and Java 17 may print a FLOAT too long."""
     if isinstance(cell, list):
-        return tuple(map(canonical, cell))
-    return float(f"{cell:.12g}") if isinstance(cell, float) else cell
+        return tuple(canonical(element, kind) for element in cell)
+    if not isinstance(cell, float):
+        return cell
+    return float(f"{array('f', [cell])[0] if kind.startswith('FLOAT') else cell:.12g}")
 
 
 @dataclass
@@ -29,12 +36,19 @@ class Response:
     types: list[str] | None = None
     rows: list[tuple[Any, ...]] = field(default_factory=list)
     message: str = field(default="", compare=False)
+    rows_as_given: list[Any] = field(default_factory=list, compare=False)
 
     def __str__(self) -> str:
         return f"{self.head()} {str(self.rows)[:300]} {self.message}"
 
     def head(self) -> tuple[Any, ...]:
         return self.status, self.codes, self.columns, self.types, len(self.rows)
+
+    def as_expectation(self) -> dict[str, Any]:
+        """In the words of a scenario's step."""
+        if self.codes:
+            return {"errors": sorted(self.codes)}
+        return {"columns": self.columns, "types": self.types, "rows": self.rows_as_given}
 
 
 def respond(broker_url: str, sql: str, prefix: str = FEDERATED, **headers: str) -> Response:
@@ -43,13 +57,15 @@ def respond(broker_url: str, sql: str, prefix: str = FEDERATED, **headers: str) 
         return Response(reply.status_code, message=reply.text)
     body = reply.json()
     table = body.get("resultTable", {"dataSchema": {}, "rows": []})
+    types = table["dataSchema"].get("columnDataTypes")
     return Response(
         200,
         {exception["errorCode"] for exception in body["exceptions"]},
         table["dataSchema"].get("columnNames"),
-        table["dataSchema"].get("columnDataTypes"),
-        [canonical(row) for row in table["rows"]],
+        types,
+        [tuple(map(canonical, row, types)) for row in table["rows"]],
         json.dumps(body["exceptions"])[:300],
+        table["rows"],
     )
 
 
@@ -87,11 +103,21 @@ def with_all_groups(sql: str) -> str:
 
 def difference(sql: str, reference_url: str, broker_url: str) -> str | None:
     wanted, found = reference_response(reference_url, sql), respond(broker_url, sql)
+    # What comes beside a server's failure depends on which segments were read first.
+    if wanted.codes & FAILED_ON_SERVERS and wanted.codes == found.codes:
+        return None
     if wanted.head() == found.head() and (
         wanted.rows == found.rows or is_allowed(found.rows, sql, reference_url)
     ):
         return None
     return f"{sql}\n  Pinot: {wanted}\n  found: {found}"
+
+
+def expect_agreement(differences: list[str | None], note: Callable[[str], None]) -> None:
+    """Takes what difference() gave for each query."""
+    note(f"{differences.count(None)} of {len(differences)} queries agree")
+    if any(differences):
+        pytest.fail("\n".join(filter(None, differences)), pytrace=False)
 
 
 def await_ids(

@@ -4,6 +4,7 @@ from typing import Any
 import pytest
 
 from conformance.pinot.clusters import Cluster, Jvm, Retire, Role, cuvee_broker
+from conformance.pinot.federations import Federations, open_federations
 from support.programs import Broker
 
 
@@ -40,6 +41,20 @@ def ours(east: Cluster, west: Cluster) -> Iterator[Broker]:
     """From a config file that differs from that broker's in its ports alone."""
     with cuvee_broker(east.broker(west=west.zookeeper)) as broker:
         yield broker
+
+
+@pytest.fixture(scope="session")
+def federations(
+    jvm: Jvm,
+    east: Cluster,
+    west: Cluster,
+    pinot: Role,
+    ours: Broker,
+    tmp_path_factory: pytest.TempPathFactory,
+) -> Iterator[Federations]:
+    folder = tmp_path_factory.mktemp("fakes")
+    with open_federations(jvm, east, west, pinot.url, ours.url, folder) as federations:
+        yield federations
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
@@ -26,21 +26,18 @@ class Dataset:
     members: dict[str, list[str]]  # The text of each segment.
     row_count: int
     kind: str = "json"
+    config: Json = field(default_factory=dict)
 
-    def load_local(self, controller: Controller) -> None:
-        local, *remote = self.members
-        self._load(controller, local)
-        flags = {local: False} | dict.fromkeys(remote, True)
-        controller.add_logical_table(self.name, flags, self.schema)
-
-    def load_remote(self, controller: Controller) -> None:
-        for member in list(self.members)[1:]:
-            self._load(controller, member)
-
-    def _load(self, controller: Controller, member: str) -> None:
-        controller.add_table(member, self.schema)
-        for number, rows in enumerate(self.members[member]):
-            controller.upload(member, f"{member}_{number}", rows, self.kind)
+    def load(self, local: Controller, remote: Controller) -> None:
+        """Pinot's multi-stage engine needs the logical table in the remote cluster too."""
+        near, *far = self.members
+        for controller, members in (local, [near]), (remote, far):
+            for member in members:
+                controller.add_table(member, self.schema, **self.config)
+                for number, rows in enumerate(self.members[member]):
+                    controller.push(member, f"{member}_{number}", rows, self.kind)
+        local.add_logical_table(self.name, {near: False} | dict.fromkeys(far, True), self.schema)
+        remote.add_logical_table(self.name, dict.fromkeys(far, False), self.schema)
 
 
 def corpus(name: str) -> Path:
@@ -49,10 +46,11 @@ def corpus(name: str) -> Path:
     return CORPUS / name
 
 
-def spread(name: str, schema: Json, lines: list[str]) -> Dataset:
-    """One local segment and three remote ones."""
-    parts = ["\n".join(lines[start::4]) for start in range(4)]
-    return Dataset(name, schema, {f"{name}_near": parts[:1], f"{name}_far": parts[1:]}, len(lines))
+def spread(name: str, schema: Json, lines: list[str], header: str = "") -> Dataset:
+    """One local segment and three remote ones. The lines are JSON, or with a header CSV."""
+    parts = ["\n".join(filter(None, [header, *lines[start::4]])) for start in range(4)]
+    members = {f"{name}_near": parts[:1], f"{name}_far": parts[1:]}
+    return Dataset(name, schema, members, len(lines), "csv" if header else "json")
 
 
 def orders() -> Dataset:
@@ -85,7 +83,7 @@ def queries_in(file: Path) -> list[str]:
 
 def flight_queries(multi_value: bool) -> list[str]:
     fields = json.loads((corpus("flights") / "schema.json").read_text())["dimensionFieldSpecs"]
-    arrays = {field["name"] for field in fields if not field.get("singleValueField", True)}
+    arrays = {spec["name"] for spec in fields if not spec.get("singleValueField", True)}
     return [
         sql
         for sql in queries_in(corpus("flights") / "queries.sql")

@@ -1,83 +1,52 @@
-"""Our broker over real servers, and Pinot's broker over our fakes, against Pinot alone."""
+"""Single-stage queries over real and fake servers, against Pinot's broker over real servers."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable
 
 import pytest
 
-from conformance.pinot.answers import difference, respond, with_all_groups
-from conformance.pinot.clusters import Cluster, Jvm, Role, fakes
-from conformance.pinot.controller import Controller
-from conformance.pinot.datasets import SUITES, Dataset, queries_in, types
-from support.programs import Broker, Federation, eventually
+from conformance.pinot.answers import NULLS, difference, expect_agreement, respond, with_all_groups
+from conformance.pinot.datasets import HERE, SUITES, queries_in, types
+from conformance.pinot.federations import OURS, SUBJECTS, Federations
 
-Loader = Callable[[Callable[[], Dataset]], Dataset]
-
-
-@pytest.fixture(scope="module")
-def fake_west(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Federation]:
-    with fakes(tmp_path_factory.mktemp("fakes"), clusters={"west": {"servers": 2}}) as federation:
-        yield federation
+# Pinot's broker sends these mistakes on. A fake server refuses them too, with 700 or 710.
+OTHER_CODES_FROM_FAKES = (
+    "SELECT SUM(*) FROM pair",
+    "SELECT s, COUNT(*) FROM pair GROUP BY s HAVING id > 1",
+    "SELECT s, COUNT(*) FROM pair GROUP BY s ORDER BY id",
+    "SELECT id FROM pair ORDER BY COUNT(*)",
+)
 
 
-@pytest.fixture(scope="module")
-def pinot_over_fakes(jvm: Jvm, east: Cluster, fake_west: Federation) -> Role:
-    return jvm.start(east.broker(west=fake_west["ZK"]))
-
-
-@pytest.fixture(scope="module")
-def load(east: Cluster, west: Cluster, pinot: Role, fake_west: Federation) -> Loader:
-    @cache
-    def load_once(make: Callable[[], Dataset]) -> Dataset:
-        dataset = make()
-        dataset.load_remote(Controller(fake_west["CONTROLLER_URL"]))
-        dataset.load_remote(west.controller)
-        dataset.load_local(east.controller)
-        return dataset
-
-    return load_once
-
-
-def await_rows(dataset: Dataset, *urls: str) -> None:
-    count = f"SELECT COUNT(*) FROM {dataset.name}"
-    wanted = [[(dataset.row_count,)]] * len(urls)
-    eventually(lambda: [respond(url, count).rows for url in urls], wanted, 60)
-
-
-def compare(
-    dataset: Dataset, queries: list[str], reference: str, url: str, note: Callable[[str], None]
-) -> None:
-    await_rows(dataset, reference, url)
-    differences = [text for sql in queries if (text := difference(sql, reference, url))]
-    note(f"{len(queries) - len(differences)} of {len(queries)} queries agree")
-    if differences:
-        pytest.fail("\n".join(differences), pytrace=False)
-
-
+@pytest.mark.parametrize("subject", SUBJECTS)
 @pytest.mark.parametrize("suite", SUITES)
-def test_our_broker_answers_as_pinots_over_real_servers(
-    suite: str, load: Loader, pinot: Role, ours: Broker, note: Callable[[str], None]
+def test_queries_get_pinots_answers(
+    suite: str, subject: str, federations: Federations, note: Callable[[str], None]
 ) -> None:
     make, list_queries = SUITES[suite]
-    compare(load(make), list_queries(), pinot.url, ours.url, note)
+    url = SUBJECTS[subject](federations)
+    federations.load([make()], url)
+    queries = list_queries() if subject in OURS else list(map(with_all_groups, list_queries()))
+    if unlimited := len(set(queries) - set(list_queries())):
+        note(f"{unlimited} asked for all groups")
+    if subject not in OURS:
+        queries = [sql for sql in queries if not sql.startswith(OTHER_CODES_FROM_FAKES)]
+    expect_agreement([difference(sql, federations.pinot, url) for sql in queries], note)
 
 
+@pytest.mark.parametrize("subject", OURS)
 def test_the_listed_differences_in_the_dialect_are_still_there(
-    load: Loader, pinot: Role, ours: Broker, note: Callable[[str], None]
+    subject: str, federations: Federations, note: Callable[[str], None]
 ) -> None:
-    await_rows(load(types), pinot.url, ours.url)
-    queries = queries_in(Path(__file__).with_name("types-different.sql"))
-    assert [sql for sql in queries if not difference(sql, pinot.url, ours.url)] == []
+    url = OURS[subject](federations)
+    federations.load([types()], url)
+    queries = queries_in(HERE / "types-different.sql")
+    assert [sql for sql in queries if not difference(sql, federations.pinot, url)] == []
     note(f"{len(queries)} queries")
 
 
-@pytest.mark.parametrize("suite", SUITES)
-def test_pinots_broker_answers_the_same_over_our_fakes(
-    suite: str, load: Loader, pinot: Role, pinot_over_fakes: Role, note: Callable[[str], None]
-) -> None:
-    make, list_queries = SUITES[suite]
-    queries = list(map(with_all_groups, list_queries()))
-    compare(load(make), queries, pinot.url, pinot_over_fakes.url, note)
-    if unlimited := len(set(queries) - set(list_queries())):
-        note(f"{unlimited} asked for all groups")
+def test_a_null_passes_no_negation_over_real_servers(federations: Federations) -> None:
+    """Through Pinot's broker it does, in a segment in which no row meets the condition."""
+    federations.load([types()], federations.ours_over_real)
+    sql = f"{NULLS}SELECT COUNT(*), SUM(id) FILTER (WHERE NOT i = 7) FROM pair WHERE NOT i = 10"
+    assert respond(federations.pinot, sql).rows == [(4, 11)]
+    assert respond(federations.ours_over_real, sql).rows == [(3, 8)]

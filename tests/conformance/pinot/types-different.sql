@@ -1,16 +1,9 @@
 -- Where our answer is not Pinot's on purpose, by the rows of the table in docs/differences.md.
 
--- Refused by Pinot, and answered here
-SELECT -id FROM pair
-SELECT +id FROM pair LIMIT 1
-SELECT 1, 'a', COUNT(*) FROM pair
-SELECT DISTINCT s FROM pair LIMIT 0
+-- Pinot fails by a fault of its own, and there is a right answer
 SELECT id FROM pair ORDER BY id LIMIT 2147483647 OFFSET 1
 SELECT s, COUNT(*) FROM pair GROUP BY s HAVING COUNT(*) > 1.5
 SELECT s, COUNT(*) FROM pair GROUP BY s HAVING COUNT(*) = 2.0
-SELECT DISTINCT s AS x, id % 2 FROM pair ORDER BY x, 2 LIMIT 2
-SELECT COUNT(*) FROM pair WHERE s = id
-SELECT COUNT(*) FROM pair WHERE s > j
 SELECT s FROM pair GROUP BY s HAVING COUNT(*) > 1
 
 -- An integer literal past 64 bits
@@ -40,15 +33,15 @@ SELECT s FROM pair GROUP BY s, b
 -- A literal of bytes
 SELECT COUNT(*) FROM pair WHERE bin = X'00ff'
 
+-- With null handling: NOT over a null, and COUNT(NULL)
+SET enableNullHandling=true; SELECT id FROM pair WHERE NOT (i = 10) ORDER BY id
+SET enableNullHandling=true; SELECT COUNT(NULL) FROM pair
+
 -- REGEXP_LIKE
 SELECT COUNT(*) FROM pair WHERE REGEXP_LIKE(s, 'r(?=e)')
 
--- Refused by both, with different codes
+-- Refused by name, where Pinot fails by a fault of its own, or by what the segments hold
 SELECT MIN(s) FROM pair
 SELECT MAX(s) FROM pair WHERE id > 1
 SELECT AVG(bin) FROM pair
-SELECT SUM(*) FROM pair
-SELECT s, COUNT(*) FROM pair GROUP BY s HAVING id > 1
-SELECT s, COUNT(*) FROM pair GROUP BY s ORDER BY id
-SELECT id FROM pair ORDER BY COUNT(*)
 SELECT id FROM (SELECT id FROM pair)

@@ -18,7 +18,7 @@ SELECT mi + 1 FROM pair
 SELECT Count(*), COUNT(1), COUNT(s), count(id+1), SUM(id) + 1, SUM(id)/COUNT(*), MAX(id) - MIN(id), COUNT(*) * 2, COUNT(*) + COUNT(*), COUNT(*) % 4 FROM pair
 SELECT SUM(id + 1), SUM(id - 1), SUM(1 + id), SUM(id * 2), SUM(2 * id), SUM(id / 2), SUM(id + i), AVG(id + 1), MIN(id + 1), MAX(id * 2), MAX(id * -2), SUM(1) FROM pair
 SELECT SUM(id + 1) AS x FROM pair
-N:SELECT SUM(i + 1), AVG(i + 1), COUNT(1), COUNT(NULL) FROM pair
+SET enableNullHandling=true; SELECT SUM(i + 1), AVG(i + 1), COUNT(1) FROM pair
 SELECT s, 1, COUNT(*) FROM pair GROUP BY s ORDER BY s LIMIT 1
 SELECT id, COUNT(*) FROM pair
 SELECT SUM(DISTINCT i), AVG(DISTINCT i) FROM pair
@@ -30,9 +30,9 @@ SELECT SUM(SUM(id)) FROM pair
 SELECT id FROM pair WHERE SUM(id) > 1
 SELECT nofunc(id) FROM pair
 SELECT COUNT(*), SUM(i), MIN(i), MAX(i), AVG(i), COUNT(DISTINCT i) FROM pair WHERE 1 = 0
-N:SELECT COUNT(*), COUNT(i), SUM(i), MIN(i), MAX(i), AVG(i), COUNT(DISTINCT i) FROM pair WHERE 1 = 0
-N:SELECT COUNT(*), COUNT(i), SUM(i), MIN(i), MAX(i), AVG(i), COUNT(DISTINCT i) FROM pair WHERE id = 99
-N:SELECT COUNT(*), COUNT(i), SUM(i), MIN(i), MAX(i), AVG(i), COUNT(DISTINCT i) FROM pair WHERE id + 1 = 0
+SET enableNullHandling=true; SELECT COUNT(*), COUNT(i), SUM(i), MIN(i), MAX(i), AVG(i), COUNT(DISTINCT i) FROM pair WHERE 1 = 0
+SET enableNullHandling=true; SELECT COUNT(*), COUNT(i), SUM(i), MIN(i), MAX(i), AVG(i), COUNT(DISTINCT i) FROM pair WHERE id = 99
+SET enableNullHandling=true; SELECT COUNT(*), COUNT(i), SUM(i), MIN(i), MAX(i), AVG(i), COUNT(DISTINCT i) FROM pair WHERE id + 1 = 0
 SELECT id + 1 AS x, s, 1 FROM pair WHERE id + 1 = 0
 SELECT s AS x, COUNT(*) AS c, SUM(id) + 1 FROM pair WHERE 1 = 0 GROUP BY s
 SELECT COUNT(*) AS c, SUM(id) + 1 FROM pair WHERE 1 = 0
@@ -64,15 +64,14 @@ SELECT DISTINCT s, COUNT(*) FROM pair GROUP BY s
 SELECT DISTINCT ms FROM pair ORDER BY ms
 SELECT id FROM pair ORDER BY mi
 SELECT id, i FROM pair ORDER BY i NULLS LAST LIMIT 2
-N:SELECT id, i FROM pair ORDER BY i DESC LIMIT 2
-N:SELECT s, COUNT(*), SUM(i) FROM pair GROUP BY s
-N:SELECT id FROM pair WHERE i <> 10 ORDER BY id
-N:SELECT id FROM pair WHERE NOT (i = 10) ORDER BY id
-N:SELECT id FROM pair WHERE i NOT IN (10, NULL) ORDER BY id
-N:SELECT id FROM pair WHERE i = NULL
+SET enableNullHandling=true; SELECT id, i FROM pair ORDER BY i DESC LIMIT 2
+SET enableNullHandling=true; SELECT s, COUNT(*), SUM(i) FROM pair GROUP BY s
+SET enableNullHandling=true; SELECT id FROM pair WHERE i <> 10 ORDER BY id
+SET enableNullHandling=true; SELECT id FROM pair WHERE i NOT IN (10, NULL) ORDER BY id
+SET enableNullHandling=true; SELECT id FROM pair WHERE i = NULL
 SELECT id FROM pair WHERE i = NULL
 SELECT id FROM pair WHERE i IN (10, NULL)
-N:SELECT i + 1, i / 0 FROM pair WHERE id IN (1, 3) ORDER BY id
+SET enableNullHandling=true; SELECT i + 1, i / 0 FROM pair WHERE id IN (1, 3) ORDER BY id
 SELECT id FROM pair WHERE i IS NULL
 SELECT id FROM pair WHERE id = '1'
 SELECT id FROM pair WHERE id = '1.0'
@@ -125,15 +124,30 @@ SELECT id FROM pair WHERE id = 1 OPTION(foo=1, bar=x)
 SELECT * FROM pair JOIN pair ON pair.id = pair.id
 SELECT id FROM pair UNION ALL SELECT id FROM pair
 SELECT id FROM pair WHERE id IN (SELECT id FROM pair)
-!SELECT COUNT(*) FROM pair
-!SELECT MAX(id) FROM pair
-!SELECT COUNT(*) FROM pair WHERE id = 1
-!SELECT COUNT(*) FROM pair WHERE id + 0 = 1
-!SELECT id FROM pair LIMIT 1
-!SELECT id FROM pair ORDER BY i LIMIT 1
-!SELECT id FROM pair ORDER BY id LIMIT 1
-!SELECT COUNT(*) FROM pair WHERE t < 5
-!SELECT COUNT(*) FROM pair WHERE id = 1.5
-!SELECT COUNT(*) FROM pair WHERE $segmentName = 'pair_0'
+SELECT COUNT(*) FROM pair
+SELECT MAX(id) FROM pair
+SELECT COUNT(*) FROM pair WHERE id = 1
+SELECT COUNT(*) FROM pair WHERE id + 0 = 1
+SELECT id FROM pair LIMIT 1
+SELECT id FROM pair ORDER BY i LIMIT 1
+SELECT id FROM pair ORDER BY id LIMIT 1
+SELECT COUNT(*) FROM pair WHERE t < 5
+SELECT COUNT(*) FROM pair WHERE id = 1.5
+SELECT COUNT(*) FROM pair WHERE $segmentName = 'pair_0'
 SELECT CAST(id AS VARCHAR), CAST(id AS BIGINT), CAST(d AS INT), CASE WHEN id > 1 THEN 'a' ELSE 'b' END, CASE WHEN id > 1 THEN 1 END FROM pair WHERE id = 1
 SELECT COUNT(*) FROM pair WHERE s LIKE 'r!%' ESCAPE '!'
+SELECT -id FROM pair
+SELECT +id FROM pair LIMIT 1
+SELECT 1, 'a', COUNT(*) FROM pair
+SELECT DISTINCT s FROM pair LIMIT 0
+SELECT DISTINCT s AS x, id % 2 FROM pair ORDER BY x, 2 LIMIT 2
+SELECT COUNT(*) FROM pair WHERE s = id
+SELECT COUNT(*) FROM pair WHERE s > j
+SELECT SUM(*) FROM pair
+SELECT s, COUNT(*) FROM pair GROUP BY s HAVING id > 1
+SELECT s, COUNT(*) FROM pair GROUP BY s ORDER BY id
+SELECT id FROM pair ORDER BY COUNT(*)
+SELECT DISTINCT s AS x FROM pair ORDER BY s
+SELECT DISTINCT s FROM pair ORDER BY 1
+SELECT a.id FROM pair a JOIN pair b ON a.id = b.id
+SELECT id FROM pair JOIN pair USING (id)

@@ -15,6 +15,7 @@ import duckdb
 import pytest
 
 from support.programs import CORPUS, SHARED, run
+from support.suites import parts_of, schema_for
 
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no {CORPUS}")
 
@@ -27,10 +28,8 @@ DUCKDB_TYPES = {
     "BYTES": "VARCHAR",
     "BIG_DECIMAL": "DOUBLE",
 }
-# Functions, and a size of sketch, that cuvee lacks. Each must be refused by name.
-MISSING = re.compile(
-    r"\w*(?:percentile_?(?:est|kll)|theta_?sketch)\w*|md5|rawhll\(.*, 2\)", re.IGNORECASE
-)
+# Functions that cuvee lacks. Each must be refused by name.
+MISSING = re.compile(r"percentile_?kll|theta_?sketch", re.IGNORECASE)
 
 
 class Suite(NamedTuple):
@@ -54,16 +53,6 @@ def open_duckdb() -> duckdb.DuckDBPyConnection:
     truth.execute("SET integer_division = true")
     truth.execute("SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
     return truth
-
-
-def parts_of(rows: list[list[Any]]) -> list[list[list[Any]]]:
-    parts: list[list[list[Any]]] = [[]]
-    for row in rows:
-        if len(row) == 1 and re.fullmatch("-{3,}", str(row[0])):
-            parts.append([])
-        else:
-            parts[-1].append(row)
-    return parts if len(parts) > 1 else [rows[first::4] for first in range(4)]
 
 
 def as_loaded(row: list[Any], fields: list[dict[str, Any]], is_stored: bool) -> list[Any]:
@@ -91,22 +80,9 @@ def load_suite(case: dict[str, Any]) -> Suite:
         fields = table["schema"]
         is_stored = any("outputs" in query for query in case["queries"])
         inputs = [as_loaded(row, fields, is_stored) for row in table["inputs"]]
-        schema = {
-            "dimensionFieldSpecs": [
-                {
-                    "name": field["name"],
-                    "dataType": field["type"],
-                    "singleValueField": field.get("isSingleValue", True),
-                    "notNull": field.get("notNull", False),
-                }
-                for field in fields
-            ],
-            "enableColumnBasedNullHandling": case.get("extraProps", {}).get(
-                "enableColumnBasedNullHandling", False
-            ),
-        }
+        schema = schema_for(table, case)
         config = {"tableType": "OFFLINE", "tableIndexConfig": {"nullHandlingEnabled": True}}
-        parts = parts_of(inputs)
+        parts = parts_of(inputs, 4)
         tables[name] = [{"schema": schema, "table_config": config, "rows": part} for part in parts]
         rows = [row for part in parts for row in part]
         columns = [

@@ -143,7 +143,9 @@ TEST(Typing, AnyMixOfTypesGetsAnAnswerOrAClearError) {
         const QueryResult<Answer> answer = Rig::pair().ask(sql);
         if (!answer) {
           // A 500 would mean that the broker and a server disagree about a type.
-          RC_ASSERT(to_number(answer.error().code) != 500);
+          // As in Pinot, a HAVING on a column that is not grouped has the code of a failed merge.
+          RC_ASSERT(to_number(answer.error().code) != 500 ||
+                    answer.error().message.find("GROUP BY") != std::string::npos);
           RC_ASSERT(!answer.error().message.empty());
         }
       },

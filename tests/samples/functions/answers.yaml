@@ -1,771 +1,2545 @@
-# What Pinot 1.5.1 answered for each function, over the rows of rows.jsonl in two segments on two
-# servers. Each step is one line of JSON. Change an answer only by asking Pinot again.
+# What Pinot 1.5.1 answered for each function, over the rows of rows.jsonl in three segments.
+# tests/conformance/pinot/test_functions.py writes the steps, each one line of JSON.
 include: things.yaml
 start_time: 2026-01-01T00:00:00Z
 steps:
-  - {"query": "SELECT i + l FROM things ORDER BY id", "columns": ["plus(i,l)"], "types": ["DOUBLE"], "rows": [[5000000010.0], [-10.0], [-9.22337203900226e+18], [9007199254741000.0]]}
-  - {"query": "SELECT i - d FROM things ORDER BY id", "columns": ["minus(i,d)"], "types": ["DOUBLE"], "rows": [[9.75], [-0.5], ["Infinity"], [-1234560.85]]}
-  - {"query": "SELECT i * f FROM things ORDER BY id", "columns": ["times(i,f)"], "types": ["DOUBLE"], "rows": [[15.0], [-0.30000000447034836], ["Infinity"], [-17.5]]}
-  - {"query": "SELECT i / 0 FROM things ORDER BY id", "columns": ["divide(i,'0')"], "types": ["DOUBLE"], "rows": [["Infinity"], ["-Infinity"], ["-Infinity"], ["Infinity"]]}
-  - {"query": "SELECT l % 3 FROM things ORDER BY id", "columns": ["mod(l,'3')"], "types": ["DOUBLE"], "rows": [[2.0], [-1.0], [-2.0], [2.0]]}
-  - {"query": "SELECT d % 0 FROM things ORDER BY id", "columns": ["mod(d,'0')"], "types": ["DOUBLE"], "rows": [["NaN"], ["NaN"], ["NaN"], ["NaN"]]}
-  - {"query": "SELECT bd * d FROM things ORDER BY id", "errors": [200]}
-  - {"query": "SELECT bd / 3 FROM things ORDER BY id", "columns": ["divide(bd,'3')"], "types": ["BIG_DECIMAL"], "rows": [["4.18"], ["0.000"], ["0"], ["4115226300411522630.2"]]}
-  - {"query": "SELECT add(i,l,d) FROM things ORDER BY id", "columns": ["add(i,l,d)"], "types": ["DOUBLE"], "rows": [[5000000010.25], [-12.5], ["-Infinity"], [9007199255975568.0]]}
-  - {"query": "SELECT div(i,3) FROM things ORDER BY id", "columns": ["div(i,'3')"], "types": ["DOUBLE"], "rows": [[3.3333333333333335], [-1.0], [-715827882.6666666], [2.3333333333333335]]}
-  - {"query": "SELECT intDiv(i,3) FROM things ORDER BY id", "columns": ["intdiv(i,'3')"], "types": ["LONG"], "rows": [[3], [-1], [-715827883], [2]]}
-  - {"query": "SELECT intDiv(d,0.5) FROM things ORDER BY id", "columns": ["intdiv(d,'0.5')"], "types": ["LONG"], "rows": [[0], [-5], [-9223372036854775808], [2469135]]}
-  - {"query": "SELECT moduloOrZero(i,0) FROM things ORDER BY id", "columns": ["moduloorzero(i,'0')"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], [0.0], [0.0]]}
-  - {"query": "SELECT positiveModulo(i,3) FROM things ORDER BY id", "columns": ["positivemodulo(i,'3')"], "types": ["DOUBLE"], "rows": [[1.0], [-0.0], [1.0], [1.0]]}
-  - {"query": "SELECT negate(i) FROM things ORDER BY id", "columns": ["negate(i)"], "types": ["DOUBLE"], "rows": [[-10.0], [3.0], [2147483648.0], [-7.0]]}
-  - {"query": "SELECT negate(d) FROM things ORDER BY id", "columns": ["negate(d)"], "types": ["DOUBLE"], "rows": [[-0.25], [2.5], ["Infinity"], [-1234567.85]]}
-  - {"query": "SELECT abs(i) FROM things ORDER BY id", "columns": ["abs(i)"], "types": ["DOUBLE"], "rows": [[10.0], [3.0], [2147483648.0], [7.0]]}
-  - {"query": "SELECT abs(l) FROM things ORDER BY id", "columns": ["abs(l)"], "types": ["DOUBLE"], "rows": [[5000000000.0], [7.0], [9.223372036854776e+18], [9007199254740992.0]]}
-  - {"query": "SELECT abs(d) FROM things ORDER BY id", "columns": ["abs(d)"], "types": ["DOUBLE"], "rows": [[0.25], [2.5], ["Infinity"], [1234567.85]]}
-  - {"query": "SELECT abs(bd) FROM things ORDER BY id", "columns": ["abs(bd)"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["0.001"], ["0"], ["12345678901234567890.5"]]}
-  - {"query": "SELECT ceil(d) FROM things ORDER BY id", "columns": ["ceil(d)"], "types": ["DOUBLE"], "rows": [[1.0], [-2.0], ["-Infinity"], [1234568.0]]}
-  - {"query": "SELECT ceil(bd) FROM things ORDER BY id", "columns": ["ceil(bd)"], "types": ["BIG_DECIMAL"], "rows": [["13"], ["0"], ["0"], ["12345678901234567891"]]}
-  - {"query": "SELECT ceiling(f) FROM things ORDER BY id", "columns": ["ceil(f)"], "types": ["DOUBLE"], "rows": [[2.0], [1.0], ["-Infinity"], [-2.0]]}
-  - {"query": "SELECT floor(d) FROM things ORDER BY id", "columns": ["floor(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-3.0], ["-Infinity"], [1234567.0]]}
-  - {"query": "SELECT floor(i) FROM things ORDER BY id", "columns": ["floor(i)"], "types": ["DOUBLE"], "rows": [[10.0], [-3.0], [-2147483648.0], [7.0]]}
-  - {"query": "SELECT exp(f) FROM things ORDER BY id", "columns": ["exp(f)"], "types": ["DOUBLE"], "rows": [[4.4816890703380645], [1.1051709197224806], [0.0], [0.0820849986238988]]}
-  - {"query": "SELECT ln(d) FROM things ORDER BY id", "columns": ["ln(d)"], "types": ["DOUBLE"], "rows": [[-1.3862943611198906], ["NaN"], ["NaN"], [14.026231547779926]]}
-  - {"query": "SELECT log(d) FROM things ORDER BY id", "columns": ["log(d)"], "types": ["DOUBLE"], "rows": [[-1.3862943611198906], ["NaN"], ["NaN"], [14.026231547779926]]}
-  - {"query": "SELECT log2(i) FROM things ORDER BY id", "columns": ["log2(i)"], "types": ["DOUBLE"], "rows": [[3.3219280948873626], ["NaN"], ["NaN"], [2.807354922057604]]}
-  - {"query": "SELECT log10(i) FROM things ORDER BY id", "columns": ["log10(i)"], "types": ["DOUBLE"], "rows": [[1.0], ["NaN"], ["NaN"], [0.8450980400142568]]}
-  - {"query": "SELECT sqrt(d) FROM things ORDER BY id", "columns": ["sqrt(d)"], "types": ["DOUBLE"], "rows": [[0.5], ["NaN"], ["NaN"], [1111.1110880555555]]}
-  - {"query": "SELECT sign(d) FROM things ORDER BY id", "columns": ["sign(d)"], "types": ["DOUBLE"], "rows": [[1.0], [-1.0], [-1.0], [1.0]]}
-  - {"query": "SELECT sign(i) FROM things ORDER BY id", "columns": ["sign(i)"], "types": ["DOUBLE"], "rows": [[1.0], [-1.0], [-1.0], [1.0]]}
-  - {"query": "SELECT power(i,2) FROM things ORDER BY id", "columns": ["power(i,'2')"], "types": ["DOUBLE"], "rows": [[100.0], [9.0], [4.611686018427388e+18], [49.0]]}
-  - {"query": "SELECT pow(d,0.5) FROM things ORDER BY id", "columns": ["pow(d,'0.5')"], "types": ["DOUBLE"], "rows": [[0.5], ["NaN"], ["Infinity"], [1111.1110880555555]]}
-  - {"query": "SELECT power(i,f) FROM things ORDER BY id", "columns": ["power(i,f)"], "types": ["DOUBLE"], "rows": [[31.622776601683793], ["NaN"], [0.0], [0.007713560673657699]]}
-  - {"query": "SELECT sin(d) FROM things ORDER BY id", "columns": ["sin(d)"], "types": ["DOUBLE"], "rows": [[0.24740395925452294], [-0.5984721441039564], ["NaN"], [-0.4590766289542975]]}
-  - {"query": "SELECT cos(d) FROM things ORDER BY id", "columns": ["cos(d)"], "types": ["DOUBLE"], "rows": [[0.9689124217106447], [-0.8011436155469337], ["NaN"], [-0.8883966730846972]]}
-  - {"query": "SELECT tan(d) FROM things ORDER BY id", "columns": ["tan(d)"], "types": ["DOUBLE"], "rows": [[0.25534192122103627], [0.7470222972386603], ["NaN"], [0.5167473526890735]]}
-  - {"query": "SELECT asin(d) FROM things ORDER BY id", "columns": ["asin(d)"], "types": ["DOUBLE"], "rows": [[0.25268025514207865], ["NaN"], ["NaN"], ["NaN"]]}
-  - {"query": "SELECT acos(d) FROM things ORDER BY id", "columns": ["acos(d)"], "types": ["DOUBLE"], "rows": [[1.318116071652818], ["NaN"], ["NaN"], ["NaN"]]}
-  - {"query": "SELECT atan(d) FROM things ORDER BY id", "columns": ["atan(d)"], "types": ["DOUBLE"], "rows": [[0.24497866312686414], [-1.1902899496825317], [-1.5707963267948966], [1.570795516794863]]}
-  - {"query": "SELECT atan2(d,i) FROM things ORDER BY id", "columns": ["atan2(d,i)"], "types": ["DOUBLE"], "rows": [[0.02499479361892016], [-2.44685437739309], [-1.5707963267948966], [1.5707906567946615]]}
-  - {"query": "SELECT sinh(f) FROM things ORDER BY id", "columns": ["sinh(f)"], "types": ["DOUBLE"], "rows": [[2.1292794550948173], [0.10016675151741694], ["-Infinity"], [-6.0502044810397875]]}
-  - {"query": "SELECT cosh(f) FROM things ORDER BY id", "columns": ["cosh(f)"], "types": ["DOUBLE"], "rows": [[2.352409615243247], [1.0050041682050637], ["Infinity"], [6.132289479663686]]}
-  - {"query": "SELECT tanh(f) FROM things ORDER BY id", "columns": ["tanh(f)"], "types": ["DOUBLE"], "rows": [[0.9051482536448664], [0.09966799610026957], [-1.0], [-0.9866142981514303]]}
-  - {"query": "SELECT cot(f) FROM things ORDER BY id", "columns": ["cot(f)"], "types": ["DOUBLE"], "rows": [[0.07091484430265245], [9.966644273749928], ["NaN"], [1.3386481283041514]]}
-  - {"query": "SELECT degrees(d) FROM things ORDER BY id", "columns": ["degrees(d)"], "types": ["DOUBLE"], "rows": [[14.32394487827058], [-143.2394487827058], ["-Infinity"], [70735527.3275401]]}
-  - {"query": "SELECT radians(d) FROM things ORDER BY id", "columns": ["radians(d)"], "types": ["DOUBLE"], "rows": [[0.004363323129985824], [-0.04363323129985824], ["-Infinity"], [21547.273821767478]]}
-  - {"query": "SELECT isNaN(d) FROM things ORDER BY id", "columns": ["isnan(d)"], "types": ["INT"], "rows": [[0], [0], [0], [0]]}
-  - {"query": "SELECT isFinite(d) FROM things ORDER BY id", "columns": ["isfinite(d)"], "types": ["INT"], "rows": [[1], [1], [0], [1]]}
-  - {"query": "SELECT isInfinite(d) FROM things ORDER BY id", "columns": ["isinfinite(d)"], "types": ["INT"], "rows": [[0], [0], [1], [0]]}
-  - {"query": "SELECT roundDecimal(d) FROM things ORDER BY id", "columns": ["rounddecimal(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], ["-Infinity"], [1234568.0]]}
-  - {"query": "SELECT roundDecimal(f) FROM things ORDER BY id", "columns": ["rounddecimal(f)"], "types": ["DOUBLE"], "rows": [[2.0], [0.0], ["-Infinity"], [-2.0]]}
-  - {"query": "SELECT roundDecimal(d,1) FROM things ORDER BY id", "columns": ["rounddecimal(d,'1')"], "types": ["DOUBLE"], "rows": [[0.3], [-2.5], ["-Infinity"], [1234567.9]]}
-  - {"query": "SELECT roundDecimal(d,-1) FROM things ORDER BY id", "columns": ["rounddecimal(d,'-1')"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], ["-Infinity"], [1234570.0]]}
-  - {"query": "SELECT roundDecimal(bd,1) FROM things ORDER BY id", "columns": ["rounddecimal(bd,'1')"], "types": ["DOUBLE"], "rows": [[12.6], [0.0], [0.0], [1.2345678901234567e+19]]}
-  - {"query": "SELECT truncate(d) FROM things ORDER BY id", "columns": ["truncate(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], ["-Infinity"], [1234567.0]]}
-  - {"query": "SELECT round(l,300000) FROM things ORDER BY id", "columns": ["round(l,'300000')"], "types": ["LONG"], "rows": [[4999800000], [0], [-9223372036854600000], [9007199254500000]]}
-  - {"query": "SELECT round(t,300000) FROM things ORDER BY id", "columns": ["round(t,'300000')"], "types": ["LONG"], "rows": [[1704164400000], [1709250900000], [1735689600000], [1710054000000]]}
-  - {"query": "SELECT round(ts,1000) FROM things ORDER BY id", "columns": ["round(ts,'1000')"], "types": ["LONG"], "rows": [[1706670245000], [-1000], [0], [1609675200000]]}
-  - {"query": "SELECT round(d,2) FROM things ORDER BY id", "columns": ["round(d,'2')"], "types": ["LONG"], "rows": [[0], [-2], [-9223372036854775808], [1234566]]}
+  - {"query": "SELECT i + l FROM things ORDER BY id", "columns": ["plus(i,l)"], "types": ["DOUBLE"], "rows": [[5000000010.0], [-10.0], [-9.22337203900226e+18], [9007199254741000.0], [9.22337203900226e+18], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT i + l FROM things ORDER BY id", "columns": ["plus(i,l)"], "types": ["DOUBLE"], "rows": [[5000000010.0], [-10.0], [null], [9007199254741000.0], [9.22337203900226e+18], [0.0]]}
+  - {"query": "SELECT i - d FROM things ORDER BY id", "columns": ["minus(i,d)"], "types": ["DOUBLE"], "rows": [[9.75], [-0.5], ["Infinity"], [-1234560.85], [-1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT i - d FROM things ORDER BY id", "columns": ["minus(i,d)"], "types": ["DOUBLE"], "rows": [[9.75], [-0.5], [null], [-1234560.85], [-1e+308], [0.0]]}
+  - {"query": "SELECT i * f FROM things ORDER BY id", "columns": ["times(i,f)"], "types": ["DOUBLE"], "rows": [[15.0], [-0.30000000447034836], ["Infinity"], [-17.5], [7.307507747690261e+47], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT i * f FROM things ORDER BY id", "columns": ["times(i,f)"], "types": ["DOUBLE"], "rows": [[15.0], [-0.30000000447034836], [null], [-17.5], [7.307507747690261e+47], [0.0]]}
+  - {"query": "SELECT i / 0 FROM things ORDER BY id", "columns": ["divide(i,'0')"], "types": ["DOUBLE"], "rows": [["Infinity"], ["-Infinity"], ["-Infinity"], ["Infinity"], ["Infinity"], ["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT i / 0 FROM things ORDER BY id", "columns": ["divide(i,'0')"], "types": ["DOUBLE"], "rows": [["Infinity"], ["-Infinity"], [null], ["Infinity"], ["Infinity"], ["NaN"]]}
+  - {"query": "SELECT l % 3 FROM things ORDER BY id", "columns": ["mod(l,'3')"], "types": ["DOUBLE"], "rows": [[2.0], [-1.0], [-2.0], [2.0], [2.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT l % 3 FROM things ORDER BY id", "columns": ["mod(l,'3')"], "types": ["DOUBLE"], "rows": [[2.0], [-1.0], [null], [2.0], [2.0], [0.0]]}
+  - {"query": "SELECT d % 0 FROM things ORDER BY id", "columns": ["mod(d,'0')"], "types": ["DOUBLE"], "rows": [["NaN"], ["NaN"], ["NaN"], ["NaN"], ["NaN"], ["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT d % 0 FROM things ORDER BY id", "columns": ["mod(d,'0')"], "types": ["DOUBLE"], "rows": [["NaN"], ["NaN"], [null], ["NaN"], ["NaN"], ["NaN"]]}
+  - {"query": "SELECT bd + 1 FROM things ORDER BY id", "columns": ["plus(bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["13.55"], ["0.999"], ["1.0"], ["12345678901234567891.5"], ["1001.0"], ["1.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT bd + 1 FROM things ORDER BY id", "columns": ["plus(bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["13.55"], ["0.999"], [null], ["12345678901234567891.5"], ["1001.0"], ["1.0"]]}
+  - {"query": "SELECT bd / 3 FROM things ORDER BY id", "columns": ["divide(bd,'3')"], "types": ["BIG_DECIMAL"], "rows": [["4.18"], ["0.000"], ["0"], ["4115226300411522630.2"], ["0"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT bd / 3 FROM things ORDER BY id", "columns": ["divide(bd,'3')"], "types": ["BIG_DECIMAL"], "rows": [["4.18"], ["0.000"], [null], ["4115226300411522630.2"], ["0"], ["0"]]}
+  - {"query": "SELECT add(i,l,d) FROM things ORDER BY id", "columns": ["add(i,l,d)"], "types": ["DOUBLE"], "rows": [[5000000010.25], [-12.5], ["-Infinity"], [9007199255975568.0], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT add(i,l,d) FROM things ORDER BY id", "columns": ["add(i,l,d)"], "types": ["DOUBLE"], "rows": [[5000000010.25], [-12.5], [null], [9007199255975568.0], [1e+308], [0.0]]}
+  - {"query": "SELECT div(i,3) FROM things ORDER BY id", "columns": ["div(i,'3')"], "types": ["DOUBLE"], "rows": [[3.3333333333333335], [-1.0], [-715827882.6666666], [2.3333333333333335], [715827882.3333334], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT div(i,3) FROM things ORDER BY id", "columns": ["div(i,'3')"], "types": ["DOUBLE"], "rows": [[3.3333333333333335], [-1.0], [null], [2.3333333333333335], [715827882.3333334], [0.0]]}
+  - {"query": "SELECT intDiv(i,3) FROM things ORDER BY id", "columns": ["intdiv(i,'3')"], "types": ["LONG"], "rows": [[3], [-1], [-715827883], [2], [715827882], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT intDiv(i,3) FROM things ORDER BY id", "columns": ["intdiv(i,'3')"], "types": ["LONG"], "rows": [[3], [-1], [null], [2], [715827882], [0]]}
+  - {"query": "SELECT intDiv(d,0.5) FROM things ORDER BY id", "columns": ["intdiv(d,'0.5')"], "types": ["LONG"], "rows": [[0], [-5], [-9223372036854775808], [2469135], [9223372036854775807], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT intDiv(d,0.5) FROM things ORDER BY id", "columns": ["intdiv(d,'0.5')"], "types": ["LONG"], "rows": [[0], [-5], [null], [2469135], [9223372036854775807], [0]]}
+  - {"query": "SELECT moduloOrZero(i,0) FROM things ORDER BY id", "columns": ["moduloorzero(i,'0')"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], [0.0], [0.0], [0.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT moduloOrZero(i,0) FROM things ORDER BY id", "columns": ["moduloorzero(i,'0')"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], [null], [0.0], [0.0], [0.0]]}
+  - {"query": "SELECT positiveModulo(i,3) FROM things ORDER BY id", "columns": ["positivemodulo(i,'3')"], "types": ["DOUBLE"], "rows": [[1.0], [-0.0], [1.0], [1.0], [1.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT positiveModulo(i,3) FROM things ORDER BY id", "columns": ["positivemodulo(i,'3')"], "types": ["DOUBLE"], "rows": [[1.0], [-0.0], [null], [1.0], [1.0], [0.0]]}
+  - {"query": "SELECT negate(i) FROM things ORDER BY id", "columns": ["negate(i)"], "types": ["DOUBLE"], "rows": [[-10.0], [3.0], [2147483648.0], [-7.0], [-2147483647.0], [-0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT negate(i) FROM things ORDER BY id", "columns": ["negate(i)"], "types": ["DOUBLE"], "rows": [[-10.0], [3.0], [null], [-7.0], [-2147483647.0], [-0.0]]}
+  - {"query": "SELECT negate(d) FROM things ORDER BY id", "columns": ["negate(d)"], "types": ["DOUBLE"], "rows": [[-0.25], [2.5], ["Infinity"], [-1234567.85], [-1e+308], [-0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT negate(d) FROM things ORDER BY id", "columns": ["negate(d)"], "types": ["DOUBLE"], "rows": [[-0.25], [2.5], [null], [-1234567.85], [-1e+308], [-0.0]]}
+  - {"query": "SELECT mult(i,2) FROM things ORDER BY id", "columns": ["mult(i,'2')"], "types": ["DOUBLE"], "rows": [[20.0], [-6.0], [-4294967296.0], [14.0], [4294967294.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT mult(i,2) FROM things ORDER BY id", "columns": ["mult(i,'2')"], "types": ["DOUBLE"], "rows": [[20.0], [-6.0], [null], [14.0], [4294967294.0], [0.0]]}
+  - {"query": "SELECT sub(i,2) FROM things ORDER BY id", "columns": ["sub(i,'2')"], "types": ["DOUBLE"], "rows": [[8.0], [-5.0], [-2147483650.0], [5.0], [2147483645.0], [-2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sub(i,2) FROM things ORDER BY id", "columns": ["sub(i,'2')"], "types": ["DOUBLE"], "rows": [[8.0], [-5.0], [null], [5.0], [2147483645.0], [-2.0]]}
+  - {"query": "SELECT plus(i,f) FROM things ORDER BY id", "columns": ["plus(i,f)"], "types": ["DOUBLE"], "rows": [[11.5], [-2.899999998509884], ["-Infinity"], [4.5], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT plus(i,f) FROM things ORDER BY id", "columns": ["plus(i,f)"], "types": ["DOUBLE"], "rows": [[11.5], [-2.899999998509884], [null], [4.5], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SELECT times(f,f) FROM things ORDER BY id", "columns": ["times(f,f)"], "types": ["DOUBLE"], "rows": [[2.25], [0.010000000298023226], ["Infinity"], [6.25], [1.1579207543382391e+77], [0.25]]}
+  - {"query": "SET enableNullHandling=true; SELECT times(f,f) FROM things ORDER BY id", "columns": ["times(f,f)"], "types": ["DOUBLE"], "rows": [[2.25], [0.010000000298023226], [null], [6.25], [1.1579207543382391e+77], [0.25]]}
+  - {"query": "SELECT divide(i,f) FROM things ORDER BY id", "columns": ["divide(i,f)"], "types": ["DOUBLE"], "rows": [[6.666666666666667], [-29.99999955296517], [0.0], [-2.8], [6.310887614987573e-30], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT divide(i,f) FROM things ORDER BY id", "columns": ["divide(i,f)"], "types": ["DOUBLE"], "rows": [[6.666666666666667], [-29.99999955296517], [null], [-2.8], [6.310887614987573e-30], [0.0]]}
+  - {"query": "SELECT mod(i,d) FROM things ORDER BY id", "columns": ["mod(i,d)"], "types": ["DOUBLE"], "rows": [[0.0], [-0.5], [-2147483648.0], [7.0], [2147483647.0], ["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT mod(i,d) FROM things ORDER BY id", "columns": ["mod(i,d)"], "types": ["DOUBLE"], "rows": [[0.0], [-0.5], [null], [7.0], [2147483647.0], ["NaN"]]}
+  - {"query": "SELECT bd - bd FROM things ORDER BY id", "columns": ["minus(bd,bd)"], "types": ["BIG_DECIMAL"], "rows": [["0.00"], ["0.000"], ["0"], ["0.0"], ["0"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT bd - bd FROM things ORDER BY id", "columns": ["minus(bd,bd)"], "types": ["BIG_DECIMAL"], "rows": [["0.00"], ["0.000"], [null], ["0.0"], ["0"], ["0"]]}
+  - {"query": "SELECT bd * 10 FROM things ORDER BY id", "columns": ["times(bd,'10')"], "types": ["BIG_DECIMAL"], "rows": [["125.500"], ["-0.0100"], ["0.0"], ["123456789012345678905.00"], ["10000"], ["0.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT bd * 10 FROM things ORDER BY id", "columns": ["times(bd,'10')"], "types": ["BIG_DECIMAL"], "rows": [["125.500"], ["-0.0100"], [null], ["123456789012345678905.00"], ["10000"], ["0.0"]]}
+  - {"query": "SELECT i + b FROM things ORDER BY id", "columns": ["plus(i,b)"], "types": ["DOUBLE"], "rows": [[11.0], [-3.0], [-2147483648.0], [8.0], [2147483647.0], [1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT i + b FROM things ORDER BY id", "columns": ["plus(i,b)"], "types": ["DOUBLE"], "rows": [[11.0], [-3.0], [null], [8.0], [2147483647.0], [1.0]]}
+  - {"query": "SELECT ts - t FROM things ORDER BY id", "columns": ["minus(ts,t)"], "types": ["DOUBLE"], "rows": [[2505600678.0], [-1709251201499.0], [-1735689600000.0], [-100378800000.0], [4107542400000.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT ts - t FROM things ORDER BY id", "columns": ["minus(ts,t)"], "types": ["DOUBLE"], "rows": [[2505600678.0], [-1709251201499.0], [null], [-100378800000.0], [4107542400000.0], [0.0]]}
+  - {"query": "SELECT bd + i FROM things ORDER BY id", "columns": ["plus(bd,i)"], "types": ["BIG_DECIMAL"], "rows": [["22.55"], ["-3.001"], ["-2147483648.0"], ["12345678901234567897.5"], ["2147484647.0"], ["0.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT bd + i FROM things ORDER BY id", "columns": ["plus(bd,i)"], "types": ["BIG_DECIMAL"], "rows": [["22.55"], ["-3.001"], [null], ["12345678901234567897.5"], ["2147484647.0"], ["0.0"]]}
+  - {"query": "SELECT bd + 10000000 FROM things ORDER BY id", "columns": ["plus(bd,'10000000')"], "types": ["BIG_DECIMAL"], "rows": [["10000012.55"], ["9999999.999"], ["10000000"], ["12345678901244567890.5"], ["10001000"], ["10000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT bd + 10000000 FROM things ORDER BY id", "columns": ["plus(bd,'10000000')"], "types": ["BIG_DECIMAL"], "rows": [["10000012.55"], ["9999999.999"], [null], ["12345678901244567890.5"], ["10001000"], ["10000000"]]}
+  - {"query": "SELECT 1 - bd FROM things ORDER BY id", "columns": ["minus('1',bd)"], "types": ["BIG_DECIMAL"], "rows": [["-11.55"], ["1.001"], ["1"], ["-12345678901234567889.5"], ["-999"], ["1"]]}
+  - {"query": "SET enableNullHandling=true; SELECT 1 - bd FROM things ORDER BY id", "columns": ["minus('1',bd)"], "types": ["BIG_DECIMAL"], "rows": [["-11.55"], ["1.001"], [null], ["-12345678901234567889.5"], ["-999"], ["1"]]}
+  - {"query": "SELECT -i FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT -i FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT -i FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT -i FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT +i FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT +i FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT +i FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT +i FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT i = l FROM things ORDER BY id", "columns": ["equals(i,l)"], "types": ["BOOLEAN"], "rows": [[false], [false], [false], [false], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT i = l FROM things ORDER BY id", "columns": ["equals(i,l)"], "types": ["BOOLEAN"], "rows": [[false], [false], [null], [false], [false], [true]]}
+  - {"query": "SELECT i <> 7 FROM things ORDER BY id", "columns": ["not_equals(i,'7')"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [false], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT i <> 7 FROM things ORDER BY id", "columns": ["not_equals(i,'7')"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [true], [true]]}
+  - {"query": "SELECT d < f FROM things ORDER BY id", "columns": ["less_than(d,f)"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [false], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT d < f FROM things ORDER BY id", "columns": ["less_than(d,f)"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [false], [true]]}
+  - {"query": "SELECT s <= 'red' FROM things ORDER BY id", "columns": ["less_than_or_equal(s,'red')"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [true], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT s <= 'red' FROM things ORDER BY id", "columns": ["less_than_or_equal(s,'red')"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [true], [true]]}
+  - {"query": "SELECT i > l FROM things ORDER BY id", "columns": ["greater_than(i,l)"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT i > l FROM things ORDER BY id", "columns": ["greater_than(i,l)"], "types": ["BOOLEAN"], "rows": [[false], [true], [null], [false], [false], [false]]}
+  - {"query": "SELECT ts >= t FROM things ORDER BY id", "columns": ["greater_than_or_equal(ts,t)"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT ts >= t FROM things ORDER BY id", "columns": ["greater_than_or_equal(ts,t)"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [true], [true]]}
+  - {"query": "SELECT equals(s,'red') FROM things ORDER BY id", "columns": ["equals(s,'red')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT equals(s,'red') FROM things ORDER BY id", "columns": ["equals(s,'red')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [false]]}
+  - {"query": "SELECT notEquals(i,l) FROM things ORDER BY id", "columns": ["not_equals(i,l)"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [true], [true], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT notEquals(i,l) FROM things ORDER BY id", "columns": ["not_equals(i,l)"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [true], [false]]}
+  - {"query": "SELECT lessThan(i,7) FROM things ORDER BY id", "columns": ["less_than(i,'7')"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [false], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT lessThan(i,7) FROM things ORDER BY id", "columns": ["less_than(i,'7')"], "types": ["BOOLEAN"], "rows": [[false], [true], [null], [false], [false], [true]]}
+  - {"query": "SELECT lessThanOrEqual(bd,12.55) FROM things ORDER BY id", "columns": ["less_than_or_equal(bd,'12.55')"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [false], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT lessThanOrEqual(bd,12.55) FROM things ORDER BY id", "columns": ["less_than_or_equal(bd,'12.55')"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [false], [true]]}
+  - {"query": "SELECT greaterThan(f,0.1) FROM things ORDER BY id", "columns": ["greater_than(f,'0.1')"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [false], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT greaterThan(f,0.1) FROM things ORDER BY id", "columns": ["greater_than(f,'0.1')"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [true], [true]]}
+  - {"query": "SELECT greaterThanOrEqual(l,i) FROM things ORDER BY id", "columns": ["greater_than_or_equal(l,i)"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT greaterThanOrEqual(l,i) FROM things ORDER BY id", "columns": ["greater_than_or_equal(l,i)"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [true], [true]]}
+  - {"query": "SELECT i BETWEEN 7 AND 10 FROM things ORDER BY id", "columns": ["between(i,'7','10')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT i BETWEEN 7 AND 10 FROM things ORDER BY id", "columns": ["between(i,'7','10')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [false]]}
+  - {"query": "SELECT i IN (7,10) FROM things ORDER BY id", "columns": ["in(i,'7','10')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT i IN (7,10) FROM things ORDER BY id", "columns": ["in(i,'7','10')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [false]]}
+  - {"query": "SELECT i NOT IN (7,10) FROM things ORDER BY id", "columns": ["not_in(i,'7','10')"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [false], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT i NOT IN (7,10) FROM things ORDER BY id", "columns": ["not_in(i,'7','10')"], "types": ["BOOLEAN"], "rows": [[false], [true], [null], [false], [true], [true]]}
+  - {"query": "SELECT s IN ('red','') FROM things ORDER BY id", "columns": ["in(s,'red','')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT s IN ('red','') FROM things ORDER BY id", "columns": ["in(s,'red','')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [false]]}
+  - {"query": "SELECT b AND i > 0 FROM things ORDER BY id", "columns": ["and(b,greater_than(i,'0'))"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT b AND i > 0 FROM things ORDER BY id", "columns": ["and(b,greater_than(i,'0'))"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [false]]}
+  - {"query": "SELECT b OR i > 0 FROM things ORDER BY id", "columns": ["or(b,greater_than(i,'0'))"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT b OR i > 0 FROM things ORDER BY id", "columns": ["or(b,greater_than(i,'0'))"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [true], [true]]}
+  - {"query": "SELECT NOT b FROM things ORDER BY id", "columns": ["not(b)"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [false], [true], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT NOT b FROM things ORDER BY id", "columns": ["not(b)"], "types": ["BOOLEAN"], "rows": [[false], [true], [null], [false], [true], [false]]}
+  - {"query": "SELECT b IS TRUE FROM things ORDER BY id", "columns": ["istrue(b)"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT b IS TRUE FROM things ORDER BY id", "columns": ["istrue(b)"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [true]]}
+  - {"query": "SELECT b IS NOT TRUE FROM things ORDER BY id", "columns": ["isnottrue(b)"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [false], [true], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT b IS NOT TRUE FROM things ORDER BY id", "columns": ["isnottrue(b)"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [false], [true], [false]]}
+  - {"query": "SELECT b IS FALSE FROM things ORDER BY id", "columns": ["isfalse(b)"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [false], [true], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT b IS FALSE FROM things ORDER BY id", "columns": ["isfalse(b)"], "types": ["BOOLEAN"], "rows": [[false], [true], [false], [false], [true], [false]]}
+  - {"query": "SELECT b IS NOT FALSE FROM things ORDER BY id", "columns": ["isnotfalse(b)"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT b IS NOT FALSE FROM things ORDER BY id", "columns": ["isnotfalse(b)"], "types": ["BOOLEAN"], "rows": [[true], [false], [true], [true], [false], [true]]}
+  - {"query": "SELECT i IS NULL FROM things ORDER BY id", "columns": ["is_null(i)"], "types": ["BOOLEAN"], "rows": [[false], [false], [true], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT i IS NULL FROM things ORDER BY id", "columns": ["is_null(i)"], "types": ["BOOLEAN"], "rows": [[false], [false], [true], [false], [false], [false]]}
+  - {"query": "SELECT s IS NOT NULL FROM things ORDER BY id", "columns": ["is_not_null(s)"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT s IS NOT NULL FROM things ORDER BY id", "columns": ["is_not_null(s)"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true], [true], [true]]}
+  - {"query": "SELECT abs(i) FROM things ORDER BY id", "columns": ["abs(i)"], "types": ["DOUBLE"], "rows": [[10.0], [3.0], [2147483648.0], [7.0], [2147483647.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(i) FROM things ORDER BY id", "columns": ["abs(i)"], "types": ["DOUBLE"], "rows": [[10.0], [3.0], [null], [7.0], [2147483647.0], [0.0]]}
+  - {"query": "SELECT abs(l) FROM things ORDER BY id", "columns": ["abs(l)"], "types": ["DOUBLE"], "rows": [[5000000000.0], [7.0], [9.223372036854776e+18], [9007199254740992.0], [9.223372036854776e+18], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(l) FROM things ORDER BY id", "columns": ["abs(l)"], "types": ["DOUBLE"], "rows": [[5000000000.0], [7.0], [null], [9007199254740992.0], [9.223372036854776e+18], [0.0]]}
+  - {"query": "SELECT abs(d) FROM things ORDER BY id", "columns": ["abs(d)"], "types": ["DOUBLE"], "rows": [[0.25], [2.5], ["Infinity"], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(d) FROM things ORDER BY id", "columns": ["abs(d)"], "types": ["DOUBLE"], "rows": [[0.25], [2.5], [null], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SELECT abs(bd) FROM things ORDER BY id", "columns": ["abs(bd)"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["0.001"], ["0"], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(bd) FROM things ORDER BY id", "columns": ["abs(bd)"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["0.001"], [null], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SELECT ceil(d) FROM things ORDER BY id", "columns": ["ceil(d)"], "types": ["DOUBLE"], "rows": [[1.0], [-2.0], ["-Infinity"], [1234568.0], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT ceil(d) FROM things ORDER BY id", "columns": ["ceil(d)"], "types": ["DOUBLE"], "rows": [[1.0], [-2.0], [null], [1234568.0], [1e+308], [0.0]]}
+  - {"query": "SELECT ceil(bd) FROM things ORDER BY id", "columns": ["ceil(bd)"], "types": ["BIG_DECIMAL"], "rows": [["13"], ["0"], ["0"], ["12345678901234567891"], ["1000"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT ceil(bd) FROM things ORDER BY id", "columns": ["ceil(bd)"], "types": ["BIG_DECIMAL"], "rows": [["13"], ["0"], [null], ["12345678901234567891"], ["1000"], ["0"]]}
+  - {"query": "SELECT ceiling(f) FROM things ORDER BY id", "columns": ["ceil(f)"], "types": ["DOUBLE"], "rows": [[2.0], [1.0], ["-Infinity"], [-2.0], [3.4028234663852886e+38], [1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT ceiling(f) FROM things ORDER BY id", "columns": ["ceil(f)"], "types": ["DOUBLE"], "rows": [[2.0], [1.0], [null], [-2.0], [3.4028234663852886e+38], [1.0]]}
+  - {"query": "SELECT floor(d) FROM things ORDER BY id", "columns": ["floor(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-3.0], ["-Infinity"], [1234567.0], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT floor(d) FROM things ORDER BY id", "columns": ["floor(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-3.0], [null], [1234567.0], [1e+308], [0.0]]}
+  - {"query": "SELECT floor(i) FROM things ORDER BY id", "columns": ["floor(i)"], "types": ["DOUBLE"], "rows": [[10.0], [-3.0], [-2147483648.0], [7.0], [2147483647.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT floor(i) FROM things ORDER BY id", "columns": ["floor(i)"], "types": ["DOUBLE"], "rows": [[10.0], [-3.0], [null], [7.0], [2147483647.0], [0.0]]}
+  - {"query": "SELECT exp(f) FROM things ORDER BY id", "columns": ["exp(f)"], "types": ["DOUBLE"], "rows": [[4.4816890703380645], [1.1051709197224806], [0.0], [0.0820849986238988], ["Infinity"], [1.6487212707001282]]}
+  - {"query": "SET enableNullHandling=true; SELECT exp(f) FROM things ORDER BY id", "columns": ["exp(f)"], "types": ["DOUBLE"], "rows": [[4.4816890703380645], [1.1051709197224806], [null], [0.0820849986238988], ["Infinity"], [1.6487212707001282]]}
+  - {"query": "SELECT ln(d) FROM things ORDER BY id", "columns": ["ln(d)"], "types": ["DOUBLE"], "rows": [[-1.3862943611198906], ["NaN"], ["NaN"], [14.026231547779926], [709.1962086421661], ["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT ln(d) FROM things ORDER BY id", "columns": ["ln(d)"], "types": ["DOUBLE"], "rows": [[-1.3862943611198906], ["NaN"], [null], [14.026231547779926], [709.1962086421661], ["-Infinity"]]}
+  - {"query": "SELECT log(d) FROM things ORDER BY id", "columns": ["log(d)"], "types": ["DOUBLE"], "rows": [[-1.3862943611198906], ["NaN"], ["NaN"], [14.026231547779926], [709.1962086421661], ["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT log(d) FROM things ORDER BY id", "columns": ["log(d)"], "types": ["DOUBLE"], "rows": [[-1.3862943611198906], ["NaN"], [null], [14.026231547779926], [709.1962086421661], ["-Infinity"]]}
+  - {"query": "SELECT log2(i) FROM things ORDER BY id", "columns": ["log2(i)"], "types": ["DOUBLE"], "rows": [[3.3219280948873626], ["NaN"], ["NaN"], [2.807354922057604], [30.999999999328196], ["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT log2(i) FROM things ORDER BY id", "columns": ["log2(i)"], "types": ["DOUBLE"], "rows": [[3.3219280948873626], ["NaN"], [null], [2.807354922057604], [30.999999999328196], ["-Infinity"]]}
+  - {"query": "SELECT log10(i) FROM things ORDER BY id", "columns": ["log10(i)"], "types": ["DOUBLE"], "rows": [[1.0], ["NaN"], ["NaN"], [0.8450980400142568], [9.331929865381182], ["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT log10(i) FROM things ORDER BY id", "columns": ["log10(i)"], "types": ["DOUBLE"], "rows": [[1.0], ["NaN"], [null], [0.8450980400142568], [9.331929865381182], ["-Infinity"]]}
+  - {"query": "SELECT sqrt(d) FROM things ORDER BY id", "columns": ["sqrt(d)"], "types": ["DOUBLE"], "rows": [[0.5], ["NaN"], ["NaN"], [1111.1110880555555], [1e+154], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sqrt(d) FROM things ORDER BY id", "columns": ["sqrt(d)"], "types": ["DOUBLE"], "rows": [[0.5], ["NaN"], [null], [1111.1110880555555], [1e+154], [0.0]]}
+  - {"query": "SELECT sign(d) FROM things ORDER BY id", "columns": ["sign(d)"], "types": ["DOUBLE"], "rows": [[1.0], [-1.0], [-1.0], [1.0], [1.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sign(d) FROM things ORDER BY id", "columns": ["sign(d)"], "types": ["DOUBLE"], "rows": [[1.0], [-1.0], [null], [1.0], [1.0], [0.0]]}
+  - {"query": "SELECT sign(i) FROM things ORDER BY id", "columns": ["sign(i)"], "types": ["DOUBLE"], "rows": [[1.0], [-1.0], [-1.0], [1.0], [1.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sign(i) FROM things ORDER BY id", "columns": ["sign(i)"], "types": ["DOUBLE"], "rows": [[1.0], [-1.0], [null], [1.0], [1.0], [0.0]]}
+  - {"query": "SELECT power(i,2) FROM things ORDER BY id", "columns": ["power(i,'2')"], "types": ["DOUBLE"], "rows": [[100.0], [9.0], [4.611686018427388e+18], [49.0], [4.6116860141324206e+18], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT power(i,2) FROM things ORDER BY id", "columns": ["power(i,'2')"], "types": ["DOUBLE"], "rows": [[100.0], [9.0], [null], [49.0], [4.6116860141324206e+18], [0.0]]}
+  - {"query": "SELECT pow(d,0.5) FROM things ORDER BY id", "columns": ["pow(d,'0.5')"], "types": ["DOUBLE"], "rows": [[0.5], ["NaN"], ["Infinity"], [1111.1110880555555], [1e+154], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT pow(d,0.5) FROM things ORDER BY id", "columns": ["pow(d,'0.5')"], "types": ["DOUBLE"], "rows": [[0.5], ["NaN"], [null], [1111.1110880555555], [1e+154], [0.0]]}
+  - {"query": "SELECT power(i,f) FROM things ORDER BY id", "columns": ["power(i,f)"], "types": ["DOUBLE"], "rows": [[31.622776601683793], ["NaN"], [0.0], [0.007713560673657699], ["Infinity"], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT power(i,f) FROM things ORDER BY id", "columns": ["power(i,f)"], "types": ["DOUBLE"], "rows": [[31.622776601683793], ["NaN"], [null], [0.007713560673657699], ["Infinity"], [0.0]]}
+  - {"query": "SELECT sin(d) FROM things ORDER BY id", "columns": ["sin(d)"], "types": ["DOUBLE"], "rows": [[0.24740395925452294], [-0.5984721441039564], ["NaN"], [-0.4590766289542975], [0.4533964905016491], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sin(d) FROM things ORDER BY id", "columns": ["sin(d)"], "types": ["DOUBLE"], "rows": [[0.24740395925452294], [-0.5984721441039564], [null], [-0.4590766289542975], [0.4533964905016491], [0.0]]}
+  - {"query": "SELECT cos(d) FROM things ORDER BY id", "columns": ["cos(d)"], "types": ["DOUBLE"], "rows": [[0.9689124217106447], [-0.8011436155469337], ["NaN"], [-0.8883966730846972], [-0.8913089376870335], [1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT cos(d) FROM things ORDER BY id", "columns": ["cos(d)"], "types": ["DOUBLE"], "rows": [[0.9689124217106447], [-0.8011436155469337], [null], [-0.8883966730846972], [-0.8913089376870335], [1.0]]}
+  - {"query": "SELECT tan(d) FROM things ORDER BY id", "columns": ["tan(d)"], "types": ["DOUBLE"], "rows": [[0.25534192122103627], [0.7470222972386603], ["NaN"], [0.5167473526890735], [-0.5086861259107568], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT tan(d) FROM things ORDER BY id", "columns": ["tan(d)"], "types": ["DOUBLE"], "rows": [[0.25534192122103627], [0.7470222972386603], [null], [0.5167473526890735], [-0.5086861259107568], [0.0]]}
+  - {"query": "SELECT asin(d) FROM things ORDER BY id", "columns": ["asin(d)"], "types": ["DOUBLE"], "rows": [[0.25268025514207865], ["NaN"], ["NaN"], ["NaN"], ["NaN"], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT asin(d) FROM things ORDER BY id", "columns": ["asin(d)"], "types": ["DOUBLE"], "rows": [[0.25268025514207865], ["NaN"], [null], ["NaN"], ["NaN"], [0.0]]}
+  - {"query": "SELECT acos(d) FROM things ORDER BY id", "columns": ["acos(d)"], "types": ["DOUBLE"], "rows": [[1.318116071652818], ["NaN"], ["NaN"], ["NaN"], ["NaN"], [1.5707963267948966]]}
+  - {"query": "SET enableNullHandling=true; SELECT acos(d) FROM things ORDER BY id", "columns": ["acos(d)"], "types": ["DOUBLE"], "rows": [[1.318116071652818], ["NaN"], [null], ["NaN"], ["NaN"], [1.5707963267948966]]}
+  - {"query": "SELECT atan(d) FROM things ORDER BY id", "columns": ["atan(d)"], "types": ["DOUBLE"], "rows": [[0.24497866312686414], [-1.1902899496825317], [-1.5707963267948966], [1.570795516794863], [1.5707963267948966], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT atan(d) FROM things ORDER BY id", "columns": ["atan(d)"], "types": ["DOUBLE"], "rows": [[0.24497866312686414], [-1.1902899496825317], [null], [1.570795516794863], [1.5707963267948966], [0.0]]}
+  - {"query": "SELECT atan2(d,i) FROM things ORDER BY id", "columns": ["atan2(d,i)"], "types": ["DOUBLE"], "rows": [[0.02499479361892016], [-2.44685437739309], [-1.5707963267948966], [1.5707906567946615], [1.5707963267948966], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT atan2(d,i) FROM things ORDER BY id", "columns": ["atan2(d,i)"], "types": ["DOUBLE"], "rows": [[0.02499479361892016], [-2.44685437739309], [null], [1.5707906567946615], [1.5707963267948966], [0.0]]}
+  - {"query": "SELECT sinh(f) FROM things ORDER BY id", "columns": ["sinh(f)"], "types": ["DOUBLE"], "rows": [[2.1292794550948173], [0.10016675151741694], ["-Infinity"], [-6.0502044810397875], ["Infinity"], [0.5210953054937474]]}
+  - {"query": "SET enableNullHandling=true; SELECT sinh(f) FROM things ORDER BY id", "columns": ["sinh(f)"], "types": ["DOUBLE"], "rows": [[2.1292794550948173], [0.10016675151741694], [null], [-6.0502044810397875], ["Infinity"], [0.5210953054937474]]}
+  - {"query": "SELECT cosh(f) FROM things ORDER BY id", "columns": ["cosh(f)"], "types": ["DOUBLE"], "rows": [[2.352409615243247], [1.0050041682050637], ["Infinity"], [6.132289479663686], ["Infinity"], [1.1276259652063807]]}
+  - {"query": "SET enableNullHandling=true; SELECT cosh(f) FROM things ORDER BY id", "columns": ["cosh(f)"], "types": ["DOUBLE"], "rows": [[2.352409615243247], [1.0050041682050637], [null], [6.132289479663686], ["Infinity"], [1.1276259652063807]]}
+  - {"query": "SELECT tanh(f) FROM things ORDER BY id", "columns": ["tanh(f)"], "types": ["DOUBLE"], "rows": [[0.9051482536448664], [0.09966799610026957], [-1.0], [-0.9866142981514303], [1.0], [0.46211715726000974]]}
+  - {"query": "SET enableNullHandling=true; SELECT tanh(f) FROM things ORDER BY id", "columns": ["tanh(f)"], "types": ["DOUBLE"], "rows": [[0.9051482536448664], [0.09966799610026957], [null], [-0.9866142981514303], [1.0], [0.46211715726000974]]}
+  - {"query": "SELECT cot(f) FROM things ORDER BY id", "columns": ["cot(f)"], "types": ["DOUBLE"], "rows": [[0.07091484430265245], [9.966644273749928], ["NaN"], [1.3386481283041514], [-1.6345265626845038], [1.830487721712452]]}
+  - {"query": "SET enableNullHandling=true; SELECT cot(f) FROM things ORDER BY id", "columns": ["cot(f)"], "types": ["DOUBLE"], "rows": [[0.07091484430265245], [9.966644273749928], [null], [1.3386481283041514], [-1.6345265626845038], [1.830487721712452]]}
+  - {"query": "SELECT degrees(d) FROM things ORDER BY id", "columns": ["degrees(d)"], "types": ["DOUBLE"], "rows": [[14.32394487827058], [-143.2394487827058], ["-Infinity"], [70735527.3275401], ["Infinity"], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT degrees(d) FROM things ORDER BY id", "columns": ["degrees(d)"], "types": ["DOUBLE"], "rows": [[14.32394487827058], [-143.2394487827058], [null], [70735527.3275401], ["Infinity"], [0.0]]}
+  - {"query": "SELECT radians(d) FROM things ORDER BY id", "columns": ["radians(d)"], "types": ["DOUBLE"], "rows": [[0.004363323129985824], [-0.04363323129985824], ["-Infinity"], [21547.273821767478], [1.7453292519943295e+306], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT radians(d) FROM things ORDER BY id", "columns": ["radians(d)"], "types": ["DOUBLE"], "rows": [[0.004363323129985824], [-0.04363323129985824], [null], [21547.273821767478], [1.7453292519943295e+306], [0.0]]}
+  - {"query": "SELECT isNaN(d) FROM things ORDER BY id", "columns": ["isnan(d)"], "types": ["INT"], "rows": [[0], [0], [0], [0], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT isNaN(d) FROM things ORDER BY id", "columns": ["isnan(d)"], "types": ["INT"], "rows": [[0], [0], [null], [0], [0], [0]]}
+  - {"query": "SELECT isFinite(d) FROM things ORDER BY id", "columns": ["isfinite(d)"], "types": ["INT"], "rows": [[1], [1], [0], [1], [1], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT isFinite(d) FROM things ORDER BY id", "columns": ["isfinite(d)"], "types": ["INT"], "rows": [[1], [1], [null], [1], [1], [1]]}
+  - {"query": "SELECT isInfinite(d) FROM things ORDER BY id", "columns": ["isinfinite(d)"], "types": ["INT"], "rows": [[0], [0], [1], [0], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT isInfinite(d) FROM things ORDER BY id", "columns": ["isinfinite(d)"], "types": ["INT"], "rows": [[0], [0], [null], [0], [0], [0]]}
+  - {"query": "SELECT roundDecimal(d) FROM things ORDER BY id", "columns": ["rounddecimal(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], ["-Infinity"], [1234568.0], [9.223372036854776e+18], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(d) FROM things ORDER BY id", "columns": ["rounddecimal(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], [null], [1234568.0], [9.223372036854776e+18], [0.0]]}
+  - {"query": "SELECT roundDecimal(f) FROM things ORDER BY id", "columns": ["rounddecimal(f)"], "types": ["DOUBLE"], "rows": [[2.0], [0.0], ["-Infinity"], [-2.0], [9.223372036854776e+18], [1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(f) FROM things ORDER BY id", "columns": ["rounddecimal(f)"], "types": ["DOUBLE"], "rows": [[2.0], [0.0], [null], [-2.0], [9.223372036854776e+18], [1.0]]}
+  - {"query": "SELECT roundDecimal(d,1) FROM things ORDER BY id", "columns": ["rounddecimal(d,'1')"], "types": ["DOUBLE"], "rows": [[0.3], [-2.5], ["-Infinity"], [1234567.9], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(d,1) FROM things ORDER BY id", "columns": ["rounddecimal(d,'1')"], "types": ["DOUBLE"], "rows": [[0.3], [-2.5], [null], [1234567.9], [1e+308], [0.0]]}
+  - {"query": "SELECT roundDecimal(d,-1) FROM things ORDER BY id", "columns": ["rounddecimal(d,'-1')"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], ["-Infinity"], [1234570.0], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(d,-1) FROM things ORDER BY id", "columns": ["rounddecimal(d,'-1')"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], [null], [1234570.0], [1e+308], [0.0]]}
+  - {"query": "SELECT roundDecimal(bd,1) FROM things ORDER BY id", "columns": ["rounddecimal(bd,'1')"], "types": ["DOUBLE"], "rows": [[12.6], [0.0], [0.0], [1.2345678901234567e+19], [1000.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(bd,1) FROM things ORDER BY id", "columns": ["rounddecimal(bd,'1')"], "types": ["DOUBLE"], "rows": [[12.6], [0.0], [null], [1.2345678901234567e+19], [1000.0], [0.0]]}
+  - {"query": "SELECT truncate(d) FROM things ORDER BY id", "columns": ["truncate(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], ["-Infinity"], [1234567.0], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT truncate(d) FROM things ORDER BY id", "columns": ["truncate(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], [null], [1234567.0], [1e+308], [0.0]]}
+  - {"query": "SELECT round(l,300000) FROM things ORDER BY id", "columns": ["round(l,'300000')"], "types": ["LONG"], "rows": [[4999800000], [0], [-9223372036854600000], [9007199254500000], [9223372036854600000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT round(l,300000) FROM things ORDER BY id", "columns": ["round(l,'300000')"], "types": ["LONG"], "rows": [[4999800000], [0], [null], [9007199254500000], [9223372036854600000], [0]]}
+  - {"query": "SELECT round(t,300000) FROM things ORDER BY id", "columns": ["round(t,'300000')"], "types": ["LONG"], "rows": [[1704164400000], [1709250900000], [1735689600000], [1710054000000], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT round(t,300000) FROM things ORDER BY id", "columns": ["round(t,'300000')"], "types": ["LONG"], "rows": [[1704164400000], [1709250900000], [1735689600000], [1710054000000], [0], [0]]}
+  - {"query": "SELECT round(ts,1000) FROM things ORDER BY id", "columns": ["round(ts,'1000')"], "types": ["LONG"], "rows": [[1706670245000], [-1000], [0], [1609675200000], [4107542399000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT round(ts,1000) FROM things ORDER BY id", "columns": ["round(ts,'1000')"], "types": ["LONG"], "rows": [[1706670245000], [-1000], [null], [1609675200000], [4107542399000], [0]]}
+  - {"query": "SELECT round(d,2) FROM things ORDER BY id", "columns": ["round(d,'2')"], "types": ["LONG"], "rows": [[0], [-2], [-9223372036854775808], [1234566], [9223372036854775806], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT round(d,2) FROM things ORDER BY id", "columns": ["round(d,'2')"], "types": ["LONG"], "rows": [[0], [-2], [null], [1234566], [9223372036854775806], [0]]}
   - {"query": "SELECT round(i,0) FROM things ORDER BY id", "errors": [200]}
-  - {"query": "SELECT least(i,l) FROM things ORDER BY id", "columns": ["least(i,l)"], "types": ["LONG"], "rows": [[10], [-7], [-9223372036854775808], [7]]}
-  - {"query": "SELECT least(i,3) FROM things ORDER BY id", "columns": ["least(i,'3')"], "types": ["INT"], "rows": [[3], [-3], [-2147483648], [3]]}
-  - {"query": "SELECT greatest(i,d) FROM things ORDER BY id", "columns": ["greatest(i,d)"], "types": ["DOUBLE"], "rows": [[10.0], [-2.5], [-2147483648.0], [1234567.85]]}
-  - {"query": "SELECT greatest(i,f) FROM things ORDER BY id", "columns": ["greatest(i,f)"], "types": ["DOUBLE"], "rows": [[10.0], [0.10000000149011612], [-2147483648.0], [7.0]]}
-  - {"query": "SELECT greatest(s,'s') FROM things ORDER BY id", "columns": ["greatest(s,'s')"], "types": ["STRING"], "rows": [["s"], ["s"], ["s"], ["s"]]}
-  - {"query": "SELECT least(bd,i) FROM things ORDER BY id", "columns": ["least(bd,i)"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], ["-2147483648"], ["7"]]}
-  - {"query": "SELECT least(ts,ts) FROM things ORDER BY id", "columns": ["least(ts,ts)"], "types": ["TIMESTAMP"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], ["1970-01-01 00:00:00.0"], ["2021-01-03 12:00:00.0"]]}
-  - {"query": "SELECT coalesce(i,0) FROM things ORDER BY id", "columns": ["coalesce(i,'0')"], "types": ["INT"], "rows": [[10], [-3], [0], [7]]}
-  - {"query": "SELECT coalesce(i,l) FROM things ORDER BY id", "columns": ["coalesce(i,l)"], "types": ["LONG"], "rows": [[10], [-3], [0], [7]]}
-  - {"query": "SELECT coalesce(s,'none') FROM things ORDER BY id", "columns": ["coalesce(s,'none')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["none"], [""]]}
-  - {"query": "SELECT coalesce(d,i) FROM things ORDER BY id", "columns": ["coalesce(d,i)"], "types": ["DOUBLE"], "rows": [[0.25], [-2.5], [0.0], [1234567.85]]}
-  - {"query": "SELECT coalesce(i,NULL) FROM things ORDER BY id", "columns": ["coalesce(i,'null')"], "types": ["INT"], "rows": [[10], [-3], [0], [7]]}
-  - {"query": "SELECT coalesce(bd,1) FROM things ORDER BY id", "columns": ["coalesce(bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["-0.001"], ["1"], ["12345678901234567890.5"]]}
-  - {"query": "SELECT i IS DISTINCT FROM 10 FROM things ORDER BY id", "columns": ["isdistinctfrom(i,'10')"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [true]]}
-  - {"query": "SELECT i IS NOT DISTINCT FROM l FROM things ORDER BY id", "columns": ["isnotdistinctfrom(i,l)"], "types": ["BOOLEAN"], "rows": [[false], [false], [true], [false]]}
-  - {"query": "SELECT s IS DISTINCT FROM NULL FROM things ORDER BY id", "columns": ["isdistinctfrom(s,'null')"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true]]}
-  - {"query": "SELECT CAST(i AS LONG) FROM things ORDER BY id", "columns": ["cast(i,'LONG')"], "types": ["LONG"], "rows": [[10], [-3], [-2147483648], [7]]}
-  - {"query": "SELECT CAST(l AS INT) FROM things ORDER BY id", "columns": ["cast(l,'INTEGER')"], "types": ["INT"], "rows": [[705032704], [-7], [0], [1]]}
-  - {"query": "SELECT CAST(d AS INT) FROM things ORDER BY id", "columns": ["cast(d,'INTEGER')"], "types": ["INT"], "rows": [[0], [-2], [-2147483648], [1234567]]}
-  - {"query": "SELECT CAST(d AS BIGINT) FROM things ORDER BY id", "columns": ["cast(d,'LONG')"], "types": ["LONG"], "rows": [[0], [-2], [-9223372036854775808], [1234567]]}
-  - {"query": "SELECT CAST(d AS FLOAT) FROM things ORDER BY id", "columns": ["cast(d,'FLOAT')"], "types": ["FLOAT"], "rows": [[0.25], [-2.5], ["-Infinity"], [1234567.9]]}
-  - {"query": "SELECT CAST(f AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(f,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1.5], [0.10000000149011612], ["-Infinity"], [-2.5]]}
-  - {"query": "SELECT CAST(d AS STRING) FROM things ORDER BY id", "columns": ["cast(d,'STRING')"], "types": ["STRING"], "rows": [["0.25"], ["-2.5"], ["-Infinity"], ["1234567.85"]]}
-  - {"query": "SELECT CAST(f AS VARCHAR) FROM things ORDER BY id", "columns": ["cast(f,'STRING')"], "types": ["STRING"], "rows": [["1.5"], ["0.1"], ["-Infinity"], ["-2.5"]]}
-  - {"query": "SELECT CAST(b AS INT) FROM things ORDER BY id", "columns": ["cast(b,'INTEGER')"], "types": ["INT"], "rows": [[1], [0], [0], [1]]}
-  - {"query": "SELECT CAST(b AS STRING) FROM things ORDER BY id", "columns": ["cast(b,'STRING')"], "types": ["STRING"], "rows": [["true"], ["false"], ["false"], ["true"]]}
-  - {"query": "SELECT CAST(i AS BOOLEAN) FROM things ORDER BY id", "columns": ["cast(i,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [true]]}
-  - {"query": "SELECT CAST(s AS BOOLEAN) FROM things ORDER BY id", "columns": ["cast(s,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false], [false], [false], [false]]}
-  - {"query": "SELECT CAST(ts AS LONG) FROM things ORDER BY id", "columns": ["cast(ts,'LONG')"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [0], [1609675200000]]}
-  - {"query": "SELECT CAST(ts AS STRING) FROM things ORDER BY id", "columns": ["cast(ts,'STRING')"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], ["1970-01-01 00:00:00.0"], ["2021-01-03 12:00:00.0"]]}
-  - {"query": "SELECT CAST(t AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(t,'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 03:04:05.0"], ["2024-02-29 23:59:59.999"], ["2025-01-01 00:00:00.0"], ["2024-03-10 07:00:00.0"]]}
-  - {"query": "SELECT CAST(bd AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(bd,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[12.55], [-0.001], [0.0], [1.2345678901234567e+19]]}
-  - {"query": "SELECT CAST(bd AS INT) FROM things ORDER BY id", "columns": ["cast(bd,'INTEGER')"], "types": ["INT"], "rows": [[12], [0], [0], [-350287150]]}
-  - {"query": "SELECT CAST(bd AS STRING) FROM things ORDER BY id", "columns": ["cast(bd,'STRING')"], "types": ["STRING"], "rows": [["12.55"], ["-0.001"], ["0"], ["12345678901234567890.5"]]}
-  - {"query": "SELECT CAST(i AS DECIMAL) FROM things ORDER BY id", "columns": ["cast(i,'DECIMAL')"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], ["-2147483648"], ["7"]]}
-  - {"query": "SELECT CAST(i AS BIG_DECIMAL) FROM things ORDER BY id", "columns": ["cast(i,'DECIMAL')"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], ["-2147483648"], ["7"]]}
+  - {"query": "SELECT round(i,0) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT round(i,0) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT round(i,0) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT least(i,l) FROM things ORDER BY id", "columns": ["least(i,l)"], "types": ["LONG"], "rows": [[10], [-7], [-9223372036854775808], [7], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT least(i,l) FROM things ORDER BY id", "columns": ["least(i,l)"], "types": ["LONG"], "rows": [[10], [-7], [null], [7], [2147483647], [0]]}
+  - {"query": "SELECT least(i,3) FROM things ORDER BY id", "columns": ["least(i,'3')"], "types": ["INT"], "rows": [[3], [-3], [-2147483648], [3], [3], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT least(i,3) FROM things ORDER BY id", "columns": ["least(i,'3')"], "types": ["INT"], "rows": [[3], [-3], [null], [3], [3], [0]]}
+  - {"query": "SELECT greatest(i,d) FROM things ORDER BY id", "columns": ["greatest(i,d)"], "types": ["DOUBLE"], "rows": [[10.0], [-2.5], [-2147483648.0], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT greatest(i,d) FROM things ORDER BY id", "columns": ["greatest(i,d)"], "types": ["DOUBLE"], "rows": [[10.0], [-2.5], [null], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SELECT greatest(i,f) FROM things ORDER BY id", "columns": ["greatest(i,f)"], "types": ["DOUBLE"], "rows": [[10.0], [0.10000000149011612], [-2147483648.0], [7.0], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT greatest(i,f) FROM things ORDER BY id", "columns": ["greatest(i,f)"], "types": ["DOUBLE"], "rows": [[10.0], [0.10000000149011612], [null], [7.0], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SELECT greatest(s,'s') FROM things ORDER BY id", "columns": ["greatest(s,'s')"], "types": ["STRING"], "rows": [["s"], ["s"], ["s"], ["s"], ["s"], ["s"]]}
+  - {"query": "SET enableNullHandling=true; SELECT greatest(s,'s') FROM things ORDER BY id", "columns": ["greatest(s,'s')"], "types": ["STRING"], "rows": [["s"], ["s"], [null], ["s"], ["s"], ["s"]]}
+  - {"query": "SELECT least(bd,i) FROM things ORDER BY id", "columns": ["least(bd,i)"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], ["-2147483648"], ["7"], ["1000"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT least(bd,i) FROM things ORDER BY id", "columns": ["least(bd,i)"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], [null], ["7"], ["1000"], ["0"]]}
+  - {"query": "SELECT least(ts,ts) FROM things ORDER BY id", "columns": ["least(ts,ts)"], "types": ["TIMESTAMP"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], ["1970-01-01 00:00:00.0"], ["2021-01-03 12:00:00.0"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT least(ts,ts) FROM things ORDER BY id", "columns": ["least(ts,ts)"], "types": ["TIMESTAMP"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], [null], ["2021-01-03 12:00:00.0"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SELECT coalesce(i,0) FROM things ORDER BY id", "columns": ["coalesce(i,'0')"], "types": ["INT"], "rows": [[10], [-3], [0], [7], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(i,0) FROM things ORDER BY id", "columns": ["coalesce(i,'0')"], "types": ["INT"], "rows": [[10], [-3], [0], [7], [2147483647], [0]]}
+  - {"query": "SELECT coalesce(i,l) FROM things ORDER BY id", "columns": ["coalesce(i,l)"], "types": ["LONG"], "rows": [[10], [-3], [0], [7], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(i,l) FROM things ORDER BY id", "columns": ["coalesce(i,l)"], "types": ["LONG"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SELECT coalesce(s,'none') FROM things ORDER BY id", "columns": ["coalesce(s,'none')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["none"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(s,'none') FROM things ORDER BY id", "columns": ["coalesce(s,'none')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["none"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT coalesce(d,i) FROM things ORDER BY id", "columns": ["coalesce(d,i)"], "types": ["DOUBLE"], "rows": [[0.25], [-2.5], [0.0], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(d,i) FROM things ORDER BY id", "columns": ["coalesce(d,i)"], "types": ["DOUBLE"], "rows": [[0.25], [-2.5], [null], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SELECT coalesce(i,NULL) FROM things ORDER BY id", "columns": ["coalesce(i,'null')"], "types": ["INT"], "rows": [[10], [-3], [0], [7], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(i,NULL) FROM things ORDER BY id", "columns": ["coalesce(i,'null')"], "types": ["INT"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SELECT coalesce(bd,1) FROM things ORDER BY id", "columns": ["coalesce(bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["-0.001"], ["1"], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(bd,1) FROM things ORDER BY id", "columns": ["coalesce(bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["-0.001"], ["1"], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SELECT nullif(i,10) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT nullif(i,10) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT nullif(i,10) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT nullif(i,10) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT nullif(s,'red') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT nullif(s,'red') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT nullif(s,'red') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT nullif(s,'red') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT i IS DISTINCT FROM 10 FROM things ORDER BY id", "columns": ["isdistinctfrom(i,'10')"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [true], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT i IS DISTINCT FROM 10 FROM things ORDER BY id", "columns": ["isdistinctfrom(i,'10')"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [true], [true], [true]]}
+  - {"query": "SELECT i IS NOT DISTINCT FROM l FROM things ORDER BY id", "columns": ["isnotdistinctfrom(i,l)"], "types": ["BOOLEAN"], "rows": [[false], [false], [true], [false], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT i IS NOT DISTINCT FROM l FROM things ORDER BY id", "columns": ["isnotdistinctfrom(i,l)"], "types": ["BOOLEAN"], "rows": [[false], [false], [true], [false], [false], [true]]}
+  - {"query": "SELECT s IS DISTINCT FROM NULL FROM things ORDER BY id", "columns": ["isdistinctfrom(s,'null')"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT s IS DISTINCT FROM NULL FROM things ORDER BY id", "columns": ["isdistinctfrom(s,'null')"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true], [true], [true]]}
+  - {"query": "SELECT least(f,f) FROM things ORDER BY id", "columns": ["least(f,f)"], "types": ["FLOAT"], "rows": [[1.5], [0.1], ["-Infinity"], [-2.5], [3.4028235e+38], [0.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT least(f,f) FROM things ORDER BY id", "columns": ["least(f,f)"], "types": ["FLOAT"], "rows": [[1.5], [0.1], [null], [-2.5], [3.4028235e+38], [0.5]]}
+  - {"query": "SELECT coalesce(ts,ts) FROM things ORDER BY id", "columns": ["coalesce(ts,ts)"], "types": ["STRING"], "rows": [["1706670245678"], ["-1500"], [""], ["1609675200000"], ["4107542399999"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(ts,ts) FROM things ORDER BY id", "columns": ["coalesce(ts,ts)"], "types": ["STRING"], "rows": [["1706670245678"], ["-1500"], [null], ["1609675200000"], ["4107542399999"], ["0"]]}
+  - {"query": "SELECT coalesce(b,b) FROM things ORDER BY id", "columns": ["coalesce(b,b)"], "types": ["STRING"], "rows": [["1"], ["0"], [""], ["1"], ["0"], ["1"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(b,b) FROM things ORDER BY id", "columns": ["coalesce(b,b)"], "types": ["STRING"], "rows": [["1"], ["0"], [null], ["1"], ["0"], ["1"]]}
+  - {"query": "SELECT coalesce(bin,bin) FROM things ORDER BY id", "columns": ["coalesce(bin,bin)"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [""], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(bin,bin) FROM things ORDER BY id", "columns": ["coalesce(bin,bin)"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SELECT coalesce(j,j) FROM things ORDER BY id", "columns": ["coalesce(j,j)"], "types": ["STRING"], "rows": [["{\"a\":1,\"o\":{\"k\":\"x\",\"t\":true},\"v\":[1,2]}"], ["{\"a\":\"7\",\"v\":[]}"], [""], ["{\"a\":2.5,\"o\":{\"t\":false},\"v\":[9,8,7]}"], ["[1,{\"a\":null}]"], ["{}"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(j,j) FROM things ORDER BY id", "columns": ["coalesce(j,j)"], "types": ["STRING"], "rows": [["{\"a\":1,\"o\":{\"k\":\"x\",\"t\":true},\"v\":[1,2]}"], ["{\"a\":\"7\",\"v\":[]}"], [null], ["{\"a\":2.5,\"o\":{\"t\":false},\"v\":[9,8,7]}"], ["[1,{\"a\":null}]"], ["{}"]]}
+  - {"query": "SELECT coalesce(f,l) FROM things ORDER BY id", "columns": ["coalesce(f,l)"], "types": ["FLOAT"], "rows": [[1.5], [0.1], [0.0], [-2.5], [3.4028235e+38], [0.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(f,l) FROM things ORDER BY id", "columns": ["coalesce(f,l)"], "types": ["FLOAT"], "rows": [[1.5], [0.1], [null], [-2.5], [3.4028235e+38], [0.5]]}
+  - {"query": "SELECT coalesce(s,i) FROM things ORDER BY id", "columns": ["coalesce(s,i)"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [""], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(s,i) FROM things ORDER BY id", "columns": ["coalesce(s,i)"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT least(i,s) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT least(i,s) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT least(i,s) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT least(i,s) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT greatest(b,b) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT greatest(b,b) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT greatest(b,b) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT greatest(b,b) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT coalesce(ts,NULL) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT coalesce(ts,NULL) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(ts,NULL) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(ts,NULL) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT coalesce(i,'3') FROM things ORDER BY id", "columns": ["coalesce(i,'3')"], "types": ["STRING"], "rows": [["10"], ["-3"], ["3"], ["7"], ["2147483647"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(i,'3') FROM things ORDER BY id", "columns": ["coalesce(i,'3')"], "types": ["STRING"], "rows": [["10"], ["-3"], ["3"], ["7"], ["2147483647"], ["0"]]}
+  - {"query": "SELECT CAST(i AS LONG) FROM things ORDER BY id", "columns": ["cast(i,'LONG')"], "types": ["LONG"], "rows": [[10], [-3], [-2147483648], [7], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(i AS LONG) FROM things ORDER BY id", "columns": ["cast(i,'LONG')"], "types": ["LONG"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SELECT CAST(l AS INT) FROM things ORDER BY id", "columns": ["cast(l,'INTEGER')"], "types": ["INT"], "rows": [[705032704], [-7], [0], [1], [-1], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(l AS INT) FROM things ORDER BY id", "columns": ["cast(l,'INTEGER')"], "types": ["INT"], "rows": [[705032704], [-7], [null], [1], [-1], [0]]}
+  - {"query": "SELECT CAST(d AS INT) FROM things ORDER BY id", "columns": ["cast(d,'INTEGER')"], "types": ["INT"], "rows": [[0], [-2], [-2147483648], [1234567], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(d AS INT) FROM things ORDER BY id", "columns": ["cast(d,'INTEGER')"], "types": ["INT"], "rows": [[0], [-2], [null], [1234567], [2147483647], [0]]}
+  - {"query": "SELECT CAST(d AS BIGINT) FROM things ORDER BY id", "columns": ["cast(d,'LONG')"], "types": ["LONG"], "rows": [[0], [-2], [-9223372036854775808], [1234567], [9223372036854775807], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(d AS BIGINT) FROM things ORDER BY id", "columns": ["cast(d,'LONG')"], "types": ["LONG"], "rows": [[0], [-2], [null], [1234567], [9223372036854775807], [0]]}
+  - {"query": "SELECT CAST(d AS FLOAT) FROM things ORDER BY id", "columns": ["cast(d,'FLOAT')"], "types": ["FLOAT"], "rows": [[0.25], [-2.5], ["-Infinity"], [1234567.9], ["Infinity"], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(d AS FLOAT) FROM things ORDER BY id", "columns": ["cast(d,'FLOAT')"], "types": ["FLOAT"], "rows": [[0.25], [-2.5], [null], [1234567.9], ["Infinity"], [0.0]]}
+  - {"query": "SELECT CAST(f AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(f,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1.5], [0.10000000149011612], ["-Infinity"], [-2.5], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(f AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(f,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1.5], [0.10000000149011612], [null], [-2.5], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SELECT CAST(d AS STRING) FROM things ORDER BY id", "columns": ["cast(d,'STRING')"], "types": ["STRING"], "rows": [["0.25"], ["-2.5"], ["-Infinity"], ["1234567.85"], ["1.0E308"], ["0.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(d AS STRING) FROM things ORDER BY id", "columns": ["cast(d,'STRING')"], "types": ["STRING"], "rows": [["0.25"], ["-2.5"], [null], ["1234567.85"], ["1.0E308"], ["0.0"]]}
+  - {"query": "SELECT CAST(f AS VARCHAR) FROM things ORDER BY id", "columns": ["cast(f,'STRING')"], "types": ["STRING"], "rows": [["1.5"], ["0.1"], ["-Infinity"], ["-2.5"], ["3.4028235E38"], ["0.5"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(f AS VARCHAR) FROM things ORDER BY id", "columns": ["cast(f,'STRING')"], "types": ["STRING"], "rows": [["1.5"], ["0.1"], [null], ["-2.5"], ["3.4028235E38"], ["0.5"]]}
+  - {"query": "SELECT CAST(b AS INT) FROM things ORDER BY id", "columns": ["cast(b,'INTEGER')"], "types": ["INT"], "rows": [[1], [0], [0], [1], [0], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(b AS INT) FROM things ORDER BY id", "columns": ["cast(b,'INTEGER')"], "types": ["INT"], "rows": [[1], [0], [null], [1], [0], [1]]}
+  - {"query": "SELECT CAST(b AS STRING) FROM things ORDER BY id", "columns": ["cast(b,'STRING')"], "types": ["STRING"], "rows": [["true"], ["false"], ["false"], ["true"], ["false"], ["true"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(b AS STRING) FROM things ORDER BY id", "columns": ["cast(b,'STRING')"], "types": ["STRING"], "rows": [["true"], ["false"], [null], ["true"], ["false"], ["true"]]}
+  - {"query": "SELECT CAST(i AS BOOLEAN) FROM things ORDER BY id", "columns": ["cast(i,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [true], [true], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(i AS BOOLEAN) FROM things ORDER BY id", "columns": ["cast(i,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [true], [false]]}
+  - {"query": "SELECT CAST(s AS BOOLEAN) FROM things ORDER BY id", "columns": ["cast(s,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false], [false], [false], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(s AS BOOLEAN) FROM things ORDER BY id", "columns": ["cast(s,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false], [false], [null], [false], [false], [false]]}
+  - {"query": "SELECT CAST(ts AS LONG) FROM things ORDER BY id", "columns": ["cast(ts,'LONG')"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [0], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(ts AS LONG) FROM things ORDER BY id", "columns": ["cast(ts,'LONG')"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [null], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SELECT CAST(ts AS STRING) FROM things ORDER BY id", "columns": ["cast(ts,'STRING')"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], ["1970-01-01 00:00:00.0"], ["2021-01-03 12:00:00.0"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(ts AS STRING) FROM things ORDER BY id", "columns": ["cast(ts,'STRING')"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], [null], ["2021-01-03 12:00:00.0"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SELECT CAST(t AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(t,'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 03:04:05.0"], ["2024-02-29 23:59:59.999"], ["2025-01-01 00:00:00.0"], ["2024-03-10 07:00:00.0"], ["1969-12-31 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(t AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(t,'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 03:04:05.0"], ["2024-02-29 23:59:59.999"], ["2025-01-01 00:00:00.0"], ["2024-03-10 07:00:00.0"], ["1969-12-31 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SELECT CAST(bd AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(bd,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[12.55], [-0.001], [0.0], [1.2345678901234567e+19], [1000.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(bd AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(bd,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[12.55], [-0.001], [null], [1.2345678901234567e+19], [1000.0], [0.0]]}
+  - {"query": "SELECT CAST(bd AS INT) FROM things ORDER BY id", "columns": ["cast(bd,'INTEGER')"], "types": ["INT"], "rows": [[12], [0], [0], [-350287150], [1000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(bd AS INT) FROM things ORDER BY id", "columns": ["cast(bd,'INTEGER')"], "types": ["INT"], "rows": [[12], [0], [null], [-350287150], [1000], [0]]}
+  - {"query": "SELECT CAST(bd AS STRING) FROM things ORDER BY id", "columns": ["cast(bd,'STRING')"], "types": ["STRING"], "rows": [["12.55"], ["-0.001"], ["0"], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(bd AS STRING) FROM things ORDER BY id", "columns": ["cast(bd,'STRING')"], "types": ["STRING"], "rows": [["12.55"], ["-0.001"], [null], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SELECT CAST(i AS DECIMAL) FROM things ORDER BY id", "columns": ["cast(i,'DECIMAL')"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], ["-2147483648"], ["7"], ["2147483647"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(i AS DECIMAL) FROM things ORDER BY id", "columns": ["cast(i,'DECIMAL')"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], [null], ["7"], ["2147483647"], ["0"]]}
+  - {"query": "SELECT CAST(i AS BIG_DECIMAL) FROM things ORDER BY id", "columns": ["cast(i,'DECIMAL')"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], ["-2147483648"], ["7"], ["2147483647"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(i AS BIG_DECIMAL) FROM things ORDER BY id", "columns": ["cast(i,'DECIMAL')"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], [null], ["7"], ["2147483647"], ["0"]]}
   - {"query": "SELECT CAST(n AS INT) FROM things ORDER BY id", "errors": [200]}
-  - {"query": "SELECT CAST(n AS LONG) FROM things ORDER BY id", "errors": [200]}
-  - {"query": "SELECT CAST(n AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(n,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1.0], [-2.7], [0.0], [3000000000.0]]}
-  - {"query": "SELECT CAST(s AS INT) FROM things ORDER BY id", "errors": [200]}
-  - {"query": "SELECT CAST(bin AS STRING) FROM things ORDER BY id", "columns": ["cast(bin,'STRING')"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [""], ["01"]]}
-  - {"query": "SELECT CAST(j AS STRING) FROM things ORDER BY id", "columns": ["cast(j,'STRING')"], "types": ["STRING"], "rows": [["{\"a\":1,\"o\":{\"k\":\"x\",\"t\":true},\"v\":[1,2]}"], ["{\"a\":\"7\",\"v\":[]}"], ["null"], ["{\"a\":2.5,\"o\":{\"t\":false},\"v\":[9,8,7]}"]]}
-  - {"query": "SELECT CAST(mi AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(mi,'DOUBLE')"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.0, 2.0]], [[2.0]], [[-2147483648.0]], [[3.0, 2.0, 3.0]]]}
-  - {"query": "SELECT CAST(mi AS STRING) FROM things ORDER BY id", "columns": ["cast(mi,'STRING')"], "types": ["STRING_ARRAY"], "rows": [[["1", "2"]], [["2"]], [["-2147483648"]], [["3", "2", "3"]]]}
-  - {"query": "SELECT CAST(day AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(day,'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 00:00:00.0"], ["2024-02-29 00:00:00.0"], ["1970-01-01 00:00:00.0"], ["2021-03-28 00:00:00.0"]]}
-  - {"query": "SELECT CAST(i AS INTEGER) FROM things ORDER BY id", "columns": ["cast(i,'INTEGER')"], "types": ["INT"], "rows": [[10], [-3], [-2147483648], [7]]}
-  - {"query": "SELECT CAST(s AS JSON) FROM things ORDER BY id", "columns": ["cast(s,'JSON')"], "types": ["JSON"], "rows": [["red"], [" Été,b,,e "], ["null"], [""]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),'1','0')"], "types": ["INT"], "rows": [[1], [0], [0], [0]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN l ELSE i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),l,i)"], "types": ["LONG"], "rows": [[5000000000], [-3], [-2147483648], [7]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN 1.5 ELSE i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),'1.5',i)"], "types": ["DOUBLE"], "rows": [[1.5], [-3.0], [-2147483648.0], [7.0]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),i,'null')"], "types": ["INT"], "rows": [[10], [0], [0], [0]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN s END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),s,'null')"], "types": ["STRING"], "rows": [["red"], [""], [""], [""]]}
-  - {"query": "SELECT CASE WHEN b THEN 'yes' WHEN i < 0 THEN s ELSE 'no' END FROM things ORDER BY id", "columns": ["case(b,'yes',less_than(i,'0'),s,'no')"], "types": ["STRING"], "rows": [["yes"], [" Été,b,,e "], ["null"], ["yes"]]}
-  - {"query": "SELECT CASE s WHEN 'red' THEN 1 WHEN '' THEN 2 ELSE 3 END FROM things ORDER BY id", "columns": ["case(equals(s,'red'),'1',equals(s,''),'2','3')"], "types": ["INT"], "rows": [[1], [3], [3], [2]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN b ELSE false END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),b,'false')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN ts ELSE '2020-01-01 00:00:00' END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),ts,'2020-01-01 00:00:00')"], "types": ["TIMESTAMP"], "rows": [["2024-01-31 03:04:05.678"], ["2020-01-01 00:00:00.0"], ["2020-01-01 00:00:00.0"], ["2020-01-01 00:00:00.0"]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN bd ELSE 1 END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["1"], ["1"], ["1"]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN i ELSE 'x' END FROM things ORDER BY id", "errors": [700]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN i ELSE '3' END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),i,'3')"], "types": ["INT"], "rows": [[10], [3], [3], [3]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN i ELSE s END FROM things ORDER BY id", "errors": [700]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN 1 ELSE 'x' END FROM things ORDER BY id", "errors": [700]}
-  - {"query": "SELECT CASE WHEN i IS NULL THEN -1 ELSE 5000000000 END FROM things ORDER BY id", "columns": ["case(is_null(i),'-1','5000000000')"], "types": ["LONG"], "rows": [[5000000000], [5000000000], [-1], [5000000000]]}
-  - {"query": "SELECT CASE WHEN s LIKE 'r%' THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["case(like(s,'r%'),'1','0')"], "types": ["INT"], "rows": [[1], [0], [0], [0]]}
-  - {"query": "SELECT CASE WHEN i IN (7,10) THEN d END FROM things ORDER BY id", "columns": ["case(in(i,'7','10'),d,'null')"], "types": ["DOUBLE"], "rows": [[0.25], [0.0], [0.0], [1234567.85]]}
-  - {"query": "SELECT CASE WHEN i > 7 THEN bin ELSE 'ab' END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),bin,'ab')"], "types": ["BYTES"], "rows": [["00ff"], ["ab"], ["ab"], ["ab"]]}
-  - {"query": "SELECT upper(s) FROM things ORDER BY id", "columns": ["upper(s)"], "types": ["STRING"], "rows": [["RED"], [" ÉTÉ,B,,E "], ["NULL"], [""]]}
-  - {"query": "SELECT lower(s) FROM things ORDER BY id", "columns": ["lower(s)"], "types": ["STRING"], "rows": [["red"], [" été,b,,e "], ["null"], [""]]}
-  - {"query": "SELECT length(s) FROM things ORDER BY id", "columns": ["length(s)"], "types": ["INT"], "rows": [[3], [10], [4], [0]]}
-  - {"query": "SELECT length(i) FROM things ORDER BY id", "columns": ["length(i)"], "types": ["INT"], "rows": [[2], [2], [11], [1]]}
-  - {"query": "SELECT trim(s) FROM things ORDER BY id", "columns": ["trim('BOTH',' ',s)"], "types": ["STRING"], "rows": [["red"], ["Été,b,,e"], ["null"], [""]]}
-  - {"query": "SELECT ltrim(s) FROM things ORDER BY id", "columns": ["ltrim(s)"], "types": ["STRING"], "rows": [["red"], ["Été,b,,e "], ["null"], [""]]}
-  - {"query": "SELECT rtrim(s) FROM things ORDER BY id", "columns": ["rtrim(s)"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e"], ["null"], [""]]}
-  - {"query": "SELECT TRIM(LEADING 'r' FROM s) FROM things ORDER BY id", "columns": ["trim('LEADING','r',s)"], "types": ["STRING"], "rows": [["ed"], [" Été,b,,e "], ["null"], [""]]}
-  - {"query": "SELECT TRIM(BOTH 'rd' FROM s) FROM things ORDER BY id", "columns": ["trim('BOTH','rd',s)"], "types": ["STRING"], "rows": [["e"], [" Été,b,,e "], ["null"], [""]]}
-  - {"query": "SELECT reverse(s) FROM things ORDER BY id", "columns": ["reverse(s)"], "types": ["STRING"], "rows": [["der"], [" e,,b,étÉ "], ["llun"], [""]]}
-  - {"query": "SELECT concat(s,n) FROM things ORDER BY id", "columns": ["concat(s,n)"], "types": ["STRING"], "rows": [["red1"], [" Été,b,,e -2.7"], ["null0"], ["3000000000"]]}
-  - {"query": "SELECT concat(s,i,'-') FROM things ORDER BY id", "columns": ["concat(s,i,'-')"], "types": ["STRING"], "rows": [["red-10"], [" Été,b,,e --3"], ["null--2147483648"], ["-7"]]}
-  - {"query": "SELECT concat(d,b) FROM things ORDER BY id", "columns": ["concat(d,b)"], "types": ["STRING"], "rows": [["0.251"], ["-2.50"], ["-Infinity0"], ["1234567.851"]]}
-  - {"query": "SELECT concat(ts,bin) FROM things ORDER BY id", "columns": ["concat(ts,bin)"], "types": ["STRING"], "rows": [["170667024567800ff"], ["-1500cafe"], ["0"], ["160967520000001"]]}
-  - {"query": "SELECT concat(s,s,s,s) FROM things ORDER BY id", "errors": [700]}
-  - {"query": "SELECT concat_ws('-',s,n) FROM things ORDER BY id", "columns": ["concatws('-',s,n)"], "types": ["STRING"], "rows": [["red-1"], [" Été,b,,e --2.7"], ["null-0"], ["-3000000000"]]}
-  - {"query": "SELECT substr(s,1) FROM things ORDER BY id", "columns": ["substr(s,'1')"], "types": ["STRING"], "rows": [["ed"], ["Été,b,,e "], ["ull"], [""]]}
-  - {"query": "SELECT substr(s,1,3) FROM things ORDER BY id", "columns": ["substr(s,'1','3')"], "types": ["STRING"], "rows": [["ed"], ["Ét"], ["ul"], [""]]}
-  - {"query": "SELECT substr(s,0,-1) FROM things ORDER BY id", "columns": ["substr(s,'0','-1')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], [""]]}
-  - {"query": "SELECT substr(s,2,1) FROM things ORDER BY id", "columns": ["substr(s,'2','1')"], "types": ["STRING"], "rows": [[""], [""], [""], [""]]}
-  - {"query": "SELECT substr(s,-1) FROM things ORDER BY id", "columns": ["substr(s,'-1')"], "types": ["STRING"], "rows": [["d"], [" "], ["l"], [""]]}
-  - {"query": "SELECT substr(s,9,12) FROM things ORDER BY id", "columns": ["substr(s,'9','12')"], "types": ["STRING"], "rows": [[""], [" "], [""], [""]]}
-  - {"query": "SELECT substring(s,2) FROM things ORDER BY id", "columns": ["substring(s,'2')"], "types": ["STRING"], "rows": [["ed"], ["Été,b,,e "], ["ull"], [""]]}
-  - {"query": "SELECT substring(s,2,2) FROM things ORDER BY id", "columns": ["substring(s,'2','2')"], "types": ["STRING"], "rows": [["ed"], ["Ét"], ["ul"], [""]]}
-  - {"query": "SELECT substring(s,0,2) FROM things ORDER BY id", "columns": ["substring(s,'0','2')"], "types": ["STRING"], "rows": [[""], [""], [""], [""]]}
-  - {"query": "SELECT substring(s,-1,3) FROM things ORDER BY id", "columns": ["substring(s,'-1','3')"], "types": ["STRING"], "rows": [[""], [""], [""], [""]]}
-  - {"query": "SELECT substring(s,2,-1) FROM things ORDER BY id", "columns": ["substring(s,'2','-1')"], "types": ["STRING"], "rows": [[""], [""], [""], [""]]}
-  - {"query": "SELECT replace(s,'e','EE') FROM things ORDER BY id", "columns": ["replace(s,'e','EE')"], "types": ["STRING"], "rows": [["rEEd"], [" Été,b,,EE "], ["null"], [""]]}
-  - {"query": "SELECT replace(s,'','-') FROM things ORDER BY id", "columns": ["replace(s,'','-')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], [""]]}
-  - {"query": "SELECT remove(s,'e') FROM things ORDER BY id", "columns": ["remove(s,'e')"], "types": ["STRING"], "rows": [["rd"], [" Été,b,, "], ["null"], [""]]}
-  - {"query": "SELECT strpos(s,'e') FROM things ORDER BY id", "columns": ["strpos(s,'e')"], "types": ["INT"], "rows": [[1], [8], [-1], [-1]]}
-  - {"query": "SELECT strpos(s,'e',2) FROM things ORDER BY id", "columns": ["strpos(s,'e','2')"], "types": ["INT"], "rows": [[-1], [-1], [-1], [-1]]}
-  - {"query": "SELECT strpos(s,'') FROM things ORDER BY id", "columns": ["strpos(s,'')"], "types": ["INT"], "rows": [[0], [0], [0], [0]]}
-  - {"query": "SELECT strrpos(s,'e') FROM things ORDER BY id", "columns": ["strrpos(s,'e')"], "types": ["INT"], "rows": [[1], [8], [-1], [-1]]}
-  - {"query": "SELECT startsWith(s,'r') FROM things ORDER BY id", "columns": ["startswith(s,'r')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false]]}
-  - {"query": "SELECT endsWith(s,'d') FROM things ORDER BY id", "columns": ["endswith(s,'d')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false]]}
-  - {"query": "SELECT contains(s,'e') FROM things ORDER BY id", "columns": ["contains(s,'e')"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [false]]}
-  - {"query": "SELECT lpad(s,6,'xy') FROM things ORDER BY id", "columns": ["lpad(s,'6','xy')"], "types": ["STRING"], "rows": [["xyxred"], [" Été,b,,e "], ["xynull"], ["xyxyxy"]]}
-  - {"query": "SELECT rpad(s,6,'xy') FROM things ORDER BY id", "columns": ["rpad(s,'6','xy')"], "types": ["STRING"], "rows": [["redxyx"], [" Été,b,,e "], ["nullxy"], ["xyxyxy"]]}
-  - {"query": "SELECT lpad(s,2,'') FROM things ORDER BY id", "columns": ["lpad(s,'2','')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], ["  "]]}
-  - {"query": "SELECT splitPart(s,',',0) FROM things ORDER BY id", "columns": ["splitpart(s,',','0')"], "types": ["STRING"], "rows": [["red"], [" Été"], ["null"], ["null"]]}
-  - {"query": "SELECT splitPart(s,',',1) FROM things ORDER BY id", "columns": ["splitpart(s,',','1')"], "types": ["STRING"], "rows": [["null"], ["b"], ["null"], ["null"]]}
-  - {"query": "SELECT splitPart(s,',',-1) FROM things ORDER BY id", "columns": ["splitpart(s,',','-1')"], "types": ["STRING"], "rows": [["red"], ["e "], ["null"], ["null"]]}
-  - {"query": "SELECT split(s,',') FROM things ORDER BY id", "columns": ["split(s,',')"], "types": ["STRING_ARRAY"], "rows": [[["red"]], [[" Été", "b", "e "]], [["null"]], [[]]]}
-  - {"query": "SELECT repeat(n,2) FROM things ORDER BY id", "columns": ["repeat(n,'2')"], "types": ["STRING"], "rows": [["11"], ["-2.7-2.7"], ["00"], ["30000000003000000000"]]}
-  - {"query": "SELECT leftSubStr(s,2) FROM things ORDER BY id", "columns": ["leftsubstr(s,'2')"], "types": ["STRING"], "rows": [["re"], [" É"], ["nu"], [""]]}
-  - {"query": "SELECT rightSubStr(s,2) FROM things ORDER BY id", "columns": ["rightsubstr(s,'2')"], "types": ["STRING"], "rows": [["ed"], ["e "], ["ll"], [""]]}
-  - {"query": "SELECT codepoint(n) FROM things ORDER BY id", "columns": ["codepoint(n)"], "types": ["INT"], "rows": [[49], [45], [48], [51]]}
-  - {"query": "SELECT chr(id + 64) FROM things ORDER BY id", "columns": ["chr(plus(id,'64'))"], "types": ["STRING"], "rows": [["A"], ["B"], ["C"], ["D"]]}
-  - {"query": "SELECT strcmp(s,'red') FROM things ORDER BY id", "columns": ["strcmp(s,'red')"], "types": ["INT"], "rows": [[0], [-82], [-4], [-3]]}
-  - {"query": "SELECT toUtf8(s) FROM things ORDER BY id", "columns": ["toutf8(s)"], "types": ["BYTES"], "rows": [["726564"], ["20c38974c3a92c622c2c6520"], ["6e756c6c"], [""]]}
-  - {"query": "SELECT fromUtf8(toUtf8(s)) FROM things ORDER BY id", "columns": ["fromutf8(toutf8(s))"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], [""]]}
-  - {"query": "SELECT toBase64(bin) FROM things ORDER BY id", "columns": ["tobase64(bin)"], "types": ["STRING"], "rows": [["AP8="], ["yv4="], [""], ["AQ=="]]}
-  - {"query": "SELECT bytesToHex(bin) FROM things ORDER BY id", "columns": ["bytestohex(bin)"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [""], ["01"]]}
-  - {"query": "SELECT regexp_like(s,'^r') FROM things ORDER BY id", "columns": ["regexp_like(s,'^r')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false]]}
-  - {"query": "SELECT regexp_like(s,'^R','i') FROM things ORDER BY id", "columns": ["regexp_like(s,'^R','i')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false]]}
-  - {"query": "SELECT regexpExtract(s,'[a-z]+') FROM things ORDER BY id", "columns": ["regexpextract(s,'[a-z]+')"], "types": ["STRING"], "rows": [["red"], ["t"], ["null"], [""]]}
-  - {"query": "SELECT regexpExtract(s,'(r)(.)',2) FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)(.)','2')"], "types": ["STRING"], "rows": [["e"], [""], [""], [""]]}
-  - {"query": "SELECT regexpExtract(s,'(r)(.)',1,'none') FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)(.)','1','none')"], "types": ["STRING"], "rows": [["r"], ["none"], ["none"], ["none"]]}
-  - {"query": "SELECT regexpExtract(s,'(r)',3) FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)','3')"], "types": ["STRING"], "rows": [[""], [""], [""], [""]]}
-  - {"query": "SELECT regexpReplace(s,'[aeiou]','_') FROM things ORDER BY id", "columns": ["regexpreplace(s,'[aeiou]','_')"], "types": ["STRING"], "rows": [["r_d"], [" Été,b,,_ "], ["n_ll"], [""]]}
-  - {"query": "SELECT regexpReplace(s,'(e)(.)','$2$1') FROM things ORDER BY id", "columns": ["regexpreplace(s,'(e)(.)','$2$1')"], "types": ["STRING"], "rows": [["rde"], [" Été,b,, e"], ["null"], [""]]}
-  - {"query": "SELECT regexpReplace(s,'x*','-') FROM things ORDER BY id", "columns": ["regexpreplace(s,'x*','-')"], "types": ["STRING"], "rows": [["-r-e-d-"], ["- -É-t-é-,-b-,-,-e- -"], ["-n-u-l-l-"], ["-"]]}
-  - {"query": "SELECT regexpReplace(s,'e','_',2,1,'i') FROM things ORDER BY id", "errors": [200]}
-  - {"query": "SELECT s LIKE '_e%' FROM things ORDER BY id", "columns": ["like(s,'_e%')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false]]}
-  - {"query": "SELECT year(t) FROM things ORDER BY id", "columns": ["year(t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024]]}
-  - {"query": "SELECT year(ts,'Asia/Tokyo') FROM things ORDER BY id", "columns": ["year(ts,'Asia/Tokyo')"], "types": ["INT"], "rows": [[2024], [1970], [1970], [2021]]}
-  - {"query": "SELECT month(t) FROM things ORDER BY id", "columns": ["month(t)"], "types": ["INT"], "rows": [[1], [2], [1], [3]]}
-  - {"query": "SELECT quarter(t) FROM things ORDER BY id", "columns": ["quarter(t)"], "types": ["INT"], "rows": [[1], [1], [1], [1]]}
-  - {"query": "SELECT week(t) FROM things ORDER BY id", "columns": ["week(t)"], "types": ["INT"], "rows": [[1], [9], [1], [10]]}
-  - {"query": "SELECT yearOfWeek(t) FROM things ORDER BY id", "columns": ["yearofweek(t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024]]}
-  - {"query": "SELECT dayOfYear(t) FROM things ORDER BY id", "columns": ["dayofyear(t)"], "types": ["INT"], "rows": [[2], [60], [1], [70]]}
-  - {"query": "SELECT dayOfMonth(t) FROM things ORDER BY id", "columns": ["dayofmonth(t)"], "types": ["INT"], "rows": [[2], [29], [1], [10]]}
-  - {"query": "SELECT day(t) FROM things ORDER BY id", "columns": ["day(t)"], "types": ["INT"], "rows": [[2], [29], [1], [10]]}
-  - {"query": "SELECT dayOfWeek(t) FROM things ORDER BY id", "columns": ["dayofweek(t)"], "types": ["INT"], "rows": [[2], [4], [3], [7]]}
-  - {"query": "SELECT hour(t) FROM things ORDER BY id", "columns": ["hour(t)"], "types": ["INT"], "rows": [[3], [23], [0], [7]]}
-  - {"query": "SELECT hour(t,'America/New_York') FROM things ORDER BY id", "columns": ["hour(t,'America/New_York')"], "types": ["INT"], "rows": [[22], [18], [19], [3]]}
-  - {"query": "SELECT hour(t,'+05:30') FROM things ORDER BY id", "columns": ["hour(t,'+05:30')"], "types": ["INT"], "rows": [[8], [5], [5], [12]]}
-  - {"query": "SELECT minute(ts) FROM things ORDER BY id", "columns": ["minute(ts)"], "types": ["INT"], "rows": [[4], [59], [0], [0]]}
-  - {"query": "SELECT second(ts) FROM things ORDER BY id", "columns": ["second(ts)"], "types": ["INT"], "rows": [[5], [58], [0], [0]]}
-  - {"query": "SELECT millisecond(ts) FROM things ORDER BY id", "columns": ["millisecond(ts)"], "types": ["INT"], "rows": [[678], [500], [0], [0]]}
-  - {"query": "SELECT monthOfYear(t) FROM things ORDER BY id", "columns": ["monthofyear(t)"], "types": ["INT"], "rows": [[1], [2], [1], [3]]}
-  - {"query": "SELECT doy(t) FROM things ORDER BY id", "columns": ["doy(t)"], "types": ["INT"], "rows": [[2], [60], [1], [70]]}
-  - {"query": "SELECT dow(t) FROM things ORDER BY id", "columns": ["dow(t)"], "types": ["INT"], "rows": [[2], [4], [3], [7]]}
-  - {"query": "SELECT EXTRACT(YEAR FROM t) FROM things ORDER BY id", "columns": ["extract('YEAR',t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024]]}
-  - {"query": "SELECT EXTRACT(DOW FROM ts) FROM things ORDER BY id", "columns": ["extract('DOW',ts)"], "types": ["INT"], "rows": [[3], [3], [4], [7]]}
-  - {"query": "SELECT EXTRACT(WEEK FROM ts) FROM things ORDER BY id", "columns": ["extract('WEEK',ts)"], "types": ["INT"], "rows": [[5], [1], [1], [53]]}
-  - {"query": "SELECT toEpochSeconds(ts) FROM things ORDER BY id", "columns": ["toepochseconds(ts)"], "types": ["LONG"], "rows": [[1706670245], [-1], [0], [1609675200]]}
-  - {"query": "SELECT toEpochMinutes(t) FROM things ORDER BY id", "columns": ["toepochminutes(t)"], "types": ["LONG"], "rows": [[28402744], [28487519], [28928160], [28500900]]}
-  - {"query": "SELECT toEpochHours(t) FROM things ORDER BY id", "columns": ["toepochhours(t)"], "types": ["LONG"], "rows": [[473379], [474791], [482136], [475015]]}
-  - {"query": "SELECT toEpochDays(ts) FROM things ORDER BY id", "columns": ["toepochdays(ts)"], "types": ["LONG"], "rows": [[19753], [0], [0], [18630]]}
-  - {"query": "SELECT toEpochSecondsRounded(t,10) FROM things ORDER BY id", "columns": ["toepochsecondsrounded(t,'10')"], "types": ["LONG"], "rows": [[1704164640], [1709251190], [1735689600], [1710054000]]}
-  - {"query": "SELECT toEpochHoursBucket(t,6) FROM things ORDER BY id", "columns": ["toepochhoursbucket(t,'6')"], "types": ["LONG"], "rows": [[78896], [79131], [80356], [79169]]}
-  - {"query": "SELECT fromEpochSeconds(id) FROM things ORDER BY id", "columns": ["fromepochseconds(id)"], "types": ["LONG"], "rows": [[1000], [2000], [3000], [4000]]}
-  - {"query": "SELECT fromEpochMinutes(id) FROM things ORDER BY id", "columns": ["fromepochminutes(id)"], "types": ["LONG"], "rows": [[60000], [120000], [180000], [240000]]}
-  - {"query": "SELECT fromEpochHours(id) FROM things ORDER BY id", "columns": ["fromepochhours(id)"], "types": ["LONG"], "rows": [[3600000], [7200000], [10800000], [14400000]]}
-  - {"query": "SELECT fromEpochDays(id) FROM things ORDER BY id", "columns": ["fromepochdays(id)"], "types": ["LONG"], "rows": [[86400000], [172800000], [259200000], [345600000]]}
-  - {"query": "SELECT fromEpochDaysBucket(id,7) FROM things ORDER BY id", "columns": ["fromepochdaysbucket(id,'7')"], "types": ["LONG"], "rows": [[604800000], [1209600000], [1814400000], [2419200000]]}
-  - {"query": "SELECT toTimestamp(t) FROM things ORDER BY id", "columns": ["totimestamp(t)"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 03:04:05.0"], ["2024-02-29 23:59:59.999"], ["2025-01-01 00:00:00.0"], ["2024-03-10 07:00:00.0"]]}
-  - {"query": "SELECT fromTimestamp(ts) FROM things ORDER BY id", "columns": ["fromtimestamp(ts)"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [0], [1609675200000]]}
-  - {"query": "SELECT dateTrunc('day',t) FROM things ORDER BY id", "columns": ["datetrunc('day',t)"], "types": ["LONG"], "rows": [[1704153600000], [1709164800000], [1735689600000], [1710028800000]]}
-  - {"query": "SELECT DATE_TRUNC('week',ts) FROM things ORDER BY id", "columns": ["datetrunc('week',ts)"], "types": ["LONG"], "rows": [[1706486400000], [-259200000], [-259200000], [1609113600000]]}
-  - {"query": "SELECT dateTrunc('MONTH',ts) FROM things ORDER BY id", "columns": ["datetrunc('MONTH',ts)"], "types": ["LONG"], "rows": [[1704067200000], [-2678400000], [0], [1609459200000]]}
-  - {"query": "SELECT dateTrunc('quarter',t) FROM things ORDER BY id", "columns": ["datetrunc('quarter',t)"], "types": ["LONG"], "rows": [[1704067200000], [1704067200000], [1735689600000], [1704067200000]]}
-  - {"query": "SELECT dateTrunc('year',ts) FROM things ORDER BY id", "columns": ["datetrunc('year',ts)"], "types": ["LONG"], "rows": [[1704067200000], [-31536000000], [0], [1609459200000]]}
-  - {"query": "SELECT dateTrunc('hour',ts) FROM things ORDER BY id", "columns": ["datetrunc('hour',ts)"], "types": ["LONG"], "rows": [[1706670000000], [-3600000], [0], [1609675200000]]}
-  - {"query": "SELECT dateTrunc('minute',ts) FROM things ORDER BY id", "columns": ["datetrunc('minute',ts)"], "types": ["LONG"], "rows": [[1706670240000], [-60000], [0], [1609675200000]]}
-  - {"query": "SELECT dateTrunc('second',ts) FROM things ORDER BY id", "columns": ["datetrunc('second',ts)"], "types": ["LONG"], "rows": [[1706670245000], [-2000], [0], [1609675200000]]}
-  - {"query": "SELECT dateTrunc('millisecond',ts) FROM things ORDER BY id", "columns": ["datetrunc('millisecond',ts)"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [0], [1609675200000]]}
-  - {"query": "SELECT dateTrunc('day',toEpochSeconds(t),'SECONDS') FROM things ORDER BY id", "columns": ["datetrunc('day',toepochseconds(t),'SECONDS')"], "types": ["LONG"], "rows": [[1704153600], [1709164800], [1735689600], [1710028800]]}
-  - {"query": "SELECT dateTrunc('day',t,'MILLISECONDS','America/New_York') FROM things ORDER BY id", "columns": ["datetrunc('day',t,'MILLISECONDS','America/New_York')"], "types": ["LONG"], "rows": [[1704085200000], [1709182800000], [1735621200000], [1710046800000]]}
-  - {"query": "SELECT dateTrunc('hour',t,'MILLISECONDS','Asia/Kolkata','MINUTES') FROM things ORDER BY id", "columns": ["datetrunc('hour',t,'MILLISECONDS','Asia/Kolkata','MINUTES')"], "types": ["LONG"], "rows": [[28402710], [28487490], [28928130], [28500870]]}
-  - {"query": "SELECT dateTrunc('eon',t) FROM things ORDER BY id", "errors": [700]}
-  - {"query": "SELECT CAST(DATE_TRUNC('week', CAST(t AS TIMESTAMP)) AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(datetrunc('week',cast(t,'TIMESTAMP')),'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-01 00:00:00.0"], ["2024-02-26 00:00:00.0"], ["2024-12-30 00:00:00.0"], ["2024-03-04 00:00:00.0"]]}
-  - {"query": "SELECT timeConvert(ts,'MILLISECONDS','HOURS') FROM things ORDER BY id", "columns": ["timeconvert(ts,'MILLISECONDS','HOURS')"], "types": ["LONG"], "rows": [[474075], [0], [0], [447132]]}
-  - {"query": "SELECT timeConvert(id,'DAYS','SECONDS') FROM things ORDER BY id", "columns": ["timeconvert(id,'DAYS','SECONDS')"], "types": ["LONG"], "rows": [[86400], [172800], [259200], [345600]]}
-  - {"query": "SELECT timeConvert(t,'MILLISECONDS','WEEKS') FROM things ORDER BY id", "columns": ["timeconvert(t,'MILLISECONDS','WEEKS')"], "types": ["LONG"], "rows": [[2817], [2826], [2869], [2827]]}
-  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','15:MINUTES') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','15:MINUTES')"], "types": ["LONG"], "rows": [[1704164400000], [1709250300000], [1735689600000], [1710054000000]]}
-  - {"query": "SELECT DATETIMECONVERT(ts,'1:MILLISECONDS:EPOCH','1:HOURS:EPOCH','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(ts,'1:MILLISECONDS:EPOCH','1:HOURS:EPOCH','1:DAYS')"], "types": ["LONG"], "rows": [[474072], [0], [0], [447120]]}
-  - {"query": "SELECT DATETIMECONVERT(ts,'1:MILLISECONDS:TIMESTAMP','1:MILLISECONDS:TIMESTAMP','1:HOURS') FROM things ORDER BY id", "columns": ["datetimeconvert(ts,'1:MILLISECONDS:TIMESTAMP','1:MILLISECONDS:TIMESTAMP','1:HOURS')"], "types": ["LONG"], "rows": [[1706670000000], [0], [0], [1609675200000]]}
-  - {"query": "SELECT DATETIMECONVERT(t,'EPOCH|MILLISECONDS','EPOCH|MINUTES|5','HOURS|1') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'EPOCH|MILLISECONDS','EPOCH|MINUTES|5','HOURS|1')"], "types": ["LONG"], "rows": [[5680548], [5697492], [5785632], [5700180]]}
-  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd HH:mm','5:HOURS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd HH:mm','5:HOURS')"], "types": ["STRING"], "rows": [["2024-01-02 00:00"], ["2024-02-29 20:00"], ["2025-01-01 00:00"], ["2024-03-10 05:00"]]}
-  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd HH tz(America/New_York)','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd HH tz(America/New_York)','1:DAYS')"], "types": ["STRING"], "rows": [["20240101 00"], ["20240229 00"], ["20241231 00"], ["20240310 00"]]}
-  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd','7:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd','7:DAYS')"], "types": ["STRING"], "rows": [["20240101"], ["20240229"], ["20250101"], ["20240308"]]}
-  - {"query": "SELECT DATETIMECONVERT(day,'1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd','1:SECONDS:EPOCH','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(day,'1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd','1:SECONDS:EPOCH','1:DAYS')"], "types": ["LONG"], "rows": [[1704153600], [1709164800], [0], [1616889600]]}
-  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','1:DAYS','Asia/Tokyo') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','1:DAYS','Asia/Tokyo')"], "types": ["LONG"], "rows": [[1704121200000], [1709218800000], [1735657200000], [1709996400000]]}
-  - {"query": "SELECT toDateTime(ts,'yyyy-MM-dd HH:mm:ss.SSS') FROM things ORDER BY id", "columns": ["todatetime(ts,'yyyy-MM-dd HH:mm:ss.SSS')"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.500"], ["1970-01-01 00:00:00.000"], ["2021-01-03 12:00:00.000"]]}
-  - {"query": "SELECT toDateTime(t,'dd MMM yy Z','Asia/Tokyo') FROM things ORDER BY id", "columns": ["todatetime(t,'dd MMM yy Z','Asia/Tokyo')"], "types": ["STRING"], "rows": [["02 Jan 24 +0900"], ["01 Mar 24 +0900"], ["01 Jan 25 +0900"], ["10 Mar 24 +0900"]]}
-  - {"query": "SELECT toDateTime(t,'EEE hh a') FROM things ORDER BY id", "columns": ["todatetime(t,'EEE hh a')"], "types": ["STRING"], "rows": [["Tue 03 AM"], ["Thu 11 PM"], ["Wed 12 AM"], ["Sun 07 AM"]]}
-  - {"query": "SELECT fromDateTime(day,'yyyy-MM-dd') FROM things ORDER BY id", "columns": ["fromdatetime(day,'yyyy-MM-dd')"], "types": ["LONG"], "rows": [[1704153600000], [1709164800000], [0], [1616889600000]]}
-  - {"query": "SELECT fromDateTime(day,'yyyy-MM-dd','Europe/Paris') FROM things ORDER BY id", "columns": ["fromdatetime(day,'yyyy-MM-dd','Europe/Paris')"], "types": ["LONG"], "rows": [[1704150000000], [1709161200000], [-3600000], [1616886000000]]}
-  - {"query": "SELECT fromDateTime(s,'yyyy') FROM things ORDER BY id", "errors": [200]}
-  - {"query": "SELECT fromDateTime(s,'yyyy','UTC',-1) FROM things ORDER BY id", "columns": ["fromdatetime(s,'yyyy','UTC','-1')"], "types": ["LONG"], "rows": [[-1], [-1], [-1], [-1]]}
-  - {"query": "SELECT timestampAdd(MONTH,1,ts) FROM things ORDER BY id", "columns": ["timestampadd('MONTH','1',ts)"], "types": ["LONG"], "rows": [[1709175845678], [2678398500], [2678400000], [1612353600000]]}
-  - {"query": "SELECT timestampAdd(YEAR,id,t) FROM things ORDER BY id", "columns": ["timestampadd('YEAR',id,t)"], "types": ["LONG"], "rows": [[1735787045000], [1772323199999], [1830297600000], [1836284400000]]}
-  - {"query": "SELECT dateAdd('HOUR',3,t) FROM things ORDER BY id", "columns": ["dateadd('HOUR','3',t)"], "types": ["LONG"], "rows": [[1704175445000], [1709261999999], [1735700400000], [1710064800000]]}
-  - {"query": "SELECT timestampDiff(DAY,ts,t) FROM things ORDER BY id", "columns": ["timestampdiff('DAY',ts,t)"], "types": ["LONG"], "rows": [[-29], [19783], [20089], [1161]]}
-  - {"query": "SELECT timestampDiff(MONTH,ts,t) FROM things ORDER BY id", "columns": ["timestampdiff('MONTH',ts,t)"], "types": ["LONG"], "rows": [[0], [650], [660], [38]]}
-  - {"query": "SELECT timestampDiff(YEAR,t,ts) FROM things ORDER BY id", "columns": ["timestampdiff('YEAR',t,ts)"], "types": ["LONG"], "rows": [[0], [-54], [-55], [-3]]}
-  - {"query": "SELECT dateDiff('WEEK',t,ts) FROM things ORDER BY id", "columns": ["datediff('WEEK',t,ts)"], "types": ["LONG"], "rows": [[4], [-2826], [-2869], [-165]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.a','INT',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','INT','0')"], "types": ["INT"], "rows": [[1], [7], [0], [2]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.a','INT') FROM things ORDER BY id", "errors": [200]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.a','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','STRING','-')"], "types": ["STRING"], "rows": [["1"], ["7"], ["-"], ["2.5"]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.a','DOUBLE',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','DOUBLE','0')"], "types": ["DOUBLE"], "rows": [[1.0], [7.0], [0.0], [2.5]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.a','LONG',null) FROM things ORDER BY id", "errors": [700]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.o.k','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.o.k','STRING','-')"], "types": ["STRING"], "rows": [["x"], ["-"], ["-"], ["-"]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.o','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.o','STRING','-')"], "types": ["STRING"], "rows": [["{\"k\":\"x\",\"t\":true}"], ["-"], ["-"], ["{\"t\":false}"]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.v[1]','LONG',-1) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[1]','LONG','-1')"], "types": ["LONG"], "rows": [[2], [-1], [-1], [8]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.v[-1]','LONG',-1) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[-1]','LONG','-1')"], "types": ["LONG"], "rows": [[2], [-1], [-1], [7]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.v[*]','INT_ARRAY') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[*]','INT_ARRAY')"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[]], [[]], [[9, 8, 7]]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.a','BIG_DECIMAL',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','BIG_DECIMAL','0')"], "types": ["BIG_DECIMAL"], "rows": [["1"], ["7"], ["0"], ["2.5"]]}
-  - {"query": "SELECT arrayLength(mi) FROM things ORDER BY id", "columns": ["arraylength(mi)"], "types": ["INT"], "rows": [[2], [1], [1], [3]]}
-  - {"query": "SELECT cardinality(ms) FROM things ORDER BY id", "columns": ["cardinality(ms)"], "types": ["INT"], "rows": [[2], [1], [1], [2]]}
-  - {"query": "SELECT arraySum(mi) FROM things ORDER BY id", "columns": ["arraysum(mi)"], "types": ["DOUBLE"], "rows": [[3.0], [2.0], [-2147483648.0], [8.0]]}
-  - {"query": "SELECT arrayMin(mi) FROM things ORDER BY id", "columns": ["arraymin(mi)"], "types": ["INT"], "rows": [[1], [2], [-2147483648], [2]]}
-  - {"query": "SELECT arrayMax(md) FROM things ORDER BY id", "columns": ["arraymax(md)"], "types": ["DOUBLE"], "rows": [[0.5], [10000000.0], ["-Infinity"], [-1.5]]}
-  - {"query": "SELECT arrayMax(ms) FROM things ORDER BY id", "columns": ["arraymax(ms)"], "types": ["STRING"], "rows": [["y"], ["y"], ["null"], ["z"]]}
-  - {"query": "SELECT arrayAverage(md) FROM things ORDER BY id", "columns": ["arrayaverage(md)"], "types": ["DOUBLE"], "rows": [[0.375], [10000000.0], ["-Infinity"], [-1.5]]}
-  - {"query": "SELECT valueIn(mi,2,3) FROM things ORDER BY id", "columns": ["valuein(mi,'2','3')"], "types": ["INT_ARRAY"], "rows": [[[2]], [[2]], [[]], [[3, 2, 3]]]}
-  - {"query": "SELECT valueIn(ms,'x') FROM things ORDER BY id", "columns": ["valuein(ms,'x')"], "types": ["STRING_ARRAY"], "rows": [[["x"]], [[]], [[]], [["x"]]]}
-  - {"query": "SELECT arrayContainsInt(mi,2) FROM things ORDER BY id", "columns": ["arraycontainsint(mi,'2')"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true]]}
-  - {"query": "SELECT arrayContainsString(ms,'x') FROM things ORDER BY id", "columns": ["arraycontainsstring(ms,'x')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true]]}
-  - {"query": "SELECT arrayIndexOfInt(mi,2) FROM things ORDER BY id", "columns": ["arrayindexofint(mi,'2')"], "types": ["INT"], "rows": [[1], [0], [-1], [1]]}
-  - {"query": "SELECT arrayIndexOfString(ms,'x') FROM things ORDER BY id", "columns": ["arrayindexofstring(ms,'x')"], "types": ["INT"], "rows": [[0], [-1], [-1], [1]]}
-  - {"query": "SELECT arrayElementAtInt(mi,2) FROM things ORDER BY id", "columns": ["arrayelementatint(mi,'2')"], "types": ["INT"], "rows": [[2], [0], [0], [2]]}
-  - {"query": "SELECT arrayElementAtString(ms,2) FROM things ORDER BY id", "columns": ["arrayelementatstring(ms,'2')"], "types": ["STRING"], "rows": [["y"], [""], [""], ["x"]]}
-  - {"query": "SELECT arrayReverseInt(mi) FROM things ORDER BY id", "columns": ["arrayreverseint(mi)"], "types": ["INT_ARRAY"], "rows": [[[2, 1]], [[2]], [[-2147483648]], [[3, 2, 3]]]}
-  - {"query": "SELECT arraySortString(ms) FROM things ORDER BY id", "columns": ["arraysortstring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y"]], [["y"]], [["null"]], [["x", "z"]]]}
-  - {"query": "SELECT arrayDistinctInt(mi) FROM things ORDER BY id", "columns": ["arraydistinctint(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[2]], [[-2147483648]], [[3, 2]]]}
-  - {"query": "SELECT arrayConcatInt(mi,mi) FROM things ORDER BY id", "columns": ["arrayconcatint(mi,mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 1, 2]], [[2, 2]], [[-2147483648, -2147483648]], [[3, 2, 3, 3, 2, 3]]]}
-  - {"query": "SELECT arrayToString(ms,'-') FROM things ORDER BY id", "columns": ["arraytostring(ms,'-')"], "types": ["STRING"], "rows": [["x-y"], ["y"], ["null"], ["z-x"]]}
-  - {"query": "SELECT mi[1] FROM things ORDER BY id", "errors": [700]}
-  - {"query": "SET enableNullHandling=true; SELECT i + 1 FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["plus(i,'1')"], "types": ["DOUBLE"], "rows": [[11.0], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT abs(d) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["abs(d)"], "types": ["DOUBLE"], "rows": [[0.25], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT upper(s) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["upper(s)"], "types": ["STRING"], "rows": [["RED"], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT concat(s,n) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["concat(s,n)"], "types": ["STRING"], "rows": [["red1"], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT concat_ws('-',s,n) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["concatws('-',s,n)"], "types": ["STRING"], "rows": [["red-1"], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT length(s) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["length(s)"], "types": ["INT"], "rows": [[3], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT year(ts) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["year(ts)"], "types": ["INT"], "rows": [[2024], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT CAST(i AS STRING) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["cast(i,'STRING')"], "types": ["STRING"], "rows": [["10"], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT coalesce(i,id) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["coalesce(i,id)"], "types": ["INT"], "rows": [[10], [3]]}
-  - {"query": "SET enableNullHandling=true; SELECT least(i,id) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["least(i,id)"], "types": ["INT"], "rows": [[1], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i END FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["case(greater_than(i,'7'),i,'null')"], "types": ["INT"], "rows": [[10], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN 'a' ELSE s END FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["case(greater_than(i,'7'),'a',s)"], "types": ["STRING"], "rows": [["a"], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT i IS DISTINCT FROM 10 FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["isdistinctfrom(i,'10')"], "types": ["BOOLEAN"], "rows": [[false], [true]]}
-  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','LONG',null) FROM things WHERE id IN (1,3) ORDER BY id", "errors": [700]}
-  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','LONG',5) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','LONG','5')"], "types": ["LONG"], "rows": [[1], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT arrayLength(mi) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["arraylength(mi)"], "types": ["INT"], "rows": [[2], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('day',ts) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["datetrunc('day',ts)"], "types": ["LONG"], "rows": [[1706659200000], [null]]}
-  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(d,1) FROM things WHERE id IN (1,3) ORDER BY id", "columns": ["rounddecimal(d,'1')"], "types": ["DOUBLE"], "rows": [[0.3], [null]]}
-  - {"query": "SELECT sumLong(id) FROM things WHERE id <> 3", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[7]]}
-  - {"query": "SELECT sumLong(id) FROM things WHERE id + 1 = 0", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumLong(id) FROM things WHERE id + 1 = 0", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumLong(id) FROM things", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[10]]}
-  - {"query": "SELECT sumInt(id) FROM things WHERE id <> 3", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[7]]}
-  - {"query": "SELECT sumInt(id) FROM things WHERE id + 1 = 0", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumInt(id) FROM things WHERE id + 1 = 0", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumInt(id) FROM things", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[10]]}
-  - {"query": "SELECT sumLong(t) FROM things WHERE id <> 3", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[5123469844999]]}
-  - {"query": "SELECT sumLong(t) FROM things WHERE id + 1 = 0", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumLong(t) FROM things WHERE id + 1 = 0", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumLong(t) FROM things", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[6859159444999]]}
-  - {"query": "SELECT minLong(l) FROM things WHERE id <> 3", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[-7]]}
-  - {"query": "SELECT minLong(l) FROM things WHERE id + 1 = 0", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[9223372036854775807]]}
-  - {"query": "SET enableNullHandling=true; SELECT minLong(l) FROM things WHERE id + 1 = 0", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT minLong(l) FROM things", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[-7]]}
-  - {"query": "SELECT maxLong(l) FROM things WHERE id <> 3", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[9007199254740993]]}
-  - {"query": "SELECT maxLong(l) FROM things WHERE id + 1 = 0", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
-  - {"query": "SET enableNullHandling=true; SELECT maxLong(l) FROM things WHERE id + 1 = 0", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT maxLong(l) FROM things", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[9007199254740993]]}
-  - {"query": "SELECT minString(s) FROM things WHERE id <> 3", "columns": ["minstring(s)"], "types": ["STRING"], "rows": [[""]]}
-  - {"query": "SET enableNullHandling=true; SELECT minString(s) FROM things WHERE id + 1 = 0", "columns": ["minstring(s)"], "types": ["STRING"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT minString(s) FROM things", "columns": ["minstring(s)"], "types": ["STRING"], "rows": [[""]]}
-  - {"query": "SELECT maxString(s) FROM things WHERE id <> 3", "columns": ["maxstring(s)"], "types": ["STRING"], "rows": [["red"]]}
-  - {"query": "SET enableNullHandling=true; SELECT maxString(s) FROM things WHERE id + 1 = 0", "columns": ["maxstring(s)"], "types": ["STRING"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT maxString(s) FROM things", "columns": ["maxstring(s)"], "types": ["STRING"], "rows": [["red"]]}
-  - {"query": "SELECT sumPrecision(bd) FROM things WHERE id <> 3", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678901234567903.049"]]}
-  - {"query": "SELECT sumPrecision(bd) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["0"]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678901234567903.049"]]}
-  - {"query": "SELECT sumPrecision(l) FROM things WHERE id <> 3", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [["9007204254740986"]]}
-  - {"query": "SELECT sumPrecision(l) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [["0"]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(l) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(l) FROM things", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [["9007204254740986"]]}
-  - {"query": "SELECT sumPrecision(f) FROM things WHERE id <> 3", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [["-0.9"]]}
-  - {"query": "SELECT sumPrecision(f) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [["0"]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(f) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(f) FROM things", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [["-0.9"]]}
-  - {"query": "SELECT sumPrecision(bd,4) FROM things WHERE id <> 3", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["1.235E+19"]]}
-  - {"query": "SELECT sumPrecision(bd,4) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["0"]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,4) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,4) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["1.235E+19"]]}
-  - {"query": "SELECT sumPrecision(bd,10,1) FROM things WHERE id <> 3", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678900000000000.0"]]}
-  - {"query": "SELECT sumPrecision(bd,10,1) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["0.0"]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,10,1) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,10,1) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678900000000000.0"]]}
-  - {"query": "SELECT boolAnd(b) FROM things WHERE id <> 3", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
-  - {"query": "SELECT boolAnd(b) FROM things WHERE id + 1 = 0", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
-  - {"query": "SET enableNullHandling=true; SELECT boolAnd(b) FROM things WHERE id + 1 = 0", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT boolAnd(b) FROM things", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
-  - {"query": "SELECT boolOr(b) FROM things WHERE id <> 3", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
-  - {"query": "SELECT boolOr(b) FROM things WHERE id + 1 = 0", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
-  - {"query": "SET enableNullHandling=true; SELECT boolOr(b) FROM things WHERE id + 1 = 0", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT boolOr(b) FROM things", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
-  - {"query": "SELECT minMaxRange(d) FROM things WHERE id <> 3", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [[1234570.35]]}
-  - {"query": "SELECT minMaxRange(d) FROM things WHERE id + 1 = 0", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(d) FROM things WHERE id + 1 = 0", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(d) FROM things", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [[1234570.35]]}
-  - {"query": "SELECT minMaxRange(mi) FROM things WHERE id <> 3", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT minMaxRange(mi) FROM things WHERE id + 1 = 0", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(mi) FROM things WHERE id + 1 = 0", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(mi) FROM things", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT minMaxRangeMV(mi) FROM things WHERE id <> 3", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT minMaxRangeMV(mi) FROM things WHERE id + 1 = 0", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT minMaxRangeMV(mi) FROM things WHERE id + 1 = 0", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT minMaxRangeMV(mi) FROM things", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT mode(i) FROM things WHERE id <> 3", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [[-3.0]]}
-  - {"query": "SELECT mode(i) FROM things WHERE id + 1 = 0", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT mode(i) FROM things WHERE id + 1 = 0", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT mode(i) FROM things", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [[-3.0]]}
-  - {"query": "SELECT mode(d) FROM things WHERE id <> 3", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
-  - {"query": "SELECT mode(d) FROM things WHERE id + 1 = 0", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT mode(d) FROM things WHERE id + 1 = 0", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT mode(d) FROM things", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
-  - {"query": "SELECT mode(l,'MAX') FROM things WHERE id <> 3", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [[9007199254740992.0]]}
-  - {"query": "SELECT mode(l,'MAX') FROM things WHERE id + 1 = 0", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT mode(l,'MAX') FROM things WHERE id + 1 = 0", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT mode(l,'MAX') FROM things", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [[9007199254740992.0]]}
-  - {"query": "SELECT mode(id,'AVG') FROM things WHERE id <> 3", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [[2.3333333333333335]]}
-  - {"query": "SELECT mode(id,'AVG') FROM things WHERE id + 1 = 0", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT mode(id,'AVG') FROM things WHERE id + 1 = 0", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT mode(id,'AVG') FROM things", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [[2.5]]}
-  - {"query": "SELECT distinctCountBitmap(i) FROM things WHERE id <> 3", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[3]]}
-  - {"query": "SELECT distinctCountBitmap(i) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(i) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(i) FROM things", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[4]]}
-  - {"query": "SELECT distinctCountBitmap(s) FROM things WHERE id <> 3", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[3]]}
-  - {"query": "SELECT distinctCountBitmap(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(s) FROM things", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[4]]}
-  - {"query": "SELECT distinctCountBitmap(d) FROM things WHERE id <> 3", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[3]]}
-  - {"query": "SELECT distinctCountBitmap(d) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(d) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(d) FROM things", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[4]]}
-  - {"query": "SELECT distinctCountBitmapMV(mi) FROM things WHERE id <> 3", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[3]]}
-  - {"query": "SELECT distinctCountBitmapMV(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmapMV(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmapMV(mi) FROM things", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[4]]}
-  - {"query": "SELECT distinctCountHLL(i) FROM things WHERE id <> 3", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[3]]}
-  - {"query": "SELECT distinctCountHLL(i) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(i) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(i) FROM things", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[4]]}
-  - {"query": "SELECT distinctCountHLL(s,12) FROM things WHERE id <> 3", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[3]]}
-  - {"query": "SELECT distinctCountHLL(s,12) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(s,12) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(s,12) FROM things", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[4]]}
-  - {"query": "SELECT distinctCountHLLMV(ms) FROM things WHERE id <> 3", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[3]]}
-  - {"query": "SELECT distinctCountHLLMV(ms) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLLMV(ms) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLLMV(ms) FROM things", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[4]]}
-  - {"query": "SELECT distinctCountRawHLL(i,4) FROM things WHERE id <> 3", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c001000000001000000000060"]]}
-  - {"query": "SELECT distinctCountRawHLL(i,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(i,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(i,4) FROM things", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c001000000001000000000060"]]}
-  - {"query": "SELECT distinctCountRawHLL(l,4) FROM things WHERE id <> 3", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c020000000000040000000400"]]}
-  - {"query": "SELECT distinctCountRawHLL(l,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(l,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(l,4) FROM things", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c020008000000040000000400"]]}
-  - {"query": "SELECT distinctCountRawHLL(f,4) FROM things WHERE id <> 3", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c000000000010000000009000"]]}
-  - {"query": "SELECT distinctCountRawHLL(f,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(f,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(f,4) FROM things", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c000000600010000000009000"]]}
-  - {"query": "SELECT distinctCountRawHLL(d,4) FROM things WHERE id <> 3", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c0a0080010000000000000000"]]}
-  - {"query": "SELECT distinctCountRawHLL(d,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(d,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(d,4) FROM things", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c0a0080010000800000000000"]]}
-  - {"query": "SELECT distinctCountRawHLL(s,4) FROM things WHERE id <> 3", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c004000000600000100000000"]]}
-  - {"query": "SELECT distinctCountRawHLL(s,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(s,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(s,4) FROM things", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c004000000600000100000000"]]}
-  - {"query": "SELECT distinctCountRawHLL(ts,4) FROM things WHERE id <> 3", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c000180000000000100000040"]]}
-  - {"query": "SELECT distinctCountRawHLL(ts,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(ts,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(ts,4) FROM things", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c0001801d0000000100000040"]]}
-  - {"query": "SELECT distinctCountRawHLL(b,4) FROM things WHERE id <> 3", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c0200001d0000000000000000"]]}
-  - {"query": "SELECT distinctCountRawHLL(b,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(b,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(b,4) FROM things", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c0200001d0000000000000000"]]}
-  - {"query": "SELECT distinctCountSmartHLL(s) FROM things WHERE id <> 3", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[3]]}
-  - {"query": "SELECT distinctCountSmartHLL(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountSmartHLL(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctCountSmartHLL(s) FROM things", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[4]]}
-  - {"query": "SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id <> 3", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[3]]}
-  - {"query": "SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id + 1 = 0", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id + 1 = 0", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT segmentPartitionedDistinctCount(id) FROM things", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[4]]}
-  - {"query": "SELECT distinctSum(i) FROM things WHERE id <> 3", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[14.0]]}
-  - {"query": "SELECT distinctSum(i) FROM things WHERE id + 1 = 0", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[0.0]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctSum(i) FROM things WHERE id + 1 = 0", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctSum(i) FROM things", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[14.0]]}
-  - {"query": "SELECT distinctAvg(f) FROM things WHERE id <> 3", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [[-0.29999999950329465]]}
-  - {"query": "SELECT distinctAvg(f) FROM things WHERE id + 1 = 0", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctAvg(f) FROM things WHERE id + 1 = 0", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT distinctAvg(f) FROM things", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [[-0.29999999950329465]]}
-  - {"query": "SELECT percentile(f,50) FROM things WHERE id <> 3", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [[0.10000000149011612]]}
-  - {"query": "SELECT percentile(f,50) FROM things WHERE id + 1 = 0", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile(f,50) FROM things WHERE id + 1 = 0", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile(f,50) FROM things", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [[0.10000000149011612]]}
-  - {"query": "SELECT percentile(id,99.9) FROM things WHERE id <> 3", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [[4.0]]}
-  - {"query": "SELECT percentile(id,99.9) FROM things WHERE id + 1 = 0", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile(id,99.9) FROM things WHERE id + 1 = 0", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile(id,99.9) FROM things", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [[4.0]]}
-  - {"query": "SELECT percentile(id,100) FROM things WHERE id <> 3", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [[4.0]]}
-  - {"query": "SELECT percentile(id,100) FROM things WHERE id + 1 = 0", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile(id,100) FROM things WHERE id + 1 = 0", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile(id,100) FROM things", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [[4.0]]}
-  - {"query": "SELECT percentile95(id) FROM things WHERE id <> 3", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [[4.0]]}
-  - {"query": "SELECT percentile95(id) FROM things WHERE id + 1 = 0", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile95(id) FROM things WHERE id + 1 = 0", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile95(id) FROM things", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [[4.0]]}
-  - {"query": "SELECT percentileMV(mi,50) FROM things WHERE id <> 3", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT percentileMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileMV(mi,50) FROM things", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT percentile(mi,50) FROM things WHERE id <> 3", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT percentile(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentile(mi,50) FROM things", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT percentileTDigest(id,50) FROM things WHERE id <> 3", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT percentileTDigest(id,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,50) FROM things", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [[2.5]]}
-  - {"query": "SELECT percentileTDigest(f,90) FROM things WHERE id <> 3", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [[1.5]]}
-  - {"query": "SELECT percentileTDigest(f,90) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(f,90) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(f,90) FROM things", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [[1.5]]}
-  - {"query": "SELECT percentileTDigest(id,10,50) FROM things WHERE id <> 3", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [[1.0]]}
-  - {"query": "SELECT percentileTDigest(id,10,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [[1.0]]}
-  - {"query": "SELECT percentileTDigest75(id) FROM things WHERE id <> 3", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [[3.5]]}
-  - {"query": "SELECT percentileTDigest75(id) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [[3.5]]}
-  - {"query": "SELECT percentileTDigestMV(mi,50) FROM things WHERE id <> 3", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT percentileTDigestMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigestMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT percentileTDigestMV(mi,50) FROM things", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT firstWithTime(i,t,'INT') FROM things WHERE id <> 3", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[10]]}
-  - {"query": "SELECT firstWithTime(i,t,'INT') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[-2147483648]]}
-  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(i,t,'INT') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[-2147483648]]}
-  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(i,t,'INT') FROM things", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[10]]}
-  - {"query": "SELECT lastWithTime(s,t,'STRING') FROM things WHERE id <> 3", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
-  - {"query": "SELECT lastWithTime(s,t,'STRING') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
-  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(s,t,'STRING') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
-  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(s,t,'STRING') FROM things", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
-  - {"query": "SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id <> 3", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1234567.85]]}
-  - {"query": "SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(d,t,'DOUBLE') FROM things", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1234567.85]]}
-  - {"query": "SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id <> 3", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true]]}
-  - {"query": "SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false]]}
-  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false]]}
-  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(b,t,'BOOLEAN') FROM things", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true]]}
-  - {"query": "SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id <> 3", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [[-2.5]]}
-  - {"query": "SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(f,id,'FLOAT') FROM things", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [[-2.5]]}
-  - {"query": "SELECT firstWithTime(l,id,'LONG') FROM things WHERE id <> 3", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[5000000000]]}
-  - {"query": "SELECT firstWithTime(l,id,'LONG') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
-  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(l,id,'LONG') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
-  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(l,id,'LONG') FROM things", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[5000000000]]}
-  - {"query": "SELECT varPop(id) FROM things WHERE id <> 3", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[1.5555555555555556]]}
-  - {"query": "SELECT varPop(id) FROM things WHERE id + 1 = 0", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id + 1 = 0", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT varPop(id) FROM things", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[1.25]]}
-  - {"query": "SELECT varSamp(f) FROM things WHERE id <> 3", "columns": ["varsamp(f)"], "types": ["DOUBLE"], "rows": [[4.120000000596046]]}
-  - {"query": "SELECT varSamp(f) FROM things WHERE id + 1 = 0", "columns": ["varsamp(f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT varSamp(f) FROM things WHERE id + 1 = 0", "columns": ["varsamp(f)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT varSamp(f) FROM things", "columns": ["varsamp(f)"], "types": ["DOUBLE"], "rows": [[4.120000000596046]]}
-  - {"query": "SELECT stdDevPop(f) FROM things WHERE id <> 3", "columns": ["stddevpop(f)"], "types": ["DOUBLE"], "rows": [[1.6573070527406895]]}
-  - {"query": "SELECT stdDevPop(f) FROM things WHERE id + 1 = 0", "columns": ["stddevpop(f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT stdDevPop(f) FROM things WHERE id + 1 = 0", "columns": ["stddevpop(f)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT stdDevPop(f) FROM things", "columns": ["stddevpop(f)"], "types": ["DOUBLE"], "rows": [[1.6573070527406895]]}
-  - {"query": "SELECT stdDevSamp(id) FROM things WHERE id <> 3", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[1.5275252316519468]]}
-  - {"query": "SELECT stdDevSamp(id) FROM things WHERE id + 1 = 0", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things WHERE id + 1 = 0", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[1.2909944487358056]]}
-  - {"query": "SELECT covarPop(id,f) FROM things WHERE id <> 3", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [[-2.0666666668322353]]}
-  - {"query": "SELECT covarPop(id,f) FROM things WHERE id + 1 = 0", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT covarPop(id,f) FROM things WHERE id + 1 = 0", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT covarPop(id,f) FROM things", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SELECT covarSamp(id,f) FROM things WHERE id <> 3", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [[-3.100000000248353]]}
-  - {"query": "SELECT covarSamp(id,f) FROM things WHERE id + 1 = 0", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT covarSamp(id,f) FROM things WHERE id + 1 = 0", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT covarSamp(id,f) FROM things", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SELECT skewness(f) FROM things WHERE id <> 3", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [[-0.8523576590195919]]}
-  - {"query": "SELECT skewness(f) FROM things WHERE id + 1 = 0", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT skewness(f) FROM things WHERE id + 1 = 0", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT skewness(f) FROM things", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SELECT kurtosis(f) FROM things WHERE id <> 3", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SELECT kurtosis(f) FROM things WHERE id + 1 = 0", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT kurtosis(f) FROM things WHERE id + 1 = 0", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SET enableNullHandling=true; SELECT kurtosis(f) FROM things", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
-  - {"query": "SELECT arrayAgg(id,'INT') FROM things WHERE id <> 3", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 4]]]}
-  - {"query": "SELECT arrayAgg(id,'INT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[]]]}
-  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[]]]}
-  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 3, 4]]]}
-  - {"query": "SELECT arrayAgg(s,'STRING',true) FROM things WHERE id + 1 = 0", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[]]]}
-  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(s,'STRING',true) FROM things WHERE id + 1 = 0", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[]]]}
-  - {"query": "SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id <> 3", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.5, 0.10000000149011612, -2.5]]]}
-  - {"query": "SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[]]]}
-  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[]]]}
-  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(f,'DOUBLE') FROM things", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.5, 0.10000000149011612, -2.5]]]}
-  - {"query": "SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id <> 3", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[true, false, true]]]}
-  - {"query": "SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[]]]}
-  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[]]]}
-  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(b,'BOOLEAN') FROM things", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[true, false, true]]]}
-  - {"query": "SELECT listAgg(s,'|') FROM things WHERE id <> 3", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [["red| Été,b,,e |"]]}
-  - {"query": "SET enableNullHandling=true; SELECT listAgg(s,'|') FROM things WHERE id + 1 = 0", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT listAgg(s,'|') FROM things", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [["red| Été,b,,e |"]]}
-  - {"query": "SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id <> 3", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[1.0]]}
-  - {"query": "SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id + 1 = 0", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[0.0]]}
-  - {"query": "SET enableNullHandling=true; SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id + 1 = 0", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sum(id) FILTER (WHERE i > 7) FROM things", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[1.0]]}
-  - {"query": "SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id <> 3", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id <> 3", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id + 1 = 0", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id + 1 = 0", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT avg(f) FILTER (WHERE id > 99) FROM things", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id <> 3", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [[1.0]]}
-  - {"query": "SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id + 1 = 0", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id + 1 = 0", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [[1.0]]}
-  - {"query": "SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id <> 3", "columns": ["count(*) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id + 1 = 0", "columns": ["count(i) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things", "columns": ["count(i) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id <> 3", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE i IS NULL) FROM things", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[1]]}
-  - {"query": "SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id <> 3", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id <> 3", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[1]]}
-  - {"query": "SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[1]]}
-  - {"query": "SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id <> 3", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id <= 2) FROM things", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id <> 3", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id + 1 = 0", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id + 1 = 0", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[0]]}
-  - {"query": "SET enableNullHandling=true; SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id <> 3", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[5.0]]}
-  - {"query": "SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id + 1 = 0", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[0.0]]}
-  - {"query": "SET enableNullHandling=true; SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id + 1 = 0", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[5.0]]}
-  - {"query": "SELECT roundDecimal(avg(f),2) FROM things WHERE id <> 3", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [[-0.3]]}
-  - {"query": "SELECT roundDecimal(avg(f),2) FROM things WHERE id + 1 = 0", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
-  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(avg(f),2) FROM things WHERE id + 1 = 0", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(avg(f),2) FROM things", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [[-0.3]]}
-  - {"query": "SELECT abs(sum(id)) FROM things WHERE id <> 3", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[7.0]]}
-  - {"query": "SELECT abs(sum(id)) FROM things WHERE id + 1 = 0", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[0.0]]}
-  - {"query": "SET enableNullHandling=true; SELECT abs(sum(id)) FROM things WHERE id + 1 = 0", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[null]]}
-  - {"query": "SET enableNullHandling=true; SELECT abs(sum(id)) FROM things", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[10.0]]}
-  - {"query": "SELECT greatest(count(*),2) FROM things WHERE id <> 3", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[3.0]]}
-  - {"query": "SELECT greatest(count(*),2) FROM things WHERE id + 1 = 0", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SET enableNullHandling=true; SELECT greatest(count(*),2) FROM things WHERE id + 1 = 0", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SET enableNullHandling=true; SELECT greatest(count(*),2) FROM things", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[4.0]]}
-  - {"query": "SELECT abs(count(*)) FROM things WHERE id <> 3", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[3.0]]}
-  - {"query": "SELECT abs(count(*)) FROM things WHERE id + 1 = 0", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[0.0]]}
-  - {"query": "SET enableNullHandling=true; SELECT abs(count(*)) FROM things WHERE id + 1 = 0", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[0.0]]}
-  - {"query": "SET enableNullHandling=true; SELECT abs(count(*)) FROM things", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[4.0]]}
-  - {"query": "SELECT id FROM things WHERE upper(s) = 'RED' ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE length(s) > 3 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3]]}
-  - {"query": "SELECT id FROM things WHERE startsWith(s,'r') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE CASE WHEN i > 7 THEN 1 ELSE 0 END = 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE t < now() ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4]]}
-  - {"query": "SELECT id FROM things WHERE t > ago('P36500D') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4]]}
-  - {"query": "SELECT id FROM things WHERE year(t) = 2024 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [4]]}
-  - {"query": "SELECT id FROM things WHERE dateTrunc('day',t) >= 1704153600000 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4]]}
-  - {"query": "SELECT id FROM things WHERE CAST(n AS DOUBLE) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[4]]}
-  - {"query": "SELECT id FROM things WHERE regexp_like(s,'(?i)^R') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE s NOT LIKE '%e%' ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[3], [4]]}
-  - {"query": "SELECT id FROM things WHERE i IS DISTINCT FROM 10 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3], [4]]}
-  - {"query": "SELECT id FROM things WHERE arrayLength(mi) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4]]}
-  - {"query": "SELECT id FROM things WHERE jsonExtractScalar(j,'$.a','INT',0) = 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.o.k\"=''x''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[*]\" IN (2,9)') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[0]\"=1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" IS NOT NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [4]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" IS NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[3]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" <> 1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [4]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" > 1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [4]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1 AND \"$.o.k\"=''x''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[*]\"=1 AND \"$.v[*]\"=2') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": []}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1 OR \"$.o.t\"=''true''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.o\" IS NOT NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": []}
-  - {"query": "SELECT id FROM things WHERE JSON_MATCH(s,'\"$.a\"=1') ORDER BY id", "errors": [200]}
-  - {"query": "SELECT abs(-3)", "columns": ["3.0"], "types": ["DOUBLE"], "rows": [[3.0]]}
-  - {"query": "SELECT ceil(1.5)", "columns": ["2.0"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT round(1234,100)", "columns": ["1200"], "types": ["LONG"], "rows": [[1200]]}
-  - {"query": "SELECT upper('é')", "columns": ["'É'"], "types": ["STRING"], "rows": [["É"]]}
-  - {"query": "SELECT concat('a','b','c')", "columns": ["'acb'"], "types": ["STRING"], "rows": [["acb"]]}
-  - {"query": "SELECT length('🍷')", "columns": ["2"], "types": ["INT"], "rows": [[2]]}
-  - {"query": "SELECT CAST('1' AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT CAST(1.9 AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT CAST('1.9' AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT CAST(5 AS STRING)", "columns": ["'5'"], "types": ["STRING"], "rows": [["5"]]}
-  - {"query": "SELECT CASE WHEN 1 < 2 THEN 'a' ELSE 'b' END", "columns": ["'a'"], "types": ["STRING"], "rows": [["a"]]}
-  - {"query": "SELECT coalesce(NULL,2)", "columns": ["2"], "types": ["INT"], "rows": [[2]]}
-  - {"query": "SELECT least(1,2)", "columns": ["1.0"], "types": ["DOUBLE"], "rows": [[1.0]]}
-  - {"query": "SELECT dateTrunc('day',1704164645000)", "columns": ["1704153600000"], "types": ["LONG"], "rows": [[1704153600000]]}
-  - {"query": "SELECT fromDateTime('2024-02-29','yyyy-MM-dd')", "columns": ["1709164800000"], "types": ["LONG"], "rows": [[1709164800000]]}
-  - {"query": "SELECT toEpochDays(-1)", "columns": ["0"], "types": ["LONG"], "rows": [[0]]}
-  - {"query": "SELECT power(2,10)", "columns": ["1024.0"], "types": ["DOUBLE"], "rows": [[1024.0]]}
-  - {"query": "SELECT roundDecimal(2.5)", "columns": ["3.0"], "types": ["DOUBLE"], "rows": [[3.0]]}
-  - {"query": "SELECT roundDecimal(-2.5)", "columns": ["-2.0"], "types": ["DOUBLE"], "rows": [[-2.0]]}
-  - {"query": "SELECT pi()", "errors": [700]}
-  - {"query": "SELECT substr('abc',1,2)", "columns": ["'b'"], "types": ["STRING"], "rows": [["b"]]}
-  - {"query": "SELECT ARRAY[1,2]", "columns": ["[1, 2]"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
-  - {"query": "SELECT truncate(d,1) FROM things WHERE id = 1", "columns": ["truncate(d,'1')"], "types": ["DOUBLE"], "rows": [[0.2]]}
   - {"query": "SELECT CAST(n AS INT) FROM things WHERE id = 1", "columns": ["cast(n,'INTEGER')"], "types": ["INT"], "rows": [[1]]}
-  - {"query": "SELECT jsonExtractKey(j,'$.*') FROM things WHERE id = 1", "columns": ["jsonextractkey(j,'$.*')"], "types": ["STRING_ARRAY"], "rows": [[["$['a']", "$['o']", "$['v']"]]]}
-  - {"query": "SELECT jsonExtractKey(j,'$.o.*') FROM things WHERE id = 1", "columns": ["jsonextractkey(j,'$.o.*')"], "types": ["STRING_ARRAY"], "rows": [[["$['o']['k']", "$['o']['t']"]]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.v','INT_ARRAY') FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$.v','INT_ARRAY')"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.v[*]','STRING','-') FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$.v[*]','STRING','-')"], "types": ["STRING"], "rows": [["[1,2]"]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$[''o''][''k'']','STRING','-') FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$['o']['k']','STRING','-')"], "types": ["STRING"], "rows": [["x"]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.a','FLOAT',0) FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$.a','FLOAT','0')"], "types": ["FLOAT"], "rows": [[1.0]]}
-  - {"query": "SELECT jsonExtractScalar(j,'$.o.t','STRING','-') FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$.o.t','STRING','-')"], "types": ["STRING"], "rows": [["true"]]}
-  - {"query": "SELECT isJson(n) FROM things WHERE id = 1", "columns": ["isjson(n)"], "types": ["BOOLEAN"], "rows": [[true]]}
-  - {"query": "SELECT regexpReplace(s,'E','_',1,0,'i') FROM things WHERE id = 1", "columns": ["regexpreplace(s,'E','_','1','0','i')"], "types": ["STRING"], "rows": [["r_d"]]}
-  - {"query": "SELECT regexpReplace(s,'[a-z]','_',0,1) FROM things WHERE id = 1", "columns": ["regexpreplace(s,'[a-z]','_','0','1')"], "types": ["STRING"], "rows": [["r_d"]]}
-  - {"query": "SELECT upper(concat(s,'ß')) FROM things WHERE id = 1", "columns": ["upper(concat(s,'ß'))"], "types": ["STRING"], "rows": [["REDSS"]]}
-  - {"query": "SELECT substr(concat('🍷',s),2) FROM things WHERE id = 1", "columns": ["substr(concat('🍷',s),'2')"], "types": ["STRING"], "rows": [["red"]]}
-  - {"query": "SELECT length(concat(s,'🍷')) FROM things WHERE id = 1", "columns": ["length(concat(s,'🍷'))"], "types": ["INT"], "rows": [[5]]}
-  - {"query": "SELECT reverse(concat(s,'🍷')) FROM things WHERE id = 1", "columns": ["reverse(concat(s,'🍷'))"], "types": ["STRING"], "rows": [["🍷der"]]}
-  - {"query": "SELECT strpos(concat(s,s),'r',2) FROM things WHERE id = 1", "columns": ["strpos(concat(s,s),'r','2')"], "types": ["INT"], "rows": [[3]]}
-  - {"query": "SELECT split('a,,b,',s) FROM things WHERE id = 1", "columns": ["split('a,,b,',s)"], "types": ["STRING_ARRAY"], "rows": [[["a,,b,"]]]}
-  - {"query": "SELECT splitPart(concat(s,','),',',1) FROM things WHERE id = 1", "columns": ["splitpart(concat(s,','),',','1')"], "types": ["STRING"], "rows": [[""]]}
-  - {"query": "SELECT fromDateTime(concat(day,' 07 PM'),'yyyy-MM-dd hh a') FROM things WHERE id = 1", "columns": ["fromdatetime(concat(day,' 07 PM'),'yyyy-MM-dd hh a')"], "types": ["LONG"], "rows": [[1704222000000]]}
-  - {"query": "SELECT toDateTime(t,'EEEE MMMM ZZ','+05:30') FROM things WHERE id = 1", "columns": ["todatetime(t,'EEEE MMMM ZZ','+05:30')"], "types": ["STRING"], "rows": [["Tuesday January +05:30"]]}
-  - {"query": "SELECT timestampDiff(MONTH,ts,1709175845678) FROM things WHERE id = 1", "columns": ["timestampdiff('MONTH',ts,'1709175845678')"], "types": ["LONG"], "rows": [[1]]}
-  - {"query": "SELECT timestampAdd(QUARTER,-1,t) FROM things WHERE id = 1", "columns": ["timestampadd('QUARTER','-1',t)"], "types": ["LONG"], "rows": [[1696215845000]]}
-  - {"query": "SELECT dateTrunc('day',t,'MILLISECONDS','+05:30') FROM things WHERE id = 1", "columns": ["datetrunc('day',t,'MILLISECONDS','+05:30')"], "types": ["LONG"], "rows": [[1704133800000]]}
-  - {"query": "SELECT toEpochMinutesRounded(t,7) FROM things WHERE id = 1", "columns": ["toepochminutesrounded(t,'7')"], "types": ["LONG"], "rows": [[28402738]]}
-  - {"query": "SELECT toEpochDaysBucket(t,7) FROM things WHERE id = 1", "columns": ["toepochdaysbucket(t,'7')"], "types": ["LONG"], "rows": [[2817]]}
-  - {"query": "SELECT fromEpochHoursBucket(id,2) FROM things WHERE id = 1", "columns": ["fromepochhoursbucket(id,'2')"], "types": ["LONG"], "rows": [[7200000]]}
-  - {"query": "SELECT arrayElementAtLong(mi,1) FROM things WHERE id = 1", "columns": ["arrayelementatlong(mi,'1')"], "types": ["LONG"], "rows": [[1]]}
-  - {"query": "SELECT arrayElementAtDouble(md,2) FROM things WHERE id = 1", "columns": ["arrayelementatdouble(md,'2')"], "types": ["DOUBLE"], "rows": [[0.5]]}
-  - {"query": "SELECT arraySortInt(mi) FROM things WHERE id = 1", "columns": ["arraysortint(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
-  - {"query": "SELECT arrayReverseString(ms) FROM things WHERE id = 1", "columns": ["arrayreversestring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["y", "x"]]]}
-  - {"query": "SELECT arrayDistinctString(ms) FROM things WHERE id = 1", "columns": ["arraydistinctstring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y"]]]}
-  - {"query": "SELECT arrayConcatString(ms,ms) FROM things WHERE id = 1", "columns": ["arrayconcatstring(ms,ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y", "x", "y"]]]}
-  - {"query": "SELECT toEpochSecondsBucket(t,5) FROM things WHERE id = 1", "columns": ["toepochsecondsbucket(t,'5')"], "types": ["LONG"], "rows": [[340832929]]}
-  - {"query": "SELECT toEpochMinutesBucket(t,5) FROM things WHERE id = 1", "columns": ["toepochminutesbucket(t,'5')"], "types": ["LONG"], "rows": [[5680548]]}
-  - {"query": "SELECT toEpochHoursRounded(t,5) FROM things WHERE id = 1", "columns": ["toepochhoursrounded(t,'5')"], "types": ["LONG"], "rows": [[473375]]}
-  - {"query": "SELECT toEpochDaysRounded(t,5) FROM things WHERE id = 1", "columns": ["toepochdaysrounded(t,'5')"], "types": ["LONG"], "rows": [[19720]]}
-  - {"query": "SELECT fromEpochSecondsBucket(id,5) FROM things WHERE id = 1", "columns": ["fromepochsecondsbucket(id,'5')"], "types": ["LONG"], "rows": [[5000]]}
-  - {"query": "SELECT fromEpochMinutesBucket(id,5) FROM things WHERE id = 1", "columns": ["fromepochminutesbucket(id,'5')"], "types": ["LONG"], "rows": [[300000]]}
-  - {"query": "SELECT least(f,f) FROM things WHERE id = 1", "columns": ["least(f,f)"], "types": ["FLOAT"], "rows": [[1.5]]}
-  - {"query": "SELECT i > l FROM things WHERE id = 1", "columns": ["greater_than(i,l)"], "types": ["BOOLEAN"], "rows": [[false]]}
-  - {"query": "SELECT NOT b FROM things WHERE id = 1", "columns": ["not(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
-  - {"query": "SELECT b IS TRUE FROM things WHERE id = 1", "columns": ["istrue(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
-  - {"query": "SELECT i NOT IN (7,10) FROM things WHERE id = 1", "columns": ["not_in(i,'7','10')"], "types": ["BOOLEAN"], "rows": [[false]]}
-  - {"query": "SELECT i BETWEEN 7 AND 10 FROM things WHERE id = 1", "columns": ["between(i,'7','10')"], "types": ["BOOLEAN"], "rows": [[true]]}
-  - {"query": "SELECT mult(i,2) FROM things WHERE id = 1", "columns": ["mult(i,'2')"], "types": ["DOUBLE"], "rows": [[20.0]]}
-  - {"query": "SELECT sub(i,2) FROM things WHERE id = 1", "columns": ["sub(i,'2')"], "types": ["DOUBLE"], "rows": [[8.0]]}
-  - {"query": "SELECT arrayAgg(id,'INT') FROM things WHERE id < 3", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
-  - {"query": "SELECT arrayAgg(t,'LONG') FROM things WHERE id < 3", "columns": ["arrayagg(t)"], "types": ["LONG_ARRAY"], "rows": [[[1704164645000, 1709251199999]]]}
-  - {"query": "SELECT arrayAgg(f,'FLOAT') FROM things WHERE id < 3", "columns": ["arrayagg(f)"], "types": ["FLOAT_ARRAY"], "rows": [[[1.5, 0.1]]]}
-  - {"query": "SELECT arrayAgg(d,'DOUBLE') FROM things WHERE id < 3", "columns": ["arrayagg(d)"], "types": ["DOUBLE_ARRAY"], "rows": [[[0.25, -2.5]]]}
-  - {"query": "SELECT arrayAgg(s,'STRING') FROM things WHERE id < 3", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[["red", " Été,b,,e "]]]}
-  - {"query": "SELECT arrayAgg(mi,'INT') FROM things WHERE id < 3", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 2]]]}
-  - {"query": "SELECT listAgg(s,'|') FROM things WHERE id < 3", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [["red| Été,b,,e "]]}
-  - {"query": "SELECT distinctCountHLL(mi) FROM things WHERE id < 3", "columns": ["distinctcounthllmv(mi)"], "types": ["LONG"], "rows": [[2]]}
-  - {"query": "SELECT distinctCountBitmap(ms) FROM things WHERE id < 3", "columns": ["distinctcountbitmapmv(ms)"], "types": ["INT"], "rows": [[2]]}
-  - {"query": "SELECT distinctCountRawHLL(mi,4) FROM things WHERE id < 3", "columns": ["distinctcountrawhllmv(mi)"], "types": ["STRING"], "rows": [["000000040000000c020000000000080000000000"]]}
-  - {"query": "SELECT distinctSum(mi) FROM things WHERE id < 3", "columns": ["distinctsummv(mi)"], "types": ["DOUBLE"], "rows": [[3.0]]}
-  - {"query": "SELECT distinctAvg(mi) FROM things WHERE id < 3", "columns": ["distinctavgmv(mi)"], "types": ["DOUBLE"], "rows": [[1.5]]}
-  - {"query": "SELECT percentileTDigest(mi,50) FROM things WHERE id < 3", "columns": ["percentiletdigest(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
-  - {"query": "SELECT distinctCountSmartHLL(mi) FROM things WHERE id < 3", "columns": ["distinctcountsmarthll(mi)"], "types": ["INT"], "rows": [[2]]}
-  - {"query": "SELECT mode(f) FROM things WHERE id < 3", "columns": ["mode(f)"], "types": ["DOUBLE"], "rows": [[0.10000000149011612]]}
-  - {"query": "SELECT mode(b) FROM things WHERE id < 3", "columns": ["mode(b)"], "types": ["DOUBLE"], "rows": [[0.0]]}
-  - {"query": "SELECT kurtosis(id), skewness(t), segmentPartitionedDistinctCount(b) FROM things", "columns": ["kurtosis(id)", "skewness(t)", "segmentpartitioneddistinctcount(b)"], "types": ["DOUBLE", "DOUBLE", "LONG"], "rows": [[-1.2, 1.791354274945458, 4]]}
-  - {"query": "SELECT b, sum(id) FILTER (WHERE id = 1), count(*) FROM things GROUP BY b ORDER BY b", "columns": ["b", "sum(id) FILTER(WHERE id = '1')", "count(*)"], "types": ["BOOLEAN", "DOUBLE", "LONG"], "rows": [[false, 0.0, 2], [true, 1.0, 2]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(n AS INT) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(n AS INT) FROM things WHERE id = 1", "columns": ["cast(n,'INTEGER')"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT CAST(n AS LONG) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT CAST(n AS LONG) FROM things WHERE id = 1", "columns": ["cast(n,'LONG')"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(n AS LONG) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(n AS LONG) FROM things WHERE id = 1", "columns": ["cast(n,'LONG')"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SELECT CAST(n AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(n,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1.0], [-2.7], [0.0], [3000000000.0], [-0.0], [100.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(n AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(n,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1.0], [-2.7], [0.0], [3000000000.0], [-0.0], [100.0]]}
+  - {"query": "SELECT CAST(s AS INT) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT CAST(s AS INT) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(s AS INT) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(s AS INT) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT CAST(bin AS STRING) FROM things ORDER BY id", "columns": ["cast(bin,'STRING')"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [""], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(bin AS STRING) FROM things ORDER BY id", "columns": ["cast(bin,'STRING')"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SELECT CAST(j AS STRING) FROM things ORDER BY id", "columns": ["cast(j,'STRING')"], "types": ["STRING"], "rows": [["{\"a\":1,\"o\":{\"k\":\"x\",\"t\":true},\"v\":[1,2]}"], ["{\"a\":\"7\",\"v\":[]}"], ["null"], ["{\"a\":2.5,\"o\":{\"t\":false},\"v\":[9,8,7]}"], ["[1,{\"a\":null}]"], ["{}"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(j AS STRING) FROM things ORDER BY id", "columns": ["cast(j,'STRING')"], "types": ["STRING"], "rows": [["{\"a\":1,\"o\":{\"k\":\"x\",\"t\":true},\"v\":[1,2]}"], ["{\"a\":\"7\",\"v\":[]}"], [null], ["{\"a\":2.5,\"o\":{\"t\":false},\"v\":[9,8,7]}"], ["[1,{\"a\":null}]"], ["{}"]]}
+  - {"query": "SELECT CAST(mi AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(mi,'DOUBLE')"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.0, 2.0]], [[2.0]], [[-2147483648.0]], [[3.0, 2.0, 3.0]], [[2147483647.0, -2147483647.0]], [[0.0]]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(mi AS DOUBLE) FROM things ORDER BY id", "columns": ["cast(mi,'DOUBLE')"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.0, 2.0]], [[2.0]], [null], [[3.0, 2.0, 3.0]], [[2147483647.0, -2147483647.0]], [[0.0]]]}
+  - {"query": "SELECT CAST(mi AS STRING) FROM things ORDER BY id", "columns": ["cast(mi,'STRING')"], "types": ["STRING_ARRAY"], "rows": [[["1", "2"]], [["2"]], [["-2147483648"]], [["3", "2", "3"]], [["2147483647", "-2147483647"]], [["0"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(mi AS STRING) FROM things ORDER BY id", "columns": ["cast(mi,'STRING')"], "types": ["STRING_ARRAY"], "rows": [[["1", "2"]], [["2"]], [null], [["3", "2", "3"]], [["2147483647", "-2147483647"]], [["0"]]]}
+  - {"query": "SELECT CAST(day AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(day,'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 00:00:00.0"], ["2024-02-29 00:00:00.0"], ["1970-01-01 00:00:00.0"], ["2021-03-28 00:00:00.0"], ["1969-12-31 00:00:00.0"], ["2000-12-31 00:00:00.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(day AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(day,'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 00:00:00.0"], ["2024-02-29 00:00:00.0"], ["1970-01-01 00:00:00.0"], ["2021-03-28 00:00:00.0"], ["1969-12-31 00:00:00.0"], ["2000-12-31 00:00:00.0"]]}
+  - {"query": "SELECT CAST(i AS INTEGER) FROM things ORDER BY id", "columns": ["cast(i,'INTEGER')"], "types": ["INT"], "rows": [[10], [-3], [-2147483648], [7], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(i AS INTEGER) FROM things ORDER BY id", "columns": ["cast(i,'INTEGER')"], "types": ["INT"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SELECT CAST(s AS JSON) FROM things ORDER BY id", "columns": ["cast(s,'JSON')"], "types": ["JSON"], "rows": [["red"], [" Été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(s AS JSON) FROM things ORDER BY id", "columns": ["cast(s,'JSON')"], "types": ["JSON"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT CAST(mi AS DOUBLE ARRAY) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT CAST(mi AS DOUBLE ARRAY) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(mi AS DOUBLE ARRAY) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(mi AS DOUBLE ARRAY) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),'1','0')"], "types": ["INT"], "rows": [[1], [0], [0], [0], [1], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),'1','0')"], "types": ["INT"], "rows": [[1], [0], [0], [0], [1], [0]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN l ELSE i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),l,i)"], "types": ["LONG"], "rows": [[5000000000], [-3], [-2147483648], [7], [9223372036854775807], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN l ELSE i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),l,i)"], "types": ["LONG"], "rows": [[5000000000], [-3], [null], [7], [9223372036854775807], [0]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN 1.5 ELSE i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),'1.5',i)"], "types": ["DOUBLE"], "rows": [[1.5], [-3.0], [-2147483648.0], [7.0], [1.5], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN 1.5 ELSE i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),'1.5',i)"], "types": ["DOUBLE"], "rows": [[1.5], [-3.0], [null], [7.0], [1.5], [0.0]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN f ELSE i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),f,i)"], "types": ["FLOAT"], "rows": [[1.5], [-3.0], [-2147483650.0], [7.0], [3.4028235e+38], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN f ELSE i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),f,i)"], "types": ["FLOAT"], "rows": [[1.5], [-3.0], [null], [7.0], [3.4028235e+38], [0.0]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN f ELSE l END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),f,l)"], "types": ["FLOAT"], "rows": [[1.5], [-7.0], [-9.223372e+18], [9007199300000000.0], [3.4028235e+38], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN f ELSE l END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),f,l)"], "types": ["FLOAT"], "rows": [[1.5], [-7.0], [null], [9007199300000000.0], [3.4028235e+38], [0.0]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),i,'null')"], "types": ["INT"], "rows": [[10], [0], [0], [0], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),i,'null')"], "types": ["INT"], "rows": [[10], [null], [null], [null], [2147483647], [null]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN s END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),s,'null')"], "types": ["STRING"], "rows": [["red"], [""], [""], [""], ["a🍷ß_%"], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN s END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),s,'null')"], "types": ["STRING"], "rows": [["red"], [null], [null], [null], ["a🍷ß_%"], [null]]}
+  - {"query": "SELECT CASE WHEN b THEN 'yes' WHEN i < 0 THEN s ELSE 'no' END FROM things ORDER BY id", "columns": ["case(b,'yes',less_than(i,'0'),s,'no')"], "types": ["STRING"], "rows": [["yes"], [" Été,b,,e "], ["null"], ["yes"], ["no"], ["yes"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN b THEN 'yes' WHEN i < 0 THEN s ELSE 'no' END FROM things ORDER BY id", "columns": ["case(b,'yes',less_than(i,'0'),s,'no')"], "types": ["STRING"], "rows": [["yes"], [" Été,b,,e "], ["no"], ["yes"], ["no"], ["yes"]]}
+  - {"query": "SELECT CASE s WHEN 'red' THEN 1 WHEN '' THEN 2 ELSE 3 END FROM things ORDER BY id", "columns": ["case(equals(s,'red'),'1',equals(s,''),'2','3')"], "types": ["INT"], "rows": [[1], [3], [3], [2], [3], [3]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE s WHEN 'red' THEN 1 WHEN '' THEN 2 ELSE 3 END FROM things ORDER BY id", "columns": ["case(equals(s,'red'),'1',equals(s,''),'2','3')"], "types": ["INT"], "rows": [[1], [3], [3], [2], [3], [3]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN b ELSE false END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),b,'false')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN b ELSE false END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),b,'false')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [false]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN ts ELSE '2020-01-01 00:00:00' END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),ts,'2020-01-01 00:00:00')"], "types": ["TIMESTAMP"], "rows": [["2024-01-31 03:04:05.678"], ["2020-01-01 00:00:00.0"], ["2020-01-01 00:00:00.0"], ["2020-01-01 00:00:00.0"], ["2100-02-28 23:59:59.999"], ["2020-01-01 00:00:00.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN ts ELSE '2020-01-01 00:00:00' END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),ts,'2020-01-01 00:00:00')"], "types": ["TIMESTAMP"], "rows": [["2024-01-31 03:04:05.678"], ["2020-01-01 00:00:00.0"], ["2020-01-01 00:00:00.0"], ["2020-01-01 00:00:00.0"], ["2100-02-28 23:59:59.999"], ["2020-01-01 00:00:00.0"]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN bd ELSE 1 END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["1"], ["1"], ["1"], ["1000"], ["1"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN bd ELSE 1 END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["1"], ["1"], ["1"], ["1000"], ["1"]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN i ELSE 'x' END FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN i ELSE 'x' END FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i ELSE 'x' END FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i ELSE 'x' END FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN i ELSE '3' END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),i,'3')"], "types": ["INT"], "rows": [[10], [3], [3], [3], [2147483647], [3]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i ELSE '3' END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),i,'3')"], "types": ["INT"], "rows": [[10], [3], [3], [3], [2147483647], [3]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN i ELSE s END FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN i ELSE s END FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i ELSE s END FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i ELSE s END FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN 1 ELSE 'x' END FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN 1 ELSE 'x' END FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN 1 ELSE 'x' END FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN 1 ELSE 'x' END FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT CASE WHEN i IS NULL THEN -1 ELSE 5000000000 END FROM things ORDER BY id", "columns": ["case(is_null(i),'-1','5000000000')"], "types": ["LONG"], "rows": [[5000000000], [5000000000], [-1], [5000000000], [5000000000], [5000000000]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i IS NULL THEN -1 ELSE 5000000000 END FROM things ORDER BY id", "columns": ["case(is_null(i),'-1','5000000000')"], "types": ["LONG"], "rows": [[5000000000], [5000000000], [-1], [5000000000], [5000000000], [5000000000]]}
+  - {"query": "SELECT CASE WHEN s LIKE 'r%' THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["case(like(s,'r%'),'1','0')"], "types": ["INT"], "rows": [[1], [0], [0], [0], [0], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN s LIKE 'r%' THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["case(like(s,'r%'),'1','0')"], "types": ["INT"], "rows": [[1], [0], [0], [0], [0], [1]]}
+  - {"query": "SELECT CASE WHEN i IN (7,10) THEN d END FROM things ORDER BY id", "columns": ["case(in(i,'7','10'),d,'null')"], "types": ["DOUBLE"], "rows": [[0.25], [0.0], [0.0], [1234567.85], [0.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i IN (7,10) THEN d END FROM things ORDER BY id", "columns": ["case(in(i,'7','10'),d,'null')"], "types": ["DOUBLE"], "rows": [[0.25], [null], [null], [1234567.85], [null], [null]]}
+  - {"query": "SELECT upper(s) FROM things ORDER BY id", "columns": ["upper(s)"], "types": ["STRING"], "rows": [["RED"], [" ÉTÉ,B,,E "], ["NULL"], [""], ["A🍷SS_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT upper(s) FROM things ORDER BY id", "columns": ["upper(s)"], "types": ["STRING"], "rows": [["RED"], [" ÉTÉ,B,,E "], [null], [""], ["A🍷SS_%"], ["RED"]]}
+  - {"query": "SELECT lower(s) FROM things ORDER BY id", "columns": ["lower(s)"], "types": ["STRING"], "rows": [["red"], [" été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["red"]]}
+  - {"query": "SET enableNullHandling=true; SELECT lower(s) FROM things ORDER BY id", "columns": ["lower(s)"], "types": ["STRING"], "rows": [["red"], [" été,b,,e "], [null], [""], ["a🍷ß_%"], ["red"]]}
+  - {"query": "SELECT length(s) FROM things ORDER BY id", "columns": ["length(s)"], "types": ["INT"], "rows": [[3], [10], [4], [0], [6], [3]]}
+  - {"query": "SET enableNullHandling=true; SELECT length(s) FROM things ORDER BY id", "columns": ["length(s)"], "types": ["INT"], "rows": [[3], [10], [null], [0], [6], [3]]}
+  - {"query": "SELECT length(i) FROM things ORDER BY id", "columns": ["length(i)"], "types": ["INT"], "rows": [[2], [2], [11], [1], [10], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT length(i) FROM things ORDER BY id", "columns": ["length(i)"], "types": ["INT"], "rows": [[2], [2], [null], [1], [10], [1]]}
+  - {"query": "SELECT trim(s) FROM things ORDER BY id", "columns": ["trim('BOTH',' ',s)"], "types": ["STRING"], "rows": [["red"], ["Été,b,,e"], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT trim(s) FROM things ORDER BY id", "columns": ["trim('BOTH',' ',s)"], "types": ["STRING"], "rows": [["red"], ["Été,b,,e"], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT ltrim(s) FROM things ORDER BY id", "columns": ["ltrim(s)"], "types": ["STRING"], "rows": [["red"], ["Été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT ltrim(s) FROM things ORDER BY id", "columns": ["ltrim(s)"], "types": ["STRING"], "rows": [["red"], ["Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT rtrim(s) FROM things ORDER BY id", "columns": ["rtrim(s)"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e"], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT rtrim(s) FROM things ORDER BY id", "columns": ["rtrim(s)"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e"], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT TRIM(LEADING 'r' FROM s) FROM things ORDER BY id", "columns": ["trim('LEADING','r',s)"], "types": ["STRING"], "rows": [["ed"], [" Été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT TRIM(LEADING 'r' FROM s) FROM things ORDER BY id", "columns": ["trim('LEADING','r',s)"], "types": ["STRING"], "rows": [["ed"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT TRIM(BOTH 'rd' FROM s) FROM things ORDER BY id", "columns": ["trim('BOTH','rd',s)"], "types": ["STRING"], "rows": [["e"], [" Été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT TRIM(BOTH 'rd' FROM s) FROM things ORDER BY id", "columns": ["trim('BOTH','rd',s)"], "types": ["STRING"], "rows": [["e"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT reverse(s) FROM things ORDER BY id", "columns": ["reverse(s)"], "types": ["STRING"], "rows": [["der"], [" e,,b,étÉ "], ["llun"], [""], ["%_ß🍷a"], ["DER"]]}
+  - {"query": "SET enableNullHandling=true; SELECT reverse(s) FROM things ORDER BY id", "columns": ["reverse(s)"], "types": ["STRING"], "rows": [["der"], [" e,,b,étÉ "], [null], [""], ["%_ß🍷a"], ["DER"]]}
+  - {"query": "SELECT concat(s,n) FROM things ORDER BY id", "columns": ["concat(s,n)"], "types": ["STRING"], "rows": [["red1"], [" Été,b,,e -2.7"], ["null0"], ["3000000000"], ["a🍷ß_%-0"], ["RED1e2"]]}
+  - {"query": "SET enableNullHandling=true; SELECT concat(s,n) FROM things ORDER BY id", "columns": ["concat(s,n)"], "types": ["STRING"], "rows": [["red1"], [" Été,b,,e -2.7"], [null], ["3000000000"], ["a🍷ß_%-0"], ["RED1e2"]]}
+  - {"query": "SELECT concat(s,i,'-') FROM things ORDER BY id", "columns": ["concat(s,i,'-')"], "types": ["STRING"], "rows": [["red-10"], [" Été,b,,e --3"], ["null--2147483648"], ["-7"], ["a🍷ß_%-2147483647"], ["RED-0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT concat(s,i,'-') FROM things ORDER BY id", "columns": ["concat(s,i,'-')"], "types": ["STRING"], "rows": [["red-10"], [" Été,b,,e --3"], [null], ["-7"], ["a🍷ß_%-2147483647"], ["RED-0"]]}
+  - {"query": "SELECT concat(d,b) FROM things ORDER BY id", "columns": ["concat(d,b)"], "types": ["STRING"], "rows": [["0.251"], ["-2.50"], ["-Infinity0"], ["1234567.851"], ["1.0E3080"], ["0.01"]]}
+  - {"query": "SET enableNullHandling=true; SELECT concat(d,b) FROM things ORDER BY id", "columns": ["concat(d,b)"], "types": ["STRING"], "rows": [["0.251"], ["-2.50"], [null], ["1234567.851"], ["1.0E3080"], ["0.01"]]}
+  - {"query": "SELECT concat(ts,bin) FROM things ORDER BY id", "columns": ["concat(ts,bin)"], "types": ["STRING"], "rows": [["170667024567800ff"], ["-1500cafe"], ["0"], ["160967520000001"], ["4107542399999c3a9"], ["07f"]]}
+  - {"query": "SET enableNullHandling=true; SELECT concat(ts,bin) FROM things ORDER BY id", "columns": ["concat(ts,bin)"], "types": ["STRING"], "rows": [["170667024567800ff"], ["-1500cafe"], [null], ["160967520000001"], ["4107542399999c3a9"], ["07f"]]}
+  - {"query": "SELECT concat(s,s,s,s) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT concat(s,s,s,s) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT concat(s,s,s,s) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT concat(s,s,s,s) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT s || n FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT s || n FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT s || n FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT s || n FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT concat_ws('-',s,n) FROM things ORDER BY id", "columns": ["concatws('-',s,n)"], "types": ["STRING"], "rows": [["red-1"], [" Été,b,,e --2.7"], ["null-0"], ["-3000000000"], ["a🍷ß_%--0"], ["RED-1e2"]]}
+  - {"query": "SET enableNullHandling=true; SELECT concat_ws('-',s,n) FROM things ORDER BY id", "columns": ["concatws('-',s,n)"], "types": ["STRING"], "rows": [["red-1"], [" Été,b,,e --2.7"], [null], ["-3000000000"], ["a🍷ß_%--0"], ["RED-1e2"]]}
+  - {"query": "SELECT substr(s,1) FROM things ORDER BY id", "columns": ["substr(s,'1')"], "types": ["STRING"], "rows": [["ed"], ["Été,b,,e "], ["ull"], [""], ["🍷ß_%"], ["ED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT substr(s,1) FROM things ORDER BY id", "columns": ["substr(s,'1')"], "types": ["STRING"], "rows": [["ed"], ["Été,b,,e "], [null], [""], ["🍷ß_%"], ["ED"]]}
+  - {"query": "SELECT substr(s,1,3) FROM things ORDER BY id", "columns": ["substr(s,'1','3')"], "types": ["STRING"], "rows": [["ed"], ["Ét"], ["ul"], [""], ["🍷"], ["ED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT substr(s,1,3) FROM things ORDER BY id", "columns": ["substr(s,'1','3')"], "types": ["STRING"], "rows": [["ed"], ["Ét"], [null], [""], ["🍷"], ["ED"]]}
+  - {"query": "SELECT substr(s,0,-1) FROM things ORDER BY id", "columns": ["substr(s,'0','-1')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT substr(s,0,-1) FROM things ORDER BY id", "columns": ["substr(s,'0','-1')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT substr(s,2,1) FROM things ORDER BY id", "columns": ["substr(s,'2','1')"], "types": ["STRING"], "rows": [[""], [""], [""], [""], [""], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT substr(s,2,1) FROM things ORDER BY id", "columns": ["substr(s,'2','1')"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SELECT substr(s,-1) FROM things ORDER BY id", "columns": ["substr(s,'-1')"], "types": ["STRING"], "rows": [["d"], [" "], ["l"], [""], ["%"], ["D"]]}
+  - {"query": "SET enableNullHandling=true; SELECT substr(s,-1) FROM things ORDER BY id", "columns": ["substr(s,'-1')"], "types": ["STRING"], "rows": [["d"], [" "], [null], [""], ["%"], ["D"]]}
+  - {"query": "SELECT substr(s,9,12) FROM things ORDER BY id", "columns": ["substr(s,'9','12')"], "types": ["STRING"], "rows": [[""], [" "], [""], [""], [""], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT substr(s,9,12) FROM things ORDER BY id", "columns": ["substr(s,'9','12')"], "types": ["STRING"], "rows": [[""], [" "], [null], [""], [""], [""]]}
+  - {"query": "SELECT substring(s,2) FROM things ORDER BY id", "columns": ["substring(s,'2')"], "types": ["STRING"], "rows": [["ed"], ["Été,b,,e "], ["ull"], [""], ["🍷ß_%"], ["ED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT substring(s,2) FROM things ORDER BY id", "columns": ["substring(s,'2')"], "types": ["STRING"], "rows": [["ed"], ["Été,b,,e "], [null], [""], ["🍷ß_%"], ["ED"]]}
+  - {"query": "SELECT substring(s,2,2) FROM things ORDER BY id", "columns": ["substring(s,'2','2')"], "types": ["STRING"], "rows": [["ed"], ["Ét"], ["ul"], [""], ["🍷"], ["ED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT substring(s,2,2) FROM things ORDER BY id", "columns": ["substring(s,'2','2')"], "types": ["STRING"], "rows": [["ed"], ["Ét"], [null], [""], ["🍷"], ["ED"]]}
+  - {"query": "SELECT substring(s,0,2) FROM things ORDER BY id", "columns": ["substring(s,'0','2')"], "types": ["STRING"], "rows": [[""], [""], [""], [""], [""], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT substring(s,0,2) FROM things ORDER BY id", "columns": ["substring(s,'0','2')"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SELECT substring(s,-1,3) FROM things ORDER BY id", "columns": ["substring(s,'-1','3')"], "types": ["STRING"], "rows": [[""], [""], [""], [""], [""], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT substring(s,-1,3) FROM things ORDER BY id", "columns": ["substring(s,'-1','3')"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SELECT substring(s,2,-1) FROM things ORDER BY id", "columns": ["substring(s,'2','-1')"], "types": ["STRING"], "rows": [[""], [""], [""], [""], [""], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT substring(s,2,-1) FROM things ORDER BY id", "columns": ["substring(s,'2','-1')"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SELECT replace(s,'e','EE') FROM things ORDER BY id", "columns": ["replace(s,'e','EE')"], "types": ["STRING"], "rows": [["rEEd"], [" Été,b,,EE "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT replace(s,'e','EE') FROM things ORDER BY id", "columns": ["replace(s,'e','EE')"], "types": ["STRING"], "rows": [["rEEd"], [" Été,b,,EE "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT replace(s,'','-') FROM things ORDER BY id", "columns": ["replace(s,'','-')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT replace(s,'','-') FROM things ORDER BY id", "columns": ["replace(s,'','-')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT remove(s,'e') FROM things ORDER BY id", "columns": ["remove(s,'e')"], "types": ["STRING"], "rows": [["rd"], [" Été,b,, "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT remove(s,'e') FROM things ORDER BY id", "columns": ["remove(s,'e')"], "types": ["STRING"], "rows": [["rd"], [" Été,b,, "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT strpos(s,'e') FROM things ORDER BY id", "columns": ["strpos(s,'e')"], "types": ["INT"], "rows": [[1], [8], [-1], [-1], [-1], [-1]]}
+  - {"query": "SET enableNullHandling=true; SELECT strpos(s,'e') FROM things ORDER BY id", "columns": ["strpos(s,'e')"], "types": ["INT"], "rows": [[1], [8], [null], [-1], [-1], [-1]]}
+  - {"query": "SELECT strpos(s,'e',2) FROM things ORDER BY id", "columns": ["strpos(s,'e','2')"], "types": ["INT"], "rows": [[-1], [-1], [-1], [-1], [-1], [-1]]}
+  - {"query": "SET enableNullHandling=true; SELECT strpos(s,'e',2) FROM things ORDER BY id", "columns": ["strpos(s,'e','2')"], "types": ["INT"], "rows": [[-1], [-1], [null], [-1], [-1], [-1]]}
+  - {"query": "SELECT strpos(s,'') FROM things ORDER BY id", "columns": ["strpos(s,'')"], "types": ["INT"], "rows": [[0], [0], [0], [0], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT strpos(s,'') FROM things ORDER BY id", "columns": ["strpos(s,'')"], "types": ["INT"], "rows": [[0], [0], [null], [0], [0], [0]]}
+  - {"query": "SELECT strrpos(s,'e') FROM things ORDER BY id", "columns": ["strrpos(s,'e')"], "types": ["INT"], "rows": [[1], [8], [-1], [-1], [-1], [-1]]}
+  - {"query": "SET enableNullHandling=true; SELECT strrpos(s,'e') FROM things ORDER BY id", "columns": ["strrpos(s,'e')"], "types": ["INT"], "rows": [[1], [8], [null], [-1], [-1], [-1]]}
+  - {"query": "SELECT startsWith(s,'r') FROM things ORDER BY id", "columns": ["startswith(s,'r')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT startsWith(s,'r') FROM things ORDER BY id", "columns": ["startswith(s,'r')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [false]]}
+  - {"query": "SELECT endsWith(s,'d') FROM things ORDER BY id", "columns": ["endswith(s,'d')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT endsWith(s,'d') FROM things ORDER BY id", "columns": ["endswith(s,'d')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [false]]}
+  - {"query": "SELECT contains(s,'e') FROM things ORDER BY id", "columns": ["contains(s,'e')"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT contains(s,'e') FROM things ORDER BY id", "columns": ["contains(s,'e')"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [false], [false]]}
+  - {"query": "SELECT lpad(s,6,'xy') FROM things ORDER BY id", "columns": ["lpad(s,'6','xy')"], "types": ["STRING"], "rows": [["xyxred"], [" Été,b,,e "], ["xynull"], ["xyxyxy"], ["a🍷ß_%"], ["xyxRED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT lpad(s,6,'xy') FROM things ORDER BY id", "columns": ["lpad(s,'6','xy')"], "types": ["STRING"], "rows": [["xyxred"], [" Été,b,,e "], [null], ["xyxyxy"], ["a🍷ß_%"], ["xyxRED"]]}
+  - {"query": "SELECT rpad(s,6,'xy') FROM things ORDER BY id", "columns": ["rpad(s,'6','xy')"], "types": ["STRING"], "rows": [["redxyx"], [" Été,b,,e "], ["nullxy"], ["xyxyxy"], ["a🍷ß_%"], ["REDxyx"]]}
+  - {"query": "SET enableNullHandling=true; SELECT rpad(s,6,'xy') FROM things ORDER BY id", "columns": ["rpad(s,'6','xy')"], "types": ["STRING"], "rows": [["redxyx"], [" Été,b,,e "], [null], ["xyxyxy"], ["a🍷ß_%"], ["REDxyx"]]}
+  - {"query": "SELECT lpad(s,2,'') FROM things ORDER BY id", "columns": ["lpad(s,'2','')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], ["  "], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT lpad(s,2,'') FROM things ORDER BY id", "columns": ["lpad(s,'2','')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], ["  "], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT splitPart(s,',',0) FROM things ORDER BY id", "columns": ["splitpart(s,',','0')"], "types": ["STRING"], "rows": [["red"], [" Été"], ["null"], ["null"], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT splitPart(s,',',0) FROM things ORDER BY id", "columns": ["splitpart(s,',','0')"], "types": ["STRING"], "rows": [["red"], [" Été"], [null], ["null"], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT splitPart(s,',',1) FROM things ORDER BY id", "columns": ["splitpart(s,',','1')"], "types": ["STRING"], "rows": [["null"], ["b"], ["null"], ["null"], ["null"], ["null"]]}
+  - {"query": "SET enableNullHandling=true; SELECT splitPart(s,',',1) FROM things ORDER BY id", "columns": ["splitpart(s,',','1')"], "types": ["STRING"], "rows": [["null"], ["b"], [null], ["null"], ["null"], ["null"]]}
+  - {"query": "SELECT splitPart(s,',',-1) FROM things ORDER BY id", "columns": ["splitpart(s,',','-1')"], "types": ["STRING"], "rows": [["red"], ["e "], ["null"], ["null"], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT splitPart(s,',',-1) FROM things ORDER BY id", "columns": ["splitpart(s,',','-1')"], "types": ["STRING"], "rows": [["red"], ["e "], [null], ["null"], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT split(s,',') FROM things ORDER BY id", "columns": ["split(s,',')"], "types": ["STRING_ARRAY"], "rows": [[["red"]], [[" Été", "b", "e "]], [["null"]], [[]], [["a🍷ß_%"]], [["RED"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT split(s,',') FROM things ORDER BY id", "columns": ["split(s,',')"], "types": ["STRING_ARRAY"], "rows": [[["red"]], [[" Été", "b", "e "]], [null], [[]], [["a🍷ß_%"]], [["RED"]]]}
+  - {"query": "SELECT repeat(n,2) FROM things ORDER BY id", "columns": ["repeat(n,'2')"], "types": ["STRING"], "rows": [["11"], ["-2.7-2.7"], ["00"], ["30000000003000000000"], ["-0-0"], ["1e21e2"]]}
+  - {"query": "SET enableNullHandling=true; SELECT repeat(n,2) FROM things ORDER BY id", "columns": ["repeat(n,'2')"], "types": ["STRING"], "rows": [["11"], ["-2.7-2.7"], ["00"], ["30000000003000000000"], ["-0-0"], ["1e21e2"]]}
+  - {"query": "SELECT leftSubStr(s,2) FROM things ORDER BY id", "columns": ["leftsubstr(s,'2')"], "types": ["STRING"], "rows": [["re"], [" É"], ["nu"], [""], ["a?"], ["RE"]]}
+  - {"query": "SET enableNullHandling=true; SELECT leftSubStr(s,2) FROM things ORDER BY id", "columns": ["leftsubstr(s,'2')"], "types": ["STRING"], "rows": [["re"], [" É"], [null], [""], ["a?"], ["RE"]]}
+  - {"query": "SELECT rightSubStr(s,2) FROM things ORDER BY id", "columns": ["rightsubstr(s,'2')"], "types": ["STRING"], "rows": [["ed"], ["e "], ["ll"], [""], ["_%"], ["ED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT rightSubStr(s,2) FROM things ORDER BY id", "columns": ["rightsubstr(s,'2')"], "types": ["STRING"], "rows": [["ed"], ["e "], [null], [""], ["_%"], ["ED"]]}
+  - {"query": "SELECT codepoint(n) FROM things ORDER BY id", "columns": ["codepoint(n)"], "types": ["INT"], "rows": [[49], [45], [48], [51], [45], [49]]}
+  - {"query": "SET enableNullHandling=true; SELECT codepoint(n) FROM things ORDER BY id", "columns": ["codepoint(n)"], "types": ["INT"], "rows": [[49], [45], [48], [51], [45], [49]]}
+  - {"query": "SELECT chr(id + 64) FROM things ORDER BY id", "columns": ["chr(plus(id,'64'))"], "types": ["STRING"], "rows": [["A"], ["B"], ["C"], ["D"], ["E"], ["F"]]}
+  - {"query": "SET enableNullHandling=true; SELECT chr(id + 64) FROM things ORDER BY id", "columns": ["chr(plus(id,'64'))"], "types": ["STRING"], "rows": [["A"], ["B"], ["C"], ["D"], ["E"], ["F"]]}
+  - {"query": "SELECT strcmp(s,'red') FROM things ORDER BY id", "columns": ["strcmp(s,'red')"], "types": ["INT"], "rows": [[0], [-82], [-4], [-3], [-17], [-32]]}
+  - {"query": "SET enableNullHandling=true; SELECT strcmp(s,'red') FROM things ORDER BY id", "columns": ["strcmp(s,'red')"], "types": ["INT"], "rows": [[0], [-82], [null], [-3], [-17], [-32]]}
+  - {"query": "SELECT md5(bin) FROM things ORDER BY id", "columns": ["md5(bin)"], "types": ["STRING"], "rows": [["d07d34efac6328007ad67c7e0a985e00"], ["944d6ad7900e547fe00b2fcf327987ca"], ["d41d8cd98f00b204e9800998ecf8427e"], ["55a54008ad1ba589aa210d2629c1df41"], ["66ddcd97cfdeabb2f6fb8a999b4bc76f"], ["83acb6e67e50e31db6ed341dd2de1595"]]}
+  - {"query": "SET enableNullHandling=true; SELECT md5(bin) FROM things ORDER BY id", "columns": ["md5(bin)"], "types": ["STRING"], "rows": [["d07d34efac6328007ad67c7e0a985e00"], ["944d6ad7900e547fe00b2fcf327987ca"], [null], ["55a54008ad1ba589aa210d2629c1df41"], ["66ddcd97cfdeabb2f6fb8a999b4bc76f"], ["83acb6e67e50e31db6ed341dd2de1595"]]}
+  - {"query": "SELECT sha256(bin) FROM things ORDER BY id", "columns": ["sha256(bin)"], "types": ["STRING"], "rows": [["06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8"], ["03346f0e7990de2423a3bca5335bf92cdc0bd14bef2206b87c63f18a1e996c52"], ["e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"], ["4bf5122f344554c53bde2ebb8cd2b7e3d1600ad631c385a5d7cce23c7785459a"], ["4a99557e4033c3539de2eb65472017cad5f9557f7a0625a09f1c3f6e2ba69c4c"], ["620bfdaa346b088fb49998d92f19a7eaf6bfc2fb0aee015753966da1028cb731"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sha256(bin) FROM things ORDER BY id", "columns": ["sha256(bin)"], "types": ["STRING"], "rows": [["06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8"], ["03346f0e7990de2423a3bca5335bf92cdc0bd14bef2206b87c63f18a1e996c52"], [null], ["4bf5122f344554c53bde2ebb8cd2b7e3d1600ad631c385a5d7cce23c7785459a"], ["4a99557e4033c3539de2eb65472017cad5f9557f7a0625a09f1c3f6e2ba69c4c"], ["620bfdaa346b088fb49998d92f19a7eaf6bfc2fb0aee015753966da1028cb731"]]}
+  - {"query": "SELECT toUtf8(s) FROM things ORDER BY id", "columns": ["toutf8(s)"], "types": ["BYTES"], "rows": [["726564"], ["20c38974c3a92c622c2c6520"], ["6e756c6c"], [""], ["61f09f8db7c39f5f25"], ["524544"]]}
+  - {"query": "SET enableNullHandling=true; SELECT toUtf8(s) FROM things ORDER BY id", "columns": ["toutf8(s)"], "types": ["BYTES"], "rows": [["726564"], ["20c38974c3a92c622c2c6520"], [null], [""], ["61f09f8db7c39f5f25"], ["524544"]]}
+  - {"query": "SELECT fromUtf8(toUtf8(s)) FROM things ORDER BY id", "columns": ["fromutf8(toutf8(s))"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromUtf8(toUtf8(s)) FROM things ORDER BY id", "columns": ["fromutf8(toutf8(s))"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT toBase64(bin) FROM things ORDER BY id", "columns": ["tobase64(bin)"], "types": ["STRING"], "rows": [["AP8="], ["yv4="], [""], ["AQ=="], ["w6k="], ["fw=="]]}
+  - {"query": "SET enableNullHandling=true; SELECT toBase64(bin) FROM things ORDER BY id", "columns": ["tobase64(bin)"], "types": ["STRING"], "rows": [["AP8="], ["yv4="], [null], ["AQ=="], ["w6k="], ["fw=="]]}
+  - {"query": "SELECT fromBase64('AP8=') FROM things ORDER BY id", "columns": ["X'00ff'"], "types": ["BYTES"], "rows": [["00ff"]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromBase64('AP8=') FROM things ORDER BY id", "columns": ["X'00ff'"], "types": ["BYTES"], "rows": [["00ff"]]}
+  - {"query": "SELECT bytesToHex(bin) FROM things ORDER BY id", "columns": ["bytestohex(bin)"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [""], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET enableNullHandling=true; SELECT bytesToHex(bin) FROM things ORDER BY id", "columns": ["bytestohex(bin)"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SELECT hexToBytes('00ff') FROM things ORDER BY id", "columns": ["X'00ff'"], "types": ["BYTES"], "rows": [["00ff"]]}
+  - {"query": "SET enableNullHandling=true; SELECT hexToBytes('00ff') FROM things ORDER BY id", "columns": ["X'00ff'"], "types": ["BYTES"], "rows": [["00ff"]]}
+  - {"query": "SELECT regexp_like(s,'^r') FROM things ORDER BY id", "columns": ["regexp_like(s,'^r')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexp_like(s,'^r') FROM things ORDER BY id", "columns": ["regexp_like(s,'^r')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [false]]}
+  - {"query": "SELECT regexp_like(s,'^R','i') FROM things ORDER BY id", "columns": ["regexp_like(s,'^R','i')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexp_like(s,'^R','i') FROM things ORDER BY id", "columns": ["regexp_like(s,'^R','i')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [true]]}
+  - {"query": "SELECT regexpExtract(s,'[a-z]+') FROM things ORDER BY id", "columns": ["regexpextract(s,'[a-z]+')"], "types": ["STRING"], "rows": [["red"], ["t"], ["null"], [""], ["a"], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpExtract(s,'[a-z]+') FROM things ORDER BY id", "columns": ["regexpextract(s,'[a-z]+')"], "types": ["STRING"], "rows": [["red"], ["t"], [null], [""], ["a"], [""]]}
+  - {"query": "SELECT regexpExtract(s,'(r)(.)',2) FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)(.)','2')"], "types": ["STRING"], "rows": [["e"], [""], [""], [""], [""], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpExtract(s,'(r)(.)',2) FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)(.)','2')"], "types": ["STRING"], "rows": [["e"], [""], [null], [""], [""], [""]]}
+  - {"query": "SELECT regexpExtract(s,'(r)(.)',1,'none') FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)(.)','1','none')"], "types": ["STRING"], "rows": [["r"], ["none"], ["none"], ["none"], ["none"], ["none"]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpExtract(s,'(r)(.)',1,'none') FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)(.)','1','none')"], "types": ["STRING"], "rows": [["r"], ["none"], [null], ["none"], ["none"], ["none"]]}
+  - {"query": "SELECT regexpExtract(s,'(r)',3) FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)','3')"], "types": ["STRING"], "rows": [[""], [""], [""], [""], [""], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpExtract(s,'(r)',3) FROM things ORDER BY id", "columns": ["regexpextract(s,'(r)','3')"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SELECT regexpReplace(s,'[aeiou]','_') FROM things ORDER BY id", "columns": ["regexpreplace(s,'[aeiou]','_')"], "types": ["STRING"], "rows": [["r_d"], [" Été,b,,_ "], ["n_ll"], [""], ["_🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpReplace(s,'[aeiou]','_') FROM things ORDER BY id", "columns": ["regexpreplace(s,'[aeiou]','_')"], "types": ["STRING"], "rows": [["r_d"], [" Été,b,,_ "], [null], [""], ["_🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT regexpReplace(s,'(e)(.)','$2$1') FROM things ORDER BY id", "columns": ["regexpreplace(s,'(e)(.)','$2$1')"], "types": ["STRING"], "rows": [["rde"], [" Été,b,, e"], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpReplace(s,'(e)(.)','$2$1') FROM things ORDER BY id", "columns": ["regexpreplace(s,'(e)(.)','$2$1')"], "types": ["STRING"], "rows": [["rde"], [" Été,b,, e"], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT regexpReplace(s,'e','_',2,1,'i') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT regexpReplace(s,'e','_',2,1,'i') FROM things WHERE id = 1", "columns": ["regexpreplace(s,'e','_','2','1','i')"], "types": ["STRING"], "rows": [["red"]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpReplace(s,'e','_',2,1,'i') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpReplace(s,'e','_',2,1,'i') FROM things WHERE id = 1", "columns": ["regexpreplace(s,'e','_','2','1','i')"], "types": ["STRING"], "rows": [["red"]]}
+  - {"query": "SELECT s LIKE '_e%' FROM things ORDER BY id", "columns": ["like(s,'_e%')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT s LIKE '_e%' FROM things ORDER BY id", "columns": ["like(s,'_e%')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [true]]}
+  - {"query": "SELECT s LIKE 'r!%' ESCAPE '!' FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT s LIKE 'r!%' ESCAPE '!' FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT s LIKE 'r!%' ESCAPE '!' FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT s LIKE 'r!%' ESCAPE '!' FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT isJson(n) FROM things ORDER BY id", "columns": ["isjson(n)"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [true], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT isJson(n) FROM things ORDER BY id", "columns": ["isjson(n)"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [true], [true], [true]]}
+  - {"query": "SELECT isJson(j) FROM things ORDER BY id", "columns": ["isjson(j)"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [true], [true], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT isJson(j) FROM things ORDER BY id", "columns": ["isjson(j)"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [true], [true]]}
+  - {"query": "SELECT regexpReplace(s,'E','_',0,0,'i') FROM things ORDER BY id", "columns": ["regexpreplace(s,'E','_','0','0','i')"], "types": ["STRING"], "rows": [["r_d"], [" Été,b,,_ "], ["null"], [""], ["a🍷ß_%"], ["R_D"]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpReplace(s,'E','_',0,0,'i') FROM things ORDER BY id", "columns": ["regexpreplace(s,'E','_','0','0','i')"], "types": ["STRING"], "rows": [["r_d"], [" Été,b,,_ "], [null], [""], ["a🍷ß_%"], ["R_D"]]}
+  - {"query": "SELECT regexpReplace(s,'[a-z]','_',0,1) FROM things ORDER BY id", "columns": ["regexpreplace(s,'[a-z]','_','0','1')"], "types": ["STRING"], "rows": [["r_d"], [" Été,_,,e "], ["n_ll"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT regexpReplace(s,'[a-z]','_',0,1) FROM things ORDER BY id", "columns": ["regexpreplace(s,'[a-z]','_','0','1')"], "types": ["STRING"], "rows": [["r_d"], [" Été,_,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT substr(concat('🍷',s),2) FROM things ORDER BY id", "columns": ["substr(concat('🍷',s),'2')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT substr(concat('🍷',s),2) FROM things ORDER BY id", "columns": ["substr(concat('🍷',s),'2')"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SELECT strpos(concat(s,s),'r',2) FROM things ORDER BY id", "columns": ["strpos(concat(s,s),'r','2')"], "types": ["INT"], "rows": [[3], [-1], [-1], [-1], [-1], [-1]]}
+  - {"query": "SET enableNullHandling=true; SELECT strpos(concat(s,s),'r',2) FROM things ORDER BY id", "columns": ["strpos(concat(s,s),'r','2')"], "types": ["INT"], "rows": [[3], [-1], [null], [-1], [-1], [-1]]}
+  - {"query": "SELECT split('a,,b,',s) FROM things ORDER BY id", "columns": ["split('a,,b,',s)"], "types": ["STRING_ARRAY"], "rows": [[["a,,b,"]], [["a,,b,"]], [["a,,b,"]], [["a,,b,"]], [["a,,b,"]], [["a,,b,"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT split('a,,b,',s) FROM things ORDER BY id", "columns": ["split('a,,b,',s)"], "types": ["STRING_ARRAY"], "rows": [[["a,,b,"]], [["a,,b,"]], [null], [["a,,b,"]], [["a,,b,"]], [["a,,b,"]]]}
+  - {"query": "SELECT splitPart(concat(s,','),',',1) FROM things ORDER BY id", "columns": ["splitpart(concat(s,','),',','1')"], "types": ["STRING"], "rows": [[""], ["b"], [""], ["null"], [""], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT splitPart(concat(s,','),',',1) FROM things ORDER BY id", "columns": ["splitpart(concat(s,','),',','1')"], "types": ["STRING"], "rows": [[""], ["b"], [null], ["null"], [""], [""]]}
+  - {"query": "SELECT stringToArray(s,',') FROM things ORDER BY id", "columns": ["stringtoarray(s,',')"], "types": ["STRING_ARRAY"], "rows": [[["red"]], [[" Été", "b", "e "]], [["null"]], [[]], [["a🍷ß_%"]], [["RED"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT stringToArray(s,',') FROM things ORDER BY id", "columns": ["stringtoarray(s,',')"], "types": ["STRING_ARRAY"], "rows": [[["red"]], [[" Été", "b", "e "]], [null], [[]], [["a🍷ß_%"]], [["RED"]]]}
+  - {"query": "SELECT left(s,2) FROM things ORDER BY id", "columns": ["left(s,'2')"], "types": ["STRING"], "rows": [["re"], [" É"], ["nu"], [""], ["a?"], ["RE"]]}
+  - {"query": "SET enableNullHandling=true; SELECT left(s,2) FROM things ORDER BY id", "columns": ["left(s,'2')"], "types": ["STRING"], "rows": [["re"], [" É"], [null], [""], ["a?"], ["RE"]]}
+  - {"query": "SELECT right(s,2) FROM things ORDER BY id", "columns": ["right(s,'2')"], "types": ["STRING"], "rows": [["ed"], ["e "], ["ll"], [""], ["_%"], ["ED"]]}
+  - {"query": "SET enableNullHandling=true; SELECT right(s,2) FROM things ORDER BY id", "columns": ["right(s,'2')"], "types": ["STRING"], "rows": [["ed"], ["e "], [null], [""], ["_%"], ["ED"]]}
+  - {"query": "SELECT sha(bin) FROM things ORDER BY id", "columns": ["sha(bin)"], "types": ["STRING"], "rows": [["aa3e5dcdd77b153f2e59bd0d8794fde33cb4e486"], ["ac3c34dd3b4d1c52245d8e5cad42987b5027ca3d"], ["da39a3ee5e6b4b0d3255bfef95601890afd80709"], ["bf8b4530d8d246dd74ac53a13471bba17941dff7"], ["bf15be717ac1b080b4f1c456692825891ff5073d"], ["23833462f55515a900e016db2eb943fb474c19f6"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sha(bin) FROM things ORDER BY id", "columns": ["sha(bin)"], "types": ["STRING"], "rows": [["aa3e5dcdd77b153f2e59bd0d8794fde33cb4e486"], ["ac3c34dd3b4d1c52245d8e5cad42987b5027ca3d"], [null], ["bf8b4530d8d246dd74ac53a13471bba17941dff7"], ["bf15be717ac1b080b4f1c456692825891ff5073d"], ["23833462f55515a900e016db2eb943fb474c19f6"]]}
+  - {"query": "SELECT sha224(bin) FROM things ORDER BY id", "columns": ["sha224(bin)"], "types": ["STRING"], "rows": [["06b42095b2d220ccbceb946a63db4a87bef35d5c53214e92b0427fe1"], ["a48b6238828295f8049c712564be346b1b7a7a22d7d5045bd66632dc"], ["6b4e03423667dbb73b6e15454f0eb1abd4597f9a1b078e3f5b5a6bc7"], ["488286d9d32716e5881ea1ee51f36d3660d70f0db03b3f612ce9eda4"], ["6bf95fe72d7fca50d606bb05c183f7b2b63df077ff61cd0d0d1f45dd"], ["6f733daaa9696d60dd5c543b365a9ce953ea3ae5ef71a9c6040eca63"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sha224(bin) FROM things ORDER BY id", "columns": ["sha224(bin)"], "types": ["STRING"], "rows": [["06b42095b2d220ccbceb946a63db4a87bef35d5c53214e92b0427fe1"], ["a48b6238828295f8049c712564be346b1b7a7a22d7d5045bd66632dc"], [null], ["488286d9d32716e5881ea1ee51f36d3660d70f0db03b3f612ce9eda4"], ["6bf95fe72d7fca50d606bb05c183f7b2b63df077ff61cd0d0d1f45dd"], ["6f733daaa9696d60dd5c543b365a9ce953ea3ae5ef71a9c6040eca63"]]}
+  - {"query": "SELECT sha512(bin) FROM things ORDER BY id", "columns": ["sha512(bin)"], "types": ["STRING"], "rows": [["fb9c0429487655082fe197f64eb8f045a706a4a5de8817478ee3ab47e208c27fd87502458026613794e69b0d1b3fc6916456754bd08088422144503682db5986"], ["8de6c23d6cfcde8e3d304feb564e69ef2e6cd3f4622a6ce549a884fc36f7ac59e8e8cb96c9bf7367d2b90c033c30a1a6b24fb379802ec18612ec50ccac2048ec"], ["cf83e1357eefb8bdf1542850d66d8007d620e4050b5715dc83f4a921d36ce9ce47d0d13c5d85f2b0ff8318d2877eec2f63b931bd47417a81a538327af927da3e"], ["7b54b66836c1fbdd13d2441d9e1434dc62ca677fb68f5fe66a464baadecdbd00576f8d6b5ac3bcc80844b7d50b1cc6603444bbe7cfcf8fc0aa1ee3c636d9e339"], ["9e2ad28633f24451bd4f3c1cb20586a21a44c3aeedbdc01b9cc8fa72917ea7bd689c82b8bf1fef89b911cf8cc46fa2c1ccc10087b2094fd4d3350ecd88526a2c"], ["75eb69a43e3bbcff322ec624ae7511cf3ad99df84b90d48b2665c70dff548c4857d4446c1eb04535bf54daa96e2cf5c3d5203d1fb43bbf4d40301bab95ac7772"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sha512(bin) FROM things ORDER BY id", "columns": ["sha512(bin)"], "types": ["STRING"], "rows": [["fb9c0429487655082fe197f64eb8f045a706a4a5de8817478ee3ab47e208c27fd87502458026613794e69b0d1b3fc6916456754bd08088422144503682db5986"], ["8de6c23d6cfcde8e3d304feb564e69ef2e6cd3f4622a6ce549a884fc36f7ac59e8e8cb96c9bf7367d2b90c033c30a1a6b24fb379802ec18612ec50ccac2048ec"], [null], ["7b54b66836c1fbdd13d2441d9e1434dc62ca677fb68f5fe66a464baadecdbd00576f8d6b5ac3bcc80844b7d50b1cc6603444bbe7cfcf8fc0aa1ee3c636d9e339"], ["9e2ad28633f24451bd4f3c1cb20586a21a44c3aeedbdc01b9cc8fa72917ea7bd689c82b8bf1fef89b911cf8cc46fa2c1ccc10087b2094fd4d3350ecd88526a2c"], ["75eb69a43e3bbcff322ec624ae7511cf3ad99df84b90d48b2665c70dff548c4857d4446c1eb04535bf54daa96e2cf5c3d5203d1fb43bbf4d40301bab95ac7772"]]}
+  - {"query": "SELECT fromUtf8(bin) FROM things ORDER BY id", "columns": ["fromutf8(bin)"], "types": ["STRING"], "rows": [["\u0000�"], ["��"], [""], ["\u0001"], ["é"], [""]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromUtf8(bin) FROM things ORDER BY id", "columns": ["fromutf8(bin)"], "types": ["STRING"], "rows": [["\u0000�"], ["��"], [null], ["\u0001"], ["é"], [""]]}
+  - {"query": "SELECT hexToBytes(bytesToHex(bin)) FROM things ORDER BY id", "columns": ["hextobytes(bytestohex(bin))"], "types": ["BYTES"], "rows": [["00ff"], ["cafe"], [""], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET enableNullHandling=true; SELECT hexToBytes(bytesToHex(bin)) FROM things ORDER BY id", "columns": ["hextobytes(bytestohex(bin))"], "types": ["BYTES"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SELECT fromBase64(toBase64(bin)) FROM things ORDER BY id", "columns": ["frombase64(tobase64(bin))"], "types": ["BYTES"], "rows": [["00ff"], ["cafe"], [""], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromBase64(toBase64(bin)) FROM things ORDER BY id", "columns": ["frombase64(tobase64(bin))"], "types": ["BYTES"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SELECT year(t) FROM things ORDER BY id", "columns": ["year(t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024], [1969], [1970]]}
+  - {"query": "SET enableNullHandling=true; SELECT year(t) FROM things ORDER BY id", "columns": ["year(t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024], [1969], [1970]]}
+  - {"query": "SELECT year(ts,'Asia/Tokyo') FROM things ORDER BY id", "columns": ["year(ts,'Asia/Tokyo')"], "types": ["INT"], "rows": [[2024], [1970], [1970], [2021], [2100], [1970]]}
+  - {"query": "SET enableNullHandling=true; SELECT year(ts,'Asia/Tokyo') FROM things ORDER BY id", "columns": ["year(ts,'Asia/Tokyo')"], "types": ["INT"], "rows": [[2024], [1970], [null], [2021], [2100], [1970]]}
+  - {"query": "SELECT month(t) FROM things ORDER BY id", "columns": ["month(t)"], "types": ["INT"], "rows": [[1], [2], [1], [3], [12], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT month(t) FROM things ORDER BY id", "columns": ["month(t)"], "types": ["INT"], "rows": [[1], [2], [1], [3], [12], [1]]}
+  - {"query": "SELECT quarter(t) FROM things ORDER BY id", "columns": ["quarter(t)"], "types": ["INT"], "rows": [[1], [1], [1], [1], [4], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT quarter(t) FROM things ORDER BY id", "columns": ["quarter(t)"], "types": ["INT"], "rows": [[1], [1], [1], [1], [4], [1]]}
+  - {"query": "SELECT week(t) FROM things ORDER BY id", "columns": ["week(t)"], "types": ["INT"], "rows": [[1], [9], [1], [10], [1], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT week(t) FROM things ORDER BY id", "columns": ["week(t)"], "types": ["INT"], "rows": [[1], [9], [1], [10], [1], [1]]}
+  - {"query": "SELECT yearOfWeek(t) FROM things ORDER BY id", "columns": ["yearofweek(t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024], [1970], [1970]]}
+  - {"query": "SET enableNullHandling=true; SELECT yearOfWeek(t) FROM things ORDER BY id", "columns": ["yearofweek(t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024], [1970], [1970]]}
+  - {"query": "SELECT dayOfYear(t) FROM things ORDER BY id", "columns": ["dayofyear(t)"], "types": ["INT"], "rows": [[2], [60], [1], [70], [365], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT dayOfYear(t) FROM things ORDER BY id", "columns": ["dayofyear(t)"], "types": ["INT"], "rows": [[2], [60], [1], [70], [365], [1]]}
+  - {"query": "SELECT dayOfMonth(t) FROM things ORDER BY id", "columns": ["dayofmonth(t)"], "types": ["INT"], "rows": [[2], [29], [1], [10], [31], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT dayOfMonth(t) FROM things ORDER BY id", "columns": ["dayofmonth(t)"], "types": ["INT"], "rows": [[2], [29], [1], [10], [31], [1]]}
+  - {"query": "SELECT day(t) FROM things ORDER BY id", "columns": ["day(t)"], "types": ["INT"], "rows": [[2], [29], [1], [10], [31], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT day(t) FROM things ORDER BY id", "columns": ["day(t)"], "types": ["INT"], "rows": [[2], [29], [1], [10], [31], [1]]}
+  - {"query": "SELECT dayOfWeek(t) FROM things ORDER BY id", "columns": ["dayofweek(t)"], "types": ["INT"], "rows": [[2], [4], [3], [7], [3], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT dayOfWeek(t) FROM things ORDER BY id", "columns": ["dayofweek(t)"], "types": ["INT"], "rows": [[2], [4], [3], [7], [3], [4]]}
+  - {"query": "SELECT hour(t) FROM things ORDER BY id", "columns": ["hour(t)"], "types": ["INT"], "rows": [[3], [23], [0], [7], [23], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT hour(t) FROM things ORDER BY id", "columns": ["hour(t)"], "types": ["INT"], "rows": [[3], [23], [0], [7], [23], [0]]}
+  - {"query": "SELECT hour(t,'America/New_York') FROM things ORDER BY id", "columns": ["hour(t,'America/New_York')"], "types": ["INT"], "rows": [[22], [18], [19], [3], [18], [19]]}
+  - {"query": "SET enableNullHandling=true; SELECT hour(t,'America/New_York') FROM things ORDER BY id", "columns": ["hour(t,'America/New_York')"], "types": ["INT"], "rows": [[22], [18], [19], [3], [18], [19]]}
+  - {"query": "SELECT hour(t,'+05:30') FROM things ORDER BY id", "columns": ["hour(t,'+05:30')"], "types": ["INT"], "rows": [[8], [5], [5], [12], [5], [5]]}
+  - {"query": "SET enableNullHandling=true; SELECT hour(t,'+05:30') FROM things ORDER BY id", "columns": ["hour(t,'+05:30')"], "types": ["INT"], "rows": [[8], [5], [5], [12], [5], [5]]}
+  - {"query": "SELECT minute(ts) FROM things ORDER BY id", "columns": ["minute(ts)"], "types": ["INT"], "rows": [[4], [59], [0], [0], [59], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT minute(ts) FROM things ORDER BY id", "columns": ["minute(ts)"], "types": ["INT"], "rows": [[4], [59], [null], [0], [59], [0]]}
+  - {"query": "SELECT second(ts) FROM things ORDER BY id", "columns": ["second(ts)"], "types": ["INT"], "rows": [[5], [58], [0], [0], [59], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT second(ts) FROM things ORDER BY id", "columns": ["second(ts)"], "types": ["INT"], "rows": [[5], [58], [null], [0], [59], [0]]}
+  - {"query": "SELECT millisecond(ts) FROM things ORDER BY id", "columns": ["millisecond(ts)"], "types": ["INT"], "rows": [[678], [500], [0], [0], [999], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT millisecond(ts) FROM things ORDER BY id", "columns": ["millisecond(ts)"], "types": ["INT"], "rows": [[678], [500], [null], [0], [999], [0]]}
+  - {"query": "SELECT monthOfYear(t) FROM things ORDER BY id", "columns": ["monthofyear(t)"], "types": ["INT"], "rows": [[1], [2], [1], [3], [12], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT monthOfYear(t) FROM things ORDER BY id", "columns": ["monthofyear(t)"], "types": ["INT"], "rows": [[1], [2], [1], [3], [12], [1]]}
+  - {"query": "SELECT doy(t) FROM things ORDER BY id", "columns": ["doy(t)"], "types": ["INT"], "rows": [[2], [60], [1], [70], [365], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT doy(t) FROM things ORDER BY id", "columns": ["doy(t)"], "types": ["INT"], "rows": [[2], [60], [1], [70], [365], [1]]}
+  - {"query": "SELECT dow(t) FROM things ORDER BY id", "columns": ["dow(t)"], "types": ["INT"], "rows": [[2], [4], [3], [7], [3], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT dow(t) FROM things ORDER BY id", "columns": ["dow(t)"], "types": ["INT"], "rows": [[2], [4], [3], [7], [3], [4]]}
+  - {"query": "SELECT EXTRACT(YEAR FROM t) FROM things ORDER BY id", "columns": ["extract('YEAR',t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024], [1969], [1970]]}
+  - {"query": "SET enableNullHandling=true; SELECT EXTRACT(YEAR FROM t) FROM things ORDER BY id", "columns": ["extract('YEAR',t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024], [1969], [1970]]}
+  - {"query": "SELECT EXTRACT(DOW FROM ts) FROM things ORDER BY id", "columns": ["extract('DOW',ts)"], "types": ["INT"], "rows": [[3], [3], [4], [7], [7], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT EXTRACT(DOW FROM ts) FROM things ORDER BY id", "columns": ["extract('DOW',ts)"], "types": ["INT"], "rows": [[3], [3], [null], [7], [7], [4]]}
+  - {"query": "SELECT EXTRACT(WEEK FROM ts) FROM things ORDER BY id", "columns": ["extract('WEEK',ts)"], "types": ["INT"], "rows": [[5], [1], [1], [53], [8], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT EXTRACT(WEEK FROM ts) FROM things ORDER BY id", "columns": ["extract('WEEK',ts)"], "types": ["INT"], "rows": [[5], [1], [null], [53], [8], [1]]}
+  - {"query": "SELECT toEpochSeconds(ts) FROM things ORDER BY id", "columns": ["toepochseconds(ts)"], "types": ["LONG"], "rows": [[1706670245], [-1], [0], [1609675200], [4107542399], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochSeconds(ts) FROM things ORDER BY id", "columns": ["toepochseconds(ts)"], "types": ["LONG"], "rows": [[1706670245], [-1], [null], [1609675200], [4107542399], [0]]}
+  - {"query": "SELECT toEpochMinutes(t) FROM things ORDER BY id", "columns": ["toepochminutes(t)"], "types": ["LONG"], "rows": [[28402744], [28487519], [28928160], [28500900], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochMinutes(t) FROM things ORDER BY id", "columns": ["toepochminutes(t)"], "types": ["LONG"], "rows": [[28402744], [28487519], [28928160], [28500900], [0], [0]]}
+  - {"query": "SELECT toEpochHours(t) FROM things ORDER BY id", "columns": ["toepochhours(t)"], "types": ["LONG"], "rows": [[473379], [474791], [482136], [475015], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochHours(t) FROM things ORDER BY id", "columns": ["toepochhours(t)"], "types": ["LONG"], "rows": [[473379], [474791], [482136], [475015], [0], [0]]}
+  - {"query": "SELECT toEpochDays(ts) FROM things ORDER BY id", "columns": ["toepochdays(ts)"], "types": ["LONG"], "rows": [[19753], [0], [0], [18630], [47540], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochDays(ts) FROM things ORDER BY id", "columns": ["toepochdays(ts)"], "types": ["LONG"], "rows": [[19753], [0], [null], [18630], [47540], [0]]}
+  - {"query": "SELECT toEpochSecondsRounded(t,10) FROM things ORDER BY id", "columns": ["toepochsecondsrounded(t,'10')"], "types": ["LONG"], "rows": [[1704164640], [1709251190], [1735689600], [1710054000], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochSecondsRounded(t,10) FROM things ORDER BY id", "columns": ["toepochsecondsrounded(t,'10')"], "types": ["LONG"], "rows": [[1704164640], [1709251190], [1735689600], [1710054000], [0], [0]]}
+  - {"query": "SELECT toEpochHoursBucket(t,6) FROM things ORDER BY id", "columns": ["toepochhoursbucket(t,'6')"], "types": ["LONG"], "rows": [[78896], [79131], [80356], [79169], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochHoursBucket(t,6) FROM things ORDER BY id", "columns": ["toepochhoursbucket(t,'6')"], "types": ["LONG"], "rows": [[78896], [79131], [80356], [79169], [0], [0]]}
+  - {"query": "SELECT fromEpochSeconds(id) FROM things ORDER BY id", "columns": ["fromepochseconds(id)"], "types": ["LONG"], "rows": [[1000], [2000], [3000], [4000], [5000], [6000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochSeconds(id) FROM things ORDER BY id", "columns": ["fromepochseconds(id)"], "types": ["LONG"], "rows": [[1000], [2000], [3000], [4000], [5000], [6000]]}
+  - {"query": "SELECT fromEpochMinutes(id) FROM things ORDER BY id", "columns": ["fromepochminutes(id)"], "types": ["LONG"], "rows": [[60000], [120000], [180000], [240000], [300000], [360000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochMinutes(id) FROM things ORDER BY id", "columns": ["fromepochminutes(id)"], "types": ["LONG"], "rows": [[60000], [120000], [180000], [240000], [300000], [360000]]}
+  - {"query": "SELECT fromEpochHours(id) FROM things ORDER BY id", "columns": ["fromepochhours(id)"], "types": ["LONG"], "rows": [[3600000], [7200000], [10800000], [14400000], [18000000], [21600000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochHours(id) FROM things ORDER BY id", "columns": ["fromepochhours(id)"], "types": ["LONG"], "rows": [[3600000], [7200000], [10800000], [14400000], [18000000], [21600000]]}
+  - {"query": "SELECT fromEpochDays(id) FROM things ORDER BY id", "columns": ["fromepochdays(id)"], "types": ["LONG"], "rows": [[86400000], [172800000], [259200000], [345600000], [432000000], [518400000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochDays(id) FROM things ORDER BY id", "columns": ["fromepochdays(id)"], "types": ["LONG"], "rows": [[86400000], [172800000], [259200000], [345600000], [432000000], [518400000]]}
+  - {"query": "SELECT fromEpochDaysBucket(id,7) FROM things ORDER BY id", "columns": ["fromepochdaysbucket(id,'7')"], "types": ["LONG"], "rows": [[604800000], [1209600000], [1814400000], [2419200000], [3024000000], [3628800000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochDaysBucket(id,7) FROM things ORDER BY id", "columns": ["fromepochdaysbucket(id,'7')"], "types": ["LONG"], "rows": [[604800000], [1209600000], [1814400000], [2419200000], [3024000000], [3628800000]]}
+  - {"query": "SELECT toTimestamp(t) FROM things ORDER BY id", "columns": ["totimestamp(t)"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 03:04:05.0"], ["2024-02-29 23:59:59.999"], ["2025-01-01 00:00:00.0"], ["2024-03-10 07:00:00.0"], ["1969-12-31 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT toTimestamp(t) FROM things ORDER BY id", "columns": ["totimestamp(t)"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 03:04:05.0"], ["2024-02-29 23:59:59.999"], ["2025-01-01 00:00:00.0"], ["2024-03-10 07:00:00.0"], ["1969-12-31 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SELECT fromTimestamp(ts) FROM things ORDER BY id", "columns": ["fromtimestamp(ts)"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [0], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromTimestamp(ts) FROM things ORDER BY id", "columns": ["fromtimestamp(ts)"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [null], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SELECT yow(t) FROM things ORDER BY id", "columns": ["yow(t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024], [1970], [1970]]}
+  - {"query": "SET enableNullHandling=true; SELECT yow(t) FROM things ORDER BY id", "columns": ["yow(t)"], "types": ["INT"], "rows": [[2024], [2024], [2025], [2024], [1970], [1970]]}
+  - {"query": "SELECT weekOfYear(ts) FROM things ORDER BY id", "columns": ["weekofyear(ts)"], "types": ["INT"], "rows": [[5], [1], [1], [53], [8], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT weekOfYear(ts) FROM things ORDER BY id", "columns": ["weekofyear(ts)"], "types": ["INT"], "rows": [[5], [1], [null], [53], [8], [1]]}
+  - {"query": "SELECT toEpochMinutesRounded(t,7) FROM things ORDER BY id", "columns": ["toepochminutesrounded(t,'7')"], "types": ["LONG"], "rows": [[28402738], [28487515], [28928158], [28500899], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochMinutesRounded(t,7) FROM things ORDER BY id", "columns": ["toepochminutesrounded(t,'7')"], "types": ["LONG"], "rows": [[28402738], [28487515], [28928158], [28500899], [0], [0]]}
+  - {"query": "SELECT toEpochDaysBucket(t,7) FROM things ORDER BY id", "columns": ["toepochdaysbucket(t,'7')"], "types": ["LONG"], "rows": [[2817], [2826], [2869], [2827], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochDaysBucket(t,7) FROM things ORDER BY id", "columns": ["toepochdaysbucket(t,'7')"], "types": ["LONG"], "rows": [[2817], [2826], [2869], [2827], [0], [0]]}
+  - {"query": "SELECT fromEpochHoursBucket(id,2) FROM things ORDER BY id", "columns": ["fromepochhoursbucket(id,'2')"], "types": ["LONG"], "rows": [[7200000], [14400000], [21600000], [28800000], [36000000], [43200000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochHoursBucket(id,2) FROM things ORDER BY id", "columns": ["fromepochhoursbucket(id,'2')"], "types": ["LONG"], "rows": [[7200000], [14400000], [21600000], [28800000], [36000000], [43200000]]}
+  - {"query": "SELECT toEpochSecondsBucket(t,5) FROM things ORDER BY id", "columns": ["toepochsecondsbucket(t,'5')"], "types": ["LONG"], "rows": [[340832929], [341850239], [347137920], [342010800], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochSecondsBucket(t,5) FROM things ORDER BY id", "columns": ["toepochsecondsbucket(t,'5')"], "types": ["LONG"], "rows": [[340832929], [341850239], [347137920], [342010800], [0], [0]]}
+  - {"query": "SELECT toEpochMinutesBucket(t,5) FROM things ORDER BY id", "columns": ["toepochminutesbucket(t,'5')"], "types": ["LONG"], "rows": [[5680548], [5697503], [5785632], [5700180], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochMinutesBucket(t,5) FROM things ORDER BY id", "columns": ["toepochminutesbucket(t,'5')"], "types": ["LONG"], "rows": [[5680548], [5697503], [5785632], [5700180], [0], [0]]}
+  - {"query": "SELECT toEpochHoursRounded(t,5) FROM things ORDER BY id", "columns": ["toepochhoursrounded(t,'5')"], "types": ["LONG"], "rows": [[473375], [474790], [482135], [475015], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochHoursRounded(t,5) FROM things ORDER BY id", "columns": ["toepochhoursrounded(t,'5')"], "types": ["LONG"], "rows": [[473375], [474790], [482135], [475015], [0], [0]]}
+  - {"query": "SELECT toEpochDaysRounded(t,5) FROM things ORDER BY id", "columns": ["toepochdaysrounded(t,'5')"], "types": ["LONG"], "rows": [[19720], [19780], [20085], [19790], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochDaysRounded(t,5) FROM things ORDER BY id", "columns": ["toepochdaysrounded(t,'5')"], "types": ["LONG"], "rows": [[19720], [19780], [20085], [19790], [0], [0]]}
+  - {"query": "SELECT fromEpochSecondsBucket(id,5) FROM things ORDER BY id", "columns": ["fromepochsecondsbucket(id,'5')"], "types": ["LONG"], "rows": [[5000], [10000], [15000], [20000], [25000], [30000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochSecondsBucket(id,5) FROM things ORDER BY id", "columns": ["fromepochsecondsbucket(id,'5')"], "types": ["LONG"], "rows": [[5000], [10000], [15000], [20000], [25000], [30000]]}
+  - {"query": "SELECT fromEpochMinutesBucket(id,5) FROM things ORDER BY id", "columns": ["fromepochminutesbucket(id,'5')"], "types": ["LONG"], "rows": [[300000], [600000], [900000], [1200000], [1500000], [1800000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochMinutesBucket(id,5) FROM things ORDER BY id", "columns": ["fromepochminutesbucket(id,'5')"], "types": ["LONG"], "rows": [[300000], [600000], [900000], [1200000], [1500000], [1800000]]}
+  - {"query": "SELECT fromEpochDays(l) FROM things ORDER BY id", "columns": ["fromepochdays(l)"], "types": ["LONG"], "rows": [[432000000000000000], [-604800000], [-9223372036854775808], [9223372036854775807], [9223372036854775807], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromEpochDays(l) FROM things ORDER BY id", "columns": ["fromepochdays(l)"], "types": ["LONG"], "rows": [[432000000000000000], [-604800000], [null], [9223372036854775807], [9223372036854775807], [0]]}
+  - {"query": "SELECT dateTrunc('day',t) FROM things ORDER BY id", "columns": ["datetrunc('day',t)"], "types": ["LONG"], "rows": [[1704153600000], [1709164800000], [1735689600000], [1710028800000], [-86400000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('day',t) FROM things ORDER BY id", "columns": ["datetrunc('day',t)"], "types": ["LONG"], "rows": [[1704153600000], [1709164800000], [1735689600000], [1710028800000], [-86400000], [0]]}
+  - {"query": "SELECT DATE_TRUNC('week',ts) FROM things ORDER BY id", "columns": ["datetrunc('week',ts)"], "types": ["LONG"], "rows": [[1706486400000], [-259200000], [-259200000], [1609113600000], [4106937600000], [-259200000]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATE_TRUNC('week',ts) FROM things ORDER BY id", "columns": ["datetrunc('week',ts)"], "types": ["LONG"], "rows": [[1706486400000], [-259200000], [null], [1609113600000], [4106937600000], [-259200000]]}
+  - {"query": "SELECT dateTrunc('MONTH',ts) FROM things ORDER BY id", "columns": ["datetrunc('MONTH',ts)"], "types": ["LONG"], "rows": [[1704067200000], [-2678400000], [0], [1609459200000], [4105123200000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('MONTH',ts) FROM things ORDER BY id", "columns": ["datetrunc('MONTH',ts)"], "types": ["LONG"], "rows": [[1704067200000], [-2678400000], [null], [1609459200000], [4105123200000], [0]]}
+  - {"query": "SELECT dateTrunc('quarter',t) FROM things ORDER BY id", "columns": ["datetrunc('quarter',t)"], "types": ["LONG"], "rows": [[1704067200000], [1704067200000], [1735689600000], [1704067200000], [-7948800000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('quarter',t) FROM things ORDER BY id", "columns": ["datetrunc('quarter',t)"], "types": ["LONG"], "rows": [[1704067200000], [1704067200000], [1735689600000], [1704067200000], [-7948800000], [0]]}
+  - {"query": "SELECT dateTrunc('year',ts) FROM things ORDER BY id", "columns": ["datetrunc('year',ts)"], "types": ["LONG"], "rows": [[1704067200000], [-31536000000], [0], [1609459200000], [4102444800000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('year',ts) FROM things ORDER BY id", "columns": ["datetrunc('year',ts)"], "types": ["LONG"], "rows": [[1704067200000], [-31536000000], [null], [1609459200000], [4102444800000], [0]]}
+  - {"query": "SELECT dateTrunc('hour',ts) FROM things ORDER BY id", "columns": ["datetrunc('hour',ts)"], "types": ["LONG"], "rows": [[1706670000000], [-3600000], [0], [1609675200000], [4107538800000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('hour',ts) FROM things ORDER BY id", "columns": ["datetrunc('hour',ts)"], "types": ["LONG"], "rows": [[1706670000000], [-3600000], [null], [1609675200000], [4107538800000], [0]]}
+  - {"query": "SELECT dateTrunc('minute',ts) FROM things ORDER BY id", "columns": ["datetrunc('minute',ts)"], "types": ["LONG"], "rows": [[1706670240000], [-60000], [0], [1609675200000], [4107542340000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('minute',ts) FROM things ORDER BY id", "columns": ["datetrunc('minute',ts)"], "types": ["LONG"], "rows": [[1706670240000], [-60000], [null], [1609675200000], [4107542340000], [0]]}
+  - {"query": "SELECT dateTrunc('second',ts) FROM things ORDER BY id", "columns": ["datetrunc('second',ts)"], "types": ["LONG"], "rows": [[1706670245000], [-2000], [0], [1609675200000], [4107542399000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('second',ts) FROM things ORDER BY id", "columns": ["datetrunc('second',ts)"], "types": ["LONG"], "rows": [[1706670245000], [-2000], [null], [1609675200000], [4107542399000], [0]]}
+  - {"query": "SELECT dateTrunc('millisecond',ts) FROM things ORDER BY id", "columns": ["datetrunc('millisecond',ts)"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [0], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('millisecond',ts) FROM things ORDER BY id", "columns": ["datetrunc('millisecond',ts)"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [null], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SELECT dateTrunc('day',toEpochSeconds(t),'SECONDS') FROM things ORDER BY id", "columns": ["datetrunc('day',toepochseconds(t),'SECONDS')"], "types": ["LONG"], "rows": [[1704153600], [1709164800], [1735689600], [1710028800], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('day',toEpochSeconds(t),'SECONDS') FROM things ORDER BY id", "columns": ["datetrunc('day',toepochseconds(t),'SECONDS')"], "types": ["LONG"], "rows": [[1704153600], [1709164800], [1735689600], [1710028800], [0], [0]]}
+  - {"query": "SELECT dateTrunc('day',t,'MILLISECONDS','America/New_York') FROM things ORDER BY id", "columns": ["datetrunc('day',t,'MILLISECONDS','America/New_York')"], "types": ["LONG"], "rows": [[1704085200000], [1709182800000], [1735621200000], [1710046800000], [-68400000], [-68400000]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('day',t,'MILLISECONDS','America/New_York') FROM things ORDER BY id", "columns": ["datetrunc('day',t,'MILLISECONDS','America/New_York')"], "types": ["LONG"], "rows": [[1704085200000], [1709182800000], [1735621200000], [1710046800000], [-68400000], [-68400000]]}
+  - {"query": "SELECT dateTrunc('hour',t,'MILLISECONDS','Asia/Kolkata','MINUTES') FROM things ORDER BY id", "columns": ["datetrunc('hour',t,'MILLISECONDS','Asia/Kolkata','MINUTES')"], "types": ["LONG"], "rows": [[28402710], [28487490], [28928130], [28500870], [-30], [-30]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('hour',t,'MILLISECONDS','Asia/Kolkata','MINUTES') FROM things ORDER BY id", "columns": ["datetrunc('hour',t,'MILLISECONDS','Asia/Kolkata','MINUTES')"], "types": ["LONG"], "rows": [[28402710], [28487490], [28928130], [28500870], [-30], [-30]]}
+  - {"query": "SELECT dateTrunc('eon',t) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT dateTrunc('eon',t) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('eon',t) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('eon',t) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT CAST(DATE_TRUNC('week', CAST(t AS TIMESTAMP)) AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(datetrunc('week',cast(t,'TIMESTAMP')),'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-01 00:00:00.0"], ["2024-02-26 00:00:00.0"], ["2024-12-30 00:00:00.0"], ["2024-03-04 00:00:00.0"], ["1969-12-29 00:00:00.0"], ["1969-12-29 00:00:00.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(DATE_TRUNC('week', CAST(t AS TIMESTAMP)) AS TIMESTAMP) FROM things ORDER BY id", "columns": ["cast(datetrunc('week',cast(t,'TIMESTAMP')),'TIMESTAMP')"], "types": ["TIMESTAMP"], "rows": [["2024-01-01 00:00:00.0"], ["2024-02-26 00:00:00.0"], ["2024-12-30 00:00:00.0"], ["2024-03-04 00:00:00.0"], ["1969-12-29 00:00:00.0"], ["1969-12-29 00:00:00.0"]]}
+  - {"query": "SELECT timeConvert(ts,'MILLISECONDS','HOURS') FROM things ORDER BY id", "columns": ["timeconvert(ts,'MILLISECONDS','HOURS')"], "types": ["LONG"], "rows": [[474075], [0], [0], [447132], [1140983], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT timeConvert(ts,'MILLISECONDS','HOURS') FROM things ORDER BY id", "columns": ["timeconvert(ts,'MILLISECONDS','HOURS')"], "types": ["LONG"], "rows": [[474075], [0], [null], [447132], [1140983], [0]]}
+  - {"query": "SELECT timeConvert(id,'DAYS','SECONDS') FROM things ORDER BY id", "columns": ["timeconvert(id,'DAYS','SECONDS')"], "types": ["LONG"], "rows": [[86400], [172800], [259200], [345600], [432000], [518400]]}
+  - {"query": "SET enableNullHandling=true; SELECT timeConvert(id,'DAYS','SECONDS') FROM things ORDER BY id", "columns": ["timeconvert(id,'DAYS','SECONDS')"], "types": ["LONG"], "rows": [[86400], [172800], [259200], [345600], [432000], [518400]]}
+  - {"query": "SELECT timeConvert(t,'MILLISECONDS','WEEKS') FROM things ORDER BY id", "columns": ["timeconvert(t,'MILLISECONDS','WEEKS')"], "types": ["LONG"], "rows": [[2817], [2826], [2869], [2827], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT timeConvert(t,'MILLISECONDS','WEEKS') FROM things ORDER BY id", "columns": ["timeconvert(t,'MILLISECONDS','WEEKS')"], "types": ["LONG"], "rows": [[2817], [2826], [2869], [2827], [0], [0]]}
+  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','15:MINUTES') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','15:MINUTES')"], "types": ["LONG"], "rows": [[1704164400000], [1709250300000], [1735689600000], [1710054000000], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','15:MINUTES') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','15:MINUTES')"], "types": ["LONG"], "rows": [[1704164400000], [1709250300000], [1735689600000], [1710054000000], [0], [0]]}
+  - {"query": "SELECT DATETIMECONVERT(ts,'1:MILLISECONDS:EPOCH','1:HOURS:EPOCH','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(ts,'1:MILLISECONDS:EPOCH','1:HOURS:EPOCH','1:DAYS')"], "types": ["LONG"], "rows": [[474072], [0], [0], [447120], [1140960], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(ts,'1:MILLISECONDS:EPOCH','1:HOURS:EPOCH','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(ts,'1:MILLISECONDS:EPOCH','1:HOURS:EPOCH','1:DAYS')"], "types": ["LONG"], "rows": [[474072], [0], [null], [447120], [1140960], [0]]}
+  - {"query": "SELECT DATETIMECONVERT(ts,'1:MILLISECONDS:TIMESTAMP','1:MILLISECONDS:TIMESTAMP','1:HOURS') FROM things ORDER BY id", "columns": ["datetimeconvert(ts,'1:MILLISECONDS:TIMESTAMP','1:MILLISECONDS:TIMESTAMP','1:HOURS')"], "types": ["LONG"], "rows": [[1706670000000], [0], [0], [1609675200000], [4107538800000], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(ts,'1:MILLISECONDS:TIMESTAMP','1:MILLISECONDS:TIMESTAMP','1:HOURS') FROM things ORDER BY id", "columns": ["datetimeconvert(ts,'1:MILLISECONDS:TIMESTAMP','1:MILLISECONDS:TIMESTAMP','1:HOURS')"], "types": ["LONG"], "rows": [[1706670000000], [0], [null], [1609675200000], [4107538800000], [0]]}
+  - {"query": "SELECT DATETIMECONVERT(t,'EPOCH|MILLISECONDS','EPOCH|MINUTES|5','HOURS|1') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'EPOCH|MILLISECONDS','EPOCH|MINUTES|5','HOURS|1')"], "types": ["LONG"], "rows": [[5680548], [5697492], [5785632], [5700180], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'EPOCH|MILLISECONDS','EPOCH|MINUTES|5','HOURS|1') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'EPOCH|MILLISECONDS','EPOCH|MINUTES|5','HOURS|1')"], "types": ["LONG"], "rows": [[5680548], [5697492], [5785632], [5700180], [0], [0]]}
+  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd HH:mm','5:HOURS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd HH:mm','5:HOURS')"], "types": ["STRING"], "rows": [["2024-01-02 00:00"], ["2024-02-29 20:00"], ["2025-01-01 00:00"], ["2024-03-10 05:00"], ["1969-12-31 20:00"], ["1970-01-01 00:00"]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd HH:mm','5:HOURS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd HH:mm','5:HOURS')"], "types": ["STRING"], "rows": [["2024-01-02 00:00"], ["2024-02-29 20:00"], ["2025-01-01 00:00"], ["2024-03-10 05:00"], ["1969-12-31 20:00"], ["1970-01-01 00:00"]]}
+  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd HH tz(America/New_York)','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd HH tz(America/New_York)','1:DAYS')"], "types": ["STRING"], "rows": [["20240101 00"], ["20240229 00"], ["20241231 00"], ["20240310 00"], ["19691231 00"], ["19691231 00"]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd HH tz(America/New_York)','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd HH tz(America/New_York)','1:DAYS')"], "types": ["STRING"], "rows": [["20240101 00"], ["20240229 00"], ["20241231 00"], ["20240310 00"], ["19691231 00"], ["19691231 00"]]}
+  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd','7:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd','7:DAYS')"], "types": ["STRING"], "rows": [["20240101"], ["20240229"], ["20250101"], ["20240308"], ["19691229"], ["19700101"]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd','7:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd','7:DAYS')"], "types": ["STRING"], "rows": [["20240101"], ["20240229"], ["20250101"], ["20240308"], ["19691229"], ["19700101"]]}
+  - {"query": "SELECT DATETIMECONVERT(day,'1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd','1:SECONDS:EPOCH','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(day,'1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd','1:SECONDS:EPOCH','1:DAYS')"], "types": ["LONG"], "rows": [[1704153600], [1709164800], [0], [1616889600], [-86400], [978220800]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(day,'1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd','1:SECONDS:EPOCH','1:DAYS') FROM things ORDER BY id", "columns": ["datetimeconvert(day,'1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd','1:SECONDS:EPOCH','1:DAYS')"], "types": ["LONG"], "rows": [[1704153600], [1709164800], [0], [1616889600], [-86400], [978220800]]}
+  - {"query": "SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','1:DAYS','Asia/Tokyo') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','1:DAYS','Asia/Tokyo')"], "types": ["LONG"], "rows": [[1704121200000], [1709218800000], [1735657200000], [1709996400000], [-32400000], [-32400000]]}
+  - {"query": "SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','1:DAYS','Asia/Tokyo') FROM things ORDER BY id", "columns": ["datetimeconvert(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','1:DAYS','Asia/Tokyo')"], "types": ["LONG"], "rows": [[1704121200000], [1709218800000], [1735657200000], [1709996400000], [-32400000], [-32400000]]}
+  - {"query": "SELECT toDateTime(ts,'yyyy-MM-dd HH:mm:ss.SSS') FROM things ORDER BY id", "columns": ["todatetime(ts,'yyyy-MM-dd HH:mm:ss.SSS')"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.500"], ["1970-01-01 00:00:00.000"], ["2021-01-03 12:00:00.000"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT toDateTime(ts,'yyyy-MM-dd HH:mm:ss.SSS') FROM things ORDER BY id", "columns": ["todatetime(ts,'yyyy-MM-dd HH:mm:ss.SSS')"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.500"], [null], ["2021-01-03 12:00:00.000"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.000"]]}
+  - {"query": "SELECT toDateTime(t,'dd MMM yy Z','Asia/Tokyo') FROM things ORDER BY id", "columns": ["todatetime(t,'dd MMM yy Z','Asia/Tokyo')"], "types": ["STRING"], "rows": [["02 Jan 24 +0900"], ["01 Mar 24 +0900"], ["01 Jan 25 +0900"], ["10 Mar 24 +0900"], ["01 Jan 70 +0900"], ["01 Jan 70 +0900"]]}
+  - {"query": "SET enableNullHandling=true; SELECT toDateTime(t,'dd MMM yy Z','Asia/Tokyo') FROM things ORDER BY id", "columns": ["todatetime(t,'dd MMM yy Z','Asia/Tokyo')"], "types": ["STRING"], "rows": [["02 Jan 24 +0900"], ["01 Mar 24 +0900"], ["01 Jan 25 +0900"], ["10 Mar 24 +0900"], ["01 Jan 70 +0900"], ["01 Jan 70 +0900"]]}
+  - {"query": "SELECT toDateTime(t,'EEE hh a') FROM things ORDER BY id", "columns": ["todatetime(t,'EEE hh a')"], "types": ["STRING"], "rows": [["Tue 03 AM"], ["Thu 11 PM"], ["Wed 12 AM"], ["Sun 07 AM"], ["Wed 11 PM"], ["Thu 12 AM"]]}
+  - {"query": "SET enableNullHandling=true; SELECT toDateTime(t,'EEE hh a') FROM things ORDER BY id", "columns": ["todatetime(t,'EEE hh a')"], "types": ["STRING"], "rows": [["Tue 03 AM"], ["Thu 11 PM"], ["Wed 12 AM"], ["Sun 07 AM"], ["Wed 11 PM"], ["Thu 12 AM"]]}
+  - {"query": "SELECT fromDateTime(day,'yyyy-MM-dd') FROM things ORDER BY id", "columns": ["fromdatetime(day,'yyyy-MM-dd')"], "types": ["LONG"], "rows": [[1704153600000], [1709164800000], [0], [1616889600000], [-86400000], [978220800000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromDateTime(day,'yyyy-MM-dd') FROM things ORDER BY id", "columns": ["fromdatetime(day,'yyyy-MM-dd')"], "types": ["LONG"], "rows": [[1704153600000], [1709164800000], [0], [1616889600000], [-86400000], [978220800000]]}
+  - {"query": "SELECT fromDateTime(day,'yyyy-MM-dd','Europe/Paris') FROM things ORDER BY id", "columns": ["fromdatetime(day,'yyyy-MM-dd','Europe/Paris')"], "types": ["LONG"], "rows": [[1704150000000], [1709161200000], [-3600000], [1616886000000], [-90000000], [978217200000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromDateTime(day,'yyyy-MM-dd','Europe/Paris') FROM things ORDER BY id", "columns": ["fromdatetime(day,'yyyy-MM-dd','Europe/Paris')"], "types": ["LONG"], "rows": [[1704150000000], [1709161200000], [-3600000], [1616886000000], [-90000000], [978217200000]]}
+  - {"query": "SELECT fromDateTime(s,'yyyy') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT fromDateTime(s,'yyyy') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT fromDateTime(s,'yyyy') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT fromDateTime(s,'yyyy') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT fromDateTime(s,'yyyy','UTC',-1) FROM things ORDER BY id", "columns": ["fromdatetime(s,'yyyy','UTC','-1')"], "types": ["LONG"], "rows": [[-1], [-1], [-1], [-1], [-1], [-1]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromDateTime(s,'yyyy','UTC',-1) FROM things ORDER BY id", "columns": ["fromdatetime(s,'yyyy','UTC','-1')"], "types": ["LONG"], "rows": [[-1], [-1], [null], [-1], [-1], [-1]]}
+  - {"query": "SELECT timestampAdd(MONTH,1,ts) FROM things ORDER BY id", "columns": ["timestampadd('MONTH','1',ts)"], "types": ["LONG"], "rows": [[1709175845678], [2678398500], [2678400000], [1612353600000], [4109961599999], [2678400000]]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampAdd(MONTH,1,ts) FROM things ORDER BY id", "columns": ["timestampadd('MONTH','1',ts)"], "types": ["LONG"], "rows": [[1709175845678], [2678398500], [null], [1612353600000], [4109961599999], [2678400000]]}
+  - {"query": "SELECT timestampAdd(DAY,-id,t) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT timestampAdd(DAY,-id,t) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampAdd(DAY,-id,t) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampAdd(DAY,-id,t) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT timestampAdd(YEAR,id,t) FROM things ORDER BY id", "columns": ["timestampadd('YEAR',id,t)"], "types": ["LONG"], "rows": [[1735787045000], [1772323199999], [1830297600000], [1836284400000], [157766399999], [189302400000]]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampAdd(YEAR,id,t) FROM things ORDER BY id", "columns": ["timestampadd('YEAR',id,t)"], "types": ["LONG"], "rows": [[1735787045000], [1772323199999], [1830297600000], [1836284400000], [157766399999], [189302400000]]}
+  - {"query": "SELECT dateAdd('HOUR',3,t) FROM things ORDER BY id", "columns": ["dateadd('HOUR','3',t)"], "types": ["LONG"], "rows": [[1704175445000], [1709261999999], [1735700400000], [1710064800000], [10799999], [10800000]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateAdd('HOUR',3,t) FROM things ORDER BY id", "columns": ["dateadd('HOUR','3',t)"], "types": ["LONG"], "rows": [[1704175445000], [1709261999999], [1735700400000], [1710064800000], [10799999], [10800000]]}
+  - {"query": "SELECT timestampDiff(DAY,ts,t) FROM things ORDER BY id", "columns": ["timestampdiff('DAY',ts,t)"], "types": ["LONG"], "rows": [[-29], [19783], [20089], [1161], [-47541], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampDiff(DAY,ts,t) FROM things ORDER BY id", "columns": ["timestampdiff('DAY',ts,t)"], "types": ["LONG"], "rows": [[-29], [19783], [null], [1161], [-47541], [0]]}
+  - {"query": "SELECT timestampDiff(MONTH,ts,t) FROM things ORDER BY id", "columns": ["timestampdiff('MONTH',ts,t)"], "types": ["LONG"], "rows": [[0], [650], [660], [38], [-1562], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampDiff(MONTH,ts,t) FROM things ORDER BY id", "columns": ["timestampdiff('MONTH',ts,t)"], "types": ["LONG"], "rows": [[0], [650], [null], [38], [-1562], [0]]}
+  - {"query": "SELECT timestampDiff(YEAR,t,ts) FROM things ORDER BY id", "columns": ["timestampdiff('YEAR',t,ts)"], "types": ["LONG"], "rows": [[0], [-54], [-55], [-3], [130], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampDiff(YEAR,t,ts) FROM things ORDER BY id", "columns": ["timestampdiff('YEAR',t,ts)"], "types": ["LONG"], "rows": [[0], [-54], [null], [-3], [130], [0]]}
+  - {"query": "SELECT dateDiff('WEEK',t,ts) FROM things ORDER BY id", "columns": ["datediff('WEEK',t,ts)"], "types": ["LONG"], "rows": [[4], [-2826], [-2869], [-165], [6791], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateDiff('WEEK',t,ts) FROM things ORDER BY id", "columns": ["datediff('WEEK',t,ts)"], "types": ["LONG"], "rows": [[4], [-2826], [null], [-165], [6791], [0]]}
+  - {"query": "SELECT fromDateTime(concat(day,' 07 PM'),'yyyy-MM-dd hh a') FROM things ORDER BY id", "columns": ["fromdatetime(concat(day,' 07 PM'),'yyyy-MM-dd hh a')"], "types": ["LONG"], "rows": [[1704222000000], [1709233200000], [68400000], [1616958000000], [-18000000], [978289200000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromDateTime(concat(day,' 07 PM'),'yyyy-MM-dd hh a') FROM things ORDER BY id", "columns": ["fromdatetime(concat(day,' 07 PM'),'yyyy-MM-dd hh a')"], "types": ["LONG"], "rows": [[1704222000000], [1709233200000], [68400000], [1616958000000], [-18000000], [978289200000]]}
+  - {"query": "SELECT toDateTime(t,'EEEE MMMM ZZ','+05:30') FROM things ORDER BY id", "columns": ["todatetime(t,'EEEE MMMM ZZ','+05:30')"], "types": ["STRING"], "rows": [["Tuesday January +05:30"], ["Friday March +05:30"], ["Wednesday January +05:30"], ["Sunday March +05:30"], ["Thursday January +05:30"], ["Thursday January +05:30"]]}
+  - {"query": "SET enableNullHandling=true; SELECT toDateTime(t,'EEEE MMMM ZZ','+05:30') FROM things ORDER BY id", "columns": ["todatetime(t,'EEEE MMMM ZZ','+05:30')"], "types": ["STRING"], "rows": [["Tuesday January +05:30"], ["Friday March +05:30"], ["Wednesday January +05:30"], ["Sunday March +05:30"], ["Thursday January +05:30"], ["Thursday January +05:30"]]}
+  - {"query": "SELECT timestampDiff(MONTH,ts,1709175845678) FROM things ORDER BY id", "columns": ["timestampdiff('MONTH',ts,'1709175845678')"], "types": ["LONG"], "rows": [[1], [649], [649], [37], [-912], [649]]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampDiff(MONTH,ts,1709175845678) FROM things ORDER BY id", "columns": ["timestampdiff('MONTH',ts,'1709175845678')"], "types": ["LONG"], "rows": [[1], [649], [null], [37], [-912], [649]]}
+  - {"query": "SELECT timestampAdd(QUARTER,-1,t) FROM things ORDER BY id", "columns": ["timestampadd('QUARTER','-1',t)"], "types": ["LONG"], "rows": [[1696215845000], [1701302399999], [1727740800000], [1702191600000], [-7948800001], [-7948800000]]}
+  - {"query": "SET enableNullHandling=true; SELECT timestampAdd(QUARTER,-1,t) FROM things ORDER BY id", "columns": ["timestampadd('QUARTER','-1',t)"], "types": ["LONG"], "rows": [[1696215845000], [1701302399999], [1727740800000], [1702191600000], [-7948800001], [-7948800000]]}
+  - {"query": "SELECT dateTrunc('day',t,'MILLISECONDS','+05:30') FROM things ORDER BY id", "columns": ["datetrunc('day',t,'MILLISECONDS','+05:30')"], "types": ["LONG"], "rows": [[1704133800000], [1709231400000], [1735669800000], [1710009000000], [-19800000], [-19800000]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('day',t,'MILLISECONDS','+05:30') FROM things ORDER BY id", "columns": ["datetrunc('day',t,'MILLISECONDS','+05:30')"], "types": ["LONG"], "rows": [[1704133800000], [1709231400000], [1735669800000], [1710009000000], [-19800000], [-19800000]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','INT',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','INT','0')"], "types": ["INT"], "rows": [[1], [7], [0], [2], [0], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','INT',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','INT','0')"], "types": ["INT"], "rows": [[1], [7], [null], [2], [0], [0]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','INT') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','INT') FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$.a','INT')"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','INT') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','INT') FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$.a','INT')"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','STRING','-')"], "types": ["STRING"], "rows": [["1"], ["7"], ["-"], ["2.5"], ["-"], ["-"]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','STRING','-')"], "types": ["STRING"], "rows": [["1"], ["7"], [null], ["2.5"], ["-"], ["-"]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','DOUBLE',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','DOUBLE','0')"], "types": ["DOUBLE"], "rows": [[1.0], [7.0], [0.0], [2.5], [0.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','DOUBLE',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','DOUBLE','0')"], "types": ["DOUBLE"], "rows": [[1.0], [7.0], [null], [2.5], [0.0], [0.0]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','LONG',null) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','LONG',null) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','LONG',null) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','LONG',null) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.o.k','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.o.k','STRING','-')"], "types": ["STRING"], "rows": [["x"], ["-"], ["-"], ["-"], ["-"], ["-"]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o.k','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.o.k','STRING','-')"], "types": ["STRING"], "rows": [["x"], ["-"], [null], ["-"], ["-"], ["-"]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.o','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.o','STRING','-')"], "types": ["STRING"], "rows": [["{\"k\":\"x\",\"t\":true}"], ["-"], ["-"], ["{\"t\":false}"], ["-"], ["-"]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.o','STRING','-')"], "types": ["STRING"], "rows": [["{\"k\":\"x\",\"t\":true}"], ["-"], [null], ["{\"t\":false}"], ["-"], ["-"]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v[1]','LONG',-1) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[1]','LONG','-1')"], "types": ["LONG"], "rows": [[2], [-1], [-1], [8], [-1], [-1]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[1]','LONG',-1) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[1]','LONG','-1')"], "types": ["LONG"], "rows": [[2], [-1], [null], [8], [-1], [-1]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v[-1]','LONG',-1) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[-1]','LONG','-1')"], "types": ["LONG"], "rows": [[2], [-1], [-1], [7], [-1], [-1]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[-1]','LONG',-1) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[-1]','LONG','-1')"], "types": ["LONG"], "rows": [[2], [-1], [null], [7], [-1], [-1]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v[*]','INT_ARRAY') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[*]','INT_ARRAY')"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[]], [[]], [[9, 8, 7]], [[]], [[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[*]','INT_ARRAY') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[*]','INT_ARRAY')"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[]], [null], [[9, 8, 7]], [[]], [[]]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v','DOUBLE_ARRAY') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v','DOUBLE_ARRAY') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','DOUBLE_ARRAY') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','DOUBLE_ARRAY') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$[''o''][''t'']','BOOLEAN',false) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$[''o''][''t'']','BOOLEAN',false) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$[''o''][''t'']','BOOLEAN',false) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$[''o''][''t'']','BOOLEAN',false) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','BIG_DECIMAL',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','BIG_DECIMAL','0')"], "types": ["BIG_DECIMAL"], "rows": [["1"], ["7"], ["0"], ["2.5"], ["0"], ["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','BIG_DECIMAL',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','BIG_DECIMAL','0')"], "types": ["BIG_DECIMAL"], "rows": [["1"], ["7"], [null], ["2.5"], ["0"], ["0"]]}
+  - {"query": "SELECT jsonPathString(j,'$.o.k','-') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonPathString(j,'$.o.k','-') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonPathString(j,'$.o.k','-') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonPathString(j,'$.o.k','-') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonPathLong(j,'$.v[0]',-1) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonPathLong(j,'$.v[0]',-1) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonPathLong(j,'$.v[0]',-1) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonPathLong(j,'$.v[0]',-1) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonPathDouble(j,'$.a',-1) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonPathDouble(j,'$.a',-1) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonPathDouble(j,'$.a',-1) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonPathDouble(j,'$.a',-1) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonFormat(s) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonFormat(s) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonFormat(s) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonFormat(s) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.o.t','BOOLEAN',0) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.o.t','BOOLEAN',0) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o.t','BOOLEAN',0) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o.t','BOOLEAN',0) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v','INT_ARRAY') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v','INT_ARRAY')"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[]], [[]], [[9, 8, 7]], [[]], [[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','INT_ARRAY') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v','INT_ARRAY')"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[]], [null], [[9, 8, 7]], [[]], [[]]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v[*]','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[*]','STRING','-')"], "types": ["STRING"], "rows": [["[1,2]"], ["[]"], ["-"], ["[9,8,7]"], ["[]"], ["[]"]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[*]','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.v[*]','STRING','-')"], "types": ["STRING"], "rows": [["[1,2]"], ["[]"], [null], ["[9,8,7]"], ["[]"], ["[]"]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$[''o''][''k'']','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$['o']['k']','STRING','-')"], "types": ["STRING"], "rows": [["x"], ["-"], ["-"], ["-"], ["-"], ["-"]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$[''o''][''k'']','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$['o']['k']','STRING','-')"], "types": ["STRING"], "rows": [["x"], ["-"], [null], ["-"], ["-"], ["-"]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.a','FLOAT',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','FLOAT','0')"], "types": ["FLOAT"], "rows": [[1.0], [7.0], [0.0], [2.5], [0.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','FLOAT',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','FLOAT','0')"], "types": ["FLOAT"], "rows": [[1.0], [7.0], [null], [2.5], [0.0], [0.0]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.o.t','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.o.t','STRING','-')"], "types": ["STRING"], "rows": [["true"], ["-"], ["-"], ["false"], ["-"], ["-"]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o.t','STRING','-') FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.o.t','STRING','-')"], "types": ["STRING"], "rows": [["true"], ["-"], [null], ["false"], ["-"], ["-"]]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v','LONG_ARRAY') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v','LONG_ARRAY') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','LONG_ARRAY') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','LONG_ARRAY') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v[0]','BOOLEAN') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonExtractScalar(j,'$.v[0]','BOOLEAN') FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$.v[0]','BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[0]','BOOLEAN') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[0]','BOOLEAN') FROM things WHERE id = 1", "columns": ["jsonextractscalar(j,'$.v[0]','BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SELECT arrayLength(mi) FROM things ORDER BY id", "columns": ["arraylength(mi)"], "types": ["INT"], "rows": [[2], [1], [1], [3], [2], [1]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayLength(mi) FROM things ORDER BY id", "columns": ["arraylength(mi)"], "types": ["INT"], "rows": [[2], [1], [null], [3], [2], [1]]}
+  - {"query": "SELECT cardinality(ms) FROM things ORDER BY id", "columns": ["cardinality(ms)"], "types": ["INT"], "rows": [[2], [1], [1], [2], [2], [2]]}
+  - {"query": "SET enableNullHandling=true; SELECT cardinality(ms) FROM things ORDER BY id", "columns": ["cardinality(ms)"], "types": ["INT"], "rows": [[2], [1], [null], [2], [2], [2]]}
+  - {"query": "SELECT arraySum(mi) FROM things ORDER BY id", "columns": ["arraysum(mi)"], "types": ["DOUBLE"], "rows": [[3.0], [2.0], [-2147483648.0], [8.0], [0.0], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT arraySum(mi) FROM things ORDER BY id", "columns": ["arraysum(mi)"], "types": ["DOUBLE"], "rows": [[3.0], [2.0], [null], [8.0], [0.0], [0.0]]}
+  - {"query": "SELECT arrayMin(mi) FROM things ORDER BY id", "columns": ["arraymin(mi)"], "types": ["INT"], "rows": [[1], [2], [-2147483648], [2], [-2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayMin(mi) FROM things ORDER BY id", "columns": ["arraymin(mi)"], "types": ["INT"], "rows": [[1], [2], [null], [2], [-2147483647], [0]]}
+  - {"query": "SELECT arrayMax(md) FROM things ORDER BY id", "columns": ["arraymax(md)"], "types": ["DOUBLE"], "rows": [[0.5], [10000000.0], ["-Infinity"], [-1.5], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayMax(md) FROM things ORDER BY id", "columns": ["arraymax(md)"], "types": ["DOUBLE"], "rows": [[0.5], [10000000.0], [null], [-1.5], [1e+308], [0.0]]}
+  - {"query": "SELECT arrayMax(ms) FROM things ORDER BY id", "columns": ["arraymax(ms)"], "types": ["STRING"], "rows": [["y"], ["y"], ["null"], ["z"], ["é"], ["x"]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayMax(ms) FROM things ORDER BY id", "columns": ["arraymax(ms)"], "types": ["STRING"], "rows": [["y"], ["y"], [null], ["z"], ["é"], ["x"]]}
+  - {"query": "SELECT arrayAverage(md) FROM things ORDER BY id", "columns": ["arrayaverage(md)"], "types": ["DOUBLE"], "rows": [[0.375], [10000000.0], ["-Infinity"], [-1.5], ["Infinity"], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAverage(md) FROM things ORDER BY id", "columns": ["arrayaverage(md)"], "types": ["DOUBLE"], "rows": [[0.375], [10000000.0], [null], [-1.5], ["Infinity"], [0.0]]}
+  - {"query": "SELECT valueIn(mi,2,3) FROM things ORDER BY id", "columns": ["valuein(mi,'2','3')"], "types": ["INT_ARRAY"], "rows": [[[2]], [[2]], [[]], [[3, 2, 3]], [[]], [[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT valueIn(mi,2,3) FROM things ORDER BY id", "columns": ["valuein(mi,'2','3')"], "types": ["INT_ARRAY"], "rows": [[[2]], [[2]], [null], [[3, 2, 3]], [[]], [[]]]}
+  - {"query": "SELECT valueIn(ms,'x') FROM things ORDER BY id", "columns": ["valuein(ms,'x')"], "types": ["STRING_ARRAY"], "rows": [[["x"]], [[]], [[]], [["x"]], [[]], [["x", "x"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT valueIn(ms,'x') FROM things ORDER BY id", "columns": ["valuein(ms,'x')"], "types": ["STRING_ARRAY"], "rows": [[["x"]], [[]], [null], [["x"]], [[]], [["x", "x"]]]}
+  - {"query": "SELECT arrayContainsInt(mi,2) FROM things ORDER BY id", "columns": ["arraycontainsint(mi,'2')"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true], [false], [false]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayContainsInt(mi,2) FROM things ORDER BY id", "columns": ["arraycontainsint(mi,'2')"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [false], [false]]}
+  - {"query": "SELECT arrayContainsString(ms,'x') FROM things ORDER BY id", "columns": ["arraycontainsstring(ms,'x')"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [true]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayContainsString(ms,'x') FROM things ORDER BY id", "columns": ["arraycontainsstring(ms,'x')"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [true]]}
+  - {"query": "SELECT arrayIndexOfInt(mi,2) FROM things ORDER BY id", "columns": ["arrayindexofint(mi,'2')"], "types": ["INT"], "rows": [[1], [0], [-1], [1], [-1], [-1]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayIndexOfInt(mi,2) FROM things ORDER BY id", "columns": ["arrayindexofint(mi,'2')"], "types": ["INT"], "rows": [[1], [0], [null], [1], [-1], [-1]]}
+  - {"query": "SELECT arrayIndexOfString(ms,'x') FROM things ORDER BY id", "columns": ["arrayindexofstring(ms,'x')"], "types": ["INT"], "rows": [[0], [-1], [-1], [1], [-1], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayIndexOfString(ms,'x') FROM things ORDER BY id", "columns": ["arrayindexofstring(ms,'x')"], "types": ["INT"], "rows": [[0], [-1], [null], [1], [-1], [0]]}
+  - {"query": "SELECT arrayElementAtInt(mi,2) FROM things ORDER BY id", "columns": ["arrayelementatint(mi,'2')"], "types": ["INT"], "rows": [[2], [0], [0], [2], [-2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayElementAtInt(mi,2) FROM things ORDER BY id", "columns": ["arrayelementatint(mi,'2')"], "types": ["INT"], "rows": [[2], [0], [null], [2], [-2147483647], [0]]}
+  - {"query": "SELECT arrayElementAtString(ms,2) FROM things ORDER BY id", "columns": ["arrayelementatstring(ms,'2')"], "types": ["STRING"], "rows": [["y"], [""], [""], ["x"], [""], ["x"]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayElementAtString(ms,2) FROM things ORDER BY id", "columns": ["arrayelementatstring(ms,'2')"], "types": ["STRING"], "rows": [["y"], [""], [null], ["x"], [""], ["x"]]}
+  - {"query": "SELECT arrayReverseInt(mi) FROM things ORDER BY id", "columns": ["arrayreverseint(mi)"], "types": ["INT_ARRAY"], "rows": [[[2, 1]], [[2]], [[-2147483648]], [[3, 2, 3]], [[-2147483647, 2147483647]], [[0]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayReverseInt(mi) FROM things ORDER BY id", "columns": ["arrayreverseint(mi)"], "types": ["INT_ARRAY"], "rows": [[[2, 1]], [[2]], [null], [[3, 2, 3]], [[-2147483647, 2147483647]], [[0]]]}
+  - {"query": "SELECT arraySortString(ms) FROM things ORDER BY id", "columns": ["arraysortstring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y"]], [["y"]], [["null"]], [["x", "z"]], [["", "é"]], [["x", "x"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arraySortString(ms) FROM things ORDER BY id", "columns": ["arraysortstring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y"]], [["y"]], [null], [["x", "z"]], [["", "é"]], [["x", "x"]]]}
+  - {"query": "SELECT arrayDistinctInt(mi) FROM things ORDER BY id", "columns": ["arraydistinctint(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[2]], [[-2147483648]], [[3, 2]], [[2147483647, -2147483647]], [[0]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayDistinctInt(mi) FROM things ORDER BY id", "columns": ["arraydistinctint(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[2]], [null], [[3, 2]], [[2147483647, -2147483647]], [[0]]]}
+  - {"query": "SELECT arrayConcatInt(mi,mi) FROM things ORDER BY id", "columns": ["arrayconcatint(mi,mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 1, 2]], [[2, 2]], [[-2147483648, -2147483648]], [[3, 2, 3, 3, 2, 3]], [[2147483647, -2147483647, 2147483647, -2147483647]], [[0, 0]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayConcatInt(mi,mi) FROM things ORDER BY id", "columns": ["arrayconcatint(mi,mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 1, 2]], [[2, 2]], [null], [[3, 2, 3, 3, 2, 3]], [[2147483647, -2147483647, 2147483647, -2147483647]], [[0, 0]]]}
+  - {"query": "SELECT arrayToString(ms,'-') FROM things ORDER BY id", "columns": ["arraytostring(ms,'-')"], "types": ["STRING"], "rows": [["x-y"], ["y"], ["null"], ["z-x"], ["é-"], ["x-x"]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayToString(ms,'-') FROM things ORDER BY id", "columns": ["arraytostring(ms,'-')"], "types": ["STRING"], "rows": [["x-y"], ["y"], [null], ["z-x"], ["é-"], ["x-x"]]}
+  - {"query": "SELECT ARRAY[1,2] FROM things ORDER BY id", "columns": ["[1, 2]"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SET enableNullHandling=true; SELECT ARRAY[1,2] FROM things ORDER BY id", "columns": ["[1, 2]"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SELECT ARRAY['a','b'] FROM things ORDER BY id", "columns": ["['a', 'b']"], "types": ["STRING_ARRAY"], "rows": [[["a", "b"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT ARRAY['a','b'] FROM things ORDER BY id", "columns": ["['a', 'b']"], "types": ["STRING_ARRAY"], "rows": [[["a", "b"]]]}
+  - {"query": "SELECT ARRAY[1.5,2] FROM things ORDER BY id", "errors": [150]}
+  - {"query": "SELECT ARRAY[1.5,2] FROM things WHERE id = 1", "errors": [150]}
+  - {"query": "SET enableNullHandling=true; SELECT ARRAY[1.5,2] FROM things ORDER BY id", "errors": [150]}
+  - {"query": "SET enableNullHandling=true; SELECT ARRAY[1.5,2] FROM things WHERE id = 1", "errors": [150]}
+  - {"query": "SELECT ARRAY[i,id] FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT ARRAY[i,id] FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT ARRAY[i,id] FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT ARRAY[i,id] FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT mi[1] FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SELECT mi[1] FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT mi[1] FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT mi[1] FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SELECT arrayElementAtLong(mi,1) FROM things ORDER BY id", "columns": ["arrayelementatlong(mi,'1')"], "types": ["LONG"], "rows": [[1], [2], [-2147483648], [3], [2147483647], [0]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayElementAtLong(mi,1) FROM things ORDER BY id", "columns": ["arrayelementatlong(mi,'1')"], "types": ["LONG"], "rows": [[1], [2], [null], [3], [2147483647], [0]]}
+  - {"query": "SELECT arrayElementAtDouble(md,2) FROM things ORDER BY id", "columns": ["arrayelementatdouble(md,'2')"], "types": ["DOUBLE"], "rows": [[0.5], [0.0], [0.0], [0.0], [1e+308], [0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayElementAtDouble(md,2) FROM things ORDER BY id", "columns": ["arrayelementatdouble(md,'2')"], "types": ["DOUBLE"], "rows": [[0.5], [0.0], [null], [0.0], [1e+308], [0.0]]}
+  - {"query": "SELECT arraySortInt(mi) FROM things ORDER BY id", "columns": ["arraysortint(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[2]], [[-2147483648]], [[2, 3, 3]], [[-2147483647, 2147483647]], [[0]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arraySortInt(mi) FROM things ORDER BY id", "columns": ["arraysortint(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[2]], [null], [[2, 3, 3]], [[-2147483647, 2147483647]], [[0]]]}
+  - {"query": "SELECT arrayReverseString(ms) FROM things ORDER BY id", "columns": ["arrayreversestring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["y", "x"]], [["y"]], [["null"]], [["x", "z"]], [["", "é"]], [["x", "x"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayReverseString(ms) FROM things ORDER BY id", "columns": ["arrayreversestring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["y", "x"]], [["y"]], [null], [["x", "z"]], [["", "é"]], [["x", "x"]]]}
+  - {"query": "SELECT arrayDistinctString(ms) FROM things ORDER BY id", "columns": ["arraydistinctstring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y"]], [["y"]], [["null"]], [["z", "x"]], [["é", ""]], [["x"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayDistinctString(ms) FROM things ORDER BY id", "columns": ["arraydistinctstring(ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y"]], [["y"]], [null], [["z", "x"]], [["é", ""]], [["x"]]]}
+  - {"query": "SELECT arrayConcatString(ms,ms) FROM things ORDER BY id", "columns": ["arrayconcatstring(ms,ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y", "x", "y"]], [["y", "y"]], [["null", "null"]], [["z", "x", "z", "x"]], [["é", "", "é", ""]], [["x", "x", "x", "x"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayConcatString(ms,ms) FROM things ORDER BY id", "columns": ["arrayconcatstring(ms,ms)"], "types": ["STRING_ARRAY"], "rows": [[["x", "y", "x", "y"]], [["y", "y"]], [null], [["z", "x", "z", "x"]], [["é", "", "é", ""]], [["x", "x", "x", "x"]]]}
+  - {"query": "SELECT arrayValueConstructor(1,2) FROM things ORDER BY id", "columns": ["[1, 2]"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayValueConstructor(1,2) FROM things ORDER BY id", "columns": ["[1, 2]"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SELECT mb FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT mb FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT mb FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT mb FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT $partitionId FROM things ORDER BY id", "columns": ["$partitionId"], "types": ["STRING_ARRAY"], "rows": [[[""]], [[""]], [[""]], [[""]], [[""]], [[""]]]}
+  - {"query": "SET enableNullHandling=true; SELECT $partitionId FROM things ORDER BY id", "columns": ["$partitionId"], "types": ["STRING_ARRAY"], "rows": [[[""]], [[""]], [[""]], [[""]], [[""]], [[""]]]}
+  - {"query": "SELECT count(i) FROM things WHERE id IN (1,2,4)", "columns": ["count(*)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SELECT count(i) FROM things", "columns": ["count(*)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SELECT count(i) FROM things WHERE id + 1 = 0", "columns": ["count(*)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(i) FROM things WHERE id IN (1,2,4)", "columns": ["count(i)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(i) FROM things", "columns": ["count(i)"], "types": ["LONG"], "rows": [[5]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(i) FROM things WHERE id + 1 = 0", "columns": ["count(i)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT sum(i) FROM things WHERE id IN (1,2,4)", "columns": ["sum(i)"], "types": ["DOUBLE"], "rows": [[14.0]]}
+  - {"query": "SELECT sum(i) FROM things", "columns": ["sum(i)"], "types": ["DOUBLE"], "rows": [[13.0]]}
+  - {"query": "SELECT sum(i) FROM things WHERE id + 1 = 0", "columns": ["sum(i)"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(i) FROM things WHERE id IN (1,2,4)", "columns": ["sum(i)"], "types": ["DOUBLE"], "rows": [[14.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(i) FROM things", "columns": ["sum(i)"], "types": ["DOUBLE"], "rows": [[2147483661.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(i) FROM things WHERE id + 1 = 0", "columns": ["sum(i)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT min(f) FROM things WHERE id IN (1,2,4)", "columns": ["min(f)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SELECT min(f) FROM things", "columns": ["min(f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT min(f) FROM things WHERE id + 1 = 0", "columns": ["min(f)"], "types": ["DOUBLE"], "rows": [["Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT min(f) FROM things WHERE id IN (1,2,4)", "columns": ["min(f)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT min(f) FROM things", "columns": ["min(f)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT min(f) FROM things WHERE id + 1 = 0", "columns": ["min(f)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT max(l) FROM things WHERE id IN (1,2,4)", "columns": ["max(l)"], "types": ["DOUBLE"], "rows": [[9007199254740992.0]]}
+  - {"query": "SELECT max(l) FROM things", "columns": ["max(l)"], "types": ["DOUBLE"], "rows": [[9.223372036854776e+18]]}
+  - {"query": "SELECT max(l) FROM things WHERE id + 1 = 0", "columns": ["max(l)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT max(l) FROM things WHERE id IN (1,2,4)", "columns": ["max(l)"], "types": ["DOUBLE"], "rows": [[9007199254740992.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT max(l) FROM things", "columns": ["max(l)"], "types": ["DOUBLE"], "rows": [[9.223372036854776e+18]]}
+  - {"query": "SET enableNullHandling=true; SELECT max(l) FROM things WHERE id + 1 = 0", "columns": ["max(l)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT avg(d) FROM things WHERE id IN (1,2,4)", "columns": ["avg(d)"], "types": ["DOUBLE"], "rows": [[411521.8666666667]]}
+  - {"query": "SELECT avg(d) FROM things", "columns": ["avg(d)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT avg(d) FROM things WHERE id + 1 = 0", "columns": ["avg(d)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(d) FROM things WHERE id IN (1,2,4)", "columns": ["avg(d)"], "types": ["DOUBLE"], "rows": [[411521.8666666667]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(d) FROM things", "columns": ["avg(d)"], "types": ["DOUBLE"], "rows": [[2e+307]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(d) FROM things WHERE id + 1 = 0", "columns": ["avg(d)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT distinctCount(s) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcount(s)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCount(s) FROM things", "columns": ["distinctcount(s)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SELECT distinctCount(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcount(s)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCount(s) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcount(s)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCount(s) FROM things", "columns": ["distinctcount(s)"], "types": ["INT"], "rows": [[5]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCount(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcount(s)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT distinctSum(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctsummv(mi)"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SELECT distinctSum(mi) FROM things", "columns": ["distinctsummv(mi)"], "types": ["DOUBLE"], "rows": [[-2147483642.0]]}
+  - {"query": "SELECT distinctSum(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctsummv(mi)"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctSum(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctsummv(mi)"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctSum(mi) FROM things", "columns": ["distinctsummv(mi)"], "types": ["DOUBLE"], "rows": [[-2147483642.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctSum(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctsummv(mi)"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SELECT distinctAvg(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctavgmv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT distinctAvg(mi) FROM things", "columns": ["distinctavgmv(mi)"], "types": ["DOUBLE"], "rows": [[-306783377.4285714]]}
+  - {"query": "SELECT distinctAvg(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctavgmv(mi)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctAvg(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctavgmv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctAvg(mi) FROM things", "columns": ["distinctavgmv(mi)"], "types": ["DOUBLE"], "rows": [[-306783377.4285714]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctAvg(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctavgmv(mi)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT countMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["countmv(mi)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SELECT countMV(mi) FROM things", "columns": ["countmv(mi)"], "types": ["LONG"], "rows": [[10]]}
+  - {"query": "SELECT countMV(mi) FROM things WHERE id + 1 = 0", "columns": ["countmv(mi)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT countMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["countmv(mi)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT countMV(mi) FROM things", "columns": ["countmv(mi)"], "types": ["LONG"], "rows": [[9]]}
+  - {"query": "SET enableNullHandling=true; SELECT countMV(mi) FROM things WHERE id + 1 = 0", "columns": ["countmv(mi)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT sumMV(md) FROM things WHERE id IN (1,2,4)", "columns": ["summv(md)"], "types": ["DOUBLE"], "rows": [[9999999.25]]}
+  - {"query": "SELECT sumMV(md) FROM things", "columns": ["summv(md)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT sumMV(md) FROM things WHERE id + 1 = 0", "columns": ["summv(md)"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumMV(md) FROM things WHERE id IN (1,2,4)", "columns": ["summv(md)"], "types": ["DOUBLE"], "rows": [[9999999.25]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumMV(md) FROM things", "columns": ["summv(md)"], "types": ["DOUBLE"], "rows": [["Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumMV(md) FROM things WHERE id + 1 = 0", "columns": ["summv(md)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT distinctCountHLL(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcounthllmv(mi)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountHLL(mi) FROM things", "columns": ["distinctcounthllmv(mi)"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SELECT distinctCountHLL(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthllmv(mi)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcounthllmv(mi)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(mi) FROM things", "columns": ["distinctcounthllmv(mi)"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthllmv(mi)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountBitmap(ms) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmapmv(ms)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountBitmap(ms) FROM things", "columns": ["distinctcountbitmapmv(ms)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SELECT distinctCountBitmap(ms) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmapmv(ms)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(ms) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmapmv(ms)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(ms) FROM things", "columns": ["distinctcountbitmapmv(ms)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(ms) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmapmv(ms)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountRawHLL(mi,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhllmv(mi)"], "types": ["STRING"], "rows": [["000000040000000c020000000000880000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(mi,4) FROM things", "columns": ["distinctcountrawhllmv(mi)"], "types": ["STRING"], "rows": [["000000040000000c0210001d0050880000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(mi,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhllmv(mi)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(mi,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhllmv(mi)"], "types": ["STRING"], "rows": [["000000040000000c020000000000880000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(mi,4) FROM things", "columns": ["distinctcountrawhllmv(mi)"], "types": ["STRING"], "rows": [["000000040000000c0210001d0050880000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(mi,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhllmv(mi)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(i,2) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000020000000400010860"]]}
+  - {"query": "SELECT distinctCountRawHLL(i,2) FROM things", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["00000002000000040001087f"]]}
+  - {"query": "SELECT distinctCountRawHLL(i,2) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000020000000400000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(i,2) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000020000000400010860"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(i,2) FROM things", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["00000002000000040001087f"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(i,2) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000020000000400000000"]]}
+  - {"query": "SELECT distinctCountSmartHLL(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountsmarthll(mi)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountSmartHLL(mi) FROM things", "columns": ["distinctcountsmarthll(mi)"], "types": ["INT"], "rows": [[7]]}
+  - {"query": "SELECT distinctCountSmartHLL(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcountsmarthll(mi)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountSmartHLL(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountsmarthll(mi)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountSmartHLL(mi) FROM things", "columns": ["distinctcountsmarthll(mi)"], "types": ["INT"], "rows": [[7]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountSmartHLL(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcountsmarthll(mi)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT percentileTDigest(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentileTDigest(mi,50) FROM things", "columns": ["percentiletdigest(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentileTDigest(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(mi,50) FROM things", "columns": ["percentiletdigest(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT percentileEst90(i) FROM things WHERE id IN (1,2,4)", "columns": ["percentileest90(i)"], "types": ["LONG"], "rows": [[10]]}
+  - {"query": "SELECT percentileEst90(i) FROM things", "columns": ["percentileest90(i)"], "types": ["LONG"], "rows": [[2147483647]]}
+  - {"query": "SELECT percentileEst90(i) FROM things WHERE id + 1 = 0", "columns": ["percentileest90(i)"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEst90(i) FROM things WHERE id IN (1,2,4)", "columns": ["percentileest90(i)"], "types": ["LONG"], "rows": [[10]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEst90(i) FROM things", "columns": ["percentileest90(i)"], "types": ["LONG"], "rows": [[2147483647]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEst90(i) FROM things WHERE id + 1 = 0", "columns": ["percentileest90(i)"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SELECT percentileEstMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentileestmv(mi, 50.0)"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT percentileEstMV(mi,50) FROM things", "columns": ["percentileestmv(mi, 50.0)"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT percentileEstMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentileestmv(mi, 50.0)"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEstMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentileestmv(mi, 50.0)"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEstMV(mi,50) FROM things", "columns": ["percentileestmv(mi, 50.0)"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEstMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentileestmv(mi, 50.0)"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SELECT mode(f) FROM things WHERE id IN (1,2,4)", "columns": ["mode(f)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SELECT mode(f) FROM things", "columns": ["mode(f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT mode(f) FROM things WHERE id + 1 = 0", "columns": ["mode(f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(f) FROM things WHERE id IN (1,2,4)", "columns": ["mode(f)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(f) FROM things", "columns": ["mode(f)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(f) FROM things WHERE id + 1 = 0", "columns": ["mode(f)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT mode(b) FROM things WHERE id IN (1,2,4)", "columns": ["mode(b)"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SELECT mode(b) FROM things", "columns": ["mode(b)"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SELECT mode(b) FROM things WHERE id + 1 = 0", "columns": ["mode(b)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(b) FROM things WHERE id IN (1,2,4)", "columns": ["mode(b)"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(b) FROM things", "columns": ["mode(b)"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(b) FROM things WHERE id + 1 = 0", "columns": ["mode(b)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT sumLong(id) FROM things WHERE id IN (1,2,4)", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SELECT sumLong(id) FROM things", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[21]]}
+  - {"query": "SELECT sumLong(id) FROM things WHERE id + 1 = 0", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumLong(id) FROM things WHERE id IN (1,2,4)", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumLong(id) FROM things", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[21]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumLong(id) FROM things WHERE id + 1 = 0", "columns": ["sumlong(id)"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SELECT sumInt(id) FROM things WHERE id IN (1,2,4)", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SELECT sumInt(id) FROM things", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[21]]}
+  - {"query": "SELECT sumInt(id) FROM things WHERE id + 1 = 0", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumInt(id) FROM things WHERE id IN (1,2,4)", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumInt(id) FROM things", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[21]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumInt(id) FROM things WHERE id + 1 = 0", "columns": ["sumint(id)"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SELECT sumLong(t) FROM things WHERE id IN (1,2,4)", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[5123469844999]]}
+  - {"query": "SELECT sumLong(t) FROM things", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[6859159444998]]}
+  - {"query": "SELECT sumLong(t) FROM things WHERE id + 1 = 0", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumLong(t) FROM things WHERE id IN (1,2,4)", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[5123469844999]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumLong(t) FROM things", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[6859159444998]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumLong(t) FROM things WHERE id + 1 = 0", "columns": ["sumlong(t)"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SELECT minLong(l) FROM things WHERE id IN (1,2,4)", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[-7]]}
+  - {"query": "SELECT minLong(l) FROM things", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SELECT minLong(l) FROM things WHERE id + 1 = 0", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[9223372036854775807]]}
+  - {"query": "SET enableNullHandling=true; SELECT minLong(l) FROM things WHERE id IN (1,2,4)", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[-7]]}
+  - {"query": "SET enableNullHandling=true; SELECT minLong(l) FROM things", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[-7]]}
+  - {"query": "SET enableNullHandling=true; SELECT minLong(l) FROM things WHERE id + 1 = 0", "columns": ["minlong(l)"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SELECT maxLong(l) FROM things WHERE id IN (1,2,4)", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[9007199254740993]]}
+  - {"query": "SELECT maxLong(l) FROM things", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[9223372036854775807]]}
+  - {"query": "SELECT maxLong(l) FROM things WHERE id + 1 = 0", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SET enableNullHandling=true; SELECT maxLong(l) FROM things WHERE id IN (1,2,4)", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[9007199254740993]]}
+  - {"query": "SET enableNullHandling=true; SELECT maxLong(l) FROM things", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[9223372036854775807]]}
+  - {"query": "SET enableNullHandling=true; SELECT maxLong(l) FROM things WHERE id + 1 = 0", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SELECT sumPrecision(bd) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678901234567903.049"]]}
+  - {"query": "SELECT sumPrecision(bd) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678901234568903.049"]]}
+  - {"query": "SELECT sumPrecision(bd) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678901234567903.049"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678901234568903.049"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SELECT sumPrecision(l) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [["9007204254740986"]]}
+  - {"query": "SELECT sumPrecision(l) FROM things", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [["9007204254740985"]]}
+  - {"query": "SELECT sumPrecision(l) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(l) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [["9007204254740986"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(l) FROM things", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [["9232379241109516793"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(l) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(l)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SELECT sumPrecision(f) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [["-0.9"]]}
+  - {"query": "SELECT sumPrecision(f) FROM things", "errors": [200]}
+  - {"query": "SELECT sumPrecision(f) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(f) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [["-0.9"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(f) FROM things", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [["340282349999999999999999999999999999999.6"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(f) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(f)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SELECT sumPrecision(bd,4) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["1.235E+19"]]}
+  - {"query": "SELECT sumPrecision(bd,4) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["1.235E+19"]]}
+  - {"query": "SELECT sumPrecision(bd,4) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,4) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["1.235E+19"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,4) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["1.235E+19"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,4) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SELECT sumPrecision(bd,10,1) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678900000000000.0"]]}
+  - {"query": "SELECT sumPrecision(bd,10,1) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678900000000000.0"]]}
+  - {"query": "SELECT sumPrecision(bd,10,1) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["0.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,10,1) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678900000000000.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,10,1) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678900000000000.0"]]}
+  - {"query": "SET enableNullHandling=true; SELECT sumPrecision(bd,10,1) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SELECT boolAnd(b) FROM things WHERE id IN (1,2,4)", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SELECT boolAnd(b) FROM things", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SELECT boolAnd(b) FROM things WHERE id + 1 = 0", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET enableNullHandling=true; SELECT boolAnd(b) FROM things WHERE id IN (1,2,4)", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET enableNullHandling=true; SELECT boolAnd(b) FROM things", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET enableNullHandling=true; SELECT boolAnd(b) FROM things WHERE id + 1 = 0", "columns": ["booland(b)"], "types": ["BOOLEAN"], "rows": [[null]]}
+  - {"query": "SELECT boolOr(b) FROM things WHERE id IN (1,2,4)", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SELECT boolOr(b) FROM things", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SELECT boolOr(b) FROM things WHERE id + 1 = 0", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET enableNullHandling=true; SELECT boolOr(b) FROM things WHERE id IN (1,2,4)", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET enableNullHandling=true; SELECT boolOr(b) FROM things", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET enableNullHandling=true; SELECT boolOr(b) FROM things WHERE id + 1 = 0", "columns": ["boolor(b)"], "types": ["BOOLEAN"], "rows": [[null]]}
+  - {"query": "SELECT minMaxRange(d) FROM things WHERE id IN (1,2,4)", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [[1234570.35]]}
+  - {"query": "SELECT minMaxRange(d) FROM things", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [["Infinity"]]}
+  - {"query": "SELECT minMaxRange(d) FROM things WHERE id + 1 = 0", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(d) FROM things WHERE id IN (1,2,4)", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [[1234570.35]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(d) FROM things", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [[1e+308]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(d) FROM things WHERE id + 1 = 0", "columns": ["minmaxrange(d)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT minMaxRange(mi) FROM things WHERE id IN (1,2,4)", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT minMaxRange(mi) FROM things", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[4294967295.0]]}
+  - {"query": "SELECT minMaxRange(mi) FROM things WHERE id + 1 = 0", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(mi) FROM things WHERE id IN (1,2,4)", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(mi) FROM things", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[4294967294.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRange(mi) FROM things WHERE id + 1 = 0", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT minMaxRangeMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT minMaxRangeMV(mi) FROM things", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[4294967295.0]]}
+  - {"query": "SELECT minMaxRangeMV(mi) FROM things WHERE id + 1 = 0", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRangeMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRangeMV(mi) FROM things", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[4294967294.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT minMaxRangeMV(mi) FROM things WHERE id + 1 = 0", "columns": ["minmaxrangemv(mi)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT mode(i) FROM things WHERE id IN (1,2,4)", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [[-3.0]]}
+  - {"query": "SELECT mode(i) FROM things", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [[-2147483648.0]]}
+  - {"query": "SELECT mode(i) FROM things WHERE id + 1 = 0", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(i) FROM things WHERE id IN (1,2,4)", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [[-3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(i) FROM things", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [[-3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(i) FROM things WHERE id + 1 = 0", "columns": ["mode(i)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT mode(d) FROM things WHERE id IN (1,2,4)", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SELECT mode(d) FROM things", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT mode(d) FROM things WHERE id + 1 = 0", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(d) FROM things WHERE id IN (1,2,4)", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(d) FROM things", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(d) FROM things WHERE id + 1 = 0", "columns": ["mode(d)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT mode(l,'MAX') FROM things WHERE id IN (1,2,4)", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [[9007199254740992.0]]}
+  - {"query": "SELECT mode(l,'MAX') FROM things", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [[9.223372036854776e+18]]}
+  - {"query": "SELECT mode(l,'MAX') FROM things WHERE id + 1 = 0", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(l,'MAX') FROM things WHERE id IN (1,2,4)", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [[9007199254740992.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(l,'MAX') FROM things", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [[9.223372036854776e+18]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(l,'MAX') FROM things WHERE id + 1 = 0", "columns": ["mode(l)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT mode(id,'AVG') FROM things WHERE id IN (1,2,4)", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [[2.3333333333333335]]}
+  - {"query": "SELECT mode(id,'AVG') FROM things", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [[3.5]]}
+  - {"query": "SELECT mode(id,'AVG') FROM things WHERE id + 1 = 0", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(id,'AVG') FROM things WHERE id IN (1,2,4)", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [[2.3333333333333335]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(id,'AVG') FROM things", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [[3.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT mode(id,'AVG') FROM things WHERE id + 1 = 0", "columns": ["mode(id)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT distinctCountBitmap(i) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountBitmap(i) FROM things", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SELECT distinctCountBitmap(i) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(i) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(i) FROM things", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(i) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(i)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountBitmap(s) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountBitmap(s) FROM things", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SELECT distinctCountBitmap(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(s) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(s) FROM things", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(s)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountBitmap(d) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountBitmap(d) FROM things", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SELECT distinctCountBitmap(d) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(d) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(d) FROM things", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmap(d) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmap(d)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountBitmapMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountBitmapMV(mi) FROM things", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[7]]}
+  - {"query": "SELECT distinctCountBitmapMV(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmapMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmapMV(mi) FROM things", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[7]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountBitmapMV(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcountbitmapmv(mi)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountHLL(i) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountHLL(i) FROM things", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SELECT distinctCountHLL(i) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(i) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(i) FROM things", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(i) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthll(i)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountHLL(s,12) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountHLL(s,12) FROM things", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SELECT distinctCountHLL(s,12) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(s,12) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(s,12) FROM things", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLL(s,12) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthll(s)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountHLLMV(ms) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountHLLMV(ms) FROM things", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SELECT distinctCountHLLMV(ms) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLLMV(ms) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLLMV(ms) FROM things", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountHLLMV(ms) FROM things WHERE id + 1 = 0", "columns": ["distinctcounthllmv(ms)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT distinctCountRawHLL(i,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c001000000001000000000060"]]}
+  - {"query": "SELECT distinctCountRawHLL(i,4) FROM things", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c0010001d0051000000000060"]]}
+  - {"query": "SELECT distinctCountRawHLL(i,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(i,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c001000000001000000000060"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(i,4) FROM things", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c0010001d0051000000000060"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(i,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(i)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(l,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c020000000000040000000400"]]}
+  - {"query": "SELECT distinctCountRawHLL(l,4) FROM things", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c0200087d0000040000000400"]]}
+  - {"query": "SELECT distinctCountRawHLL(l,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(l,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c020000000000040000000400"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(l,4) FROM things", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c0200087d0000040000000400"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(l,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(l)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(f,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c000000000010000000009000"]]}
+  - {"query": "SELECT distinctCountRawHLL(f,4) FROM things", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c020000600010000100009000"]]}
+  - {"query": "SELECT distinctCountRawHLL(f,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(f,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c000000000010000000009000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(f,4) FROM things", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c020000600010000100009000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(f,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(f)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(d,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c0a0080010000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(d,4) FROM things", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c0a00801d0000800000000001"]]}
+  - {"query": "SELECT distinctCountRawHLL(d,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(d,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c0a0080010000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(d,4) FROM things", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c0a00801d0000800000000001"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(d,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(d)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(s,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c004000000600000100000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(s,4) FROM things", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c004000000600800300000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(s,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(s,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c004000000600000100000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(s,4) FROM things", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c004000000600800300000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(s,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(s)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(ts,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c000180000000000100000040"]]}
+  - {"query": "SELECT distinctCountRawHLL(ts,4) FROM things", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c0001801d0000000100000040"]]}
+  - {"query": "SELECT distinctCountRawHLL(ts,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(ts,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c000180000000000100000040"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(ts,4) FROM things", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c0001801d0000000100000040"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(ts,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(ts)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(b,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c0200001d0000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(b,4) FROM things", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c0200001d0000000000000000"]]}
+  - {"query": "SELECT distinctCountRawHLL(b,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(b,4) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c0200001d0000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(b,4) FROM things", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c0200001d0000000000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountRawHLL(b,4) FROM things WHERE id + 1 = 0", "columns": ["distinctcountrawhll(b)"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SELECT distinctCountSmartHLL(s) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountSmartHLL(s) FROM things", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SELECT distinctCountSmartHLL(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountSmartHLL(s) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountSmartHLL(s) FROM things", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountSmartHLL(s) FROM things WHERE id + 1 = 0", "columns": ["distinctcountsmarthll(s)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id IN (1,2,4)", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SELECT segmentPartitionedDistinctCount(id) FROM things", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id + 1 = 0", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id IN (1,2,4)", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT segmentPartitionedDistinctCount(id) FROM things", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id + 1 = 0", "columns": ["segmentpartitioneddistinctcount(id)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT distinctSum(i) FROM things WHERE id IN (1,2,4)", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[14.0]]}
+  - {"query": "SELECT distinctSum(i) FROM things", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[13.0]]}
+  - {"query": "SELECT distinctSum(i) FROM things WHERE id + 1 = 0", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctSum(i) FROM things WHERE id IN (1,2,4)", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[14.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctSum(i) FROM things", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[2147483661.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctSum(i) FROM things WHERE id + 1 = 0", "columns": ["distinctsum(i)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT distinctAvg(f) FROM things WHERE id IN (1,2,4)", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [[-0.29999999950329465]]}
+  - {"query": "SELECT distinctAvg(f) FROM things", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT distinctAvg(f) FROM things WHERE id + 1 = 0", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctAvg(f) FROM things WHERE id IN (1,2,4)", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [[-0.29999999950329465]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctAvg(f) FROM things", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [[6.805646932770577e+37]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctAvg(f) FROM things WHERE id + 1 = 0", "columns": ["distinctavg(f)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT percentile(f,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [[0.10000000149011612]]}
+  - {"query": "SELECT percentile(f,50) FROM things", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [[0.5]]}
+  - {"query": "SELECT percentile(f,50) FROM things WHERE id + 1 = 0", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(f,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [[0.10000000149011612]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(f,50) FROM things", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [[0.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(f,50) FROM things WHERE id + 1 = 0", "columns": ["percentile(f, 50.0)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT percentile(id,99.9) FROM things WHERE id IN (1,2,4)", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [[4.0]]}
+  - {"query": "SELECT percentile(id,99.9) FROM things", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SELECT percentile(id,99.9) FROM things WHERE id + 1 = 0", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(id,99.9) FROM things WHERE id IN (1,2,4)", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [[4.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(id,99.9) FROM things", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(id,99.9) FROM things WHERE id + 1 = 0", "columns": ["percentile(id, 99.9)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT percentile(id,100) FROM things WHERE id IN (1,2,4)", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [[4.0]]}
+  - {"query": "SELECT percentile(id,100) FROM things", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SELECT percentile(id,100) FROM things WHERE id + 1 = 0", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(id,100) FROM things WHERE id IN (1,2,4)", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [[4.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(id,100) FROM things", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(id,100) FROM things WHERE id + 1 = 0", "columns": ["percentile(id, 100.0)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT percentile95(id) FROM things WHERE id IN (1,2,4)", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [[4.0]]}
+  - {"query": "SELECT percentile95(id) FROM things", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SELECT percentile95(id) FROM things WHERE id + 1 = 0", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile95(id) FROM things WHERE id IN (1,2,4)", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [[4.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile95(id) FROM things", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile95(id) FROM things WHERE id + 1 = 0", "columns": ["percentile95(id)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT percentileMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentileMV(mi,50) FROM things", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentileMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileMV(mi,50) FROM things", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentilemv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT percentile(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentile(mi,50) FROM things", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentile(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(mi,50) FROM things", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentile(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentile(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT percentileEst(id,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentileest(id, 50.0)"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT percentileEst(id,50) FROM things", "columns": ["percentileest(id, 50.0)"], "types": ["LONG"], "rows": [[4]]}
+  - {"query": "SELECT percentileEst(id,50) FROM things WHERE id + 1 = 0", "columns": ["percentileest(id, 50.0)"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentileest(id, 50.0)"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things", "columns": ["percentileest(id, 50.0)"], "types": ["LONG"], "rows": [[4]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things WHERE id + 1 = 0", "columns": ["percentileest(id, 50.0)"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SELECT percentileTDigest(id,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentileTDigest(id,50) FROM things", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [[3.5]]}
+  - {"query": "SELECT percentileTDigest(id,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,50) FROM things", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [[3.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT percentileTDigest(f,90) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [[1.5]]}
+  - {"query": "SELECT percentileTDigest(f,90) FROM things", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [[3.062541119746761e+38]]}
+  - {"query": "SELECT percentileTDigest(f,90) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(f,90) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [[1.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(f,90) FROM things", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [[3.4028234663852886e+38]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(f,90) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(f, 90.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT percentileTDigest(id,10,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SELECT percentileTDigest(id,10,50) FROM things", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [[1.1]]}
+  - {"query": "SELECT percentileTDigest(id,10,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [[1.1]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT percentileTDigest75(id) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [[3.5]]}
+  - {"query": "SELECT percentileTDigest75(id) FROM things", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [[5.0]]}
+  - {"query": "SELECT percentileTDigest75(id) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [[3.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [[5.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT percentileTDigestMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentileTDigestMV(mi,50) FROM things", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT percentileTDigestMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigestMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigestMV(mi,50) FROM things", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigestMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigestmv(mi, 50.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT firstWithTime(i,t,'INT') FROM things WHERE id IN (1,2,4)", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[10]]}
+  - {"query": "SELECT firstWithTime(i,t,'INT') FROM things", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[2147483647]]}
+  - {"query": "SELECT firstWithTime(i,t,'INT') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[-2147483648]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(i,t,'INT') FROM things WHERE id IN (1,2,4)", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[10]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(i,t,'INT') FROM things", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[2147483647]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(i,t,'INT') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(i,t,'INT')"], "types": ["INT"], "rows": [[-2147483648]]}
+  - {"query": "SELECT lastWithTime(s,t,'STRING') FROM things WHERE id IN (1,2,4)", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SELECT lastWithTime(s,t,'STRING') FROM things", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [["null"]]}
+  - {"query": "SELECT lastWithTime(s,t,'STRING') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(s,t,'STRING') FROM things WHERE id IN (1,2,4)", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(s,t,'STRING') FROM things", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(s,t,'STRING') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(s,t,'STRING')"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id IN (1,2,4)", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1234567.85]]}
+  - {"query": "SELECT lastWithTime(d,t,'DOUBLE') FROM things", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id IN (1,2,4)", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1234567.85]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(d,t,'DOUBLE') FROM things", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [[1234567.85]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(d,t,'DOUBLE')"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id IN (1,2,4)", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SELECT firstWithTime(b,t,'BOOLEAN') FROM things", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id IN (1,2,4)", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(b,t,'BOOLEAN') FROM things", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(b,t,'BOOLEAN')"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id IN (1,2,4)", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [[-2.5]]}
+  - {"query": "SELECT lastWithTime(f,id,'FLOAT') FROM things", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [[0.5]]}
+  - {"query": "SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id IN (1,2,4)", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [[-2.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(f,id,'FLOAT') FROM things", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [[0.5]]}
+  - {"query": "SET enableNullHandling=true; SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id + 1 = 0", "columns": ["lastwithtime(f,id,'FLOAT')"], "types": ["FLOAT"], "rows": [["NaN"]]}
+  - {"query": "SELECT firstWithTime(l,id,'LONG') FROM things WHERE id IN (1,2,4)", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[5000000000]]}
+  - {"query": "SELECT firstWithTime(l,id,'LONG') FROM things", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[5000000000]]}
+  - {"query": "SELECT firstWithTime(l,id,'LONG') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(l,id,'LONG') FROM things WHERE id IN (1,2,4)", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[5000000000]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(l,id,'LONG') FROM things", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[5000000000]]}
+  - {"query": "SET enableNullHandling=true; SELECT firstWithTime(l,id,'LONG') FROM things WHERE id + 1 = 0", "columns": ["firstwithtime(l,id,'LONG')"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SELECT varPop(id) FROM things WHERE id IN (1,2,4)", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[1.5555555555555556]]}
+  - {"query": "SELECT varPop(id) FROM things", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[2.9166666666666665]]}
+  - {"query": "SELECT varPop(id) FROM things WHERE id + 1 = 0", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id IN (1,2,4)", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[1.5555555555555556]]}
+  - {"query": "SET enableNullHandling=true; SELECT varPop(id) FROM things", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[2.9166666666666665]]}
+  - {"query": "SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id + 1 = 0", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT stdDevSamp(id) FROM things WHERE id IN (1,2,4)", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[1.5275252316519468]]}
+  - {"query": "SELECT stdDevSamp(id) FROM things", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[1.8708286933869707]]}
+  - {"query": "SELECT stdDevSamp(id) FROM things WHERE id + 1 = 0", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things WHERE id IN (1,2,4)", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[1.5275252316519468]]}
+  - {"query": "SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[1.8708286933869707]]}
+  - {"query": "SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things WHERE id + 1 = 0", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT covarPop(id,f) FROM things WHERE id IN (1,2,4)", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [[-2.0666666668322353]]}
+  - {"query": "SELECT covarPop(id,f) FROM things", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT covarPop(id,f) FROM things WHERE id + 1 = 0", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT covarPop(id,f) FROM things WHERE id IN (1,2,4)", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [[-2.0666666668322353]]}
+  - {"query": "SET enableNullHandling=true; SELECT covarPop(id,f) FROM things", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT covarPop(id,f) FROM things WHERE id + 1 = 0", "columns": ["covarpop(id,f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT covarSamp(id,f) FROM things WHERE id IN (1,2,4)", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [[-3.100000000248353]]}
+  - {"query": "SELECT covarSamp(id,f) FROM things", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT covarSamp(id,f) FROM things WHERE id + 1 = 0", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT covarSamp(id,f) FROM things WHERE id IN (1,2,4)", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [[-3.100000000248353]]}
+  - {"query": "SET enableNullHandling=true; SELECT covarSamp(id,f) FROM things", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT covarSamp(id,f) FROM things WHERE id + 1 = 0", "columns": ["covarsamp(id,f)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT skewness(f) FROM things WHERE id IN (1,2,4)", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [[-0.8523576590195919]]}
+  - {"query": "SELECT skewness(f) FROM things", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT skewness(f) FROM things WHERE id + 1 = 0", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT skewness(f) FROM things WHERE id IN (1,2,4)", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [[-0.8523576590195919]]}
+  - {"query": "SET enableNullHandling=true; SELECT skewness(f) FROM things", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT skewness(f) FROM things WHERE id + 1 = 0", "columns": ["skewness(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT kurtosis(f) FROM things WHERE id IN (1,2,4)", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT kurtosis(f) FROM things", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT kurtosis(f) FROM things WHERE id + 1 = 0", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT kurtosis(f) FROM things WHERE id IN (1,2,4)", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT kurtosis(f) FROM things", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT kurtosis(f) FROM things WHERE id + 1 = 0", "columns": ["kurtosis(f)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id IN (1,2,4)", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SELECT sum(id) FILTER (WHERE i > 7) FROM things", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id + 1 = 0", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id IN (1,2,4)", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(id) FILTER (WHERE i > 7) FROM things", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id + 1 = 0", "columns": ["sum(id) FILTER(WHERE i > '7')"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE (s = 'red' OR b = 'true'))"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id IN (1,2,4)", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT avg(f) FILTER (WHERE id > 99) FROM things", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id + 1 = 0", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id IN (1,2,4)", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(f) FILTER (WHERE id > 99) FROM things", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id + 1 = 0", "columns": ["avg(f) FILTER(WHERE id > '99')"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id IN (1,2,4)", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id + 1 = 0", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id IN (1,2,4)", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id + 1 = 0", "columns": ["max(id) FILTER(WHERE (mi = '2' AND regexp_like(s,'^r','i')))"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things", "columns": ["count(*) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id IN (1,2,4)", "columns": ["count(i) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things", "columns": ["count(i) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id + 1 = 0", "columns": ["count(i) FILTER(WHERE id BETWEEN '2' AND '4')"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT count(*) FILTER (WHERE i IS NULL) FROM things", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE i IS NULL) FROM things", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE i IS NULL)"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id IN ('1','2'))"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE (NOT id != '2'))"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT count(*) FILTER (WHERE id <= 2) FROM things", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id IN (1,2,4)", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id <= 2) FROM things", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id + 1 = 0", "columns": ["count(*) FILTER(WHERE id <= '2')"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id + 1 = 0", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id + 1 = 0", "columns": ["distinctcount(s) FILTER(WHERE regexp_like(s,'r'))"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id IN (1,2,4)", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[5.0]]}
+  - {"query": "SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[11.0]]}
+  - {"query": "SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id + 1 = 0", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id IN (1,2,4)", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[5.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[11.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id + 1 = 0", "columns": ["sum(case(b,id,'0'))"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT roundDecimal(avg(f),2) FROM things WHERE id IN (1,2,4)", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [[-0.3]]}
+  - {"query": "SELECT roundDecimal(avg(f),2) FROM things", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SELECT roundDecimal(avg(f),2) FROM things WHERE id + 1 = 0", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(avg(f),2) FROM things WHERE id IN (1,2,4)", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [[-0.3]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(avg(f),2) FROM things", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [[6.805646932770577e+37]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(avg(f),2) FROM things WHERE id + 1 = 0", "columns": ["rounddecimal(avg(f),'2')"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT abs(sum(id)) FROM things WHERE id IN (1,2,4)", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[7.0]]}
+  - {"query": "SELECT abs(sum(id)) FROM things", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[21.0]]}
+  - {"query": "SELECT abs(sum(id)) FROM things WHERE id + 1 = 0", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(sum(id)) FROM things WHERE id IN (1,2,4)", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[7.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(sum(id)) FROM things", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[21.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(sum(id)) FROM things WHERE id + 1 = 0", "columns": ["abs(sum(id))"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things WHERE id IN (1,2,4)", "columns": ["case(greater_than(count(*),'2'),'many','few')"], "types": ["OBJECT"], "rows": [["many"]]}
+  - {"query": "SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things", "columns": ["case(greater_than(count(*),'2'),'many','few')"], "types": ["OBJECT"], "rows": [["many"]]}
+  - {"query": "SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things WHERE id + 1 = 0", "columns": ["case(greater_than(count(*),'2'),'many','few')"], "types": ["OBJECT"], "rows": [["few"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things WHERE id IN (1,2,4)", "columns": ["case(greater_than(count(*),'2'),'many','few')"], "types": ["OBJECT"], "rows": [["many"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things", "columns": ["case(greater_than(count(*),'2'),'many','few')"], "types": ["OBJECT"], "rows": [["many"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things WHERE id + 1 = 0", "columns": ["case(greater_than(count(*),'2'),'many','few')"], "types": ["OBJECT"], "rows": [["few"]]}
+  - {"query": "SELECT CAST(sum(id) AS INT) FROM things WHERE id IN (1,2,4)", "columns": ["cast(sum(id),'INTEGER')"], "types": ["OBJECT"], "rows": [[7]]}
+  - {"query": "SELECT CAST(sum(id) AS INT) FROM things", "columns": ["cast(sum(id),'INTEGER')"], "types": ["OBJECT"], "rows": [[21]]}
+  - {"query": "SELECT CAST(sum(id) AS INT) FROM things WHERE id + 1 = 0", "columns": ["cast(sum(id),'INTEGER')"], "types": ["OBJECT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) FROM things WHERE id IN (1,2,4)", "columns": ["cast(sum(id),'INTEGER')"], "types": ["OBJECT"], "rows": [[7]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) FROM things", "columns": ["cast(sum(id),'INTEGER')"], "types": ["OBJECT"], "rows": [[21]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) FROM things WHERE id + 1 = 0", "columns": ["cast(sum(id),'INTEGER')"], "types": ["OBJECT"], "rows": [[null]]}
+  - {"query": "SELECT greatest(count(*),2) FROM things WHERE id IN (1,2,4)", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SELECT greatest(count(*),2) FROM things", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SELECT greatest(count(*),2) FROM things WHERE id + 1 = 0", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT greatest(count(*),2) FROM things WHERE id IN (1,2,4)", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT greatest(count(*),2) FROM things", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT greatest(count(*),2) FROM things WHERE id + 1 = 0", "columns": ["greatest(count(*),'2')"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT abs(count(*)) FROM things WHERE id IN (1,2,4)", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SELECT abs(count(*)) FROM things", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SELECT abs(count(*)) FROM things WHERE id + 1 = 0", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(count(*)) FROM things WHERE id IN (1,2,4)", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(count(*)) FROM things", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(count(*)) FROM things WHERE id + 1 = 0", "columns": ["abs(count(*))"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SELECT percentileTDigest(i,0) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(i, 0.0)"], "types": ["DOUBLE"], "rows": [[-3.0]]}
+  - {"query": "SELECT percentileTDigest(i,0) FROM things", "columns": ["percentiletdigest(i, 0.0)"], "types": ["DOUBLE"], "rows": [[-2147483648.0]]}
+  - {"query": "SELECT percentileTDigest(i,0) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(i, 0.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(i,0) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(i, 0.0)"], "types": ["DOUBLE"], "rows": [[-3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(i,0) FROM things", "columns": ["percentiletdigest(i, 0.0)"], "types": ["DOUBLE"], "rows": [[-3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(i,0) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(i, 0.0)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT coalesce(max(i),0) FROM things WHERE id IN (1,2,4)", "columns": ["coalesce(max(i),'0')"], "types": ["OBJECT"], "rows": [[10.0]]}
+  - {"query": "SELECT coalesce(max(i),0) FROM things", "columns": ["coalesce(max(i),'0')"], "types": ["OBJECT"], "rows": [[2147483647.0]]}
+  - {"query": "SELECT coalesce(max(i),0) FROM things WHERE id + 1 = 0", "columns": ["coalesce(max(i),'0')"], "types": ["OBJECT"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(max(i),0) FROM things WHERE id IN (1,2,4)", "columns": ["coalesce(max(i),'0')"], "types": ["OBJECT"], "rows": [[10.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(max(i),0) FROM things", "columns": ["coalesce(max(i),'0')"], "types": ["OBJECT"], "rows": [[2147483647.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(max(i),0) FROM things WHERE id + 1 = 0", "columns": ["coalesce(max(i),'0')"], "types": ["OBJECT"], "rows": [[0]]}
+  - {"query": "SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things WHERE id IN (1,2,4)", "columns": ["case(greater_than(count(*),'9'),'1','null')"], "types": ["OBJECT"], "rows": [[null]]}
+  - {"query": "SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things", "columns": ["case(greater_than(count(*),'9'),'1','null')"], "types": ["OBJECT"], "rows": [[null]]}
+  - {"query": "SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things WHERE id + 1 = 0", "columns": ["case(greater_than(count(*),'9'),'1','null')"], "types": ["OBJECT"], "rows": [[null]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things WHERE id IN (1,2,4)", "columns": ["case(greater_than(count(*),'9'),'1','null')"], "types": ["OBJECT"], "rows": [[null]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things", "columns": ["case(greater_than(count(*),'9'),'1','null')"], "types": ["OBJECT"], "rows": [[null]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things WHERE id + 1 = 0", "columns": ["case(greater_than(count(*),'9'),'1','null')"], "types": ["OBJECT"], "rows": [[null]]}
+  - {"query": "SELECT CAST(max(id) AS TIMESTAMP) FROM things WHERE id IN (1,2,4)", "columns": ["cast(max(id),'TIMESTAMP')"], "types": ["OBJECT"], "rows": [[4]]}
+  - {"query": "SELECT CAST(max(id) AS TIMESTAMP) FROM things", "columns": ["cast(max(id),'TIMESTAMP')"], "types": ["OBJECT"], "rows": [[6]]}
+  - {"query": "SELECT CAST(max(id) AS TIMESTAMP) FROM things WHERE id + 1 = 0", "columns": ["cast(max(id),'TIMESTAMP')"], "types": ["OBJECT"], "rows": [[-9223372036854775808]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(max(id) AS TIMESTAMP) FROM things WHERE id IN (1,2,4)", "columns": ["cast(max(id),'TIMESTAMP')"], "types": ["OBJECT"], "rows": [[4]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(max(id) AS TIMESTAMP) FROM things", "columns": ["cast(max(id),'TIMESTAMP')"], "types": ["OBJECT"], "rows": [[6]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(max(id) AS TIMESTAMP) FROM things WHERE id + 1 = 0", "columns": ["cast(max(id),'TIMESTAMP')"], "types": ["OBJECT"], "rows": [[null]]}
+  - {"query": "SELECT CAST(sum(id) AS INT) + 1 FROM things WHERE id IN (1,2,4)", "columns": ["plus(cast(sum(id),'INTEGER'),'1')"], "types": ["DOUBLE"], "rows": [[8.0]]}
+  - {"query": "SELECT CAST(sum(id) AS INT) + 1 FROM things", "columns": ["plus(cast(sum(id),'INTEGER'),'1')"], "types": ["DOUBLE"], "rows": [[22.0]]}
+  - {"query": "SELECT CAST(sum(id) AS INT) + 1 FROM things WHERE id + 1 = 0", "columns": ["plus(cast(sum(id),'INTEGER'),'1')"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things WHERE id IN (1,2,4)", "columns": ["plus(cast(sum(id),'INTEGER'),'1')"], "types": ["DOUBLE"], "rows": [[8.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things", "columns": ["plus(cast(sum(id),'INTEGER'),'1')"], "types": ["DOUBLE"], "rows": [[22.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things WHERE id + 1 = 0", "columns": ["plus(cast(sum(id),'INTEGER'),'1')"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT sum(id / 4) FROM things WHERE id IN (1,2,4)", "columns": ["sum(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[1.75]]}
+  - {"query": "SELECT sum(id / 4) FROM things", "columns": ["sum(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[5.25]]}
+  - {"query": "SELECT sum(id / 4) FROM things WHERE id + 1 = 0", "columns": ["sum(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(id / 4) FROM things WHERE id IN (1,2,4)", "columns": ["sum(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[1.75]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(id / 4) FROM things", "columns": ["sum(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[5.25]]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(id / 4) FROM things WHERE id + 1 = 0", "columns": ["sum(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT avg(id / 4) FROM things WHERE id IN (1,2,4)", "columns": ["avg(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[0.5833333333333334]]}
+  - {"query": "SELECT avg(id / 4) FROM things", "columns": ["avg(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[0.875]]}
+  - {"query": "SELECT avg(id / 4) FROM things WHERE id + 1 = 0", "columns": ["avg(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(id / 4) FROM things WHERE id IN (1,2,4)", "columns": ["avg(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[0.5833333333333334]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(id / 4) FROM things", "columns": ["avg(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[0.875]]}
+  - {"query": "SET enableNullHandling=true; SELECT avg(id / 4) FROM things WHERE id + 1 = 0", "columns": ["avg(divide(id,'4'))"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT arrayAgg(id,'INT') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SELECT arrayAgg(id,'INT') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[3, 4]]]}
+  - {"query": "SELECT arrayAgg(id,'INT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[3, 4]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.5, 0.10000000149011612]]]}
+  - {"query": "SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[["-Infinity", -2.5]]]}
+  - {"query": "SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.5, 0.10000000149011612]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[-2.5]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[true, false]]]}
+  - {"query": "SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[false, true]]]}
+  - {"query": "SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[true, false]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[true]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(b)"], "types": ["BOOLEAN_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT listAgg(s,'|') FROM things WHERE id IN (1,2)", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [["red| Été,b,,e "]]}
+  - {"query": "SELECT listAgg(s,'|') FROM things WHERE id IN (3,4)", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [["null|"]]}
+  - {"query": "SELECT listAgg(s,'|') FROM things WHERE id + 1 = 0", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SET enableNullHandling=true; SELECT listAgg(s,'|') FROM things WHERE id IN (1,2)", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [["red| Été,b,,e "]]}
+  - {"query": "SET enableNullHandling=true; SELECT listAgg(s,'|') FROM things WHERE id IN (3,4)", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET enableNullHandling=true; SELECT listAgg(s,'|') FROM things WHERE id + 1 = 0", "columns": ["listagg(s)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SELECT arrayAgg(t,'LONG') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(t)"], "types": ["LONG_ARRAY"], "rows": [[[1704164645000, 1709251199999]]]}
+  - {"query": "SELECT arrayAgg(t,'LONG') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(t)"], "types": ["LONG_ARRAY"], "rows": [[[1735689600000, 1710054000000]]]}
+  - {"query": "SELECT arrayAgg(t,'LONG') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(t)"], "types": ["LONG_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(t,'LONG') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(t)"], "types": ["LONG_ARRAY"], "rows": [[[1704164645000, 1709251199999]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(t,'LONG') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(t)"], "types": ["LONG_ARRAY"], "rows": [[[1735689600000, 1710054000000]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(t,'LONG') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(t)"], "types": ["LONG_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT arrayAgg(f,'FLOAT') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(f)"], "types": ["FLOAT_ARRAY"], "rows": [[[1.5, 0.1]]]}
+  - {"query": "SELECT arrayAgg(f,'FLOAT') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(f)"], "types": ["FLOAT_ARRAY"], "rows": [[["-Infinity", -2.5]]]}
+  - {"query": "SELECT arrayAgg(f,'FLOAT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(f)"], "types": ["FLOAT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(f,'FLOAT') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(f)"], "types": ["FLOAT_ARRAY"], "rows": [[[1.5, 0.1]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(f,'FLOAT') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(f)"], "types": ["FLOAT_ARRAY"], "rows": [[[-2.5]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(f,'FLOAT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(f)"], "types": ["FLOAT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT arrayAgg(s,'STRING') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[["red", " Été,b,,e "]]]}
+  - {"query": "SELECT arrayAgg(s,'STRING') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[["null", ""]]]}
+  - {"query": "SELECT arrayAgg(s,'STRING') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(s,'STRING') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[["red", " Été,b,,e "]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(s,'STRING') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[""]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(s,'STRING') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT arrayAgg(mi,'INT') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 2]]]}
+  - {"query": "SELECT arrayAgg(mi,'INT') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[-2147483648, 3, 2, 3]]]}
+  - {"query": "SELECT arrayAgg(mi,'INT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 2]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[3, 2, 3]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT id FROM things WHERE upper(s) = 'RED' ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE upper(s) = 'RED' ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
+  - {"query": "SELECT id FROM things WHERE length(s) > 3 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3], [5]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE length(s) > 3 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [5]]}
+  - {"query": "SELECT id FROM things WHERE startsWith(s,'r') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE startsWith(s,'r') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT id FROM things WHERE CASE WHEN i > 7 THEN 1 ELSE 0 END = 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [5]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE CASE WHEN i > 7 THEN 1 ELSE 0 END = 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [5]]}
+  - {"query": "SELECT id FROM things WHERE t < now() ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4], [5], [6]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE t < now() ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4], [5], [6]]}
+  - {"query": "SELECT id FROM things WHERE t > ago('P36500D') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4], [5], [6]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE t > ago('P36500D') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4], [5], [6]]}
+  - {"query": "SELECT id FROM things WHERE year(t) = 2024 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE year(t) = 2024 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [4]]}
+  - {"query": "SELECT id FROM things WHERE dateTrunc('day',t) >= 1704153600000 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE dateTrunc('day',t) >= 1704153600000 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4]]}
+  - {"query": "SELECT id FROM things WHERE CAST(n AS DOUBLE) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[4], [6]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE CAST(n AS DOUBLE) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[4], [6]]}
+  - {"query": "SELECT id FROM things WHERE regexp_like(s,'(?i)^R') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE regexp_like(s,'(?i)^R') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
+  - {"query": "SELECT id FROM things WHERE i IS DISTINCT FROM 10 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3], [4], [5], [6]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE i IS DISTINCT FROM 10 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3], [4], [5], [6]]}
+  - {"query": "SELECT id FROM things WHERE arrayLength(mi) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4], [5]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE arrayLength(mi) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4], [5]]}
+  - {"query": "SELECT id FROM things WHERE jsonExtractScalar(j,'$.a','INT',0) = 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE jsonExtractScalar(j,'$.a','INT',0) = 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.o.k\"=''x''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.o.k\"=''x''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[*]\" IN (2,9)') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[*]\" IN (2,9)') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[0]\"=1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[0]\"=1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" IS NOT NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" IS NOT NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [4]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" IS NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[3], [5], [6]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" IS NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[3], [5], [6]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" <> 1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" <> 1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [4]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" > 1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [4]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" > 1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [4]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1 AND \"$.o.k\"=''x''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1 AND \"$.o.k\"=''x''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[*]\"=1 AND \"$.v[*]\"=2') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": []}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[*]\"=1 AND \"$.v[*]\"=2') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": []}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1 OR \"$.o.t\"=''true''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1 OR \"$.o.t\"=''true''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(j,'\"$.o\" IS NOT NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": []}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.o\" IS NOT NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": []}
+  - {"query": "SELECT id FROM things WHERE JSON_MATCH(s,'\"$.a\"=1') ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(s,'\"$.a\"=1') ORDER BY id", "errors": [200]}
+  - {"query": "SELECT id FROM things WHERE n = id ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE n = id ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT id FROM things WHERE n > day ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[4]]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE n > day ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[4]]}
+  - {"query": "SELECT id FROM things WHERE s = id ORDER BY id", "errors": [200]}
+  - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE s = id ORDER BY id", "errors": [200]}
+  - {"query": "SELECT abs(-3)", "columns": ["3.0"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT abs(-3)", "columns": ["3.0"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SELECT ceil(1.5)", "columns": ["2.0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT ceil(1.5)", "columns": ["2.0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SELECT round(1234,100)", "columns": ["1200"], "types": ["LONG"], "rows": [[1200]]}
+  - {"query": "SET enableNullHandling=true; SELECT round(1234,100)", "columns": ["1200"], "types": ["LONG"], "rows": [[1200]]}
+  - {"query": "SELECT upper('é')", "columns": ["'É'"], "types": ["STRING"], "rows": [["É"]]}
+  - {"query": "SET enableNullHandling=true; SELECT upper('é')", "columns": ["'É'"], "types": ["STRING"], "rows": [["É"]]}
+  - {"query": "SELECT concat('a','b','c')", "columns": ["'acb'"], "types": ["STRING"], "rows": [["acb"]]}
+  - {"query": "SET enableNullHandling=true; SELECT concat('a','b','c')", "columns": ["'acb'"], "types": ["STRING"], "rows": [["acb"]]}
+  - {"query": "SELECT length('🍷')", "columns": ["2"], "types": ["INT"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT length('🍷')", "columns": ["2"], "types": ["INT"], "rows": [[2]]}
+  - {"query": "SELECT CAST('1' AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST('1' AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT CAST(1.9 AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(1.9 AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT CAST('1.9' AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST('1.9' AS INT)", "columns": ["1"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SELECT CAST(5 AS STRING)", "columns": ["'5'"], "types": ["STRING"], "rows": [["5"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(5 AS STRING)", "columns": ["'5'"], "types": ["STRING"], "rows": [["5"]]}
+  - {"query": "SELECT CASE WHEN 1 < 2 THEN 'a' ELSE 'b' END", "columns": ["'a'"], "types": ["STRING"], "rows": [["a"]]}
+  - {"query": "SET enableNullHandling=true; SELECT CASE WHEN 1 < 2 THEN 'a' ELSE 'b' END", "columns": ["'a'"], "types": ["STRING"], "rows": [["a"]]}
+  - {"query": "SELECT coalesce(NULL,2)", "columns": ["2"], "types": ["INT"], "rows": [[2]]}
+  - {"query": "SET enableNullHandling=true; SELECT coalesce(NULL,2)", "columns": ["2"], "types": ["INT"], "rows": [[2]]}
+  - {"query": "SELECT least(1,2)", "columns": ["1.0"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT least(1,2)", "columns": ["1.0"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SELECT dateTrunc('day',1704164645000)", "columns": ["1704153600000"], "types": ["LONG"], "rows": [[1704153600000]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('day',1704164645000)", "columns": ["1704153600000"], "types": ["LONG"], "rows": [[1704153600000]]}
+  - {"query": "SELECT fromDateTime('2024-02-29','yyyy-MM-dd')", "columns": ["1709164800000"], "types": ["LONG"], "rows": [[1709164800000]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromDateTime('2024-02-29','yyyy-MM-dd')", "columns": ["1709164800000"], "types": ["LONG"], "rows": [[1709164800000]]}
+  - {"query": "SELECT toEpochDays(-1)", "columns": ["0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT toEpochDays(-1)", "columns": ["0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SELECT power(2,10)", "columns": ["1024.0"], "types": ["DOUBLE"], "rows": [[1024.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT power(2,10)", "columns": ["1024.0"], "types": ["DOUBLE"], "rows": [[1024.0]]}
+  - {"query": "SELECT roundDecimal(2.5)", "columns": ["3.0"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(2.5)", "columns": ["3.0"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SELECT roundDecimal(-2.5)", "columns": ["-2.0"], "types": ["DOUBLE"], "rows": [[-2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT roundDecimal(-2.5)", "columns": ["-2.0"], "types": ["DOUBLE"], "rows": [[-2.0]]}
+  - {"query": "SELECT pi()", "errors": [700]}
+  - {"query": "SET enableNullHandling=true; SELECT pi()", "errors": [700]}
+  - {"query": "SELECT substr('abc',1,2)", "columns": ["'b'"], "types": ["STRING"], "rows": [["b"]]}
+  - {"query": "SET enableNullHandling=true; SELECT substr('abc',1,2)", "columns": ["'b'"], "types": ["STRING"], "rows": [["b"]]}
+  - {"query": "SELECT ARRAY[1,2]", "columns": ["[1, 2]"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SET enableNullHandling=true; SELECT ARRAY[1,2]", "columns": ["[1, 2]"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SELECT fromBase64('AP8=')", "columns": ["X'00ff'"], "types": ["BYTES"], "rows": [["00ff"]]}
+  - {"query": "SET enableNullHandling=true; SELECT fromBase64('AP8=')", "columns": ["X'00ff'"], "types": ["BYTES"], "rows": [["00ff"]]}
+  - {"query": "SELECT ARRAY['a','b']", "columns": ["['a', 'b']"], "types": ["STRING_ARRAY"], "rows": [[["a", "b"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT ARRAY['a','b']", "columns": ["['a', 'b']"], "types": ["STRING_ARRAY"], "rows": [[["a", "b"]]]}
+  - {"query": "SELECT floor(-1.5)", "columns": ["-2.0"], "types": ["DOUBLE"], "rows": [[-2.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT floor(-1.5)", "columns": ["-2.0"], "types": ["DOUBLE"], "rows": [[-2.0]]}
+  - {"query": "SELECT -(2)", "columns": ["-2"], "types": ["INT"], "rows": [[-2]]}
+  - {"query": "SET enableNullHandling=true; SELECT -(2)", "columns": ["-2"], "types": ["INT"], "rows": [[-2]]}
+  - {"query": "SELECT md5(toUtf8('é'))", "columns": ["'66ddcd97cfdeabb2f6fb8a999b4bc76f'"], "types": ["STRING"], "rows": [["66ddcd97cfdeabb2f6fb8a999b4bc76f"]]}
+  - {"query": "SET enableNullHandling=true; SELECT md5(toUtf8('é'))", "columns": ["'66ddcd97cfdeabb2f6fb8a999b4bc76f'"], "types": ["STRING"], "rows": [["66ddcd97cfdeabb2f6fb8a999b4bc76f"]]}
+  - {"query": "SELECT b, sum(id) FILTER (WHERE id = 1), count(*) FROM things GROUP BY b ORDER BY b", "columns": ["b", "sum(id) FILTER(WHERE id = '1')", "count(*)"], "types": ["BOOLEAN", "DOUBLE", "LONG"], "rows": [[false, 0.0, 3], [true, 1.0, 3]]}
+  - {"query": "SET enableNullHandling=true; SELECT b, sum(id) FILTER (WHERE id = 1), count(*) FROM things GROUP BY b ORDER BY b", "columns": ["b", "sum(id) FILTER(WHERE id = '1')", "count(*)"], "types": ["BOOLEAN", "DOUBLE", "LONG"], "rows": [[false, null, 2], [true, 1.0, 3], [null, null, 1]]}
   - {"query": "SELECT b, sum(id) FILTER (WHERE id = 1) FROM things GROUP BY b ORDER BY b", "columns": ["b", "sum(id) FILTER(WHERE id = '1')"], "types": ["BOOLEAN", "DOUBLE"], "rows": [[false, 0.0], [true, 1.0]]}
-  - {"query": "SELECT ms, percentile(id,50), lastWithTime(s,t,'STRING'), distinctCountHLL(s) FROM things GROUP BY ms ORDER BY ms", "columns": ["ms", "percentile(id, 50.0)", "lastwithtime(s,t,'STRING')", "distinctcounthll(s)"], "types": ["STRING", "DOUBLE", "STRING", "LONG"], "rows": [["null", 3.0, "null", 1], ["x", 4.0, "", 2], ["y", 2.0, " Été,b,,e ", 2], ["z", 4.0, "", 1]]}
-  - {"query": "SELECT valueIn(ms,'x','y'), count(*) FROM things GROUP BY 1 ORDER BY 1", "columns": ["valuein(ms,'x','y')", "count(*)"], "types": ["STRING", "LONG"], "rows": [["x", 2], ["y", 2]]}
-  - {"query": "SELECT dateTrunc('year',t) AS y, varPop(id) FROM things GROUP BY y HAVING varPop(id) >= 0 ORDER BY y", "columns": ["y", "varpop(id)"], "types": ["LONG", "DOUBLE"], "rows": [[1704067200000, 1.5555555555555556], [1735689600000, 0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT b, sum(id) FILTER (WHERE id = 1) FROM things GROUP BY b ORDER BY b", "columns": ["b", "sum(id) FILTER(WHERE id = '1')"], "types": ["BOOLEAN", "DOUBLE"], "rows": [[false, null], [true, 1.0], [null, null]]}
+  - {"query": "SELECT ms, percentile(id,50), lastWithTime(s,t,'STRING'), distinctCountHLL(s) FROM things GROUP BY ms ORDER BY ms", "columns": ["ms", "percentile(id, 50.0)", "lastwithtime(s,t,'STRING')", "distinctcounthll(s)"], "types": ["STRING", "DOUBLE", "STRING", "LONG"], "rows": [["", 5.0, "a🍷ß_%", 1], ["null", 3.0, "null", 1], ["x", 6.0, "", 3], ["y", 2.0, " Été,b,,e ", 2], ["z", 4.0, "", 1], ["é", 5.0, "a🍷ß_%", 1]]}
+  - {"query": "SET enableNullHandling=true; SELECT ms, percentile(id,50), lastWithTime(s,t,'STRING'), distinctCountHLL(s) FROM things GROUP BY ms ORDER BY ms", "columns": ["ms", "percentile(id, 50.0)", "lastwithtime(s,t,'STRING')", "distinctcounthll(s)"], "types": ["STRING", "DOUBLE", "STRING", "LONG"], "rows": [["", 5.0, "a🍷ß_%", 1], ["null", 3.0, "", 1], ["x", 6.0, "", 3], ["y", 2.0, " Été,b,,e ", 2], ["z", 4.0, "", 1], ["é", 5.0, "a🍷ß_%", 1]]}
+  - {"query": "SELECT valueIn(ms,'x','y'), count(*) FROM things GROUP BY 1 ORDER BY 1", "columns": ["valuein(ms,'x','y')", "count(*)"], "types": ["STRING", "LONG"], "rows": [["x", 4], ["y", 2]]}
+  - {"query": "SET enableNullHandling=true; SELECT valueIn(ms,'x','y'), count(*) FROM things GROUP BY 1 ORDER BY 1", "columns": ["valuein(ms,'x','y')", "count(*)"], "types": ["STRING", "LONG"], "rows": [["x", 4], ["y", 2]]}
+  - {"query": "SELECT dateTrunc('year',t) AS y, varPop(id) FROM things GROUP BY y HAVING varPop(id) >= 0 ORDER BY y", "columns": ["y", "varpop(id)"], "types": ["LONG", "DOUBLE"], "rows": [[-31536000000, 0.0], [0, 0.0], [1704067200000, 1.5555555555555556], [1735689600000, 0.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT dateTrunc('year',t) AS y, varPop(id) FROM things GROUP BY y HAVING varPop(id) >= 0 ORDER BY y", "columns": ["y", "varpop(id)"], "types": ["LONG", "DOUBLE"], "rows": [[-31536000000, 0.0], [0, 0.0], [1704067200000, 1.5555555555555556], [1735689600000, 0.0]]}
+  - {"query": "SELECT CAST(id AS STRING), count(*) FROM things GROUP BY id ORDER BY id", "columns": ["cast(id,'STRING')", "count(*)"], "types": ["OBJECT", "LONG"], "rows": [["1", 1], ["2", 1], ["3", 1], ["4", 1], ["5", 1], ["6", 1]]}
+  - {"query": "SET enableNullHandling=true; SELECT CAST(id AS STRING), count(*) FROM things GROUP BY id ORDER BY id", "columns": ["cast(id,'STRING')", "count(*)"], "types": ["OBJECT", "LONG"], "rows": [["1", 1], ["2", 1], ["3", 1], ["4", 1], ["5", 1], ["6", 1]]}
+  - {"query": "SELECT sum(a.id / 4), avg(a.id / 4) FROM things a JOIN things b ON a.id = b.id", "errors": [150]}
+  - {"query": "SET enableNullHandling=true; SELECT sum(a.id / 4), avg(a.id / 4) FROM things a JOIN things b ON a.id = b.id", "errors": [150]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i - d FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[9.75], [-0.5], [null], [-1234560.85], [-1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i * f FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[15.0], [-0.3], [null], [-17.5], ["Infinity"], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT d % 0 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"], ["NaN"], [null], ["NaN"], ["NaN"], ["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT bd + 1 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[13.55], [0.999], [null], [1.2345678901234567e+19], [1001.0], [1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT add(i,l,d) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT add(i,l,d) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT div(i,3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.3333333333333335], [-1.0], [null], [2.3333333333333335], [715827882.3333334], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT intDiv(i,3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3], [-1], [null], [2], [715827882], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT intDiv(d,0.5) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0], [-5], [null], [2469135], [9223372036854775807], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT moduloOrZero(i,0) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], [null], [0.0], [0.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT positiveModulo(i,3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0], [-0.0], [null], [1.0], [1.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT negate(i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-10.0], [3.0], [null], [-7.0], [-2147483647.0], [-0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT negate(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-0.25], [2.5], [null], [-1234567.85], [-1e+308], [-0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sub(i,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[8], [-5], [null], [5], [2147483645], [-2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT plus(i,f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[11.5], [-2.9], [null], [4.5], [3.4028235e+38], [0.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT times(f,f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[2.25], [0.010000001], [null], [6.25], ["Infinity"], [0.25]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT divide(i,f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[6.666666666666667], [-29.99999955296517], [null], [-2.8], [6.310887614987573e-30], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mod(i,d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [-0.5], [null], [7.0], [2147483647.0], ["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT bd - bd FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], [null], [0.0], [0.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT bd * 10 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[125.5], [-0.01], [null], [1.2345678901234568e+20], [10000.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i + b FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i + b FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ts - t FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2505600678], [-1709251201499], [null], [-100378800000], [4107542400000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT bd + i FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[22.55], [-3.001], [null], [1.2345678901234567e+19], [2147484647.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT bd + 10000000 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[10000012.55], [9999999.999], [null], [1.2345678901244568e+19], [10001000.0], [10000000.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT 1 - bd FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-11.55], [1.001], [null], [-1.2345678901234567e+19], [-999.0], [1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i = l FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [false], [null], [false], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i <> 7 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT d < f FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT s <= 'red' FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i > l FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [true], [null], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ts >= t FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT equals(s,'red') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT notEquals(i,l) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [true], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lessThan(i,7) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [true], [null], [false], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lessThanOrEqual(bd,12.55) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greaterThan(f,0.1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greaterThanOrEqual(l,i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i BETWEEN 7 AND 10 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i IN (7,10) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i NOT IN (7,10) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [true], [null], [false], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT s IN ('red','') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT b AND i > 0 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT b OR i > 0 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT NOT b FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [true], [null], [false], [true], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT b IS TRUE FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [true], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT b IS NOT TRUE FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [false], [true], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT b IS FALSE FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [true], [false], [false], [true], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT b IS NOT FALSE FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [true], [true], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i IS NULL FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [false], [true], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT s IS NOT NULL FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[10], [3], [null], [7], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.25], [2.5], [null], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(bd) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["0.001"], [null], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ceil(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0], [-2.0], [null], [1234568.0], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ceil(bd) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["13"], ["0"], [null], ["12345678901234567891"], ["1000"], ["0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ceiling(f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[2.0], [1.0], [null], [-2.0], [3.4028235e+38], [1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT floor(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [-3.0], [null], [1234567.0], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT floor(i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT exp(f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[4.4816890703380645], [1.1051709197224806], [null], [0.0820849986238988], ["Infinity"], [1.6487212707001282]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ln(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-1.3862943611198906], ["NaN"], [null], [14.026231547779926], [709.1962086421661], ["-Infinity"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT log(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-1.3862943611198906], ["NaN"], [null], [14.026231547779926], [709.1962086421661], ["-Infinity"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT log2(i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.3219280948873626], ["NaN"], [null], [2.807354922057604], [30.999999999328196], ["-Infinity"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT log10(i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0], ["NaN"], [null], [0.8450980400142568], [9.331929865381182], ["-Infinity"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sqrt(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.5], ["NaN"], [null], [1111.1110880555555], [1e+154], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sign(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0], [-1.0], [null], [1.0], [1.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sign(i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [-1], [null], [1], [1], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT power(i,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[100.0], [9.0], [null], [49.0], [4.6116860141324206e+18], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT pow(d,0.5) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.5], ["NaN"], [null], [1111.1110880555555], [1e+154], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT power(i,f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[31.622776601683793], ["NaN"], [null], [0.007713560673657699], ["Infinity"], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sin(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.24740395925452294], [-0.5984721441039564], [null], [-0.4590766289542975], [0.4533964905016491], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT cos(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.9689124217106447], [-0.8011436155469337], [null], [-0.8883966730846972], [-0.8913089376870335], [1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT tan(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.25534192122103627], [0.7470222972386603], [null], [0.5167473526890735], [-0.5086861259107568], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT asin(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.25268025514207865], ["NaN"], [null], ["NaN"], ["NaN"], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT acos(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.318116071652818], ["NaN"], [null], ["NaN"], ["NaN"], [1.5707963267948966]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT atan(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.24497866312686414], [-1.1902899496825317], [null], [1.570795516794863], [1.5707963267948966], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT atan2(d,i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.02499479361892016], [-2.44685437739309], [null], [1.5707906567946615], [1.5707963267948966], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sinh(f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.1292794550948173], [0.10016675151741694], [null], [-6.0502044810397875], ["Infinity"], [0.5210953054937474]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT cosh(f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.352409615243247], [1.0050041682050637], [null], [6.132289479663686], ["Infinity"], [1.1276259652063807]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT tanh(f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.9051482536448664], [0.09966799610026957], [null], [-0.9866142981514303], [1.0], [0.46211715726000974]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT cot(f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.07091484430265245], [9.966644273749928], [null], [1.3386481283041514], [-1.6345265626845038], [1.830487721712452]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT degrees(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[14.32394487827058], [-143.2394487827058], [null], [70735527.3275401], ["Infinity"], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT radians(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.004363323129985824], [-0.04363323129985824], [null], [21547.273821767478], [1.7453292519943295e+306], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT isNaN(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0], [0], [null], [0], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT isFinite(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [1], [null], [1], [1], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT isInfinite(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0], [0], [null], [0], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], [null], [1234568.0], [9.223372036854776e+18], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0], [0.0], [null], [-2.0], [9.223372036854776e+18], [1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(d,1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.3], [-2.5], [null], [1234567.9], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(d,-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], [null], [1234570.0], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(bd,1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[12.6], [0.0], [null], [1.2345678901234567e+19], [1000.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT truncate(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], [null], [1234567.0], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(l,300000) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[4999800000], [0], [null], [9007199254500000], [9223372036854600000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(t,300000) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704164400000], [1709250900000], [1735689600000], [1710054000000], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(ts,1000) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670245000], [-1000], [null], [1609675200000], [4107542399000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(d,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0], [-2], [null], [1234566], [9223372036854775806], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(i,0) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(i,0) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT least(i,l) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[10.0], [-7.0], [null], [7.0], [2147483647.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT least(i,3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.0], [-3.0], [null], [3.0], [3.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greatest(i,d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[10.0], [-2.5], [null], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greatest(i,f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[10.0], [0.10000000149011612], [null], [7.0], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT least(bd,i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[10.0], [-3.0], [null], [7.0], [1000.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT least(ts,ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1706670245678.0], [-1500.0], [null], [1609675200000.0], [4107542399999.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(i,0) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[10], [-3], [0], [7], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(i,l) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(s,'none') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], ["none"], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(d,i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.25], [-2.5], [null], [1234567.85], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(i,NULL) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(bd,1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["12.55"], ["-0.001"], ["1"], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT nullif(i,10) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT nullif(s,'red') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[null], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i IS DISTINCT FROM 10 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [true], [true], [true], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i IS NOT DISTINCT FROM l FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [false], [true], [false], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT s IS DISTINCT FROM NULL FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [false], [true], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT least(f,f) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.5], [0.10000000149011612], [null], [-2.5], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(ts,ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], [null], ["2021-01-03 12:00:00.0"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(b,b) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(bin,bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BYTES"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(j,j) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["{\"a\":1,\"o\":{\"k\":\"x\",\"t\":true},\"v\":[1,2]}"], ["{\"a\":\"7\",\"v\":[]}"], [null], ["{\"a\":2.5,\"o\":{\"t\":false},\"v\":[9,8,7]}"], ["[1,{\"a\":null}]"], ["{}"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(f,l) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[1.5], [0.1], [null], [-2.5], [3.4028235e+38], [0.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(s,i) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(s,i) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT least(i,s) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT least(i,s) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greatest(b,b) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greatest(b,b) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(ts,NULL) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], [null], ["2021-01-03 12:00:00.0"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(i,'3') FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(i,'3') FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(i AS LONG) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(l AS INT) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[705032704], [-7], [null], [1], [-1], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(d AS INT) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0], [-2], [null], [1234567], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(d AS BIGINT) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0], [-2], [null], [1234567], [9223372036854775807], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(d AS FLOAT) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[0.25], [-2.5], [null], [1234567.9], ["Infinity"], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(f AS DOUBLE) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.5], [0.10000000149011612], [null], [-2.5], [3.4028234663852886e+38], [0.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(d AS STRING) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["0.25"], ["-2.5"], [null], ["1234567.85"], ["1.0E308"], ["0.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(f AS VARCHAR) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["1.5"], ["0.1"], [null], ["-2.5"], ["3.4028235E38"], ["0.5"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(b AS INT) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [0], [null], [1], [0], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(b AS STRING) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["true"], ["false"], [null], ["true"], ["false"], ["true"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(i AS BOOLEAN) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [true], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(s AS BOOLEAN) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false], [false], [null], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(ts AS LONG) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [null], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(ts AS STRING) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.5"], [null], ["2021-01-03 12:00:00.0"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(t AS TIMESTAMP) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 03:04:05.0"], ["2024-02-29 23:59:59.999"], ["2025-01-01 00:00:00.0"], ["2024-03-10 07:00:00.0"], ["1969-12-31 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(bd AS DOUBLE) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[12.55], [-0.001], [null], [1.2345678901234567e+19], [1000.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(bd AS INT) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[12], [0], [null], [-350287150], [1000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(bd AS STRING) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["12.55"], ["-0.001"], [null], ["12345678901234567890.5"], ["1000"], ["0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(i AS DECIMAL) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], [null], ["7"], ["2147483647"], ["0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(i AS BIG_DECIMAL) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["10"], ["-3"], [null], ["7"], ["2147483647"], ["0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(n AS INT) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(n AS INT) FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(n AS LONG) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(n AS LONG) FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(n AS DOUBLE) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0], [-2.7], [0.0], [3000000000.0], [-0.0], [100.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(s AS INT) FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(s AS INT) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(bin AS STRING) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(j AS STRING) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["{\"a\":1,\"o\":{\"k\":\"x\",\"t\":true},\"v\":[1,2]}"], ["{\"a\":\"7\",\"v\":[]}"], [null], ["{\"a\":2.5,\"o\":{\"t\":false},\"v\":[9,8,7]}"], ["[1,{\"a\":null}]"], ["{}"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(mi AS DOUBLE) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(mi AS DOUBLE) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(mi AS STRING) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(mi AS STRING) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(day AS TIMESTAMP) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 00:00:00.0"], ["2024-02-29 00:00:00.0"], ["1970-01-01 00:00:00.0"], ["2021-03-28 00:00:00.0"], ["1969-12-31 00:00:00.0"], ["2000-12-31 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(i AS INTEGER) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[10], [-3], [null], [7], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(s AS JSON) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(s AS JSON) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(mi AS DOUBLE ARRAY) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.0, 2.0]], [[2.0]], [null], [[3.0, 2.0, 3.0]], [[2147483647.0, -2147483647.0]], [[0.0]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [0], [0], [0], [1], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN l ELSE i END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5000000000], [-3], [null], [7], [9223372036854775807], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN 1.5 ELSE i END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.5], [-3.0], [null], [7.0], [1.5], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN f ELSE i END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[1.5], [-3.0], [null], [7.0], [3.4028235e+38], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN f ELSE l END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[1.5], [-7.0], [null], [9007199300000000.0], [3.4028235e+38], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[10], [null], [null], [null], [2147483647], [null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN s END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [null], [null], [null], ["a🍷ß_%"], [null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN b THEN 'yes' WHEN i < 0 THEN s ELSE 'no' END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["yes"], [" Été,b,,e "], ["no"], ["yes"], ["no"], ["yes"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE s WHEN 'red' THEN 1 WHEN '' THEN 2 ELSE 3 END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [3], [3], [2], [3], [3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN b ELSE false END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [false], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN ts ELSE '2020-01-01 00:00:00' END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["2020-01-01 00:00:00"], ["2020-01-01 00:00:00"], ["2020-01-01 00:00:00"], ["2100-02-28 23:59:59.999"], ["2020-01-01 00:00:00"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i ELSE 'x' END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["10"], ["x"], ["x"], ["x"], ["2147483647"], ["x"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i ELSE '3' END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["10"], ["3"], ["3"], ["3"], ["2147483647"], ["3"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN i ELSE s END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["10"], [" Été,b,,e "], [null], [""], ["2147483647"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i > 7 THEN 1 ELSE 'x' END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["1"], ["x"], ["x"], ["x"], ["1"], ["x"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i IS NULL THEN -1 ELSE 5000000000 END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5000000000], [5000000000], [-1], [5000000000], [5000000000], [5000000000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN s LIKE 'r%' THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [0], [0], [0], [0], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN i IN (7,10) THEN d END FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.25], [null], [null], [1234567.85], [null], [null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT upper(s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["RED"], [" ÉTÉ,B,,E "], [null], [""], ["A🍷SS_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lower(s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" été,b,,e "], [null], [""], ["a🍷ß_%"], ["red"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT length(s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[3], [10], [null], [0], [6], [3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT length(i) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2], [2], [null], [1], [10], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT trim(s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], ["Été,b,,e"], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ltrim(s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], ["Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT rtrim(s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e"], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT TRIM(LEADING 'r' FROM s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["ed"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT TRIM(BOTH 'rd' FROM s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["e"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT reverse(s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["der"], [" e,,b,étÉ "], [null], [""], ["%_ß🍷a"], ["DER"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT concat(s,n) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red1"], [" Été,b,,e -2.7"], [null], ["3000000000"], ["a🍷ß_%-0"], ["RED1e2"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT concat(s,i,'-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red-10"], [" Été,b,,e --3"], [null], ["-7"], ["a🍷ß_%-2147483647"], ["RED-0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT concat(d,b) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["0.25true"], ["-2.5false"], [null], ["1234567.85true"], ["1.0E308false"], ["0.0true"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT concat(ts,bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.67800ff"], ["1969-12-31 23:59:58.5cafe"], [null], ["2021-01-03 12:00:00.001"], ["2100-02-28 23:59:59.999c3a9"], ["1970-01-01 00:00:00.07f"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT concat(s,s,s,s) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT concat(s,s,s,s) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT s || n FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red1"], [" Été,b,,e -2.7"], [null], ["3000000000"], ["a🍷ß_%-0"], ["RED1e2"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT concat_ws('-',s,n) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red-1"], [" Été,b,,e --2.7"], [null], ["-3000000000"], ["a🍷ß_%--0"], ["RED-1e2"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substr(s,1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["ed"], ["Été,b,,e "], [null], [""], ["🍷ß_%"], ["ED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substr(s,1,3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["ed"], ["Ét"], [null], [""], ["🍷"], ["ED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substr(s,0,-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substr(s,2,1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substr(s,-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["d"], [" "], [null], [""], ["%"], ["D"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substr(s,9,12) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""], [" "], [null], [""], [""], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substring(s,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["ed"], ["Été,b,,e "], [null], [""], ["🍷ß_%"], ["ED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substring(s,2,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["ed"], ["Ét"], [null], [""], ["🍷"], ["ED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substring(s,0,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substring(s,-1,3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substring(s,2,-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT replace(s,'e','EE') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["rEEd"], [" Été,b,,EE "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT replace(s,'','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT remove(s,'e') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["rd"], [" Été,b,, "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT strpos(s,'e') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [8], [null], [-1], [-1], [-1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT strpos(s,'e',2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[-1], [-1], [null], [-1], [-1], [-1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT strpos(s,'') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0], [0], [null], [0], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT strrpos(s,'e') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [8], [null], [-1], [-1], [-1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT startsWith(s,'r') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT endsWith(s,'d') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT contains(s,'e') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lpad(s,6,'xy') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["xyxred"], [" Été,b,,e "], [null], ["xyxyxy"], ["a🍷ß_%"], ["xyxRED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT rpad(s,6,'xy') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["redxyx"], [" Été,b,,e "], [null], ["xyxyxy"], ["a🍷ß_%"], ["REDxyx"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lpad(s,2,'') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], ["  "], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT splitPart(s,',',0) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" Été"], [null], ["null"], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT splitPart(s,',',1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["null"], ["b"], [null], ["null"], ["null"], ["null"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT splitPart(s,',',-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], ["e "], [null], ["null"], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT split(s,',') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["red"]], [[" Été", "b", "e "]], [null], [[]], [["a🍷ß_%"]], [["RED"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT repeat(n,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["11"], ["-2.7-2.7"], ["00"], ["30000000003000000000"], ["-0-0"], ["1e21e2"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT leftSubStr(s,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["re"], [" É"], [null], [""], ["a?"], ["RE"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT rightSubStr(s,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["ed"], ["e "], [null], [""], ["_%"], ["ED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT codepoint(n) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[49], [45], [48], [51], [45], [49]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT chr(id + 64) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["A"], ["B"], ["C"], ["D"], ["E"], ["F"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT strcmp(s,'red') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0], [-82], [null], [-3], [-17], [-32]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT md5(bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["d07d34efac6328007ad67c7e0a985e00"], ["944d6ad7900e547fe00b2fcf327987ca"], [null], ["55a54008ad1ba589aa210d2629c1df41"], ["66ddcd97cfdeabb2f6fb8a999b4bc76f"], ["83acb6e67e50e31db6ed341dd2de1595"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sha256(bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8"], ["03346f0e7990de2423a3bca5335bf92cdc0bd14bef2206b87c63f18a1e996c52"], [null], ["4bf5122f344554c53bde2ebb8cd2b7e3d1600ad631c385a5d7cce23c7785459a"], ["4a99557e4033c3539de2eb65472017cad5f9557f7a0625a09f1c3f6e2ba69c4c"], ["620bfdaa346b088fb49998d92f19a7eaf6bfc2fb0aee015753966da1028cb731"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toUtf8(s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BYTES"], "rows": [["726564"], ["20c38974c3a92c622c2c6520"], [null], [""], ["61f09f8db7c39f5f25"], ["524544"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromUtf8(toUtf8(s)) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toBase64(bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["AP8="], ["yv4="], [null], ["AQ=="], ["w6k="], ["fw=="]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromBase64('AP8=') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BYTES"], "rows": [["00ff"], ["00ff"], ["00ff"], ["00ff"], ["00ff"], ["00ff"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT bytesToHex(bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT hexToBytes('00ff') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BYTES"], "rows": [["00ff"], ["00ff"], ["00ff"], ["00ff"], ["00ff"], ["00ff"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexp_like(s,'^r') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexp_like(s,'^R','i') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpExtract(s,'[a-z]+') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], ["t"], [null], [""], ["a"], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpExtract(s,'(r)(.)',2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["e"], [""], [null], [""], [""], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpExtract(s,'(r)(.)',1,'none') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["r"], ["none"], [null], ["none"], ["none"], ["none"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpExtract(s,'(r)',3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""], [""], [null], [""], [""], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpReplace(s,'[aeiou]','_') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["r_d"], [" Été,b,,_ "], [null], [""], ["_🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpReplace(s,'(e)(.)','$2$1') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["rde"], [" Été,b,, e"], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpReplace(s,'e','_',2,1,'i') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpReplace(s,'e','_',2,1,'i') FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT s LIKE '_e%' FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [false], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT isJson(n) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [true], [true], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT isJson(j) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [true], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpReplace(s,'E','_',0,0,'i') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["r_d"], [" Été,b,,_ "], [null], [""], ["a🍷ß_%"], ["R_D"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT regexpReplace(s,'[a-z]','_',0,1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["r_d"], [" Été,_,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substr(concat('🍷',s),2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"], [" Été,b,,e "], [null], [""], ["a🍷ß_%"], ["RED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT strpos(concat(s,s),'r',2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[3], [-1], [null], [-1], [-1], [-1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT split('a,,b,',s) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["a,,b,"]], [["a,,b,"]], [null], [["a,,b,"]], [["a,,b,"]], [["a,,b,"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT splitPart(concat(s,','),',',1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""], ["b"], [null], ["null"], [""], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stringToArray(s,',') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["red"]], [[" Été", "b", "e "]], [null], [[]], [["a🍷ß_%"]], [["RED"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT left(s,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["re"], [" É"], [null], [""], ["a?"], ["RE"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT right(s,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["ed"], ["e "], [null], [""], ["_%"], ["ED"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sha(bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["aa3e5dcdd77b153f2e59bd0d8794fde33cb4e486"], ["ac3c34dd3b4d1c52245d8e5cad42987b5027ca3d"], [null], ["bf8b4530d8d246dd74ac53a13471bba17941dff7"], ["bf15be717ac1b080b4f1c456692825891ff5073d"], ["23833462f55515a900e016db2eb943fb474c19f6"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sha224(bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["06b42095b2d220ccbceb946a63db4a87bef35d5c53214e92b0427fe1"], ["a48b6238828295f8049c712564be346b1b7a7a22d7d5045bd66632dc"], [null], ["488286d9d32716e5881ea1ee51f36d3660d70f0db03b3f612ce9eda4"], ["6bf95fe72d7fca50d606bb05c183f7b2b63df077ff61cd0d0d1f45dd"], ["6f733daaa9696d60dd5c543b365a9ce953ea3ae5ef71a9c6040eca63"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sha512(bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["fb9c0429487655082fe197f64eb8f045a706a4a5de8817478ee3ab47e208c27fd87502458026613794e69b0d1b3fc6916456754bd08088422144503682db5986"], ["8de6c23d6cfcde8e3d304feb564e69ef2e6cd3f4622a6ce549a884fc36f7ac59e8e8cb96c9bf7367d2b90c033c30a1a6b24fb379802ec18612ec50ccac2048ec"], [null], ["7b54b66836c1fbdd13d2441d9e1434dc62ca677fb68f5fe66a464baadecdbd00576f8d6b5ac3bcc80844b7d50b1cc6603444bbe7cfcf8fc0aa1ee3c636d9e339"], ["9e2ad28633f24451bd4f3c1cb20586a21a44c3aeedbdc01b9cc8fa72917ea7bd689c82b8bf1fef89b911cf8cc46fa2c1ccc10087b2094fd4d3350ecd88526a2c"], ["75eb69a43e3bbcff322ec624ae7511cf3ad99df84b90d48b2665c70dff548c4857d4446c1eb04535bf54daa96e2cf5c3d5203d1fb43bbf4d40301bab95ac7772"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromUtf8(bin) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["\u0000�"], ["��"], [null], ["\u0001"], ["é"], [""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT hexToBytes(bytesToHex(bin)) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BYTES"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromBase64(toBase64(bin)) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BYTES"], "rows": [["00ff"], ["cafe"], [null], ["01"], ["c3a9"], ["7f"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT year(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2024], [2024], [2025], [2024], [1969], [1970]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT year(ts,'Asia/Tokyo') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2024], [1970], [null], [2021], [2100], [1970]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT month(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1], [2], [1], [3], [12], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT quarter(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1], [1], [1], [1], [4], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT week(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1], [9], [1], [10], [1], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT yearOfWeek(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2024], [2024], [2025], [2024], [1970], [1970]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dayOfYear(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2], [60], [1], [70], [365], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dayOfMonth(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2], [29], [1], [10], [31], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT day(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2], [29], [1], [10], [31], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dayOfWeek(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2], [4], [3], [7], [3], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT hour(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3], [23], [0], [7], [23], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT hour(t,'America/New_York') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[22], [18], [19], [3], [18], [19]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT hour(t,'+05:30') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[8], [5], [5], [12], [5], [5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minute(ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[4], [59], [null], [0], [59], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT second(ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5], [58], [null], [0], [59], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT millisecond(ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[678], [500], [null], [0], [999], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT monthOfYear(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1], [2], [1], [3], [12], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT doy(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2], [60], [1], [70], [365], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dow(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2], [4], [3], [7], [3], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT EXTRACT(YEAR FROM t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2024], [2024], [2025], [2024], [1969], [1970]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT EXTRACT(DOW FROM ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3], [3], [null], [7], [7], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT EXTRACT(WEEK FROM ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5], [1], [null], [53], [8], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochSeconds(ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670245], [-1], [null], [1609675200], [4107542399], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochMinutes(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[28402744], [28487519], [28928160], [28500900], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochHours(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[473379], [474791], [482136], [475015], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochDays(ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[19753], [0], [null], [18630], [47540], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochSecondsRounded(t,10) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704164640], [1709251190], [1735689600], [1710054000], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochHoursBucket(t,6) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[78896], [79131], [80356], [79169], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochSeconds(id) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1000], [2000], [3000], [4000], [5000], [6000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochMinutes(id) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[60000], [120000], [180000], [240000], [300000], [360000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochHours(id) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3600000], [7200000], [10800000], [14400000], [18000000], [21600000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochDays(id) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[86400000], [172800000], [259200000], [345600000], [432000000], [518400000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochDaysBucket(id,7) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[604800000], [1209600000], [1814400000], [2419200000], [3024000000], [3628800000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toTimestamp(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 03:04:05.0"], ["2024-02-29 23:59:59.999"], ["2025-01-01 00:00:00.0"], ["2024-03-10 07:00:00.0"], ["1969-12-31 23:59:59.999"], ["1970-01-01 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromTimestamp(ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [null], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT yow(t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2024], [2024], [2025], [2024], [1970], [1970]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT weekOfYear(ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5], [1], [null], [53], [8], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochMinutesRounded(t,7) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[28402738], [28487515], [28928158], [28500899], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochDaysBucket(t,7) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2817], [2826], [2869], [2827], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochHoursBucket(id,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[7200000], [14400000], [21600000], [28800000], [36000000], [43200000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochSecondsBucket(t,5) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[340832929], [341850239], [347137920], [342010800], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochMinutesBucket(t,5) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5680548], [5697503], [5785632], [5700180], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochHoursRounded(t,5) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[473375], [474790], [482135], [475015], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochDaysRounded(t,5) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[19720], [19780], [20085], [19790], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochSecondsBucket(id,5) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5000], [10000], [15000], [20000], [25000], [30000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochMinutesBucket(id,5) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[300000], [600000], [900000], [1200000], [1500000], [1800000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromEpochDays(l) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[432000000000000000], [-604800000], [null], [9223372036854775807], [9223372036854775807], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('day',t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704153600000], [1709164800000], [1735689600000], [1710028800000], [-86400000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATE_TRUNC('week',ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706486400000], [-259200000], [null], [1609113600000], [4106937600000], [-259200000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('MONTH',ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704067200000], [-2678400000], [null], [1609459200000], [4105123200000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('quarter',t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704067200000], [1704067200000], [1735689600000], [1704067200000], [-7948800000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('year',ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704067200000], [-31536000000], [null], [1609459200000], [4102444800000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('hour',ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670000000], [-3600000], [null], [1609675200000], [4107538800000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('minute',ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670240000], [-60000], [null], [1609675200000], [4107542340000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('second',ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670245000], [-2000], [null], [1609675200000], [4107542399000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('millisecond',ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670245678], [-1500], [null], [1609675200000], [4107542399999], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('day',toEpochSeconds(t),'SECONDS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704153600], [1709164800], [1735689600], [1710028800], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('day',t,'MILLISECONDS','America/New_York') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704085200000], [1709182800000], [1735621200000], [1710046800000], [-68400000], [-68400000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('hour',t,'MILLISECONDS','Asia/Kolkata','MINUTES') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[28402710], [28487490], [28928130], [28500870], [-30], [-30]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('eon',t) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('eon',t) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(DATE_TRUNC('week', CAST(t AS TIMESTAMP)) AS TIMESTAMP) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-01 00:00:00.0"], ["2024-02-26 00:00:00.0"], ["2024-12-30 00:00:00.0"], ["2024-03-04 00:00:00.0"], ["1969-12-29 00:00:00.0"], ["1969-12-29 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timeConvert(ts,'MILLISECONDS','HOURS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[474075], [0], [null], [447132], [1140983], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timeConvert(id,'DAYS','SECONDS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[86400], [172800], [259200], [345600], [432000], [518400]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timeConvert(t,'MILLISECONDS','WEEKS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2817], [2826], [2869], [2827], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','15:MINUTES') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704164400000], [1709250300000], [1735689600000], [1710054000000], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(ts,'1:MILLISECONDS:EPOCH','1:HOURS:EPOCH','1:DAYS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[474072], [0], [null], [447120], [1140960], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(ts,'1:MILLISECONDS:TIMESTAMP','1:MILLISECONDS:TIMESTAMP','1:HOURS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670000000], [0], [null], [1609675200000], [4107538800000], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'EPOCH|MILLISECONDS','EPOCH|MINUTES|5','HOURS|1') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5680548], [5697492], [5785632], [5700180], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd HH:mm','5:HOURS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["2024-01-02 00:00"], ["2024-02-29 20:00"], ["2025-01-01 00:00"], ["2024-03-10 05:00"], ["1969-12-31 20:00"], ["1970-01-01 00:00"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd HH tz(America/New_York)','1:DAYS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["20240101 00"], ["20240229 00"], ["20241231 00"], ["20240310 00"], ["19691231 00"], ["19691231 00"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd','7:DAYS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["20240101"], ["20240229"], ["20250101"], ["20240308"], ["19691229"], ["19700101"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(day,'1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd','1:SECONDS:EPOCH','1:DAYS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704153600], [1709164800], [0], [1616889600], [-86400], [978220800]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT DATETIMECONVERT(t,'1:MILLISECONDS:EPOCH','1:MILLISECONDS:EPOCH','1:DAYS','Asia/Tokyo') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704121200000], [1709218800000], [1735657200000], [1709996400000], [-32400000], [-32400000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toDateTime(ts,'yyyy-MM-dd HH:mm:ss.SSS') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["2024-01-31 03:04:05.678"], ["1969-12-31 23:59:58.500"], [null], ["2021-01-03 12:00:00.000"], ["2100-02-28 23:59:59.999"], ["1970-01-01 00:00:00.000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toDateTime(t,'dd MMM yy Z','Asia/Tokyo') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["02 Jan 24 +0900"], ["01 Mar 24 +0900"], ["01 Jan 25 +0900"], ["10 Mar 24 +0900"], ["01 Jan 70 +0900"], ["01 Jan 70 +0900"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toDateTime(t,'EEE hh a') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["Tue 03 AM"], ["Thu 11 PM"], ["Wed 12 AM"], ["Sun 07 AM"], ["Wed 11 PM"], ["Thu 12 AM"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromDateTime(day,'yyyy-MM-dd') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 00:00:00.0"], ["2024-02-29 00:00:00.0"], ["1970-01-01 00:00:00.0"], ["2021-03-28 00:00:00.0"], ["1969-12-31 00:00:00.0"], ["2000-12-31 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromDateTime(day,'yyyy-MM-dd','Europe/Paris') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-01 23:00:00.0"], ["2024-02-28 23:00:00.0"], ["1969-12-31 23:00:00.0"], ["2021-03-27 23:00:00.0"], ["1969-12-30 23:00:00.0"], ["2000-12-30 23:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromDateTime(s,'yyyy') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromDateTime(s,'yyyy') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromDateTime(s,'yyyy','UTC',-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["1969-12-31 23:59:59.999"], ["1969-12-31 23:59:59.999"], [null], ["1969-12-31 23:59:59.999"], ["1969-12-31 23:59:59.999"], ["1969-12-31 23:59:59.999"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timestampAdd(MONTH,1,ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-02-29 03:04:05.678"], ["1970-01-31 23:59:58.5"], [null], ["2021-02-03 12:00:00.0"], ["2100-03-28 23:59:59.999"], ["1970-02-01 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timestampAdd(YEAR,id,t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2025-01-02 03:04:05.0"], ["2026-02-28 23:59:59.999"], ["2028-01-01 00:00:00.0"], ["2028-03-10 07:00:00.0"], ["1974-12-31 23:59:59.999"], ["1976-01-01 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateAdd('HOUR',3,t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704175445000], [1709261999999], [1735700400000], [1710064800000], [10799999], [10800000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timestampDiff(DAY,ts,t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[-29], [19783], [null], [1161], [-47541], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timestampDiff(MONTH,ts,t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0], [650], [null], [38], [-1562], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timestampDiff(YEAR,t,ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0], [-54], [null], [-3], [130], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateDiff('WEEK',t,ts) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[4], [-2826], [null], [-165], [6791], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromDateTime(concat(day,' 07 PM'),'yyyy-MM-dd hh a') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-01-02 19:00:00.0"], ["2024-02-29 19:00:00.0"], ["1970-01-01 19:00:00.0"], ["2021-03-28 19:00:00.0"], ["1969-12-31 19:00:00.0"], ["2000-12-31 19:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toDateTime(t,'EEEE MMMM ZZ','+05:30') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["Tuesday January +05:30"], ["Friday March +05:30"], ["Wednesday January +05:30"], ["Sunday March +05:30"], ["Thursday January +05:30"], ["Thursday January +05:30"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT timestampAdd(QUARTER,-1,t) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2023-10-02 03:04:05.0"], ["2023-11-29 23:59:59.999"], ["2024-10-01 00:00:00.0"], ["2023-12-10 07:00:00.0"], ["1969-09-30 23:59:59.999"], ["1969-10-01 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('day',t,'MILLISECONDS','+05:30') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704133800000], [1709231400000], [1735669800000], [1710009000000], [-19800000], [-19800000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','INT',0) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [7], [null], [2], [0], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','INT') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','INT') FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','STRING','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["1"], ["7"], [null], ["2.5"], ["-"], ["-"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','DOUBLE',0) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0], [7.0], [null], [2.5], [0.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','LONG',null) FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','LONG',null) FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o.k','STRING','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["x"], ["-"], [null], ["-"], ["-"], ["-"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o','STRING','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["{\"k\":\"x\",\"t\":true}"], ["-"], [null], ["{\"t\":false}"], ["-"], ["-"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[1]','LONG',-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2], [-1], [null], [8], [-1], [-1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[-1]','LONG',-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2], [-1], [null], [7], [-1], [-1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[*]','INT_ARRAY') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[]], [null], [[9, 8, 7]], [[]], [[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','DOUBLE_ARRAY') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','DOUBLE_ARRAY') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','BIG_DECIMAL',0) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["1"], ["7"], [null], ["2.5"], ["0"], ["0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','INT_ARRAY') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[]], [null], [[9, 8, 7]], [[]], [[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[*]','STRING','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["[1,2]"], ["[]"], [null], ["[9,8,7]"], ["[]"], ["[]"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$[''o''][''k'']','STRING','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["x"], ["-"], [null], ["-"], ["-"], ["-"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','FLOAT',0) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[1.0], [7.0], [null], [2.5], [0.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o.t','STRING','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["true"], ["-"], [null], ["false"], ["-"], ["-"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','LONG_ARRAY') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','LONG_ARRAY') FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[0]','BOOLEAN') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[0]','BOOLEAN') FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayLength(mi) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2], [1], [null], [3], [2], [1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT cardinality(ms) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2], [1], [null], [2], [2], [2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arraySum(mi) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.0], [2.0], [null], [8.0], [0.0], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayMin(mi) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [2], [null], [2], [-2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayMax(md) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.5], [10000000.0], [null], [-1.5], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayMax(ms) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["y"], ["y"], [null], ["z"], ["é"], ["x"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAverage(md) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.375], [10000000.0], [null], [-1.5], ["Infinity"], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT valueIn(mi,2,3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[2]], [[2]], [null], [[3, 2, 3]], [[]], [[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT valueIn(ms,'x') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["x"]], [[]], [null], [["x"]], [[]], [["x", "x"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayContainsInt(mi,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [true], [null], [true], [false], [false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayContainsString(ms,'x') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true], [false], [null], [true], [false], [true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayIndexOfInt(mi,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1], [0], [null], [1], [-1], [-1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayIndexOfString(ms,'x') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0], [-1], [null], [1], [-1], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayElementAtInt(mi,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2], [0], [null], [2], [-2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayElementAtString(ms,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["y"], [""], [null], ["x"], [""], ["x"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayReverseInt(mi) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[2, 1]], [[2]], [null], [[3, 2, 3]], [[-2147483647, 2147483647]], [[0]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arraySortString(ms) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["x", "y"]], [["y"]], [null], [["x", "z"]], [["", "é"]], [["x", "x"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayDistinctInt(mi) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[2]], [null], [[3, 2]], [[2147483647, -2147483647]], [[0]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayConcatInt(mi,mi) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 1, 2]], [[2, 2]], [null], [[3, 2, 3, 3, 2, 3]], [[2147483647, -2147483647, 2147483647, -2147483647]], [[0, 0]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayToString(ms,'-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["x-y"], ["y"], [null], ["z-x"], ["é-"], ["x-x"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ARRAY[1,2] FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[1, 2]], [[1, 2]], [[1, 2]], [[1, 2]], [[1, 2]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ARRAY['a','b'] FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["a", "b"]], [["a", "b"]], [["a", "b"]], [["a", "b"]], [["a", "b"]], [["a", "b"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ARRAY[1.5,2] FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.5, 2.0]], [[1.5, 2.0]], [[1.5, 2.0]], [[1.5, 2.0]], [[1.5, 2.0]], [[1.5, 2.0]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ARRAY[i,id] FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ARRAY[i,id] FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mi[1] FROM things ORDER BY id", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mi[1] FROM things WHERE id = 1", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayElementAtLong(mi,1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1], [2], [null], [3], [2147483647], [0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayElementAtDouble(md,2) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.5], [0.0], [null], [0.0], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arraySortInt(mi) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[2]], [null], [[2, 3, 3]], [[-2147483647, 2147483647]], [[0]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayReverseString(ms) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["y", "x"]], [["y"]], [null], [["x", "z"]], [["", "é"]], [["x", "x"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayDistinctString(ms) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["x", "y"]], [["y"]], [null], [["z", "x"]], [["é", ""]], [["x"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayConcatString(ms,ms) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["x", "y", "x", "y"]], [["y", "y"]], [null], [["z", "x", "z", "x"]], [["é", "", "é", ""]], [["x", "x", "x", "x"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mb FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mb FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT $partitionId FROM things ORDER BY id", "columns": ["$partitionId"], "types": ["STRING_ARRAY"], "rows": [[[""]], [[""]], [[""]], [[""]], [[""]], [[""]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(i) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(i) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(i) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(i) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[14]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(i) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2147483661]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(i) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT min(f) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT min(f) FROM things", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT min(f) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(d) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[411521.8666666667]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(d) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2e+307]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(d) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCount(s) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCount(s) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCount(s) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctSum(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctSum(mi) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctSum(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctAvg(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctAvg(mi) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctAvg(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT countMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT countMV(mi) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[9]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT countMV(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumMV(md) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[9999999.25]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumMV(md) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["Infinity"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumMV(md) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(mi) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(ms) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(ms) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(ms) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(mi,4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c020000000000880000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(mi,4) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c0210001d0050880000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(mi,4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(i,2) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000020000000400010860"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(i,2) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["00000002000000040001087f"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(i,2) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000020000000400000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountSmartHLL(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountSmartHLL(mi) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountSmartHLL(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(mi,50) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(mi,50) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst90(i) FROM things WHERE id IN (1,2,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst90(i) FROM things", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst90(i) FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(f) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(f) FROM things", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(f) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(b) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(b) FROM things", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(b) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumLong(id) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumLong(id) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[21]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumLong(id) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumInt(id) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumInt(id) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[21]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumInt(id) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumLong(t) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5123469844999]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumLong(t) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6859159444998]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumLong(t) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minLong(l) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[-7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minLong(l) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[-7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minLong(l) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxLong(l) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[9007199254740993]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxLong(l) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[9223372036854775807]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxLong(l) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minString(s) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minString(s) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minString(s) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxString(s) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxString(s) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxString(s) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["12345678901234567903.049"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["12345678901234568903.049"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(l) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["9007204254740986"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(l) FROM things", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["9232379241109516793"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(l) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(f) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["-0.9"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(f) FROM things", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["340282349999999999999999999999999999999.6"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(f) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd,4) FROM things WHERE id IN (1,2,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd,4) FROM things", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd,4) FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd,10,1) FROM things WHERE id IN (1,2,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd,10,1) FROM things", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd,10,1) FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT boolAnd(b) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT boolAnd(b) FROM things", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT boolAnd(b) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT boolOr(b) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT boolOr(b) FROM things", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT boolOr(b) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRange(d) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1234570.35]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRange(d) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1e+308]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRange(d) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRange(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRange(mi) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[4294967294.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRange(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRangeMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRangeMV(mi) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[4294967294.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT minMaxRangeMV(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(i) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[-3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(i) FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[-3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(i) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(d) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(d) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-2.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(d) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(l,'MAX') FROM things WHERE id IN (1,2,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(l,'MAX') FROM things", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(l,'MAX') FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(id,'AVG') FROM things WHERE id IN (1,2,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(id,'AVG') FROM things", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(id,'AVG') FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(i) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(i) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(i) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(s) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(s) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(s) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(d) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(d) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmap(d) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmapMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmapMV(mi) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountBitmapMV(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(i) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(i) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(i) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(s,12) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(s,12) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLL(s,12) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLLMV(ms) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLLMV(ms) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountHLLMV(ms) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(i,4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c001000000001000000000060"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(i,4) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c0010001d0051000000000060"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(i,4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(l,4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c020000000000040000000400"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(l,4) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c0200087d0000040000000400"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(l,4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(f,4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000010000000009000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(f,4) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c020000600010000100009000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(f,4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(d,4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c0a0080010000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(d,4) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c0a00801d0000800000000001"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(d,4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(s,4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c004000000600000100000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(s,4) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c004000000600800300000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(s,4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(ts,4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000180000000000100000040"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(ts,4) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c0001801d0000000100000040"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(ts,4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(b,4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c0200001d0000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(b,4) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c0200001d0000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountRawHLL(b,4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["000000040000000c000000000000000000000000"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountSmartHLL(s) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountSmartHLL(s) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountSmartHLL(s) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT segmentPartitionedDistinctCount(id) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT segmentPartitionedDistinctCount(id) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctSum(i) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[14]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctSum(i) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2147483661]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctSum(i) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctAvg(f) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-0.29999999950329465]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctAvg(f) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[6.805646932770577e+37]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctAvg(f) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(f,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[0.1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(f,50) FROM things", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[0.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(f,50) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(id,99.9) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(id,99.9) FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(id,99.9) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(id,100) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(id,100) FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile(id,100) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile95(id) FROM things WHERE id IN (1,2,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile95(id) FROM things", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile95(id) FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,50) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,50) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(f,90) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(f,90) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.4028234663852886e+38]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(f,90) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things WHERE id IN (1,2,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigestMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigestMV(mi,50) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigestMV(mi,50) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(i,t,'INT') FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[10]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(i,t,'INT') FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2147483647]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(i,t,'INT') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[-2147483648]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(s,t,'STRING') FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(s,t,'STRING') FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(s,t,'STRING') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1234567.85]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(d,t,'DOUBLE') FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1234567.85]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(d,t,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[true]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(b,t,'BOOLEAN') FROM things", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(b,t,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BOOLEAN"], "rows": [[false]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(f,id,'FLOAT') FROM things", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[0.5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT lastWithTime(f,id,'FLOAT') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(l,id,'LONG') FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5000000000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(l,id,'LONG') FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5000000000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT firstWithTime(l,id,'LONG') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[-9223372036854775808]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.5555555555555556]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varPop(id) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.9166666666666665]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.5275252316519468]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.8708286933869707]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT skewness(f) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-0.8523576590195919]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT skewness(f) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT skewness(f) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT kurtosis(f) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT kurtosis(f) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT kurtosis(f) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(id) FILTER (WHERE i > 7) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(id) FILTER (WHERE i > 7) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE s = 'red' OR b) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(f) FILTER (WHERE id > 99) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(f) FILTER (WHERE id > 99) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id IN (1,2,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT max(id) FILTER (WHERE mi = 2 AND s LIKE 'r%') FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(i) FILTER (WHERE id BETWEEN 2 AND 4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE i IS NULL) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE i IS NULL) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id IN (1,2)) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE NOT id <> 2) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id <= 2) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(*) FILTER (WHERE id <= 2) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT count(DISTINCT s) FILTER (WHERE regexp_like(s,'r')) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[11]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(CASE WHEN b THEN id ELSE 0 END) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(avg(f),2) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-0.3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(avg(f),2) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[6.805646932770577e+37]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(avg(f),2) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(sum(id)) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(sum(id)) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[21]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(sum(id)) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["many"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["many"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 2 THEN 'many' ELSE 'few' END FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["few"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[7]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[21]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greatest(count(*),2) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greatest(count(*),2) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[6.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT greatest(count(*),2) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(count(*)) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(count(*)) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(count(*)) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(i,0) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-3.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(i,0) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-3.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(i,0) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(max(i),0) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[10]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(max(i),0) FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2147483647]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(max(i),0) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[8]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[22]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(id / 4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(id / 4) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(id / 4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(id / 4) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.3333333333333333]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(id / 4) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.8333333333333334]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(id / 4) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id IN (1,2)", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id IN (3,4)", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[3, 4]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(s,'STRING',true) FROM things WHERE id IN (1,2)", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[[" Été,b,,e ", "red"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(s,'STRING',true) FROM things WHERE id IN (3,4)", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[[""]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(s,'STRING',true) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id IN (1,2)", "columns": ["EXPR$0"], "types": ["BOOLEAN_ARRAY"], "rows": [[[true, false]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id IN (3,4)", "columns": ["EXPR$0"], "types": ["BOOLEAN_ARRAY"], "rows": [[[true]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(b,'BOOLEAN') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BOOLEAN_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT listAgg(s,'|') FROM things WHERE id IN (1,2)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red| Été,b,,e "]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT listAgg(s,'|') FROM things WHERE id IN (3,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT listAgg(s,'|') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(t,'LONG') FROM things WHERE id IN (1,2)", "columns": ["EXPR$0"], "types": ["LONG_ARRAY"], "rows": [[[1704164645000, 1709251199999]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(t,'LONG') FROM things WHERE id IN (3,4)", "columns": ["EXPR$0"], "types": ["LONG_ARRAY"], "rows": [[[1735689600000, 1710054000000]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(t,'LONG') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(f,'FLOAT') FROM things WHERE id IN (1,2)", "columns": ["EXPR$0"], "types": ["FLOAT_ARRAY"], "rows": [[[1.5, 0.1]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(f,'FLOAT') FROM things WHERE id IN (3,4)", "columns": ["EXPR$0"], "types": ["FLOAT_ARRAY"], "rows": [[[-2.5]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(f,'FLOAT') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["FLOAT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(s,'STRING') FROM things WHERE id IN (1,2)", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["red", " Été,b,,e "]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(s,'STRING') FROM things WHERE id IN (3,4)", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[[""]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(s,'STRING') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id IN (1,2)", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 2]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id IN (3,4)", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[3, 2, 3]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT listAgg(n,'|',true) FROM things WHERE id IN (1,2)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT listAgg(n,'|',true) FROM things WHERE id IN (3,4)", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT listAgg(n,'|',true) FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE upper(s) = 'RED' ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE length(s) > 3 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE startsWith(s,'r') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE CASE WHEN i > 7 THEN 1 ELSE 0 END = 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE t < now() ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4], [5], [6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE t > ago('P36500D') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4], [5], [6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE year(t) = 2024 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE dateTrunc('day',t) >= 1704153600000 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [3], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE CAST(n AS DOUBLE) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[4], [6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE regexp_like(s,'(?i)^R') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE i IS DISTINCT FROM 10 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3], [4], [5], [6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE arrayLength(mi) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4], [5]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE jsonExtractScalar(j,'$.a','INT',0) = 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.o.k\"=''x''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[*]\" IN (2,9)') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[0]\"=1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" IS NOT NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [2], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" IS NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[3], [5], [6]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" <> 1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\" > 1') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1 AND \"$.o.k\"=''x''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.v[*]\"=1 AND \"$.v[*]\"=2') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": []}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.a\"=1 OR \"$.o.t\"=''true''') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(j,'\"$.o\" IS NOT NULL') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": []}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE JSON_MATCH(s,'\"$.a\"=1') ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE n = id ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE n > day ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[4]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT id FROM things WHERE s = id ORDER BY id", "errors": [200]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT abs(-3)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ceil(1.5)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(1234,100)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1200]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT upper('é')", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["É"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT concat('a','b','c')", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["acb"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT length('🍷')", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST('1' AS INT)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(1.9 AS INT)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST('1.9' AS INT)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(5 AS STRING)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["5"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN 1 < 2 THEN 'a' ELSE 'b' END", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["a"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT coalesce(NULL,2)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT least(1,2)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('day',1704164645000)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704153600000]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromDateTime('2024-02-29','yyyy-MM-dd')", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [["2024-02-29 00:00:00.0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT toEpochDays(-1)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT power(2,10)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1024.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(2.5)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(-2.5)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[-2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT pi()", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT substr('abc',1,2)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["b"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ARRAY[1,2]", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT fromBase64('AP8=')", "columns": ["EXPR$0"], "types": ["BYTES"], "rows": [["00ff"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ARRAY['a','b']", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["a", "b"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT floor(-1.5)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[-2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT -(2)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[-2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT md5(toUtf8('é'))", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["66ddcd97cfdeabb2f6fb8a999b4bc76f"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT b, sum(id) FILTER (WHERE id = 1), count(*) FROM things GROUP BY b ORDER BY b", "columns": ["b", "EXPR$1", "EXPR$2"], "types": ["BOOLEAN", "LONG", "LONG"], "rows": [[false, null, 2], [true, 1, 3], [null, null, 1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT b, sum(id) FILTER (WHERE id = 1) FROM things GROUP BY b ORDER BY b", "columns": ["b", "EXPR$1"], "types": ["BOOLEAN", "LONG"], "rows": [[false, null], [true, 1], [null, null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT ms, percentile(id,50), lastWithTime(s,t,'STRING'), distinctCountHLL(s) FROM things GROUP BY ms ORDER BY ms", "errors": [720]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT valueIn(ms,'x','y'), count(*) FROM things GROUP BY 1 ORDER BY 1", "errors": [720]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT dateTrunc('year',t) AS y, varPop(id) FROM things GROUP BY y HAVING varPop(id) >= 0 ORDER BY y", "columns": ["y", "EXPR$1"], "types": ["LONG", "DOUBLE"], "rows": [[-31536000000, 0.0], [0, 0.0], [1704067200000, 1.5555555555555556], [1735689600000, 0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mb, count(*) FROM things GROUP BY mb ORDER BY mb", "errors": [720]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(id AS STRING), count(*) FROM things GROUP BY id ORDER BY id", "columns": ["EXPR$0", "EXPR$1"], "types": ["STRING", "LONG"], "rows": [["1", 1], ["2", 1], ["3", 1], ["4", 1], ["5", 1], ["6", 1]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sum(a.id / 4), avg(a.id / 4) FROM things a JOIN things b ON a.id = b.id", "columns": ["EXPR$0", "EXPR$1"], "types": ["LONG", "DOUBLE"], "rows": [[3, 0.5]]}

@@ -2,4 +2,4 @@ clusters:
   main:
     servers: 2
     tables:
-      things: {schema: schema.json, table_config: table.json, file: rows.jsonl, segments: 2}
+      things: {schema: schema.json, table_config: table.json, file: rows.jsonl, segments: 3}

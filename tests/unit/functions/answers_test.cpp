@@ -1,10 +1,17 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "broker/compute/aggregate_library.h"
 #include "broker/compute/grouping.h"
 #include "broker/compute/hyper_log_log.h"
+#include "broker/compute/quantile_digest.h"
 #include "broker/compute/t_digest.h"
 #include "broker/protocol/json.h"
 #include "broker/protocol/object_state.h"
+#include "broker/protocol/text.h"
 #include "sim/format/reader.h"
 #include "sim/report/terminal.h"
 #include "tests/support/samples.h"
@@ -18,7 +25,42 @@ TEST(RealPinot, EachFunctionGivesItsNamesTypesAndRows) {
   ASSERT_TRUE(scenario) << sim::show_mistake(scenario.error(), {});
   const sim::Outcome outcome = sim::run_scenario(*scenario);
   EXPECT_TRUE(outcome.passed()) << sim::show_failure(file, outcome, {});
-  EXPECT_GT(outcome.steps_run, 600);
+  EXPECT_GT(outcome.steps_run, 2000);
+}
+
+/// The names before a bracket in those steps' queries, and in Pinot's names for their columns,
+/// which is where the operators show.
+std::set<std::string> functions_in_recorded_answers() {
+  const std::string text = canonical_function_name(read_sample("functions/answers.yaml"));
+  std::set<std::string> names;
+  std::string word;
+  for (const char character : text) {
+    if (character == '(') {
+      names.insert(word);
+    }
+    word = std::isalnum(static_cast<unsigned char>(character)) != 0 ? word + character : "";
+  }
+  return names;
+}
+
+TEST(RealPinot, NoFunctionOfTheLibraryIsLeftOutOfItsAnswers) {
+  std::vector<std::string> names;
+  for (const AggregateFunction& function : aggregate_functions()) {
+    names.emplace_back(function.name);
+  }
+  for (const FunctionFamily& family : function_families()) {
+    for (const Function& function : family.functions) {
+      names.emplace_back(function.name);
+      std::ranges::copy(split(function.aliases, ' '), std::back_inserter(names));
+    }
+  }
+  const std::set<std::string> recorded = functions_in_recorded_answers();
+  std::erase_if(names, [&](const std::string& name) {
+    return name.empty() || recorded.contains(canonical_function_name(name));
+  });
+  // Pinot crashes on caseWhen, which the parser reads as CASE.
+  EXPECT_THAT(names, ::testing::ElementsAre("caseWhen"))
+      << "Add calls to tests/conformance/pinot/functions.txt, and record their answers";
 }
 
 TEST(RealPinot, ItsEmptyStatesGiveNullWithNullHandling) {
@@ -83,6 +125,41 @@ TEST_F(CapturedSketches, OurDigestReadsAndWritesPinotsAndEstimatesAlike) {
   }
   EXPECT_NEAR(own.quantile(0.9), due, due / 500);
   EXPECT_FALSE(own.merge(bytes_of("t_digest").substr(0, 100)));
+}
+
+TEST_F(CapturedSketches, OurQuantileDigestReadsPinotsAndEstimatesAlike) {
+  QuantileDigest read;
+  ASSERT_TRUE(read.merge(bytes_of("quantile_digest_below_200")));
+  EXPECT_EQ(read.quantile(0.9), captured["quantile_digest_below_200_90"]);
+
+  QuantileDigest all;
+  QuantileDigest few;
+  for (int row = 0; row < rows; ++row) {
+    all.add(sketched_integer(row));
+    if (sketched_integer(row) < 200) {
+      few.add(sketched_integer(row));
+    }
+  }
+  EXPECT_EQ(few.encode(), read.encode());
+  EXPECT_EQ(few.encode().size(), bytes_of("quantile_digest_below_200").size());
+  EXPECT_NEAR(all.quantile(0.9), captured["quantile_digest_90"].get<double>(), 100);
+  EXPECT_FALSE(all.merge(bytes_of("quantile_digest_below_200").substr(0, 100)));
+}
+
+TEST(QuantileDigest, StaysSmallAndWithinFivePercentOfTheRankAcrossMerges) {
+  constexpr std::int64_t count = 100'000;
+  QuantileDigest merged;
+  for (std::int64_t part = 0; part < 5; ++part) {
+    QuantileDigest digest;
+    for (std::int64_t value = part; value < count; value += 5) {
+      digest.add(value * 7919 % count - count / 2);
+    }
+    EXPECT_LT(digest.encode().size(), 300'000);
+    ASSERT_TRUE(merged.merge(digest.encode()));
+  }
+  for (const double share : {0.0, 0.1, 0.5, 0.99, 1.0}) {
+    EXPECT_NEAR(merged.quantile(share), (share - 0.5) * count, 0.05 * count) << share;
+  }
 }
 
 }  // namespace

@@ -145,6 +145,12 @@ TEST(Dialect, WherePinotIsSilentlyWrongTheAnswerIsStandardSql) {
   });
 }
 
+TEST(Dialect, AnEscapeInAFilterIsHonouredThoughServersPassOverIt) {
+  expect_kept("", {{"concat(s, '%') LIKE 'red!%' ESCAPE '!'", "14"},
+                   {"s LIKE 'r!%' ESCAPE '!'", ""},
+                   {"concat(s, '!') LIKE 'w%!!' ESCAPE '!'", "26"}});
+}
+
 TEST(Dialect, MistakesGetPinotsCodesAndMessages) {
   expect_rows({
       {"SELECT id AS a FROM pair WHERE a = 1",
@@ -178,7 +184,7 @@ TEST(Dialect, WhatARealServerWouldNotAnswerOrMustNotRunIsNeverSent) {
            {"SELECT id FROM pair WHERE i = NULL", "NULL on the right side of EQUALS"},
            {"SELECT id FROM pair WHERE id IN (i, 1)", "i on the right side of IN"},
            {"SELECT id FROM pair WHERE s LIKE j", "must be a literal"},
-           {"SELECT SUM(*) FROM pair", "only in the select list or in COUNT(*)"},
+           {"SELECT SUM(*) FROM pair", "Function sum does not take *"},
            {"SET numGroupsLimit=0; SELECT id FROM pair", "numGroupsLimit must be a number"},
            {"SELECT id FROM pair LIMIT 3000000000", "exceeds maximum allowed value"},
        }) {

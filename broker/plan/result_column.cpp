@@ -1,0 +1,60 @@
+#include "broker/plan/result_column.h"
+
+#include <algorithm>
+
+#include "broker/compute/functions.h"
+#include "broker/protocol/json_cell.h"
+
+namespace cuvee {
+namespace {
+
+bool is_untyped(const Expression& expression, const Layout& layout) {
+  return !layout.find(expression) &&
+         (expression.is_call("cast") || expression.is_call("case") ||
+          expression.is_call("coalesce") || expression.is_call("nullif"));
+}
+
+Expression with_untyped_as_reals(Expression expression, const Layout& layout) {
+  if (layout.find(expression)) {
+    return expression;
+  }
+  const bool is_arithmetic =
+      expression.is_function() &&
+      std::ranges::count(arithmetic_functions(), expression.name, &Function::name) > 0;
+  for (Expression& operand : expression.operands) {
+    operand = with_untyped_as_reals(std::move(operand), layout);
+    if (is_arithmetic && is_untyped(operand, layout)) {
+      operand = Expression::call(
+          "cast", {std::move(operand), Expression::literal(Value::string("DOUBLE"))});
+    }
+  }
+  return expression;
+}
+
+/// With no type to go by, a TIMESTAMP and a BIG_DECIMAL are written as numbers.
+Column as_json_texts(Operands in) {
+  Column texts(Type::object);
+  for (std::size_t row = 0; row < in[0]->size(); ++row) {
+    const Value value = in[0]->value(row);
+    if (in[0]->is_null(row)) {
+      texts.append_null();
+    } else if (value.type() == Type::timestamp) {
+      texts.append_text(std::to_string(value.as_integer()));
+    } else {
+      texts.append_text(value.type() == Type::decimal ? to_string(value) : to_json_text(value));
+    }
+  }
+  return texts;
+}
+
+}  // namespace
+
+QueryResult<Evaluator> compile_result(const Expression& selected, const Layout& layout,
+                                      Semantics semantics) {
+  CUVEE_ASSIGN(Evaluator value,
+               Evaluator::compile(with_untyped_as_reals(selected, layout), layout, semantics));
+  return is_untyped(selected, layout) ? Evaluator::apply(Type::object, {value}, as_json_texts)
+                                      : value;
+}
+
+}  // namespace cuvee
