@@ -24,6 +24,9 @@ from conformance.pinot.federations import OURS, Federations
 from support.programs import eventually
 from support.suites import parts_of, schema_for
 
+# Listed differences: Pinot cuts a covariance to an integer, and keeps that product a FLOAT.
+OTHER_TYPES = re.compile(r"COVAR_|AS FLOAT\) \* 1e")
+
 
 def star_schema() -> Iterator[Dataset]:
     for name in ("customer", "dates", "lineorder", "part", "supplier"):
@@ -154,6 +157,7 @@ def test_pinots_suites_get_the_same_answers_over_real_and_fake_servers(
         for sql, in_order in queries:
             real, over_fakes, pinot = (respond(url, sql, MULTI_STAGE + NULLS) for url in urls)
             has_pinots_columns = real.codes or pinot.codes or real.head()[:4] == pinot.head()[:4]
+            has_pinots_columns = has_pinots_columns or OTHER_TYPES.search(sql)
             agrees = has_pinots_columns and is_same(real, over_fakes, in_order)
             text = f"{sql}\n  Pinot: {pinot}\n  real:  {real}\n  fakes: {over_fakes}"
             differences.append(None if agrees else text)

@@ -17,6 +17,9 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT d % 0 FROM things ORDER BY id", "columns": ["mod(d,'0')"], "types": ["DOUBLE"], "rows": [["NaN"], ["NaN"], [null], ["NaN"], ["NaN"], ["NaN"]]}
   - {"query": "SELECT bd + 1 FROM things ORDER BY id", "columns": ["plus(bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["13.55"], ["0.999"], ["1.0"], ["12345678901234567891.5"], ["1001.0"], ["1.0"]]}
   - {"query": "SET enableNullHandling=true; SELECT bd + 1 FROM things ORDER BY id", "columns": ["plus(bd,'1')"], "types": ["BIG_DECIMAL"], "rows": [["13.55"], ["0.999"], [null], ["12345678901234567891.5"], ["1001.0"], ["1.0"]]}
+  - {"query": "SELECT bd * d FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT bd * d FROM things WHERE id = 1", "columns": ["times(bd,d)"], "types": ["BIG_DECIMAL"], "rows": [["3.13750"]]}
+  - {"query": "SET enableNullHandling=true; SELECT bd * d FROM things WHERE id = 1", "columns": ["times(bd,d)"], "types": ["BIG_DECIMAL"], "rows": [["3.13750"]]}
   - {"query": "SELECT bd / 3 FROM things ORDER BY id", "columns": ["divide(bd,'3')"], "types": ["BIG_DECIMAL"], "rows": [["4.18"], ["0.000"], ["0"], ["4115226300411522630.2"], ["0"], ["0"]]}
   - {"query": "SET enableNullHandling=true; SELECT bd / 3 FROM things ORDER BY id", "columns": ["divide(bd,'3')"], "types": ["BIG_DECIMAL"], "rows": [["4.18"], ["0.000"], [null], ["4115226300411522630.2"], ["0"], ["0"]]}
   - {"query": "SELECT add(i,l,d) FROM things ORDER BY id", "columns": ["add(i,l,d)"], "types": ["DOUBLE"], "rows": [[5000000010.25], [-12.5], ["-Infinity"], [9007199255975568.0], [1e+308], [0.0]]}
@@ -203,6 +206,8 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT roundDecimal(bd,1) FROM things ORDER BY id", "columns": ["rounddecimal(bd,'1')"], "types": ["DOUBLE"], "rows": [[12.6], [0.0], [null], [1.2345678901234567e+19], [1000.0], [0.0]]}
   - {"query": "SELECT truncate(d) FROM things ORDER BY id", "columns": ["truncate(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], ["-Infinity"], [1234567.0], [1e+308], [0.0]]}
   - {"query": "SET enableNullHandling=true; SELECT truncate(d) FROM things ORDER BY id", "columns": ["truncate(d)"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], [null], [1234567.0], [1e+308], [0.0]]}
+  - {"query": "SELECT truncate(d,1) FROM things WHERE id = 1", "columns": ["truncate(d,'1')"], "types": ["DOUBLE"], "rows": [[0.2]]}
+  - {"query": "SET enableNullHandling=true; SELECT truncate(d,1) FROM things WHERE id = 1", "columns": ["truncate(d,'1')"], "types": ["DOUBLE"], "rows": [[0.2]]}
   - {"query": "SELECT round(l,300000) FROM things ORDER BY id", "columns": ["round(l,'300000')"], "types": ["LONG"], "rows": [[4999800000], [0], [-9223372036854600000], [9007199254500000], [9223372036854600000], [0]]}
   - {"query": "SET enableNullHandling=true; SELECT round(l,300000) FROM things ORDER BY id", "columns": ["round(l,'300000')"], "types": ["LONG"], "rows": [[4999800000], [0], [null], [9007199254500000], [9223372036854600000], [0]]}
   - {"query": "SELECT round(t,300000) FROM things ORDER BY id", "columns": ["round(t,'300000')"], "types": ["LONG"], "rows": [[1704164400000], [1709250900000], [1735689600000], [1710054000000], [0], [0]]}
@@ -399,6 +404,7 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT CASE WHEN s LIKE 'r%' THEN 1 ELSE 0 END FROM things ORDER BY id", "columns": ["case(like(s,'r%'),'1','0')"], "types": ["INT"], "rows": [[1], [0], [0], [0], [0], [1]]}
   - {"query": "SELECT CASE WHEN i IN (7,10) THEN d END FROM things ORDER BY id", "columns": ["case(in(i,'7','10'),d,'null')"], "types": ["DOUBLE"], "rows": [[0.25], [0.0], [0.0], [1234567.85], [0.0], [0.0]]}
   - {"query": "SET enableNullHandling=true; SELECT CASE WHEN i IN (7,10) THEN d END FROM things ORDER BY id", "columns": ["case(in(i,'7','10'),d,'null')"], "types": ["DOUBLE"], "rows": [[0.25], [null], [null], [1234567.85], [null], [null]]}
+  - {"query": "SELECT CASE WHEN i > 7 THEN bin ELSE 'ab' END FROM things ORDER BY id", "columns": ["case(greater_than(i,'7'),bin,'ab')"], "types": ["BYTES"], "rows": [["00ff"], ["ab"], ["ab"], ["ab"], ["c3a9"], ["ab"]]}
   - {"query": "SELECT upper(s) FROM things ORDER BY id", "columns": ["upper(s)"], "types": ["STRING"], "rows": [["RED"], [" ÉTÉ,B,,E "], ["NULL"], [""], ["A🍷SS_%"], ["RED"]]}
   - {"query": "SET enableNullHandling=true; SELECT upper(s) FROM things ORDER BY id", "columns": ["upper(s)"], "types": ["STRING"], "rows": [["RED"], [" ÉTÉ,B,,E "], [null], [""], ["A🍷SS_%"], ["RED"]]}
   - {"query": "SELECT lower(s) FROM things ORDER BY id", "columns": ["lower(s)"], "types": ["STRING"], "rows": [["red"], [" été,b,,e "], ["null"], [""], ["a🍷ß_%"], ["red"]]}
@@ -807,6 +813,9 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$[''o''][''t'']','BOOLEAN',false) FROM things WHERE id = 1", "errors": [200]}
   - {"query": "SELECT jsonExtractScalar(j,'$.a','BIG_DECIMAL',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','BIG_DECIMAL','0')"], "types": ["BIG_DECIMAL"], "rows": [["1"], ["7"], ["0"], ["2.5"], ["0"], ["0"]]}
   - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','BIG_DECIMAL',0) FROM things ORDER BY id", "columns": ["jsonextractscalar(j,'$.a','BIG_DECIMAL','0')"], "types": ["BIG_DECIMAL"], "rows": [["1"], ["7"], [null], ["2.5"], ["0"], ["0"]]}
+  - {"query": "SELECT jsonExtractKey(j,'$.*') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonExtractKey(j,'$.*') FROM things WHERE id = 1", "columns": ["jsonextractkey(j,'$.*')"], "types": ["STRING_ARRAY"], "rows": [[["$['a']", "$['o']", "$['v']"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractKey(j,'$.*') FROM things WHERE id = 1", "columns": ["jsonextractkey(j,'$.*')"], "types": ["STRING_ARRAY"], "rows": [[["$['a']", "$['o']", "$['v']"]]]}
   - {"query": "SELECT jsonPathString(j,'$.o.k','-') FROM things ORDER BY id", "errors": [200]}
   - {"query": "SELECT jsonPathString(j,'$.o.k','-') FROM things WHERE id = 1", "errors": [200]}
   - {"query": "SET enableNullHandling=true; SELECT jsonPathString(j,'$.o.k','-') FROM things ORDER BY id", "errors": [200]}
@@ -823,6 +832,9 @@ steps:
   - {"query": "SELECT jsonFormat(s) FROM things WHERE id = 1", "errors": [200]}
   - {"query": "SET enableNullHandling=true; SELECT jsonFormat(s) FROM things ORDER BY id", "errors": [200]}
   - {"query": "SET enableNullHandling=true; SELECT jsonFormat(s) FROM things WHERE id = 1", "errors": [200]}
+  - {"query": "SELECT jsonExtractKey(j,'$.o.*') FROM things ORDER BY id", "errors": [200]}
+  - {"query": "SELECT jsonExtractKey(j,'$.o.*') FROM things WHERE id = 1", "columns": ["jsonextractkey(j,'$.o.*')"], "types": ["STRING_ARRAY"], "rows": [[["$['o']['k']", "$['o']['t']"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT jsonExtractKey(j,'$.o.*') FROM things WHERE id = 1", "columns": ["jsonextractkey(j,'$.o.*')"], "types": ["STRING_ARRAY"], "rows": [[["$['o']['k']", "$['o']['t']"]]]}
   - {"query": "SELECT jsonExtractScalar(j,'$.o.t','BOOLEAN',0) FROM things ORDER BY id", "errors": [200]}
   - {"query": "SELECT jsonExtractScalar(j,'$.o.t','BOOLEAN',0) FROM things WHERE id = 1", "errors": [200]}
   - {"query": "SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.o.t','BOOLEAN',0) FROM things ORDER BY id", "errors": [200]}
@@ -1071,6 +1083,14 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT maxLong(l) FROM things WHERE id IN (1,2,4)", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[9007199254740993]]}
   - {"query": "SET enableNullHandling=true; SELECT maxLong(l) FROM things", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[9223372036854775807]]}
   - {"query": "SET enableNullHandling=true; SELECT maxLong(l) FROM things WHERE id + 1 = 0", "columns": ["maxlong(l)"], "types": ["LONG"], "rows": [[null]]}
+  - {"query": "SELECT minString(s) FROM things", "columns": ["minstring(s)"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET enableNullHandling=true; SELECT minString(s) FROM things WHERE id IN (1,2,4)", "columns": ["minstring(s)"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET enableNullHandling=true; SELECT minString(s) FROM things", "columns": ["minstring(s)"], "types": ["STRING"], "rows": [[""]]}
+  - {"query": "SET enableNullHandling=true; SELECT minString(s) FROM things WHERE id + 1 = 0", "columns": ["minstring(s)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SELECT maxString(s) FROM things", "columns": ["maxstring(s)"], "types": ["STRING"], "rows": [["red"]]}
+  - {"query": "SET enableNullHandling=true; SELECT maxString(s) FROM things WHERE id IN (1,2,4)", "columns": ["maxstring(s)"], "types": ["STRING"], "rows": [["red"]]}
+  - {"query": "SET enableNullHandling=true; SELECT maxString(s) FROM things", "columns": ["maxstring(s)"], "types": ["STRING"], "rows": [["red"]]}
+  - {"query": "SET enableNullHandling=true; SELECT maxString(s) FROM things WHERE id + 1 = 0", "columns": ["maxstring(s)"], "types": ["STRING"], "rows": [[null]]}
   - {"query": "SELECT sumPrecision(bd) FROM things WHERE id IN (1,2,4)", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678901234567903.049"]]}
   - {"query": "SELECT sumPrecision(bd) FROM things", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["12345678901234568903.049"]]}
   - {"query": "SELECT sumPrecision(bd) FROM things WHERE id + 1 = 0", "columns": ["sumprecision(bd)"], "types": ["STRING"], "rows": [["0"]]}
@@ -1377,6 +1397,18 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id IN (1,2,4)", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[1.5555555555555556]]}
   - {"query": "SET enableNullHandling=true; SELECT varPop(id) FROM things", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[2.9166666666666665]]}
   - {"query": "SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id + 1 = 0", "columns": ["varpop(id)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT varSamp(i) FROM things WHERE id IN (1,2,4)", "columns": ["varsamp(i)"], "types": ["DOUBLE"], "rows": [[46.333333333333336]]}
+  - {"query": "SELECT varSamp(i) FROM things", "columns": ["varsamp(i)"], "types": ["DOUBLE"], "rows": [[1.8446744065119616e+18]]}
+  - {"query": "SELECT varSamp(i) FROM things WHERE id + 1 = 0", "columns": ["varsamp(i)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT varSamp(i) FROM things WHERE id IN (1,2,4)", "columns": ["varsamp(i)"], "types": ["DOUBLE"], "rows": [[46.333333333333336]]}
+  - {"query": "SET enableNullHandling=true; SELECT varSamp(i) FROM things", "columns": ["varsamp(i)"], "types": ["DOUBLE"], "rows": [[9.22337199820007e+17]]}
+  - {"query": "SET enableNullHandling=true; SELECT varSamp(i) FROM things WHERE id + 1 = 0", "columns": ["varsamp(i)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT stdDevPop(l) FROM things WHERE id IN (1,2,4)", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[4246033269839706.0]]}
+  - {"query": "SELECT stdDevPop(l) FROM things", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[5.32511738631939e+18]]}
+  - {"query": "SELECT stdDevPop(l) FROM things WHERE id + 1 = 0", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT stdDevPop(l) FROM things WHERE id IN (1,2,4)", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[4246033269839706.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT stdDevPop(l) FROM things", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[3.68844974398565e+18]]}
+  - {"query": "SET enableNullHandling=true; SELECT stdDevPop(l) FROM things WHERE id + 1 = 0", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[null]]}
   - {"query": "SELECT stdDevSamp(id) FROM things WHERE id IN (1,2,4)", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[1.5275252316519468]]}
   - {"query": "SELECT stdDevSamp(id) FROM things", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [[1.8708286933869707]]}
   - {"query": "SELECT stdDevSamp(id) FROM things WHERE id + 1 = 0", "columns": ["stddevsamp(id)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
@@ -1557,6 +1589,11 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[1, 2]]]}
   - {"query": "SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[3, 4]]]}
   - {"query": "SET enableNullHandling=true; SELECT arrayAgg(id,'INT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(id)"], "types": ["INT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT arrayAgg(s,'STRING',true) FROM things WHERE id IN (1,2)", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[" Été,b,,e ", "red"]]]}
+  - {"query": "SELECT arrayAgg(s,'STRING',true) FROM things WHERE id + 1 = 0", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(s,'STRING',true) FROM things WHERE id IN (1,2)", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[" Été,b,,e ", "red"]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(s,'STRING',true) FROM things WHERE id IN (3,4)", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[""]]]}
+  - {"query": "SET enableNullHandling=true; SELECT arrayAgg(s,'STRING',true) FROM things WHERE id + 1 = 0", "columns": ["arrayagg(s)"], "types": ["STRING_ARRAY"], "rows": [[[]]]}
   - {"query": "SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[1.5, 0.10000000149011612]]]}
   - {"query": "SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[["-Infinity", -2.5]]]}
   - {"query": "SELECT arrayAgg(f,'DOUBLE') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(f)"], "types": ["DOUBLE_ARRAY"], "rows": [[[]]]}
@@ -1599,6 +1636,10 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id IN (1,2)", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[1, 2, 2]]]}
   - {"query": "SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id IN (3,4)", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[3, 2, 3]]]}
   - {"query": "SET enableNullHandling=true; SELECT arrayAgg(mi,'INT') FROM things WHERE id + 1 = 0", "columns": ["arrayagg(mi)"], "types": ["INT_ARRAY"], "rows": [[[]]]}
+  - {"query": "SELECT listAgg(n,'|',true) FROM things WHERE id IN (3,4)", "columns": ["listagg(n)"], "types": ["STRING"], "rows": [["0|3000000000"]]}
+  - {"query": "SELECT listAgg(n,'|',true) FROM things WHERE id + 1 = 0", "columns": ["listagg(n)"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SET enableNullHandling=true; SELECT listAgg(n,'|',true) FROM things WHERE id IN (3,4)", "columns": ["listagg(n)"], "types": ["STRING"], "rows": [["0|3000000000"]]}
+  - {"query": "SET enableNullHandling=true; SELECT listAgg(n,'|',true) FROM things WHERE id + 1 = 0", "columns": ["listagg(n)"], "types": ["STRING"], "rows": [[null]]}
   - {"query": "SELECT id FROM things WHERE upper(s) = 'RED' ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
   - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE upper(s) = 'RED' ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
   - {"query": "SELECT id FROM things WHERE length(s) > 3 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3], [5]]}
@@ -1619,6 +1660,7 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE CAST(n AS DOUBLE) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[4], [6]]}
   - {"query": "SELECT id FROM things WHERE regexp_like(s,'(?i)^R') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
   - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE regexp_like(s,'(?i)^R') ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [6]]}
+  - {"query": "SELECT id FROM things WHERE s NOT LIKE '%e%' ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[3], [4], [5]]}
   - {"query": "SELECT id FROM things WHERE i IS DISTINCT FROM 10 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3], [4], [5], [6]]}
   - {"query": "SET enableNullHandling=true; SELECT id FROM things WHERE i IS DISTINCT FROM 10 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[2], [3], [4], [5], [6]]}
   - {"query": "SELECT id FROM things WHERE arrayLength(mi) > 1 ORDER BY id", "columns": ["id"], "types": ["INT"], "rows": [[1], [4], [5]]}
@@ -1721,6 +1763,7 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT valueIn(ms,'x','y'), count(*) FROM things GROUP BY 1 ORDER BY 1", "columns": ["valuein(ms,'x','y')", "count(*)"], "types": ["STRING", "LONG"], "rows": [["x", 4], ["y", 2]]}
   - {"query": "SELECT dateTrunc('year',t) AS y, varPop(id) FROM things GROUP BY y HAVING varPop(id) >= 0 ORDER BY y", "columns": ["y", "varpop(id)"], "types": ["LONG", "DOUBLE"], "rows": [[-31536000000, 0.0], [0, 0.0], [1704067200000, 1.5555555555555556], [1735689600000, 0.0]]}
   - {"query": "SET enableNullHandling=true; SELECT dateTrunc('year',t) AS y, varPop(id) FROM things GROUP BY y HAVING varPop(id) >= 0 ORDER BY y", "columns": ["y", "varpop(id)"], "types": ["LONG", "DOUBLE"], "rows": [[-31536000000, 0.0], [0, 0.0], [1704067200000, 1.5555555555555556], [1735689600000, 0.0]]}
+  - {"query": "SELECT mb, count(*) FROM things GROUP BY mb ORDER BY mb", "columns": ["mb", "count(*)"], "types": ["BYTES", "LONG"], "rows": [["", 1], ["00ff", 1], ["01", 3], ["02", 1], ["7f", 1]]}
   - {"query": "SELECT CAST(id AS STRING), count(*) FROM things GROUP BY id ORDER BY id", "columns": ["cast(id,'STRING')", "count(*)"], "types": ["OBJECT", "LONG"], "rows": [["1", 1], ["2", 1], ["3", 1], ["4", 1], ["5", 1], ["6", 1]]}
   - {"query": "SET enableNullHandling=true; SELECT CAST(id AS STRING), count(*) FROM things GROUP BY id ORDER BY id", "columns": ["cast(id,'STRING')", "count(*)"], "types": ["OBJECT", "LONG"], "rows": [["1", 1], ["2", 1], ["3", 1], ["4", 1], ["5", 1], ["6", 1]]}
   - {"query": "SELECT sum(a.id / 4), avg(a.id / 4) FROM things a JOIN things b ON a.id = b.id", "errors": [150]}
@@ -1729,6 +1772,7 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT i * f FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[15.0], [-0.3], [null], [-17.5], ["Infinity"], [0.0]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT d % 0 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"], ["NaN"], [null], ["NaN"], ["NaN"], ["NaN"]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT bd + 1 FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[13.55], [0.999], [null], [1.2345678901234567e+19], [1001.0], [1.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT bd * d FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.1375]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT add(i,l,d) FROM things ORDER BY id", "errors": [700]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT add(i,l,d) FROM things WHERE id = 1", "errors": [700]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT div(i,3) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.3333333333333335], [-1.0], [null], [2.3333333333333335], [715827882.3333334], [0.0]]}
@@ -1817,6 +1861,7 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(d,-1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [0.0], [null], [1234570.0], [1e+308], [0.0]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT roundDecimal(bd,1) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[12.6], [0.0], [null], [1.2345678901234567e+19], [1000.0], [0.0]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT truncate(d) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.0], [-2.0], [null], [1234567.0], [1e+308], [0.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT truncate(d,1) FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[0.2]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(l,300000) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[4999800000], [0], [null], [9007199254500000], [9223372036854600000], [0]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(t,300000) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1704164400000], [1709250900000], [1735689600000], [1710054000000], [0], [0]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT round(ts,1000) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[1706670245000], [-1000], [null], [1609675200000], [4107542399000], [0]]}
@@ -2107,6 +2152,8 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','DOUBLE_ARRAY') FROM things ORDER BY id", "errors": [200]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','DOUBLE_ARRAY') FROM things WHERE id = 1", "errors": [200]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.a','BIG_DECIMAL',0) FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["1"], ["7"], [null], ["2.5"], ["0"], ["0"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractKey(j,'$.*') FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["$['a']", "$['o']", "$['v']"]]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractKey(j,'$.o.*') FROM things WHERE id = 1", "columns": ["EXPR$0"], "types": ["STRING_ARRAY"], "rows": [[["$['o']['k']", "$['o']['t']"]]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v','INT_ARRAY') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["INT_ARRAY"], "rows": [[[1, 2]], [[]], [null], [[9, 8, 7]], [[]], [[]]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$.v[*]','STRING','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["[1,2]"], ["[]"], [null], ["[9,8,7]"], ["[]"], ["[]"]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT jsonExtractScalar(j,'$[''o''][''k'']','STRING','-') FROM things ORDER BY id", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["x"], ["-"], [null], ["-"], ["-"], ["-"]]}
@@ -2161,6 +2208,8 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT min(f) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT min(f) FROM things", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT min(f) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT max(l) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[9223372036854775807]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT max(l) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(d) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[411521.8666666667]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(d) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2e+307]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT avg(d) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
@@ -2200,6 +2249,8 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst90(i) FROM things WHERE id IN (1,2,4)", "errors": [700]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst90(i) FROM things", "errors": [700]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst90(i) FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEstMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEstMV(mi,50) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(f) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(f) FROM things", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[-2.5]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT mode(f) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["FLOAT"], "rows": [[null]]}
@@ -2227,6 +2278,7 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxString(s) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxString(s) FROM things", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [["red"]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT maxString(s) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT min(s) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["STRING"], "rows": [[null]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["12345678901234567903.049"]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [["12345678901234568903.049"]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT sumPrecision(bd) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["BIG_DECIMAL"], "rows": [[null]]}
@@ -2335,6 +2387,8 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile95(id) FROM things WHERE id IN (1,2,4)", "errors": [700]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile95(id) FROM things", "errors": [700]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentile95(id) FROM things WHERE id + 1 = 0", "errors": [700]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileMV(mi,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileMV(mi,50) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.0]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[2]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[4]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileEst(id,50) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[null]]}
@@ -2374,6 +2428,12 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.5555555555555556]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varPop(id) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[2.9166666666666665]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varPop(id) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varSamp(i) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[46.333333333333336]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varSamp(i) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[9.22337199820007e+17]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT varSamp(i) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevPop(l) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[4246033269839706.0]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevPop(l) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[3.68844974398565e+18]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevPop(l) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.5275252316519468]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.8708286933869707]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT stdDevSamp(id) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[null]]}
@@ -2443,6 +2503,7 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CASE WHEN count(*) > 9 THEN 1 END FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(max(id) AS TIMESTAMP) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["TIMESTAMP"], "rows": [[null]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[8]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[22]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT CAST(sum(id) AS INT) + 1 FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["INT"], "rows": [[null]]}

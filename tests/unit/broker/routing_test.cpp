@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "broker/routing/assign.h"
+#include "broker/routing/own_partitions.h"
 #include "broker/routing/query_route.h"
 #include "broker/runtime/random.h"
 #include "sim/kernel/simulation.h"
@@ -184,6 +185,26 @@ TEST_F(Routing, UpsertPartitionIsReadOnOneServerOrReported) {
   table.external_view = all_online({{"t__0__0__x", {"a"}}, {"t__0__1__x", {"c"}}});
   EXPECT_EQ(assigned("t_REALTIME", {}), (Placement{{"a", {"t__0__0__x"}}}));
   EXPECT_THAT(routes("t_REALTIME").unavailable, ElementsAre("t__0__1__x"));
+}
+
+TEST_F(Routing, UpsertRequestNamesItsPartitionsAsTheirSegmentsDo) {
+  const Placement ideal{
+      {"t__0__0__x", {"a"}}, {"up__t__0__17__x", {"a"}}, {"t__1__0__x", {"b"}}, {"pushed", {"b"}}};
+  TableSnapshot& table = add_table("t_REALTIME", ideal, {{"upsertConfig", {{"mode", "FULL"}}}});
+  table.segments["pushed"] = std::make_shared<SegmentMetadata>(SegmentMetadata{
+      .partition_metadata = R"({"columnPartitionMap":{"user_id":{"partitions":[1]}}})"});
+  const TableRoutes all = routes("t_REALTIME");
+  std::vector<std::string> filters;
+  for (const Assignment& assignment : assign_all(all, {})) {
+    EXPECT_EQ(assignment.units.size(), 1);
+    PinotQuery query{.filter = Expression::identifier("asked")};
+    keep_to_own_partitions(all, assignment, query);
+    filters.push_back(to_string(*query.filter));
+  }
+  EXPECT_THAT(filters, testing::UnorderedElementsAre(
+                           "and(regexp_like($segmentName,'__(0)__(_?[^_])+__(_?[^_])+$'),asked)",
+                           "and(or(regexp_like($segmentName,'__(1)__(_?[^_])+__(_?[^_])+$'),"
+                           "regexp_like($partitionId,'_(1)$')),asked)"));
 }
 
 TEST_F(Routing, EachSegmentIsAskedOfOneServerThatHasItOrIsReported) {
