@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "broker/plan/workspace.h"
 #include "broker/protocol/text.h"
+#include "broker/relational/typing.h"
 #include "broker/routing/possible_values.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/resolver.h"
@@ -13,9 +15,29 @@
 namespace cuvee {
 namespace {
 
-constexpr Semantics key_semantics{.sql_integers = true};
-/// A filter that allows more combinations of the key's columns asks every shard.
+constexpr std::size_t key_terms_max = 500;
+/// A filter that allows more combinations of the key's columns, or larger ones, asks every shard.
 constexpr std::size_t key_combinations_max = 100'000;
+constexpr std::size_t key_combination_bytes_max = std::size_t{4} << 20;
+
+/// By the multi-stage dialect's rules, under which integers stay integers.
+QueryResult<Term> type_key(const Expression& part, const Layout& columns) {
+  if (part.is_literal()) {
+    return Term::of(part.value);
+  }
+  if (const std::optional<std::size_t> column = columns.find(part)) {
+    return Term{part, columns.types[*column]};
+  }
+  std::vector<Term> operands;
+  std::size_t terms = 0;
+  for (const Expression& operand : part.operands) {
+    CUVEE_ASSIGN(operands.emplace_back(), type_key(operand, columns));
+    if ((terms += count_terms(operands.back().expression)) > key_terms_max) {
+      return QueryError{.message = fmt::format("it passes the limit of {} terms", key_terms_max)};
+    }
+  }
+  return scalar_call(part.name, std::move(operands));
+}
 
 bool is_key_type(Type type) { return type == Type::int32 || type == Type::int64; }
 
@@ -28,13 +50,13 @@ bool can_be_pinned(Type type) {
 
 /// Whether a server, whose arithmetic is that of DOUBLE, gives the same number.
 bool server_agrees_on_key(const Expression& part, const Layout& columns) {
-  const QueryResult<Evaluator> ours = Evaluator::compile(part, columns, key_semantics);
+  const QueryResult<Term> ours = type_key(part, columns);
   const QueryResult<Evaluator> theirs = Evaluator::compile(part, columns, {});
   if (!ours || !theirs) {
     return false;
   }
-  const bool is_exact_as_double = ours->type() == Type::int32 && !part.is_call("divide");
-  return (ours->type() == theirs->type() || is_exact_as_double) &&
+  const bool is_exact_as_double = ours->type == Type::int32 && !part.is_call("divide");
+  return (ours->type == theirs->type() || is_exact_as_double) &&
          std::ranges::all_of(part.operands, [&](const Expression& operand) {
            return server_agrees_on_key(operand, columns);
          });
@@ -67,14 +89,16 @@ QueryResult<ShardingKey> ShardingKey::bind(const ast::Node& written, const std::
   // ClickHouse's way to say that rows lie anywhere. Like any key without columns, it pins nothing.
   const bool is_random = written.kind == ast::Node::Kind::call && written.operands.empty() &&
                          equals_ignoring_case(written.name, "rand");
-  Resolver resolver(table, schema, key_semantics);
+  Resolver resolver(table, schema, {});
   QueryResult<Expression> key =
       is_random ? Expression::literal(Value::int32(0)) : resolver.resolve(written);
   if (!key) {
     return refuse(key.error().message);
   }
+  const QueryResult<Term> typed = type_key(*key, resolver.columns());
   const QueryResult<Evaluator> evaluator =
-      Evaluator::compile(*key, resolver.columns(), key_semantics);
+      typed ? Evaluator::compile(typed->expression, resolver.columns(), relational_semantics)
+            : typed.error();
   if (!evaluator) {
     return refuse(evaluator.error().message);
   }
@@ -114,6 +138,9 @@ std::optional<std::vector<Value>> ShardingKey::keys_by_columns(const Expression&
     for (std::size_t index = 0, rest = combination; index < choices.size(); ++index) {
       rows.columns[index].append(choices[index][rest % choices[index].size()]);
       rest /= choices[index].size();
+    }
+    if (byte_size(rows) > key_combination_bytes_max) {
+      return std::nullopt;
     }
   }
   // A row whose key overflows or divides by zero has no owner, and may be anywhere.

@@ -13,7 +13,7 @@
 namespace cuvee {
 
 /// The integer by which the caller says that a table's rows are spread over shards. It is computed
-/// by SQL's rules in both dialects, so 7 / 2 is 3.
+/// by the multi-stage rules in both dialects, so `id / 2` is an integer.
 class ShardingKey {
  public:
   /// Fails with 700 unless it is an integer expression over the table's columns.

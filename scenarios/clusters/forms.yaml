@@ -61,6 +61,9 @@ steps:
   - {query: "SELECT 1 FROM cluster(world, default.orders, item)", errors: [700], message: item is STRING}
   - {query: "SELECT 1 FROM cluster(world, default.orders, nr)", errors: [700], message: "'nr'"}
   - {query: "SELECT 1 FROM cluster(world, default.orders, MAX(id))", errors: [700], message: sharding key}
+  - query: SELECT 1 FROM cluster(world, default.orders, ABS(ABS(ABS(ABS(ABS(ABS(ABS(ABS(ABS(id))))))))))
+    errors: [700]
+    message: limit of 500 terms
   - query: SELECT 1 FROM cluster(world, default.orders, (SELECT 1))
     errors: [700]
     message: no subquery

@@ -17,6 +17,8 @@ steps:
     rows: [[10]]
   - query: SELECT amount FROM cluster(world, default.orders, id % 3) WHERE id % 3 = 0
     rows: [[10], [20]]
+  - query: SELECT amount FROM cluster(world, default.orders, ABS(id) / 2 + 2) WHERE id = -3
+    rows: [[20]]
   - query: |
       SELECT amount FROM cluster(world, default.orders, id + LENGTH(item))
       WHERE id = 3 AND item IN ('tea', 'jam')
