@@ -61,9 +61,10 @@ void drop_rivals(Yaml& base, const Yaml& over, std::span<const std::string_view>
 Read<Yaml> load_with_includes(std::string text, const std::string& path, const ScenarioFiles& files,
                               std::vector<std::string> chain) {
   CUVEE_ASSIGN(Yaml root, parse_yaml(std::move(text), path, files.data));
-  CUVEE_TRY(check_keys(root, "a scenario",
-                       {"version", "include", "seed", "start_time", "broker", "violates", "config",
-                        "defaults", "network", "clusters", "logical_tables", "faults", "steps"}));
+  CUVEE_TRY(check_keys(
+      root, "a scenario",
+      {"version", "include", "seed", "start_time", "broker", "violates", "config", "defaults",
+       "network", "clusters", "logical_tables", "faults", "steps", "$schema"}));
   if (const Yaml* version = root.find("version"); version != nullptr && version->text != "1") {
     return version->mistake("this cuvee reads only version 1 of the format");
   }

@@ -262,7 +262,7 @@ Read<> check_before_parsing(const SourceText& source) {
     open += letter == '[' || letter == '{' ? 1 : 0;
     open -= open > 0 && (letter == ']' || letter == '}') ? 1 : 0;
     if (letter == '\0') {
-      return Mistake{place_in(source, line, 1), std::string(not_utf8_message)};
+      return Mistake{{source.path, line, 1}, std::string(not_utf8_message)};
     }
     if (open > open_brackets_max) {
       return Mistake{place_in(source, line, 1),

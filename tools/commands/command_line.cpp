@@ -228,6 +228,10 @@ int run_command_line(std::vector<std::string> words, Console console) {
   declare_remote_commands(program, chosen);
   declare_explore(program, chosen);
   declare_whatif(program, chosen);
+  if (words.size() > 1 && words[1] == "help") {
+    words.erase(words.begin() + 1);
+    words.emplace_back("--help");
+  }
   if (const Status known = check_command_name(program, words); !known) {
     return console.refuse(known.error().message);
   }

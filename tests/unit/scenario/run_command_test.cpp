@@ -157,19 +157,30 @@ TEST_F(RunCommand, ABadCallExits2AndWritesOverNoScenario) {
   EXPECT_THAT(output, HasSubstr("no scenario files"));
   const std::string file = scenario("a.yaml", "");
   const std::string before = folder.read("a.yaml");
-  const std::vector<std::string> calls[] = {{},
-                                            {"walk"},
-                                            {"run"},
-                                            {"run", folder.path("none.yaml")},
-                                            {"run", file, "--seeds", "0"},
-                                            {"run", file, "--seed", "-1"},
-                                            {"run", file, "--junit", folder.path("no/report.xml")},
-                                            {"run", file, "--trace", file}};
+  const std::string rows = folder.write("rows.jsonl", "[7]");
+  const std::string loading =
+      folder.write("b.json", R"({"$schema": "cuvee.schema.json", "clusters": {"a": {"tables": {"t":
+          {"columns": {"n": "INT"}, "file": "rows.jsonl"}}}}})");
+  const std::string output_file = folder.path("out");
+  const std::vector<std::string> calls[] = {
+      {},
+      {"run", loading, "--trace", rows},
+      {"run", file, "--trace", output_file, "--junit", output_file},
+      {"walk"},
+      {"run"},
+      {"run", folder.path("none.yaml")},
+      {"run", file, "--seeds", "0"},
+      {"run", file, "--seed", "-1"},
+      {"run", file, "--junit", folder.path("no/report.xml")},
+      {"run", file, "--trace", file}};
   for (const std::vector<std::string>& call : calls) {
     EXPECT_EQ(cuvee(call), 2) << output;
   }
   EXPECT_EQ(folder.read("a.yaml"), before);
-  EXPECT_EQ(cuvee({"run", "--help"}), 0);
+  EXPECT_EQ(folder.read("rows.jsonl"), "[7]");
+  EXPECT_EQ(cuvee({"run", loading}), 0) << output;
+  EXPECT_EQ(cuvee({"help", "run"}), 0);
+  EXPECT_THAT(output, HasSubstr("Usage: cuvee run"));
 }
 
 TEST_F(RunCommand, ASweepNamesTheFailedSeedsAndShowsTheLowest) {
