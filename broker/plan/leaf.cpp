@@ -8,33 +8,12 @@
 
 #include "broker/compute/aggregate.h"
 #include "broker/compute/cast.h"
-#include "broker/compute/filter.h"
+#include "broker/plan/negations.h"
 #include "broker/sql/binder.h"
 #include "broker/sql/predicates.h"
 #include "broker/sql/resolver.h"
 
 namespace cuvee {
-namespace {
-
-/// With null handling, a real server lets a column's null rows through a NOT if no row of their
-/// segment meets the condition under it. So that condition is made to hold for them.
-Expression guard_negations(Expression filter, bool is_negated = false) {
-  if (filter.is_call("AND") || filter.is_call("OR") || filter.is_call("NOT")) {
-    for (Expression& part : filter.operands) {
-      part = guard_negations(std::move(part), is_negated != filter.is_call("NOT"));
-    }
-    return filter;
-  }
-  const bool is_unknown_for_null =
-      is_comparison(filter) || filter.is_call("LIKE") || filter.is_call("REGEXP_LIKE");
-  if (!is_negated || !is_unknown_for_null || !filter.operands[0].is_identifier()) {
-    return filter;
-  }
-  Expression is_null = Expression::call("IS_NULL", {filter.operands[0]});
-  return Expression::call("OR", {std::move(filter), std::move(is_null)});
-}
-
-}  // namespace
 
 /// Says a leaf in one member's terms.
 class LeafRequestBuilder {
@@ -56,6 +35,10 @@ class LeafRequestBuilder {
     }
     CUVEE_TRY(translate_order());
     CUVEE_TRY(translate_output());
+    const auto is_filtered = [](const Expression& item) { return item.is_call("filter"); };
+    if (query.filter && std::ranges::any_of(query.select, is_filtered)) {
+      query.filter = repeat_negations(*std::move(query.filter));
+    }
     request_.cluster_ = member_.cluster;
     request_.empty_ = leaf_.output.empty_batch();
     request_.is_one_row_ = leaf_.kind == Leaf::Kind::aggregation && leaf_.key_count == 0;
@@ -117,7 +100,7 @@ class LeafRequestBuilder {
       call.operands[0] = Expression(call.operands[0].operands[0]);
     }
     if (call.is_call("filter") && leaf_.null_handling) {
-      call.operands[1] = guard_negations(std::move(call.operands[1]));
+      call.operands[1] = keep_nulls_from_negations(std::move(call.operands[1]));
     }
     return is_aggregate(call) ? std::move(call)
                               : fold_call(std::move(call.name), std::move(call.operands));
@@ -128,7 +111,8 @@ class LeafRequestBuilder {
     if (leaf_.filter) {
       CUVEE_ASSIGN(filter, translate(*leaf_.filter));
       CUVEE_ASSIGN(filter, to_filter(filter, columns_, {.null_handling = leaf_.null_handling}));
-      filter = leaf_.null_handling ? guard_negations(std::move(filter)) : std::move(filter);
+      filter =
+          leaf_.null_handling ? keep_nulls_from_negations(std::move(filter)) : std::move(filter);
     }
     if (!member_.time_boundary || is_boolean_literal(filter, false)) {
       return filter;

@@ -44,9 +44,18 @@ def test_the_listed_differences_in_the_dialect_are_still_there(
     note(f"{len(queries)} queries")
 
 
-def test_a_null_passes_no_negation_over_real_servers(federations: Federations) -> None:
-    """Through Pinot's broker it does, in a segment in which no row meets the condition."""
+@pytest.mark.parametrize(
+    ("sql", "pinots", "right"),
+    [
+        (f"{NULLS}SELECT SUM(id) FROM pair WHERE NOT i = 10", 16, 13),
+        (f"{NULLS}SELECT SUM(id) FILTER (WHERE NOT i = 7) FROM pair", 16, 13),
+        ("SELECT SUM(id) FILTER (WHERE i <> 7) FROM pair WHERE NOT i = 10 AND id > 0", 12, 11),
+    ],
+    ids=["null", "null-in-a-filter", "beside-a-filter"],
+)
+def test_negations_that_pinot_gets_wrong_are_right_over_its_servers(
+    sql: str, pinots: int, right: int, federations: Federations
+) -> None:
     federations.load([types()], federations.ours_over_real)
-    sql = f"{NULLS}SELECT COUNT(*), SUM(id) FILTER (WHERE NOT i = 7) FROM pair WHERE NOT i = 10"
-    assert respond(federations.pinot, sql).rows == [(4, 11)]
-    assert respond(federations.ours_over_real, sql).rows == [(3, 8)]
+    assert respond(federations.pinot, sql).rows == [(pinots,)]
+    assert respond(federations.ours_over_real, sql).rows == [(right,)]
