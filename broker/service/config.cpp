@@ -124,7 +124,10 @@ Status read_bound(PropertyReader& reader, std::string_view key, std::int64_t low
   return {};
 }
 
-Status read_port_limits(PropertyReader& reader, PortLimits& limits) {
+Status read_port_limits(PropertyReader& reader, BrokerConfig& config) {
+  PortLimits& limits = config.port;
+  // With every query running, there must still be room for the calls that list and cancel them.
+  limits.connections_max = std::max(limits.connections_max, 2 * config.running_queries_max);
   CUVEE_TRY(read_bound(reader, "cuvee.broker.max.connections", 1, limits.connections_max));
   CUVEE_ASSIGN(limits.held_bytes_max,
                reader.number("cuvee.broker.max.held.bytes",
@@ -259,8 +262,8 @@ Result<BrokerConfig> read_broker_config(BrokerProperties properties) {
   CUVEE_TRY(read_clusters(reader, config));
   CUVEE_TRY(read_shard_lists(reader, config));
   CUVEE_TRY(read_identity(reader, config));
-  CUVEE_TRY(read_port_limits(reader, config.port));
   CUVEE_TRY(read_query_settings(reader, config));
+  CUVEE_TRY(read_port_limits(reader, config));
   CUVEE_TRY(read_cancellation(reader, config));
   CUVEE_TRY(read_access(reader, config.access));
   CUVEE_TRY(review_unread(reader, config));

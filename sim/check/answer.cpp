@@ -203,7 +203,7 @@ class TableSearch {
       const bool is_elsewhere =
           !only.empty() && (ingredient.reply == nullptr || only != ingredient.reply->server);
       // A server that cannot fetch a refreshed segment serves the old one, and nobody can tell.
-      if (answer_.conditions.was_calm(copy->superseded, answer_.began, recovery_time)) {
+      if (copy->superseded <= last_calm_) {
         break;  // It is gone, and so is each older one.
       }
       if (copy->since <= window_.until && !is_elsewhere && copy->content() != nullptr) {
@@ -320,6 +320,7 @@ class TableSearch {
   const std::function<bool(const ModelTable*)>& accept_;
   Window window_;
   std::vector<Reading> readings_;
+  Instant last_calm_ = answer_.conditions.last_calm(answer_.began, recovery_time);
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "sim/check/choices.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace cuvee::sim::check {
 namespace {
@@ -48,7 +49,9 @@ const std::string* find_shared_segment(const Exchange& left, const Exchange& rig
   if (left.cluster != right.cluster || left.table != right.table || left.leaf != right.leaf) {
     return nullptr;
   }
-  const auto found = std::ranges::find_first_of(left.segments, right.segments);
+  const std::unordered_set<std::string_view> others(right.segments.begin(), right.segments.end());
+  const auto found = std::ranges::find_if(
+      left.segments, [&](const std::string& segment) { return others.contains(segment); });
   return found == left.segments.end() ? nullptr : &*found;
 }
 

@@ -44,19 +44,16 @@ Instant Conditions::oldest_moment(const std::string& broker, Duration session_ti
   }
 }
 
-bool Conditions::was_calm(Instant from, Instant until, Duration length) const {
-  if (from >= until) {
-    return false;
-  }
-  Instant calm_since = never;
-  for (const auto& period : faults_.during(from, until)) {
-    const Instant since = std::max(period.since, from);
-    if (calm_since != never && since - calm_since >= length) {
-      return true;
+Instant Conditions::last_calm(Instant until, Duration length) const {
+  const auto periods = faults_.during(always, until);
+  for (auto period = periods.rbegin(); period != periods.rend(); ++period) {
+    if (!period->value.empty()) {
+      until = period->since;
+    } else if (period->since <= until - length) {
+      return until - length;
     }
-    calm_since = period.value.empty() ? std::min(calm_since, since) : never;
   }
-  return calm_since != never && until - calm_since >= length;
+  return always;
 }
 
 }  // namespace cuvee::sim::check

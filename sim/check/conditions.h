@@ -18,8 +18,8 @@ class Conditions {
   /// The oldest moment that the broker may answer from at `time` without a flag.
   [[nodiscard]] Instant oldest_moment(const std::string& broker, Duration session_timeout,
                                       Instant time) const;
-  /// Whether no fault was in force for as long as `length`, somewhere between the two times.
-  [[nodiscard]] bool was_calm(Instant from, Instant until, Duration length) const;
+  /// The latest time that was followed, before `until`, by `length` with no fault in force.
+  [[nodiscard]] Instant last_calm(Instant until, Duration length) const;
 
  private:
   Timeline<std::vector<Hindrance>> faults_;
