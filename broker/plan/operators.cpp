@@ -39,10 +39,26 @@ class ScanOperator final : public Operator {
   [[nodiscard]] std::optional<std::size_t> leaf() const override { return leaf_index_; }
 
  private:
+  [[nodiscard]] Batch room_for(std::span<const LeafRows> replies) const {
+    Batch rows = layout().empty_batch();
+    for (std::size_t index = 0; index < rows.columns.size(); ++index) {
+      std::size_t slots = 0;
+      std::size_t bytes = 0;
+      for (const LeafRows& reply : replies) {
+        slots += reply.rows.columns[index].slot_count();
+        bytes += reply.rows.columns[index].byte_size();
+      }
+      rows.columns[index].reserve(slots);
+      rows.columns[index].reserve_text(bytes - slots * sizeof(std::size_t));
+    }
+    return rows;
+  }
+
   QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& execution) const override {
     Workspace& work = execution.work;
     const bool is_last_reader = --work.readers[leaf_index_] == 0;
-    Batch rows = layout().empty_batch();
+    const bool is_lone_reply = work.inputs[leaf_index_].size() == 1;
+    Batch rows = is_lone_reply ? layout().empty_batch() : room_for(work.inputs[leaf_index_]);
     for (LeafRows& reply : work.inputs[leaf_index_]) {
       CUVEE_TRY(check_stop(execution.stop));
       if (reply.groups_limit_reached && leaf_.fails_when_cut) {
@@ -53,7 +69,7 @@ class ScanOperator final : public Operator {
         continue;
       }
       work.bytes_held -= std::min(work.bytes_held, byte_size(reply.rows));
-      if (rows.row_count() == 0) {
+      if (is_lone_reply) {
         rows = std::exchange(reply.rows, {});
       } else {
         rows.append_all(std::exchange(reply.rows, {}));

@@ -138,8 +138,12 @@ class CellReader {
         (width == 0 && table_.rows > 0)) {
       return damaged_table("rows");
     }
+    const std::size_t text_columns = std::max<std::size_t>(
+        1, std::ranges::count(batch.columns, Storage::text, &Column::storage));
     for (Column& column : batch.columns) {
       column.reserve(table_.rows);
+      // Exact for a lone column of distinct strings, as group keys are.
+      column.reserve_text((table_.dictionary.size() - 4 * words_.size()) / text_columns);
     }
     ByteReader fixed(table_.fixed);
     for (std::size_t row = 0; row < table_.rows && fixed.ok(); ++row) {

@@ -85,11 +85,7 @@ class HttpParser final : public beast::http::basic_parser<IsRequest> {
     }
   }
   std::size_t on_body_impl(Text bytes, Code&) override {
-    // Long strides spare copies, and a length that is only claimed still gets little room.
-    const std::size_t size = message.body.size() + bytes.size();
-    if (size > message.body.capacity() && this->content_length()) {
-      message.body.reserve(std::min<std::size_t>(*this->content_length(), 8 * size));
-    }
+    make_room(message.body, message.body.size() + bytes.size(), this->content_length().value_or(0));
     message.body.append(bytes.data(), bytes.size());
     return bytes.size();
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "broker/runtime/runtime.h"
 
 namespace cuvee {
@@ -12,6 +14,12 @@ constexpr std::size_t frame_header_size = 4;
 constexpr std::size_t read_ahead_max = 64 << 10;
 
 }  // namespace
+
+void make_room(std::string& bytes, std::size_t needed, std::size_t claimed) {
+  if (std::min(needed, claimed) > bytes.capacity()) {
+    bytes.reserve(std::min(8 * needed, claimed));
+  }
+}
 
 Stream::Stream(Runtime& runtime, TransportPtr transport)
     : runtime_(runtime), transport_(std::move(transport)) {
@@ -66,7 +74,12 @@ Result<std::optional<std::string>> Stream::take_frame(std::size_t size_max) {
                  fmt::format("a frame of {} bytes is over the limit of {}", size, size_max)};
   }
   if (input().size() < frame_header_size + size) {
+    make_room(input_, 2 * input_.size(), start_ + frame_header_size + size);
     return std::nullopt;
+  }
+  if (size > read_ahead_max && input().size() == frame_header_size + size) {
+    input_.erase(0, std::exchange(start_, 0) + frame_header_size);
+    return std::exchange(input_, {});
   }
   std::string payload(input().substr(frame_header_size, size));
   consume(frame_header_size + size);

@@ -89,4 +89,8 @@ class Listener {
 
 using ListenerPtr = std::unique_ptr<Listener>;
 
+/// For a message that a peer says will have `claimed` bytes. Room grows in long strides, which
+/// spares copies, yet stays in proportion to what is `needed` so far.
+void make_room(std::string& bytes, std::size_t needed, std::size_t claimed);
+
 }  // namespace cuvee
