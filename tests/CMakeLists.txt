@@ -24,6 +24,8 @@ cuvee_tests(query broker_plan fakes_server)
 
 cuvee_tests(sqlite sim_explore)
 target_sources(test_sqlite PRIVATE unit/query/rig.cpp)
+# The linker would take its unoptimised copies of templates for the libraries too, and halve the speed.
+target_compile_options(test_sqlite PRIVATE $<$<CONFIG:Release>:-O2>)
 
 cuvee_tests(functions sim_report)
 

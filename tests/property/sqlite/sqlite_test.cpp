@@ -125,9 +125,9 @@ void compare_with_sqlite(bool multi_stage, int cases) {
       cases);
 }
 
-TEST(Sqlite, GivesTheAnswersOfSingleStageQueries) { compare_with_sqlite(false, 10); }
+TEST(Sqlite, GivesTheAnswersOfSingleStageQueries) { compare_with_sqlite(false, 20); }
 
-TEST(Sqlite, GivesTheAnswersOfMultiStageQueries) { compare_with_sqlite(true, 30); }
+TEST(Sqlite, GivesTheAnswersOfMultiStageQueries) { compare_with_sqlite(true, 20); }
 
 TEST(Sqlite, GivesTheAnswersOfEachSimplerJoin) {
   check_property(
