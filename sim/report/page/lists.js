@@ -26,24 +26,27 @@ class PagedList {
     this.turnTo(0);
   }
 
-  /** Turns to the item's page, and marks it. */
+  /** Brings the item into sight, and marks it. */
   focus(item) {
     if (!this.found.includes(item)) [this.found, this.filter.value] = [this.items, ""];
     this.chosen = item;
-    const index = Math.max(0, this.found.indexOf(item));
-    this.turnTo(index - (index % PAGE_SIZE));
+    const index = this.found.indexOf(item);
+    const isInSight = index >= this.first && index < this.first + PAGE_SIZE;
+    this.turnTo(isInSight ? this.first : index - PAGE_SIZE / 2);
     const row = this.rows.querySelector(".chosen");
     if (row) this.rows.scrollTop = row.offsetTop - this.rows.clientHeight / 2;
   }
 
-  turnTo(first) {
+  turnTo(wanted) {
+    const last = Math.max(0, this.found.length - PAGE_SIZE);
+    const first = (this.first = Math.min(last, Math.max(0, wanted)));
     const page = this.found.slice(first, first + PAGE_SIZE);
-    const turn = (text, to) => html("button",
-      to >= 0 && to < this.found.length ? { onclick: () => this.turnTo(to) } : { disabled: "" }, text);
-    const total = this.found.length.toLocaleString("en");
+    const turn = (text, step, end) => html("button",
+      first === end ? { disabled: "" } : { onclick: () => this.turnTo(first + step) }, text);
+    const total = this.found.length;
     fill(this.pager, this.found.length <= PAGE_SIZE ? html("span.faint", total) : [
       html("span.faint", `${first + 1} to ${first + page.length} of ${total}`),
-      turn("Earlier", first - PAGE_SIZE), turn("Later", first + PAGE_SIZE),
+      turn("Earlier", -PAGE_SIZE, 0), turn("Later", PAGE_SIZE, last),
     ]);
     fill(this.rows, tableOf(this.headings, page.map((item) => html(
       `tr.${item === this.chosen ? "chosen" : ""}`, this.cellsOf(item), this.choose && {

@@ -36,7 +36,7 @@ function findingNotice(finding, show) {
   const summaries = finding.problems.map(({ summary }) => summary.replace(" (- expected, + actual)", ""));
   return html("div.card.notice.failed.line", { role: "alert" }, icon("failed"),
     html("p.lead", html("b", `${finding.line ? `Line ${finding.line}: ` : ""}${finding.title}`),
-      `: ${abridged(summaries.join("; "), 400)}`),
+      `: ${abridged(summaries.join("; ").replaceAll(":;", ":"), 400)}`),
     html("button", { onclick: show }, "Show"));
 }
 

@@ -186,7 +186,8 @@ def test_a_long_run_is_drawn_in_part_and_can_be_searched(page_of: PageOf) -> Non
     steps = "steps:\n  - query: SELECT COUNT(*) FROM sales\n    rows: [[5]]\n    within: 30s\n"
     page = page_of("run", TWO_COASTS + steps, status=1)
     chosen = page.locator(".query.chosen")
-    assert int(chosen.get_attribute("data-query") or 0) > 250
+    last = int(chosen.get_attribute("data-query") or 0)
+    assert last > 250
     assert page.locator(".query").count() < 30
     events = part(page, "Events")
     expect(events.locator("tbody tr.chosen")).to_have_count(1)
@@ -194,7 +195,7 @@ def test_a_long_run_is_drawn_in_part_and_can_be_searched(page_of: PageOf) -> Non
     expect(events.locator("tbody tr")).to_have_count(3)
     part(page, "Queries").get_by_role("button", name="Earlier").click()
     part(page, "Queries").locator("tbody tr").first.press("Enter")
-    expect(chosen).to_have_attribute("data-query", re.compile(r"^\d+[05]1$|^\d[05]1$"))
+    expect(chosen).to_have_attribute("data-query", str(last - 99))
 
 
 def test_explore_leaves_a_report_beside_each_failure(
