@@ -127,6 +127,13 @@ class LeafRequestBuilder {
     std::vector<SortKey> keys;
     for (SortKey key : leaf_.order_by) {
       CUVEE_ASSIGN(key.expression, translate(key.expression));
+      if (keys.empty() && key.expression.is_identifier() && leaf_.null_handling &&
+          leaf_.kind == Leaf::Kind::selection) {
+        // A real server skips segments by the range of a first key that is a column, in which a
+        // null counts as the column's default.
+        keys.push_back(
+            {Expression::call("IS_NULL", {key.expression}), !key.nulls_last, key.nulls_last});
+      }
       add_sort_key(keys, std::move(key));
     }
     for (const SortKey& key : keys) {

@@ -50,10 +50,11 @@ def test_the_listed_differences_in_the_dialect_are_still_there(
         (f"{NULLS}SELECT SUM(id) FROM pair WHERE NOT i = 10", 16, 13),
         (f"{NULLS}SELECT SUM(id) FILTER (WHERE NOT i = 7) FROM pair", 16, 13),
         ("SELECT SUM(id) FILTER (WHERE i <> 7) FROM pair WHERE NOT i = 10 AND id > 0", 12, 11),
+        (f"{NULLS}SELECT id FROM pair ORDER BY l DESC LIMIT 1", 4, 3),
     ],
-    ids=["null", "null-in-a-filter", "beside-a-filter"],
+    ids=["null", "null-in-a-filter", "beside-a-filter", "null-first"],
 )
-def test_negations_that_pinot_gets_wrong_are_right_over_its_servers(
+def test_what_real_servers_get_wrong_is_right_through_our_broker(
     sql: str, pinots: int, right: int, federations: Federations
 ) -> None:
     federations.load([types()], federations.ours_over_real)
