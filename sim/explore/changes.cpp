@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 namespace cuvee::sim {
 namespace {
@@ -134,6 +135,12 @@ class ChangeMaker {
 
   Actions create() {
     table_.is_dropped = false;
+    // A schema's JSON groups its columns by kind, and a saved load lists its cells in that order.
+    std::multimap<FieldKind, ColumnPool> by_kind;
+    for (const ColumnPool& pool : table_.pools) {
+      by_kind.emplace(pool.field.kind, pool);
+    }
+    std::ranges::transform(by_kind, table_.pools.begin(), [](auto& entry) { return entry.second; });
     return {
         call("POST", "/schemas", to_json_text(schema_of(std::string(raw_name()), table_.pools))),
         call("POST", "/tables", dump_json(table_.config)), load_new()};
