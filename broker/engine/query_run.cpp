@@ -357,6 +357,12 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
     CUVEE_ASSIGN(std::optional<LeafRequest> asked, LeafRequest::make(request, member));
     std::int64_t& pruned = response_.statistics.segments_pruned_by_broker;
     pruned += static_cast<std::int64_t>(routed.routes->segment_count);
+    // A lost offline segment can pull the time boundary back, and so cost the rows of others.
+    const bool moves_boundary =
+        routed.time_filter && table_type_of(table.name) == TableType::offline;
+    if (routed.unavailable && moves_boundary) {
+      left_out.push_back(*routed.unavailable);
+    }
     if (!asked) {
       continue;
     }
@@ -364,7 +370,7 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
     const TableRoutesPtr kept = filter ? prune(routed.routes, *filter) : routed.routes;
     pruned -= static_cast<std::int64_t>(kept->segment_count);
     sources_.back().push_back({leaf, kept, std::make_shared<LeafRequest>(*std::move(asked))});
-    if (routed.unavailable && !kept->unavailable.empty()) {
+    if (routed.unavailable && !moves_boundary && !kept->unavailable.empty()) {
       left_out.push_back(*routed.unavailable);
     }
   }
