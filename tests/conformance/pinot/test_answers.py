@@ -45,6 +45,23 @@ def test_the_listed_differences_in_the_dialect_are_still_there(
 
 
 @pytest.mark.parametrize(
+    ("sql", "right"),
+    [
+        ("SELECT SUM(CASE WHEN bd IN (100, 0) THEN id ELSE 0 END) FROM pair", [(14,)]),
+        ("SELECT VAR_POP(id) FILTER (WHERE id < 3) FROM pair GROUP BY id % 2", [(0,), (0,)]),
+    ],
+    ids=["decimals-in-a-list", "variance-of-no-rows"],
+)
+def test_where_a_real_server_crashes_we_say_so_and_a_fake_one_answers(
+    sql: str, right: list[tuple[int]], federations: Federations
+) -> None:
+    federations.load([types()], federations.ours_over_real, federations.ours_over_fakes)
+    assert respond(federations.pinot, sql).codes
+    assert respond(federations.ours_over_real, sql).codes
+    assert respond(federations.ours_over_fakes, sql).rows == right
+
+
+@pytest.mark.parametrize(
     ("sql", "pinots", "right"),
     [
         (f"{NULLS}SELECT SUM(id) FROM pair WHERE NOT i = 10", 16, 13),
