@@ -64,8 +64,9 @@ class IndexBuilder {
   void add(const std::string& segment, std::optional<std::uint32_t> unit, std::size_t position) {
     SegmentIndex::Entry entry{.unit = unit, .position = static_cast<std::uint32_t>(position)};
     const auto found = table_.segments.find(segment);
-    // What a consuming segment will hold is only a hope.
-    if (found == table_.segments.end() || found->second->realtime_status == "IN_PROGRESS") {
+    // Until a segment is committed, what its metadata says of its rows is only a hope.
+    if (found == table_.segments.end() || found->second->realtime_status == "IN_PROGRESS" ||
+        found->second->realtime_status == "COMMITTING") {
       index_->untimed.push_back(entry);
       return;
     }
