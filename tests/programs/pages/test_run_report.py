@@ -138,6 +138,17 @@ def test_one_page_holds_each_file_and_opens_on_the_first_failure(
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
+def test_wide_rows_keep_their_last_column_in_sight(page_of: PageOf) -> None:
+    wide = "x" * 35
+    scenario = f"""
+clusters: {{east: {{tables: {{notes: {{columns: {{note: STRING}}, rows: [[{wide}]]}}}}}}}}
+steps: [{{query: "SELECT note, COUNT(*) FROM notes GROUP BY note", rows: [[{wide}, 2]]}}]
+"""
+    actual = part(page_of("run", scenario, status=1), "Actual")
+    expect(actual).to_contain_text(wide)
+    assert actual.evaluate("side => side.scrollWidth <= side.clientWidth")
+
+
 def test_a_live_run_has_a_report_too(page_of: PageOf) -> None:
     steps = "steps:\n  - fault: crash west/server2\n  - query: SELECT COUNT(*) FROM sales\n"
     page = page_of("run", TWO_COASTS + steps, "--live", status=1)
