@@ -48,6 +48,7 @@ std::string to_whatif_page(const Study& study) {
   for (const QueryStep& query : study.script.queries) {
     data["queries"].push_back({{"sql", query.sql},
                                {"at", node_asked(scenario, query)},
+                               {"how_asked", how_asked(scenario, query)},
                                {"database", query.database},
                                {"options", masked_settings(query.options)}});
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "sim/report/masking.h"
 #include "sim/whatif/copies.h"
 
 namespace cuvee::sim {
@@ -27,7 +28,9 @@ Fate worst_fate(const std::vector<Asking>& askings, const Result<ClientAnswer>& 
     return std::pair(is_short ? AnswerKind::silent : kind, asking.took);
   };
   const Asking& worst = *std::ranges::max_element(askings, {}, rank);
-  Fate fate{.kind = rank(worst).first, .took = worst.took};
+  Fate fate{.kind = rank(worst).first,
+            .took = worst.took,
+            .is_complete_when_healthy = kind_of(healthy) == AnswerKind::complete};
   const bool compares = fate.kind != AnswerKind::complete && healthy && healthy->table;
   fate.picture = picture_of(worst.answer, compares ? &healthy->table->rows : nullptr);
   if (compares) {
@@ -59,7 +62,11 @@ void keep_sound_queries(Study& study, HealthyAnswers& healthy) {
     const std::string& sql = queries[index].sql;
     if (kind_of(ours) == AnswerKind::complete) {
       ++index;
-      if (kind_of(pinots) != AnswerKind::complete || differs_in_substance(pinots, ours)) {
+      if (kind_of(pinots) != AnswerKind::complete) {
+        study.warnings.push_back(
+            fmt::format("Pinot's broker cannot answer query {} even when nothing is broken ({})",
+                        index, first_complaint(pinots)));
+      } else if (differs_in_substance(pinots, ours)) {
         study.warnings.push_back(fmt::format(
             "Pinot's broker gives query {} another answer even when nothing is broken.", index));
       }
@@ -108,6 +115,17 @@ Read<> rehearse_case(const Script& script, const HealthyAnswers& healthy, Study:
 
 std::string node_asked(const Scenario& scenario, const QueryStep& query) {
   return query.at.empty() ? node_name(scenario.clusters[0].name, Role::broker) : query.at;
+}
+
+std::string how_asked(const Scenario& scenario, const QueryStep& query) {
+  std::string text = "at " + node_asked(scenario, query);
+  if (!query.database.empty()) {
+    text += ", in the database " + query.database;
+  }
+  for (const auto& [key, value] : masked_settings(query.options)) {
+    text += fmt::format(", {}={}", key, value);
+  }
+  return text;
 }
 
 Read<Study> study_losses(Scenario scenario, const OnEachThread& on_each_thread) {

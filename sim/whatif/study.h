@@ -17,6 +17,8 @@ struct Fate {
   std::set<int> codes;
   Duration took{0};
   Json picture;  ///< See picture_of. The rows expected are those of a healthy federation.
+  /// False if this broker cannot answer the query in full anyway, which is no loss's doing.
+  bool is_complete_when_healthy = true;
 };
 
 /// With our broker, early and late; then with Pinot's, early and late.
@@ -42,5 +44,8 @@ using OnEachThread = std::function<void(const std::function<void()>& work)>;
 
 /// The node that the query is sent to.
 [[nodiscard]] std::string node_asked(const Scenario& scenario, const QueryStep& query);
+
+/// That node, the database and the options: what tells apart queries with the same SQL.
+[[nodiscard]] std::string how_asked(const Scenario& scenario, const QueryStep& query);
 
 }  // namespace cuvee::sim

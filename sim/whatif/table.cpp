@@ -19,10 +19,12 @@ Gravity gravity_of(const Fates& fates) {
     if (pinots == AnswerKind::silent) {
       return Gravity::short_in_pinot;
     }
-    gravity =
-        std::min(gravity, pinots == AnswerKind::complete
-                              ? (ours_is_whole ? Gravity::none : Gravity::unreported_by_pinot)
-                              : (ours_is_whole ? Gravity::only_in_pinot : Gravity::incomplete));
+    if (!ours_is_whole) {
+      gravity = std::min(gravity, pinots == AnswerKind::complete ? Gravity::unreported_by_pinot
+                                                                 : Gravity::incomplete);
+    } else if (pinots != AnswerKind::complete && fates[2 + moment].is_complete_when_healthy) {
+      gravity = std::min(gravity, Gravity::only_in_pinot);
+    }
   }
   return gravity;
 }

@@ -46,8 +46,8 @@ std::string show_study(const sim::Study& study) {
       fmt::format("{}: {}\n\n", sim::visible(script.scenario.file), summary_of(study));
   for (std::size_t index = 0; index < script.queries.size(); ++index) {
     const sim::QueryStep& query = script.queries[index];
-    text += fmt::format("{:3}. {} (at {})\n", index + 1, sim::visible(query.sql),
-                        node_asked(script.scenario, query));
+    text += fmt::format("{:3}. {} ({})\n", index + 1, sim::visible(query.sql),
+                        sim::visible(how_asked(script.scenario, query)));
   }
   for (const std::string& warning : study.warnings) {
     text += fmt::format("\nWarning: {}\n", sim::visible(warning));

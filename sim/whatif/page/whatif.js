@@ -85,8 +85,8 @@ fill(document.getElementById("page"),
       icon(part.kind), html("b", part.loss_count), part.title))),
     data.warnings.map((text) => html("div.card.notice.flagged.line", { role: "alert" }, icon("flagged"), text)),
     html("section.card", { "aria-label": "Queries" }, html("h2", "Queries"),
-      html("ol.questions", data.queries.map(({ sql, at }) =>
-        html("li", html("code", abridged(sql, 400)), html("span.faint", ` at ${at}`))))),
+      html("ol.questions", data.queries.map(({ sql, how_asked }) =>
+        html("li", html("code", abridged(sql, 400)), html("span.faint", ` ${how_asked}`))))),
     data.parts.filter((part) => part.rows.length).map(partCard)), panel));
 ["silent", "flagged", "failed", "complete"]
   .map((kind) => document.querySelector(`.cell.${kind}`)).find(Boolean).click();

@@ -100,6 +100,27 @@ def test_every_replica_is_tried_and_no_quota_is_met(tmp_path: Path) -> None:
         ]
 
 
+def test_no_loss_is_blamed_for_what_pinot_never_answers(tmp_path: Path) -> None:
+    output = whatif(
+        tmp_path, REPLICATED + "steps: [query: 'SELECT * FROM cluster(default, orders)']"
+    )
+    assert "Pinot's broker cannot answer query 1 even when nothing is broken (700" in output
+    assert f"{PINOT_ONLY}: none." in output
+    table = read_table(output)
+    assert table["crash shop/server1", "1"][0] == HARMLESS
+    assert table["crash shop/broker1", "1"][0] == INCOMPLETE
+
+
+def test_queries_with_the_same_sql_are_told_apart(tmp_path: Path) -> None:
+    steps = """steps:
+  - {query: SELECT * FROM orders, database: default}
+  - {query: SELECT * FROM orders, options: {timeoutMs: 500, token: hush}}
+"""
+    output = whatif(tmp_path, REPLICATED + steps)
+    assert "1. SELECT * FROM orders (at shop/broker1, in the database default)" in output
+    assert "2. SELECT * FROM orders (at shop/broker1, timeoutMs=500, token=***)" in output
+
+
 def test_it_warns_of_rows_that_count_twice(tmp_path: Path) -> None:
     scenario = """
 clusters:
