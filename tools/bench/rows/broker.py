@@ -30,7 +30,9 @@ from support.programs import (
 NEEDS_PINOT = True
 TUNING = ("-Xmx1g", "-XX:+UseSerialGC")
 ROUND_SECONDS = 3
-ROUNDS_MAX = 30
+ROUNDS_MAX = 50
+# Twice the calls after which a JVM optimises a method.
+WARMING_QUERIES = 30_000
 # Each server then sends all of its groups.
 UNTRIMMED = "SET numGroupsLimit=1000000; SET minServerGroupTrimSize=1000000; "
 
@@ -86,21 +88,26 @@ def broker_role(folder: Path, zookeepers: dict[str, str]) -> Role:
     )
 
 
-def warm_round(broker: Target, work: Work, right: list[list[Any]], patience: int) -> Round:
+def warm_round(
+    broker: Target, work: Work, right: list[list[Any]], patience: int, queries_min: int = 0
+) -> Round:
     """The cheapest round, once `patience` more in a row have been no better by 3%."""
     rounds: list[Round] = []
     for _ in range(ROUNDS_MAX):
         rounds.append(broker.load(work.options + work.sql, right, ROUND_SECONDS, work.connections))
         costs = [each.cpu_seconds_each for each in rounds]
-        if len(costs) > patience and min(costs[-patience:]) > 0.97 * min(costs[:-patience]):
+        is_warm = sum(each.rate for each in rounds) * ROUND_SECONDS >= queries_min
+        is_level = len(costs) > patience and min(costs[-patience:]) > 0.97 * min(costs[:-patience])
+        if is_warm and is_level:
             break
+    assert is_warm, "the machine is too busy to warm the JVM"
     return min(rounds, key=lambda each: each.cpu_seconds_each)
 
 
 def compare(folder: Path, ours: Target, pinot: Target) -> Iterator[Figure]:
     for work in (SMALL, SELECTION, MERGE):
         right = sales.right_rows(folder, work.sql)
-        theirs = warm_round(pinot, work, right, patience=5 if work is SMALL else 3)
+        theirs = warm_round(pinot, work, right, 4, WARMING_QUERIES if work is SMALL else 0)
         mine = warm_round(ours, work, right, patience=1)
         costs = (1e3 * mine.cpu_seconds_each, 1e3 * theirs.cpu_seconds_each)
         yield Figure(f"Broker CPU a query: {work.name}", "ms", *costs, work.target)
