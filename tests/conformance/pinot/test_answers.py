@@ -4,7 +4,15 @@ from collections.abc import Callable
 
 import pytest
 
-from conformance.pinot.answers import NULLS, difference, expect_agreement, respond, with_all_groups
+from conformance.pinot.answers import (
+    NULLS,
+    await_ids,
+    difference,
+    expect_agreement,
+    respond,
+    with_all_groups,
+)
+from conformance.pinot.controller import schema_of
 from conformance.pinot.datasets import HERE, SUITES, queries_in, types
 from conformance.pinot.federations import OURS, SUBJECTS, Federations
 
@@ -67,9 +75,8 @@ def test_where_a_real_server_crashes_we_say_so_and_a_fake_one_answers(
         (f"{NULLS}SELECT SUM(id) FROM pair WHERE NOT i = 10", 16, 13),
         (f"{NULLS}SELECT SUM(id) FILTER (WHERE NOT i = 7) FROM pair", 16, 13),
         ("SELECT SUM(id) FILTER (WHERE i <> 7) FROM pair WHERE NOT i = 10 AND id > 0", 12, 11),
-        (f"{NULLS}SELECT id FROM pair ORDER BY l DESC LIMIT 1", 4, 3),
     ],
-    ids=["null", "null-in-a-filter", "beside-a-filter", "null-first"],
+    ids=["null", "null-in-a-filter", "beside-a-filter"],
 )
 def test_what_real_servers_get_wrong_is_right_through_our_broker(
     sql: str, pinots: int, right: int, federations: Federations
@@ -77,3 +84,16 @@ def test_what_real_servers_get_wrong_is_right_through_our_broker(
     federations.load([types()], federations.ours_over_real)
     assert respond(federations.pinot, sql).rows == [(pinots,)]
     assert respond(federations.ours_over_real, sql).rows == [(right,)]
+
+
+def test_a_real_server_skips_no_null_that_sorts_first(federations: Federations) -> None:
+    """For Pinot's broker it does, going by the segments' ranges."""
+    controller = federations.east.controller
+    controller.add_table("topped", schema_of(id="INT", n="INT"))
+    controller.upload("topped", "null", '{"id": 1}')
+    controller.upload("topped", "five", '{"id": 2, "n": 5}')
+    for url, first in (federations.pinot, 2), (federations.ours_over_real, 1):
+        await_ids(url, "topped", [1, 2], prefix="")
+        assert respond(url, "SELECT id FROM topped ORDER BY n DESC LIMIT 1", NULLS).rows == [
+            (first,)
+        ]

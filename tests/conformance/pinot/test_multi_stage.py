@@ -156,8 +156,8 @@ def test_pinots_suites_get_the_same_answers_over_real_and_fake_servers(
         differences = []
         for sql, in_order in queries:
             real, over_fakes, pinot = (respond(url, sql, MULTI_STAGE + NULLS) for url in urls)
-            has_pinots_columns = real.codes or pinot.codes or real.head()[:4] == pinot.head()[:4]
-            has_pinots_columns = has_pinots_columns or OTHER_TYPES.search(sql)
+            is_exempt = real.codes or pinot.codes or OTHER_TYPES.search(sql)
+            has_pinots_columns = is_exempt or real.head()[:4] == pinot.head()[:4]
             agrees = has_pinots_columns and is_same(real, over_fakes, in_order)
             text = f"{sql}\n  Pinot: {pinot}\n  real:  {real}\n  fakes: {over_fakes}"
             differences.append(None if agrees else text)
