@@ -31,6 +31,10 @@ class ClusterWatcher {
   [[nodiscard]] bool has_been_read() const { return current_at_.has_value(); }
   /// Whether the snapshot is known to have been current within the session timeout.
   [[nodiscard]] bool is_available() const { return runtime_.now() < available_until(); }
+  /// How long ago that was. Requires is_available().
+  [[nodiscard]] Duration age() const {
+    return runtime_.now() - (available_until() - session_.settings().timeout);
+  }
   /// Notified after each new snapshot, and when is_available() changes.
   [[nodiscard]] Signal& changed() { return changed_; }
 

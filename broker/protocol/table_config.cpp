@@ -194,6 +194,10 @@ bool TableConfig::hides_rows(const Schema& schema, bool skips_upsert) const {
          (is_upsert ? !skips_upsert && !comparison_column.empty() : is_dedup);
 }
 
+std::int64_t TableConfig::new_segment_tracking_ms() const {
+  return JsonFields(json).integer("upsertConfig.newSegmentTrackingTimeMs").value_or(10'000);
+}
+
 bool TableConfig::has_custom(const std::string& key) const {
   const Json& custom = JsonFields(json).at("metadata.customConfigs");
   return custom.contains(key) && (custom[key] == true || custom[key] == "true");

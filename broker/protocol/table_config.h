@@ -62,6 +62,8 @@ struct TableConfig {
   /// Whether a query sees only one row of each primary key. `skips_upsert` is its option
   /// skipUpsert.
   [[nodiscard]] bool hides_rows(const Schema& schema, bool skips_upsert) const;
+  /// For how long a server of an upsert table reads a new segment that a request does not name.
+  [[nodiscard]] std::int64_t new_segment_tracking_ms() const;
   /// Whether that key of metadata.customConfigs is true.
   [[nodiscard]] bool has_custom(const std::string& key) const;
   void set_custom(const std::string& key);

@@ -98,6 +98,25 @@ QueryStatus cut_hybrid(const std::optional<TimeBoundary>& boundary, QueryRoute& 
   return {};
 }
 
+/// Old routes give an old answer, except on an upsert table. Its servers hide the rows that a new
+/// segment replaces, but read that segment unasked only for a while: after that, keys go missing.
+std::optional<QueryError> report_unheard_segments(const ClusterView& cluster,
+                                                  const TableSnapshot& table) {
+  constexpr std::int64_t transit_ms = 2000;
+  constexpr std::int64_t healthy_age_ms_max = 7000;  // A ZooKeeper is asked every five seconds.
+  const std::int64_t age_ms = to_milliseconds(cluster.age);
+  if (!table.config->is_upsert || age_ms <= healthy_age_ms_max ||
+      age_ms + transit_ms <= table.config->new_segment_tracking_ms()) {
+    return std::nullopt;
+  }
+  return QueryError{
+      ErrorCode::segment_unavailable,
+      fmt::format(
+          "Upsert table {} may lack the keys of new segments: the ZooKeeper of cluster '{}' "
+          "was last heard {} s ago",
+          table.name, cluster.name, age_ms / 1000)};
+}
+
 /// Each copy becomes a member or an error.
 QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& named,
                        bool is_hybrid, Instant now, QueryRoute& route) {
@@ -116,6 +135,9 @@ QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& n
     } else {
       RoutedMember member{cluster->name, cluster->cache->routes(cluster->snapshot, table)};
       member.unavailable = report_unavailable(member, named, now);
+      if (std::optional<QueryError> unheard = report_unheard_segments(*cluster, *table)) {
+        route.errors.push_back(*std::move(unheard));
+      }
       if (is_hybrid && sets_boundary && type_of(member) == TableType::offline) {
         std::optional<TimeBoundary> own = time_boundary_of(*member.routes);
         if (own && (!earliest || own->milliseconds < earliest->milliseconds)) {

@@ -20,6 +20,8 @@ struct ClusterView {
   std::shared_ptr<RouteCache> cache = std::make_shared<RouteCache>();
   /// If set, only the tables that this earlier snapshot has are members of logical tables.
   ClusterSnapshotPtr discovered = {};
+  /// How long ago the snapshot was last known to be current; zero if it is unavailable.
+  Duration age = {};
 };
 
 /// Every cluster as one query sees it, from its beginning to its end.

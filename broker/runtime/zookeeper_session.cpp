@@ -12,6 +12,9 @@ namespace {
 /// A handle hides its pings, so the session asks for itself. At six beats a timeout, a break of two
 /// thirds of the timeout leaves a sixth in which to connect again.
 constexpr int beats_per_timeout = 6;
+/// However long the timeout, an upsert table cannot wait longer to learn that its routes are
+/// current.
+constexpr Duration beat_interval_max = 5s;
 /// The first handle is given little time, so that one silent server does not hold up a start.
 constexpr Duration patience_min = 2s;
 /// Past this, TCP resends a SYN too seldom to notice a heal in good time.
@@ -199,7 +202,8 @@ Instant ZkSession::beat_due() const {
     return never;
   }
   return *last_reply_ +
-         std::min(settings_.timeout, handle_->negotiated_timeout()) / beats_per_timeout;
+         std::min(std::min(settings_.timeout, handle_->negotiated_timeout()) / beats_per_timeout,
+                  beat_interval_max);
 }
 
 void ZkSession::arm() { runtime_.set_alarm(alarm_, std::min(give_up_at_, beat_due())); }

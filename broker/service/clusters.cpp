@@ -21,7 +21,12 @@ FollowedCluster::FollowedCluster(Runtime& runtime, ClusterAddress address, Durat
       }) {}
 
 ClusterView FollowedCluster::view() const {
-  return {address_.name, watcher_.snapshot(), watcher_.is_available(), cache_};
+  const bool is_available = watcher_.is_available();
+  return {.name = address_.name,
+          .snapshot = watcher_.snapshot(),
+          .is_available = is_available,
+          .cache = cache_,
+          .age = is_available ? watcher_.age() : Duration{}};
 }
 
 Task<bool> FollowedCluster::wait_until_available(bool wanted, Instant deadline) {
@@ -101,9 +106,11 @@ FederationView Clusters::view() const {
   if (policy_ == Policy::pinot) {
     // Pinot settles once which clusters it has. With no remote, it forgets that it should have any.
     federation.local.is_available = true;
+    federation.local.age = {};
     for (ClusterView& remote : federation.remotes) {
       const auto found = discovered_.find(remote.name);
       remote.is_available = found != discovered_.end();
+      remote.age = {};
       remote.discovered = remote.is_available ? found->second : nullptr;
     }
     if (discovered_.empty()) {

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "broker/protocol/http_client.h"
-#include "broker/protocol/json_fields.h"
 #include "broker/protocol/segment.h"
 #include "broker/protocol/table_name.h"
 #include "broker/runtime/probe.h"
@@ -328,10 +327,7 @@ bool Holdings::is_newly_added(const SegmentKey& key) const {
   const std::optional<Instant> added = replicas_.at(key).added;
   const TableConfig& config = *configs_.at(key.table);
   return config.is_upsert && added &&
-         to_milliseconds(runtime_.now() - *added) <
-             JsonFields(config.json)
-                 .integer("upsertConfig.newSegmentTrackingTimeMs")
-                 .value_or(10'000);
+         to_milliseconds(runtime_.now() - *added) < config.new_segment_tracking_ms();
 }
 
 std::shared_ptr<const Schema> Holdings::schema_of(const std::string& table) const {

@@ -1,17 +1,19 @@
-# A limit that cuvee's broker shares with Pinot's. A server hides the rows that a new segment replaces,
-# but reads that segment unasked for only `newSegmentTrackingTimeMs`. A broker that has not heard of
-# it by then gets neither row, and nothing in the reply tells it so.
+# A server hides the rows that a new segment replaces, but reads that segment unasked for only
+# `newSegmentTrackingTimeMs`. A broker that is further behind than that gets neither row, and says so.
 include: stock.yaml
-violates: [complete-or-flagged]
 
 steps:
   - fault: lag main/broker1 15s
   - {load: main/stock_REALTIME, rows: [[1, 2]], as: loading}
-  - wait: 3s
+  - wait: 1500ms
   - {query: "SELECT id, version FROM stock WHERE id < 3 ORDER BY id", rows: [[1, 2], [2, 1]]}
-  - wait: 9s
+  - wait: 10500ms
   - query: SELECT id, version FROM stock WHERE id < 3 ORDER BY id
-    model: SELECT id, version FROM stock WHERE id < 3 ORDER BY id LIMIT 10
     rows: [[2, 1]]
+    errors: [305]
+    message: may lack the keys of new segments
+  - fault: heal
   - await: loading
-  - {query: "SELECT id, version FROM stock WHERE id < 3 ORDER BY id", rows: [[1, 2], [2, 1]]}
+  - query: SELECT id, version FROM stock WHERE id < 3 ORDER BY id
+    rows: [[1, 2], [2, 1]]
+    within: 15s
