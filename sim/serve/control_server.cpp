@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "broker/protocol/gzip.h"
+#include "broker/protocol/row_file.h"
 #include "sim/serve/openapi.h"
 #include "sim/serve/page_relay.h"
 #include "sim/serve/request_guard.h"
@@ -23,6 +25,20 @@ Read<Yaml> parse_steps(std::string body) {
                     steps_size_max)};
   }
   return parse_yaml(std::move(body), "request", refuse_file);
+}
+
+/// On the loop, a small file that unpacks without end would freeze every node for seconds.
+Task<Result<std::string>> unpack_off_loop(Runtime& runtime, std::string packed) {
+  const std::size_t size = packed.size();
+  auto unpack = [packed = std::move(packed)](const StopFlag&) {
+    return gunzip(packed, row_file_bytes_max);
+  };
+  CUVEE_CO_ASSIGN(Result<std::string> plain,
+                  co_await runtime.offload(size, never, std::move(unpack)));
+  if (plain && is_gzip(*plain)) {
+    co_return invalid("it is gzipped twice");
+  }
+  co_return plain;
 }
 
 Json describe_result(const Step& step, const StepResult& result) {
@@ -165,6 +181,18 @@ Task<HttpResponse> ControlServer::reset() {
 }
 
 Task<HttpResponse> ControlServer::load(HttpRequest request) {
+  const std::string name = request.parameter("name").value_or("the body");
+  if (is_gzip(request.body)) {
+    Result<std::string> plain = co_await unpack_off_loop(runtime_, std::move(request.body));
+    if (!plain) {
+      co_return error_response(400, fmt::format("{}: {}", name, plain.error().message));
+    }
+    request.body = *std::move(plain);
+    // A reset may have begun meanwhile.
+    if (const Status ready = co_await await_start(); !ready) {
+      co_return error_response(503, ready.error().message);
+    }
+  }
   Result<std::string> table = request.parameter("table").value_or("");
   if (table->find('/') == std::string::npos) {
     table = federation_->place_table(*table);
@@ -172,7 +200,7 @@ Task<HttpResponse> ControlServer::load(HttpRequest request) {
   if (!table) {
     co_return error_response(400, table.error().message);
   }
-  Json step = {{"load", *table}, {"file", request.parameter("name").value_or("the body")}};
+  Json step = {{"load", *table}, {"file", name}};
   if (const std::optional<std::string> segment = request.parameter("segment")) {
     step["segment"] = *segment;
   }
@@ -181,7 +209,7 @@ Task<HttpResponse> ControlServer::load(HttpRequest request) {
   // To empty a segment that is named may be meant.
   if (steps && !step.contains("segment") &&
       std::get<LoadStep>(steps->front().action).rows.row_count() == 0) {
-    co_return error_response(400, step["file"].get<std::string>() + " has no rows to load");
+    co_return error_response(400, name + " has no rows to load");
   }
   co_return co_await perform(std::move(steps));
 }
