@@ -101,6 +101,10 @@ def with_all_groups(sql: str) -> str:
     return re.sub(r" LIMIT \d+$", "", sql) + " LIMIT 1000000"
 
 
+def contrast(case: str, wanted: Response, found: Response) -> str | None:
+    return None if wanted == found else f"{case}\n  Pinot: {wanted}\n  found: {found}"
+
+
 def difference(sql: str, reference_url: str, broker_url: str) -> str | None:
     wanted, found = reference_response(reference_url, sql), respond(broker_url, sql)
     # What comes beside a server's failure depends on which segments were read first.
@@ -110,11 +114,11 @@ def difference(sql: str, reference_url: str, broker_url: str) -> str | None:
         wanted.rows == found.rows or is_allowed(found.rows, sql, reference_url)
     ):
         return None
-    return f"{sql}\n  Pinot: {wanted}\n  found: {found}"
+    return contrast(sql, wanted, found)
 
 
 def expect_agreement(differences: list[str | None], note: Callable[[str], None]) -> None:
-    """Takes what difference() gave for each query."""
+    """Takes what difference() or contrast() gave for each query."""
     note(f"{differences.count(None)} of {len(differences)} queries agree")
     if any(differences):
         pytest.fail("\n".join(filter(None, differences)), pytrace=False)

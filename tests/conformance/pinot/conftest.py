@@ -3,9 +3,10 @@ from typing import Any
 
 import pytest
 
+from conformance.pinot.answers import MULTI_STAGE, respond
 from conformance.pinot.clusters import Cluster, Jvm, Retire, Role, cuvee_broker
 from conformance.pinot.federations import Federations, open_federations
-from support.programs import Broker
+from support.programs import Broker, eventually
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +34,10 @@ def east(jvm: Jvm) -> Cluster:
 @pytest.fixture(scope="session")
 def pinot(jvm: Jvm, east: Cluster, west: Cluster, west_broker: Role) -> Role:
     """Pinot's multi-cluster broker, in east."""
-    return jvm.start(east.broker(west=west.zookeeper))
+    role = jvm.start(east.broker(west=west.zookeeper))
+    # On a busy machine, loading the multi-stage planner can outlast the first query's timeout.
+    eventually(lambda: respond(role.url, "SELECT 1", MULTI_STAGE).rows, [(1,)], 300)
+    return role
 
 
 @pytest.fixture(scope="session")

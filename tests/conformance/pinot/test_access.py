@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import pytest
 
-from conformance.pinot.answers import MULTI_STAGE, respond
+from conformance.pinot.answers import MULTI_STAGE, contrast, expect_agreement, respond
 from conformance.pinot.clusters import Cluster, Jvm, Retire, Role, cuvee_broker
 from support.programs import FEDERATED, eventually, http, run
 
@@ -75,29 +75,22 @@ def test_access_is_granted_and_denied_as_in_pinot(
         urls = guarded.url, ours.url
         sql, admin = "SELECT id FROM blend ORDER BY id", headers_of("admin:secret")
         eventually(lambda: [respond(url, sql, **admin).rows for url in urls], [[(1,), (2,)]] * 2)
-        cases = list(itertools.product(CALLERS, ("", MULTI_STAGE), QUERIES))
         differences = []
-        for caller, engine, (sql, database) in cases:
+        for caller, engine, (sql, database) in itertools.product(
+            CALLERS, ("", MULTI_STAGE), QUERIES
+        ):
             headers = headers_of(caller, database)
             wanted, found = (respond(url, sql, engine, **headers) for url in urls)
+            case = f"{caller} {database} {engine}{sql}"
             if status := LISTED.get((caller.removesuffix(":secret"), engine + sql)):
-                agrees = wanted.status == status and {status, found.status} == {200, 403}
+                assert (wanted.status, {status, found.status}) == (status, {200, 403}), case
             else:
-                agrees = found == wanted
-            if not agrees:
-                differences.append(
-                    f"{caller} {database} {engine}{sql}\n  Pinot: {wanted}\n  found: {found}"
-                )
+                differences.append(contrast(case, wanted, found))
         for caller, path in itertools.product(CALLERS, ("/health", "/queries")):
-            statuses = [
-                http.get(url + path, headers=headers_of(caller)).status_code for url in urls
-            ]
-            if len(set(statuses)) > 1:
-                differences.append(f"{caller} GET {path}: {statuses}")
-    same = len(cases) - len(LISTED) - len(differences)
-    note(f"{same} of {len(cases)} agree; {len(LISTED)} as listed")
-    if differences:
-        pytest.fail("\n".join(differences), pytrace=False)
+            replies = [http.get(url + path, headers=headers_of(caller)) for url in urls]
+            assert replies[0].status_code == replies[1].status_code, f"{caller} {path}"
+    expect_agreement(differences, note)
+    note(f"{len(LISTED)} more differ as listed")
 
 
 def test_pinot_applies_row_filters_which_stop_our_start(

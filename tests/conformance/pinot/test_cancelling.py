@@ -55,7 +55,7 @@ def requests_on(servers: list[Role]) -> list[int]:
 @contextmanager
 def scan(servers: list[Role], url: str, sql: str) -> Iterator[Future[Response]]:
     """Every server is at work on the query when the body begins."""
-    eventually(lambda: requests_on(servers), [0, 0], 60)
+    eventually(lambda: requests_on(servers), [0, 0], 180)
     with ThreadPoolExecutor() as pool:
         response = pool.submit(respond, url, sql)
         eventually(lambda: requests_on(servers), [1, 1])

@@ -15,10 +15,6 @@ from conformance.pinot.answers import MULTI_STAGE, await_ids, respond
 from conformance.pinot.clusters import Cluster, Role, cuvee_broker
 from support.programs import Broker, eventually, http
 
-pytestmark = pytest.mark.parametrize(
-    "engine", ["", MULTI_STAGE], ids=["single-stage", "multi-stage"]
-)
-
 # East owns the ids that 3 divides, and has one replica. West has two.
 SEGMENTS = {"east": [[0, 3], [-6]], "west": [[1, 2], [-1, 4], [5]]}
 EVERY = "clusterAllReplicas('world', default.sharded)"
@@ -37,6 +33,11 @@ def broker(east: Cluster, west: Cluster, pinot: Role, west_broker: Role) -> Iter
     with cuvee_broker(east.broker(west=west.zookeeper).configure(*settings)) as broker:
         eventually(lambda: rows(broker, f"SELECT COUNT(*) FROM {EVERY}"), [(13,)])
         yield broker
+
+
+@pytest.fixture(params=["", MULTI_STAGE], ids=["single-stage", "multi-stage"])
+def engine(request: pytest.FixtureRequest) -> str:
+    return str(request.param)
 
 
 def rows(broker: Broker | Role, sql: str, engine: str = "") -> list[tuple[Any, ...]]:
@@ -74,6 +75,20 @@ def test_cluster_all_replicas_reads_each_replica_on_its_own_server(
     assert rows(broker, sql, engine) == sorted(wanted)
     hosts = rows(broker, f"SELECT DISTINCT hostName(), $hostName FROM {EVERY}", engine)
     assert hosts == [("localhost", "localhost")]
+
+
+def test_the_shard_number_can_be_aggregated_and_selected_alone(engine: str, broker: Broker) -> None:
+    sql = f"SELECT SUM(_shard_num), MAX(_shard_num), COUNT(DISTINCT _shard_num) FROM {EVERY}"
+    assert rows(broker, sql, engine) == [(3 * 1 + 5 * 2 + 5 * 3, 3, 3)]
+    assert rows(broker, f"SELECT DISTINCT _shard_num FROM {EVERY}", engine) == [(1,), (2,), (3,)]
+    assert rows(broker, f"SELECT _shard_num FROM {EVERY} WHERE id = 5", engine) == [(2,), (3,)]
+
+
+def test_two_calls_can_be_subtracted_and_joined(broker: Broker) -> None:
+    sql = f"SELECT id FROM {ONCE} EXCEPT SELECT id FROM cluster('default', sharded)"
+    assert rows(broker, sql, MULTI_STAGE) == [(-1,), (1,), (2,), (4,), (5,)]
+    sql = f"SELECT a._shard_num, COUNT(*) FROM {ONCE} a JOIN {EVERY} b ON a.id = b.id GROUP BY 1"
+    assert rows(broker, sql, MULTI_STAGE) == [(1, 3), (2, 10)]
 
 
 def test_a_sharding_key_spares_the_other_cluster(engine: str, broker: Broker) -> None:

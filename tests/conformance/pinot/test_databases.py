@@ -7,7 +7,14 @@ from functools import partial
 
 import pytest
 
-from conformance.pinot.answers import MULTI_STAGE, await_ids, respond
+from conformance.pinot.answers import (
+    MULTI_STAGE,
+    Response,
+    await_ids,
+    contrast,
+    expect_agreement,
+    respond,
+)
 from conformance.pinot.clusters import Cluster, Role
 from support.programs import FEDERATED, Broker, eventually
 
@@ -39,27 +46,23 @@ def stock(east: Cluster, west: Cluster, pinot: Role, ours: Broker) -> None:
 def test_header_prefix_and_set_choose_the_database_as_in_pinot(
     table: str, engine: str, pinot: Role, ours: Broker, note: Callable[[str], None]
 ) -> None:
-    cases = list(itertools.product(HEADERS, PREFIXES, OPTIONS))
     differences, listed = [], 0
-    for header, prefix, option in cases:
+    for header, prefix, option in itertools.product(HEADERS, PREFIXES, OPTIONS):
         name = f'"{prefix}".{table}' if prefix else table
-        sql = (
-            f"SET database='{option}'; " if option else ""
-        ) + f"SELECT id FROM {name} ORDER BY id"
+        sql = f"SELECT id FROM {name} ORDER BY id"
         settings = engine + (FEDERATED if table == "all_stock" else "")
+        settings += f"SET database='{option}'; " if option else ""
         headers = {"Database": header} if header else {}
         wanted, found = (respond(url, sql, settings, **headers) for url in (pinot.url, ours.url))
-        is_ignored = not engine and option.lower() not in (
-            "",
-            (header or prefix or "default").lower(),
-        )
-        if is_ignored and wanted.codes != {700} and (found.codes, found.rows) == ({700}, []):
+        read = header or prefix or "default"
+        if not engine and option.lower() not in ("", read.lower()) and wanted.codes != {700}:
+            assert found == Response(200, {700}), f"{headers} {settings}{sql}"
             listed += 1
-        elif found != wanted or (is_ignored and found.rows):
-            differences.append(f"{headers} {sql}\n  Pinot: {wanted}\n  found: {found}")
-    note(f"{len(cases) - listed - len(differences)} of {len(cases)} agree; {listed} as listed")
-    if differences:
-        pytest.fail("\n".join(differences), pytrace=False)
+        else:
+            differences.append(contrast(f"{headers} {settings}{sql}", wanted, found))
+    expect_agreement(differences, note)
+    if listed:
+        note(f"{listed} more are refused as listed")
 
 
 def test_pinot_mixes_up_two_databases_that_differ_in_case(

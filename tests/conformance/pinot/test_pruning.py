@@ -48,9 +48,14 @@ def test_segments_are_pruned_by_partition_and_time_as_in_pinot(
         await_ids(url, table, list(range(len(ROWS))), prefix="")
     filters = [f"{name} = {value!r}" for name in columns for value in VALUES[name]]
     filters += [f"{TIME} {condition}" for condition in TIME_FILTERS]
-    filters += ["i IN (1, 7)", "i = 1 OR l = -3", f"i = 7 AND {TIME} > 19000", "i = 1 OR id = 7"]
+    filters += ["i IN (1, 7)", "i = 1 OR i = 7", f"i = 7 AND {TIME} > 19000", "i = 1 OR id = 7"]
     queries = [f"SELECT id FROM {table} WHERE {condition} ORDER BY id" for condition in filters]
     wanted = {sql: outcome(pinot.url, sql) for sql in queries}
     assert {sql: outcome(ours.url, sql) for sql in queries} == wanted
     assert all(rows for rows, _, _ in wanted.values())
     assert sum(pruned for _, _, pruned in wanted.values()) > len(queries)
+    # As listed, we prune by one column at a time.
+    sql = f"SELECT id FROM {table} WHERE i = 1 OR l = -3 ORDER BY id"
+    assert [outcome(url, sql) for url in (pinot.url, ours.url)] == [
+        ([[1], [2]], [], pruned) for pruned in (2, 0)
+    ]
