@@ -28,9 +28,10 @@ void keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignm
   }
   std::vector<Expression> signs;
   if (!in_names.empty()) {
-    constexpr std::string_view part = "(_?[^_])+";
+    // A part may be empty, and the last may end in an underscore.
+    constexpr std::string_view part = "(_?[^_])*";
     signs.push_back(column_matches(
-        "$segmentName", fmt::format("__({0})__{1}__{1}$", fmt::join(in_names, "|"), part)));
+        "$segmentName", fmt::format("__({0})__{1}__{1}_?$", fmt::join(in_names, "|"), part)));
   }
   if (!in_ids.empty()) {
     // Pinot's servers fail on an IN with several values for this column.

@@ -1,4 +1,5 @@
 import base64
+import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -148,3 +149,30 @@ def test_protection_that_the_clusters_config_asks_for_is_not_ignored(sample):
     done = run("cuvee-broker", *flags, "-configOverrides", LOOPBACK)
     assert done.returncode == 2
     assert "my.Rules" in done.stderr
+
+
+@pytest.mark.parametrize("engine", ["", "SET useMultistageEngine=true; "])
+@pytest.mark.parametrize("client_id", ["9f1c-report", None])
+def test_a_remote_server_gets_the_correlation_id(sample, tmp_path, engine, client_id):
+    """It is the client's id, or else the broker's. A bare socket stands in for apac's server."""
+    [server] = [
+        name
+        for name in http.get(sample["APAC_CONTROLLER_URL"] + "/instances").json()["instances"]
+        if name.startswith("Server_")
+    ]
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
+        listener.settimeout(20)
+        address = {"HELIX_HOST": "127.0.0.1", "HELIX_PORT": str(listener.getsockname()[1])}
+        record = json.dumps({"id": server, "simpleFields": address})
+        step = {"znode": f"apac/CONFIGS/PARTICIPANT/{server}", "data": record}
+        assert sample.control("/steps", step).status_code == 200
+        sql = engine + (f"SET clientQueryId='{client_id}'; " if client_id else "") + TOTAL
+        with Broker.federating(tmp_path, zookeepers_of(sample)) as broker:
+            reply = pool.submit(http.post, f"{broker.url}/query/sql", json={"sql": sql})
+            with listener.accept()[0] as link, link.makefile("rb") as stream:
+                request = stream.read(int.from_bytes(stream.read(4)))
+            response = reply.result().json()
+    assert response["clientRequestId"] == client_id
+    # In Thrift's compact form, the texts of fields 5 (brokerId) and 7 (cid) end the request.
+    broker_id, wanted = response["brokerId"], client_id or response["requestId"]
+    assert request.endswith(f"{broker_id}\x28{len(wanted):c}{wanted}\0".encode())

@@ -202,8 +202,8 @@ TEST_F(Routing, UpsertRequestNamesItsPartitionsAsTheirSegmentsDo) {
     filters.push_back(to_string(*query.filter));
   }
   EXPECT_THAT(filters, testing::UnorderedElementsAre(
-                           "and(regexp_like($segmentName,'__(0)__(_?[^_])+__(_?[^_])+$'),asked)",
-                           "and(or(regexp_like($segmentName,'__(1)__(_?[^_])+__(_?[^_])+$'),"
+                           "and(regexp_like($segmentName,'__(0)__(_?[^_])*__(_?[^_])*_?$'),asked)",
+                           "and(or(regexp_like($segmentName,'__(1)__(_?[^_])*__(_?[^_])*_?$'),"
                            "regexp_like($partitionId,'_(1)$')),asked)"));
 }
 
