@@ -255,7 +255,9 @@ Status Reference::open() {
   // Otherwise a misspelt "column" is taken for a string.
   sqlite3_db_config(database, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   // SQLite 3.40 gives wrong rows for some outer joins in the subqueries that it rewrites.
-  sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, database, ~0U);
+  // So all its optimisations are off but one, without which a window takes quadratic time.
+  constexpr unsigned sliding_windows = 0x2;
+  sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, database, ~sliding_windows);
   sqlite3_progress_handler(database, model_steps_max, [](void*) { return 1; }, nullptr);
   sqlite3_create_module(database, "segments", &module, &shown_);
   return {};
