@@ -6,7 +6,7 @@ import pytest
 from conformance.pinot.answers import MULTI_STAGE, respond
 from conformance.pinot.clusters import Cluster, Jvm, Retire, Role, cuvee_broker
 from conformance.pinot.federations import Federations, open_federations
-from support.programs import Broker, eventually
+from support.programs import Broker, eventually, http
 
 
 @pytest.fixture(scope="session")
@@ -73,7 +73,9 @@ def retire() -> Iterator[Retire]:
     instances: list[tuple[Cluster, str]] = []
     yield lambda cluster, instance: instances.append((cluster, instance))
     for cluster, instance in instances:
-        cluster.controller.call("PUT", f"/instances/{instance}/state?state=disable")
+        # This gives 500 for a server that was killed, which cannot report that it has gone offline.
+        http.put(f"{cluster.controller.url}/instances/{instance}/state?state=disable")
+        assert not cluster.controller.call("GET", f"/instances/{instance}")["enabled"]
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
