@@ -30,7 +30,8 @@ def test_a_joined_broker_is_listed_and_found_also_after_its_session_expires(
     def check(find: Callable[[str], Any], table: str, brokers: list[str]) -> None:
         live = f"/tables/{table}/livebrokers"
         eventually(lambda: sorted(controller.call("GET", live)), brokers, 60)
-        eventually(lambda: find(f"SELECT id FROM {table}"), brokers, 60)
+        # A client that asks the frozen broker before it has heard waits a minute for it.
+        eventually(lambda: find(f"SELECT id FROM {table}"), brokers, 150)
 
     client = os.environ.get("CUVEE_JDBC_CLASSPATH") or os.environ["CUVEE_PINOT"]
     java = ("java", "-XX:TieredStopAtLevel=1", "-cp", client)
