@@ -79,7 +79,7 @@ RelationMaker::Rows RelationMaker::values() {
   const Pools& pools = tables_[0].pools;
   ColumnPool pool = dice_.pick(pools);
   if (pool.field.type != Type::string) {
-    pool = pool_of_numbers(Type::int64);
+    pool = pool_of_numbers(Type::int32);
   }
   std::vector<Term> rows(dice_.between(1, 4));
   for (Term& row : rows) {

@@ -48,7 +48,8 @@ ColumnPool blend(const ColumnPool& first, const ColumnPool& second) {
 ColumnPool pool_of_numbers(Type type) {
   ColumnPool pool{.field = {.type = type}};
   for (const int number : {0, 1, 2, 4}) {
-    pool.values.push_back(type == Type::float64 ? Value::float64(number) : Value::int64(number));
+    pool.values.push_back(type == Type::float64 ? Value::float64(number)
+                                                : Value::integer(type, number));
   }
   return pool;
 }
@@ -151,8 +152,17 @@ TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
   }
   const bool counts_rows = function == "COUNT" && dice_.percent(40);
   const bool is_distinct = !over && !counts_rows && dice_.percent(15);
+  const bool has_filter = dice_.percent(15);
+  if (has_filter && over && (function == "MIN" || function == "MAX")) {
+    // SQLite 3.40 ignores the FILTER of these two over a sliding frame.
+    return {{Term::Sort::aggregate,
+             function + "({0}) FILTER (WHERE {1}){2}",
+             function + "(CASE WHEN {1} THEN {0} END){2}",
+             {std::move(argument.term), condition(1), *over}},
+            std::move(pool)};
+  }
   Term filter;
-  if (dice_.percent(15)) {
+  if (has_filter) {
     filter = alike(Term::Sort::optional, " FILTER (WHERE {0})", {condition(1)});
   }
   return {alike(Term::Sort::aggregate,
