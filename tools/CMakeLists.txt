@@ -8,10 +8,10 @@ target_compile_definitions(tools_commands PRIVATE CUVEE_VERSION="${PROJECT_VERSI
 
 # Half of the start-up time would go to loading libraries that are never called.
 add_link_options(LINKER:--as-needed)
-# Code that is unused or repeated would be most of an idle program's memory.
-add_link_options(LINKER:--gc-sections,--icf=safe)
-# The sanitizers bring an allocator of their own.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  # Code that is unused or repeated would be most of an idle program's memory.
+  add_link_options(LINKER:--gc-sections,--icf=safe)
+  # The sanitizers bring an allocator of their own.
   find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
   link_libraries(${MIMALLOC_LIBRARY})
 endif()

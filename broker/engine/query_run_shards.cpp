@@ -84,7 +84,7 @@ QueryResult<std::string> QueryRun::route_source(const ast::Source& source) {
     return key;
   }
   // Another call may name the same table with another key, or with none.
-  const std::string keyed = is_multi_stage_ ? key + " by " + to_string(bound.expression()) : key;
+  std::string keyed = is_multi_stage_ ? key + " by " + to_string(bound.expression()) : key;
   routes_.try_emplace(keyed, routes_[key]);
   sharded_.try_emplace(keyed, sharded_[key]).first->second.key = std::move(bound);
   return keyed;

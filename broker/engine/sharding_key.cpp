@@ -32,7 +32,8 @@ QueryResult<Term> type_key(const Expression& part, const Layout& columns) {
   std::size_t terms = 0;
   for (const Expression& operand : part.operands) {
     CUVEE_ASSIGN(operands.emplace_back(), type_key(operand, columns));
-    if ((terms += count_terms(operands.back().expression)) > key_terms_max) {
+    terms += count_terms(operands.back().expression);
+    if (terms > key_terms_max) {
       return QueryError{.message = fmt::format("it passes the limit of {} terms", key_terms_max)};
     }
   }
@@ -128,7 +129,8 @@ std::optional<std::vector<Value>> ShardingKey::keys_by_columns(const Expression&
   for (std::size_t index = 0; index < columns_.columns.size(); ++index) {
     const Field field{columns_.columns[index].name, columns_.types[index]};
     auto values = can_be_pinned(field.type) ? possible_values(filter, field) : std::nullopt;
-    if (!values || (combinations *= values->size()) > key_combinations_max) {
+    combinations *= values ? values->size() : 1;
+    if (!values || combinations > key_combinations_max) {
       return std::nullopt;
     }
     choices.push_back(*std::move(values));

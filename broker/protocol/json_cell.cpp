@@ -59,7 +59,7 @@ void append_json_string(std::string& out, std::string_view text) {
            text[plain] != '"' && text[plain] != '\\') {
       ++plain;
     }
-    out.append(text.data(), plain);
+    out.append(text.substr(0, plain));
     text.remove_prefix(plain);
     if (!text.empty()) {
       text.remove_prefix(append_json_character(out, text));

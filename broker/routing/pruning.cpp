@@ -133,6 +133,7 @@ std::optional<Entries> find_candidates(const SegmentIndex& index, const Expressi
       index.timed.empty() ? std::nullopt
                           : possible_times(filter, *index.time_field, index.time_format);
   std::vector<std::optional<NumberRanges>> partitions;
+  partitions.reserve(index.schemes.size());
   for (const auto& [field, function] : index.schemes) {
     partitions.push_back(possible_partitions(filter, *field, function));
   }

@@ -187,8 +187,8 @@ QueryResult<std::vector<NamedTable>> look_up_in_shards(const FederationView& fed
       .name_case = reference.name_case};
   CUVEE_ASSIGN(const NamedTable nothing, look_up_table(ClusterSnapshot(), respelled));
   for (std::size_t shard = 0; shard < shards.size(); ++shard) {
-    CUVEE_ASSIGN(NamedTable found, look_up_table(*clusters[shard + 1]->snapshot, respelled));
-    tables[shard] = database_of(found.name) == database ? std::move(found) : nothing;
+    CUVEE_ASSIGN(const NamedTable found, look_up_table(*clusters[shard + 1]->snapshot, respelled));
+    tables[shard] = database_of(found.name) == database ? found : nothing;
   }
   return tables;
 }

@@ -90,8 +90,10 @@ std::size_t read_table_reference(const Tokens& tokens, std::size_t at, const Bro
       intent.sharding_keys[intent.table] = call->key;
     }
     name = call->table;
-    for (++at; at < tokens.size() && tokens[at++].depth > tokens[first].depth;) {
-    }
+    do {
+      ++at;
+    } while (at < tokens.size() && tokens[at].depth > tokens[first].depth);
+    at += at < tokens.size() ? 1 : 0;  // Past the closing bracket.
   }
   if (without_database(name) != name) {
     intent.database = database_of(name);

@@ -52,7 +52,9 @@ Result<ClientAnswer> read_client_answer(std::string_view body) {
 }
 
 Result<ClientAnswer> answer_in(const Reply& reply) {
-  CUVEE_TRY(reply);
+  if (!reply) {
+    return reply.error();
+  }
   Result<ClientAnswer> answer = read_client_answer(reply->body);
   if (!answer) {
     return invalid(reply->status == 200 ? "the reply is not a broker's response"

@@ -129,6 +129,7 @@ class StepUpdate {
     const UnpairedRows changed =
         in_order ? misplaced_rows(*expected, table) : find_unpaired_rows(*expected, table);
     std::vector<std::string> others;
+    others.reserve(changed.actual.size());
     for (const std::size_t row : changed.actual) {
       others.push_back(rows[row]);
     }
