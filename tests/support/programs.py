@@ -76,7 +76,7 @@ class Process:
         with self.process:
             self.process.terminate()
             try:
-                assert self.process.wait(60) == 0
+                assert (status := self.process.wait(60)) == 0, status
             finally:
                 self.process.kill()
 
