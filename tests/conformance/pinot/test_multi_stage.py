@@ -26,6 +26,10 @@ from support.suites import parts_of, schema_for
 
 # Listed differences: Pinot cuts a covariance to an integer, and keeps that product a FLOAT.
 OTHER_TYPES = re.compile(r"COVAR_|AS FLOAT\) \* 1e")
+# And in the last digits: Java 17 prints that double too long, and that result is cut to a FLOAT.
+OTHER_DIGITS = re.compile(
+    r"^SELECT CAST\(doubleCol AS DECIMAL\), CAST\(bytesCol|SUM\(floatCol\) AS c1"
+)
 
 
 def star_schema() -> Iterator[Dataset]:
@@ -140,7 +144,7 @@ def is_same(first: Response, second: Response, in_order: bool) -> bool:
     return first.head() == second.head() and Counter(first.rows) == Counter(second.rows)
 
 
-def test_pinots_suites_get_the_same_answers_over_real_and_fake_servers(
+def test_pinots_suites_get_pinots_answers_over_real_and_fake_servers(
     federations: Federations, west_broker: Role, note: Callable[[str], None]
 ) -> None:
     """tests/programs/corpus holds the answers over fakes to those that the suites expect."""
@@ -158,7 +162,10 @@ def test_pinots_suites_get_the_same_answers_over_real_and_fake_servers(
             real, over_fakes, pinot = (respond(url, sql, MULTI_STAGE + NULLS) for url in urls)
             is_exempt = real.codes or pinot.codes or OTHER_TYPES.search(sql)
             has_pinots_columns = is_exempt or real.head()[:4] == pinot.head()[:4]
-            agrees = has_pinots_columns and is_same(real, over_fakes, in_order)
+            has_pinots_rows = (
+                is_exempt or OTHER_DIGITS.search(sql) or is_same(real, pinot, in_order)
+            )
+            agrees = has_pinots_columns and has_pinots_rows and is_same(real, over_fakes, in_order)
             text = f"{sql}\n  Pinot: {pinot}\n  real:  {real}\n  fakes: {over_fakes}"
             differences.append(None if agrees else text)
     expect_agreement(differences, note)
