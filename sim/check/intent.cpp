@@ -123,6 +123,30 @@ Intent::Shape read_shape(const Tokens& tokens, const BrokerFacts& broker, Intent
   return find_outer(tokens, "EXPLAIN") < select ? Intent::Shape::plan : Intent::Shape::one_table;
 }
 
+/// A WITH query that nothing refers to reads no table. Last first, as one may refer to an earlier.
+Tokens without_unused_with_queries(Tokens tokens) {
+  for (std::size_t at = tokens.size(); at-- > 1;) {
+    const SqlToken& name = tokens[at];
+    if (!name.is_name() || !(tokens[at - 1].is("WITH") || tokens[at - 1].is(","))) {
+      continue;
+    }
+    const auto is_outside = [&](const SqlToken& token) { return token.depth <= name.depth; };
+    auto as = tokens.begin() + static_cast<std::ptrdiff_t>(at) + 1;
+    if (as != tokens.end() && as->is("(")) {
+      as = std::find_if(as + 1, tokens.end(), is_outside);
+      as += as != tokens.end() ? 1 : 0;  // Past the names of its columns.
+    }
+    const auto is_namesake = [&](const SqlToken& token) {
+      return equals_ignoring_case(token.text, name.text);
+    };
+    if (tokens.end() - as > 2 && as->is("AS") && (as + 1)->is("(") &&
+        std::ranges::count_if(tokens, is_namesake) == 1) {
+      tokens.erase(as + 2, std::find_if(as + 2, tokens.end(), is_outside));
+    }
+  }
+  return tokens;
+}
+
 /// Notes the names that follow FROM, JOIN, or a comma within a FROM.
 Intent::Shape read_stages(const Tokens& tokens, const BrokerFacts& broker, Intent& intent) {
   static constexpr std::array<std::string_view, 6> other_clauses = {"SELECT", "WHERE",  "GROUP",
@@ -207,8 +231,9 @@ Intent read_intent(const Question& question, const BrokerFacts& broker) {
     intent.client_id = option("clientqueryid");
   }
   intent.database = option("database");
-  intent.shape = is_true(option("usemultistageengine")) ? read_stages(tokens, broker, intent)
-                                                        : read_shape(tokens, broker, intent);
+  intent.shape = is_true(option("usemultistageengine"))
+                     ? read_stages(without_unused_with_queries(tokens), broker, intent)
+                     : read_shape(tokens, broker, intent);
   if (!question.database.empty()) {
     intent.database = question.database;
   }
