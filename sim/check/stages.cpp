@@ -57,6 +57,18 @@ bool model_lacks_a_table(const AnswerCase& answer, const std::vector<LeafCase>& 
   });
 }
 
+/// A leaf whose shards were all skipped is not on the wire. If rows do not obey the sharding key,
+/// it has fewer of them than the other leaves of its table.
+bool may_have_skipped_a_leaf(const Intent& intent, const std::vector<LeafCase>& leaves) {
+  return std::ranges::any_of(intent.sharding_keys, [&](const auto& keyed) {
+    const auto is_it = [&](const std::string& table) {
+      return equals_ignoring_case(table, keyed.first);
+    };
+    return std::ranges::count_if(intent.tables, is_it) >
+           std::ranges::count_if(leaves, is_it, [](const auto& leaf) { return leaf.intent.table; });
+  });
+}
+
 /// Whether one table of a model can stand for both.
 bool hold_the_same(const ModelTable& first, const ModelTable& second, bool servers_count) {
   return first.bound == second.bound &&
@@ -102,7 +114,7 @@ class StageSearch {
   bool try_model() {
     search_.verdict.depth = std::max(search_.verdict.depth, Verdict::Depth::wire);
     if (std::ranges::count(tables_, nullptr) > 0 || answer_.model.empty() ||
-        answer_.intent.drops_rows ||
+        answer_.intent.drops_rows || may_have_skipped_a_leaf(answer_.intent, leaves_) ||
         (answer_.is_flagged && model_lacks_a_table(answer_, leaves_))) {
       return true;
     }
