@@ -364,6 +364,7 @@ TEST(TableSettings, ThoseThatWouldChangeAnswersAreRefusedByNameUnlessIngested) {
             R"({"ingestionConfig": {"filterConfig": {"filterFunction": "Groovy({id}, id) "}}})"},
            {"transformConfigs",
             R"({"ingestionConfig": {"transformConfigs": [{"columnName": "a"}]}})"},
+           {"tableSamplers", R"({"tableSamplers": [{"name": "few", "type": "firstN"}]})"},
            {"query.useApproximateFunction", R"({"query": {"useApproximateFunction": true}})"}}) {
     TableConfig config = config_with(settings);
     const Status checked = check_table(config, table.schema);
@@ -378,15 +379,17 @@ TEST(TableSettings, ThoseThatWouldChangeAnswersAreRefusedByNameUnlessIngested) {
                           table.schema));
 }
 
-TEST(TableSettings, ATransformInTheSchemaIsRefusedWhenATableWouldUseIt) {
-  TestCluster cluster(1);
-  ASSERT_EQ(cluster
-                .call("POST", "/schemas", R"json({"schemaName": "t", "dimensionFieldSpecs":
-    [{"name": "id", "dataType": "INT", "transformFunction": "plus(a, 1)"}]})json")
-                .status,
-            200);
-  EXPECT_THAT(cluster.call("POST", "/tables", dump_json(TableConfig::minimal_json(table_t))).body,
-              HasSubstr("id.transformFunction"));
+TEST(TableSettings, ThoseOfAFieldAreRefusedWhenATableWouldUseIt) {
+  for (const auto& [key, value] : std::map<std::string, Json>{{"transformFunction", "plus(a, 1)"},
+                                                              {"virtualColumnProvider", "a.Class"},
+                                                              {"allowTrailingZeros", true}}) {
+    TestCluster cluster(1);
+    const Json field = {{"name", "id"}, {"dataType", "BIG_DECIMAL"}, {key, value}};
+    const Json schema = {{"schemaName", "t"}, {"dimensionFieldSpecs", Json::array({field})}};
+    ASSERT_EQ(cluster.call("POST", "/schemas", dump_json(schema)).status, 200);
+    EXPECT_THAT(cluster.call("POST", "/tables", dump_json(TableConfig::minimal_json(table_t))).body,
+                HasSubstr("id." + key));
+  }
 }
 
 }  // namespace
