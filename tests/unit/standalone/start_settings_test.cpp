@@ -55,6 +55,12 @@ TEST(PropertiesFile, IsUtf8WithOrWithoutAMark) {
   EXPECT_EQ(config->local.name, "rosé🍷${env:FOO}${unknown}");
 }
 
+TEST(PropertiesFile, ACommentMayBeInAnyEncoding) {
+  const auto config = start_with_file("# ros\xE9\n! \xFF\npinot.cluster.name=ros\\u00e9");
+  ASSERT_TRUE(config) << config.error().message;
+  EXPECT_EQ(config->local.name, "rosé");
+}
+
 TEST(PropertiesFile, MistakesNameTheirPlaceAndQuoteNoValue) {
   const Texts cases = {
       {"a=1\npassword=secret\\u12", "conf/broker.conf:2: \\u must be"},
