@@ -1,9 +1,6 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <fstream>
-#include <sstream>
-
 #include "broker/live/zookeeper_client.h"
 #include "broker/runtime/zookeeper_mirror.h"
 #include "broker/runtime/zookeeper_recipes.h"
@@ -20,16 +17,14 @@ class RealPrograms : public testing::Test {
  protected:
   /// Runs ZooKeeper's own shell, and gives what it printed.
   std::string run_shell(const Address& server, std::string_view commands) {
-    const ScratchFolder folder;
-    std::ofstream(folder.path / "input") << commands << "quit\n";
+    ScratchFolder folder;
     ChildProcess shell({"/usr/share/zookeeper/bin/zkCli.sh", "-server", to_string(server)},
-                       folder.path / "output", folder.path / "input");
+                       folder.path("output"),
+                       folder.write("input", fmt::format("{}quit\n", commands)));
     for (int wait = 0; wait < 600 && !shell.has_ended(); ++wait) {
       bed.run_for(100ms);
     }
-    std::ostringstream output;
-    output << std::ifstream(folder.path / "output").rdbuf();
-    return output.str();
+    return folder.read("output");
   }
 
   bool comes_to_hold(const std::function<bool()>& condition) {

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <fstream>
 
 #include "broker/live/live_world.h"
@@ -47,17 +46,6 @@ bool ChildProcess::has_ended() {
   return id_ == 0;
 }
 
-ScratchFolder::ScratchFolder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "cuvee-zookeeper-XXXXXX";
-  CUVEE_ASSERT(mkdtemp(pattern.data()) != nullptr, "a temporary folder can be made");
-  path = pattern;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
-
 Address free_loopback_address() {
   LiveWorld world;
   return world.network().listen({"127.0.0.1", 0}, [](TransportPtr) {})->address;
@@ -66,16 +54,16 @@ Address free_loopback_address() {
 void RealZooKeeper::start() {
   const std::filesystem::path jar = "/usr/share/java/zookeeper.jar";
   CUVEE_ASSERT(std::filesystem::exists(jar), "Debian's zookeeper package is installed");
-  const std::filesystem::path config = folder_.path / "zoo.cfg";
+  const std::filesystem::path config = folder_.path("zoo.cfg");
   std::ofstream(config) << "tickTime=100\nmaxSessionTimeout=60000\nadmin.enableServer=false\n"
                         << "forceSync=no\npreAllocSize=1024\n"
                         << "clientPortAddress=" << address.host << "\nclientPort=" << address.port
-                        << "\ndataDir=" << (folder_.path / "data").string() << "\n";
+                        << "\ndataDir=" << folder_.path("data") << "\n";
   process_.emplace(
       std::vector<std::string>{"java", "-Xmx64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
                                "-XX:-UsePerfData", "-cp", jar,
                                "org.apache.zookeeper.server.ZooKeeperServerMain", config},
-      folder_.path / "log");
+      folder_.path("log"));
 }
 
 }  // namespace cuvee

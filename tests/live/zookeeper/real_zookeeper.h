@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "broker/runtime/address.h"
+#include "tests/support/scratch_folder.h"
 
 namespace cuvee {
 
@@ -27,16 +28,6 @@ class ChildProcess {
   pid_t id_;
 };
 
-/// A new folder, removed with this object.
-struct ScratchFolder {
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  std::filesystem::path path;
-};
-
 /// A loopback address at which nothing listens just now.
 [[nodiscard]] Address free_loopback_address();
 
@@ -49,7 +40,7 @@ class RealZooKeeper {
   void start();
   void kill() { process_.reset(); }
   /// Only while it is down.
-  void wipe() const { std::filesystem::remove_all(folder_.path / "data"); }
+  void wipe() const { std::filesystem::remove_all(folder_.path("data")); }
 
   const Address address = free_loopback_address();
 
