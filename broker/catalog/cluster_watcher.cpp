@@ -79,6 +79,10 @@ Task<Result<bool>> ClusterWatcher::refresh() {
   const bool publishes = catches_up || (has_news && has_been_read());
   if (publishes) {
     auto next = std::make_shared<const ClusterSnapshot>(builder_->draft());
+    if (next->has_had_upsert_table) {
+      // Its old routes lose keys, so age() must count the lag of a ZooKeeper member too.
+      co_await session_.keep_in_sync();
+    }
     if (prepare_) {
       co_await prepare_(next);
     }

@@ -63,6 +63,7 @@ struct ClusterSnapshot {
   std::string name;
   SharedMap<TableSnapshot> tables;  ///< By name with type.
   std::set<std::string> large_tables;
+  bool has_had_upsert_table = false;
   SharedMap<LogicalTableSnapshot> logical_tables;
   /// By id. One whose record is broken is left out, so that its segments have no replica there.
   SharedMap<InstanceConfig> instances;

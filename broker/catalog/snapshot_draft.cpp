@@ -169,6 +169,7 @@ void SnapshotDraft::publish_table(const CatalogChanges::Publication& publication
   if (table.ideal_state->partitions.size() >= large_table_segments_min) {
     snapshot_.large_tables.insert(name);
   }
+  snapshot_.has_had_upsert_table |= table.config && table.config->is_upsert;
   snapshot_.tables.set(name, std::make_shared<TableSnapshot>(std::move(table)));
 }
 

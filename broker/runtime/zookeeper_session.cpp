@@ -74,6 +74,14 @@ Task<std::vector<ZkReply>> ZkSession::call_all(std::vector<ZkRequest> requests, 
   co_return replies;
 }
 
+Task<> ZkSession::keep_in_sync() {
+  if (!std::exchange(wants_syncs_, true) && handle_) {
+    arm();
+  }
+  while (!has_synced_ && !closed_ && co_await progress_.wait() == Wake::notified) {
+  }
+}
+
 Task<> ZkSession::close() {
   if (std::exchange(closed_, true)) {
     co_return;
@@ -95,21 +103,26 @@ void ZkSession::send(ZkRequest request, ZooKeeper::Handler handler) {
 void ZkSession::transmit(ZkRequest request, ZooKeeper::Handler handler) {
   ++in_flight_;
   const Instant sent = runtime_.now();
-  handle_->send(std::move(request), [this, sent, handler = std::move(handler)](ZkReply reply) {
-    const bool was_full = in_flight_-- == settings_.in_flight_max;
-    if (is_from_server(reply.code)) {
-      last_reply_ = sent;
-      fruitless_connections_ = 0;
-      give_up_at_ = runtime_.now() + settings_.timeout;
-    } else if (reply.code == ZkCode::connection_loss || reply.code == ZkCode::session_expired) {
-      connected_ = false;  // The event follows; until then nothing more should be sent.
-    }
-    handler(std::move(reply));
-    progress_.notify();
-    for (std::size_t index = 0; was_full && has_room() && index < observers_.size(); ++index) {
-      observers_[index]->on_room();
-    }
-  });
+  const bool is_sync = request.op == ZkOp::sync;
+  handle_->send(
+      std::move(request), [this, sent, is_sync, handler = std::move(handler)](ZkReply reply) {
+        const bool was_full = in_flight_-- == settings_.in_flight_max;
+        if (is_from_server(reply.code)) {
+          if (is_sync || !wants_syncs_) {
+            last_reply_ = sent;
+            has_synced_ = wants_syncs_;
+          }
+          fruitless_connections_ = 0;
+          give_up_at_ = runtime_.now() + settings_.timeout;
+        } else if (reply.code == ZkCode::connection_loss || reply.code == ZkCode::session_expired) {
+          connected_ = false;  // The event follows; until then nothing more should be sent.
+        }
+        handler(std::move(reply));
+        progress_.notify();
+        for (std::size_t index = 0; was_full && has_room() && index < observers_.size(); ++index) {
+          observers_[index]->on_room();
+        }
+      });
 }
 
 void ZkSession::open_handle() {
@@ -190,16 +203,20 @@ void ZkSession::announce(const ZkEvent& event) {
 
 void ZkSession::beat() {
   beating_ = true;
-  transmit({.op = ZkOp::exists, .path = "/"}, [this](const ZkReply& reply) {
-    // After a failure the next beat waits for the next connection, so that none can spin.
-    beating_ = !is_from_server(reply.code);
-    arm();
-  });
+  transmit({.op = wants_syncs_ ? ZkOp::sync : ZkOp::exists, .path = "/"},
+           [this](const ZkReply& reply) {
+             // After a failure the next beat waits for the next connection, so that none can spin.
+             beating_ = !is_from_server(reply.code);
+             arm();
+           });
 }
 
 Instant ZkSession::beat_due() const {
-  if (!connected_ || beating_ || !last_reply_) {
+  if (!connected_ || beating_) {
     return never;
+  }
+  if (!last_reply_ || wants_syncs_ != has_synced_) {
+    return Instant{};
   }
   return *last_reply_ +
          std::min(std::min(settings_.timeout, handle_->negotiated_timeout()) / beats_per_timeout,

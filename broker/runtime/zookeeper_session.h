@@ -43,6 +43,10 @@ class ZkSession {
   Task<ZkReply> call(ZkRequest request, Instant deadline = never);
   /// The same for many, pipelined in order. Unlike the steps of a multi, each stands alone.
   Task<std::vector<ZkReply>> call_all(std::vector<ZkRequest> requests, Instant deadline = never);
+  /// From now on last_reply() counts only syncs, which a server answers once it has all that its
+  /// leader had. Other calls wait behind them, so a server that lags slows the session or loses it.
+  /// Waits for the first.
+  Task<> keep_in_sync();
   /// Ends the session, and so its ephemeral nodes, waiting at most a second for that. It connects
   /// no more, and calls give session_expired.
   Task<> close();
@@ -87,6 +91,8 @@ class ZkSession {
   bool expired_ = false;
   bool closed_ = false;
   bool beating_ = false;
+  bool wants_syncs_ = false;
+  bool has_synced_ = false;
   std::size_t in_flight_ = 0;
   int fruitless_connections_ = 0;  ///< Made since the last reply.
   std::optional<Instant> last_reply_;

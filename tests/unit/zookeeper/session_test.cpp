@@ -42,6 +42,26 @@ TEST_F(Session, GivesUpOnASilentEnsembleAfterTheTimeoutAndNeverOnConnecting) {
   EXPECT_GT(session.last_reply(), sim.now() - 1s);
 }
 
+TEST_F(Session, OnlySyncsShowThatAServerLags) {
+  zk.set_lag("client", 20s);
+  sim.run_for(1s);
+  zk.write("/first", "");
+  sim.run_for(10s);
+  EXPECT_GT(session.last_reply(), sim.now() - 6s);
+
+  const Instant asked = sim.now();
+  sim.run(session.keep_in_sync());
+  EXPECT_GE(sim.now() - asked, 10s);
+  EXPECT_EQ(session.last_reply(), asked);
+
+  sim.run_for(1min);
+  EXPECT_GT(session.last_reply(), sim.now() - 6s);
+  const Instant written = sim.now();
+  zk.write("/second", "");
+  sim.run_for(19s);
+  EXPECT_LE(session.last_reply(), written);
+}
+
 TEST_F(Session, OneSilentServerDoesNotHoldUpTheStart) {
   for (const char* frozen : {"zk0", "zk1", "zk2"}) {
     sim::Simulation other;
