@@ -5,16 +5,14 @@
 
 #include "broker/compute/java_text.h"
 #include "broker/compute/murmur.h"
-#include "broker/protocol/json_fields.h"
 #include "broker/protocol/text.h"
 
 namespace cuvee {
 
-std::optional<PartitionFunction> PartitionFunction::from_json(const Json& json) {
-  JsonFields fields(json);
-  const std::string name = to_lower(fields.text("functionName"));
-  const std::int64_t count = fields.integer("numPartitions").value_or(0);
-  if (count < 1 || count > INT32_MAX || !fields.at("functionConfig").empty()) {
+std::optional<PartitionFunction> PartitionFunction::named(std::string_view written,
+                                                          std::int64_t count) {
+  const std::string name = to_lower(written);
+  if (count < 1 || count > INT32_MAX) {
     return std::nullopt;
   }
   if (name == "modulo") {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
-#include "broker/protocol/json.h"
 #include "broker/protocol/value.h"
 
 namespace cuvee {
@@ -11,9 +11,10 @@ namespace cuvee {
 /// How Pinot divides a column's values among partitions.
 class PartitionFunction {
  public:
-  /// From `functionName` and `numPartitions`, as table configs and segment metadata both have them.
-  /// Nothing unless it is Modulo, Murmur, Murmur2 or HashCode, with no `functionConfig`.
-  [[nodiscard]] static std::optional<PartitionFunction> from_json(const Json& json);
+  /// Nothing unless it is Modulo, Murmur, Murmur2 or HashCode. A function that has a
+  /// `functionConfig` is none of these.
+  [[nodiscard]] static std::optional<PartitionFunction> named(std::string_view written,
+                                                              std::int64_t count);
 
   [[nodiscard]] std::int64_t count() const { return count_; }
   /// From 0 to count() - 1. Modulo fails for what is no integer.

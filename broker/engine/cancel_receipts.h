@@ -13,8 +13,8 @@ namespace cuvee {
 struct CancelReceipts {
   struct Receipt {
     Address server;  ///< Its admin port.
-    std::optional<Result<int>>
-        status;  ///< HTTP's, or why there is none; unset while it is awaited.
+    /// HTTP's, or why there is none; unset while it is awaited.
+    std::optional<Result<int>> status;
   };
 
   std::deque<Receipt> all;

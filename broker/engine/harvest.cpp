@@ -7,8 +7,6 @@
 #include <set>
 #include <tuple>
 
-#include "broker/protocol/host_name.h"
-
 namespace cuvee {
 namespace {
 
@@ -21,7 +19,7 @@ struct CountedServer {
 
   /// Such as "server1_O": its label, the first part of a host's name, or a whole numeric address.
   [[nodiscard]] std::string short_name() const {
-    std::string host = host_name_of(*routes->instances.at(server->id));
+    std::string host = routes->instances.at(server->id)->host_name();
     std::ranges::replace(host, '/', '-');
     const bool is_numeric = host.find_first_not_of("0123456789.") == std::string::npos;
     return (is_numeric ? host : host.substr(0, host.find('.'))) + (is_realtime ? "_R" : "_O");

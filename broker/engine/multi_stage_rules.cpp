@@ -7,9 +7,6 @@
 namespace cuvee {
 namespace {
 
-/// Taken for a consuming segment, whose metadata has no count.
-constexpr double uncounted_segment_rows = 100000;
-
 QueryError object_not_found(const std::string& name, std::string_view hint = {}) {
   return named_error(ErrorCode::table_does_not_exist,
                      fmt::format("Object '{}' not found{}", name, hint));
@@ -26,7 +23,7 @@ QueryResult<TableReference> within_one_database(const TableReference& reference)
         fmt::format("Database context mismatch : from headers '{}', from query options '{}'",
                     header, database));
   }
-  const std::string own = database.empty() ? "default" : database;
+  const std::string own(database.empty() ? default_database : database);
   if (reference.name.find('.') != std::string::npos &&
       !qualify_table_name(reference.name, own, reference.name_case)) {
     return object_not_found(reference.name,
@@ -59,10 +56,7 @@ void hide_lost_rows(QueryRoute& route) {
 double estimate_rows(const QueryRoute& route) {
   double rows = 0;
   for (const RoutedMember& member : route.members) {
-    for (const auto& [name, segment] : member.routes->table->segments) {
-      const std::optional<std::int64_t> count = segment ? segment->total_docs : std::nullopt;
-      rows += count && *count >= 0 ? static_cast<double>(*count) : uncounted_segment_rows;
-    }
+    rows += member.routes->estimated_rows;
   }
   return rows;
 }

@@ -30,17 +30,6 @@ class QueryRun {
   };
 
   Task<QueryStatus> execute();
-  QueryStatus read_statement();
-  /// Nothing if a table's columns are not known, for which it has been flagged.
-  QueryResult<std::optional<Plan>> make_plan();
-  /// A multi-stage query's reference to a table.
-  QueryResult<TableFacts> find_table(const ast::Source& source);
-  /// Routes the table once, however often the query names it. Gives its key in `routes_`.
-  QueryResult<std::string> route(const std::string& table);
-  [[nodiscard]] TableReference reference_to(const std::string& table) const;
-  /// `name` is as a cluster spells what the query has `written`.
-  QueryStatus check_access(const std::string& name, const std::string& written);
-  void note_queried(const std::string& name);
   /// Those of one round, or else of all.
   QueryResult<std::vector<Share>> share_out(std::span<const Leaf> leaves, std::optional<int> round,
                                             Scatter& scatter);
@@ -52,6 +41,20 @@ class QueryRun {
   template <class T, class Step>
   Task<QueryResult<T>> compute(std::size_t rows, Instant deadline, Step step);
   void report_usage(const Plan& plan);
+
+  // These are in query_run_planning.cpp.
+
+  QueryStatus read_statement();
+  /// Nothing if a table's columns are not known, for which it has been flagged.
+  QueryResult<std::optional<Plan>> make_plan();
+  /// A multi-stage query's reference to a table.
+  QueryResult<TableFacts> find_table(const ast::Source& source);
+  /// Routes the table once, however often the query names it. Gives its key in `routes_`.
+  QueryResult<std::string> route(const std::string& table);
+  [[nodiscard]] TableReference reference_to(const std::string& table) const;
+  /// `name` is as a cluster spells what the query has `written`.
+  QueryStatus check_access(const std::string& name, const std::string& written);
+  void note_queried(const std::string& name);
   QueryError reject(int http_status, std::string message);
   [[nodiscard]] const std::string* option(std::string_view name) const;
   [[nodiscard]] bool is_set(std::string_view name) const;

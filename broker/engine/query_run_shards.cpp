@@ -178,7 +178,7 @@ QueryStatus QueryRun::add_shards(std::size_t leaf, const Leaf& request, const Sh
       CUVEE_PROBE("shards.skipped_by_key");
       for (const RoutedMember& member : route.members) {
         response_.statistics.segments_pruned_by_broker +=
-            static_cast<std::int64_t>(member.routes->segment_count);
+            static_cast<std::int64_t>(count_segments(*member.routes));
       }
       continue;
     }

@@ -29,9 +29,12 @@ ServerLink& ServerPool::link(const ServerEndpoint& server) {
   if (const auto found = links_.find(server); found != links_.end()) {
     return found->second;
   }
-  // Where servers come and go, each newcomer clears away those that are long gone.
-  std::erase_if(
-      links_, [&](const auto& entry) { return entry.second.is_unused_since(runtime_.now() - 1h); });
+  // Where servers come and go, a newcomer now and then clears away those that are long gone.
+  if (const Instant now = runtime_.now(); now - cleared_ > 1min) {
+    cleared_ = now;
+    std::erase_if(links_,
+                  [&](const auto& entry) { return entry.second.is_unused_since(now - 1h); });
+  }
   return links_.try_emplace(server, runtime_, server, settings_).first->second;
 }
 

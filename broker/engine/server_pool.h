@@ -48,6 +48,7 @@ class ServerPool {
   LinkSettings settings_;
   std::int64_t last_id_;
   std::map<std::string, RetryBudget> budgets_;
+  Instant cleared_;
   std::map<ServerEndpoint, ServerLink> links_;
 };
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "broker/protocol/text.h"
+#include "broker/routing/table_copies.h"
 #include "broker/sql/resolver.h"
 
 namespace cuvee {
@@ -148,8 +149,8 @@ struct SegmentLister {
                    SystemBatch& rows) const {
     static const Replicas nowhere = {{"", ReplicaState::offline}};
     const auto metadata = table.segments.find(segment);
-    const bool is_counted = metadata != table.segments.end() && metadata->second;
-    const std::int64_t count = is_counted ? metadata->second->total_docs.value_or(-1) : -1;
+    const std::int64_t count =
+        metadata != table.segments.end() ? metadata->second->total_docs.value_or(-1) : -1;
     for (const auto& [server, wanted] : replicas.empty() ? nowhere : replicas) {
       if (only.empty() || only == server) {
         const ReplicaState state = table.external_view->state_of(segment, server);
@@ -177,13 +178,18 @@ std::vector<const ClusterView*> listed_clusters(const SystemTables& system) {
   return clusters;
 }
 
-/// Those that the same caller could query. One whose records cannot be read goes into `errors`.
-std::vector<TableSnapshotPtr> visible_tables(const SystemTables& system, const ClusterView& cluster,
-                                             std::vector<QueryError>& errors) {
-  const EngineSettings& settings = system.engine.settings();
+/// The request's database, as the clusters spell it.
+std::string visible_database(const SystemTables& system) {
   std::vector<const ClusterView*> clusters = listed_clusters(system);
   clusters.insert(clusters.begin(), &system.federation.local);
-  const std::string database = spell_database(clusters, system.database, settings.name_case);
+  return spell_database(clusters, system.database, system.engine.settings().name_case);
+}
+
+/// Those that the same caller could query. One whose records cannot be read goes into `errors`.
+std::vector<TableSnapshotPtr> visible_tables(const SystemTables& system, const ClusterView& cluster,
+                                             std::string_view database,
+                                             std::vector<QueryError>& errors) {
+  const EngineSettings& settings = system.engine.settings();
   std::vector<TableSnapshotPtr> tables;
   for (const auto& [name, table] : cluster.snapshot->tables.all()) {
     if (database_of(name) != database || equals_ignoring_case(database, system_database) ||
@@ -203,8 +209,8 @@ std::vector<TableSnapshotPtr> visible_tables(const SystemTables& system, const C
 
 /// For `cluster` a shard is spoken for by its first active server.
 SystemRows read_system_shard(const SystemTables& system, std::string_view table,
-                             const ClusterView& cluster, bool all_replicas,
-                             std::int32_t& last_number) {
+                             std::string_view database, const ClusterView& cluster,
+                             bool all_replicas, std::int32_t& last_number) {
   std::vector<NamedServer> servers = servers_of(*cluster.snapshot);
   if (!all_replicas) {
     const auto active = std::ranges::find_if(
@@ -218,9 +224,9 @@ SystemRows read_system_shard(const SystemTables& system, std::string_view table,
   }
   SystemRows rows;
   const bool lists_segments = table == segments_schema.name;
-  const std::vector<TableSnapshotPtr> tables = lists_segments
-                                                   ? visible_tables(system, cluster, rows.errors)
-                                                   : std::vector<TableSnapshotPtr>();
+  const std::vector<TableSnapshotPtr> tables =
+      lists_segments ? visible_tables(system, cluster, database, rows.errors)
+                     : std::vector<TableSnapshotPtr>();
   for (const NamedServer& server : servers) {
     const RowOwner owner{cluster.name, server.host_name, ++number};
     if (all_replicas && !is_active(cluster, server.id)) {
@@ -261,13 +267,14 @@ SystemRows SystemTables::read(std::string_view table) const {
     return {{list_clusters(*this).maker(broker)}};
   }
   SystemRows rows;
+  const std::string spelled = visible_database(*this);
   for (const ClusterView* cluster : listed_clusters(*this)) {
     if (!cluster->is_available) {
       rows.errors.push_back(not_connected(federation, *cluster));
     }
     if (cluster->is_available || cluster == &federation.local) {
       rows.makers.emplace_back(SegmentLister{cluster->snapshot,
-                                             visible_tables(*this, *cluster, rows.errors),
+                                             visible_tables(*this, *cluster, spelled, rows.errors),
                                              {cluster->name, broker.host_name}});
     }
   }
@@ -285,9 +292,11 @@ QueryResult<std::vector<SystemRows>> SystemTables::read_shards(std::string_view 
   }
   std::vector<SystemRows> rows;
   std::int32_t last_number = 0;
+  const std::string spelled = visible_database(*this);
   for (const Shard& shard : shards) {
-    rows.push_back(read_system_shard(*this, table, cluster_named(federation, shard.cluster),
-                                     all_replicas, last_number));
+    rows.push_back(read_system_shard(*this, table, spelled,
+                                     cluster_named(federation, shard.cluster), all_replicas,
+                                     last_number));
   }
   return rows;
 }

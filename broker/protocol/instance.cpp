@@ -88,6 +88,11 @@ bool InstanceConfig::has_tag(std::string_view tag) const {
   return std::ranges::find(tags, tag) != tags.end();
 }
 
+std::string InstanceConfig::host_name() const {
+  const std::string_view label = rest.text(instance_label_key);
+  return label.empty() ? address.host : std::string(label);
+}
+
 Result<InstanceConfig> InstanceConfig::from_record(Record record) {
   InstanceConfig config;
   CUVEE_ASSIGN(config.address, instance_address(record));

@@ -45,6 +45,8 @@ struct InstanceConfig {
   [[nodiscard]] bool is_routable() const {
     return enabled && !shutdown_in_progress && !queries_disabled;
   }
+  /// What people call it: its label, or else the host that it is dialled at.
+  [[nodiscard]] std::string host_name() const;
   /// Where a server takes cancels.
   [[nodiscard]] Address admin_address() const { return {address.host, admin_port.value_or(8097)}; }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "broker/protocol/json.h"
 #include "broker/protocol/json_fields.h"
@@ -117,9 +118,6 @@ Status read_field_group(const Json& list, const FieldGroup& group, Schema& schem
     if (field.name.empty()) {
       return invalid(fmt::format("a field of '{}' has no name", group.key));
     }
-    if (schema.find(field.name) != nullptr) {
-      return invalid(fmt::format("field '{}' is declared twice", field.name));
-    }
     if (const Status read = read_field_details(json, field); !read) {
       return invalid(fmt::format("field '{}': {}", field.name, read.error().message));
     }
@@ -204,6 +202,11 @@ Result<Schema> schema_from_json(const Json& json) {
   }
   if (const auto old = json.find("timeFieldSpec"); old != json.end() && !old->is_null()) {
     CUVEE_TRY(read_field_group(Json::array({modern_time_field(*old)}), field_groups[2], schema));
+  }
+  for (std::set<std::string_view> names; const Field& field : schema.fields) {
+    if (!names.insert(field.name).second) {
+      return invalid(fmt::format("field '{}' is declared twice", field.name));
+    }
   }
   if (const auto columns = json.find("primaryKeyColumns"); columns != json.end()) {
     for (const Json& column : *columns) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "broker/protocol/date_time_format.h"
+#include "broker/protocol/json_fields.h"
 
 namespace cuvee {
 namespace {
@@ -29,13 +30,59 @@ constexpr auto segment_numbers = std::to_array<std::pair<const char*, SegmentNum
 
 constexpr auto segment_texts = std::to_array<std::pair<const char*, SegmentText>>(
     {{"segment.download.url", &SegmentMetadata::download_url},
-     {"segment.realtime.status", &SegmentMetadata::realtime_status},
-     {"segment.partition.metadata", &SegmentMetadata::partition_metadata}});
+     {"segment.realtime.status", &SegmentMetadata::realtime_status}});
+
+constexpr const char* segment_partitions_key = "segment.partition.metadata";
 
 constexpr auto lineage_states =
     std::to_array<std::string_view>({"IN_PROGRESS", "COMPLETED", "REVERTED"});
 
+std::vector<ColumnPartitions> read_segment_partitions(const Record& record) {
+  std::vector<ColumnPartitions> columns;
+  const Result<Json> json = json_field(record, segment_partitions_key);
+  if (!json) {
+    return columns;
+  }
+  for (const auto& [column, facts] : JsonFields(*json).at("columnPartitionMap").items()) {
+    JsonFields fields(facts);
+    const Json& numbers = fields.at("partitions");
+    const Json& config = fields.at("functionConfig");
+    if (numbers.is_array() && std::ranges::all_of(numbers, &Json::is_number_integer)) {
+      columns.push_back({.column = column,
+                         .numbers = numbers.get<std::vector<std::int64_t>>(),
+                         .function = fields.text("functionName"),
+                         .partition_count = fields.integer("numPartitions").value_or(0),
+                         .function_config = config.empty() ? "" : dump_json(config)});
+    }
+  }
+  return columns;
+}
+
+std::string write_segment_partitions(const std::vector<ColumnPartitions>& columns) {
+  Json json;
+  for (const ColumnPartitions& held : columns) {
+    Json& facts = json["columnPartitionMap"][held.column];
+    facts = {{"functionName", held.function},
+             {"numPartitions", held.partition_count},
+             {"partitions", held.numbers}};
+    if (!held.function_config.empty()) {
+      facts["functionConfig"] = *parse_json(held.function_config);
+    }
+  }
+  return dump_json(json);
+}
+
 }  // namespace
+
+std::vector<std::string> partition_ids(const std::vector<ColumnPartitions>& columns) {
+  std::vector<std::string> ids;
+  for (const ColumnPartitions& held : columns) {
+    for (const std::int64_t number : held.numbers) {
+      ids.push_back(fmt::format("{}_{}", held.column, number));
+    }
+  }
+  return ids;
+}
 
 Result<SegmentMetadata> SegmentMetadata::from_record(const Record& record) {
   if (record.id.empty()) {
@@ -51,6 +98,7 @@ Result<SegmentMetadata> SegmentMetadata::from_record(const Record& record) {
   for (const auto& [key, member] : segment_texts) {
     metadata.*member = record.text(key);
   }
+  metadata.partitions = read_segment_partitions(record);
   const std::string_view unit = record.text("segment.time.unit");
   if ((metadata.start_time_ms || metadata.end_time_ms) && unit != "MILLISECONDS") {
     CUVEE_ASSIGN(const auto format, DateTimeFormat::parse(fmt::format("1:{}:EPOCH", unit)));
@@ -75,6 +123,9 @@ Record SegmentMetadata::to_record() const {
     if (!(this->*member).empty()) {
       record.simple_fields[key] = this->*member;
     }
+  }
+  if (!partitions.empty()) {
+    record.simple_fields[segment_partitions_key] = write_segment_partitions(partitions);
   }
   if (start_time_ms || end_time_ms) {
     record.simple_fields["segment.time.unit"] = "MILLISECONDS";

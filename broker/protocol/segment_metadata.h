@@ -11,6 +11,20 @@
 
 namespace cuvee {
 
+/// The partitions of one column that a segment has rows of.
+struct ColumnPartitions {
+  std::string column;
+  std::vector<std::int64_t> numbers;
+  std::string function = {};
+  std::int64_t partition_count = 0;
+  std::string function_config = {};  ///< JSON text, or "".
+
+  bool operator==(const ColumnPartitions&) const = default;
+};
+
+/// A segment's `$partitionId`: "<column>_<number>" for each partition that it has rows of.
+[[nodiscard]] std::vector<std::string> partition_ids(const std::vector<ColumnPartitions>& columns);
+
 /// What ZooKeeper knows of a segment. Times are milliseconds since 1970.
 struct SegmentMetadata {
   std::string name;
@@ -24,8 +38,9 @@ struct SegmentMetadata {
   std::optional<std::int64_t> push_time_ms;  ///< When it was first uploaded.
   std::optional<std::int64_t> refresh_time_ms;
   std::string download_url;
-  std::string realtime_status;     ///< "IN_PROGRESS", "DONE", "UPLOADED", or "" if offline.
-  std::string partition_metadata;  ///< JSON text, or "".
+  std::string realtime_status;  ///< "IN_PROGRESS", "DONE", "UPLOADED", or "" if offline.
+  /// By column. What cannot be read is left out, and so prunes nothing.
+  std::vector<ColumnPartitions> partitions;
 
   [[nodiscard]] static Result<SegmentMetadata> from_record(const Record& record);
   [[nodiscard]] Record to_record() const;

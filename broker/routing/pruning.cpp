@@ -1,7 +1,6 @@
 #include "broker/routing/pruning.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "broker/protocol/json_fields.h"
@@ -16,11 +15,11 @@ struct SegmentIndex {
   using Scheme = std::pair<const Field*, PartitionFunction>;
   struct Partitions {
     std::size_t scheme = 0;
-    std::vector<std::int64_t> numbers;
+    const std::vector<std::int64_t>* numbers = nullptr;  ///< In the table's snapshot.
   };
   struct Entry {
     NumberRange times;
-    const std::vector<Partitions>* partitions = nullptr;
+    std::vector<Partitions> partitions;
     /// A position in TableRoutes::units and one in that unit; or else one in `unavailable`.
     std::optional<std::uint32_t> unit;
     std::uint32_t position = 0;
@@ -31,8 +30,7 @@ struct SegmentIndex {
   const Field* time_field = nullptr;
   DateTimeFormat time_format;
   std::vector<Scheme> schemes;
-  /// By the metadata's text, which many segments share.
-  NameMap<std::vector<Partitions>> partitions;
+  std::size_t segment_count = 0;
   std::vector<Entry> timed;  ///< By their first time.
   std::vector<Entry> untimed;
 };
@@ -67,20 +65,25 @@ class IndexBuilder {
     // Until a segment is committed, what its metadata says of its rows is only a hope.
     if (found == table_.segments.end() || found->second->realtime_status == "IN_PROGRESS" ||
         found->second->realtime_status == "COMMITTING") {
-      index_->untimed.push_back(entry);
+      index_->untimed.push_back(std::move(entry));
       return;
     }
     const SegmentMetadata& metadata = *found->second;
-    entry.partitions = &partitions_in(metadata.partition_metadata);
+    for (const ColumnPartitions& held : metadata.partitions) {
+      if (const std::optional<std::size_t> scheme = scheme_of(held)) {
+        entry.partitions.push_back({*scheme, &held.numbers});
+      }
+    }
     if (index_->time_field != nullptr && metadata.start_time_ms && metadata.end_time_ms) {
       entry.times = {*metadata.start_time_ms, *metadata.end_time_ms};
-      index_->timed.push_back(entry);
+      index_->timed.push_back(std::move(entry));
     } else {
-      index_->untimed.push_back(entry);
+      index_->untimed.push_back(std::move(entry));
     }
   }
 
-  std::shared_ptr<const SegmentIndex> finish() && {
+  std::shared_ptr<const SegmentIndex> finish(std::size_t segment_count) && {
+    index_->segment_count = segment_count;
     std::ranges::sort(index_->timed, {}, [](const auto& entry) { return entry.times.first; });
     std::int64_t reach = INT64_MIN;
     for (SegmentIndex::Entry& entry : index_->timed) {
@@ -90,27 +93,15 @@ class IndexBuilder {
   }
 
  private:
-  const std::vector<SegmentIndex::Partitions>& partitions_in(const std::string& text) {
-    const auto [known, is_new] = index_->partitions.try_emplace(text);
-    if (is_new && !text.empty()) {
-      if (const Result<Json> json = parse_json(text)) {
-        for (const auto& [column, held] : JsonFields(*json).at("columnPartitionMap").items()) {
-          add_partitions(table_.schema->find(column), held, known->second);
-        }
-      }
-    }
-    return known->second;
-  }
-
-  void add_partitions(const Field* field, const Json& held,
-                      std::vector<SegmentIndex::Partitions>& all) {
-    const std::optional<PartitionFunction> function = PartitionFunction::from_json(held);
-    const Json& numbers = JsonFields(held).at("partitions");
+  /// Its position in `schemes`. Nothing if it is of no use.
+  std::optional<std::size_t> scheme_of(const ColumnPartitions& held) {
+    const auto [known, is_new] = fields_.try_emplace(held.column);
+    const Field* field = known->second = is_new ? table_.schema->find(held.column) : known->second;
+    const auto function = PartitionFunction::named(held.function, held.partition_count);
     // Values of the other types can be equal and yet be written, and so hashed, differently.
-    if (field == nullptr || !function || !numbers.is_array() ||
-        !std::ranges::all_of(numbers, &Json::is_number_integer) ||
+    if (field == nullptr || !function || !held.function_config.empty() ||
         (field->type != Type::int32 && field->type != Type::int64 && field->type != Type::string)) {
-      return;
+      return std::nullopt;
     }
     const SegmentIndex::Scheme scheme{field, *function};
     auto& schemes = index_->schemes;
@@ -118,10 +109,11 @@ class IndexBuilder {
     if (position == schemes.size()) {
       schemes.push_back(scheme);
     }
-    all.push_back({position, numbers.get<std::vector<std::int64_t>>()});
+    return position;
   }
 
   const TableSnapshot& table_;
+  NameMap<const Field*> fields_;  ///< The columns looked up so far.
   std::shared_ptr<SegmentIndex> index_ = std::make_shared<SegmentIndex>();
 };
 
@@ -142,14 +134,14 @@ std::optional<Entries> find_candidates(const SegmentIndex& index, const Expressi
   }
   const auto may_hold = [&](const SegmentIndex::Partitions& held) {
     const std::optional<NumberRanges>& wanted = partitions[held.scheme];
-    return !wanted || std::ranges::any_of(held.numbers, [&](std::int64_t number) {
+    return !wanted || std::ranges::any_of(*held.numbers, [&](std::int64_t number) {
       return overlaps(*wanted, {number, number});
     });
   };
   Entries found;
   const auto consider = [&](const SegmentIndex::Entry& entry) {
     if ((!times || overlaps(*times, entry.times)) &&
-        (entry.partitions == nullptr || std::ranges::all_of(*entry.partitions, may_hold))) {
+        std::ranges::all_of(entry.partitions, may_hold)) {
       found.push_back(&entry);
     }
   };
@@ -187,14 +179,14 @@ std::shared_ptr<const SegmentIndex> index_segments(const TableRoutes& routes) {
   for (std::size_t position = 0; position < routes.unavailable.size(); ++position) {
     builder.add(routes.unavailable[position], std::nullopt, position);
   }
-  return std::move(builder).finish();
+  return std::move(builder).finish(count_segments(routes));
 }
 
-TableRoutesPtr prune(const TableRoutesPtr& routes, const Expression& filter) {
+PrunedRoutes prune(const TableRoutesPtr& routes, const std::optional<Expression>& filter) {
   const std::optional<Entries> candidates =
-      routes->index ? find_candidates(*routes->index, filter) : std::nullopt;
+      routes->index && filter ? find_candidates(*routes->index, *filter) : std::nullopt;
   if (!candidates) {
-    return routes;
+    return {routes};
   }
   auto kept = std::make_shared<TableRoutes>(TableRoutes{.table = routes->table,
                                                         .policy = routes->policy,
@@ -219,11 +211,11 @@ TableRoutesPtr prune(const TableRoutesPtr& routes, const Expression& filter) {
   if (is_upsert && !kept->units.empty()) {
     kept->unavailable = routes->unavailable;
   }
-  kept->segment_count = count_segments(*kept);
-  if (kept->segment_count < routes->segment_count) {
+  const std::size_t segments_pruned = routes->index->segment_count - count_segments(*kept);
+  if (segments_pruned > 0) {
     CUVEE_PROBE("route.segments_pruned");
   }
-  return kept;
+  return {std::move(kept), segments_pruned};
 }
 
 }  // namespace cuvee

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "broker/protocol/request.h"
 #include "broker/routing/table_routes.h"
@@ -14,8 +16,14 @@ namespace cuvee {
 /// column.
 [[nodiscard]] std::shared_ptr<const SegmentIndex> index_segments(const TableRoutes& routes);
 
+struct PrunedRoutes {
+  TableRoutesPtr kept;
+  std::size_t segments_pruned = 0;
+};
+
 /// The same routes without the segments in which `filter`, as servers take it, can match no row.
 /// An upsert partition stays or goes whole.
-[[nodiscard]] TableRoutesPtr prune(const TableRoutesPtr& routes, const Expression& filter);
+[[nodiscard]] PrunedRoutes prune(const TableRoutesPtr& routes,
+                                 const std::optional<Expression>& filter);
 
 }  // namespace cuvee

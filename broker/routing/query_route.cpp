@@ -4,25 +4,10 @@
 
 #include <algorithm>
 
+#include "broker/routing/table_copies.h"
 #include "broker/runtime/probe.h"
 
 namespace cuvee {
-namespace {
-
-constexpr std::size_t segments_named_max = 10;
-
-/// One cluster's copy of a physical table.
-struct TableCopy {
-  const ClusterView* cluster;
-  TableSnapshotPtr table;
-  bool sets_boundary = false;
-};
-
-TableType type_of(const RoutedMember& member) {
-  return table_type_of(member.routes->table->name).value_or(TableType::offline);
-}
-
-}  // namespace
 
 QueryStatus check_tenant(const std::string& table, const std::string& tenant,
                          const std::vector<std::string>& tags) {
@@ -35,120 +20,7 @@ QueryStatus check_tenant(const std::string& table, const std::string& tenant,
                                  table, tenant, fmt::join(tags, ", ")));
 }
 
-std::optional<QueryError> report_unavailable(const RoutedMember& member, const NamedTable& named,
-                                             Instant now) {
-  const TableRoutes& routes = *member.routes;
-  std::size_t count = 0;
-  std::vector<std::string_view> sample;
-  for (const std::string& segment : routes.unavailable) {
-    if (routes.table->is_new(segment, now)) {
-      CUVEE_PROBE("route.new_segment_left_out");
-    } else if (++count <= segments_named_max) {
-      sample.push_back(segment);
-    }
-  }
-  if (count == 0) {
-    return std::nullopt;
-  }
-  return QueryError{
-      ErrorCode::segment_unavailable,
-      fmt::format("{} segments unavailable{}: [{}], with routing policy: {} [{}]{}", count,
-                  count > sample.size() ? fmt::format(", sampling {}", sample.size()) : "",
-                  fmt::join(sample, ", "), to_string(routes.policy),
-                  type_of(member) == TableType::offline ? "offline" : "realtime",
-                  named.logical ? fmt::format(", in table {} of cluster '{}'", routes.table->name,
-                                              member.cluster)
-                                : "")};
-}
-
-QueryError unroutable(const ClusterView& cluster, const TableSnapshot& table) {
-  return {ErrorCode::broker_resource_missing,
-          fmt::format("Table {} of cluster '{}' cannot be routed: {}", table.name, cluster.name,
-                      table.problem)};
-}
-
 namespace {
-
-/// Puts one boundary on every member. Without one, offline rows cannot be told from their realtime
-/// twins, so they are left out and reported.
-QueryStatus cut_hybrid(const std::optional<TimeBoundary>& boundary, QueryRoute& route) {
-  if (boundary) {
-    for (RoutedMember& member : route.members) {
-      CUVEE_TRY(boundary->check_fits(member.cluster, *member.routes->table));
-      member.time_filter = boundary->filter_for(type_of(member));
-    }
-    return {};
-  }
-  const auto is_offline = [](const auto& member) { return type_of(member) == TableType::offline; };
-  for (const RoutedMember& member : route.members) {
-    if (is_offline(member) && member.unavailable) {
-      route.errors.push_back(*member.unavailable);
-    }
-    if (is_offline(member) && member.routes->segments_with_rows > 0) {
-      CUVEE_PROBE("route.no_time_boundary");
-      route.errors.push_back(
-          {ErrorCode::segment_unavailable,
-           fmt::format("{} segments of table {} in cluster '{}' are left out, because the hybrid "
-                       "table has no time boundary",
-                       member.routes->segments_with_rows, member.routes->table->name,
-                       member.cluster)});
-    }
-  }
-  std::erase_if(route.members, is_offline);
-  return {};
-}
-
-/// Old routes give an old answer, except on an upsert table. Its servers hide the rows that a new
-/// segment replaces, but read that segment unasked only for a while: after that, keys go missing.
-std::optional<QueryError> report_unheard_segments(const ClusterView& cluster,
-                                                  const TableSnapshot& table) {
-  constexpr std::int64_t transit_ms = 2000;
-  constexpr std::int64_t healthy_age_ms_max = 7000;  // A ZooKeeper is asked every five seconds.
-  const std::int64_t age_ms = to_milliseconds(cluster.age);
-  if (!table.config->is_upsert || age_ms <= healthy_age_ms_max ||
-      age_ms + transit_ms <= table.config->new_segment_tracking_ms()) {
-    return std::nullopt;
-  }
-  return QueryError{
-      ErrorCode::segment_unavailable,
-      fmt::format(
-          "Upsert table {} may lack the keys of new segments: the ZooKeeper of cluster '{}' "
-          "was last heard {} s ago",
-          table.name, cluster.name, age_ms / 1000)};
-}
-
-/// Each copy becomes a member or an error.
-QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& named,
-                       bool is_hybrid, Instant now, QueryRoute& route) {
-  std::optional<TimeBoundary> earliest;
-  for (const auto& [cluster, table, sets_boundary] : copies) {
-    if (!table->problem.empty()) {
-      CUVEE_PROBE("route.unreadable_table");
-      route.errors.push_back(unroutable(*cluster, *table));
-    } else if (!table->ideal_state->enabled) {
-      CUVEE_PROBE("route.disabled_table");
-      route.errors.push_back(!named.logical && copies.size() == 1
-                                 ? named_error(ErrorCode::table_is_disabled)
-                                 : QueryError{ErrorCode::table_is_disabled,
-                                              fmt::format("{} Table is disabled in cluster '{}'",
-                                                          table->name, cluster->name)});
-    } else {
-      RoutedMember member{cluster->name, cluster->cache->routes(cluster->snapshot, table)};
-      member.unavailable = report_unavailable(member, named, now);
-      if (std::optional<QueryError> unheard = report_unheard_segments(*cluster, *table)) {
-        route.errors.push_back(*std::move(unheard));
-      }
-      if (is_hybrid && sets_boundary && type_of(member) == TableType::offline) {
-        std::optional<TimeBoundary> own = time_boundary_of(*member.routes);
-        if (own && (!earliest || own->milliseconds < earliest->milliseconds)) {
-          earliest = std::move(own);
-        }
-      }
-      route.members.push_back(std::move(member));
-    }
-  }
-  return is_hybrid ? cut_hybrid(earliest, route) : QueryStatus();
-}
 
 /// Its own, its reference table's, or any member's. The last state of a cluster that is not read
 /// will do, since each member is checked against the result.

@@ -73,11 +73,6 @@ struct QueryRoute {
 /// Fails with 410 unless a broker with these tags serves that tenant.
 [[nodiscard]] QueryStatus check_tenant(const std::string& table, const std::string& tenant,
                                        const std::vector<std::string>& tags);
-/// For RoutedMember::unavailable.
-[[nodiscard]] std::optional<QueryError> report_unavailable(const RoutedMember& member,
-                                                           const NamedTable& named, Instant now);
-/// The 410 of a table that has a `problem`.
-[[nodiscard]] QueryError unroutable(const ClusterView& cluster, const TableSnapshot& table);
 /// The 510 of one of the federation's own views.
 [[nodiscard]] QueryError not_connected(const FederationView& federation,
                                        const ClusterView& cluster);

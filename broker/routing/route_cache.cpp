@@ -17,6 +17,20 @@ bool routes_hold(const TableRoutesPtr& routes, const ClusterSnapshot& cluster) {
 
 TableRoutesPtr RouteCache::routes(const ClusterSnapshotPtr& cluster,
                                   const TableSnapshotPtr& table) {
+  return find(cluster, table).whole;
+}
+
+NameMap<TableRoutesPtr> RouteCache::routes_by_server(const ClusterSnapshotPtr& cluster,
+                                                     const TableSnapshotPtr& table) {
+  Routes& routes = find(cluster, table);
+  if (!routes.by_server) {
+    routes.by_server = make_routes_by_server(*cluster, table);
+  }
+  return *routes.by_server;
+}
+
+RouteCache::Routes& RouteCache::find(const ClusterSnapshotPtr& cluster,
+                                     const TableSnapshotPtr& table) {
   // Tables come and go. Clearing at each doubling costs little for each newcomer.
   if (entries_.size() > 2 * size_after_clearing_) {
     std::erase_if(entries_, [&](const auto& entry) { return !cluster->tables.find(entry.first); });
@@ -24,11 +38,11 @@ TableRoutesPtr RouteCache::routes(const ClusterSnapshotPtr& cluster,
   }
   Entry& entry = entries_[table->name];
   if (entry.checked_against.lock() != cluster) {
-    if (routes_hold(entry.previous, *cluster)) {
+    if (routes_hold(entry.previous.whole, *cluster)) {
       return entry.previous;
     }
-    if (!routes_hold(entry.routes, *cluster)) {
-      entry.routes = std::make_shared<const TableRoutes>(make_routes(*cluster, table));
+    if (!routes_hold(entry.routes.whole, *cluster)) {
+      entry.routes = {std::make_shared<const TableRoutes>(make_routes(*cluster, table))};
     }
     entry.checked_against = cluster;
   }
@@ -38,14 +52,16 @@ TableRoutesPtr RouteCache::routes(const ClusterSnapshotPtr& cluster,
 Task<> RouteCache::prepare(Runtime& runtime, ClusterSnapshotPtr cluster) {
   for (const std::string& name : cluster->large_tables) {
     const TableSnapshotPtr table = cluster->tables.find(name);
-    if (!table->problem.empty() || routes_hold(entries_[name].routes, *cluster)) {
+    if (!table->problem.empty() || routes_hold(entries_[name].routes.whole, *cluster)) {
       continue;
     }
     // Freeing a large table takes long too.
-    auto work = [cluster, table,
-                 old = std::move(entries_[name].previous)](const StopFlag&) mutable {
-      old.reset();
-      return std::make_shared<const TableRoutes>(make_routes(*cluster, table));
+    auto work = [cluster, table, is_split = entries_[name].routes.by_server.has_value(),
+                 old = std::exchange(entries_[name].previous, {})](const StopFlag&) mutable {
+      old = {};
+      return Routes{
+          std::make_shared<const TableRoutes>(make_routes(*cluster, table)),
+          is_split ? std::optional(make_routes_by_server(*cluster, table)) : std::nullopt};
     };
     const auto made =
         co_await runtime.offload(table->ideal_state->partitions.size(), never, std::move(work));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "broker/routing/table_routes.h"
 #include "broker/runtime/runtime.h"
@@ -14,16 +15,27 @@ class RouteCache {
   /// `table` must be one of the cluster's.
   [[nodiscard]] TableRoutesPtr routes(const ClusterSnapshotPtr& cluster,
                                       const TableSnapshotPtr& table);
+  /// See make_routes_by_server(). They are made when first asked for, and from then on with the
+  /// table's other routes.
+  [[nodiscard]] NameMap<TableRoutesPtr> routes_by_server(const ClusterSnapshotPtr& cluster,
+                                                         const TableSnapshotPtr& table);
   /// Makes the routes of the large tables off the loop, before any query has that snapshot.
   Task<> prepare(Runtime& runtime, ClusterSnapshotPtr cluster);
 
  private:
+  /// Of one state of a table and its servers.
+  struct Routes {
+    TableRoutesPtr whole;
+    std::optional<NameMap<TableRoutesPtr>> by_server = {};
+  };
   struct Entry {
-    TableRoutesPtr routes;
+    Routes routes;
     std::weak_ptr<const ClusterSnapshot> checked_against;
     /// What prepare() replaced, for the queries that still have the snapshot before.
-    TableRoutesPtr previous;
+    Routes previous;
   };
+
+  Routes& find(const ClusterSnapshotPtr& cluster, const TableSnapshotPtr& table);
 
   NameMap<Entry> entries_;
   std::size_t size_after_clearing_ = 0;

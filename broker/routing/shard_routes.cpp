@@ -8,63 +8,25 @@
 #include <utility>
 
 #include "broker/compute/cast.h"
-#include "broker/protocol/host_name.h"
 #include "broker/protocol/text.h"
+#include "broker/routing/table_copies.h"
 #include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {
 
-/// The table as it would be if each server were alone with it, by the server's id. Segments that
-/// have no server at all are under "".
-NameMap<TableSnapshotPtr> split_by_server(const TableSnapshot& table) {
-  NameMap<std::shared_ptr<ResourceState>> ideal_states;
-  const auto place = [&](const std::string& server, const std::string& segment) -> Replicas& {
-    std::shared_ptr<ResourceState>& state = ideal_states[server];
-    state = state ? state : std::make_shared<ResourceState>();
-    return state->partitions[segment];
-  };
-  for (const auto& [segment, replicas] : table.ideal_state->partitions) {
-    if (replicas.empty()) {
-      place("", segment);
-    }
-    for (const auto& replica : replicas) {
-      place(replica.first, segment).insert(replica);
-    }
-  }
-  NameMap<TableSnapshotPtr> parts;
-  for (const auto& [server, ideal_state] : ideal_states) {
-    TableSnapshot part{.name = table.name,
-                       .config = table.config,
-                       .schema = table.schema,
-                       .ideal_state = ideal_state,
-                       .external_view = table.external_view,
-                       .lineage = table.lineage,
-                       .new_segments = table.new_segments};
-    for (const auto& [segment, replicas] : ideal_state->partitions) {
-      if (const auto metadata = table.segments.find(segment); metadata != table.segments.end()) {
-        part.segments.insert(*metadata);
-      }
-    }
-    parts[server] = std::make_shared<const TableSnapshot>(std::move(part));
-  }
-  return parts;
-}
-
 /// Numbers the servers of the table's ideal states after `last_number`, and moves that on.
-NameMap<std::int32_t> number_servers(const ClusterSnapshot& cluster, const NamedTable& table,
+NameMap<std::int32_t> number_servers(const ClusterView& cluster, const NamedTable& table,
                                      std::int32_t& last_number) {
-  NameMap<std::int32_t> numbers;
   std::set<NamedServer> servers;
   for (const TableSnapshotPtr& half : table.physical) {
-    for (const auto& [segment, replicas] : half->ideal_state->partitions) {
-      for (const auto& [id, state] : replicas) {
-        if (numbers.try_emplace(id).second) {
-          servers.insert(NamedServer::of(cluster, id));
-        }
+    for (const auto& [id, routes] : cluster.cache->routes_by_server(cluster.snapshot, half)) {
+      if (!id.empty()) {
+        servers.insert(NamedServer::of(*cluster.snapshot, id));
       }
     }
   }
+  NameMap<std::int32_t> numbers;
   for (const NamedServer& server : servers) {
     numbers[server.id] = ++last_number;
   }
@@ -75,9 +37,8 @@ NameMap<std::int32_t> number_servers(const ClusterSnapshot& cluster, const Named
 void split_members(const ClusterView& cluster, const NamedTable& table,
                    const NameMap<std::int32_t>& numbers, Instant now, QueryRoute& route) {
   for (const RoutedMember& whole : std::exchange(route.members, {})) {
-    for (auto& [server, part] : split_by_server(*whole.routes->table)) {
-      auto routes = std::make_shared<TableRoutes>(make_routes(*cluster.snapshot, part));
-      routes->index = nullptr;  // A copy that has drifted does not obey the segment's metadata.
+    for (auto& [server, routes] :
+         cluster.cache->routes_by_server(cluster.snapshot, whole.routes->table)) {
       RoutedMember member{whole.cluster, std::move(routes), whole.time_filter};
       member.unavailable = report_unavailable(member, table, now);
       if (server.empty()) {
@@ -205,8 +166,8 @@ QueryResult<std::vector<QueryRoute>> route_shards(const FederationView& federati
     const NamedTable& table = tables[shard];
     CUVEE_ASSIGN(QueryRoute route, route_shard(federation, cluster, table, tags));
     if (all_replicas) {
-      split_members(cluster, table, number_servers(*cluster.snapshot, table, last_number),
-                    federation.now, route);
+      split_members(cluster, table, number_servers(cluster, table, last_number), federation.now,
+                    route);
     } else {
       for (RoutedMember& member : route.members) {
         member.shard_number = static_cast<std::int32_t>(shard + 1);
@@ -229,8 +190,13 @@ std::shared_ptr<const Schema> common_schema(std::span<const QueryRoute> routes) 
         continue;
       }
       common = common ? common : std::make_shared<Schema>(*route.schema);
-      for (Field& field : common->fields) {
-        const Field* own = route.schema->find_ignoring_case(field.name);
+      const std::vector<Field>& fields = route.schema->fields;
+      for (std::size_t index = 0; index < common->fields.size(); ++index) {
+        Field& field = common->fields[index];
+        // Shards mostly have their columns in one order, which spares a search for each.
+        const Field* own = index < fields.size() && fields[index].name == field.name
+                               ? &fields[index]
+                               : route.schema->find_ignoring_case(field.name);
         if (own != nullptr && widens_to(field.type, own->type)) {
           field.type = own->type;
         }
@@ -242,14 +208,14 @@ std::shared_ptr<const Schema> common_schema(std::span<const QueryRoute> routes) 
 
 NamedServer NamedServer::of(const ClusterSnapshot& cluster, const std::string& id) {
   const auto instance = cluster.instances.find(id);
-  return {instance ? host_name_of(*instance) : id, id};
+  return {instance ? instance->host_name() : id, id};
 }
 
 std::vector<NamedServer> servers_of(const ClusterSnapshot& cluster) {
   std::vector<NamedServer> servers;
   for (const auto& [id, instance] : cluster.instances.all()) {
     if (instance_type_of(id) == InstanceType::server) {
-      servers.push_back({host_name_of(*instance), id});
+      servers.push_back({instance->host_name(), id});
     }
   }
   std::ranges::sort(servers);

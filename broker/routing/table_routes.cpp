@@ -4,13 +4,17 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
-#include "broker/protocol/partition_ids.h"
+#include "broker/protocol/json_fields.h"
 #include "broker/protocol/text.h"
 #include "broker/routing/pruning.h"
 
 namespace cuvee {
 namespace {
+
+/// Taken for a consuming segment, whose metadata has no count.
+constexpr std::int64_t uncounted_segment_rows = 100'000;
 
 RoutingPolicy policy_of(const TableConfig* config) {
   if (config == nullptr) {
@@ -19,10 +23,9 @@ RoutingPolicy policy_of(const TableConfig* config) {
   if (config->keeps_partitions_whole) {
     return RoutingPolicy::strict_replica_group;
   }
-  const Json::json_pointer selector("/routing/instanceSelectorType");
-  const bool by_group = config->json.contains(selector) && config->json[selector].is_string() &&
-                        equals_ignoring_case(config->json[selector].get<std::string>(),
-                                             to_string(RoutingPolicy::replica_group));
+  const bool by_group =
+      equals_ignoring_case(JsonFields(config->json).text("routing.instanceSelectorType"),
+                           to_string(RoutingPolicy::replica_group));
   return by_group ? RoutingPolicy::replica_group : RoutingPolicy::balanced;
 }
 
@@ -48,19 +51,42 @@ std::string number_in_name(const std::string& segment) {
 class RouteBuilder {
  public:
   RouteBuilder(const ClusterSnapshot& cluster, TableSnapshotPtr table)
-      : cluster_(cluster), table_(*table) {
+      : cluster_(cluster), table_(*table), is_upsert_(table->config && table->config->is_upsert) {
     routes_.policy = policy_of(table->config.get());
     routes_.table = std::move(table);
   }
 
-  TableRoutes build() && {
-    std::vector<PlacedSegment> segments = place_segments();
-    if (routes_.policy == RoutingPolicy::strict_replica_group) {
-      for (const auto& [key, partition] : by_partition(std::move(segments))) {
+  /// Segments come in the order of their names, each with some of its replicas in the ideal state.
+  void place(const std::string& name, const auto& replicas) {
+    const auto is_wanted = [](const auto& replica) { return is_serving(replica.second); };
+    // One that has no server at all was not switched off, so it is reported.
+    if (!replicas.empty() && std::ranges::none_of(replicas, is_wanted)) {
+      return;
+    }
+    PlacedSegment& segment = segments_.emplace_back();
+    segment.name = name;
+    for (const auto& [id, state] : replicas) {
+      if (routes_.policy == RoutingPolicy::strict_replica_group) {
+        segment.homes.append(id).append("/");
+      }
+      if (is_serving(state) && is_serving(table_.external_view->state_of(name, id))) {
+        if (const std::optional<std::size_t> server = find_server(id)) {
+          segment.servers.push_back(*server);
+        }
+      }
+    }
+  }
+
+  /// A server that `is_alone` shares no work, so all that it has can be one unit.
+  TableRoutes build(bool is_alone) && {
+    if (is_alone && !is_upsert_) {
+      add_partition(segments_, {});
+    } else if (routes_.policy == RoutingPolicy::strict_replica_group) {
+      for (const auto& [key, partition] : by_partition(std::move(segments_))) {
         add_partition(partition.segments, partition.signs);
       }
     } else {
-      for (PlacedSegment& segment : segments) {
+      for (PlacedSegment& segment : segments_) {
         if (segment.servers.empty()) {
           routes_.unavailable.push_back(std::move(segment.name));
         } else {
@@ -69,36 +95,10 @@ class RouteBuilder {
       }
     }
     std::ranges::sort(routes_.unavailable);
-    routes_.segment_count = count_segments(routes_);
-    routes_.index = index_segments(routes_);
     return std::move(routes_);
   }
 
  private:
-  std::vector<PlacedSegment> place_segments() {
-    const auto hidden = table_.lineage->hidden_segments();
-    std::vector<PlacedSegment> segments;
-    for (const auto& [name, replicas] : table_.ideal_state->partitions) {
-      const auto is_wanted = [](const auto& replica) { return is_serving(replica.second); };
-      // One that has no server at all was not switched off, so it is reported.
-      if (hidden.contains(name) ||
-          (!replicas.empty() && std::ranges::none_of(replicas, is_wanted))) {
-        continue;
-      }
-      PlacedSegment& segment = segments.emplace_back();
-      segment.name = name;
-      for (const auto& [id, state] : replicas) {
-        segment.homes.append(id).append("/");
-        if (is_serving(state) && is_serving(table_.external_view->state_of(name, id))) {
-          if (const std::optional<std::size_t> server = find_server(id)) {
-            segment.servers.push_back(*server);
-          }
-        }
-      }
-    }
-    return segments;
-  }
-
   std::optional<std::size_t> find_server(const std::string& id) {
     const auto [position, is_first] = positions_.try_emplace(id);
     if (is_first) {
@@ -117,10 +117,10 @@ class RouteBuilder {
   /// Empty unless the segment's metadata names one partition of one column.
   [[nodiscard]] std::string sole_partition_id(const std::string& segment) const {
     const auto metadata = table_.segments.find(segment);
-    if (metadata == table_.segments.end() || !metadata->second) {
+    if (metadata == table_.segments.end()) {
       return "";
     }
-    const std::vector<std::string> ids = partition_ids(metadata->second->partition_metadata);
+    const std::vector<std::string> ids = partition_ids(metadata->second->partitions);
     return ids.size() == 1 ? ids[0] : "";
   }
 
@@ -145,15 +145,19 @@ class RouteBuilder {
   /// Otherwise, segments with the same servers and the same partition in their metadata stand for
   /// one.
   [[nodiscard]] NameMap<Partition> by_partition(std::vector<PlacedSegment> segments) const {
-    if (auto numbered = table_.config->is_upsert ? by_number(segments) : std::nullopt) {
+    if (auto numbered = is_upsert_ ? by_number(segments) : std::nullopt) {
       return *std::move(numbered);
     }
-    const bool by_metadata = std::ranges::none_of(
-        segments, [this](const auto& segment) { return sole_partition_id(segment.name).empty(); });
+    std::vector<std::string> ids;
+    ids.reserve(segments.size());
+    for (const PlacedSegment& segment : segments) {
+      ids.push_back(sole_partition_id(segment.name));
+    }
+    const bool by_metadata = std::ranges::none_of(ids, &std::string::empty);
     NameMap<Partition> partitions;
-    for (PlacedSegment& segment : segments) {
-      const std::string key = segment.homes + (by_metadata ? sole_partition_id(segment.name) : "");
-      partitions[key].segments.push_back(std::move(segment));
+    for (std::size_t index = 0; index < segments.size(); ++index) {
+      const std::string key = segments[index].homes + (by_metadata ? ids[index] : "");
+      partitions[key].segments.push_back(std::move(segments[index]));
     }
     return partitions;
   }
@@ -177,7 +181,7 @@ class RouteBuilder {
     for (const PlacedSegment& segment : partition) {
       if (!std::ranges::binary_search(unit.segments, segment.name)) {
         routes_.unavailable.push_back(segment.name);
-        if (table_.config->is_upsert && table_.new_segments.contains(segment.name)) {
+        if (is_upsert_ && table_.new_segments.contains(segment.name)) {
           unit.optional_segments.push_back(segment.name);
         }
       }
@@ -192,7 +196,10 @@ class RouteBuilder {
     for (const std::string& segment : unit.segments) {
       const auto found = table_.segments.find(segment);
       const bool is_known = found != table_.segments.end();
-      if (!is_known || found->second->total_docs != 0) {
+      const std::int64_t rows =
+          (is_known ? found->second->total_docs : std::nullopt).value_or(uncounted_segment_rows);
+      routes_.estimated_rows += static_cast<double>(rows);
+      if (rows != 0) {
         ++routes_.segments_with_rows;
         if (is_known && found->second->end_time_ms > 0) {
           routes_.end_time_ms = std::max(routes_.end_time_ms, found->second->end_time_ms);
@@ -204,6 +211,8 @@ class RouteBuilder {
 
   const ClusterSnapshot& cluster_;
   const TableSnapshot& table_;
+  const bool is_upsert_;
+  std::vector<PlacedSegment> segments_;
   NameMap<std::optional<std::size_t>> positions_;
   TableRoutes routes_;
 };
@@ -225,8 +234,42 @@ std::size_t count_segments(const TableRoutes& routes) {
   return count;
 }
 
-TableRoutes make_routes(const ClusterSnapshot& cluster, TableSnapshotPtr table) {
-  return RouteBuilder(cluster, std::move(table)).build();
+TableRoutes make_routes(const ClusterSnapshot& cluster, const TableSnapshotPtr& table) {
+  const auto hidden = table->lineage->hidden_segments();
+  RouteBuilder builder(cluster, table);
+  for (const auto& [name, replicas] : table->ideal_state->partitions) {
+    if (!hidden.contains(name)) {
+      builder.place(name, replicas);
+    }
+  }
+  TableRoutes routes = std::move(builder).build(false);
+  routes.index = index_segments(routes);
+  return routes;
+}
+
+NameMap<TableRoutesPtr> make_routes_by_server(const ClusterSnapshot& cluster,
+                                              const TableSnapshotPtr& table) {
+  const auto hidden = table->lineage->hidden_segments();
+  NameMap<RouteBuilder> builders;
+  for (const auto& [name, replicas] : table->ideal_state->partitions) {
+    const auto place_on = [&](const std::string& server, const auto& own) {
+      RouteBuilder& builder = builders.try_emplace(server, cluster, table).first->second;
+      if (!hidden.contains(name)) {
+        builder.place(name, own);
+      }
+    };
+    if (replicas.empty()) {
+      place_on("", replicas);
+    }
+    for (const auto& replica : replicas) {
+      place_on(replica.first, std::span(&replica, 1));
+    }
+  }
+  NameMap<TableRoutesPtr> routes;
+  for (auto& [server, builder] : builders) {
+    routes[server] = std::make_shared<const TableRoutes>(std::move(builder).build(true));
+  }
+  return routes;
 }
 
 }  // namespace cuvee

@@ -49,10 +49,10 @@ struct TableRoutes {
   std::optional<std::int64_t> end_time_ms;
   /// How many routed segments are not known to be empty.
   std::size_t segments_with_rows = 0;
+  /// In the routed segments, by their metadata.
+  double estimated_rows = 0;
   /// Every server that was looked up, with what was found.
   NameMap<std::shared_ptr<const InstanceConfig>> instances;
-  /// See count_segments().
-  std::size_t segment_count = 0;
   /// See pruning.h. It holds positions in `units` and `unavailable`: whoever changes those drops
   /// it.
   std::shared_ptr<const SegmentIndex> index;
@@ -63,6 +63,13 @@ struct TableRoutes {
 
 using TableRoutesPtr = std::shared_ptr<const TableRoutes>;
 
-[[nodiscard]] TableRoutes make_routes(const ClusterSnapshot& cluster, TableSnapshotPtr table);
+[[nodiscard]] TableRoutes make_routes(const ClusterSnapshot& cluster,
+                                      const TableSnapshotPtr& table);
+
+/// The routes that each server of the ideal state would have if it were alone with the table, by
+/// its id. Segments that have no server at all are under "". None has an index, since a copy that
+/// has drifted does not obey the segment's metadata.
+[[nodiscard]] NameMap<TableRoutesPtr> make_routes_by_server(const ClusterSnapshot& cluster,
+                                                            const TableSnapshotPtr& table);
 
 }  // namespace cuvee

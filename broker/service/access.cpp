@@ -1,19 +1,19 @@
 #include "broker/service/access.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
 
+#include "broker/protocol/text.h"
+
 namespace cuvee {
 namespace {
 
 /// Every spelling of one table comes to the same key, so none slips past an exclusion.
 std::string access_key(std::string_view table) {
-  std::string lower(table);
-  absl::AsciiStrToLower(&lower);
+  const std::string lower = to_lower(table);
   absl::string_view key = absl::StripPrefix(lower, "default.");
   if (!absl::ConsumeSuffix(&key, "_offline")) {
     absl::ConsumeSuffix(&key, "_realtime");
@@ -52,7 +52,7 @@ const Principal* AccessRules::authenticate(std::string_view authorization) const
     return &anybody;
   }
   const absl::string_view scheme = "Basic ";
-  const absl::string_view header(authorization.data(), authorization.size());
+  const absl::string_view header = to_absl(authorization);
   std::string credentials;
   if (!absl::StartsWithIgnoreCase(header, scheme) ||
       !absl::Base64Unescape(header.substr(scheme.size()), &credentials)) {

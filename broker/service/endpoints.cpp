@@ -1,8 +1,8 @@
 #include "broker/service/endpoints.h"
-#include "broker/engine/system_tables.h"
 
 #include <absl/time/time.h>
 
+#include "broker/engine/system_tables.h"
 #include "broker/protocol/text.h"
 #include "broker/service/cancel_http.h"
 #include "broker/service/debug_http.h"

@@ -75,7 +75,8 @@ Status read_partitions(const TableConfig& table, const Segment& segment, PackedS
     return {};
   }
   CUVEE_ASSIGN(const auto partitions, partitioning->split(segment.schema, segment.rows));
-  Json numbers = Json::array();
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(partitions.size());
   for (const auto& [number, rows] : partitions) {
     numbers.push_back(number);
   }
@@ -88,12 +89,10 @@ Status read_partitions(const TableConfig& table, const Segment& segment, PackedS
   if (table.keeps_partitions_whole && partitions.size() == 1) {
     packed.partition = partitions.begin()->first;
   }
-  Json metadata;
-  metadata["columnPartitionMap"][partitioning->column] = {
-      {"functionName", partitioning->function_name},
-      {"numPartitions", partitioning->function.count()},
-      {"partitions", std::move(numbers)}};
-  packed.metadata.partition_metadata = dump_json(metadata);
+  packed.metadata.partitions = {{.column = partitioning->column,
+                                 .numbers = std::move(numbers),
+                                 .function = partitioning->function_name,
+                                 .partition_count = partitioning->function.count()}};
   return {};
 }
 

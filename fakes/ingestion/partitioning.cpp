@@ -12,15 +12,18 @@ Result<std::optional<Partitioning>> Partitioning::of(const TableConfig& config) 
   if (columns.empty()) {
     return std::nullopt;
   }
-  const std::optional<PartitionFunction> function = PartitionFunction::from_json(columns.front());
-  if (!columns.is_object() || columns.size() > 1 || !function) {
+  JsonFields fields(columns.front());
+  const std::string name = fields.text("functionName");
+  const std::optional<PartitionFunction> function =
+      PartitionFunction::named(name, fields.integer("numPartitions").value_or(0));
+  if (!columns.is_object() || columns.size() > 1 || !function ||
+      !fields.at("functionConfig").empty()) {
     return invalid(
         fmt::format("'segmentPartitionConfig' of table {} is not honoured: it needs one column, "
                     "'numPartitions', Modulo, Murmur or HashCode, and no 'functionConfig'",
                     config.name));
   }
-  return Partitioning{columns.begin().key(), JsonFields(columns.front()).text("functionName"),
-                      *function};
+  return Partitioning{columns.begin().key(), name, *function};
 }
 
 Result<std::map<std::int64_t, std::vector<RowIndex>>> Partitioning::split(const Schema& schema,

@@ -6,7 +6,6 @@
 
 #include "broker/compute/filter.h"
 #include "broker/compute/stop.h"
-#include "broker/protocol/partition_ids.h"
 #include "broker/runtime/probe.h"
 #include "fakes/server/collector.h"
 #include "fakes/server/json_index.h"
@@ -140,8 +139,8 @@ class SegmentSweep {
     }
     if (name == "$partitionId") {
       std::vector<Value> ids;
-      for (std::string& id : partition_ids(segment.partition_metadata)) {
-        ids.push_back(Value::string(std::move(id)));
+      for (const std::string& id : segment.partition_ids) {
+        ids.push_back(Value::string(id));
       }
       ids.resize(std::max<std::size_t>(ids.size(), 1), Value::string(""));
       return Column::repeat(Value::array(Type::string_array, std::move(ids)), rows);

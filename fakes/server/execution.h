@@ -17,7 +17,7 @@ struct NamedSegment {
   StoredSegmentPtr stored;
   bool is_consuming = false;
   std::int64_t pushed_ms = 0;
-  std::string partition_metadata = {};
+  std::vector<std::string> partition_ids = {};
   // Of its table, where they are known.
   std::shared_ptr<const TableConfig> config = {};
   std::shared_ptr<const Schema> schema = {};

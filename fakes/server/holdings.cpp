@@ -184,7 +184,7 @@ Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
     replica.stored = std::move(*stored);
     replica.crc = *metadata.crc;
     replica.pushed_ms = metadata.push_time_ms.value_or(0);
-    replica.partition_metadata = metadata.partition_metadata;
+    replica.partition_ids = partition_ids(metadata.partitions);
     replica.failures = 0;
     disk_->segments[key] = {*bytes, replica.crc};
     runtime_.mark("server.load", fmt::format("{} {}", key.table, key.segment));
@@ -303,7 +303,7 @@ std::optional<NamedSegment> Holdings::find(const SegmentKey& key) const {
                       found->second.stored,
                       state_of(key, found->second) == ReplicaState::consuming,
                       found->second.pushed_ms,
-                      found->second.partition_metadata,
+                      found->second.partition_ids,
                       config == configs_.end() ? nullptr : config->second,
                       schema_of(key.table)};
 }

@@ -69,7 +69,7 @@ class Holdings {
     StoredSegmentPtr stored;
     std::int64_t crc = 0;
     std::int64_t pushed_ms = 0;
-    std::string partition_metadata;
+    std::vector<std::string> partition_ids;
     std::optional<Instant> added;  ///< Unless it came from disk.
     Loading loading = Loading::no;
     int failures = 0;

@@ -113,12 +113,12 @@ QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(const Execution& ex
   };
   std::vector<std::vector<bool>> hidden(read_count + execution.unasked.size());
   // By table and partition.
-  std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> partitions;
+  std::map<std::pair<std::string, std::vector<std::string>>, std::vector<std::size_t>> partitions;
   for (std::size_t index = 0; index < hidden.size(); ++index) {
     const NamedSegment& segment = segment_at(index);
     if (segment.config && segment.schema &&
         segment.config->hides_rows(*segment.schema, execution.options.skips_upsert)) {
-      partitions[{segment.config->name, segment.partition_metadata}].push_back(index);
+      partitions[{segment.config->name, segment.partition_ids}].push_back(index);
     }
   }
   for (auto& [key, members] : partitions) {

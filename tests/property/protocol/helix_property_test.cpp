@@ -108,9 +108,15 @@ TEST(HelixRoundTrip, OfConfigs) {
 
 TEST(HelixRoundTrip, OfSegmentsAndLineage) {
   check_property([] {
+    std::vector<ColumnPartitions> partitions;
+    for (const auto& [column, function] : helix_map(helix_name)) {
+      partitions.push_back({column,
+                            std::vector<std::int64_t>(helix_number(0, 2), helix_number(0, 9)),
+                            function, helix_number(1, 9), helix_flag() ? R"({"seed":"1"})" : ""});
+    }
     assert_survives(SegmentMetadata{helix_name(), helix_count(), helix_count(), helix_count(),
                                     helix_count(), helix_count(), helix_count(), helix_count(),
-                                    helix_count(), helix_name(), helix_name(), helix_name()});
+                                    helix_count(), helix_name(), helix_name(), partitions});
     assert_survives(Lineage{helix_name(), helix_map([] {
                               return LineageEntry{helix_names(), helix_names(),
                                                   static_cast<LineageState>(helix_number(0, 2)),

@@ -191,8 +191,8 @@ TEST_F(Routing, UpsertRequestNamesItsPartitionsAsTheirSegmentsDo) {
   const Placement ideal{
       {"t__0__0__x", {"a"}}, {"up__t__0__17__x", {"a"}}, {"t__1__0__x", {"b"}}, {"pushed", {"b"}}};
   TableSnapshot& table = add_table("t_REALTIME", ideal, {{"upsertConfig", {{"mode", "FULL"}}}});
-  table.segments["pushed"] = std::make_shared<SegmentMetadata>(SegmentMetadata{
-      .partition_metadata = R"({"columnPartitionMap":{"user_id":{"partitions":[1]}}})"});
+  table.segments["pushed"] =
+      std::make_shared<SegmentMetadata>(SegmentMetadata{.partitions = {{"user_id", {1}}}});
   const TableRoutes all = routes("t_REALTIME");
   std::vector<std::string> filters;
   for (const Assignment& assignment : assign_all(all, {})) {
@@ -293,6 +293,23 @@ TEST_F(Routing, RoutesAreKeptUntilTheTableOrOneOfItsServersChanges) {
   EXPECT_THAT(cached()->units, IsEmpty());
 }
 
+TEST_F(Routing, EachServersOwnRoutesAreMadeOnceForAllQueries) {
+  add_table("t_OFFLINE", {{"s0", {"a", "b"}}, {"s1", {"a", "b"}}}).external_view =
+      all_online({{"s0", {"a", "b"}}, {"s1", {"a"}}});
+  RouteCache cache;
+  const auto cached = [&] {
+    return cache.routes_by_server(snapshot(), cluster_.tables.find("t_OFFLINE"));
+  };
+  const NameMap<TableRoutesPtr> first = cached();
+  EXPECT_THAT(first.at("a")->units.at(0).segments, ElementsAre("s0", "s1"));
+  EXPECT_THAT(first.at("b")->units.at(0).segments, ElementsAre("s0"));
+  EXPECT_THAT(first.at("b")->unavailable, ElementsAre("s1"));
+  EXPECT_EQ(cached(), first);
+
+  set_server("b", false);
+  EXPECT_THAT(cached().at("b")->unavailable, ElementsAre("s0", "s1"));
+}
+
 TEST_F(Routing, PreparedRoutesServeBothTheNextSnapshotAndTheOneBefore) {
   sim::Simulation simulation{1};
   RouteCache cache;
@@ -309,7 +326,7 @@ TEST_F(Routing, PreparedRoutesServeBothTheNextSnapshotAndTheOneBefore) {
   simulation.run(cache.prepare(simulation.client(), next));
 
   const TableRoutesPtr second = cached(next);
-  EXPECT_EQ(second->segment_count, 2);
+  EXPECT_EQ(count_segments(*second), 2);
   EXPECT_EQ(cached(before), first);
   EXPECT_EQ(cached(next), second);
 }

@@ -127,6 +127,19 @@ TEST(HelixModels, ReadPinotsTablesAndSegments) {
               testing::ElementsAre("merged_2"));
 }
 
+TEST(HelixModels, PartitionsThatCannotBeReadAreLeftOut) {
+  const auto ids_in = [](const char* text) {
+    const Record record{"s", {{"segment.partition.metadata", text}}};
+    return partition_ids(SegmentMetadata::from_record(record)->partitions);
+  };
+  EXPECT_THAT(
+      ids_in(R"({"columnPartitionMap":{"a":{"partitions":[0,2]},"b":{"partitions":["x"]},"c":1}})"),
+      testing::ElementsAre("a_0", "a_2"));
+  for (const char* text : {"", "{", "7", R"({"columnPartitionMap":[]})"}) {
+    EXPECT_THAT(ids_in(text), testing::IsEmpty()) << text;
+  }
+}
+
 TEST(TableConfigJson, AFieldOfTheWrongTypeIsNamed) {
   Json json = TableConfig::minimal_json("t_OFFLINE");
   json["segmentsConfig"]["replication"] = "many";

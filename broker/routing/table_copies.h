@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "broker/routing/query_route.h"
+
+// From the physical tables that a name stands for to the members of a route, and all they lack.
+
+namespace cuvee {
+
+/// One cluster's copy of a physical table.
+struct TableCopy {
+  const ClusterView* cluster;
+  TableSnapshotPtr table;
+  bool sets_boundary = false;
+};
+
+/// Each copy becomes a member or an error.
+[[nodiscard]] QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& named,
+                                     bool is_hybrid, Instant now, QueryRoute& route);
+/// For RoutedMember::unavailable.
+[[nodiscard]] std::optional<QueryError> report_unavailable(const RoutedMember& member,
+                                                           const NamedTable& named, Instant now);
+/// The 410 of a table that has a `problem`.
+[[nodiscard]] QueryError unroutable(const ClusterView& cluster, const TableSnapshot& table);
+
+}  // namespace cuvee
