@@ -3,35 +3,10 @@
 #include <optional>
 #include <vector>
 
-#include "broker/plan/multi_stage.h"
 #include "broker/plan/table_view.h"
+#include "broker/plan/wishes.h"
 
 namespace cuvee {
-
-/// Rows whose `column` is not among the keys of `source` will be dropped further up.
-struct KeyOffer {
-  std::string column;
-  KeyFilter filter;
-  int round = 0;  ///< The first in which the keys are known.
-};
-
-/// What the steps above want of a relation. All but `needed` are chances, which it may pass over.
-struct Wishes {
-  /// Only the first `count` rows in this order will be used.
-  struct Top {
-    std::size_t count = 0;
-    std::vector<SortKey> keys = {};
-  };
-
-  ColumnNames needed;
-  std::vector<KeyOffer> offers = {};
-  std::optional<Top> top = {};
-};
-
-struct Planned {
-  OperatorPtr step;
-  int round = 0;  ///< The last of its leaves'.
-};
 
 /// Makes the requests of a multi-stage plan.
 class LeafPlanner {

@@ -12,99 +12,6 @@
 namespace cuvee {
 namespace {
 
-class OneRowOperator final : public Operator {
- public:
-  OneRowOperator() : Operator(Layout::of(one_row_batch()), {}) {}
-
-  [[nodiscard]] std::string describe() const override { return "ONE_ROW"; }
-
- private:
-  QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& /*execution*/) const override {
-    return one_row_batch();
-  }
-};
-
-class ScanOperator final : public Operator {
- public:
-  ScanOperator(const Leaf& leaf, std::size_t leaf_index)
-      : Operator(leaf.output, {}), leaf_(leaf), leaf_index_(leaf_index) {}
-
-  [[nodiscard]] std::string describe() const override {
-    if (leaf_.narrowed_columns.empty()) {
-      return fmt::format("GATHER(table:{})", leaf_.table);
-    }
-    return fmt::format("GATHER(table:{}, round:{}, joinKeys:[{}])", leaf_.table, leaf_.round + 1,
-                       join_expressions(leaf_.narrowed_columns));
-  }
-  [[nodiscard]] std::optional<std::size_t> leaf() const override { return leaf_index_; }
-
- private:
-  [[nodiscard]] Batch room_for(std::span<const LeafRows> replies) const {
-    Batch rows = layout().empty_batch();
-    for (std::size_t index = 0; index < rows.columns.size(); ++index) {
-      std::size_t slots = 0;
-      std::size_t bytes = 0;
-      for (const LeafRows& reply : replies) {
-        slots += reply.rows.columns[index].slot_count();
-        bytes += reply.rows.columns[index].byte_size();
-      }
-      rows.columns[index].reserve(slots);
-      rows.columns[index].reserve_text(bytes - slots * sizeof(std::size_t));
-    }
-    return rows;
-  }
-
-  QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& execution) const override {
-    Workspace& work = execution.work;
-    const bool is_last_reader = --work.readers[leaf_index_] == 0;
-    const bool is_lone_reply = work.inputs[leaf_index_].size() == 1;
-    Batch rows = is_lone_reply ? layout().empty_batch() : room_for(work.inputs[leaf_index_]);
-    for (LeafRows& reply : work.inputs[leaf_index_]) {
-      CUVEE_TRY(check_stop(execution.stop));
-      if (reply.groups_limit_reached && leaf_.fails_when_cut) {
-        return too_many_rows(work.usage);
-      }
-      if (!is_last_reader) {
-        rows.append_all(reply.rows);
-        continue;
-      }
-      work.bytes_held -= std::min(work.bytes_held, byte_size(reply.rows));
-      if (is_lone_reply) {
-        rows = std::exchange(reply.rows, {});
-      } else {
-        rows.append_all(std::exchange(reply.rows, {}));
-      }
-    }
-    return rows;
-  }
-
-  std::optional<double> foresee_rows(std::span<const double> /*input_rows*/, const Workspace& work,
-                                     double& /*pairs*/) const override {
-    double rows = 0;
-    for (const LeafRows& reply : work.inputs[leaf_index_]) {
-      rows += static_cast<double>(reply.rows.row_count());
-    }
-    return rows;
-  }
-
-  [[nodiscard]] QueryError too_many_rows(RunUsage& usage) const {
-    usage.groups_limit_reached = leaf_.kind == Leaf::Kind::aggregation;
-    return {
-        ErrorCode::resource_limit_exceeded,
-        usage.groups_limit_reached
-            ? fmt::format("A server of table {} reached the limit of {} groups, which is the "
-                          "option numGroupsLimit",
-                          leaf_.table, leaf_.limit)
-            : fmt::format("A server of table {} has more than {} rows to send, which is the most "
-                          "for one request under this cuvee.broker.query.memory.bytes. Filter or "
-                          "group the table before it is joined",
-                          leaf_.table, leaf_.limit - 1)};
-  }
-
-  Leaf leaf_;
-  std::size_t leaf_index_;
-};
-
 class GroupOperator final : public Operator {
  public:
   /// `merges` says whether the input holds states, and not rows.
@@ -226,9 +133,11 @@ class ProjectOperator final : public Operator {
  private:
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
     Batch result;
+    std::size_t bytes = 0;
     for (std::size_t index = 0; index < evaluators_.size(); ++index) {
-      CUVEE_TRY(execution.go_on(byte_size(result)));
+      CUVEE_TRY(execution.go_on(bytes));
       CUVEE_ASSIGN(Column column, evaluators_[index].evaluate(inputs[0]));
+      bytes += column.byte_size();
       result.add(names_[index], std::move(column));
     }
     return result;
@@ -276,12 +185,6 @@ std::size_t bytes_to_sort(const Batch& rows, std::size_t count) {
   return std::min(all, count) * (byte_size(rows) / all + 2 * sizeof(RowIndex));
 }
 
-OperatorPtr make_one_row() { return std::make_shared<OneRowOperator>(); }
-
-OperatorPtr make_scan(const Leaf& leaf, std::size_t leaf_index) {
-  return std::make_shared<ScanOperator>(leaf, leaf_index);
-}
-
 OperatorPtr make_merge(OperatorPtr input, Grouping grouping) {
   return std::make_shared<GroupOperator>(std::move(input), std::move(grouping), true);
 }
@@ -304,12 +207,6 @@ QueryResult<OperatorPtr> make_sort(OperatorPtr input, std::vector<SortKey> keys,
 
 OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit) {
   return std::make_shared<LimitOperator>(input, offset, limit);
-}
-
-QueryResult<OperatorPtr> make_project(OperatorPtr input, std::span<const Expression> expressions,
-                                      std::vector<std::string> names, Semantics semantics) {
-  CUVEE_ASSIGN(auto evaluators, compile_all(expressions, input->layout(), semantics));
-  return make_project(std::move(input), expressions, std::move(names), std::move(evaluators));
 }
 
 OperatorPtr make_project(OperatorPtr input, std::span<const Expression> expressions,

@@ -54,8 +54,6 @@ class Operator {
 
 struct Grouping;
 
-/// The input of a query that has no table.
-[[nodiscard]] OperatorPtr make_one_row();
 /// All the replies to a leaf, one after another.
 [[nodiscard]] OperatorPtr make_scan(const Leaf& leaf, std::size_t leaf_index);
 /// From rows of the layout `grouping.states` to those of `grouping.finals`.
@@ -69,11 +67,7 @@ struct Grouping;
 [[nodiscard]] QueryResult<OperatorPtr> make_sort(OperatorPtr input, std::vector<SortKey> keys,
                                                  std::size_t count, Semantics semantics);
 [[nodiscard]] OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit);
-[[nodiscard]] QueryResult<OperatorPtr> make_project(OperatorPtr input,
-                                                    std::span<const Expression> expressions,
-                                                    std::vector<std::string> names,
-                                                    Semantics semantics);
-/// The same, with an evaluator over the input's layout for each expression.
+/// `evaluators` has one for each expression, over the input's layout.
 [[nodiscard]] OperatorPtr make_project(OperatorPtr input, std::span<const Expression> expressions,
                                        std::vector<std::string> names,
                                        std::vector<Evaluator> evaluators);

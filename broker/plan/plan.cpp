@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "broker/plan/multi_stage.h"
+#include "broker/plan/relational_operators.h"
 #include "broker/plan/single_stage.h"
 #include "broker/protocol/text.h"
 #include "broker/sql/errors.h"
@@ -101,7 +102,10 @@ QueryResult<Plan> Plan::make(const Statement& statement, const Schema& schema,
     CUVEE_ASSIGN(plan.root_, plan_single_stage(query, bounds, leaves[0]));
     plan.limit_ = bounds.limit;
   } else {
-    CUVEE_ASSIGN(plan.root_, make_project(make_one_row(), query.select, query.names, semantics));
+    const Definition row{"row", {}, Type::int32};
+    CUVEE_ASSIGN(std::vector<Evaluator> literals, compile_all(query.select, {}, semantics));
+    plan.root_ = make_project(make_values({&row, 1}, one_row_batch()), query.select, query.names,
+                              std::move(literals));
   }
   plan.leaves_ = std::make_shared<const std::vector<Leaf>>(std::move(leaves));
   return plan;

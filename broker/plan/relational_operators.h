@@ -6,7 +6,7 @@
 #include "broker/plan/operators.h"
 #include "broker/relational/relation.h"
 
-// The steps that only multi-stage plans have. Their layouts are plain columns with unique names.
+// The steps of multi-stage plans. Their layouts are plain columns with unique names.
 
 namespace cuvee {
 
