@@ -11,20 +11,20 @@ cuvee_room(broker/live
 
 cuvee_room(broker/compute
   USES broker_protocol absl::flat_hash_map absl::flat_hash_set Boost::headers
-  HIDES absl::strings absl::time PkgConfig::icu PkgConfig::nettle PkgConfig::re2)
+  HIDES absl::time PkgConfig::icu PkgConfig::nettle PkgConfig::re2)
 
-cuvee_room(broker/sql USES broker_compute HIDES absl::strings)
+cuvee_room(broker/sql USES broker_compute)
 
-cuvee_room(broker/relational USES broker_sql HIDES absl::strings)
+cuvee_room(broker/relational USES broker_sql)
 
-cuvee_room(broker/plan USES broker_relational HIDES absl::strings)
+cuvee_room(broker/plan USES broker_relational)
 
-cuvee_room(broker/catalog USES broker_protocol HIDES absl::strings)
+cuvee_room(broker/catalog USES broker_protocol)
 
-cuvee_room(broker/routing USES broker_catalog broker_compute HIDES absl::strings absl::time)
+cuvee_room(broker/routing USES broker_catalog broker_compute HIDES absl::time)
 
-cuvee_room(broker/engine USES broker_plan broker_routing HIDES absl::strings)
+cuvee_room(broker/engine USES broker_plan broker_routing)
 
-cuvee_room(broker/service USES broker_engine HIDES absl::strings absl::time)
+cuvee_room(broker/service USES broker_engine HIDES absl::time)
 
-cuvee_room(broker/standalone USES broker_service HIDES absl::strings)
+cuvee_room(broker/standalone USES broker_service)

@@ -94,6 +94,13 @@ struct TextCells {
   Type type;
 };
 
+/// Enough to tell equal texts from others, and much cheaper than their true order.
+struct ExactTextCells : TextCells {
+  bool operator()(std::string_view left, std::string_view right) const {
+    return left.size() != right.size() ? left.size() < right.size() : left < right;
+  }
+};
+
 template <class Cells>
 Evaluator::Kernel membership_kernel(const Comparison& comparison, Cells less) {
   std::vector<typename Cells::Held> members;
@@ -141,6 +148,9 @@ Evaluator::Kernel comparison_kernel(const Comparison& comparison, Type type) {
                                                       : membership_kernel(comparison, cells);
   };
   if (storage_of(type) == Storage::text) {
+    if (comparison.kind != Comparison::Kind::range && type != Type::decimal) {
+      return membership_kernel(comparison, ExactTextCells{});
+    }
     return over(TextCells{element_type(type)});
   }
   return storage_of(type) == Storage::real ? over(RealCells{}) : over(IntegerCells{});
@@ -169,6 +179,11 @@ QueryResult<Evaluator> compile_comparison(const Expression& predicate, const Lay
 
 bool is_comparison(const Expression& predicate) {
   return find_comparison_form(predicate) != nullptr;
+}
+
+bool compares_a_column(const Expression& predicate) {
+  return is_comparison(predicate) && !predicate.operands.empty() &&
+         predicate.operands[0].is_identifier();
 }
 
 QueryResult<Comparison> read_comparison(const Expression& predicate, Type type) {
@@ -232,12 +247,14 @@ QueryResult<Evaluator> compile_filter(const Expression& filter, const Layout& la
 QueryResult<std::vector<RowIndex>> matching_rows(const Evaluator& filter, const Batch& input) {
   Column scratch;
   CUVEE_ASSIGN(const Column* truths, filter.view(input, scratch));
-  std::vector<RowIndex> rows;
-  for (std::size_t row = 0; row < truths->size(); ++row) {
-    if (truths->integer(row) != 0 && !truths->is_null(row)) {
-      rows.push_back(static_cast<RowIndex>(row));
-    }
+  std::vector<RowIndex> rows(truths->size());
+  std::size_t count = 0;
+  // With no branch, which would be guessed wrong for every other row.
+  for (RowIndex row = 0; row < rows.size(); ++row) {
+    rows[count] = row;
+    count += truths->is_null(row) ? 0 : static_cast<std::size_t>(truths->integer(row) != 0);
   }
+  rows.resize(count);
   return rows;
 }
 

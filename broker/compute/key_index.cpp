@@ -10,6 +10,9 @@
 namespace cuvee {
 namespace {
 
+/// Growing through the small sizes would cost more than filling them.
+constexpr std::size_t first_room_max = 1024;
+
 std::int64_t key_bits(const Column& column, std::size_t row) {
   if (column.storage() == Storage::integer) {
     return column.integer(row);
@@ -80,6 +83,9 @@ std::vector<GroupId> KeyIndex::assign(std::span<const Column* const> keys) {
   std::vector<std::uint32_t> hashes(keys[0]->size());
   for (const Column* column : keys) {
     hash_key_column(*column, hashes);
+  }
+  if (size() == 0) {
+    entries_.reserve(std::min(hashes.size(), first_room_max));
   }
   std::vector<GroupId> groups(hashes.size(), no_group);
   for (std::size_t row = 0; row < groups.size(); ++row) {

@@ -2,15 +2,18 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
+
+#include "broker/protocol/output_buffer.h"
 
 namespace cuvee {
 
 /// Writes numbers as Java's DataOutput does.
 class ByteWriter {
  public:
-  void int8(std::uint8_t value) { bytes_.push_back(static_cast<char>(value)); }
+  void int8(std::uint8_t value) { bytes_.append(static_cast<char>(value)); }
   void int32(std::int32_t value) { put(__builtin_bswap32(static_cast<std::uint32_t>(value))); }
   void int64(std::int64_t value) { put(__builtin_bswap64(static_cast<std::uint64_t>(value))); }
   void float32(float value) { int32(std::bit_cast<std::int32_t>(value)); }
@@ -26,18 +29,18 @@ class ByteWriter {
 
   void reserve(std::size_t size) { bytes_.reserve(size); }
   [[nodiscard]] std::size_t size() const { return bytes_.size(); }
-  [[nodiscard]] std::string_view view() const { return bytes_; }
-  [[nodiscard]] std::string take() { return std::move(bytes_); }
+  [[nodiscard]] std::string_view view() const { return bytes_.view(); }
+  [[nodiscard]] std::string take() { return bytes_.take(); }
 
  private:
   static_assert(std::endian::native == std::endian::little);
 
   template <class Word>
   void put(Word word) {
-    bytes_.append(reinterpret_cast<const char*>(&word), sizeof word);
+    bytes_.append({reinterpret_cast<const char*>(&word), sizeof word});
   }
 
-  std::string bytes_;
+  OutputBuffer bytes_;
 };
 
 /// Reads what ByteWriter writes. A read past the end gives zero or nothing and turns ok() false
@@ -69,7 +72,7 @@ class ByteReader {
       fail();
       return {};
     }
-    const std::string_view bytes = rest_.substr(0, size);
+    const std::string_view bytes(rest_.data(), size);
     rest_.remove_prefix(size);
     return bytes;
   }
@@ -88,7 +91,9 @@ class ByteReader {
   template <class Word>
   Word get() {
     Word word = 0;
-    raw(sizeof word).copy(reinterpret_cast<char*>(&word), sizeof word);
+    if (const std::string_view bytes = raw(sizeof word); !bytes.empty()) {
+      std::memcpy(&word, bytes.data(), sizeof word);
+    }
     return word;
   }
 

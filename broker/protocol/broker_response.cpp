@@ -134,15 +134,7 @@ void write_result_table(JsonWriter& out, const Batch& batch) {
   }
   out.close(']');
   out.close('}');
-  out.key("rows").open('[');
-  for (std::size_t row = 0, rows = batch.row_count(); row < rows; ++row) {
-    out.open('[');
-    for (const Column& column : batch.columns) {
-      out.cell(column, row);
-    }
-    out.close(']');
-  }
-  out.close(']');
+  out.key("rows").rows(batch);
   out.close('}');
 }
 

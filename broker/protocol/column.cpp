@@ -266,6 +266,19 @@ int compare_slots(const Column& left, std::size_t left_slot, const Column& right
   return compare_texts(element_type(left.type()), left.text(left_slot), right.text(right_slot));
 }
 
+std::pair<std::size_t, std::size_t> extreme_slots(const Column& column) {
+  std::size_t least = 0;
+  std::size_t greatest = 0;
+  for (std::size_t slot = 1, count = column.slot_count(); slot < count; ++slot) {
+    if (compare_slots(column, slot, column, least) < 0) {
+      least = slot;
+    } else if (compare_slots(column, slot, column, greatest) > 0) {
+      greatest = slot;
+    }
+  }
+  return {least, greatest};
+}
+
 int compare_rows(const Column& left, std::size_t left_row, const Column& right,
                  std::size_t right_row) {
   if (left.is_null(left_row) || right.is_null(right_row)) {

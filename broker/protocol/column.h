@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "broker/protocol/value.h"
@@ -66,6 +67,8 @@ class Column {
   [[nodiscard]] Decimal decimal(std::size_t slot) const;
   [[nodiscard]] std::span<const std::int64_t> integers() const { return integers_; }
   [[nodiscard]] std::span<const double> reals() const { return reals_; }
+  /// The text of all slots, with nothing between them.
+  [[nodiscard]] std::string_view characters() const { return characters_; }
   /// The scalar in a slot, whether or not its row is null.
   [[nodiscard]] Value element(std::size_t slot) const;
   /// A whole row: a null, a scalar or an array.
@@ -105,10 +108,19 @@ class Column {
   /// The rows from `begin` up to `end`.
   [[nodiscard]] Column slice(std::size_t begin, std::size_t end) const;
 
+  /// Its memory as one string, for this process alone to unpack.
+  [[nodiscard]] std::string pack() const;
+  [[nodiscard]] static Column unpack(Type type, std::string_view packed);
+
   /// The same type, and equal values row by row.
   bool operator==(const Column& other) const;
 
  private:
+  static auto parts(auto& column) {
+    return std::tie(column.integers_, column.reals_, column.characters_, column.text_ends_,
+                    column.row_ends_, column.nulls_);
+  }
+
   Type type_;
   Storage storage_;
   bool is_array_;
@@ -123,6 +135,8 @@ class Column {
 /// Orders two slots of columns of one element type, whether or not their rows are null.
 [[nodiscard]] int compare_slots(const Column& left, std::size_t left_slot, const Column& right,
                                 std::size_t right_slot);
+/// The first slots that hold the least and the greatest scalar. Requires a slot.
+[[nodiscard]] std::pair<std::size_t, std::size_t> extreme_slots(const Column& column);
 /// Orders two rows of columns of one type, as compare() orders values.
 [[nodiscard]] int compare_rows(const Column& left, std::size_t left_row, const Column& right,
                                std::size_t right_row);

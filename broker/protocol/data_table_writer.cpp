@@ -22,6 +22,7 @@ class CellWriter {
     }
     const std::size_t rows = batch.row_count();
     fixed.reserve(rows * width);
+    ids_.reserve(std::ranges::count(batch.columns, Type::string, &Column::type) > 0 ? rows : 0);
     for (std::size_t row = 0; row < rows; ++row) {
       for (const Column& column : batch.columns) {
         write_cell(column, row);

@@ -8,7 +8,8 @@ namespace {
 constexpr Duration refusal_linger_max = 2s;
 
 std::string encode_http_refusal(int status, std::string why) {
-  return encode_http_response(text_response(status, std::move(why)), false, false);
+  const HttpResponse response = text_response(status, std::move(why));
+  return encode_http_head(response, false) + response.body;
 }
 
 /// Closing with bytes unread would reset the connection, and the client could lose the response.
@@ -72,10 +73,12 @@ Task<> HttpServer::serve(GuestPtr guest) {
     ++requests_running_;
     ++guest->answers_owed;
     {
-      const HttpResponse response = co_await answer(std::move(arrived->request));
+      HttpResponse response = co_await answer(std::move(arrived->request));
       keep_alive = arrived->keep_alive && !draining_;
       if (!guest->is_dropped()) {
-        stream.write(encode_http_response(response, keep_alive, is_head));
+        std::string head = encode_http_head(response, keep_alive);
+        write_http_message(stream, std::move(head),
+                           is_head ? std::string() : std::move(response.body));
       }
     }
     --guest->answers_owed;

@@ -173,7 +173,7 @@ Task<Result<HttpResponse>> read_http_response(Stream& stream, bool to_head_reque
   }
 }
 
-Result<std::string> encode_http_request(const HttpRequest& request, const Address& host) {
+Result<std::string> encode_http_head(const HttpRequest& request, const Address& host) {
   if (!is_http_token(request.method) || !request.target.starts_with('/') ||
       !std::ranges::all_of(request.target, absl::ascii_isgraph)) {
     return invalid(fmt::format("'{} {}' is not a method and a percent-encoded path", request.method,
@@ -189,21 +189,24 @@ Result<std::string> encode_http_request(const HttpRequest& request, const Addres
     output += fmt::format("Host: {}\r\n", to_string(host));
   }
   append_http_headers(output, request.headers, request.body.size(), false);
-  return std::move(output) + request.body;
+  return output;
 }
 
-std::string encode_http_response(const HttpResponse& response, bool keep_alive,
-                                 bool to_head_request) {
+std::string encode_http_head(const HttpResponse& response, bool keep_alive) {
   const auto reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
-  std::string output;
-  output.reserve(response.body.size() + 256);
-  fmt::format_to(std::back_inserter(output), "HTTP/1.1 {} {}\r\n", response.status,
-                 std::string_view(reason));
+  std::string output = fmt::format("HTTP/1.1 {} {}\r\n", response.status, std::string_view(reason));
   append_http_headers(output, response.headers, response.body.size(), keep_alive);
-  if (!to_head_request) {
-    output += response.body;
-  }
   return output;
+}
+
+void write_http_message(Stream& stream, std::string head, std::string body) {
+  constexpr std::size_t short_body_max = 64 << 10;
+  if (body.size() <= short_body_max) {
+    stream.write(std::move(head) + body);
+  } else {
+    stream.write(std::move(head));
+    stream.write(std::move(body));
+  }
 }
 
 }  // namespace cuvee

@@ -34,9 +34,9 @@ Task<Result<HttpResponse>> read_http_response(Stream& stream, bool to_head_reque
                                               std::size_t body_size_max, Instant deadline);
 
 /// Fails if the method, the target or a header would not stay in its place on the wire.
-[[nodiscard]] Result<std::string> encode_http_request(const HttpRequest& request,
-                                                      const Address& host);
-[[nodiscard]] std::string encode_http_response(const HttpResponse& response, bool keep_alive,
-                                               bool to_head_request);
+[[nodiscard]] Result<std::string> encode_http_head(const HttpRequest& request, const Address& host);
+[[nodiscard]] std::string encode_http_head(const HttpResponse& response, bool keep_alive);
+/// A short body shares its head's packet, and a long one is not copied.
+void write_http_message(Stream& stream, std::string head, std::string body);
 
 }  // namespace cuvee

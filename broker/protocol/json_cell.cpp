@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cmath>
 
 #include "broker/protocol/utf8.h"
@@ -10,84 +11,155 @@ namespace cuvee {
 
 namespace {
 
+constexpr std::size_t integer_text_max = 20;
+
+bool is_plain_in_json(char byte) {
+  return static_cast<signed char>(byte) >= ' ' && byte != '"' && byte != '\\';
+}
+
+/// Counting has no early exit, so the compiler takes many bytes at a time.
+bool is_all_plain_in_json(std::string_view text) {
+  unsigned char others = 0;
+  for (const char byte : text) {
+    others |= is_plain_in_json(byte) ? 0 : 1;
+  }
+  return others == 0;
+}
+
 /// Appends the character with which `text` begins, and gives its bytes.
-std::size_t append_json_character(std::string& out, std::string_view text) {
+std::size_t append_json_character(OutputBuffer& out, std::string_view text) {
   constexpr std::string_view raw = "\"\\\b\t\n\f\r";
   const CodePoint point = first_code_point(text);
   if (point.size == 0) {
-    append_code_point(out, 0xFFFD);
+    out.append("\uFFFD");
     return 1;
   }
   if (const std::size_t at = raw.find(text[0]); at != std::string_view::npos) {
-    out += {'\\', "\"\\btnfr"[at]};
+    out.append('\\');
+    out.append("\"\\btnfr"[at]);
   } else if (point.size == 1) {
-    out += fmt::format("\\u{:04X}", static_cast<unsigned>(point.value));
+    out.append(fmt::format("\\u{:04X}", static_cast<unsigned>(point.value)));
   } else if (point.size == 4) {
     const unsigned above = point.value - 0x10000;
-    out += fmt::format("\\u{:04X}\\u{:04X}", 0xD800 + (above >> 10), 0xDC00 + (above & 0x3FF));
+    out.append(fmt::format("\\u{:04X}\\u{:04X}", 0xD800 + (above >> 10), 0xDC00 + (above & 0x3FF)));
   } else {
-    out += text.substr(0, point.size);
+    out.append(text.substr(0, point.size));
   }
   return point.size;
 }
 
-void append_json_slot(std::string& out, Type type, const Column& column, std::size_t slot) {
-  if (type == Type::int32 || type == Type::int64) {
-    const fmt::format_int digits(column.integer(slot));
-    out.append(digits.data(), digits.size());
-  } else if (type == Type::object) {
-    out += column.text(slot);
-  } else if (type == Type::string || type == Type::json) {
-    append_json_string(out, column.text(slot));
-  } else if (type == Type::float64 && std::isfinite(column.real(slot))) {
-    out += format_double(column.real(slot));
-  } else if (type == Type::boolean ||
-             (column.storage() == Storage::real && std::isfinite(column.real(slot)))) {
-    out += to_string(column.element(slot));
-  } else {
-    append_json_string(out, to_string(column.element(slot)));
+/// Writes the cells of one column, which must outlive it.
+class JsonCells {
+ public:
+  explicit JsonCells(const Column& column)
+      : column_(column),
+        type_(element_type(column.type())),
+        is_plain_text_((type_ == Type::string || type_ == Type::json) &&
+                       is_all_plain_in_json(column.characters())) {}
+
+  void append_row(OutputBuffer& out, std::size_t row) const {
+    if (column_.is_null(row) || type_ == Type::unknown) {
+      out.append("null");
+    } else if (is_array(column_.type())) {
+      append_array(out, column_.slots(row));
+    } else {
+      append_slot(out, row);
+    }
   }
-}
+
+ private:
+  void append_array(OutputBuffer& out, Column::Range slots) const {
+    out.append('[');
+    for (std::size_t slot = slots.begin; slot < slots.end; ++slot) {
+      out.append(slot == slots.begin ? "" : ",");
+      append_slot(out, slot);
+    }
+    out.append(']');
+  }
+
+  [[gnu::always_inline]] void append_slot(OutputBuffer& out, std::size_t slot) const {
+    if (type_ == Type::int32 || type_ == Type::int64) {
+      append_json_integer(out, column_.integer(slot));
+    } else if (is_plain_text_) {
+      const std::string_view text = column_.text(slot);
+      char* next = out.room(text.size() + 2);
+      *next++ = '"';
+      next = std::copy_n(text.data(), text.size(), next);
+      *next++ = '"';
+      out.keep(next);
+    } else if (type_ == Type::float64 && std::isfinite(column_.real(slot))) {
+      out.keep(write_double(out.room(real_text_max), column_.real(slot)));
+    } else {
+      append_rare_slot(out, slot);
+    }
+  }
+
+  void append_rare_slot(OutputBuffer& out, std::size_t slot) const {
+    if (type_ == Type::object) {
+      out.append(column_.text(slot));
+    } else if (type_ == Type::string || type_ == Type::json) {
+      append_json_string(out, column_.text(slot));
+    } else if (type_ == Type::boolean ||
+               (column_.storage() == Storage::real && std::isfinite(column_.real(slot)))) {
+      out.append(to_string(column_.element(slot)));
+    } else {
+      append_json_string(out, to_string(column_.element(slot)));
+    }
+  }
+
+  const Column& column_;
+  Type type_;
+  bool is_plain_text_;
+};
 
 }  // namespace
 
-void append_json_string(std::string& out, std::string_view text) {
-  out += '"';
+void append_json_string(OutputBuffer& out, std::string_view text) {
+  out.append('"');
   while (!text.empty()) {
-    std::size_t plain = 0;
-    while (plain < text.size() && static_cast<signed char>(text[plain]) >= ' ' &&
-           text[plain] != '"' && text[plain] != '\\') {
-      ++plain;
-    }
-    out.append(text.substr(0, plain));
-    text.remove_prefix(plain);
+    const std::string_view plain(text.begin(), std::ranges::find_if_not(text, is_plain_in_json));
+    out.append(plain);
+    text.remove_prefix(plain.size());
     if (!text.empty()) {
       text.remove_prefix(append_json_character(out, text));
     }
   }
-  out += '"';
+  out.append('"');
 }
 
-void append_json_cell(std::string& out, const Column& column, std::size_t row) {
-  if (column.is_null(row) || column.type() == Type::unknown) {
-    out += "null";
-  } else if (!is_array(column.type())) {
-    append_json_slot(out, column.type(), column, row);
-  } else {
-    out += '[';
-    const Column::Range range = column.slots(row);
-    for (std::size_t slot = range.begin; slot < range.end; ++slot) {
-      out += slot == range.begin ? "" : ",";
-      append_json_slot(out, element_type(column.type()), column, slot);
-    }
-    out += ']';
+void append_json_integer(OutputBuffer& out, std::int64_t number) {
+  char* room = out.room(integer_text_max);
+  out.keep(std::to_chars(room, room + integer_text_max, number).ptr);
+}
+
+void append_json_rows(OutputBuffer& out, const Batch& rows) {
+  const std::vector<JsonCells> columns(rows.columns.begin(), rows.columns.end());
+  // Most cells are no longer as text than they are in memory. The rest is for what follows them.
+  std::size_t size = out.size() + 4096;
+  for (const Column& column : rows.columns) {
+    size += column.byte_size() + 2 * column.size();
   }
+  out.reserve(size);
+  out.append('[');
+  for (std::size_t row = 0, count = rows.row_count(); row < count; ++row) {
+    if (row > 0) {
+      out.append(',');
+    }
+    char separator = '[';
+    for (const JsonCells& column : columns) {
+      out.append(std::exchange(separator, ','));
+      column.append_row(out, row);
+    }
+    out.append(']');
+  }
+  out.append(']');
 }
 
 std::string to_json_text(const Value& value) {
-  std::string out;
-  append_json_cell(out, Column::repeat(value, 1), 0);
-  return out;
+  OutputBuffer out;
+  const Column column = Column::repeat(value, 1);
+  JsonCells(column).append_row(out, 0);
+  return out.take();
 }
 
 }  // namespace cuvee

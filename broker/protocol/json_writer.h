@@ -13,26 +13,26 @@ class JsonWriter {
  public:
   /// `bracket` is { or [.
   void open(char bracket) {
-    value() += bracket;
+    value().append(bracket);
     follows_value_ = false;
   }
   void close(char bracket) {
-    out_ += bracket;
+    out_.append(bracket);
     follows_value_ = true;
   }
   JsonWriter& key(std::string_view name) {
     string(name);
-    out_ += ':';
+    out_.append(':');
     follows_value_ = false;
     return *this;
   }
 
   void string(std::string_view text) { append_json_string(value(), text); }
-  void number(std::int64_t number) { value() += std::to_string(number); }
-  void boolean(bool flag) { value() += flag ? "true" : "false"; }
-  void cell(const Column& column, std::size_t row) { append_json_cell(value(), column, row); }
+  void number(std::int64_t number) { append_json_integer(value(), number); }
+  void boolean(bool flag) { raw(flag ? "true" : "false"); }
+  void rows(const Batch& rows) { append_json_rows(value(), rows); }
   /// Text that is JSON already.
-  void raw(std::string_view json) { value() += json; }
+  void raw(std::string_view json) { value().append(json); }
   void strings(const auto& texts) {
     open('[');
     for (const auto& text : texts) {
@@ -41,18 +41,18 @@ class JsonWriter {
     close(']');
   }
 
-  [[nodiscard]] std::string take() { return std::move(out_); }
+  [[nodiscard]] std::string take() { return out_.take(); }
 
  private:
-  std::string& value() {
+  OutputBuffer& value() {
     if (follows_value_) {
-      out_ += ',';
+      out_.append(',');
     }
     follows_value_ = true;
     return out_;
   }
 
-  std::string out_;
+  OutputBuffer out_;
   bool follows_value_ = false;
 };
 

@@ -92,6 +92,9 @@ class Value {
 /// Java's spelling: 1.0, 1.0E7, 1.0E-4, Infinity, NaN.
 [[nodiscard]] std::string format_double(double value);
 [[nodiscard]] std::string format_float(float value);
+inline constexpr std::size_t real_text_max = 32;
+/// The same as format_double, into room of that size. Gives the end of the text.
+[[nodiscard]] char* write_double(char* room, double value);
 /// In UTC, as in "2024-01-02 03:04:05.0".
 [[nodiscard]] std::string format_timestamp(std::int64_t milliseconds);
 /// Milliseconds, "2024-01-02", "2024-01-02 03:04[:05[.678]]", or ISO 8601 with or without a zone.

@@ -15,30 +15,29 @@ namespace cuvee {
 
 namespace {
 
+bool is_written_plainly(double size) { return size == 0 || (size >= 1e-3 && size < 1e7); }
+
 template <class Real>
-std::string format_as_java(Real value) {
-  if (std::isnan(value)) {
-    return "NaN";
+char* write_as_java(char* room, Real value) {
+  const auto write = [room](std::string_view text) { return std::ranges::copy(text, room).out; };
+  if (!std::isfinite(value)) {
+    return write(std::isnan(value) ? "NaN" : (value < 0 ? "-Infinity" : "Infinity"));
   }
-  if (std::isinf(value)) {
-    return value < 0 ? "-Infinity" : "Infinity";
+  if (is_written_plainly(std::abs(value))) {
+    char* end = fmt::format_to(room, FMT_COMPILE("{}"), value);
+    return value == std::trunc(value) ? std::copy_n(".0", 2, end) : end;
   }
-  char buffer[48];
+  char buffer[real_text_max];
   const auto spell = [&](auto... how) {
     return std::string_view(buffer, std::to_chars(buffer, std::end(buffer), value, how...).ptr);
   };
-  const double size = std::abs(value);
-  if (size == 0 || (size >= 1e-3 && size < 1e7)) {
-    char* end = fmt::format_to(buffer, FMT_COMPILE("{}"), value);
-    return {buffer, value == std::trunc(value) ? std::copy_n(".0", 2, end) : end};
-  }
   std::string_view text = spell(std::chars_format::scientific);
   if (text.find('.') == std::string_view::npos) {
     text = spell(std::chars_format::scientific, 1);  // Java always gives two digits: 4.9E-324.
   }
   const std::size_t mark = text.find('e');
-  return fmt::format("{}E{}{}", text.substr(0, mark), text[mark + 1] == '-' ? "-" : "",
-                     text.substr(text.find_first_not_of('0', mark + 2)));
+  return fmt::format_to(room, "{}E{}{}", text.substr(0, mark), text[mark + 1] == '-' ? "-" : "",
+                        text.substr(text.find_first_not_of('0', mark + 2)));
 }
 
 template <class Integer>
@@ -131,9 +130,36 @@ std::string to_string(const Value& value) {
   }
 }
 
-std::string format_double(double value) { return format_as_java(value); }
+char* write_double(char* room, double value) {
+  // Most data has few decimals. Up to 15 digits that give a double back are its shortest, and so
+  // need no search.
+  constexpr std::int64_t million = 1'000'000;
+  const double size = std::abs(value);
+  const std::int64_t millionths = is_written_plainly(size) ? std::llrint(size * million) : -1;
+  if (static_cast<double>(millionths) / million != size) {
+    return write_as_java(room, value);
+  }
+  char* const end = room + real_text_max;
+  *room = '-';
+  char* point = std::to_chars(room + (std::signbit(value) ? 1 : 0), end, millionths / million).ptr;
+  // The leading 1 holds the point's place, and keeps the zeros that follow it.
+  char* last = std::to_chars(point, end, million + millionths % million).ptr;
+  *point = '.';
+  while (last[-1] == '0' && last - point > 2) {
+    --last;
+  }
+  return last;
+}
 
-std::string format_float(float value) { return format_as_java(value); }
+std::string format_double(double value) {
+  char room[real_text_max];
+  return {room, write_double(room, value)};
+}
+
+std::string format_float(float value) {
+  char room[real_text_max];
+  return {room, write_as_java(room, value)};
+}
 
 std::string format_timestamp(std::int64_t milliseconds) {
   const bool borrows = milliseconds % 1000 < 0;

@@ -13,7 +13,8 @@ namespace cuvee {
 }
 
 /// `type` is the column's element type.
-inline void write_scalar(ByteWriter& writer, Type type, const Column& column, std::size_t slot) {
+[[gnu::always_inline]] inline void write_scalar(ByteWriter& writer, Type type, const Column& column,
+                                                std::size_t slot) {
   if (column.storage() == Storage::text) {
     writer.text(column.text(slot));
   } else if (type == Type::float32) {
@@ -27,7 +28,7 @@ inline void write_scalar(ByteWriter& writer, Type type, const Column& column, st
   }
 }
 
-inline void read_scalar(ByteReader& reader, Type type, Column& column) {
+[[gnu::always_inline]] inline void read_scalar(ByteReader& reader, Type type, Column& column) {
   if (column.storage() == Storage::text) {
     column.append_text(reader.text());
   } else if (type == Type::float32) {

@@ -1,34 +1,29 @@
 #include "fakes/server/execution.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <numeric>
 
-#include "broker/compute/filter.h"
 #include "broker/compute/stop.h"
 #include "broker/runtime/probe.h"
 #include "fakes/server/collector.h"
 #include "fakes/server/json_index.h"
 #include "fakes/server/primary_keys.h"
-#include "fakes/server/pushdown.h"
+#include "fakes/server/row_filter.h"
+#include "fakes/server/segment_pruning.h"
 
 namespace cuvee::fakes {
 
 namespace {
 
-constexpr const char* row_number_column = "$docId";
-/// A scan begins with a small piece, since a LIMIT may need no more.
-constexpr std::size_t first_piece_rows = 256;
-
-/// The last column of `rows` has their numbers.
-Batch without_hidden(const Batch& rows, const std::vector<bool>& hidden) {
-  std::vector<RowIndex> shown;
-  for (RowIndex row = 0; row < rows.row_count(); ++row) {
-    if (!hidden[rows.columns.back().integer(row)]) {
-      shown.push_back(row);
-    }
+/// The places of those rows of a piece that no other row hides. Nothing is hidden if `hidden` is
+/// empty.
+std::vector<RowIndex> shown_rows(Column::Range piece, const std::vector<bool>& hidden) {
+  std::vector<RowIndex> rows(piece.end - piece.begin);
+  std::iota(rows.begin(), rows.end(), 0);
+  if (!hidden.empty()) {
+    std::erase_if(rows, [&](RowIndex row) { return hidden[piece.begin + row]; });
   }
-  return rows.take(shown);
+  return rows;
 }
 
 /// One run of an Execution.
@@ -70,25 +65,17 @@ class SegmentSweep {
  private:
   using Key = MetadataKey;
 
-  /// What SQLite leaves of the filter, and the columns to read.
-  struct Rest {
-    std::vector<const Expression*> terms;
-    Layout layout;
-    std::optional<Evaluator> filter;
-  };
-
   QueryStatus prepare() {
     expand_star();
-    projected_ = shape_.projected_columns();
     if (shape_.filter) {
       collect_columns(*shape_.filter, filtered_);
-      CUVEE_ASSIGN(const Layout layout, layout_of(filtered_));
-      CUVEE_TRY(compile_filter(*shape_.filter, layout, semantics_));
+      CUVEE_TRY(filter_.emplace(*shape_.filter, source_, semantics_).compile(execution_.segments));
     }
-    CUVEE_ASSIGN(const Layout layout, layout_of(projected_));
+    projected_ = shape_.projected_columns();
+    CUVEE_ASSIGN(layout_, source_.layout_of(projected_, execution_.segments));
     const auto collect =
         shape_.kind == QueryShape::Kind::selection ? collect_selection : collect_groups;
-    CUVEE_ASSIGN(collector_, collect({shape_, execution_.options, stop_}, layout));
+    CUVEE_ASSIGN(collector_, collect({shape_, execution_.options, stop_}, layout_));
     return {};
   }
 
@@ -103,57 +90,6 @@ class SegmentSweep {
       }
     }
     std::ranges::sort(shape_.keys, {}, &Expression::name);
-  }
-
-  /// Those columns, and last the rows' numbers, so that no batch is without a column.
-  [[nodiscard]] QueryResult<Layout> layout_of(const std::vector<std::string>& names) const {
-    Layout layout;
-    for (const std::string& name : names) {
-      CUVEE_ASSIGN(const Type type, type_of(name));
-      layout.add(Expression::identifier(name), type);
-    }
-    layout.add(Expression::identifier(row_number_column), Type::int32);
-    return layout;
-  }
-
-  [[nodiscard]] QueryResult<Type> type_of(const std::string& name) const {
-    if (name == row_number_column) {
-      return Type::int32;
-    }
-    for (const NamedSegment& segment : execution_.segments) {
-      if (const auto* field = segment.stored->find(name)) {
-        return field->type;
-      }
-    }
-    CUVEE_ASSIGN(const Column none, constant_column(name, {}, 0));
-    return none.type();
-  }
-
-  /// A column that the segment does not store.
-  [[nodiscard]] QueryResult<Column> constant_column(const std::string& name,
-                                                    const NamedSegment& segment,
-                                                    std::size_t rows) const {
-    if (name == "$hostName" || name == "$segmentName") {
-      return Column::repeat(
-          Value::string(name == "$hostName" ? execution_.host_name : segment.name), rows);
-    }
-    if (name == "$partitionId") {
-      std::vector<Value> ids;
-      for (const std::string& id : segment.partition_ids) {
-        ids.push_back(Value::string(id));
-      }
-      ids.resize(std::max<std::size_t>(ids.size(), 1), Value::string(""));
-      return Column::repeat(Value::array(Type::string_array, std::move(ids)), rows);
-    }
-    const Field* field = execution_.schema ? execution_.schema->find(name) : nullptr;
-    if (field == nullptr) {
-      return QueryError{ErrorCode::query_execution, "Failed to find column: " + name};
-    }
-    Column column = Column::repeat(field->default_null_value(), rows);
-    for (std::size_t row = 0; semantics_.null_handling && row < rows; ++row) {
-      column.set_null(row);
-    }
-    return column;
   }
 
   QueryStatus check_indexes(const NamedSegment& segment) {
@@ -193,92 +129,28 @@ class SegmentSweep {
     return collector_->end_segment();
   }
 
-  /// Most segments leave the same terms, and a long IN list is dear to compile.
-  QueryStatus compile_rest(const std::vector<const Expression*>& terms) {
-    if (rest_ && rest_->terms == terms) {
-      return {};
-    }
-    Expression all = Expression::call("AND", {});
-    for (const Expression* term : terms) {
-      all.operands.push_back(*term);
-    }
-    std::vector<std::string> names = projected_;
-    collect_columns(all, names);
-    CUVEE_ASSIGN(Layout layout, layout_of(names));
-    std::optional<Evaluator> filter;
-    if (!terms.empty()) {
-      CUVEE_ASSIGN(filter,
-                   compile_filter(terms.size() == 1 ? all.operands[0] : all, layout, semantics_));
-    }
-    rest_ = {terms, std::move(layout), std::move(filter)};
-    return {};
-  }
-
   /// Gives the rows that count as scanned.
   QueryResult<std::size_t> scan(const NamedSegment& segment, const std::vector<bool>& hidden) {
     const StoredSegment& stored = *segment.stored;
-    const SplitFilter split = shape_.filter
-                                  ? split_filter(*shape_.filter, stored, semantics_.null_handling)
-                                  : SplitFilter();
-    CUVEE_TRY(compile_rest(split.rest));
-    const auto& [terms, layout, rest] = *rest_;
-
+    if (filter_) {
+      CUVEE_TRY(filter_->compile({&segment, 1}));
+    }
     std::size_t scanned = 0;
-    for (Column::Range piece; piece.end < stored.row_count() && !collector_->is_full();) {
+    for (std::size_t piece = 0; piece < stored.piece_count() && !collector_->is_full(); ++piece) {
       CUVEE_TRY(check_stop(stop_));
-      const std::size_t size = std::clamp(4 * piece.end, first_piece_rows, rows_between_stops);
-      piece = {piece.end, std::min(piece.end + size, stored.row_count())};
-      count(Key::entries_scanned_in_filter, (piece.end - piece.begin) * filtered_.size());
-      CUVEE_ASSIGN(Batch rows, read(segment, layout, split.condition, piece));
-      if (!hidden.empty()) {
-        rows = without_hidden(rows, hidden);
+      const Column::Range range = stored.rows_of(piece);
+      count(Key::entries_scanned_in_filter, (range.end - range.begin) * filtered_.size());
+      Selection selection{segment, piece, shown_rows(range, hidden)};
+      if (filter_) {
+        CUVEE_TRY(filter_->narrow(selection));
       }
-      if (rest) {
-        CUVEE_ASSIGN(const std::vector<RowIndex> matches, matching_rows(*rest, rows));
-        // The collector's layout lacks the columns that only the filter reads.
-        const auto kept = static_cast<std::ptrdiff_t>(projected_.size());
-        rows.names.erase(rows.names.begin() + kept, rows.names.end() - 1);
-        rows.columns.erase(rows.columns.begin() + kept, rows.columns.end() - 1);
-        rows = rows.take(matches);
+      if (!selection.rows.empty()) {
+        CUVEE_ASSIGN(const Batch rows, source_.read(layout_, selection));
+        CUVEE_ASSIGN(const std::size_t taken, collector_->add(rows));
+        scanned += taken;
       }
-      CUVEE_ASSIGN(const std::size_t taken, collector_->add(rows));
-      scanned += taken;
     }
     return scanned;
-  }
-
-  [[nodiscard]] QueryResult<Batch> read(const NamedSegment& segment, const Layout& layout,
-                                        const Database::Condition& condition,
-                                        Column::Range piece) const {
-    std::vector<const StoredSegment::StoredField*> fields;
-    for (const Expression& column : layout.columns) {
-      if (const auto* field = segment.stored->find(column.name)) {
-        fields.push_back(field);
-      }
-    }
-    Result<std::vector<Column>> found = segment.stored->scan(fields, condition, piece, stop_);
-    if (!found) {
-      return QueryError{ErrorCode::query_execution, found.error().message};
-    }
-    const Column& numbers = found->back();
-    auto next = found->begin();
-    Batch rows;
-    for (const Expression& column : layout.columns) {
-      if (segment.stored->find(column.name) != nullptr) {
-        rows.add(column.name, std::move(*next++));
-      } else if (column.name == row_number_column) {
-        rows.add(column.name, numbers);
-      } else {
-        CUVEE_ASSIGN(Column constant, constant_column(column.name, segment, numbers.size()));
-        rows.add(column.name, std::move(constant));
-      }
-    }
-    if (rows.types() != layout.types) {
-      return QueryError{
-          ErrorCode::merge_response,
-          fmt::format("The column types of segment {} differ from the others'", segment.name)};
-    }
-    return rows;
   }
 
   /// With no segment to learn from, a real server calls all but aggregates STRING, and leaves out
@@ -308,7 +180,9 @@ class SegmentSweep {
   const Execution& execution_;
   QueryShape shape_;  ///< With `*` expanded.
   const StopFlag& stop_;
-  std::optional<Rest> rest_;
+  ColumnSource source_{execution_};
+  std::optional<RowFilter> filter_;
+  Layout layout_;  ///< Of the projected columns.
   std::shared_ptr<const TableConfig> checked_config_;
   Semantics semantics_{.null_handling = execution_.options.null_handling};
   std::vector<std::string> projected_;

@@ -25,13 +25,11 @@ class KeyHolders {
   }
 
   QueryStatus take(const NamedSegment& segment, std::vector<bool>& hidden, const StopFlag& stop) {
-    const std::size_t rows = segment.stored->row_count();
-    hidden.assign(rows, true);
-    for (std::size_t begin = 0; begin < rows; begin += rows_between_stops) {
+    hidden.assign(segment.stored->row_count(), true);
+    for (std::size_t piece = 0; piece < segment.stored->piece_count(); ++piece) {
       CUVEE_TRY(check_stop(stop));
-      const Column::Range piece{begin, std::min(begin + rows_between_stops, rows)};
-      CUVEE_ASSIGN(const Batch values, read(segment, piece, stop));
-      take_piece(values, begin, hidden);
+      CUVEE_ASSIGN(const Batch values, read(segment, piece));
+      take_piece(values, segment.stored->rows_of(piece).begin, hidden);
     }
     return {};
   }
@@ -44,7 +42,8 @@ class KeyHolders {
   };
 
   /// With defaults in place of nulls, and of a column that was added after the segment was built.
-  QueryResult<Batch> read(const NamedSegment& segment, Column::Range piece, const StopFlag& stop) {
+  QueryResult<Batch> read(const NamedSegment& segment, std::size_t piece) {
+    const auto [begin, end] = segment.stored->rows_of(piece);
     Batch values;
     for (const std::string& name : columns_) {
       const Field* field = schema_.find(name);
@@ -56,15 +55,12 @@ class KeyHolders {
                                       segment.name, name)};
       }
       if (stored == nullptr) {
-        values.add(name, Column::repeat(field->default_null_value(), piece.end - piece.begin));
+        values.add(name, Column::repeat(field->default_null_value(), end - begin));
         continue;
       }
-      Result<std::vector<Column>> found = segment.stored->scan({&stored, 1}, {}, piece, stop);
-      if (!found) {
-        return QueryError{ErrorCode::query_execution, found.error().message};
-      }
-      found->front().clear_nulls();
-      values.add(name, std::move(found->front()));
+      CUVEE_ASSIGN(Column column, segment.stored->read(*stored, piece));
+      column.clear_nulls();
+      values.add(name, std::move(column));
     }
     return values;
   }

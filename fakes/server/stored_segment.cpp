@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "broker/compute/stop.h"
 #include "broker/protocol/segment.h"
 
 namespace cuvee::fakes {
 
 namespace {
 
-Column with_defaults(Column column, const Field& field) {
+Column with_defaults(Column column, const Field& field, bool keeps_flags) {
   if (!column.has_nulls()) {
     return column;
   }
@@ -17,30 +16,19 @@ Column with_defaults(Column column, const Field& field) {
   Column filled(column.type());
   for (std::size_t row = 0; row < column.size(); ++row) {
     column.is_null(row) ? filled.append(fallback) : filled.append_row(column, row);
+    if (keeps_flags && column.is_null(row)) {
+      filled.set_null(row);
+    }
   }
   return filled;
 }
 
-Column null_flags_of(const Column& column) {
-  Column flags(Type::boolean);
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    flags.append_integer(column.is_null(row) ? 1 : 0);
-  }
-  return flags;
-}
-
-void find_extremes(const Column& column, StoredSegment::StoredField& field) {
+StoredSegment::StoredField describe_stored(const Field& field, const Column& column) {
   if (column.slot_count() == 0) {
-    return;
+    return {field.name, field.type};
   }
-  std::size_t least = 0;
-  std::size_t greatest = 0;
-  for (std::size_t slot = 1; slot < column.slot_count(); ++slot) {
-    least = compare_slots(column, slot, column, least) < 0 ? slot : least;
-    greatest = compare_slots(column, slot, column, greatest) > 0 ? slot : greatest;
-  }
-  field.least = column.element(least);
-  field.greatest = column.element(greatest);
+  const auto [least, greatest] = extreme_slots(column);
+  return {field.name, field.type, column.element(least), column.element(greatest)};
 }
 
 }  // namespace
@@ -50,74 +38,55 @@ Result<StoredSegmentPtr> StoredSegment::load(std::shared_ptr<Database> database,
   CUVEE_ASSIGN(Segment segment, decode_segment(blob));
   const std::size_t rows = segment.rows.row_count();
   std::vector<StoredField> fields;
-  Batch stored;
   for (const Field& field : segment.schema.fields) {
     Column& column = segment.rows.columns[fields.size()];
-    StoredField& place = fields.emplace_back(StoredField{field.name, field.type});
-    // Flags get a column even where none is set, so that a table's segments share an SQL table.
-    if (segment.schema.keeps_nulls(field, segment.null_handling)) {
-      place.null_column = column.has_nulls() ? std::optional(stored.columns.size()) : std::nullopt;
-      stored.add(field.name, null_flags_of(column));
-    }
-    place.column = stored.columns.size();
-    stored.add(field.name, with_defaults(std::move(column), field));
-    find_extremes(stored.columns.back(), place);
+    column = with_defaults(std::move(column), field,
+                           segment.schema.keeps_nulls(field, segment.null_handling));
+    fields.push_back(describe_stored(field, column));
   }
 
-  CUVEE_ASSIGN(const Database::Extent extent, database->allocate(stored.types(), rows));
-  auto loaded = std::make_shared<const StoredSegment>(database, extent, std::move(fields));
-  for (std::size_t begin = 0; begin < rows; begin += rows_between_stops) {
+  CUVEE_ASSIGN(const Database::Extent extent, database->allocate(pieces_of(rows) * fields.size()));
+  auto loaded = std::make_shared<const StoredSegment>(database, extent, rows, std::move(fields));
+  for (std::size_t piece = 0; piece < loaded->piece_count(); ++piece) {
     if (stop) {
       return Error{Failure::cancelled, "the load was stopped"};
     }
-    const Column::Range piece{begin, std::min(rows, begin + rows_between_stops)};
-    CUVEE_TRY(database->insert(extent, stored.columns, piece));
+    const auto [begin, end] = loaded->rows_of(piece);
+    CUVEE_TRY(
+        database->insert(loaded->first_chunk_of(piece), segment.rows.slice(begin, end).columns));
   }
   return loaded;
 }
 
 StoredSegment::StoredSegment(std::shared_ptr<Database> database, Database::Extent extent,
-                             std::vector<StoredField> fields)
-    : database_(std::move(database)), extent_(std::move(extent)), fields_(std::move(fields)) {}
+                             std::size_t row_count, std::vector<StoredField> fields)
+    : database_(std::move(database)),
+      extent_(extent),
+      row_count_(row_count),
+      fields_(std::move(fields)) {}
 
-StoredSegment::~StoredSegment() { database_->release(std::move(extent_)); }
+StoredSegment::~StoredSegment() { database_->release(extent_); }
+
+Column::Range StoredSegment::rows_of(std::size_t piece) const {
+  return {piece * piece_rows, std::min((piece + 1) * piece_rows, row_count_)};
+}
+
+std::int64_t StoredSegment::first_chunk_of(std::size_t piece) const {
+  return extent_.first + static_cast<std::int64_t>(piece * fields_.size());
+}
 
 const StoredSegment::StoredField* StoredSegment::find(std::string_view name) const {
   const auto found = std::ranges::find(fields_, name, &StoredField::name);
   return found == fields_.end() ? nullptr : &*found;
 }
 
-Result<std::vector<Column>> StoredSegment::scan(std::span<const StoredField* const> wanted,
-                                                const Database::Condition& condition,
-                                                Column::Range rows, const StopFlag& stop) const {
-  std::vector<std::size_t> numbers;
-  std::vector<Column> read;
-  for (const StoredField* field : wanted) {
-    numbers.push_back(field->column);
-    read.emplace_back(field->type);
-    if (field->null_column) {
-      numbers.push_back(*field->null_column);
-      read.emplace_back(Type::boolean);
-    }
+QueryResult<Column> StoredSegment::read(const StoredField& field, std::size_t piece) const {
+  Result<Column> chunk =
+      database_->select(first_chunk_of(piece) + (&field - fields_.data()), field.type);
+  if (!chunk) {
+    return QueryError{ErrorCode::query_execution, chunk.error().message};
   }
-  CUVEE_ASSIGN(auto places, database_->select(extent_, rows, condition, numbers, read, stop));
-
-  std::vector<Column> columns;
-  columns.reserve(wanted.size() + 1);
-  auto next = read.begin();
-  for (const StoredField* field : wanted) {
-    Column& column = columns.emplace_back(std::move(*next++));
-    if (field->null_column) {
-      const Column& flags = *next++;
-      for (std::size_t row = 0; row < places.size(); ++row) {
-        if (flags.integer(row) != 0) {
-          column.set_null(row);
-        }
-      }
-    }
-  }
-  columns.push_back(Column::of_integers(Type::int32, std::move(places)));
-  return columns;
+  return *std::move(chunk);
 }
 
 }  // namespace cuvee::fakes

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "broker/protocol/query_error.h"
 #include "broker/protocol/schema.h"
+#include "broker/runtime/world.h"
 #include "fakes/server/database.h"
 
 namespace cuvee::fakes {
@@ -15,13 +16,12 @@ namespace cuvee::fakes {
 /// request that holds it is not disturbed by a refresh or a drop.
 class StoredSegment {
  public:
+  /// It is read a piece at a time. All pieces but the last have so many rows.
+  static constexpr std::size_t piece_rows = 4096;
+
   struct StoredField {
     std::string name;
     Type type = Type::unknown;
-    /// Its values in the database, with the default in place of each null.
-    std::size_t column = 0;
-    /// Its null flags there, if the table keeps them and this segment has a null.
-    std::optional<std::size_t> null_column = {};
     /// Of its scalars or elements, defaults included. Null if it has none.
     Value least = {};
     Value greatest = {};
@@ -30,26 +30,30 @@ class StoredSegment {
   [[nodiscard]] static Result<std::shared_ptr<const StoredSegment>> load(
       std::shared_ptr<Database> database, std::string_view blob, const StopFlag& stop);
 
-  StoredSegment(std::shared_ptr<Database> database, Database::Extent extent,
+  StoredSegment(std::shared_ptr<Database> database, Database::Extent extent, std::size_t row_count,
                 std::vector<StoredField> fields);
   StoredSegment(const StoredSegment&) = delete;
   StoredSegment& operator=(const StoredSegment&) = delete;
   ~StoredSegment();
 
-  [[nodiscard]] std::size_t row_count() const { return static_cast<std::size_t>(extent_.count); }
+  [[nodiscard]] std::size_t row_count() const { return row_count_; }
+  [[nodiscard]] std::size_t piece_count() const { return pieces_of(row_count_); }
+  [[nodiscard]] Column::Range rows_of(std::size_t piece) const;
   [[nodiscard]] const std::vector<StoredField>& fields() const { return fields_; }
   /// Null if there is none.
   [[nodiscard]] const StoredField* find(std::string_view name) const;
 
-  /// Those of the rows that meet the condition: a column for each field wanted, with null flags
-  /// over the defaults, and last the rows' numbers as an INT column.
-  [[nodiscard]] Result<std::vector<Column>> scan(std::span<const StoredField* const> wanted,
-                                                 const Database::Condition& condition,
-                                                 Column::Range rows, const StopFlag& stop) const;
+  /// One of its own fields. The default stands in place of each null, under a null flag if the
+  /// table keeps those.
+  [[nodiscard]] QueryResult<Column> read(const StoredField& field, std::size_t piece) const;
 
  private:
+  static std::size_t pieces_of(std::size_t rows) { return (rows + piece_rows - 1) / piece_rows; }
+  [[nodiscard]] std::int64_t first_chunk_of(std::size_t piece) const;
+
   std::shared_ptr<Database> database_;
   Database::Extent extent_;
+  std::size_t row_count_;
   std::vector<StoredField> fields_;
 };
 

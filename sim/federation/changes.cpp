@@ -14,12 +14,12 @@ namespace {
 bool is_accepted(const Reply& reply) { return reply && reply->status == 200; }
 
 Task<Reply> post_to_controller(Federation& federation, const std::string& cluster, std::string path,
-                               std::string body = {}, std::string file_name = {}) {
+                               std::string body = {}, Settings headers = {}) {
   return send_request(federation, {.method = "POST",
                                    .path = std::move(path),
                                    .at = node_name(cluster, Role::controller),
-                                   .body = std::move(body),
-                                   .file_name = std::move(file_name)});
+                                   .headers = std::move(headers),
+                                   .body = std::move(body)});
 }
 
 /// "/segments/sales/startReplaceSegments?type=OFFLINE".
@@ -28,18 +28,20 @@ std::string table_path(std::string_view root, std::string_view table, std::strin
                      to_string(table_type_of(table).value_or(TableType::offline)));
 }
 
-Task<Reply> upload_segment(Federation& federation, const LoadStep& load, const SegmentBlob& blob) {
+Task<Reply> upload_segment(Federation& federation, const LoadStep& load, std::string_view segment,
+                           const SegmentBlob& blob) {
   return post_to_controller(
       federation, load.cluster,
       fmt::format("/v2/segments?tableName={}&tableType={}&segmentName={}",
                   url_encode(raw_table_name(load.table)),
                   to_string(table_type_of(load.table).value_or(TableType::offline)),
-                  url_encode(load.segment)),
-      *blob, load.segment);
+                  url_encode(segment)),
+      *blob, {{"Content-Type", "application/octet-stream"}});
 }
 
-Task<Reply> replace_segments(Federation& federation, LoadStep load, SegmentBlob blob) {
-  const Json swap = {{"segmentsFrom", load.replaces}, {"segmentsTo", Json::array({load.segment})}};
+Task<Reply> replace_segments(Federation& federation, const LoadStep& load, std::string segment,
+                             SegmentBlob blob) {
+  const Json swap = {{"segmentsFrom", load.replaces}, {"segmentsTo", Json::array({segment})}};
   const Reply started = co_await post_to_controller(
       federation, load.cluster,
       table_path("segments", load.table, "startReplaceSegments") + "&forceCleanup=true",
@@ -47,7 +49,8 @@ Task<Reply> replace_segments(Federation& federation, LoadStep load, SegmentBlob 
   if (!is_accepted(started)) {
     co_return started;
   }
-  if (Reply uploaded = co_await upload_segment(federation, load, blob); !is_accepted(uploaded)) {
+  if (Reply uploaded = co_await upload_segment(federation, load, segment, blob);
+      !is_accepted(uploaded)) {
     co_return uploaded;
   }
   CUVEE_CO_ASSIGN(const Json entry, parse_json(started->body));
@@ -112,7 +115,7 @@ Result<SegmentBlob> build_segment(Federation& federation, const LoadStep& load) 
   return std::make_shared<const std::string>(encode_segment(segment));
 }
 
-Task<Reply> load_segment(Federation& federation, LoadStep load, SegmentBlob blob) {
+Task<Reply> load_segment(Federation& federation, const LoadStep& load, SegmentBlob blob) {
   if (!load.only.empty()) {
     co_return drift_segment(federation, load, std::move(blob));
   }
@@ -121,16 +124,15 @@ Task<Reply> load_segment(Federation& federation, LoadStep load, SegmentBlob blob
   for (std::string& name : cluster.ensemble.children(cluster.paths.segment(load.table))) {
     names.insert(std::move(name));
   }
-  if (load.segment.empty()) {
-    load.segment = fresh_segment_name(load.table, names);
-  }
-  const bool is_refresh = !names.insert(load.segment).second;
+  const std::string segment =
+      load.segment.empty() ? fresh_segment_name(load.table, names) : load.segment;
+  const bool is_refresh = !names.insert(segment).second;
 
-  Task<Reply> calls = load.replaces.empty() ? upload_segment(federation, load, blob)
-                                            : replace_segments(federation, load, blob);
+  Task<Reply> calls = load.replaces.empty() ? upload_segment(federation, load, segment, blob)
+                                            : replace_segments(federation, load, segment, blob);
   Reply reply = co_await calls;
-  reply = co_await after_settling(federation, std::move(reply),
-                                  {load.cluster, load.table, load.segment});
+  reply =
+      co_await after_settling(federation, std::move(reply), {load.cluster, load.table, segment});
   if (is_refresh && is_accepted(reply)) {
     // Routes do not show whether a broker has read the new time range.
     co_await federation.testbed().client().sleep(news_time(federation, load.cluster));

@@ -17,7 +17,8 @@ using SegmentBlob = std::shared_ptr<const std::string>;
 
 /// The load's rows as a segment of its table.
 [[nodiscard]] Result<SegmentBlob> build_segment(Federation& federation, const LoadStep& load);
-Task<Reply> load_segment(Federation& federation, LoadStep load, SegmentBlob blob);
+/// The step, whose rows may be many, must outlive the task.
+Task<Reply> load_segment(Federation& federation, const LoadStep& load, SegmentBlob blob);
 Task<Reply> rebalance_table(Federation& federation, RebalanceStep rebalance);
 /// Writes the znode behind everybody's back, and gives the news time to travel.
 Task<Status> plant_znode(Federation& federation, ZnodeStep znode);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/gzip.h"
-#include "broker/protocol/row_file.h"
 #include "sim/serve/openapi.h"
 #include "sim/serve/page_relay.h"
 #include "sim/serve/request_guard.h"
@@ -27,41 +25,53 @@ Read<Yaml> parse_steps(std::string body) {
   return parse_yaml(std::move(body), "request", refuse_file);
 }
 
-/// On the loop, a small file that unpacks without end would freeze every node for seconds.
-Task<Result<std::string>> unpack_off_loop(Runtime& runtime, std::string packed) {
-  const std::size_t size = packed.size();
-  auto unpack = [packed = std::move(packed)](const StopFlag&) {
-    return gunzip(packed, row_file_bytes_max);
+/// Off the loop, where a large file, or a small one that unpacks without end, would freeze every
+/// node.
+Task<Result<Read<Step>>> read_load(Runtime& runtime, StepReader reader, const Json& step,
+                                   std::string file) {
+  auto work = [reader = std::move(reader), text = dump_json(step),
+               file = std::move(file)](const StopFlag&) mutable -> Read<Step> {
+    const FileSource source = [&file](const std::string&) { return std::move(file); };
+    CUVEE_ASSIGN(const Yaml parsed, parse_yaml(std::move(text), "request", source));
+    return reader.read(parsed);
   };
-  CUVEE_CO_ASSIGN(Result<std::string> plain,
-                  co_await runtime.offload(size, never, std::move(unpack)));
-  if (plain && is_gzip(*plain)) {
-    co_return invalid("it is gzipped twice");
-  }
-  co_return plain;
+  constexpr std::size_t rows_of_a_file = 1'000'000;  // Unknown until it is read.
+  return runtime.offload(rows_of_a_file, never, std::move(work));
 }
 
-Json describe_result(const Step& step, const StepResult& result) {
+/// What a report says of a step, which is gone by then.
+struct StepOutline {
+  explicit StepOutline(const Step& step)
+      : has_response(!std::holds_alternative<FaultStep>(step.action) &&
+                     !std::holds_alternative<WaitStep>(step.action) &&
+                     !std::holds_alternative<ZnodeStep>(step.action)) {
+    if (const auto* load = std::get_if<LoadStep>(&step.action)) {
+      rows = load->rows.row_count();
+    }
+  }
+
+  bool has_response;
+  std::optional<std::size_t> rows;
+};
+
+Json describe_result(const StepOutline& step, const StepResult& result) {
   Json described = {{"passed", result.problems.empty()}};
-  const bool has_response = !std::holds_alternative<FaultStep>(step.action) &&
-                            !std::holds_alternative<WaitStep>(step.action) &&
-                            !std::holds_alternative<ZnodeStep>(step.action);
-  if (result.reply && has_response) {
+  if (result.reply && step.has_response) {
     Result<Json> body = parse_json(result.reply->body);
     described["status"] = result.reply->status;
     described["response"] = body ? *std::move(body) : Json(result.reply->body);
   }
-  if (const auto* load = std::get_if<LoadStep>(&step.action)) {
-    described["rows"] = load->rows.row_count();
+  if (step.rows) {
+    described["rows"] = *step.rows;
   }
   return described;
 }
 
-HttpResponse report_errand(const Errand& errand) {
+HttpResponse report_errand(const std::vector<StepOutline>& steps, const Errand& errand) {
   Json report = {{"steps", Json::array()}};
   std::string error;
   for (std::size_t index = 0; index < errand.results.size(); ++index) {
-    report["steps"].push_back(describe_result(errand.steps[index], errand.results[index]));
+    report["steps"].push_back(describe_result(steps[index], errand.results[index]));
     for (const Problem& problem : errand.results[index].problems) {
       error += (error.empty() ? "" : "\n") + problem.summary;
       for (const std::string& detail : problem.details) {
@@ -103,7 +113,8 @@ ControlServer::ControlServer(World& world, ServeSettings settings, Settings vari
                 return json_response(200, dump_json(status));
               }));
   router_.add("POST", "/steps", HttpHandler([this](HttpRequest request) {
-                return perform(read(parse_steps(std::move(request.body))));
+                const Read<Yaml> steps = parse_steps(std::move(request.body));
+                return perform(steps ? federation_->read(*steps) : steps.error());
               }));
   router_.add("POST", "/load",
               HttpHandler([this](HttpRequest request) { return load(std::move(request)); }));
@@ -182,17 +193,6 @@ Task<HttpResponse> ControlServer::reset() {
 
 Task<HttpResponse> ControlServer::load(HttpRequest request) {
   const std::string name = request.parameter("name").value_or("the body");
-  if (is_gzip(request.body)) {
-    Result<std::string> plain = co_await unpack_off_loop(runtime_, std::move(request.body));
-    if (!plain) {
-      co_return error_response(400, fmt::format("{}: {}", name, plain.error().message));
-    }
-    request.body = *std::move(plain);
-    // A reset may have begun meanwhile.
-    if (const Status ready = co_await await_start(); !ready) {
-      co_return error_response(503, ready.error().message);
-    }
-  }
   Result<std::string> table = request.parameter("table").value_or("");
   if (table->find('/') == std::string::npos) {
     table = federation_->place_table(*table);
@@ -204,26 +204,32 @@ Task<HttpResponse> ControlServer::load(HttpRequest request) {
   if (const std::optional<std::string> segment = request.parameter("segment")) {
     step["segment"] = *segment;
   }
-  const FileSource body = [&request](const std::string&) { return std::move(request.body); };
-  Read<std::vector<Step>> steps = read(parse_yaml(dump_json(step), "request", body));
+  const std::uint32_t resets_before = resets_;
+  Result<Read<Step>> load =
+      co_await read_load(runtime_, federation_->spare_reader(), step, std::move(request.body));
+  if (!load || resets_ != resets_before) {
+    co_return error_response(409, "a reset has ended this load");
+  }
+  if (!*load) {
+    co_return report_mistake(load->error());
+  }
   // To empty a segment that is named may be meant.
-  if (steps && !step.contains("segment") &&
-      std::get<LoadStep>(steps->front().action).rows.row_count() == 0) {
+  if (!step.contains("segment") && std::get<LoadStep>((*load)->action).rows.row_count() == 0) {
     co_return error_response(400, name + " has no rows to load");
   }
+  std::vector<Step> steps;
+  steps.push_back(**std::move(load));
   co_return co_await perform(std::move(steps));
-}
-
-Read<std::vector<Step>> ControlServer::read(const Read<Yaml>& steps) {
-  return steps ? federation_->read(*steps) : steps.error();
 }
 
 Task<HttpResponse> ControlServer::perform(Read<std::vector<Step>> list) {
   if (!list) {
     co_return report_mistake(list.error());
   }
+  const std::vector<StepOutline> outlines(list->begin(), list->end());
   const std::shared_ptr<Errand> errand = co_await run_errand(std::move(*list));
-  co_return errand ? report_errand(*errand) : error_response(409, "a reset has ended these steps");
+  co_return errand ? report_errand(outlines, *errand)
+                   : error_response(409, "a reset has ended these steps");
 }
 
 Task<std::shared_ptr<Errand>> ControlServer::run_errand(std::vector<Step> steps) {

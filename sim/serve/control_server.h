@@ -34,7 +34,6 @@ class ControlServer {
   Task<Status> await_start();
   Task<HttpResponse> reset();
   Task<HttpResponse> load(HttpRequest request);
-  Read<std::vector<Step>> read(const Read<Yaml>& steps);
   Task<HttpResponse> perform(Read<std::vector<Step>> list);
   /// Null if a reset has ended it.
   Task<std::shared_ptr<Errand>> run_errand(std::vector<Step> steps);

@@ -80,10 +80,14 @@ void ServedFederation::learn_tables() {
   }
 }
 
-Read<std::vector<Step>> ServedFederation::read(const Yaml& steps) {
+StepReader ServedFederation::spare_reader() {
   learn_tables();
+  return reader_;
+}
+
+Read<std::vector<Step>> ServedFederation::read(const Yaml& steps) {
   // Steps that are refused must leave no names behind.
-  StepReader reader = reader_;
+  StepReader reader = spare_reader();
   std::vector<Step> list;
   if (steps.kind == Yaml::Kind::list) {
     CUVEE_ASSIGN(list, reader.read_list(steps));
@@ -117,8 +121,8 @@ void ServedFederation::begin(std::shared_ptr<Errand> errand) {
 }
 
 Task<> ServedFederation::perform(std::shared_ptr<Errand> errand) {
-  for (const Step& step : errand->steps) {
-    errand->results.push_back(co_await runner_->run(step));
+  for (Step& step : errand->steps) {
+    errand->results.push_back(co_await runner_->run(std::move(step)));
     if (!errand->results.back().problems.empty()) {
       break;
     }

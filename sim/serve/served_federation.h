@@ -21,7 +21,7 @@ struct ServeSettings {
   std::function<void(const TraceEvent&)> on_event;  ///< May be empty.
 };
 
-/// Steps that were sent together. They run in order, until one fails.
+/// Steps that were sent together. They run in order, until one fails, and each is used up by that.
 struct Errand {
   std::vector<Step> steps;
   std::vector<StepResult> results;
@@ -42,6 +42,8 @@ class ServedFederation {
 
   /// One step or a list. They may name tables that clients have made through a controller.
   [[nodiscard]] Read<std::vector<Step>> read(const Yaml& steps);
+  /// For steps that give no name, to be read on any thread.
+  [[nodiscard]] StepReader spare_reader();
   /// "CLUSTER/TABLE" for a table that exactly one cluster has.
   [[nodiscard]] Result<std::string> place_table(const std::string& table);
   void begin(std::shared_ptr<Errand> errand);

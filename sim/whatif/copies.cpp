@@ -22,7 +22,7 @@ void add_row_texts(std::set<std::string>& texts, const Schema& schema, const Bat
   for (std::size_t row = 0; row < rows.row_count(); ++row) {
     std::string text;
     for (const auto& [name, index] : columns) {
-      append_json_cell(text += ',', rows.columns[index], row);
+      text += ',' + to_json_text(rows.columns[index].value(row));
     }
     texts.insert(std::move(text));
   }

@@ -153,15 +153,9 @@ LeafRequest Rig::request(std::string_view sql) const {
 }
 
 std::string rows_as_json(const Batch& rows) {
-  std::string text = "[";
-  for (std::size_t row = 0; row < rows.row_count(); ++row) {
-    text += row == 0 ? "[" : ",[";
-    for (const Column& column : rows.columns) {
-      append_json_cell(text, column, row);
-      text += &column == &rows.columns.back() ? "]" : ",";
-    }
-  }
-  return text + "]";
+  OutputBuffer text;
+  append_json_rows(text, rows);
+  return text.take();
 }
 
 std::string describe_error(const QueryError& error) {

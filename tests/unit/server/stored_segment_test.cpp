@@ -16,16 +16,8 @@ StoredSegmentPtr store_repeats(const std::shared_ptr<Database>& database, int va
   return *StoredSegment::load(database, encode_segment(segment), StopFlag());
 }
 
-TEST(StoredSegments, AScanInsideSqliteEndsWhenItsFlagIsRaised) {
-  const StoredSegmentPtr stored = store_repeats(std::make_shared<Database>(), 1, 10'000);
-  StopFlag stop = true;
-  EXPECT_EQ(stored->scan({}, {}, {0, 10'000}, stop).error().kind, Failure::cancelled);
-  stop = false;
-  EXPECT_EQ(stored->scan({}, {}, {0, 10'000}, stop)->back().size(), 10'000);
-}
-
 TEST(StoredSegments, WideAndLongSegmentsGiveBackEachCell) {
-  for (const auto& [width, length] : {std::pair(250, 100), std::pair(2, 3001)}) {
+  for (const auto& [width, length] : {std::pair(250, 100), std::pair(2, 10'001)}) {
     Segment segment;
     for (int index = 0; index < width; ++index) {
       Column column(index % 2 == 0 ? Type::int32 : Type::string);
@@ -37,14 +29,13 @@ TEST(StoredSegments, WideAndLongSegmentsGiveBackEachCell) {
     }
     const StoredSegmentPtr stored =
         *StoredSegment::load(std::make_shared<Database>(), encode_segment(segment), StopFlag());
-    std::vector<const StoredSegment::StoredField*> wanted;
-    for (const StoredSegment::StoredField& field : stored->fields()) {
-      wanted.push_back(&field);
+    for (std::size_t index = 0; index < stored->fields().size(); ++index) {
+      Column column(stored->fields()[index].type);
+      for (std::size_t piece = 0; piece < stored->piece_count(); ++piece) {
+        column.append_all(*stored->read(stored->fields()[index], piece));
+      }
+      EXPECT_TRUE(column == segment.rows.columns[index]);
     }
-    std::vector<Column> read = *stored->scan(wanted, {}, {0, stored->row_count()}, StopFlag());
-    EXPECT_EQ(read.back().integers().back(), length - 1);
-    read.pop_back();
-    EXPECT_TRUE(read == segment.rows.columns);
   }
 }
 
@@ -53,9 +44,7 @@ TEST(StoredSegments, ThreadsThatLoadScanAndDropInOneDatabaseEachSeeTheirOwnRows)
   const auto work = [&database](int value) {
     for (int round = 0; round < 30; ++round) {
       const StoredSegmentPtr stored = store_repeats(database, value, 200);
-      const StoredSegment::StoredField* wanted[] = {stored->find("a")};
-      EXPECT_TRUE(stored->scan(wanted, {}, {0, 200}, StopFlag())->front() ==
-                  Column::repeat(Value::int32(value), 200));
+      EXPECT_TRUE(*stored->read(*stored->find("a"), 0) == Column::repeat(Value::int32(value), 200));
     }
   };
   const std::jthread threads[] = {std::jthread(work, 1), std::jthread(work, 2),

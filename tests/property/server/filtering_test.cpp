@@ -1,5 +1,3 @@
-#include "fakes/server/pushdown.h"
-
 #include "broker/compute/filter.h"
 #include "broker/protocol/segment.h"
 #include "fakes/server/execution.h"
@@ -17,7 +15,7 @@ T pick_from(const std::vector<T>& items) {
   return items[pick_below(items.size())];
 }
 
-/// For each type, values at which SQLite and Java could disagree.
+/// For each type, values at which two ways of comparing could disagree.
 const std::map<Type, std::vector<std::string>> awkward_values = {
     {Type::int32, {"-2147483648", "0", "1", "2"}},
     {Type::int64, {"-1", "9007199254740992", "9007199254740993"}},
@@ -96,7 +94,7 @@ Batch flagged_defaults(const Segment& segment) {
   return rows;
 }
 
-TEST(Pushdown, SqliteAndPruningKeepExactlyTheRowsThatComputeAloneKeeps) {
+TEST(Filtering, StagesAndPruningKeepExactlyTheRowsThatTheWholeFilterKeeps) {
   const auto database = std::make_shared<Database>();
   check_property(
       [&] {

@@ -1,0 +1,98 @@
+#include "fakes/server/column_source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cuvee::fakes {
+
+namespace {
+
+constexpr std::string_view row_number_column = "$docId";
+
+}  // namespace
+
+QueryResult<Layout> ColumnSource::layout_of(const std::vector<std::string>& names,
+                                            std::span<const NamedSegment> segments) const {
+  Layout layout;
+  for (const std::string& name : names) {
+    CUVEE_ASSIGN(const Type type, type_of(name, segments));
+    layout.add(Expression::identifier(name), type);
+  }
+  layout.add(Expression::identifier(std::string(row_number_column)), Type::int32);
+  return layout;
+}
+
+QueryResult<Type> ColumnSource::type_of(const std::string& name,
+                                        std::span<const NamedSegment> segments) const {
+  if (name == row_number_column) {
+    return Type::int32;
+  }
+  for (const NamedSegment& segment : segments) {
+    if (const auto* field = segment.stored->find(name)) {
+      return field->type;
+    }
+  }
+  CUVEE_ASSIGN(const Column none, constant_column(name, {}, 0));
+  return none.type();
+}
+
+QueryResult<Batch> ColumnSource::read(const Layout& layout, const Selection& selection) const {
+  Batch rows;
+  rows.names.reserve(layout.columns.size());
+  rows.columns.reserve(layout.columns.size());
+  for (const Expression& identifier : layout.columns) {
+    CUVEE_ASSIGN(Column column, read(identifier.name, selection));
+    if (column.type() != layout.types[rows.columns.size()]) {
+      return QueryError{ErrorCode::merge_response,
+                        fmt::format("The column types of segment {} differ from the others'",
+                                    selection.segment.name)};
+    }
+    rows.add(identifier.name, std::move(column));
+  }
+  return rows;
+}
+
+QueryResult<Column> ColumnSource::read(const std::string& name, const Selection& selection) const {
+  const auto& [segment, piece, rows] = selection;
+  if (const auto* field = segment.stored->find(name)) {
+    CUVEE_ASSIGN(Column all, segment.stored->read(*field, piece));
+    return rows.size() == all.size() ? std::move(all) : all.take(rows);
+  }
+  if (name != row_number_column) {
+    return constant_column(name, segment, rows.size());
+  }
+  const auto first = static_cast<std::int64_t>(segment.stored->rows_of(piece).begin);
+  std::vector<std::int64_t> numbers(rows.size());
+  std::ranges::transform(rows, numbers.begin(), [first](RowIndex row) { return first + row; });
+  return Column::of_integers(Type::int32, std::move(numbers));
+}
+
+/// A column that the segment does not store.
+QueryResult<Column> ColumnSource::constant_column(const std::string& name,
+                                                  const NamedSegment& segment,
+                                                  std::size_t rows) const {
+  if (name == "$hostName" || name == "$segmentName") {
+    return Column::repeat(Value::string(name == "$hostName" ? execution_.host_name : segment.name),
+                          rows);
+  }
+  if (name == "$partitionId") {
+    std::vector<Value> ids;
+    for (const std::string& id : segment.partition_ids) {
+      ids.push_back(Value::string(id));
+    }
+    ids.resize(std::max<std::size_t>(ids.size(), 1), Value::string(""));
+    return Column::repeat(Value::array(Type::string_array, std::move(ids)), rows);
+  }
+  const Field* field = execution_.schema ? execution_.schema->find(name) : nullptr;
+  if (field == nullptr) {
+    return QueryError{ErrorCode::query_execution, "Failed to find column: " + name};
+  }
+  Column column = Column::repeat(field->default_null_value(), rows);
+  for (std::size_t row = 0; execution_.options.null_handling && row < rows; ++row) {
+    column.set_null(row);
+  }
+  return column;
+}
+
+}  // namespace cuvee::fakes

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "broker/compute/evaluator.h"
+#include "fakes/server/execution.h"
+
+namespace cuvee::fakes {
+
+/// Some rows of one piece of a segment.
+struct Selection {
+  const NamedSegment& segment;
+  std::size_t piece = 0;
+  std::vector<RowIndex> rows;  ///< Their places within the piece, in order.
+};
+
+/// The columns that a query can name: those that segments store, virtual ones such as $docId, and
+/// those that were added to the schema after a segment was built.
+class ColumnSource {
+ public:
+  /// The execution must outlive it.
+  explicit ColumnSource(const Execution& execution) : execution_(execution) {}
+
+  /// Those columns and last $docId, so that no batch is without a column. Each has its type in the
+  /// first of `segments` that stores it.
+  [[nodiscard]] QueryResult<Layout> layout_of(const std::vector<std::string>& names,
+                                              std::span<const NamedSegment> segments) const;
+  /// Fails if the segment's types differ from the layout's.
+  [[nodiscard]] QueryResult<Batch> read(const Layout& layout, const Selection& selection) const;
+
+ private:
+  [[nodiscard]] QueryResult<Type> type_of(const std::string& name,
+                                          std::span<const NamedSegment> segments) const;
+  [[nodiscard]] QueryResult<Column> read(const std::string& name, const Selection& selection) const;
+  [[nodiscard]] QueryResult<Column> constant_column(const std::string& name,
+                                                    const NamedSegment& segment,
+                                                    std::size_t rows) const;
+
+  const Execution& execution_;
+};
+
+}  // namespace cuvee::fakes
