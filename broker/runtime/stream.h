@@ -50,7 +50,6 @@ class Stream final : private Transport::Receiver {
 
   /// The node at the other end where the process hosts it, else its address or "client".
   [[nodiscard]] const std::string& peer() const { return transport_->peer; }
-  [[nodiscard]] const Address& local_address() const { return transport_->local; }
 
  private:
   void on_bytes(std::string_view bytes) override;

@@ -63,18 +63,6 @@ Task<ZkReply> create_with_parents(ZkSession& session, ZkRequest create, Instant 
   co_return std::move(replies.back());
 }
 
-Task<ZkCode> put_znode(ZkSession& session, std::string path, std::string data, Instant deadline) {
-  const ZkRequest set{.op = ZkOp::set, .path = std::move(path), .data = std::move(data)};
-  ZkCode code = ZkCode::node_exists;
-  for (int race = 0; race < recipe_races_max && code == ZkCode::node_exists; ++race) {
-    code = (co_await session.call(set, deadline)).code;
-    if (code == ZkCode::no_node) {
-      code = (co_await create_with_parents(session, set, deadline)).code;
-    }
-  }
-  co_return code;
-}
-
 Task<ZkCode> claim_ephemeral(ZkSession& session, std::string path, std::string data,
                              Instant deadline) {
   const ZkRequest create{

@@ -11,9 +11,6 @@ namespace cuvee {
 
 /// A create that first makes the parents that are missing, empty.
 Task<ZkReply> create_with_parents(ZkSession& session, ZkRequest create, Instant deadline = never);
-/// Sets the node whatever its version, or creates it with its parents.
-Task<ZkCode> put_znode(ZkSession& session, std::string path, std::string data,
-                       Instant deadline = never);
 /// Makes the node an ephemeral one of the present session, at once taking the place of one that
 /// an earlier session left.
 Task<ZkCode> claim_ephemeral(ZkSession& session, std::string path, std::string data,

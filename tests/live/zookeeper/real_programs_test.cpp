@@ -64,7 +64,8 @@ TEST_F(RealPrograms, AMirrorOutlivesARealServersDeathAndTheLossOfItsData) {
   mirror.watch("/c", 1);
   const auto add = [&](const std::string& name) {
     ZkSession writer(bed.client(), {.address = {{real.address}}, .timeout = 4s});
-    EXPECT_EQ(bed.run(put_znode(writer, "/c/" + name, "", world.now() + 40s)), ZkCode::ok);
+    EXPECT_EQ(bed.run(create_with_parents(writer, {.path = "/c/" + name}, world.now() + 40s)).code,
+              ZkCode::ok);
     EXPECT_TRUE(comes_to_hold([&] { return mirror.find("/c/" + name) && mirror.is_settled(); }));
     return mirror.children("/c");
   };

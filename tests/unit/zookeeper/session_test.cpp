@@ -81,15 +81,15 @@ TEST_F(Session, KeepsToItsBoundOfCallsInFlight) {
 }
 
 TEST_F(Session, RecipesMakeParentsTakeOverEphemeralsAndRemoveTrees) {
-  EXPECT_EQ(sim.run(put_znode(session, "/a/b/c", "1")), ZkCode::ok);
-  EXPECT_EQ(sim.run(put_znode(session, "/a/b/c", "2")), ZkCode::ok);
-  EXPECT_EQ(zk.get("/a/b/c"), "2");
+  EXPECT_TRUE(sim.run(create_with_parents(session, {.path = "/a/b/c", .data = "1"})).ok());
+  EXPECT_EQ(zk.get("/a/b/c"), "1");
 
   ZkSession successor(sim.client(), {.address = zk.address});
   EXPECT_EQ(sim.run(claim_ephemeral(session, "/a/live/x", "old")), ZkCode::ok);
   EXPECT_EQ(sim.run(claim_ephemeral(successor, "/a/live/x", "new")), ZkCode::ok);
   EXPECT_EQ(zk.stat("/a/live/x")->ephemeral_owner, successor.id());
-  EXPECT_EQ(sim.run(put_znode(session, "/a/live/x/y/z", "")), ZkCode::no_children_for_ephemerals);
+  EXPECT_EQ(sim.run(create_with_parents(session, {.path = "/a/live/x/y/z"})).code,
+            ZkCode::no_children_for_ephemerals);
 
   EXPECT_EQ(sim.run(remove_tree(session, "/a")), ZkCode::ok);
   EXPECT_FALSE(zk.get("/a"));
