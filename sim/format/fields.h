@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/file.h"
 #include "sim/format/step.h"
 #include "sim/format/yaml.h"
 

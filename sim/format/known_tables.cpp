@@ -75,14 +75,25 @@ void KnownTables::learn(const std::string& cluster, const std::string& table, Sc
   clusters_.at(cluster).segments[table].insert(segments.begin(), segments.end());
 }
 
+std::vector<KnownTables::Tables::const_iterator> KnownTables::Cluster::meant_by(
+    std::string_view name) const {
+  std::vector<Tables::const_iterator> meant;
+  for (const TableType type : {TableType::offline, TableType::realtime}) {
+    const auto table = segments.find(with_table_type(raw_table_name(name), type));
+    if (table != segments.end() && table_type_of(name).value_or(type) == type) {
+      meant.push_back(table);
+    }
+  }
+  return meant;
+}
+
 Result<std::string> KnownTables::find(const std::string& cluster, std::string_view name) const {
   CUVEE_ASSIGN(const std::string full, qualify_table_name(name, ""));
+  if (const auto meant = clusters_.at(cluster).meant_by(full); !meant.empty()) {
+    return meant[0]->first;
+  }
   std::vector<std::string> names;
-  // In name order, OFFLINE comes before REALTIME.
   for (const auto& [table, segments] : clusters_.at(cluster).segments) {
-    if (table == full || raw_table_name(table) == full) {
-      return table;
-    }
     names.emplace_back(table_type_of(full) ? table : raw_table_name(table));
   }
   return invalid(fmt::format("in {}: {}", cluster, unknown("table", name, names)));
@@ -105,30 +116,31 @@ TableConfig KnownTables::table_config(const std::string& cluster, const std::str
 
 Status KnownTables::check_segment(const std::string& cluster, std::string_view table,
                                   const std::string& segment) const {
-  std::vector<std::string> names;
-  for (const auto& [name, segments] : clusters_.at(cluster).segments) {
-    if (name == table || raw_table_name(name) == table) {
-      names.insert(names.end(), segments.begin(), segments.end());
-    }
-  }
-  if (clusters_.at(cluster).names_own_segments || std::ranges::count(names, segment) > 0) {
+  const auto meant = clusters_.at(cluster).meant_by(table);
+  if (clusters_.at(cluster).names_own_segments ||
+      std::ranges::any_of(meant, [&](auto one) { return one->second.contains(segment); })) {
     return {};
+  }
+  std::vector<std::string> names;
+  for (const auto one : meant) {
+    names.insert(names.end(), one->second.begin(), one->second.end());
   }
   return invalid(unknown("segment", segment, names));
 }
 
 Status KnownTables::check_anywhere(std::string_view name) const {
+  CUVEE_ASSIGN(const std::string full, qualify_table_name(name, ""));
+  const auto has_it = [&full](const auto& cluster) {
+    return !cluster.second.meant_by(full).empty();
+  };
+  if (logical_tables_.contains(std::string(name)) || std::ranges::any_of(clusters_, has_it)) {
+    return {};
+  }
   std::set<std::string> names = logical_tables_;
   for (const auto& [cluster_name, cluster] : clusters_) {
-    if (find(cluster_name, name)) {
-      return {};
-    }
     for (const auto& [table, segments] : cluster.segments) {
       names.emplace(raw_table_name(table));
     }
-  }
-  if (names.contains(std::string(name))) {
-    return {};
   }
   return invalid(unknown("table", name, {names.begin(), names.end()}));
 }

@@ -36,8 +36,13 @@ class KnownTables {
   [[nodiscard]] Status check_anywhere(std::string_view name) const;
 
  private:
+  using Tables = std::map<std::string, std::set<std::string>>;
+
   struct Cluster {
-    std::map<std::string, std::set<std::string>, std::less<>> segments;  ///< By table.
+    /// Without a type, a name means the offline table and the realtime one, in that order.
+    [[nodiscard]] std::vector<Tables::const_iterator> meant_by(std::string_view name) const;
+
+    Tables segments;  ///< By table.
     std::map<std::string, Schema, std::less<>> schemas;
     std::map<std::string, TableConfig> configs;
     bool names_own_segments = false;  ///< A request made a segment, whose name we cannot know.

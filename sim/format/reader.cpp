@@ -4,13 +4,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <map>
+#include <set>
 
+#include "broker/protocol/file.h"
 #include "broker/protocol/row_cell.h"
 #include "broker/runtime/zookeeper.h"
 #include "sim/check/checker.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
+#include "sim/format/includes.h"
 #include "sim/format/step_reader.h"
 #include "sim/format/table_reader.h"
 
@@ -19,80 +22,7 @@ namespace {
 
 constexpr std::size_t scenario_size_max = 32 << 20;
 constexpr std::size_t data_file_size_max = std::size_t{1} << 30;
-constexpr std::size_t includes_max = 16;
 constexpr std::size_t clusters_max = 64;
-
-/// Maps merge by key, and `over` wins.
-void merge_yaml(Yaml& base, Yaml over) {
-  if (base.kind == Yaml::Kind::map && over.kind == Yaml::Kind::null) {
-    return;
-  }
-  if (base.kind != Yaml::Kind::map || over.kind != Yaml::Kind::map) {
-    base = std::move(over);
-    return;
-  }
-  for (std::size_t index = 0; index < over.keys.size(); ++index) {
-    if (Yaml* value = base.find(over.keys[index].text)) {
-      merge_yaml(*value, std::move(over.items[index]));
-    } else {
-      base.keys.push_back(std::move(over.keys[index]));
-      base.items.push_back(std::move(over.items[index]));
-    }
-  }
-}
-
-/// A table's `file` wins over included `rows`, and so on, though the keys differ.
-void drop_rivals(Yaml& base, const Yaml& over, std::span<const std::string_view> path) {
-  constexpr std::pair<std::string_view, std::string_view> rivals[] = {
-      {"rows", "file"}, {"file", "rows"}, {"columns", "schema"}, {"schema", "columns"}};
-  for (std::size_t index = 0; index < over.keys.size(); ++index) {
-    const std::string& key = over.keys[index].text;
-    if (path.empty()) {
-      const auto* rival = std::ranges::find(rivals, key, [](auto pair) { return pair.first; });
-      base.erase(rival != std::end(rivals) ? rival->second : "");
-    } else if (Yaml* inner = base.find(key);
-               inner != nullptr && (path[0] == "*" || path[0] == key)) {
-      drop_rivals(*inner, over.items[index], path.subspan(1));
-    }
-  }
-}
-
-/// The file's tree, laid over those that it includes. `chain` holds the files on the way here.
-Read<Yaml> load_with_includes(std::string text, const std::string& path, const ScenarioFiles& files,
-                              std::vector<std::string> chain) {
-  CUVEE_ASSIGN(Yaml root, parse_yaml(std::move(text), path, files.data));
-  CUVEE_TRY(check_keys(
-      root, "a scenario",
-      {"version", "include", "seed", "start_time", "broker", "violates", "config", "defaults",
-       "network", "clusters", "logical_tables", "faults", "steps", "$schema"}));
-  if (const Yaml* version = root.find("version"); version != nullptr && version->text != "1") {
-    return version->mistake("this cuvee reads only version 1 of the format");
-  }
-  const Yaml* include = root.find("include");
-  if (include == nullptr) {
-    return root;
-  }
-  CUVEE_TRY(as_text(*include));
-  const std::string included = include->as_path();
-  chain.push_back(path);
-  if (std::ranges::any_of(chain, [&included](const std::string& file) {
-        std::error_code missing;
-        return std::filesystem::equivalent(file, included, missing);
-      })) {
-    return include->mistake(fmt::format("'{}' would include itself", included));
-  }
-  if (chain.size() > includes_max) {
-    return include->mistake(fmt::format("includes are nested over {} deep", includes_max));
-  }
-  CUVEE_ASSIGN(std::string content, located(*include, files.included(included)));
-  CUVEE_ASSIGN(Yaml base,
-               load_with_includes(std::move(content), included, files, std::move(chain)));
-  base.erase("steps");
-  constexpr std::string_view to_a_table[] = {"clusters", "*", "tables", "*"};
-  drop_rivals(base, root, to_a_table);
-  merge_yaml(base, std::move(root));
-  return base;
-}
 
 Read<std::uint64_t> as_seed(const Yaml& value) {
   std::uint64_t seed = 0;
@@ -153,7 +83,7 @@ Read<> read_config(const Yaml& map, Settings& config, Scenario& scenario) {
   CUVEE_TRY(read_key(map, "config", config, as_settings));
   if (const Yaml* given = map.find("config")) {
     for (const Yaml& key : given->keys) {
-      scenario.places[key.text] = key.mistake({}).place;
+      scenario.places[key.text] = key.place();
     }
   }
   return {};
@@ -161,25 +91,26 @@ Read<> read_config(const Yaml& map, Settings& config, Scenario& scenario) {
 
 Read<> read_tables(const Yaml& tables, ClusterSpec& cluster) {
   CUVEE_TRY(check_map(tables, "'tables'"));
+  std::set<std::string> names;
+  std::map<std::string, std::size_t> first_by_schema;
   for (std::size_t index = 0; index < tables.keys.size(); ++index) {
     const Yaml& name = tables.keys[index];
     CUVEE_ASSIGN(TableSpec table, read_table(name, tables.items[index], cluster.servers));
-    for (const TableSpec& other : cluster.tables) {
-      if (other.name == table.name) {
-        return name.mistake(fmt::format("the table '{}' is given twice", table.name));
-      }
-      if (other.schema.name == table.schema.name && other.schema != table.schema) {
-        return name.mistake(fmt::format(
-            "'{}' and '{}' share one schema, so their columns and time column must be the same",
-            other.name, table.name));
-      }
+    if (!names.insert(table.name).second) {
+      return name.mistake(fmt::format("the table '{}' is given twice", table.name));
+    }
+    const std::size_t first = first_by_schema.emplace(table.schema.name, index).first->second;
+    if (first != index && cluster.tables[first].schema != table.schema) {
+      return name.mistake(fmt::format(
+          "'{}' and '{}' share one schema, so their columns and time column must be the same",
+          cluster.tables[first].name, table.name));
     }
     cluster.tables.push_back(std::move(table));
   }
   return {};
 }
 
-Read<> read_real_cluster(const Yaml& map, ClusterSpec& cluster, Scenario& scenario) {
+Read<> read_real_cluster(const Yaml& map, ClusterSpec& cluster, const Scenario& scenario) {
   CUVEE_TRY(check_keys(map, "a real cluster", {"zookeeper", "brokers", "remotes", "config"}));
   CUVEE_TRY(read_key(map, "zookeeper", cluster.zookeeper, as_text));
   const Yaml& given = *map.find("zookeeper");
@@ -200,7 +131,7 @@ Read<> read_real_cluster(const Yaml& map, ClusterSpec& cluster, Scenario& scenar
     }
   }
   cluster.zookeepers = cluster.servers = cluster.brokers = 0;
-  scenario.places.emplace("zookeeper:", map.key("zookeeper").mistake({}).place);
+  cluster.zookeeper_place = map.key("zookeeper").place();
   return {};
 }
 
@@ -269,7 +200,7 @@ Read<> read_run_settings(const Yaml& root, Scenario& scenario) {
     CUVEE_ASSIGN(const auto names, as_choices(*violates, "invariant",
                                               {invariant_names.begin(), invariant_names.end()}));
     scenario.violates.insert(names.begin(), names.end());
-    scenario.places["violates"] = root.key("violates").mistake({}).place;
+    scenario.violates_place = root.key("violates").place();
   }
   return read_config(root, scenario.config, scenario);
 }
@@ -304,7 +235,7 @@ Result<std::string> read_data_file(const std::string& path) {
 
 Read<Scenario> read_scenario(std::string_view text, const std::string& path,
                              const ScenarioFiles& files) {
-  CUVEE_ASSIGN(const Yaml root, load_with_includes(std::string(text), path, files, {}));
+  CUVEE_ASSIGN(const Yaml root, load_with_includes(text, path, files));
   Scenario scenario{.file = path};
   CUVEE_TRY(read_run_settings(root, scenario));
   CUVEE_TRY(read_topology(root, scenario));

@@ -1,10 +1,17 @@
 #include "sim/format/references.h"
 
+#include <absl/strings/str_replace.h>
+
+#include <utility>
+
 #include "broker/protocol/instance.h"
+#include "broker/protocol/text.h"
 #include "sim/faults/words.h"
 
 namespace cuvee::sim {
 namespace {
+
+bool has_references(std::string_view text) { return text.find("${") != std::string_view::npos; }
 
 /// Walks the texts of a step, and keeps the first error.
 struct Expander {
@@ -12,6 +19,9 @@ struct Expander {
   Status status;
 
   void expand(std::string& text) {
+    if (!has_references(text)) {
+      return;
+    }
     if (Result<std::string> expanded = expand_references(text, references)) {
       text = std::move(*expanded);
     } else if (status) {
@@ -25,11 +35,17 @@ struct Expander {
   }
   template <class Map>
   void expand_map(Map& map) {
-    for (auto& [name, value] : std::exchange(map, {})) {
-      std::string key = name;
-      expand_all(key, value);
-      map.insert_or_assign(std::move(key), std::move(value));
+    Map renamed;
+    for (auto entry = map.begin(); entry != map.end();) {
+      const auto here = entry++;
+      expand(here->second);
+      if (has_references(here->first)) {
+        auto node = map.extract(here);
+        expand(node.key());
+        renamed.insert(std::move(node));
+      }
     }
+    map.merge(renamed);
   }
   void expand(Settings& settings) { expand_map(settings); }
   void expand(Json& json) {
@@ -87,6 +103,10 @@ References references_to_nodes(const Roster& roster,
     }
   }
   return references;
+}
+
+std::string escape_references(std::string_view text) {
+  return absl::StrReplaceAll(to_absl(text), {{"${", "$${"}});
 }
 
 Result<std::string> expand_references(std::string_view text, const References& references) {

@@ -18,6 +18,8 @@ using References = std::map<std::string, std::string, std::less<>>;
 [[nodiscard]] References references_to_nodes(
     const Roster& roster, const std::function<Address(const std::string& node)>& address_of);
 
+/// Text that expands to `text` itself.
+[[nodiscard]] std::string escape_references(std::string_view text);
 /// Replaces each ${...}, and turns $${ into ${.
 [[nodiscard]] Result<std::string> expand_references(std::string_view text,
                                                     const References& references);

@@ -25,8 +25,7 @@ Read<> check_can_simulate(const Scenario& scenario) {
   if (real == scenario.clusters.end()) {
     return {};
   }
-  const auto place = scenario.places.find("zookeeper:");
-  return Mistake{place != scenario.places.end() ? place->second : Place{scenario.file},
+  return Mistake{real->zookeeper_place,
                  fmt::format("{} is a real cluster, which cannot be simulated; use 'cuvee run "
                              "--live' or 'cuvee up'",
                              real->name)};

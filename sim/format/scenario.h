@@ -38,6 +38,7 @@ struct ClusterSpec {
   std::vector<TableSpec> tables;
   /// Of a real cluster, as pinot.zk.server has it. Such a cluster has no nodes here but `brokers`.
   std::string zookeeper;
+  Place zookeeper_place;
 
   [[nodiscard]] bool is_real() const { return !zookeeper.empty(); }
 };
@@ -62,6 +63,7 @@ struct Scenario {
   std::optional<TimeOfDay> start_time;
   Policy broker = Policy::cuvee;
   std::set<std::string> violates;
+  Place violates_place;
   Settings config;
   NetworkSpec network;
   std::vector<ClusterSpec> clusters;  ///< At least one.
@@ -69,8 +71,7 @@ struct Scenario {
   std::vector<Fault> faults;  ///< In force when the brokers start.
   std::vector<Step> steps;
   QueryStep defaults;  ///< For steps that are read later: those above already have them.
-  /// For reports: where each key of a `config` was set, and where `violates` and the first
-  /// `zookeeper` stand.
+  /// For reports: where each key of a `config` was set.
   std::map<std::string, Place> places;
 };
 

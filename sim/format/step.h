@@ -13,7 +13,7 @@
 #include "sim/format/mistake.h"
 
 // Tables are named as ZooKeeper has them, with database and type: shop.sales_OFFLINE.
-// The texts of a step may hold ${NAME.id} and ${NAME.broker}; $${ stands for ${.
+// The texts of a step may hold references such as ${NAME.id}; see references.h.
 
 namespace cuvee::sim {
 

@@ -43,20 +43,22 @@ Read<const StepKind*> kind_of_step(const Yaml& step) {
     return step.mistake("a step is a map, such as 'wait: 5s' or 'fault: heal'");
   }
   const StepKind* found = nullptr;
-  std::vector<std::string> names;
   for (const StepKind& kind : step_kinds()) {
-    names.push_back(kind.keys[0]);
-    if (step.find(names.back()) == nullptr) {
+    const std::string& name = kind.keys[0];
+    if (step.find(name) == nullptr) {
       continue;
     }
     if (found != nullptr) {
-      return step.key(names.back())
-          .mistake(fmt::format("'{}' and '{}' are two steps; begin each with '- '", found->keys[0],
-                               names.back()));
+      return step.key(name).mistake(
+          fmt::format("'{}' and '{}' are two steps; begin each with '- '", found->keys[0], name));
     }
     found = &kind;
   }
   if (found == nullptr) {
+    std::vector<std::string> names;
+    for (const StepKind& kind : step_kinds()) {
+      names.push_back(kind.keys[0]);
+    }
     return step.keys[0].mistake(unknown("step", step.keys[0].text, names));
   }
   return found;
@@ -71,7 +73,7 @@ StepReader::StepReader(const Scenario& scenario)
 
 Read<Step> StepReader::read(const Yaml& map) {
   CUVEE_ASSIGN(const StepKind* kind, kind_of_step(map));
-  Step step{.place = map.place()};
+  Step step{.place = map.block()};
   const Step::Action* judged = &kind->example;
   if (const Yaml* name = map.find("await")) {
     CUVEE_ASSIGN(const Named named, find_named(*name));

@@ -4,13 +4,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
-#include "broker/protocol/row_file.h"
 #include "broker/protocol/text.h"
 #include "broker/protocol/utf8.h"
-#include "fakes/ingestion/ingestion.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
+#include "sim/format/rows_reader.h"
 
 namespace cuvee::sim {
 namespace {
@@ -18,94 +19,46 @@ namespace {
 constexpr int segments_max = 1'000'000;
 constexpr std::size_t declared_columns_max = 10'000;
 
-Mistake unknown_column(const Yaml& name, const Schema& schema) {
-  std::vector<std::string> columns(schema.fields.size());
-  std::ranges::transform(schema.fields, columns.begin(), &Field::name);
-  return name.mistake(unknown("column", name.text, columns));
+/// `[database.]table[_TYPE]`, as ZooKeeper has it: without `default.`.
+Read<std::string> as_table_name(const Yaml& value) {
+  CUVEE_ASSIGN(const std::string text, as_text(value));
+  const bool is_word = std::ranges::all_of(text, [](char letter) {
+    return absl::ascii_isalnum(letter) || letter == '_' || letter == '-' || letter == '.';
+  });
+  if (!is_word || text.starts_with('.') || without_database(raw_table_name(text)).empty()) {
+    return value.mistake(fmt::format(
+        "'{}' is not a table's name, such as sales, shop.sales or sales_REALTIME", text));
+  }
+  return located(value, qualify_table_name(text, ""));
 }
 
-/// Scalars stay text, so that the column's type decides what they mean.
-Json cell_of(const Yaml& cell, Type type) {
-  if (cell.kind == Yaml::Kind::scalar) {
-    for (const auto& [yaml, usual] :
-         {std::pair(".inf", "Infinity"), {"-.inf", "-Infinity"}, {".nan", "NaN"}}) {
-      if (storage_of(type) == Storage::real && equals_ignoring_case(cell.text, yaml)) {
-        return usual;
-      }
-    }
-    return cell.text;
-  }
-  if (cell.kind != Yaml::Kind::list || !is_array(type)) {
-    return to_json(cell);
-  }
-  Json elements = Json::array();
-  for (const Yaml& element : cell.items) {
-    elements.push_back(cell_of(element, element_type(type)));
-  }
-  return elements;
+bool names_a_file(const Yaml& value) {
+  return value.kind != Yaml::Kind::map && !trim(value.text).starts_with('{');
 }
 
-/// One for each field; null where a map leaves it out.
-Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion& ingestion) {
-  const Schema& schema = ingestion.input();
-  if (row.kind != Yaml::Kind::list && row.kind != Yaml::Kind::map) {
-    return row.mistake("a row is a list of values, or a map from column to value");
+/// As located(), and with the file's name if the JSON is in one.
+template <class T>
+Read<T> in_pinot_json(const Yaml& value, Result<T> result) {
+  if (!result && names_a_file(value)) {
+    return value.mistake(fmt::format("{}: {}", value.as_path(), result.error().message));
   }
-  if (row.kind == Yaml::Kind::list && row.items.size() != schema.fields.size() &&
-      row.items.size() != ingestion.own_field_count()) {
-    return row.mistake(fmt::format("the table has {} columns, but this row has {}",
-                                   ingestion.own_field_count(), row.items.size()));
-  }
-  std::vector<const Yaml*> cells(schema.fields.size());
-  for (std::size_t index = 0; index < row.items.size(); ++index) {
-    const Field* field = row.kind == Yaml::Kind::list
-                             ? &schema.fields[index]
-                             : schema.find_ignoring_case(row.keys[index].text);
-    if (field == nullptr) {
-      return unknown_column(row.keys[index], schema);
-    }
-    if (std::exchange(cells[field - schema.fields.data()], &row.items[index]) != nullptr) {
-      return row.keys[index].mistake(fmt::format("the column '{}' is given twice", field->name));
-    }
-  }
-  return cells;
+  return located(value, std::move(result));
 }
 
-Read<Batch> read_yaml_rows(std::span<const Yaml> rows, const fakes::Ingestion& ingestion) {
-  const Schema& schema = ingestion.input();
-  Json lists = Json::array();
-  for (const Yaml& row : rows) {
-    CUVEE_ASSIGN(const auto cells, cells_of(row, ingestion));
-    Json& values = lists.emplace_back(Json::array());
-    for (std::size_t index = 0; index < cells.size(); ++index) {
-      values.push_back(cells[index] != nullptr ? cell_of(*cells[index], schema.fields[index].type)
-                                               : Json());
-    }
-  }
-  Result<Batch, RowError> batch = ingestion.read_rows(lists);
-  if (!batch) {
-    const auto& [row, column, message] = batch.error();
-    return (column ? *(*cells_of(rows[row], ingestion))[*column] : rows[row]).mistake(message);
-  }
-  return *std::move(batch);
-}
-
-/// Pinot's JSON: a map, JSON text, or the path of a file.
+/// A map, JSON text, or the path of a file.
 Read<Json> as_pinot_json(const Yaml& value) {
   if (value.kind == Yaml::Kind::map) {
     return to_json(value);
   }
   std::string text = value.text;
-  const bool is_inline = trim(text).starts_with('{');
-  if (!is_inline) {
+  if (names_a_file(value)) {
     CUVEE_ASSIGN(text, as_file_content(value));
   }
-  const Result<Json> json = parse_json(without_byte_order_mark(text, text));
-  if (!json || !json->is_object()) {
-    return value.mistake(fmt::format("{}{}", is_inline ? "" : value.as_path() + ": ",
-                                     json ? "expected a JSON object" : json.error().message));
+  Result<Json> json = parse_json(without_byte_order_mark(text, text));
+  if (json && !json->is_object()) {
+    json = invalid("expected a JSON object");
   }
-  return *json;
+  return in_pinot_json(value, std::move(json));
 }
 
 Read<Schema> read_columns(const Yaml& columns) {
@@ -114,6 +67,7 @@ Read<Schema> read_columns(const Yaml& columns) {
     return columns.mistake(fmt::format("a table has at most {} columns", declared_columns_max));
   }
   Schema schema;
+  std::map<std::string, std::string_view> spellings;
   for (std::size_t index = 0; index < columns.keys.size(); ++index) {
     const Yaml& name = columns.keys[index];
     const Type type = parse_type(columns.items[index].text).value_or(Type::unknown);
@@ -123,8 +77,9 @@ Read<Schema> read_columns(const Yaml& columns) {
     if (name.text.empty() || name.text.starts_with('$')) {
       return name.mistake("a column's name cannot be empty, or begin with '$'");
     }
-    if (const Field* other = schema.find_ignoring_case(name.text)) {
-      return name.mistake(fmt::format("'{}' and '{}' differ only in case", other->name, name.text));
+    if (const auto [other, is_new] = spellings.emplace(to_lower(name.text), name.text); !is_new) {
+      return name.mistake(
+          fmt::format("'{}' and '{}' differ only in case", other->second, name.text));
     }
     schema.fields.push_back({.name = name.text, .type = type});
   }
@@ -156,8 +111,8 @@ Read<Schema> read_schema(const Yaml& name, const Yaml& table, Json& json) {
   } else {
     CUVEE_ASSIGN(json, as_pinot_json(*given));
     json["schemaName"] = name.text;
-    CUVEE_TRY(located(*given, check_schema_sections(json)));
-    CUVEE_ASSIGN(schema, located(*given, schema_from_json(json)));
+    CUVEE_TRY(in_pinot_json(*given, check_schema_sections(json)));
+    CUVEE_ASSIGN(schema, in_pinot_json(*given, schema_from_json(json)));
   }
   if (schema.fields.empty()) {
     return given->mistake("a table needs at least one column");
@@ -174,7 +129,7 @@ Read<> read_table_config(const Yaml& table, TableSpec& spec) {
   if (!overrides.contains("tableName")) {
     json["tableName"] = raw_table_name(spec.name);
   }
-  CUVEE_ASSIGN(const TableConfig config, located(given, TableConfig::from_json(json)));
+  CUVEE_ASSIGN(const TableConfig config, in_pinot_json(given, TableConfig::from_json(json)));
   if (config.name != spec.name && config.name != without_database(spec.name)) {
     return given.mistake(
         fmt::format("this config is of '{}', but the table is '{}'", config.name, spec.name));
@@ -231,43 +186,11 @@ Read<LogicalTableSpec::Member> read_member(const Yaml& value, std::string_view d
 
 }  // namespace
 
-Read<std::string> as_table_name(const Yaml& value) {
-  CUVEE_ASSIGN(const std::string text, as_text(value));
-  const bool is_word = std::ranges::all_of(text, [](char letter) {
-    return absl::ascii_isalnum(letter) || letter == '_' || letter == '-' || letter == '.';
-  });
-  if (!is_word || text.starts_with('.') || without_database(raw_table_name(text)).empty()) {
-    return value.mistake(fmt::format(
-        "'{}' is not a table's name, such as sales, shop.sales or sales_REALTIME", text));
-  }
-  return located(value, qualify_table_name(text, ""));
-}
-
-Read<Batch> read_table_data(const Yaml& map, const Schema& schema, const TableConfig& config) {
-  const Yaml* written = map.find("table_config");
-  CUVEE_ASSIGN(const auto ingestion, located(written != nullptr ? *written : map,
-                                             fakes::Ingestion::compile(config, schema)));
-  CUVEE_ASSIGN(const Yaml* given, either_key(map, "rows", "file"));
-  if (given == nullptr) {
-    return empty_batch(ingestion.input());
-  }
-  if (given == map.find("file")) {
-    CUVEE_ASSIGN(const std::string content, as_file_content(*given));
-    Result<Batch> rows = ingestion.read_file(content);
-    if (!rows) {
-      return given->mistake(fmt::format("{}: {}", given->as_path(), rows.error().message));
-    }
-    return std::move(*rows);
-  }
-  CUVEE_ASSIGN(const auto rows, as_items(*given));
-  return read_yaml_rows(rows, ingestion);
-}
-
 Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers) {
   CUVEE_TRY(check_keys(table, "a table",
                        {"columns", "schema", "table_config", "time_column", "segments", "replicas",
                         "ingested", "rows", "file"}));
-  TableSpec spec{.place = name.mistake({}).place};
+  TableSpec spec{.place = name.place()};
   CUVEE_ASSIGN(spec.name, as_table_name(name));
   spec.name = with_table_type(spec.name, table_type_of(spec.name).value_or(TableType::offline));
   CUVEE_ASSIGN(spec.schema, read_schema(name, table, spec.schema_json));
@@ -298,15 +221,16 @@ Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers) {
 }
 
 Read<LogicalTableSpec> read_logical_table(const Yaml& name, const Yaml& members) {
-  LogicalTableSpec spec{.place = name.mistake({}).place};
+  LogicalTableSpec spec{.place = name.place()};
   CUVEE_ASSIGN(spec.name, as_table_name(name));
   CUVEE_ASSIGN(const auto items, as_items(members));
   if (items.empty()) {
     return name.mistake("a logical table needs at least one member");
   }
+  std::set<std::string> tables;
   for (const Yaml& item : items) {
     CUVEE_ASSIGN(auto member, read_member(item, database_of(spec.name)));
-    if (std::ranges::count(spec.members, member.table, &LogicalTableSpec::Member::table) > 0) {
+    if (!tables.insert(member.table).second) {
       return item.mistake(fmt::format("the member '{}' is given twice", member.table));
     }
     spec.members.push_back(std::move(member));

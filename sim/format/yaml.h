@@ -10,7 +10,7 @@
 
 namespace cuvee::sim {
 
-struct SourceText;
+class SourceText;
 
 /// Gives the content of a file that a document names.
 using FileSource = std::function<Result<std::string>(const std::string& path)>;
@@ -37,8 +37,9 @@ struct Yaml {
   [[nodiscard]] const Yaml& key(std::string_view name) const;
   void erase(std::string_view key);
 
-  /// With the lines that follow and are indented as far.
   [[nodiscard]] Place place() const;
+  /// The same, with the lines that follow and are indented as far.
+  [[nodiscard]] Place block() const;
   /// `offset` is into the text of a scalar.
   [[nodiscard]] Mistake mistake(std::string message, std::size_t offset = 0) const;
   /// A scalar as a path, which is relative to the file that holds it.
@@ -47,6 +48,6 @@ struct Yaml {
 };
 
 /// One document, with any kind of line end. Depth and what aliases expand to are bounded.
-[[nodiscard]] Read<Yaml> parse_yaml(std::string text, std::string path, FileSource files);
+[[nodiscard]] Read<Yaml> parse_yaml(std::string_view text, std::string path, FileSource files);
 
 }  // namespace cuvee::sim

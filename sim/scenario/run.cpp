@@ -126,10 +126,9 @@ class ScenarioRun {
   }
 
   void miss_expected_violations() {
-    const auto place = scenario_.places.find("violates");
     for (const std::string& name : scenario_.violates) {
       if (std::ranges::count(checker_->violations(), name, &Violation::invariant) == 0) {
-        fail({.place = place != scenario_.places.end() ? place->second : Place{},
+        fail({.place = scenario_.violates_place,
               .problems = {{fmt::format("the run should break '{}', but it held", name)}}});
       }
     }

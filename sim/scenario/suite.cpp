@@ -1,27 +1,12 @@
 #include "sim/scenario/suite.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <mutex>
 
-#include "sim/format/fields.h"
 #include "sim/format/reader.h"
 
 namespace cuvee::sim {
 namespace {
-
-/// Schemas, table configs and rows are JSON files too.
-bool is_scenario_file(const std::filesystem::path& path) {
-  constexpr std::size_t probed_size_max = 1 << 20;
-  if (path.extension() != ".json") {
-    return path.extension() == ".yaml" || path.extension() == ".yml";
-  }
-  const Result<std::string> text = read_whole_file(path, probed_size_max);
-  const Result<Json> json = text ? parse_json(*text) : text.error();
-  return json && json->is_object() && (json->contains("clusters") || json->contains("include"));
-}
 
 /// Hands out runs to threads, and gathers their outcomes by file.
 class Suite {
@@ -104,33 +89,6 @@ class Suite {
 };
 
 }  // namespace
-
-Result<std::vector<std::string>> find_scenario_files(const std::vector<std::string>& paths) {
-  namespace fs = std::filesystem;
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    std::error_code error;
-    if (!fs::is_directory(path, error)) {
-      files.push_back(path);
-      continue;
-    }
-    std::set<std::string> found;
-    for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
-         entry.increment(error)) {
-      if (entry->path().filename().string().starts_with('.')) {
-        entry.disable_recursion_pending();
-      } else if (is_scenario_file(entry->path())) {
-        found.insert(entry->path());
-      }
-    }
-    if (error || found.empty()) {
-      return invalid(
-          fmt::format("{}: {}", path, error ? error.message() : "no scenario files here"));
-    }
-    files.insert(files.end(), found.begin(), found.end());
-  }
-  return files;
-}
 
 std::vector<FileResult> run_suite(const std::vector<std::string>& files,
                                   const SuiteOptions& options) {

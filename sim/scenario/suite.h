@@ -10,11 +10,6 @@
 
 namespace cuvee::sim {
 
-/// Each file as given, and for each folder the scenario files under it, in name order: *.yaml,
-/// *.yml, and those *.json that have a scenario's keys. A folder with none is an error.
-[[nodiscard]] Result<std::vector<std::string>> find_scenario_files(
-    const std::vector<std::string>& paths);
-
 /// How one file fared, over all its seeds.
 struct FileResult {
   std::string file;

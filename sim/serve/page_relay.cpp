@@ -1,22 +1,17 @@
 #include "sim/serve/page_relay.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <array>
 
 #include "broker/protocol/text.h"
+#include "sim/format/references.h"
 
 namespace cuvee::sim {
 namespace {
 
 constexpr std::array relayed_request_fields = {"Authorization", "Content-Type", "Database",
                                                "Pinot-Use-Http-Status-For-Errors"};
-
-/// So that the runner finds no reference in it.
-std::string as_step_text(std::string_view text) {
-  return absl::StrReplaceAll(to_absl(text), {{"${", "$${"}});
-}
 
 }  // namespace
 
@@ -42,12 +37,12 @@ Result<Step> relayed_call(const HttpRequest& request, const Roster& roster) {
     return invalid("only a path of a broker or a controller can be relayed");
   }
   HttpStep call{.method = request.method,
-                .path = as_step_text(rest.substr(path)),
+                .path = escape_references(rest.substr(path)),
                 .at = node->name,
-                .body = as_step_text(request.body)};
+                .body = escape_references(request.body)};
   for (const char* name : relayed_request_fields) {
     if (const auto value = request.header(name)) {
-      call.headers[name] = as_step_text(*value);
+      call.headers[name] = escape_references(*value);
     }
   }
   return Step{.action = std::move(call)};

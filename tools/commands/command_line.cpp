@@ -1,5 +1,6 @@
 #include "tools/commands/command_line.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
 #include <CLI/App.hpp>
@@ -26,9 +27,17 @@ namespace {
 
 using Command = std::function<int(const Console&)>;
 
-/// CLI11 would wrap a negative number round.
-std::string check_not_negative(const std::string& text) {
-  return text.starts_with('-') ? "it cannot be negative" : "";
+/// CLI11 would read 010 as eight, and take a negative or too large number for another.
+CLI::Validator whole_number(std::uint64_t low = 0, std::uint64_t high = UINT64_MAX) {
+  const auto respell = [low, high](std::string& text) {
+    std::uint64_t number = 0;
+    if (!absl::SimpleAtoi(text, &number) || number < low || number > high) {
+      return fmt::format("'{}' is not a whole number from {} to {}", text, low, high);
+    }
+    text = std::to_string(number);
+    return std::string();
+  };
+  return {respell, ""};
 }
 
 void declare_writing_commands(CLI::App& program, Command& chosen) {
@@ -50,10 +59,10 @@ void declare_run(CLI::App& program, Command& chosen) {
   run.add_option("PATH", arguments->paths, "Scenario files, and folders of them")->required();
   run.add_option("--seed", arguments->seed, "The seed, or the first of them; else each file's own")
       ->type_name("N")
-      ->check(check_not_negative);
+      ->transform(whole_number());
   run.add_option("--seeds", arguments->seeds, "Run each file on this many seeds, on all cores")
       ->type_name("N")
-      ->check(CLI::Range(1, 1'000'000'000).description(""));
+      ->transform(whole_number(1, 1'000'000'000));
   run.add_flag("--live", arguments->live, "Run on real sockets and in real time, side by side");
   run.add_flag("--update", arguments->update,
                "First write the answers into each file's expectations, keeping its comments");
@@ -74,7 +83,8 @@ void declare_up(CLI::App& program, Command& chosen, std::vector<std::string> com
   CLI::App& up = *program.add_subcommand("up", "Serve a federation of fake clusters on real ports");
   up.add_option("FILE", arguments->file, "A scenario file; else a sample of three regions");
   up.add_option("--port", arguments->port, "The control port (7099); 0 picks every port freely")
-      ->type_name("N");
+      ->type_name("N")
+      ->transform(whole_number(0, UINT16_MAX));
   up.add_flag("--json", arguments->json,
               "Print the addresses as JSON; with --port 0, end when the input closes");
   up.add_option("--host", arguments->host, "Listen here instead of on 127.0.0.1")
@@ -105,7 +115,9 @@ void declare_remote_commands(CLI::App& program, Command& chosen) {
       "fault", "Begin or heal a fault", fault_command,
       fmt::format(
           "A and B are nodes or groups: west/server1, west/servers, west/zk, west, client.\n"
-          "  {}\nExample: cuvee fault partition east west for 40s",
+          "  {}\n"
+          "A fault may end in `for 10s`; slow, fail and garble also take `times 2` and `table T`.\n"
+          "Example: cuvee fault partition east west for 40s",
           fmt::join(sim::fault_forms(), "\n  ")));
   fault.add_option("TEXT", arguments->words, "Such as: crash west/server1 for 10s")->required();
 
@@ -142,6 +154,50 @@ void declare_remote_commands(CLI::App& program, Command& chosen) {
           "The ports stay the same.\nExample: cuvee reset");
 }
 
+void declare_explore(CLI::App& program, Command& chosen) {
+  auto arguments = std::make_shared<ExploreArguments>();
+  CLI::App& explore = *program.add_subcommand(
+      "explore", "Run generated faults and queries, and save each failure as a short scenario");
+  explore.add_option("FILE", arguments->file,
+                     "Your federation, config and queries; else generated");
+  explore.add_option("--runs", arguments->runs, "Runs in the whole sweep; 1000 without --time")
+      ->type_name("N")
+      ->transform(whole_number());
+  explore.add_option("--time", arguments->time, "Start no run after this long, such as 10m")
+      ->type_name("TIME");
+  explore.add_option("--seed", arguments->seed, "The first run's seed; the rest count up")
+      ->type_name("N")
+      ->transform(whole_number());
+  explore.add_option("--jobs", arguments->jobs, "Processes; one for each core by default")
+      ->type_name("N")
+      ->transform(whole_number(1, 1024));
+  explore.add_option("--shard", arguments->shard, "Take every Nth run, from the Ith on")
+      ->type_name("I/N");
+  explore.add_option("--failures", arguments->failures, "Stop at this many distinct failures")
+      ->type_name("N")
+      ->capture_default_str()
+      ->transform(whole_number(1, 10'000));
+  explore.add_option("--out", arguments->out, "The folder for failures")
+      ->type_name("DIR")
+      ->capture_default_str();
+  explore.add_flag("--json", arguments->json, "Print the totals as one JSON object");
+  explore.footer(
+      "Example: cuvee explore production.yaml --time 10m\n"
+      "Exit status: 0 clean; 1 a run failed; 2 a bad file or call; 130 interrupted.");
+  explore.callback([&chosen, arguments] { chosen = std::bind_front(explore_command, *arguments); });
+}
+
+void declare_whatif(CLI::App& program, Command& chosen) {
+  auto arguments = std::make_shared<WhatIfArguments>();
+  CLI::App& whatif = *program.add_subcommand(
+      "whatif", "Show what a file's queries get when each node, link or cluster is lost");
+  whatif.add_option("FILE", arguments->file, "Your federation and its queries")->required();
+  whatif.add_option("--report", arguments->report, "Also write the table as a page")
+      ->type_name("FILE");
+  whatif.footer("Example: cuvee whatif production.yaml --report losses.html");
+  whatif.callback([&chosen, arguments] { chosen = std::bind_front(whatif_command, *arguments); });
+}
+
 /// CLI11 would only say that the word was not expected.
 Status check_command_name(CLI::App& program, const std::vector<std::string>& words) {
   std::vector<std::string> names;
@@ -163,50 +219,6 @@ std::vector<std::string> take_child_command(std::vector<std::string>& words) {
   std::vector<std::string> command(dashes + 1, words.end());
   words.erase(dashes, words.end());
   return command;
-}
-
-void declare_explore(CLI::App& program, Command& chosen) {
-  auto arguments = std::make_shared<ExploreArguments>();
-  CLI::App& explore = *program.add_subcommand(
-      "explore", "Run generated faults and queries, and save each failure as a short scenario");
-  explore.add_option("FILE", arguments->file,
-                     "Your federation, config and queries; else generated");
-  explore.add_option("--runs", arguments->runs, "Runs in the whole sweep; 1000 without --time")
-      ->type_name("N")
-      ->check(check_not_negative);
-  explore.add_option("--time", arguments->time, "Start no run after this long, such as 10m")
-      ->type_name("TIME");
-  explore.add_option("--seed", arguments->seed, "The first run's seed; the rest count up")
-      ->type_name("N")
-      ->check(check_not_negative);
-  explore.add_option("--jobs", arguments->jobs, "Processes; one for each core by default")
-      ->type_name("N")
-      ->check(CLI::Range(1, 1024).description(""));
-  explore.add_option("--shard", arguments->shard, "Take every Nth run, from the Ith on")
-      ->type_name("I/N");
-  explore.add_option("--failures", arguments->failures, "Stop at this many distinct failures")
-      ->type_name("N")
-      ->capture_default_str()
-      ->check(CLI::Range(1, 10'000).description(""));
-  explore.add_option("--out", arguments->out, "The folder for failures")
-      ->type_name("DIR")
-      ->capture_default_str();
-  explore.add_flag("--json", arguments->json, "Print the totals as one JSON object");
-  explore.footer(
-      "Example: cuvee explore production.yaml --time 10m\n"
-      "Exit status: 0 clean; 1 a run failed; 2 a bad file or call; 130 interrupted.");
-  explore.callback([&chosen, arguments] { chosen = std::bind_front(explore_command, *arguments); });
-}
-
-void declare_whatif(CLI::App& program, Command& chosen) {
-  auto arguments = std::make_shared<WhatIfArguments>();
-  CLI::App& whatif = *program.add_subcommand(
-      "whatif", "Show what a file's queries get when each node, link or cluster is lost");
-  whatif.add_option("FILE", arguments->file, "Your federation and its queries")->required();
-  whatif.add_option("--report", arguments->report, "Also write the table as a page")
-      ->type_name("FILE");
-  whatif.footer("Example: cuvee whatif production.yaml --report losses.html");
-  whatif.callback([&chosen, arguments] { chosen = std::bind_front(whatif_command, *arguments); });
 }
 
 }  // namespace
@@ -247,7 +259,8 @@ int run_command_line(std::vector<std::string> words, Console console) {
     console.errors << program.help();
     return exit_bad_use;
   }
-  return chosen(console);
+  const int status = chosen(console);
+  return console.out.flush() ? status : console.refuse("the output could not be written in full");
 }
 
 }  // namespace cuvee::tools

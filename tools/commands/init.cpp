@@ -42,8 +42,8 @@ int init_command(const std::string& path, const Console& console) {
 }
 
 int schema_command(const Console& console) {
-  return console.out << scenario_schema << std::flush ? exit_passed
-                                                      : console.refuse("cannot write the schema");
+  console.out << scenario_schema;
+  return exit_passed;
 }
 
 }  // namespace cuvee::tools

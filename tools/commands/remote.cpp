@@ -1,13 +1,13 @@
 #include "tools/commands/remote.h"
 
 #include <absl/strings/escaping.h>
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "broker/live/live_world.h"
 #include "broker/protocol/file.h"
 #include "broker/protocol/http_client.h"
 #include "broker/protocol/text.h"
+#include "sim/format/references.h"
 #include "sim/report/terminal.h"
 #include "sim/serve/control_server.h"
 #include "tools/commands/text_table.h"
@@ -72,13 +72,14 @@ int report_control(const ControlReply& reply, const Console& console) {
   return reply.error().exit_status;
 }
 
-std::string text_of_cell(const Json& cell) {
+/// A number stays as the broker wrote it, so that a DOUBLE shows as one.
+std::string text_as_sent(const Json& cell) {
   return cell.is_string() ? cell.get<std::string>() : dump_json(cell);
 }
 
 std::vector<std::string> texts_of_cells(const Json& cells) {
   std::vector<std::string> texts(cells.size());
-  std::transform(cells.begin(), cells.end(), texts.begin(), text_of_cell);
+  std::transform(cells.begin(), cells.end(), texts.begin(), text_as_sent);
   return texts;
 }
 
@@ -95,7 +96,7 @@ int print_answer(Json response, bool as_json, const Console& console) {
   console.out << std::flush;
   for (Json& error : response["exceptions"]) {
     console.errors << fmt::format("error {}: {}\n", dump_json(error["errorCode"]),
-                                  sim::visible(text_of_cell(error["message"])));
+                                  sim::visible(text_as_sent(error["message"])));
   }
   const bool is_short = response["partialResult"] == true;
   if (is_short && response["exceptions"].empty()) {
@@ -112,14 +113,9 @@ ControlReply answer_in(Json step) {
   if (!step["response"].contains("exceptions")) {
     return ControlError{exit_failed, fmt::format("the reply is not an answer: HTTP {} {}",
                                                  dump_json(step["status"]),
-                                                 sim::visible(text_of_cell(step["response"])))};
+                                                 sim::visible(text_as_sent(step["response"])))};
   }
   return std::move(step["response"]);
-}
-
-/// So that a step takes it as it is.
-std::string without_references(const std::string& text) {
-  return absl::StrReplaceAll(text, {{"${", "$${"}});
 }
 
 }  // namespace
@@ -147,11 +143,11 @@ int status_command(const RemoteArguments& arguments, const Console& console) {
 }
 
 int query_command(const RemoteArguments& arguments, const Console& console) {
-  Json step = {{"query", without_references(arguments.sql)}, {"errors", "any"}};
+  Json step = {{"query", sim::escape_references(arguments.sql)}, {"errors", "any"}};
   for (const auto& [key, value] :
        {std::pair("at", arguments.at), {"database", arguments.database}}) {
     if (!value.empty()) {
-      step[key] = without_references(value);
+      step[key] = sim::escape_references(value);
     }
   }
   for (const std::string& option : arguments.options) {
@@ -159,7 +155,7 @@ int query_command(const RemoteArguments& arguments, const Console& console) {
     if (equals == std::string::npos) {
       return console.refuse(fmt::format("--option takes KEY=VALUE, not '{}'", option));
     }
-    step["options"][option.substr(0, equals)] = without_references(option.substr(equals + 1));
+    step["options"][option.substr(0, equals)] = sim::escape_references(option.substr(equals + 1));
   }
   for (const std::string& header : arguments.headers) {
     const std::size_t colon = header.find(':');
@@ -167,7 +163,7 @@ int query_command(const RemoteArguments& arguments, const Console& console) {
       return console.refuse("--header takes 'NAME: VALUE'");
     }
     step["headers"][header.substr(0, colon)] =
-        without_references(std::string(trim(header.substr(colon + 1))));
+        sim::escape_references(trim(header.substr(colon + 1)));
   }
   if (!arguments.user.empty()) {
     if (arguments.user.find(':') == std::string::npos) {

@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <set>
 #include <thread>
 
 #include "broker/protocol/draft_file.h"
-#include "sim/format/reader.h"
+#include "sim/format/scenario_search.h"
 #include "sim/report/junit.h"
 #include "sim/report/run_page.h"
 #include "sim/scenario/update.h"
+#include "tools/commands/outputs.h"
 #include "tools/commands/run_live.h"
+#include "tools/commands/threads.h"
 
 namespace cuvee::tools {
 namespace {
@@ -22,23 +22,6 @@ int exit_status_of(const sim::FileResult& result) {
     return exit_bad_use;
   }
   return result.outcome.passed() ? exit_passed : exit_failed;
-}
-
-/// Whether the file is that scenario, or one that it includes or takes data from.
-bool is_read_by(const std::string& path, const std::string& scenario) {
-  bool is_read = false;
-  const auto watch = [&](const sim::FileSource& read) {
-    return [&, read](const std::string& named) {
-      std::error_code missing;
-      is_read |= std::filesystem::equivalent(path, named, missing);
-      return read(named);
-    };
-  };
-  const sim::ScenarioFiles files{watch(sim::read_scenario_text), watch(sim::read_data_file)};
-  if (const Result<std::string> text = files.included(scenario)) {
-    std::ignore = sim::read_scenario(*text, scenario, files);
-  }
-  return is_read;
 }
 
 /// Gives the exit status so far.
@@ -60,45 +43,15 @@ int update_files(const std::vector<std::string>& files, const RunArguments& argu
 
 }  // namespace
 
-Status check_output(const std::string& path, const std::vector<std::string>& inputs) {
-  if (path.empty()) {
-    return {};
-  }
-  std::error_code missing;
-  if (path.ends_with(".yaml") || path.ends_with(".yml") ||
-      (std::filesystem::is_regular_file(path, missing) &&
-       std::ranges::any_of(inputs, std::bind_front(is_read_by, path)))) {
-    return invalid(
-        fmt::format("'{}' looks like a scenario or its data, and will not be written over", path));
-  }
-  // A pipe's reader would take a trial for the whole.
-  if (!std::filesystem::is_fifo(path, missing)) {
-    CUVEE_TRY(DraftFile::open(path));
-  }
-  return {};
-}
-
-void run_on_threads(unsigned threads, const std::function<void()>& work) {
-  std::vector<std::jthread> helpers;
-  for (unsigned count = 1; count < threads; ++count) {
-    helpers.emplace_back(work);
-  }
-  work();
-}
-
 int run_command(const RunArguments& arguments, const Console& console) {
   const auto files = sim::find_scenario_files(arguments.paths);
   if (!files) {
     return console.refuse(files.error().message);
   }
-  std::set<std::string> outputs;
-  for (const std::string& path : {arguments.trace, arguments.junit, arguments.report}) {
-    if (!path.empty() && !path.starts_with("/dev/") && !outputs.insert(path).second) {
-      return console.refuse(fmt::format("'{}' is given for two outputs", path));
-    }
-    if (const Status checked = check_output(path, *files); !checked) {
-      return console.refuse(checked.error().message);
-    }
+  if (const Status checked =
+          check_outputs({arguments.trace, arguments.junit, arguments.report}, *files);
+      !checked) {
+    return console.refuse(checked.error().message);
   }
   const Result<std::unique_ptr<DraftFile>> trace_file =
       arguments.trace.empty() ? nullptr : DraftFile::open(arguments.trace);

@@ -10,8 +10,9 @@
 #include "sim/report/terminal.h"
 #include "sim/whatif/page.h"
 #include "sim/whatif/table.h"
-#include "tools/commands/run.h"
+#include "tools/commands/outputs.h"
 #include "tools/commands/text_table.h"
+#include "tools/commands/threads.h"
 
 namespace cuvee::tools {
 namespace {
@@ -62,7 +63,7 @@ std::string show_study(const sim::Study& study) {
 }  // namespace
 
 int whatif_command(const WhatIfArguments& arguments, const Console& console) {
-  if (const Status checked = check_output(arguments.report, {arguments.file}); !checked) {
+  if (const Status checked = check_outputs({arguments.report}, {arguments.file}); !checked) {
     return console.refuse(checked.error().message);
   }
   sim::Read<sim::Scenario> scenario = sim::read_scenario_file(arguments.file);

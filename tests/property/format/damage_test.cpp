@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <set>
 
-#include "sim/format/fields.h"
+#include "broker/protocol/file.h"
 #include "sim/format/reader.h"
 #include "tests/support/property.h"
 

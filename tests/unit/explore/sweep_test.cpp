@@ -7,6 +7,7 @@
 
 #include "sim/explore/generate.h"
 #include "sim/format/reader.h"
+#include "sim/format/scenario_search.h"
 #include "sim/format/writer.h"
 #include "sim/scenario/suite.h"
 #include "tests/support/property.h"

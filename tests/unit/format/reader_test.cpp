@@ -141,6 +141,12 @@ TEST(ScenarioReader, AMistakeInAnIncludedFileOrItsDataNamesThatFile) {
   ASSERT_FALSE(read);
   EXPECT_THAT(to_string(read.error()), HasSubstr("base.yaml:2:45: "));
   EXPECT_THAT(read.error().message, HasSubstr("rows.csv: line 3"));
+
+  folder.write("t.json", R"({"dimensionFieldSpecs": [{"name": "n", "dataType": "INTEGRAL"}]})");
+  EXPECT_THAT(read_scenario("clusters: {a: {tables: {t: {schema: t.json}}}}", folder.path("s.yaml"))
+                  .error()
+                  .message,
+              HasSubstr("t.json: field 'n'"));
 }
 
 TEST(ScenarioReader, IncludesCannotGoRoundOrOnForEver) {
@@ -189,6 +195,10 @@ TEST(ScenarioReader, MistakesInTheFederationAreFoundWithTheirPlace) {
   expect_mistake("clusters: {^client: {}}", "reserved");
   expect_mistake("clusters: {a: {remotes: [^wset]}, west: {}}", "did you mean 'west'");
   expect_mistake("clusters: {a: {tables: {t: {columns: {n: ^STRNG}}}}}", "did you mean 'STRING'");
+  expect_mistake("clusters: {a: {tables: {t: {columns: {n: INT, ^N: INT}}}}}", "only in case");
+  expect_mistake(table("}\n      ^t_OFFLINE: {columns: {n: INT}"), "given twice");
+  expect_mistake(table("}\n      ^t_REALTIME: {columns: {n: LONG}"), "share one schema");
+  expect_mistake(std::string(one_table) + "logical_tables: {l: [t, ^default.t]}", "given twice");
   expect_mistake(table("rows: [[1], [^x]]"), "INT");
   expect_mistake(table("rows: [^[1, 2]]"), "this row has 2");
   expect_mistake(table("rows: [{^m: 1}]"), "unknown column 'm'");

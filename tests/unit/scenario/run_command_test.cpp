@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <sstream>
 
 #include "broker/protocol/json.h"
-#include "tests/support/scratch_folder.h"
-#include "tools/commands/command_line.h"
+#include "tests/support/command_test.h"
 
 namespace cuvee::tools {
 namespace {
@@ -14,26 +14,14 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-class RunCommand : public ::testing::Test {
+class RunCommand : public CommandTest {
  protected:
-  int cuvee(std::vector<std::string> words) {
-    words.insert(words.begin(), "cuvee");
-    std::ostringstream said;
-    const int status = run_command_line(words, {said, said, colour});
-    output = said.str();
-    return status;
-  }
-
   /// The text begins on line 2.
   std::string scenario(const std::string& name, std::string_view text) {
     return folder.write(
         name, fmt::format("include: {}\n{}",
                           std::filesystem::absolute("scenarios/two-coasts.yaml").string(), text));
   }
-
-  ScratchFolder folder;
-  std::string output;
-  bool colour = false;
 };
 
 TEST_F(RunCommand, ReportsHoldNoCredentials) {
@@ -166,11 +154,14 @@ TEST_F(RunCommand, ABadCallExits2AndWritesOverNoScenario) {
       {},
       {"run", loading, "--trace", rows},
       {"run", file, "--trace", output_file, "--junit", output_file},
+      {"run", file, "--trace", output_file, "--junit", folder.path("./out")},
+      {"run", file, "--report", loading},
       {"walk"},
       {"run"},
       {"run", folder.path("none.yaml")},
       {"run", file, "--seeds", "0"},
       {"run", file, "--seed", "-1"},
+      {"run", file, "--seed", "18446744073709551616"},
       {"run", file, "--junit", folder.path("no/report.xml")},
       {"run", file, "--trace", file}};
   for (const std::vector<std::string>& call : calls) {
@@ -183,10 +174,32 @@ TEST_F(RunCommand, ABadCallExits2AndWritesOverNoScenario) {
   EXPECT_THAT(output, HasSubstr("Usage: cuvee run"));
 }
 
+TEST_F(RunCommand, NoScenarioOfAFolderIsPassedOverForHowItWasSaved) {
+  const std::string failing = R"({"clusters": {"a": {}}, "steps": [{"log": "never said"}]})";
+  std::string wide = "\xFF\xFE";
+  for (const char letter : failing) {
+    wide += {letter, '\0'};
+  }
+  folder.write("wide.json", wide);
+  folder.write("long.json", failing + std::string(2 << 20, ' '));
+  folder.write("LOUD.YAML", failing);
+  folder.write("cut-short.json", failing.substr(0, failing.size() - 1));
+  folder.write("rows.json", "{\"include\": 1}\n{\"include\": 2}");
+  EXPECT_EQ(cuvee({"run", folder.path(), "--junit", folder.path("report.xml")}), 2);
+  EXPECT_THAT(folder.read("report.xml"), HasSubstr(R"(tests="4" failures="3" errors="1")"));
+}
+
+TEST_F(RunCommand, OutputThatAFullDiskCutsShortIsAnError) {
+  std::ofstream full("/dev/full");
+  std::ostringstream errors;
+  EXPECT_EQ(run_command_line({"cuvee", "run", scenario("a.yaml", "")}, {full, errors}), 2);
+  EXPECT_THAT(errors.str(), HasSubstr("could not be written in full"));
+}
+
 TEST_F(RunCommand, ASweepNamesTheFailedSeedsAndShowsTheLowest) {
   const std::string file = scenario("a.yaml", "steps: [{log: never said}]");
-  EXPECT_EQ(cuvee({"run", file, "--seed", "5", "--seeds", "4"}), 1);
-  EXPECT_THAT(output, AllOf(HasSubstr("(4 of 4 seeds: 5, 6, 7, 8)"), HasSubstr("--seed 5\n")));
+  EXPECT_EQ(cuvee({"run", file, "--seed", "010", "--seeds", "3"}), 1);
+  EXPECT_THAT(output, AllOf(HasSubstr("(3 of 3 seeds: 10, 11, 12)"), HasSubstr("--seed 10\n")));
 }
 
 TEST_F(RunCommand, OnlyOurOwnBrokerSaysThatItAvoidsAFailingServer) {

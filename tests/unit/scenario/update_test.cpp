@@ -1,25 +1,14 @@
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
-#include <sstream>
-
 #include "broker/protocol/json.h"
-#include "tests/support/scratch_folder.h"
-#include "tools/commands/command_line.h"
+#include "tests/support/command_test.h"
 
 namespace cuvee::tools {
 namespace {
 
-class UpdateCommand : public testing::Test {
+class UpdateCommand : public CommandTest {
  protected:
-  int cuvee(std::vector<std::string> words) {
-    words.insert(words.begin(), "cuvee");
-    std::ostringstream said;
-    const int status = run_command_line(words, {said, said});
-    output = said.str();
-    return status;
-  }
-
   /// Updating `before` gives `after`, which a second update leaves alone.
   void expect_update(const std::string& before, const std::string& after, int status = 0) {
     folder.write("base.yaml",
@@ -37,9 +26,6 @@ class UpdateCommand : public testing::Test {
     const std::string head = "include: base.yaml  # rosé\nsteps:";
     expect_update(head + before, head + after, status);
   }
-
-  ScratchFolder folder;
-  std::string output;
 };
 
 TEST_F(UpdateCommand, FillsInWhatIsMissingWithAnyLineEnd) {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/format/step.h"
+#include "sim/format/yaml.h"
+
+// Readers of the parts of a query or a request. They refuse what HTTP could not carry as it is.
+
+namespace cuvee::sim {
+
+[[nodiscard]] bool has_control_character(std::string_view text);
+
+[[nodiscard]] Read<std::string> as_header_value(const Yaml& value);
+[[nodiscard]] Read<Settings> as_headers(const Yaml& headers);
+[[nodiscard]] Read<Settings> as_query_options(const Yaml& options);
+/// SQL that SQLite can parse.
+[[nodiscard]] Read<std::string> as_model(const Yaml& value);
+/// Text as it is, and anything else as JSON.
+[[nodiscard]] Read<std::string> as_body(const Yaml& value);
+/// "METHOD PATH".
+[[nodiscard]] Read<> read_request_line(const Yaml& line, HttpStep& request);
+
+}  // namespace cuvee::sim

@@ -1,0 +1,111 @@
+#include "sim/format/rows_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "broker/protocol/row_file.h"
+#include "broker/protocol/text.h"
+#include "fakes/ingestion/ingestion.h"
+#include "sim/faults/words.h"
+#include "sim/format/fields.h"
+
+namespace cuvee::sim {
+namespace {
+
+/// Scalars stay text, so that the column's type decides what they mean.
+Json cell_of(const Yaml& cell, Type type) {
+  if (cell.kind == Yaml::Kind::scalar) {
+    for (const auto& [yaml, usual] :
+         {std::pair(".inf", "Infinity"), {"-.inf", "-Infinity"}, {".nan", "NaN"}}) {
+      if (storage_of(type) == Storage::real && equals_ignoring_case(cell.text, yaml)) {
+        return usual;
+      }
+    }
+    return cell.text;
+  }
+  if (cell.kind != Yaml::Kind::list || !is_array(type)) {
+    return to_json(cell);
+  }
+  Json elements = Json::array();
+  for (const Yaml& element : cell.items) {
+    elements.push_back(cell_of(element, element_type(type)));
+  }
+  return elements;
+}
+
+/// One for each field; null where a map leaves it out.
+Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion& ingestion) {
+  const Schema& schema = ingestion.input();
+  if (row.kind != Yaml::Kind::list && row.kind != Yaml::Kind::map) {
+    return row.mistake("a row is a list of values, or a map from column to value");
+  }
+  if (row.kind == Yaml::Kind::list && row.items.size() != schema.fields.size() &&
+      row.items.size() != ingestion.own_field_count()) {
+    return row.mistake(fmt::format("the table has {} columns, but this row has {}",
+                                   ingestion.own_field_count(), row.items.size()));
+  }
+  std::vector<const Yaml*> cells(schema.fields.size());
+  for (std::size_t index = 0; index < row.items.size(); ++index) {
+    const Field* field = row.kind == Yaml::Kind::list
+                             ? &schema.fields[index]
+                             : schema.find_ignoring_case(row.keys[index].text);
+    if (field == nullptr) {
+      return unknown_column(row.keys[index], schema);
+    }
+    if (std::exchange(cells[field - schema.fields.data()], &row.items[index]) != nullptr) {
+      return row.keys[index].mistake(fmt::format("the column '{}' is given twice", field->name));
+    }
+  }
+  return cells;
+}
+
+Read<Batch> read_yaml_rows(std::span<const Yaml> rows, const fakes::Ingestion& ingestion) {
+  const Schema& schema = ingestion.input();
+  Json lists = Json::array();
+  for (const Yaml& row : rows) {
+    CUVEE_ASSIGN(const auto cells, cells_of(row, ingestion));
+    Json& values = lists.emplace_back(Json::array());
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      values.push_back(cells[index] != nullptr ? cell_of(*cells[index], schema.fields[index].type)
+                                               : Json());
+    }
+  }
+  Result<Batch, RowError> batch = ingestion.read_rows(lists);
+  if (!batch) {
+    const auto& [row, column, message] = batch.error();
+    return (column ? *(*cells_of(rows[row], ingestion))[*column] : rows[row]).mistake(message);
+  }
+  return *std::move(batch);
+}
+
+}  // namespace
+
+Read<Batch> read_table_data(const Yaml& map, const Schema& schema, const TableConfig& config) {
+  const Yaml* written = map.find("table_config");
+  CUVEE_ASSIGN(const auto ingestion, located(written != nullptr ? *written : map,
+                                             fakes::Ingestion::compile(config, schema)));
+  CUVEE_ASSIGN(const Yaml* given, either_key(map, "rows", "file"));
+  if (given == nullptr) {
+    return empty_batch(ingestion.input());
+  }
+  if (given == map.find("file")) {
+    CUVEE_ASSIGN(const std::string content, as_file_content(*given));
+    Result<Batch> rows = ingestion.read_file(content);
+    if (!rows) {
+      return given->mistake(fmt::format("{}: {}", given->as_path(), rows.error().message));
+    }
+    return std::move(*rows);
+  }
+  CUVEE_ASSIGN(const auto rows, as_items(*given));
+  return read_yaml_rows(rows, ingestion);
+}
+
+Mistake unknown_column(const Yaml& name, const Schema& schema) {
+  std::vector<std::string> columns(schema.fields.size());
+  std::ranges::transform(schema.fields, columns.begin(), &Field::name);
+  return name.mistake(unknown("column", name.text, columns));
+}
+
+}  // namespace cuvee::sim

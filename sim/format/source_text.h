@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/format/yaml.h"
+
+namespace cuvee::sim {
+
+/// A document's text, in UTF-8 and with LF for each line end, from which reports quote.
+class SourceText {
+ public:
+  SourceText(std::string_view bytes, std::string path, FileSource files);
+  SourceText(const SourceText&) = delete;
+  SourceText& operator=(const SourceText&) = delete;
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] int line_count() const { return static_cast<int>(lines_.size()); }
+  [[nodiscard]] Result<std::string> read_file(const std::string& path) const {
+    return files_(path);
+  }
+
+  [[nodiscard]] Place place_at(int line, int column) const;
+  /// With the lines that follow and are indented as far.
+  [[nodiscard]] Place block_at(int line, int column) const;
+
+ private:
+  std::string path_;
+  FileSource files_;
+  std::string text_;
+  std::string shown_;                    ///< The text without its credentials.
+  std::vector<std::string_view> lines_;  ///< Of `shown_`.
+};
+
+/// Also points out a character of that line which only looks like YAML's, as text from a web page
+/// or a word processor has.
+[[nodiscard]] Mistake mistake_at(Place place, std::string message);
+
+}  // namespace cuvee::sim

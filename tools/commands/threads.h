@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+#include <vector>
+
+namespace cuvee::tools {
+
+/// This thread is one of them. Returns when each has.
+inline void run_on_threads(unsigned threads, const std::function<void()>& work) {
+  std::vector<std::jthread> others;
+  for (unsigned count = 1; count < threads; ++count) {
+    others.emplace_back(work);
+  }
+  work();
+}
+
+}  // namespace cuvee::tools
