@@ -29,6 +29,14 @@ Json picture_of_rows(const Json& rows, const std::vector<std::string>& columns,
 
 }  // namespace
 
+std::set<int> ClientAnswer::error_codes() const {
+  std::set<int> codes;
+  for (const QueryError& error : errors) {
+    codes.insert(to_number(error.code));
+  }
+  return codes;
+}
+
 Result<ClientAnswer> read_client_answer(std::string_view body) {
   ClientAnswer answer;
   CUVEE_ASSIGN(answer.json, parse_json(body));

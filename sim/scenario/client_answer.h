@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct ClientAnswer {
   Json json;
   std::optional<AnswerTable> table;
   std::vector<QueryError> errors;
+
+  [[nodiscard]] std::set<int> error_codes() const;
 };
 
 [[nodiscard]] Result<ClientAnswer> read_client_answer(std::string_view body);

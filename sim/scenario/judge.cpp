@@ -33,7 +33,6 @@ std::vector<std::string> keys_of(const Json& object) {
 /// Every key given must match, and lists must match whole.
 void diff_json(const Json& expected, const Json& actual, const std::string& path,
                std::vector<std::string>& lines) {
-  const std::string label = path.empty() ? "" : path + ": ";
   if (lines.size() >= listed_lines_max) {
     return;
   }
@@ -54,6 +53,7 @@ void diff_json(const Json& expected, const Json& actual, const std::string& path
   } else if (expected.is_number() && actual.is_number()
                  ? !is_same_number(dump_json(expected), actual)
                  : expected != actual) {
+    const std::string label = path.empty() ? "" : path + ": ";
     lines.push_back("- " + label + abridged(dump_json(expected)));
     lines.push_back("+ " + label + abridged(dump_json(actual)));
   }
@@ -95,10 +95,7 @@ std::vector<std::string> list_errors(const ClientAnswer& answer) {
 }
 
 void judge_errors(const ClientAnswer& answer, const Expectation& expected, Problems& problems) {
-  std::set<int> codes;
-  for (const QueryError& error : answer.errors) {
-    codes.insert(to_number(error.code));
-  }
+  const std::set<int> codes = answer.error_codes();
   if (!expected.any_errors && codes != expected.errors) {
     const auto show = [](const std::set<int>& set) {
       return set.empty() ? "no errors" : fmt::format("errors [{}]", fmt::join(set, ", "));
@@ -116,7 +113,7 @@ void judge_errors(const ClientAnswer& answer, const Expectation& expected, Probl
   }
 }
 
-void judge_table(const AnswerTable& table, const Expectation& expected, bool in_order,
+void judge_table(const AnswerTable& table, const Expectation& expected, std::string_view sql,
                  Problems& problems) {
   const auto judge_names = [&problems](std::string_view what, const auto& wanted, const auto& got) {
     if (wanted && *wanted != got) {
@@ -126,10 +123,12 @@ void judge_table(const AnswerTable& table, const Expectation& expected, bool in_
   };
   judge_names("columns", expected.columns, table.columns);
   judge_names("types", expected.types, table.types);
-  if (expected.rows && expected.rows->is_null()) {
+  if (!expected.rows) {
+    return;
+  }
+  if (expected.rows->is_null()) {
     problems.push_back({"expected no result table, but got one", show_rows(table)});
-  } else if (auto diff =
-                 expected.rows ? diff_rows(*expected.rows, table, in_order) : std::nullopt) {
+  } else if (auto diff = diff_rows(*expected.rows, table, has_outer_order_by(sql))) {
     problems.push_back(std::move(*diff));
   }
 }
@@ -142,16 +141,19 @@ Problems judge_answer(std::string_view sql, const Reply& reply, const Expectatio
   const bool wants_answer =
       wants_table || !expected.errors.empty() || expected.json || !expected.texts.empty();
   const bool accepts_anything = expected.any_errors && !wants_answer && expected.status == 200;
-  const Result<ClientAnswer> answer = reply ? read_client_answer(reply->body) : reply.error();
+  if (accepts_anything && !expected.rows) {
+    return {};
+  }
   if (auto problem = judge_status(reply, expected); problem && !accepts_anything) {
     return {std::move(*problem)};
   }
+  const Result<ClientAnswer> answer = reply ? read_client_answer(reply->body) : reply.error();
   if (!answer) {
-    if (reply && reply->status != 200 && !wants_table && expected.errors.empty()) {
-      return accepts_anything ? Problems() : judge_reply(reply, expected);
-    }
     if (accepts_anything || (!reply && !wants_answer)) {
       return {};
+    }
+    if (reply && reply->status != 200 && !wants_table && expected.errors.empty()) {
+      return judge_reply(reply, expected);
     }
     return {reply ? Problem{"the reply is not a broker's response: " + answer.error().message,
                             {abridged(reply->body)}}
@@ -159,7 +161,7 @@ Problems judge_answer(std::string_view sql, const Reply& reply, const Expectatio
   }
   Problems problems;
   if (answer->table) {
-    judge_table(*answer->table, expected, has_outer_order_by(sql), problems);
+    judge_table(*answer->table, expected, sql, problems);
   } else if (wants_table) {
     problems.push_back({"expected rows, but got no result table"});
   }

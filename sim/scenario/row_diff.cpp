@@ -8,6 +8,7 @@
 #include <cmath>
 #include <map>
 
+#include "broker/protocol/row_cell.h"
 #include "broker/protocol/text.h"
 #include "broker/protocol/value.h"
 
@@ -16,6 +17,9 @@ namespace {
 
 constexpr std::size_t diff_lines_max = 40;
 constexpr std::size_t context_rows = 3;
+/// Past this many rows with no partner, an answer is wrong whatever the rest are.
+constexpr std::size_t whole_searches_max = 100;
+constexpr std::size_t near_rows = 8;
 
 bool is_same_text(const std::string& written, const std::string& actual, Type type) {
   if (written == actual) {
@@ -26,10 +30,11 @@ bool is_same_text(const std::string& written, const std::string& actual, Type ty
     const Result<Json> right = parse_json(actual);
     return left && right && *left == *right;
   }
-  if (type != Type::decimal && type != Type::timestamp && type != Type::bytes) {
+  if (type != Type::decimal && type != Type::timestamp && type != Type::bytes &&
+      type != Type::boolean) {
     return false;
   }
-  const Result<Value> left = parse_value(type, written);
+  const Result<Value> left = read_spelled_value(type, written, {});
   const Result<Value> right = parse_value(type, actual);
   return left && right && *left == *right;
 }
@@ -51,8 +56,8 @@ bool is_same_cell(const Json& expected, const Json& actual, Type type) {
            (type == Type::float32 && absl::SimpleAtod(written, &value) &&
             static_cast<float>(value) == actual.get<float>());
   }
-  return actual.is_string() ? is_same_text(written, actual, type)
-                            : equals_ignoring_case(written, dump_json(actual));
+  const std::string text = text_of_cell(actual);
+  return is_same_text(written, text, actual.is_boolean() ? Type::boolean : type);
 }
 
 /// Pairs expected rows with actual ones.
@@ -77,36 +82,47 @@ class RowPairing {
 
   /// The expected rows that have no partner. Those spelled as the answer has them pair first.
   std::vector<std::size_t> pair() {
-    std::multimap<std::string, std::size_t> spelled;
+    Spelled spelled;
     for (std::size_t row = 0; row < actual_.size(); ++row) {
       spelled.emplace(show_value(actual_[row]), row);
     }
-    std::vector<std::size_t> missing;
+    std::vector<std::size_t> respelled;
     for (std::size_t row = 0; row < expected_.size(); ++row) {
-      const auto twin = spelled.lower_bound(show_value(expected_[row]));
-      if (twin != spelled.end() && is_same(row, twin->second)) {
-        is_taken_[twin->second] = true;
-        spelled.erase(twin);
-      } else {
+      if (!take_partner(row, spelled, 1)) {
+        respelled.push_back(row);
+      }
+    }
+    std::vector<std::size_t> missing;
+    for (const std::size_t row : respelled) {
+      if (!take_partner(row, spelled, missing.size() < whole_searches_max ? SIZE_MAX : near_rows)) {
         missing.push_back(row);
       }
     }
-    std::erase_if(missing, [&](std::size_t row) {
-      const auto partner = std::ranges::find_if(
-          spelled, [&](const auto& entry) { return is_same(row, entry.second); });
-      if (partner == spelled.end()) {
-        return false;
-      }
-      is_taken_[partner->second] = true;
-      spelled.erase(partner);
-      return true;
-    });
     return missing;
   }
 
   [[nodiscard]] bool is_taken(std::size_t actual) const { return is_taken_[actual]; }
 
  private:
+  /// The actual rows that are not taken, by their text.
+  using Spelled = std::multimap<std::string, std::size_t>;
+
+  /// Tries that many rows, outwards from where the row's own text would stand among them.
+  bool take_partner(std::size_t row, Spelled& spelled, std::size_t tries) {
+    auto after = spelled.lower_bound(show_value(expected_[row]));
+    auto before = after;
+    for (std::size_t tried = 0; tried < std::min(tries, spelled.size()); ++tried) {
+      const bool goes_up = after != spelled.end() && (tried % 2 == 0 || before == spelled.begin());
+      const auto candidate = goes_up ? after++ : --before;
+      if (is_same(row, candidate->second)) {
+        is_taken_[candidate->second] = true;
+        spelled.erase(candidate);
+        return true;
+      }
+    }
+    return false;
+  }
+
   const Json& expected_;
   const Json& actual_;
   std::vector<Type> types_;
@@ -184,6 +200,10 @@ bool is_same_number(const std::string& written, const Json& actual) {
 }
 
 std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual, bool in_order) {
+  if (const UnpairedRows misplaced = find_misplaced_rows(expected, actual);
+      misplaced.expected.empty() && misplaced.actual.empty()) {
+    return std::nullopt;
+  }
   RowPairing pairing(expected, actual);
   const std::vector<std::size_t> missing = pairing.pair();
   const bool same_rows = missing.empty() && expected.size() == actual.rows.size();
@@ -191,10 +211,8 @@ std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual
     return std::nullopt;
   }
   std::vector<std::string> lines;
-  bool differs = false;
   for (std::size_t row = 0; row < std::max(expected.size(), actual.rows.size()); ++row) {
     const bool is_moved = same_rows && !pairing.is_same(row, row);
-    differs = differs || is_moved || !same_rows;
     if (is_moved || std::ranges::binary_search(missing, row)) {
       lines.push_back("- " + show_value(expected[row]));
     }
@@ -202,9 +220,6 @@ std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual
       lines.push_back((is_moved || !pairing.is_taken(row) ? "+ " : "  ") +
                       show_value(actual.rows[row]));
     }
-  }
-  if (!differs) {
-    return std::nullopt;
   }
   return Problem{same_rows ? "the rows are in another order (- expected, + actual)"
                            : "the rows differ (- expected, + actual)",
@@ -220,6 +235,25 @@ UnpairedRows find_unpaired_rows(const Json& expected, const AnswerTable& actual)
     }
   }
   return unpaired;
+}
+
+UnpairedRows find_misplaced_rows(const Json& expected, const AnswerTable& actual) {
+  const RowPairing pairing(expected, actual);
+  UnpairedRows misplaced;
+  for (std::size_t row = 0; row < std::max(expected.size(), actual.rows.size()); ++row) {
+    const bool is_expected = row < expected.size();
+    const bool has_come = row < actual.rows.size();
+    if (is_expected && has_come && pairing.is_same(row, row)) {
+      continue;
+    }
+    if (is_expected) {
+      misplaced.expected.push_back(row);
+    }
+    if (has_come) {
+      misplaced.actual.push_back(row);
+    }
+  }
+  return misplaced;
 }
 
 std::vector<std::string> show_rows(const AnswerTable& table) {

@@ -31,6 +31,8 @@ struct UnpairedRows {
 };
 
 [[nodiscard]] UnpairedRows find_unpaired_rows(const Json& expected, const AnswerTable& actual);
+/// The same, where a row can pair only with the one in its own place.
+[[nodiscard]] UnpairedRows find_misplaced_rows(const Json& expected, const AnswerTable& actual);
 
 /// A string without quotes, and a whole number without a point.
 [[nodiscard]] std::string text_of_cell(const Json& cell);

@@ -41,13 +41,13 @@ struct StepMark {
 };
 
 template <class Request>
-std::string database_header(const Request& query) {
-  for (const auto& [name, value] : query.headers) {
+std::string database_header(const Request& request) {
+  for (const auto& [name, value] : request.headers) {
     if (equals_ignoring_case(name, "Database")) {
       return value;
     }
   }
-  return query.database;
+  return request.database;
 }
 
 Problems judge_log(const Trace& trace, const std::string& node, const std::string& text) {
@@ -71,45 +71,6 @@ Problems judge_log(const Trace& trace, const std::string& node, const std::strin
 
 }  // namespace
 
-struct Runner::Flight {
-  std::string tag;
-  std::string broker;  ///< Empty until one has begun it.
-  std::string request_id;
-  bool is_scattered = false;
-  bool is_answered_by_fault = false;
-};
-
-class Runner::Flights {
- public:
-  /// By tag.
-  std::map<std::string, std::shared_ptr<Flight>, std::less<>> open;
-  /// A query was scattered, or a step has ended.
-  Signal changed;
-
-  void on_event(const TraceEvent& event) {
-    if (event.name == "query.begin") {
-      const std::size_t space = event.detail.find(' ');
-      if (const auto found = open.find(event.detail.substr(space + 1)); found != open.end()) {
-        *found->second = {found->first, event.node, event.detail.substr(0, space)};
-        begun_[{event.node, found->second->request_id}] = found->second;
-      }
-    } else if (event.name == "query.scatter") {
-      if (const auto begun = begun_.extract({event.node, event.detail})) {
-        begun.mapped()->is_scattered = true;
-      }
-      changed.notify();
-    } else if (event.name == "query.end") {
-      begun_.erase({event.node, event.detail});
-    } else if (event.name == "fault.answer" && open.contains(event.detail)) {
-      open.at(event.detail)->is_answered_by_fault = true;
-    }
-  }
-
- private:
-  /// Until they are scattered, by broker and request id.
-  std::map<std::pair<std::string, std::string>, std::shared_ptr<Flight>> begun_;
-};
-
 Runner::Runner(Federation& federation, Checker* checker, Recorder* recorder)
     : federation_(federation),
       client_(federation.testbed().client()),
@@ -125,8 +86,6 @@ Runner::Runner(Federation& federation, Checker* checker, Recorder* recorder)
     }
   });
 }
-
-Runner::~Runner() = default;
 
 Task<StepResult> Runner::run(Step step) {
   Result<Step> expanded = expand_references(std::move(step), references_);
@@ -211,7 +170,7 @@ Task<> Runner::perform(AttemptPtr attempt) {
 StepResult Runner::judge(const Attempt& attempt, const Expectation& expected) const {
   const Step::Action& action = attempt.step.action;
   const Reply& reply = *attempt.reply;
-  StepResult result{.took = attempt.took};
+  StepResult result;
   if (const auto* log = std::get_if<LogStep>(&action)) {
     result.node = node_or_first(federation_, log->at, Role::broker);
     result.problems = judge_log(federation_.testbed().trace(), result.node, log->text);
@@ -243,7 +202,7 @@ Place Runner::place_of(const std::string& tag) const {
 
 Task<Reply> Runner::act(const QueryStep& query, Attempt& attempt) {
   const std::string tag = fmt::format("q{}", ++queries_sent_);
-  attempt.flight = flights_->open[tag] = std::make_shared<Flight>(Flight{tag});
+  attempt.flight = flights_->open(tag);
   if (recorder_ != nullptr) {
     recorder_->on_query(tag, query, attempt.step.place);
   }
@@ -252,7 +211,7 @@ Task<Reply> Runner::act(const QueryStep& query, Attempt& attempt) {
     checker_->on_query(tag, {query.sql, database_header(query), query.options, query.model});
   }
   Reply reply = co_await send_query(federation_, query, tag);
-  flights_->open.erase(tag);
+  flights_->close(tag);
   if (recorder_ != nullptr) {
     recorder_->on_answer(tag, reply);
   }

@@ -8,6 +8,7 @@
 #include "sim/check/checker.h"
 #include "sim/federation/client.h"
 #include "sim/format/references.h"
+#include "sim/scenario/flights.h"
 #include "sim/scenario/problem.h"
 
 namespace cuvee::sim {
@@ -20,8 +21,7 @@ struct StepResult {
   Problems notes;
   std::optional<HttpResponse> reply;  ///< The last, if the step makes requests and one came.
   std::string node;                   ///< The one that it asked, if any.
-  Duration took{0};
-  std::string tag = {};  ///< Of the query that was judged, if any.
+  std::string tag = {};               ///< Of the query that was judged, if any.
 };
 
 /// Performs steps on a running federation, and judges them. Several may run at once, as tasks of
@@ -31,7 +31,6 @@ class Runner {
   /// The checker and the recorder may be null; if not, they hear of each query. All must outlive
   /// this.
   Runner(Federation& federation, Checker* checker, Recorder* recorder = nullptr);
-  ~Runner();
 
   Task<StepResult> run(Step step);
   /// Waits for the steps that were begun with `as`, whether or not they will be awaited.
@@ -40,9 +39,6 @@ class Runner {
   [[nodiscard]] Place place_of(const std::string& tag) const;
 
  private:
-  /// A query on its way, as the brokers' marks tell of it.
-  struct Flight;
-  class Flights;
   /// One performance of a step, before it is judged.
   struct Attempt {
     Step step;

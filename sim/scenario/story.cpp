@@ -1,7 +1,9 @@
 #include "sim/scenario/story.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <utility>
 
 namespace cuvee::sim {
 namespace {
@@ -51,22 +53,23 @@ void thin_out(Story& story, bool is_step, std::size_t kept) {
 
 Story tell_story(std::span<const TraceEvent> events, Instant end, const std::string& broker) {
   Story story;
+  // A repeat is folded into its first, unless the scenario has done something in between.
+  std::map<std::pair<std::string, std::string>, std::size_t> foldable;
   for (const TraceEvent& event : events) {
     std::optional<StoryLine> line = story_line_of(event);
     if (!line || event.time > end ||
         (is_broker_name(broker) && is_broker_name(event.node) && event.node != broker)) {
       continue;
     }
-    // A repeat is folded into its first, unless the scenario has done something in between.
-    const auto earlier = std::find_if(story.lines.rbegin(), story.lines.rend(), [&](auto& other) {
-      return other.is_step || (other.node == line->node && other.text == line->text);
-    });
-    if (earlier != story.lines.rend() && earlier->node == line->node &&
-        earlier->text == line->text) {
-      ++earlier->count;
-    } else {
-      story.lines.push_back(std::move(*line));
+    const auto [first, is_new] = foldable.try_emplace({line->node, line->text}, story.lines.size());
+    if (!is_new) {
+      ++story.lines[first->second].count;
+      continue;
     }
+    if (line->is_step) {
+      foldable = {{{line->node, line->text}, story.lines.size()}};
+    }
+    story.lines.push_back(std::move(*line));
   }
   thin_out(story, false, reactions_kept);
   thin_out(story, true, 0);

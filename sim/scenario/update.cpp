@@ -1,6 +1,5 @@
 #include "sim/scenario/update.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -75,11 +74,7 @@ class StepUpdate {
 
   /// A file whose keys are in quotes is JSON, and stays so.
   [[nodiscard]] std::string spell(const Json& value) const {
-    return plain_text(map_.keys[0].is_quoted ? dump_json(value) : show_value(value));
-  }
-
-  static std::string plain_text(const std::string& text) {
-    return absl::StrReplaceAll(text, {{"${", "$${"}});
+    return escape_references(map_.keys[0].is_quoted ? dump_json(value) : show_value(value));
   }
 
   void take_status(const HttpResponse& reply) {
@@ -89,10 +84,7 @@ class StepUpdate {
   }
 
   void take_errors(const ClientAnswer& answer) {
-    std::set<int> codes;
-    for (const QueryError& error : answer.errors) {
-      codes.insert(to_number(error.code));
-    }
+    const std::set<int> codes = answer.error_codes();
     if (!expected_.any_errors && codes != expected_.errors) {
       put_unless_default("errors", codes, codes.empty());
     }
@@ -127,7 +119,7 @@ class StepUpdate {
       return;
     }
     const UnpairedRows changed =
-        in_order ? misplaced_rows(*expected, table) : find_unpaired_rows(*expected, table);
+        in_order ? find_misplaced_rows(*expected, table) : find_unpaired_rows(*expected, table);
     std::vector<std::string> others;
     others.reserve(changed.actual.size());
     for (const std::size_t row : changed.actual) {
@@ -135,26 +127,6 @@ class StepUpdate {
     }
     has_changed_ |= editor_.set_elements(*written, changed.expected, others) ||
                     editor_.set_list(holder("rows"), "rows", rows);
-  }
-
-  static UnpairedRows misplaced_rows(const Json& expected, const AnswerTable& table) {
-    UnpairedRows misplaced;
-    for (std::size_t row = 0; row < std::max(expected.size(), table.rows.size()); ++row) {
-      const bool is_expected = row < expected.size();
-      const bool has_come = row < table.rows.size();
-      if (is_expected && has_come &&
-          !diff_rows(Json::array({expected[row]}),
-                     {table.columns, table.types, Json::array({table.rows[row]})}, true)) {
-        continue;
-      }
-      if (is_expected) {
-        misplaced.expected.push_back(row);
-      }
-      if (has_come) {
-        misplaced.actual.push_back(row);
-      }
-    }
-    return misplaced;
   }
 
   /// Only the keys that are written, since a whole response differs from run to run.
@@ -174,7 +146,7 @@ class StepUpdate {
     const std::string text = dump_json(actual);
     const Expectation leaf{.json = as_judged(to_json(*written))};
     if (!judge_reply(HttpResponse{.body = text}, leaf).empty()) {
-      has_changed_ |= editor_.set(map, key, plain_text(text));
+      has_changed_ |= editor_.set(map, key, escape_references(text));
     }
   }
 

@@ -26,6 +26,9 @@ TEST(RowDiff, CellsCompareByTheirColumnsType) {
   EXPECT_FALSE(cell_matches("9007199254740993", "LONG", "9007199254740992"));
   EXPECT_TRUE(cell_matches("1.50", "BIG_DECIMAL", R"("1.5")"));
   EXPECT_TRUE(cell_matches("2024-01-02", "TIMESTAMP", R"("2024-01-02 00:00:00.0")"));
+  EXPECT_TRUE(cell_matches("31/01/2024", "TIMESTAMP", R"("2024-01-31 00:00:00.0")"));
+  EXPECT_TRUE(cell_matches("Yes", "BOOLEAN", "true"));
+  EXPECT_FALSE(cell_matches("no", "BOOLEAN", "true"));
   EXPECT_TRUE(cell_matches("-Infinity", "DOUBLE", R"("-Infinity")"));
   EXPECT_TRUE(cell_matches(Json::array({"1", "2"}), "INT_ARRAY", "[1,2]"));
   EXPECT_FALSE(cell_matches(Json::array({"1"}), "INT_ARRAY", "[1,2]"));
@@ -60,6 +63,20 @@ TEST(RowDiff, ALongAnswerIsFoldedRoundItsDifference) {
   EXPECT_THAT(diff_rows(expected, table, true)->details,
               ElementsAre("  # n", "  [0]", "- [-1]", "+ [1]", "  [2]", "  [3]", "  [4]",
                           "  # ... 95 more"));
+}
+
+TEST(RowDiff, RowsThatAreSpelledOtherwisePairInAnyOrderAndNumber) {
+  AnswerTable table{{"n"}, {"INT"}};
+  Json expected = Json::array();
+  for (int number = 0; number < 300; ++number) {
+    table.rows.push_back({number});
+    expected.push_back({fmt::format("{:04}", 299 - number)});
+  }
+  EXPECT_FALSE(diff_rows(expected, table, false));
+  expected[150][0] = "-1";
+  const UnpairedRows unpaired = find_unpaired_rows(expected, table);
+  EXPECT_THAT(unpaired.expected, ElementsAre(150));
+  EXPECT_THAT(unpaired.actual, ElementsAre(149));
 }
 
 TEST(SqlWords, OnlyAnOuterOrderByMakesOrderCount) {
