@@ -15,7 +15,6 @@ steps:
       "${far.broker}":
         "${far.id}": SELECT MIN(amount) FROM world
 
-
   - http: DELETE /queryClient/9f1c-report
   - {await: report, errors: [503], response: {clientRequestId: 9f1c-report}}
   - log: 9f1c-report

@@ -3,6 +3,10 @@ clusters:
   closed:
     remotes: []
     config: {pinot.broker.enable.query.cancellation: false}
+  # A broker that does not join its cluster has the flag off by default. So has every server.
+  outside:
+    remotes: []
+    config: {cuvee.broker.join: false}
   deaf:
     remotes: []
     tables:
@@ -13,6 +17,10 @@ steps:
     status: 500
     text: pinot.broker.enable.query.cancellation=true
   - http: DELETE /queryClient/job
+    status: 500
+    text: pinot.broker.enable.query.cancellation=true
+  - http: GET /queries
+    at: outside/broker1
     status: 500
     text: pinot.broker.enable.query.cancellation=true
 

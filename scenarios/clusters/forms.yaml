@@ -7,6 +7,8 @@ config:
 
 steps:
   - {query: SELECT * FROM cluster(), columns: [dummy], rows: [[0]]}
+  - {query: SELECT hostName() FROM clusterAllReplicas(), rows: [[oslo/server1]]}
+  - {query: SELECT DISTINCT cluster FROM system.clusters, rows: [[default], [south], [world]]}
   - query: SELECT _shard_num, $clusterName, hostName() FROM cluster('world')
     types: [INT, STRING, STRING]
     rows: [[1, oslo, oslo/server1], [2, lima, lima/server1]]
@@ -34,6 +36,7 @@ steps:
   - query: SELECT SUM(amount) FROM clusterAllReplicas('world', default.orders) WHERE _shard_num = 3
     rows: [[300]]
     response: {numServersQueried: 1}
+  - {query: "SELECT SUM(amount) FROM clusterAllReplicas('{everywhere}', default, orders, id)", rows: [[1430]]}
   - query: EXPLAIN PLAN FOR SELECT COUNT(*) FROM clusterAllReplicas('world', default.orders)
 
   # Wherever a table may stand, beside plain tables and the system's.

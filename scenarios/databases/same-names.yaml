@@ -31,6 +31,12 @@ steps:
   - {query: SELECT * FROM orders, database: shop, within: 2s, columns: [amount, note]}
   - {query: SELECT * FROM orders, database: lab, columns: [amount]}
 
+  - http: PUT /tables/orders
+    database: shop
+    body: {tableName: orders, tableType: OFFLINE, segmentsConfig: {replication: "1"}, tenants: {},
+           tableIndexConfig: {}, metadata: {customConfigs: {owner: shop}}}
+  - {http: GET /tables/orders, database: shop, json: {OFFLINE: {metadata: {customConfigs: {owner: shop}}}}}
+
   - http: DELETE /logicalTables/world
     database: lab
   - http: DELETE /tables/orders

@@ -20,6 +20,15 @@ logical_tables:
   unified_products: [products]
 
 steps:
+  # A remote member that is not marked is looked for in this cluster.
+  - http: POST /logicalTables
+    body:
+      tableName: unified_sales
+      physicalTableConfigMap: {sales_east_OFFLINE: {}, sales_west_OFFLINE: {multiCluster: false}}
+      brokerTenant: DefaultTenant
+      refOfflineTableName: sales_east_OFFLINE
+    status: 400
+    text: sales_west_OFFLINE
   - http: POST /logicalTables
     body:
       tableName: unified_sales

@@ -31,3 +31,10 @@ steps:
     rows: [[lime, 200]]
   - query: SELECT SUM(amount) FROM orders
     rows: [[333]]
+
+  # So is its deletion.
+  - http: DELETE /tables/returns_lima
+    at: lima/controller
+  - query: SELECT * FROM returns
+    within: 1s
+    errors: [190]

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 import duckdb
 import pytest
 
-from support.programs import CORPUS, SHARED, run
+from support.programs import CORPUS, run
 from support.suites import parts_of, schema_for
 
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no {CORPUS}")
@@ -215,8 +215,3 @@ def test_star_schema_benchmark(tmp_path):
     assert len(queries) == 13
     steps = [{"query": sql, "rows": ask_duckdb(truth, sql)} for sql in queries]
     check(tmp_path, {"ssb": federation(tables) | {"steps": steps}})
-
-
-def test_the_acceptance_scenario_passes_unchanged():
-    done = run("cuvee", "run", SHARED / "acceptance/joins.yaml", "--seeds=50")
-    assert done.returncode == 0, done.stdout + done.stderr

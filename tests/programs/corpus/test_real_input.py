@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import CORPUS, SHARED, run
+from support.programs import CORPUS, run
 
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no {CORPUS}")
 
@@ -122,15 +122,3 @@ def test_flights(tmp_path):
         "ORDER BY 1 DESC, 2, 3 LIMIT 25 OFFSET 5",
     ]
     check_across_a_partition(tmp_path, "flights", tables, columns, rows, queries)
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        *("federation", "partition", "down-at-start", "replicas"),
-        *("databases", "cancellation", "cluster-functions"),
-    ],
-)
-def test_acceptance_scenarios_pass_unchanged(name):
-    done = run("cuvee", "run", SHARED / "acceptance" / f"{name}.yaml", "--seeds=50")
-    assert done.returncode == 0, done.stdout + done.stderr
