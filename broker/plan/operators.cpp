@@ -28,13 +28,18 @@ class GroupOperator final : public Operator {
   }
 
  private:
+  [[nodiscard]] bool takes_parts() const override { return true; }
+
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
     GroupTable groups(grouping_);
-    CUVEE_TRY(for_each_piece(inputs[0], execution.stop, [&](const Batch& piece) -> QueryStatus {
+    const auto absorb = [&](const Batch& piece) -> QueryStatus {
       CUVEE_TRY(merges_ ? groups.merge(piece, execution.stop)
                         : groups.update(piece, execution.stop));
       return execution.go_on(groups.byte_size());
-    }));
+    };
+    for (Batch& part : inputs) {
+      CUVEE_TRY(for_each_piece(std::exchange(part, {}), execution.stop, absorb));
+    }
     execution.work.usage.groups = std::max(execution.work.usage.groups, groups.size());
     return groups.finals();
   }
@@ -156,18 +161,34 @@ QueryResult<Batch> Operator::run(Execution& execution) const {
     return work.kept[*own];
   }
   std::vector<Batch> batches;
+  if (takes_parts()) {
+    CUVEE_ASSIGN(batches, inputs_.front()->run_in_parts(execution));
+  } else {
+    for (const OperatorPtr& input : inputs_) {
+      CUVEE_ASSIGN(batches.emplace_back(), input->run(execution));
+    }
+  }
   std::size_t input_bytes = 0;
-  for (const OperatorPtr& input : inputs_) {
-    CUVEE_ASSIGN(Batch batch, input->run(execution));
+  for (const Batch& batch : batches) {
     input_bytes += byte_size(batch);
-    batches.push_back(std::move(batch));
   }
   CUVEE_ASSIGN(Batch rows, apply(std::move(batches), execution));
   work.bytes_held = work.bytes_held - std::min(work.bytes_held, input_bytes) + byte_size(rows);
-  CUVEE_TRY(work.check_room(0));
-  work.emitted_rows[this] = rows.row_count();
-  work.usage.operator_rows = std::max(work.usage.operator_rows, rows.row_count());
+  CUVEE_TRY(note_emitted(work, rows.row_count()));
   return rows;
+}
+
+QueryResult<std::vector<Batch>> Operator::run_in_parts(Execution& execution) const {
+  std::vector<Batch> parts(1);
+  CUVEE_ASSIGN(parts.front(), run(execution));
+  return parts;
+}
+
+QueryStatus Operator::note_emitted(Workspace& work, std::size_t rows) const {
+  CUVEE_TRY(work.check_room(0));
+  work.emitted_rows[this] = rows;
+  work.usage.operator_rows = std::max(work.usage.operator_rows, rows);
+  return {};
 }
 
 std::optional<double> Operator::foresee(const Workspace& work, double& pairs) const {

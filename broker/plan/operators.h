@@ -19,6 +19,8 @@ class Operator {
 
   /// Runs the inputs, and then this step.
   [[nodiscard]] QueryResult<Batch> run(Execution& execution) const;
+  /// The same rows, left in the parts in which they came.
+  [[nodiscard]] virtual QueryResult<std::vector<Batch>> run_in_parts(Execution& execution) const;
   /// One line for EXPLAIN.
   [[nodiscard]] virtual std::string describe() const = 0;
   /// The leaf that it reads, if it is a scan.
@@ -38,8 +40,12 @@ class Operator {
   Operator(Layout layout, std::vector<OperatorPtr> inputs)
       : layout_(std::move(layout)), inputs_(std::move(inputs)) {}
 
+  /// Counts the rows that it gives, once their bytes count as held.
+  [[nodiscard]] QueryStatus note_emitted(Workspace& work, std::size_t rows) const;
+
  private:
-  /// `inputs` has the rows of each of inputs().
+  [[nodiscard]] virtual bool takes_parts() const { return false; }
+  /// `inputs` has the rows of each of inputs(); or, if it takes parts, those of its only input.
   [[nodiscard]] virtual QueryResult<Batch> apply(std::vector<Batch> inputs,
                                                  Execution& execution) const = 0;
   [[nodiscard]] virtual std::optional<double> foresee_rows(std::span<const double> /*input_rows*/,

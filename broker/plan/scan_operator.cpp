@@ -22,42 +22,58 @@ class ScanOperator final : public Operator {
   }
   [[nodiscard]] std::optional<std::size_t> leaf() const override { return leaf_index_; }
 
- private:
-  [[nodiscard]] Batch room_for(std::span<const LeafRows> replies) const {
-    Batch rows = layout().empty_batch();
-    for (std::size_t index = 0; index < rows.columns.size(); ++index) {
-      std::size_t slots = 0;
-      std::size_t bytes = 0;
-      for (const LeafRows& reply : replies) {
-        slots += reply.rows.columns[index].slot_count();
-        bytes += reply.rows.columns[index].byte_size();
-      }
-      rows.columns[index].reserve(slots);
-      rows.columns[index].reserve_text(bytes - slots * sizeof(std::size_t));
+  [[nodiscard]] QueryResult<std::vector<Batch>> run_in_parts(Execution& execution) const override {
+    CUVEE_ASSIGN(std::vector<Batch> parts, take_replies(execution));
+    std::size_t rows = 0;
+    for (const Batch& part : parts) {
+      rows += part.row_count();
+      execution.work.bytes_held += byte_size(part);
     }
-    return rows;
+    CUVEE_TRY(note_emitted(execution.work, rows));
+    return parts;
   }
 
-  QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& execution) const override {
+ private:
+  /// The last reader takes the rows, which then no longer count as held. The others get copies.
+  QueryResult<std::vector<Batch>> take_replies(Execution& execution) const {
     Workspace& work = execution.work;
     const bool is_last_reader = --work.readers[leaf_index_] == 0;
-    const bool is_lone_reply = work.inputs[leaf_index_].size() == 1;
-    Batch rows = is_lone_reply ? layout().empty_batch() : room_for(work.inputs[leaf_index_]);
+    std::vector<Batch> parts;
     for (LeafRows& reply : work.inputs[leaf_index_]) {
       CUVEE_TRY(check_stop(execution.stop));
       if (reply.groups_limit_reached && leaf_.fails_when_cut) {
         return too_many_rows(work.usage);
       }
-      if (!is_last_reader) {
-        rows.append_all(reply.rows);
-        continue;
+      work.bytes_held -= is_last_reader ? std::min(work.bytes_held, byte_size(reply.rows)) : 0;
+      parts.push_back(is_last_reader ? std::exchange(reply.rows, {}) : Batch(reply.rows));
+    }
+    return parts;
+  }
+
+  [[nodiscard]] Batch room_for(std::span<const Batch> parts) const {
+    Batch rows = layout().empty_batch();
+    for (std::size_t index = 0; index < rows.columns.size(); ++index) {
+      std::size_t slots = 0;
+      std::size_t characters = 0;
+      for (const Batch& part : parts) {
+        slots += part.columns[index].slot_count();
+        characters += part.columns[index].characters().size();
       }
-      work.bytes_held -= std::min(work.bytes_held, byte_size(reply.rows));
-      if (is_lone_reply) {
-        rows = std::exchange(reply.rows, {});
-      } else {
-        rows.append_all(std::exchange(reply.rows, {}));
-      }
+      rows.columns[index].reserve(slots);
+      rows.columns[index].reserve_text(characters);
+    }
+    return rows;
+  }
+
+  QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& execution) const override {
+    CUVEE_ASSIGN(std::vector<Batch> parts, take_replies(execution));
+    if (parts.size() == 1) {
+      return std::move(parts.front());
+    }
+    Batch rows = room_for(parts);
+    for (Batch& part : parts) {
+      CUVEE_TRY(check_stop(execution.stop));
+      rows.append_all(std::exchange(part, {}));
     }
     return rows;
   }

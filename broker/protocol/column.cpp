@@ -192,16 +192,7 @@ Column Column::take(std::span<const RowIndex> rows) const {
   } else if (storage_ == Storage::real) {
     taken.reals_ = numbers_at(reals_, rows);
   } else {
-    taken.text_ends_.resize(rows.size());
-    std::size_t size = 0;
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-      taken.text_ends_[at] = size += text(rows[at]).size();
-    }
-    taken.characters_.resize(size);
-    char* next = taken.characters_.data();
-    for (const RowIndex row : rows) {
-      next = std::copy_n(text(row).data(), text(row).size(), next);
-    }
+    taken = of_texts(type_, rows.size(), [&](std::size_t at) { return text(rows[at]); });
   }
   for (std::size_t at = 0; has_nulls() && at < rows.size(); ++at) {
     if (is_null(rows[at])) {
@@ -267,16 +258,21 @@ int compare_slots(const Column& left, std::size_t left_slot, const Column& right
 }
 
 std::pair<std::size_t, std::size_t> extreme_slots(const Column& column) {
-  std::size_t least = 0;
-  std::size_t greatest = 0;
-  for (std::size_t slot = 1, count = column.slot_count(); slot < count; ++slot) {
-    if (compare_slots(column, slot, column, least) < 0) {
-      least = slot;
-    } else if (compare_slots(column, slot, column, greatest) > 0) {
-      greatest = slot;
+  const auto find = [&column](const auto& precedes) {
+    std::pair<std::size_t, std::size_t> ends;
+    for (std::size_t slot = 1, count = column.slot_count(); slot < count; ++slot) {
+      if (precedes(slot, ends.first)) {
+        ends.first = slot;
+      } else if (precedes(ends.second, slot)) {
+        ends.second = slot;
+      }
     }
+    return ends;
+  };
+  if (column.storage() == Storage::integer) {
+    return find([&](auto left, auto right) { return column.integer(left) < column.integer(right); });
   }
-  return {least, greatest};
+  return find([&](auto left, auto right) { return compare_slots(column, left, column, right) < 0; });
 }
 
 int compare_rows(const Column& left, std::size_t left_row, const Column& right,

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "broker/protocol/output_buffer.h"
 #include "broker/protocol/value.h"
 
 namespace cuvee {
@@ -32,6 +33,9 @@ class Column {
       : type_(type), storage_(storage_of(type)), is_array_(is_array(type)) {}
   [[nodiscard]] static Column of_integers(Type type, std::vector<std::int64_t> values);
   [[nodiscard]] static Column of_reals(Type type, std::vector<double> values);
+  /// `text_at(row)` gives a string_view, and is called more than once a row.
+  template <class TextAt>
+  [[nodiscard]] static Column of_texts(Type type, std::size_t rows, const TextAt& text_at);
   [[nodiscard]] static Column repeat(const Value& value, std::size_t rows);
 
   [[nodiscard]] Type type() const { return type_; }
@@ -131,6 +135,22 @@ class Column {
   std::vector<std::size_t> row_ends_;
   std::vector<std::uint8_t> nulls_;  ///< Ends at the last null.
 };
+
+template <class TextAt>
+Column Column::of_texts(Type type, std::size_t rows, const TextAt& text_at) {
+  Column column(type);
+  column.text_ends_.resize(rows);
+  std::size_t size = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    column.text_ends_[row] = size += text_at(row).size();
+  }
+  column.characters_.resize(size);
+  char* next = column.characters_.data();
+  for (std::size_t row = 0; row < rows; ++row) {
+    next = copy_text(text_at(row), next);
+  }
+  return column;
+}
 
 /// Orders two slots of columns of one element type, whether or not their rows are null.
 [[nodiscard]] int compare_slots(const Column& left, std::size_t left_slot, const Column& right,

@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::size_t integer_text_max = 20;
 
+char* write_json_integer(char* room, std::int64_t number) {
+  return std::to_chars(room, room + integer_text_max, number).ptr;
+}
+
 bool is_plain_in_json(char byte) {
   return static_cast<signed char>(byte) >= ' ' && byte != '"' && byte != '\\';
 }
@@ -57,39 +61,41 @@ class JsonCells {
         is_plain_text_((type_ == Type::string || type_ == Type::json) &&
                        is_all_plain_in_json(column.characters())) {}
 
-  void append_row(OutputBuffer& out, std::size_t row) const {
+  /// The separator is written in the same room as a usual cell, which spares a check.
+  [[gnu::always_inline]] void append_row(OutputBuffer& out, char separator, std::size_t row) const {
     if (column_.is_null(row) || type_ == Type::unknown) {
+      out.append(separator);
       out.append("null");
     } else if (is_array(column_.type())) {
+      out.append(separator);
       append_array(out, column_.slots(row));
     } else {
-      append_slot(out, row);
+      append_slot(out, separator, row);
     }
   }
 
  private:
-  void append_array(OutputBuffer& out, Column::Range slots) const {
-    out.append('[');
+  [[gnu::noinline]] void append_array(OutputBuffer& out, Column::Range slots) const {
     for (std::size_t slot = slots.begin; slot < slots.end; ++slot) {
-      out.append(slot == slots.begin ? "" : ",");
-      append_slot(out, slot);
+      append_slot(out, slot == slots.begin ? '[' : ',', slot);
     }
-    out.append(']');
+    out.append(slots.begin == slots.end ? "[]" : "]");
   }
 
-  [[gnu::always_inline]] void append_slot(OutputBuffer& out, std::size_t slot) const {
+  [[gnu::always_inline]] void append_slot(OutputBuffer& out, char separator, std::size_t slot) const {
+    const auto room = [&](std::size_t size) { return std::fill_n(out.room(1 + size), 1, separator); };
     if (type_ == Type::int32 || type_ == Type::int64) {
-      append_json_integer(out, column_.integer(slot));
+      out.keep(write_json_integer(room(integer_text_max), column_.integer(slot)));
     } else if (is_plain_text_) {
       const std::string_view text = column_.text(slot);
-      char* next = out.room(text.size() + 2);
-      *next++ = '"';
-      next = std::copy_n(text.data(), text.size(), next);
-      *next++ = '"';
-      out.keep(next);
+      char* quote = room(text.size() + 2);
+      char* end = copy_text(text, quote + 1);
+      *quote = *end = '"';
+      out.keep(end + 1);
     } else if (type_ == Type::float64 && std::isfinite(column_.real(slot))) {
-      out.keep(write_double(out.room(real_text_max), column_.real(slot)));
+      out.keep(write_double(room(real_text_max), column_.real(slot)));
     } else {
+      out.append(separator);
       append_rare_slot(out, slot);
     }
   }
@@ -128,8 +134,7 @@ void append_json_string(OutputBuffer& out, std::string_view text) {
 }
 
 void append_json_integer(OutputBuffer& out, std::int64_t number) {
-  char* room = out.room(integer_text_max);
-  out.keep(std::to_chars(room, room + integer_text_max, number).ptr);
+  out.keep(write_json_integer(out.room(integer_text_max), number));
 }
 
 void append_json_rows(OutputBuffer& out, const Batch& rows) {
@@ -147,8 +152,7 @@ void append_json_rows(OutputBuffer& out, const Batch& rows) {
     }
     char separator = '[';
     for (const JsonCells& column : columns) {
-      out.append(std::exchange(separator, ','));
-      column.append_row(out, row);
+      column.append_row(out, std::exchange(separator, ','), row);
     }
     out.append(']');
   }
@@ -158,8 +162,8 @@ void append_json_rows(OutputBuffer& out, const Batch& rows) {
 std::string to_json_text(const Value& value) {
   OutputBuffer out;
   const Column column = Column::repeat(value, 1);
-  JsonCells(column).append_row(out, 0);
-  return out.take();
+  JsonCells(column).append_row(out, ' ', 0);
+  return std::string(out.view().substr(1));
 }
 
 }  // namespace cuvee

@@ -1,11 +1,25 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <utility>
 
 namespace cuvee {
+
+/// Gives the end of the copy. Most cells are so short that a call to memcpy would cost more than
+/// the two overlapping moves that cover them.
+inline char* copy_text(std::string_view text, char* place) {
+  constexpr std::size_t word = 8;
+  const std::size_t size = text.size();
+  if (size >= word && size <= 2 * word) {
+    std::memcpy(place, text.data(), word);
+    std::memcpy(place + size - word, text.data() + size - word, word);
+    return place + size;
+  }
+  return std::copy_n(text.data(), size, place);
+}
 
 /// Builds a string from many small writes, each of which costs a comparison and a store.
 class OutputBuffer {
@@ -21,9 +35,7 @@ class OutputBuffer {
   void keep(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.data()); }
 
   void append(char byte) { keep(std::fill_n(room(1), 1, byte)); }
-  void append(std::string_view bytes) {
-    keep(std::copy_n(bytes.data(), bytes.size(), room(bytes.size())));
-  }
+  void append(std::string_view bytes) { keep(copy_text(bytes, room(bytes.size()))); }
 
   void reserve(std::size_t size) { bytes_.reserve(size); }
   [[nodiscard]] std::size_t size() const { return size_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace cuvee {
 
@@ -89,6 +90,12 @@ int compare_reals(double left, double right) {
 }
 
 int compare_strings(std::string_view left, std::string_view right) {
+  constexpr std::size_t word = 8;
+  while (std::min(left.size(), right.size()) >= word &&
+         std::memcmp(left.data(), right.data(), word) == 0) {
+    left.remove_prefix(word);
+    right.remove_prefix(word);
+  }
   const auto [first, second] = std::mismatch(left.begin(), left.end(), right.begin(), right.end());
   if (first == left.end() || second == right.end()) {
     return order_of(left.size(), right.size());

@@ -133,7 +133,7 @@ std::string to_string(const Value& value) {
 char* write_double(char* room, double value) {
   // Most data has few decimals. Up to 15 digits that give a double back are its shortest, and so
   // need no search.
-  constexpr std::int64_t million = 1'000'000;
+  constexpr std::uint32_t million = 1'000'000;
   const double size = std::abs(value);
   const std::int64_t millionths = is_written_plainly(size) ? std::llrint(size * million) : -1;
   if (static_cast<double>(millionths) / million != size) {
@@ -141,12 +141,16 @@ char* write_double(char* room, double value) {
   }
   char* const end = room + real_text_max;
   *room = '-';
-  char* point = std::to_chars(room + (std::signbit(value) ? 1 : 0), end, millionths / million).ptr;
-  // The leading 1 holds the point's place, and keeps the zeros that follow it.
-  char* last = std::to_chars(point, end, million + millionths % million).ptr;
+  char* point = std::to_chars(room + (std::signbit(value) ? 1 : 0), end,
+                              static_cast<std::uint32_t>(millionths / million)).ptr;
   *point = '.';
-  while (last[-1] == '0' && last - point > 2) {
-    --last;
+  char* last = point + 2;
+  auto fraction = static_cast<std::uint32_t>(millionths % million);
+  // Always six turns, since a loop that ended with the digits would be guessed wrong.
+  for (char* digit = point + 1; digit <= point + 6; ++digit) {
+    last = fraction != 0 ? digit + 1 : last;
+    *digit = static_cast<char>('0' + fraction / (million / 10));
+    fraction = fraction % (million / 10) * 10;
   }
   return last;
 }

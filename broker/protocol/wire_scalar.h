@@ -28,17 +28,24 @@ namespace cuvee {
   }
 }
 
+[[nodiscard]] inline double read_real(ByteReader& reader, Type type) {
+  return type == Type::float32 ? reader.float32() : reader.float64();
+}
+
+[[nodiscard]] inline std::int64_t read_integer(ByteReader& reader, Type type) {
+  if (type == Type::boolean) {
+    return reader.int32() == 1 ? 1 : 0;
+  }
+  return scalar_width(type) == 8 ? reader.int64() : reader.int32();
+}
+
 [[gnu::always_inline]] inline void read_scalar(ByteReader& reader, Type type, Column& column) {
   if (column.storage() == Storage::text) {
     column.append_text(reader.text());
-  } else if (type == Type::float32) {
-    column.append_real(reader.float32());
-  } else if (type == Type::float64) {
-    column.append_real(reader.float64());
-  } else if (type == Type::boolean) {
-    column.append_integer(reader.int32() == 1 ? 1 : 0);
+  } else if (column.storage() == Storage::real) {
+    column.append_real(read_real(reader, type));
   } else {
-    column.append_integer(scalar_width(type) == 8 ? reader.int64() : reader.int32());
+    column.append_integer(read_integer(reader, type));
   }
 }
 

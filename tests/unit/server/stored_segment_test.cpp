@@ -17,7 +17,7 @@ StoredSegmentPtr store_repeats(const std::shared_ptr<Database>& database, int va
 }
 
 TEST(StoredSegments, WideAndLongSegmentsGiveBackEachCell) {
-  for (const auto& [width, length] : {std::pair(250, 100), std::pair(2, 10'001)}) {
+  for (const auto& [width, length] : {std::pair(10'000, 3), std::pair(2, 10'001)}) {
     Segment segment;
     for (int index = 0; index < width; ++index) {
       Column column(index % 2 == 0 ? Type::int32 : Type::string);

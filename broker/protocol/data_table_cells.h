@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "broker/protocol/column.h"
+
+// Between the two halves of the DataTable's reader.
+
+namespace cuvee {
+
+struct TableSections {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::string_view errors;
+  std::string_view dictionary;
+  std::string_view schema;
+  std::string_view fixed;
+  std::string_view variable;
+  std::string_view metadata;
+};
+
+[[nodiscard]] Error damaged_table(std::string_view part);
+/// Fills the batch, which has the table's columns and no rows. Gives whether there were null
+/// bitmaps.
+[[nodiscard]] Result<bool> read_table_cells(const TableSections& table, Batch& batch);
+
+}  // namespace cuvee
