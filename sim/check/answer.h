@@ -29,6 +29,14 @@ struct AnswerCase {
   Instant began;
   Window window;  ///< It ends when the query ended.
 
+  /// The one that it breaks if it is wrong.
+  [[nodiscard]] const char* invariant() const {
+    return is_flagged ? "counted-once" : "complete-or-flagged";
+  }
+  /// Within which it must find its tables: a flag excuses any staleness.
+  [[nodiscard]] Window table_window() const {
+    return {is_flagged ? always : window.from, window.until};
+  }
   /// The same answer, seen as one to a part of its query.
   [[nodiscard]] AnswerCase about(const Intent& part, const std::deque<Exchange>& asked) const {
     return {history, conditions, broker,     facts, part,  model,
@@ -48,6 +56,9 @@ struct Verdict {
 struct Search {
   explicit Search(Reference& models);
 
+  /// Notes what stood in the way of an explanation. Gives false, for the caller to return.
+  bool note(Finding finding);
+
   Reference& reference;
   Effort effort;
   Verdict verdict;  ///< Its finding is of the explanation that has got furthest.
@@ -56,10 +67,6 @@ struct Search {
 /// Offers `accept` each choice of the replies that adds up to the response's counts.
 [[nodiscard]] Verdict search_replies(const AnswerCase& answer, Search& search,
                                      const std::function<bool(const Choice&)>& accept);
-/// Offers `accept` each content of the query's table that those replies allow, or null if it cannot
-/// be known. Says whether it took one.
-[[nodiscard]] bool explain_table(const AnswerCase& answer, const Choice& chosen, Search& search,
-                                 const std::function<bool(const ModelTable*)>& accept);
 /// Whether the answer's rows are those of its model over these tables.
 [[nodiscard]] bool compare_rows_of(const AnswerCase& answer,
                                    std::span<const ModelTable* const> tables, Search& search);

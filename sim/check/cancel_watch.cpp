@@ -14,8 +14,6 @@ constexpr Duration time_to_stop = 1s;
 /// A cancel dials and then asks, and one that is refused or overtakes its request does so again.
 constexpr int trips_for_a_cancel = 8;
 
-std::string_view cluster_of_node(std::string_view node) { return node.substr(0, node.find('/')); }
-
 }  // namespace
 
 void CancelWatch::on_begin(const std::string& tag, const std::string& broker, const std::string& id,
@@ -54,7 +52,7 @@ std::optional<std::string> CancelWatch::on_answer(const std::string& tag,
   const auto is_cause = [&](std::size_t number) {
     const std::optional<Cancel>& cancel = calls_[number];
     return cancel && cancel->sent <= run.ended && cancel->spent >= run.began &&
-           (cancel->node.find("/server") != std::string::npos ||
+           (cancel->is_to_server() ||
             (cancel->names(run) &&
              (cancel->database.empty() || equals_ignoring_case(cancel->database, run.database))));
   };
@@ -73,9 +71,10 @@ std::optional<std::string> CancelWatch::on_answer(const std::string& tag,
 
 std::optional<CancelWatch::Fault> CancelWatch::on_mark(std::string_view node, std::string_view name,
                                                        std::string_view detail, Instant now) {
-  if (name == "server.request") {
+  const bool takes_cancels = topology_.cancelling_clusters.contains(cluster_of(node));
+  if (takes_cancels && name == "server.request") {
     arrivals_.emplace(RequestKey(node, detail), now);
-  } else if (name == "server.reply") {
+  } else if (takes_cancels && name == "server.reply") {
     return judge_request(RequestKey(node, detail), now);
   } else if (name == "node.crash" || name == "node.stop") {
     std::erase_if(orphans_, [&](const auto& entry) { return entry.second.broker == node; });
@@ -118,8 +117,7 @@ std::size_t CancelWatch::on_call(const Call& call, Instant now) {
                                     to_lower(request.parameter("client").value_or("")) == "true",
                     .database = call.database,
                     .sent = now};
-    const bool is_to_server = call.node.find("/server") != std::string::npos;
-    calls_by_id_[is_to_server ? "" : cancel->id].push_back(calls_.size() - 1);
+    calls_by_id_[cancel->is_to_server() ? "" : cancel->id].push_back(calls_.size() - 1);
   }
   return calls_.size() - 1;
 }
@@ -150,13 +148,12 @@ std::optional<CancelWatch::Fault> CancelWatch::on_reply(std::size_t number, int 
 
 bool CancelWatch::must_reach(const Cancel& cancel, const Run& run) const {
   const auto is_plain = [](const auto& broker) { return broker.second.cancels_all_duplicates; };
-  if (!std::ranges::all_of(topology_.brokers, is_plain) ||
-      cancel.node.find("/server") != std::string::npos) {
+  if (!std::ranges::all_of(topology_.brokers, is_plain) || cancel.is_to_server()) {
     return false;
   }
-  const std::string_view cluster = cluster_of_node(cancel.node);
+  const std::string_view cluster = cluster_of(cancel.node);
   if (cancel.node == run.broker ||
-      (cancel.node.ends_with("/controller") && cluster == cluster_of_node(run.broker))) {
+      (cancel.node.ends_with("/controller") && cluster == cluster_of(run.broker))) {
     return true;
   }
   // The others are found through ZooKeeper, of which a broker's knowledge may be behind.
@@ -167,8 +164,8 @@ bool CancelWatch::must_reach(const Cancel& cancel, const Run& run) const {
              [&](const auto& broker) {
                const BrokerFacts& facts = broker.second;
                return facts.cluster == cluster &&
-                      (cluster == cluster_of_node(run.broker) ||
-                       std::ranges::count(facts.remotes, cluster_of_node(run.broker)) > 0);
+                      (cluster == cluster_of(run.broker) ||
+                       std::ranges::count(facts.remotes, cluster_of(run.broker)) > 0);
              });
 }
 

@@ -62,6 +62,7 @@ class CancelWatch {
     Instant sent;
     Instant spent = never;  ///< From then on, no part of it can still be on its way.
 
+    [[nodiscard]] bool is_to_server() const { return node.find("/server") != std::string::npos; }
     [[nodiscard]] bool names(const Run& run) const {
       return is_client_id ? run.client_id == id : run.id == id;
     }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -12,6 +12,7 @@
 #include "sim/check/recovery.h"
 #include "sim/check/stages.h"
 #include "sim/check/wanted.h"
+#include "sim/check/watched_query.h"
 
 namespace cuvee::sim {
 
@@ -21,21 +22,6 @@ namespace {
 
 /// How stale an answer may be once the federation has recovered.
 constexpr Duration settled_staleness = 5s;
-constexpr std::size_t exchanges_shown_max = 12;
-
-struct WatchedQuery {
-  Question question;
-  bool is_recovery = false;
-  bool is_answered = false;
-  // Known once a broker has begun it.
-  std::string broker;
-  std::string id;
-  Intent intent;
-  Instant began;
-  Duration paused_before{};
-  std::optional<Instant> ended;
-  NameMap<Instant> heard;  ///< When it ended: the broker may restart before the answer arrives.
-};
 
 struct WatchedBroker {
   NameMap<Instant> heard;        ///< When each cluster's ZooKeeper last was.
@@ -81,28 +67,8 @@ struct Checker::State {
   }
 
   void report(const std::string& tag, Finding finding, const BrokerResponse* response = nullptr) {
-    const WatchedQuery& query = queries.at(tag);
-    std::vector<std::string> evidence = {"query: " + query.question.sql};
-    evidence.insert(evidence.end(), finding.evidence.begin(), finding.evidence.end());
-    if (!query.broker.empty()) {
-      evidence.push_back(fmt::format("{} began it at {}, as request {}", query.broker,
-                                     to_string(query.began.time_since_epoch()), query.id));
-    }
-    const std::deque<Exchange>& exchanges = wire.exchanges(query.broker, query.id);
-    for (std::size_t index = 0; index < std::min(exchanges.size(), exchanges_shown_max); ++index) {
-      evidence.push_back(describe(exchanges[index]));
-    }
-    if (exchanges.size() > exchanges_shown_max) {
-      evidence.push_back(fmt::format("and {} more", exchanges.size() - exchanges_shown_max));
-    }
-    for (const QueryError& error : response ? response->errors : std::vector<QueryError>()) {
-      evidence.push_back(fmt::format("flagged {}: {}", to_number(error.code), error.message));
-    }
-    if (query.is_recovery && finding.invariant == "complete-or-flagged") {
-      finding.invariant = "recovery";
-    }
-    violations.push_back({std::move(finding.invariant), tell_time(), tag,
-                          std::move(finding.summary), std::move(evidence)});
+    violations.push_back(
+        violation_by(queries.at(tag), tag, std::move(finding), response, tell_time()));
   }
 
   /// Says whether there was anything to report.
@@ -125,6 +91,7 @@ struct Checker::State {
       query.broker = broker;
       query.id = id;
       query.intent = read_intent(query.question, topology.brokers.at(broker));
+      query.exchanges = &wire.exchanges(broker, id);
       query.began = tell_time();
       query.paused_before = watched.paused_until(query.began);
       query.ended.reset();
@@ -145,9 +112,8 @@ struct Checker::State {
     const Duration paused = brokers.at(query.broker).paused_until(now) - query.paused_before;
     report(tag, "deadline",
            check_deadline(history, facts, query.intent, now - query.began - paused));
-    report(tag, "isolation",
-           check_isolation(history, facts, query.intent, wire.exchanges(query.broker, query.id)));
-    const std::deque<Exchange>& exchanges = wire.exchanges(query.broker, query.id);
+    const std::deque<Exchange>& exchanges = *query.exchanges;
+    report(tag, "isolation", check_isolation(history, facts, query.intent, exchanges));
     report(tag, "quota", quotas.on_end(query.broker, query.intent, query.began, exchanges));
     cancels.on_end(tag, exchanges, now);
     for (const Exchange& exchange : exchanges) {
@@ -182,7 +148,7 @@ struct Checker::State {
                             .facts = facts,
                             .intent = query.intent,
                             .model = query.question.model,
-                            .exchanges = wire.exchanges(query.broker, query.id),
+                            .exchanges = *query.exchanges,
                             .response = response,
                             .is_flagged = is_flagged,
                             .began = query.began,
@@ -206,7 +172,7 @@ struct Checker::State {
     }
     if (!is_flagged && !query.is_recovery && query.ended &&
         (shape == Intent::Shape::one_table || shape == Intent::Shape::plan ||
-         !wire.exchanges(query.broker, query.id).empty())) {
+         !answer.exchanges.empty())) {
       report(tag, "complete-or-flagged", check_contact(answer, query.heard));
     }
   }

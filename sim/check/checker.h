@@ -15,9 +15,6 @@ inline constexpr std::array<std::string_view, 8> invariant_names = {
     "complete-or-flagged", "counted-once", "isolation", "deadline",
     "cancellation",        "quota",        "recovery",  "no-leak"};
 
-/// How long after the last fault every answer must be complete.
-inline constexpr Duration recovery_time = 15s;
-
 /// Watches one run and judges it. It only listens, so it cannot change the run. Tell it each thing
 /// at the moment when it happens.
 class Checker {

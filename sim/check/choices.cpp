@@ -1,7 +1,6 @@
 #include "sim/check/choices.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace cuvee::sim::check {
 namespace {
@@ -49,9 +48,9 @@ const std::string* find_shared_segment(const Exchange& left, const Exchange& rig
   if (left.cluster != right.cluster || left.table != right.table || left.leaf != right.leaf) {
     return nullptr;
   }
-  const std::unordered_set<std::string_view> others(right.segments.begin(), right.segments.end());
-  const auto found = std::ranges::find_if(
-      left.segments, [&](const std::string& segment) { return others.contains(segment); });
+  const auto found = std::ranges::find_if(left.segments, [&](const std::string& segment) {
+    return std::ranges::binary_search(right.segments, segment);
+  });
   return found == left.segments.end() ? nullptr : &*found;
 }
 

@@ -13,7 +13,7 @@ std::size_t times_due(const Source& source, const SegmentStanding& standing) {
 }
 
 bool holds_all(const Source& source, const TableMoment& moment, const SegmentNames& read) {
-  return std::ranges::all_of(read, [&](const std::string& segment) {
+  return std::ranges::all_of(read, [&](std::string_view segment) {
     const auto found = moment.segments.find(segment);
     return found != moment.segments.end() &&
            read.count(segment) <= times_due(source, found->second);
@@ -26,15 +26,13 @@ Cover make_cover(const Source& source, const TableMoment& moment, const SegmentN
               .boundary_ms = moment.boundary_ms,
               .pushed_hourly = moment.pushed_hourly};
   for (const auto& [segment, standing] : moment.segments) {
-    if (!read.contains(segment)) {
-      if (!moment.exists || !standing.counts ||
-          (standing.lapse && may_be_missed(*standing.lapse))) {
-        continue;
-      }
+    const std::size_t times_read = read.count(segment);
+    if (times_read == 0 && (!moment.exists || !standing.counts ||
+                            (standing.lapse && may_be_missed(*standing.lapse)))) {
+      continue;
     }
     if (standing.counts) {
-      cover.unread.insert(cover.unread.end(), times_due(source, standing) - read.count(segment),
-                          segment);
+      cover.unread.insert(cover.unread.end(), times_due(source, standing) - times_read, segment);
     }
     cover.end_time_ms = std::max(cover.end_time_ms, standing.end_time_ms);
   }
@@ -73,12 +71,10 @@ std::optional<Finding> check_side_by_side(const Source& source, const SegmentNam
                   fmt::format("it reads [{}] of {}/{}, which never stood side by side",
                               fmt::join(read, ", "), source.cluster, source.table),
                   describe_moments(source, {always, until})};
-  for (const std::string& newer : read) {
-    for (const std::string& older : read) {
-      if (source.history->has_replaced(newer, older)) {
-        finding.summary = fmt::format("it reads {} of {}/{} beside {}, which replaces it", older,
-                                      source.cluster, source.table, newer);
-      }
+  for (const auto& [newer, older] : source.history->replacements()) {
+    if (read.contains(newer) && read.contains(older)) {
+      finding.summary = fmt::format("it reads {} of {}/{} beside {}, which replaces it", older,
+                                    source.cluster, source.table, newer);
     }
   }
   return finding;
@@ -90,9 +86,8 @@ Result<std::vector<Cover>, Finding> find_covers(const Source& source, const Segm
   const auto moments = source.history->moments().during(window.from, window.until);
   for (auto entry = moments.rbegin(); entry != moments.rend(); ++entry) {
     const TableMoment& moment = entry->value;
-    const bool suits = source.presence == Source::Presence::any ||
-                       moment.exists == (source.presence == Source::Presence::present);
-    if (!suits || (moment.exists && !moment.enabled) || !holds_all(source, moment, read)) {
+    if (!source.suits(moment) || (moment.exists && !moment.enabled) ||
+        !holds_all(source, moment, read)) {
       continue;
     }
     Cover cover = make_cover(source, moment, read, may_be_missed);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/check/reading.h"
@@ -23,12 +24,13 @@ struct Finding {
 };
 
 /// A segment is there once for each replica that was read.
-using SegmentNames = std::multiset<std::string, std::less<>>;
+using SegmentNames = std::multiset<std::string_view>;
 
 /// A moment of a source that the segments read from it could belong to.
 struct Cover {
   bool exists = false;
-  std::vector<std::string> unread;  ///< They count, so the broker must have pruned them.
+  /// They count, so the broker must have pruned them. They point into the history.
+  std::vector<std::string_view> unread;
   /// Of an offline table: the boundary set by hand, or else the latest end time of its segments.
   std::optional<std::int64_t> boundary_ms;
   std::optional<std::int64_t> end_time_ms;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/check/checker.h"
-
 namespace cuvee::sim::check {
 
 void Disturbances::set(Instant now, const std::vector<Hindrance>& in_force) {
@@ -49,8 +47,9 @@ bool Disturbances::any_between(Instant from, Instant until) const {
 Instant Disturbances::last_settled(Instant time) const {
   const auto periods = nodes_.during(always, time);
   Instant period_end = time;
-  for (auto period = periods.rbegin(); period != periods.rend(); ++period) {
-    if (!period->value.empty() && period_end > time - recovery_time) {
+  for (auto period = periods.rbegin();
+       period != periods.rend() && period_end > time - recovery_time; ++period) {
+    if (!period->value.empty()) {
       time = period->since;
     }
     period_end = period->since;

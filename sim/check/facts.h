@@ -12,6 +12,9 @@
 // What a harness tells the checker, and what it hears back. Nodes are named "east/broker1".
 namespace cuvee::sim {
 
+/// How long after the last fault every answer must be complete.
+inline constexpr Duration recovery_time = 15s;
+
 /// What a name in cuvee.remote_servers stands for.
 struct ShardList {
   std::vector<std::string> clusters;
@@ -34,8 +37,8 @@ struct BrokerFacts {
 struct Topology {
   std::vector<std::string> clusters;
   std::map<std::string, BrokerFacts, std::less<>> brokers;
-  std::set<std::string> cancelling_clusters = {};  ///< Those whose servers take cancels.
-  Duration latency{};                              ///< The longest, one way.
+  std::set<std::string, std::less<>> cancelling_clusters = {};  ///< Their servers take cancels.
+  Duration latency{};                                           ///< The longest, one way.
 
   /// Within which a broker hears of a change in ZooKeeper, where there is no fault.
   [[nodiscard]] Duration news_time() const { return 500ms + latency * 20; }

@@ -11,6 +11,8 @@
 namespace cuvee::sim::check {
 namespace {
 
+constexpr std::size_t deletions_followed_max = 32;
+
 enum class ZnodeKind { ideal_state, external_view, config, lineage, segment, logical, schema };
 
 struct ZnodeName {
@@ -121,17 +123,23 @@ void TableHistory::set_lineage(std::optional<Lineage> lineage, Instant now) {
 
 void TableHistory::set_metadata(const std::string& segment, std::optional<SegmentMetadata> metadata,
                                 Instant now) {
+  // A moment costs as much as the whole table. Only a controller's transaction deletes many records
+  // at once, and the ideal state that ends it makes the moment which counts.
+  deletions_ = metadata || now != last_metadata_change_ ? 0 : deletions_ + 1;
+  last_metadata_change_ = now;
   if (metadata) {
     push_times_[segment] = metadata->push_time_ms.value_or(0);
     metadata_.insert_or_assign(segment, *std::move(metadata));
   } else {
     metadata_.erase(segment);
   }
-  record(now);
+  if (deletions_ < deletions_followed_max && moments_.latest().segments.contains(segment)) {
+    record(now);
+  }
 }
 
 void TableHistory::add_copy(SegmentCopy copy, Instant now) {
-  std::deque<StoredCopy>& copies = copies_[copy.segment];
+  std::vector<StoredCopy>& copies = copies_[copy.segment];
   if (copy.only.empty()) {
     const auto is_same = [&](const StoredCopy& stored) {
       return stored.superseded == never && stored.facts().only.empty() &&
@@ -147,10 +155,16 @@ void TableHistory::add_copy(SegmentCopy copy, Instant now) {
   copies.emplace_back(std::move(copy), now);
 }
 
-const std::deque<StoredCopy>& TableHistory::copies(std::string_view segment) const {
-  static const std::deque<StoredCopy> none;
+const std::vector<StoredCopy>& TableHistory::copies(std::string_view segment) const {
+  static const std::vector<StoredCopy> none;
   const auto found = copies_.find(segment);
   return found == copies_.end() ? none : found->second;
+}
+
+bool TableHistory::may_have_unread_segments(Instant time) const {
+  const TableMoment& moment = moments_.during(time, time).back().value;
+  return std::ranges::any_of(
+      copies_, [&](const auto& entry) { return !moment.segments.contains(entry.first); });
 }
 
 void TableHistory::follow_lives(Instant now) {

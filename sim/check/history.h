@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <memory>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "broker/protocol/logical_table.h"
 #include "broker/protocol/resource_state.h"
@@ -69,6 +70,8 @@ class StoredCopy {
 /// nothing: the truth stays what it was.
 class TableHistory {
  public:
+  using Replacements = std::set<std::pair<std::string, std::string>>;
+
   void set_config(std::optional<TableConfig> config, Instant now);
   void set_ideal_state(std::optional<ResourceState> state, Instant now);
   void set_external_view(std::optional<ResourceState> state, Instant now);
@@ -87,12 +90,13 @@ class TableHistory {
     const auto found = push_times_.find(segment);
     return found == push_times_.end() ? 0 : found->second;
   }
-  /// Oldest first.
-  [[nodiscard]] const std::deque<StoredCopy>& copies(std::string_view segment) const;
-  /// Whether lineage has ever named `newer` as a replacement of `older`.
-  [[nodiscard]] bool has_replaced(const std::string& newer, const std::string& older) const {
-    return replacements_.contains({newer, older});
-  }
+  /// Oldest first. They move when one is added.
+  [[nodiscard]] const std::vector<StoredCopy>& copies(std::string_view segment) const;
+  /// Whether a server may hold a segment that no query reads at that time: one that has been
+  /// deleted or replaced, or whose replacing of others is not complete.
+  [[nodiscard]] bool may_have_unread_segments(Instant time) const;
+  /// Each segment that lineage has ever named as a replacement, with each that it replaces.
+  [[nodiscard]] const Replacements& replacements() const { return replacements_; }
 
  private:
   struct Life {
@@ -112,10 +116,12 @@ class TableHistory {
   std::optional<ResourceState> external_view_;
   std::optional<Lineage> lineage_;
   NameMap<SegmentMetadata> metadata_;
+  Instant last_metadata_change_ = always;
+  std::size_t deletions_ = 0;  ///< Of metadata, in a row at that instant.
   NameMap<std::int64_t> push_times_;
   NameMap<Life> lives_;
-  NameMap<std::deque<StoredCopy>> copies_;
-  std::set<std::pair<std::string, std::string>> replacements_;
+  NameMap<std::vector<StoredCopy>> copies_;
+  Replacements replacements_;
   Timeline<TableMoment> moments_;
 };
 

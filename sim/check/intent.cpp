@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 
 #include "broker/protocol/table_name.h"
 #include "broker/protocol/text.h"
 #include "sim/check/shard_call.h"
-#include "sim/check/tokens.h"
+#include "sim/check/table_places.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -90,10 +89,7 @@ std::size_t read_table_reference(const Tokens& tokens, std::size_t at, const Bro
       intent.sharding_keys[intent.table] = call->key;
     }
     name = call->table;
-    do {
-      ++at;
-    } while (at < tokens.size() && tokens[at].depth > tokens[first].depth);
-    at += at < tokens.size() ? 1 : 0;  // Past the closing bracket.
+    at = past_brackets(tokens, at);
   }
   if (without_database(name) != name) {
     intent.database = database_of(name);
@@ -123,67 +119,20 @@ Intent::Shape read_shape(const Tokens& tokens, const BrokerFacts& broker, Intent
   return find_outer(tokens, "EXPLAIN") < select ? Intent::Shape::plan : Intent::Shape::one_table;
 }
 
-/// A WITH query that nothing refers to reads no table. Last first, as one may refer to an earlier.
-Tokens without_unused_with_queries(Tokens tokens) {
-  for (std::size_t at = tokens.size(); at-- > 1;) {
-    const SqlToken& name = tokens[at];
-    if (!name.is_name() || !(tokens[at - 1].is("WITH") || tokens[at - 1].is(","))) {
-      continue;
-    }
-    const auto is_outside = [&](const SqlToken& token) { return token.depth <= name.depth; };
-    auto as = tokens.begin() + static_cast<std::ptrdiff_t>(at) + 1;
-    if (as != tokens.end() && as->is("(")) {
-      as = std::find_if(as + 1, tokens.end(), is_outside);
-      as += as != tokens.end() ? 1 : 0;  // Past the names of its columns.
-    }
-    const auto is_namesake = [&](const SqlToken& token) {
-      return equals_ignoring_case(token.text, name.text);
-    };
-    if (tokens.end() - as > 2 && as->is("AS") && (as + 1)->is("(") &&
-        std::ranges::count_if(tokens, is_namesake) == 1) {
-      tokens.erase(as + 2, std::find_if(as + 2, tokens.end(), is_outside));
-    }
-  }
-  return tokens;
-}
-
-/// Notes the names that follow FROM, JOIN, or a comma within a FROM.
 Intent::Shape read_stages(const Tokens& tokens, const BrokerFacts& broker, Intent& intent) {
-  static constexpr std::array<std::string_view, 6> other_clauses = {"SELECT", "WHERE",  "GROUP",
-                                                                    "ORDER",  "WINDOW", "LIMIT"};
   bool is_plain = find_outer(tokens, "EXPLAIN") == tokens.size();
-  std::set<int> in_from;  // By depth.
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    const SqlToken& token = tokens[at];
-    if (token.is("(") ||
-        std::ranges::any_of(other_clauses, [&](auto word) { return token.is(word); })) {
-      in_from.erase(token.depth + (token.is("(") ? 1 : 0));
-    }
-    if (token.is("FROM") || token.is("JOIN")) {
-      in_from.insert(token.depth);
-    } else if (!token.is(",") || !in_from.contains(token.depth)) {
-      continue;
-    }
-    std::size_t first = at + 1;
-    while (first < tokens.size() && tokens[first].is("(")) {
-      ++first;
-    }
+  for (const auto [place, times] : find_table_places(tokens)) {
     Intent reference;
-    const std::size_t after = read_table_reference(tokens, first, broker, reference);
-    const bool is_keyword =
-        first < tokens.size() &&
-        (tokens[first].is("SELECT") || tokens[first].is("VALUES") || tokens[first].is("LATERAL"));
-    if (!is_keyword && !reference.table.empty()) {
-      const bool is_function = after < tokens.size() && tokens[after].is("(");
-      intent.called_clusters.merge(reference.called_clusters);
-      for (const auto& [name, key] : reference.sharding_keys) {
-        std::string& known = intent.sharding_keys.try_emplace(name, key).first->second;
-        known = known == key ? key : "";
-      }
-      intent.counts_replicas = intent.counts_replicas || reference.counts_replicas;
-      is_plain = is_plain && !is_function && !is_system_database(reference.database);
-      intent.tables.push_back(std::move(reference.table));
+    const std::size_t after = read_table_reference(tokens, place, broker, reference);
+    const bool is_function = after < tokens.size() && tokens[after].is("(");
+    intent.called_clusters.merge(reference.called_clusters);
+    for (const auto& [name, key] : reference.sharding_keys) {
+      std::string& known = intent.sharding_keys.try_emplace(name, key).first->second;
+      known = known == key ? key : "";
     }
+    intent.counts_replicas = intent.counts_replicas || reference.counts_replicas;
+    is_plain = is_plain && !is_function && !is_system_database(reference.database);
+    intent.tables.insert(intent.tables.end(), times, reference.table);
   }
   return is_plain ? Intent::Shape::stages : Intent::Shape::other;
 }
@@ -200,6 +149,7 @@ Intent Intent::on_table(std::string name) const {
   Intent leaf = *this;
   leaf.shape = Shape::one_table;
   leaf.table = std::move(name);
+  leaf.tables.clear();
   leaf.may_need_no_server = true;
   leaf.counts_replicas = false;
   return leaf;
@@ -231,9 +181,8 @@ Intent read_intent(const Question& question, const BrokerFacts& broker) {
     intent.client_id = option("clientqueryid");
   }
   intent.database = option("database");
-  intent.shape = is_true(option("usemultistageengine"))
-                     ? read_stages(without_unused_with_queries(tokens), broker, intent)
-                     : read_shape(tokens, broker, intent);
+  intent.shape = is_true(option("usemultistageengine")) ? read_stages(tokens, broker, intent)
+                                                        : read_shape(tokens, broker, intent);
   if (!question.database.empty()) {
     intent.database = question.database;
   }

@@ -23,7 +23,8 @@ struct Intent {
   Shape shape = Shape::other;
   std::string database;  ///< "default" if nothing names one.
   std::string table;     ///< As written, without the database; or a ShardCall's name.
-  /// Of a multi-stage query: each name that stands where a table may, without its database.
+  /// Of a multi-stage query: its tables without their database, once for each time that it reads
+  /// one.
   std::vector<std::string> tables;
   bool asks_remotes = false;
   bool null_handling = false;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "broker/protocol/text.h"
@@ -123,10 +124,6 @@ bool cell_precedes(const ModelCell& left, const ModelCell& right) {
   return first && second ? *first < *second : left < right;
 }
 
-bool row_precedes(const ModelRow& left, const ModelRow& right) {
-  return std::ranges::lexicographical_compare(left, right, cell_precedes);
-}
-
 /// Keys that differ only by rounding may sort either way, whatever keys follow them.
 bool rows_tie(const ModelRow& left, const ModelRow& right, const std::vector<std::size_t>& keys) {
   for (const std::size_t key : keys) {
@@ -165,25 +162,34 @@ std::string describe_rows(std::span<const ModelRow> rows) {
   return shown.empty() ? "no rows" : fmt::to_string(fmt::join(shown, " "));
 }
 
-/// The first of `given` for which no row of `allowed` is left. Sorts `allowed`.
+/// The first of `given` for which no row of `allowed` is left.
 std::optional<std::size_t> find_stranger(std::span<const ModelRow> given,
-                                         std::span<ModelRow> allowed) {
-  std::ranges::sort(allowed, row_precedes);
-  std::vector<bool> used(allowed.size());
+                                         std::span<const ModelRow> allowed) {
+  const auto precedes = [](const ModelRow* left, const ModelRow* right) {
+    return std::ranges::lexicographical_compare(*left, *right, cell_precedes);
+  };
+  std::multiset<const ModelRow*, decltype(precedes)> unused;
+  for (const ModelRow& row : allowed) {
+    unused.insert(&row);
+  }
   for (std::size_t index = 0; index < given.size(); ++index) {
-    // The match is nearly always where the sort puts it, but rounding can move it anywhere.
-    const auto near = static_cast<std::size_t>(
-        std::ranges::lower_bound(allowed, given[index], row_precedes) - allowed.begin());
-    std::size_t step = 0;
-    const auto place = [&] { return (near + step) % allowed.size(); };
-    while (step < allowed.size() &&
-           (used[place()] || !std::ranges::equal(allowed[place()], given[index], cells_agree))) {
-      ++step;
+    const auto takes = [&](auto row) {
+      const bool agrees = std::ranges::equal(**row, given[index], cells_agree);
+      if (agrees) {
+        unused.erase(row);
+      }
+      return agrees;
+    };
+    // Rounding can put the match on either side of where the row sorts, but seldom far from it.
+    auto above = unused.lower_bound(&given[index]);
+    auto below = above;
+    for (bool is_taken = false; !is_taken;) {
+      if (above == unused.end() && below == unused.begin()) {
+        return index;
+      }
+      is_taken =
+          (above != unused.end() && takes(above++)) || (below != unused.begin() && takes(--below));
     }
-    if (step == allowed.size()) {
-      return index;
-    }
-    used[place()] = true;
   }
   return std::nullopt;
 }

@@ -23,7 +23,7 @@ struct KeyedRow {
   }
 
   [[nodiscard]] auto arrival() const {
-    return std::tuple(part->pushed_ms, part->segment.size(), std::string_view(part->segment), row);
+    return std::tuple(part->pushed_ms, part->segment.size(), part->segment, row);
   }
 };
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "broker/protocol/table_config.h"
-#include "sim/check/reference.h"
+#include "sim/check/model_table.h"
 
 namespace cuvee::sim::check {
 

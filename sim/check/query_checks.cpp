@@ -38,8 +38,7 @@ Duration longest_table_timeout(const History& history, const BrokerFacts& broker
       }
     }
   }
-  for (const std::string& table :
-       intent.shape == Intent::Shape::one_table ? std::vector<std::string>() : intent.tables) {
+  for (const std::string& table : intent.tables) {
     longest = std::max(
         longest, std::optional(longest_table_timeout(history, broker, intent.on_table(table))));
   }
@@ -51,9 +50,9 @@ Duration longest_table_timeout(const History& history, const BrokerFacts& broker
 std::optional<std::string> check_isolation(const History& history, const BrokerFacts& broker,
                                            const Intent& intent,
                                            const std::deque<Exchange>& exchanges) {
-  const std::vector<Reading> readings = find_readings(history, broker, intent, all_time);
+  NameMap<std::vector<Reading>> readings;  // By the name that the query gives the table.
   for (const Exchange& exchange : exchanges) {
-    const std::string database(database_of(exchange.table));
+    const std::string_view database = database_of(exchange.table);
     if (!equals_ignoring_case(database, intent.database)) {
       return fmt::format("it is a query in database {}, but reads {} of database {}",
                          intent.database, exchange.table, database);
@@ -62,22 +61,25 @@ std::optional<std::string> check_isolation(const History& history, const BrokerF
         !intent.called_clusters.contains(exchange.cluster)) {
       return fmt::format("it reaches {} without enableMultiClusterRouting", exchange.server);
     }
-    if (intent.shape == Intent::Shape::stages) {
-      const std::string table = exchange.leaf_table();
-      if (std::ranges::none_of(intent.tables, [&](const std::string& named) {
-            return equals_ignoring_case(named, table);
-          })) {
-        return fmt::format("it reads {}, which it does not name", table);
-      }
-      if (auto summary = check_isolation(history, broker, intent.on_table(table), {exchange})) {
-        return summary;
-      }
-    } else if (intent.shape != Intent::Shape::other &&
-               std::ranges::none_of(readings, [&](const Reading& reading) {
-                 return reading.includes(exchange.cluster, exchange.table);
-               })) {
+    if (intent.shape == Intent::Shape::other) {
+      continue;
+    }
+    const bool has_leaves = intent.shape == Intent::Shape::stages;
+    const std::string table = has_leaves ? exchange.leaf_table() : intent.table;
+    if (has_leaves && std::ranges::none_of(intent.tables, [&](const std::string& named) {
+          return equals_ignoring_case(named, table);
+        })) {
+      return fmt::format("it reads {}, which it does not name", table);
+    }
+    const auto [meanings, is_new] = readings.try_emplace(table);
+    if (is_new) {
+      meanings->second = find_readings(history, broker, intent.on_table(table), all_time);
+    }
+    if (std::ranges::none_of(meanings->second, [&](const Reading& reading) {
+          return reading.includes(exchange.cluster, exchange.table);
+        })) {
       return fmt::format("it reads {}/{}, which {} does not ask for", exchange.cluster,
-                         exchange.table, intent.full_table());
+                         exchange.table, intent.on_table(table).full_table());
     }
   }
   return std::nullopt;
@@ -120,8 +122,8 @@ std::optional<std::string> check_contact(const AnswerCase& answer, const NameMap
   } else {
     std::ranges::transform(answer.exchanges, std::back_inserter(clusters), &Exchange::cluster);
   }
-  if (is_federated(answer.intent.table) ||
-      std::ranges::any_of(answer.intent.tables, is_federated)) {
+  if (intent.asks_remotes &&
+      (is_federated(intent.table) || std::ranges::any_of(intent.tables, is_federated))) {
     clusters.insert(clusters.end(), answer.facts.remotes.begin(), answer.facts.remotes.end());
   }
   for (const std::string& cluster : clusters) {

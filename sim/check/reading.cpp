@@ -1,6 +1,9 @@
 #include "sim/check/reading.h"
 
 #include <algorithm>
+#include <bit>
+#include <set>
+#include <utility>
 
 #include "broker/protocol/text.h"
 #include "sim/check/shard_call.h"
@@ -8,15 +11,17 @@
 namespace cuvee::sim::check {
 namespace {
 
-/// Prefers the exact name. Null if there is none.
+/// The names among `entries` that differ from `name` in case alone.
 template <class T>
-const std::pair<const std::string, T>* find_in_any_case(const SpeltMap<T>& entries,
-                                                        const std::string& name) {
-  auto found = entries.find(name);
-  if (found == entries.end()) {
-    found = entries.lower_bound(SpellingOrder::AnyCase{name});
+std::vector<std::string> other_spellings(const SpeltMap<T>& entries, const std::string& name) {
+  std::vector<std::string> names;
+  for (auto entry = entries.lower_bound(SpellingOrder::AnyCase{name});
+       entry != entries.end() && equals_ignoring_case(entry->first, name); ++entry) {
+    if (entry->first != name) {
+      names.push_back(entry->first);
+    }
   }
-  return found != entries.end() && equals_ignoring_case(found->first, name) ? &*found : nullptr;
+  return names;
 }
 
 const ClusterHistory& history_of(const History& history, const std::string& cluster) {
@@ -38,59 +43,125 @@ std::optional<TableType> type_in_any_case(const std::string& name) {
                                          : parse_table_type(name.substr(underscore + 1));
 }
 
-Reading read_logical(const History& history, const BrokerFacts& broker, const Intent& intent,
-                     const LogicalTableConfig& logical, std::optional<TableType> only) {
-  Reading reading{.logical = &logical, .is_hybrid = logical.is_hybrid() && !only};
-  for (const auto& [table, member] : logical.members) {
-    const bool is_everywhere = intent.asks_remotes && member.multi_cluster;
-    reading.is_federated = reading.is_federated || is_everywhere;
-    if (only && table_type_of(table) != only) {
-      continue;
-    }
-    std::vector<std::string> clusters = {broker.cluster};
-    if (is_everywhere) {
-      clusters.insert(clusters.end(), broker.remotes.begin(), broker.remotes.end());
-    }
-    for (const std::string& cluster : clusters) {
-      reading.sources.emplace_back(make_source(history, cluster, table)).sets_boundary =
-          logical.time_boundary &&
-          std::ranges::count(logical.time_boundary->included_tables, table) > 0;
+/// A name means the table that is spelt so. While there is none, it means those in another case.
+class ReadingFinder {
+ public:
+  ReadingFinder(const History& history, const BrokerFacts& broker, const Intent& intent,
+                Window window)
+      : history_(history), broker_(broker), intent_(intent), window_(window) {
+    if (only_) {
+      name_.resize(name_.rfind('_'));
     }
   }
-  return reading;
-}
 
-void add_physical_readings(const History& history, const std::string& cluster,
-                           const std::string& name, std::optional<TableType> only,
-                           bool counts_replicas, std::vector<Reading>& readings) {
-  const auto half = [&](TableType type, Source::Presence presence) {
-    const std::string table = with_table_type(name, type);
-    const auto* found = find_in_any_case(history_of(history, cluster).tables, table);
-    Source source = make_source(history, cluster, found != nullptr ? found->first : table);
-    source.presence = presence;
-    source.counts_replicas = counts_replicas;
-    source.sets_boundary = type == TableType::offline;
-    return source;
-  };
-  using enum Source::Presence;
-  using enum TableType;
-  if (only) {
-    readings.push_back({.sources = {half(*only, present)}});
-    return;
+  void add_logical() {
+    if (!add_versions_of(name_)) {
+      for (const std::string& name : other_spellings(logical_tables(), name_)) {
+        add_versions_of(name);
+      }
+    }
   }
-  readings.push_back({.sources = {half(offline, present), half(realtime, absent)}});
-  readings.push_back({.sources = {half(offline, absent), half(realtime, present)}});
-  readings.push_back(
-      {.sources = {half(offline, present), half(realtime, present)}, .is_hybrid = true});
-}
 
-bool is_possible(const Source& source, Window window) {
-  return std::ranges::any_of(
-      source.history->moments().during(window.from, window.until), [&](const auto& moment) {
-        return source.presence == Source::Presence::any ||
-               moment.value.exists == (source.presence == Source::Presence::present);
-      });
-}
+  void add_physical(const std::string& cluster) {
+    if (add_halves_of(cluster, name_)) {
+      return;
+    }
+    std::set<std::string> names;
+    for (const TableType type : {TableType::offline, TableType::realtime}) {
+      for (const std::string& table :
+           other_spellings(history_of(history_, cluster).tables, with_table_type(name_, type))) {
+        names.emplace(raw_table_name(table));
+      }
+    }
+    for (const std::string& name : names) {
+      add_halves_of(cluster, name);
+    }
+  }
+
+  std::vector<Reading> take() && { return std::move(readings_); }
+
+ private:
+  [[nodiscard]] const SpeltMap<Timeline<std::optional<LogicalTableConfig>>>& logical_tables()
+      const {
+    return history_of(history_, broker_.cluster).logical_tables;
+  }
+
+  /// Says whether that logical table stood all through the window.
+  bool add_versions_of(const std::string& name) {
+    const auto found = logical_tables().find(name);
+    if (found == logical_tables().end()) {
+      return false;
+    }
+    const auto versions = found->second.during(window_.from, window_.until);
+    const std::size_t before = readings_.size();
+    for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
+      if (version->value) {
+        readings_.push_back(read_logical(*version->value));
+      }
+    }
+    return readings_.size() - before == versions.size();
+  }
+
+  [[nodiscard]] Reading read_logical(const LogicalTableConfig& logical) const {
+    Reading reading{.logical = &logical, .is_hybrid = logical.is_hybrid() && !only_};
+    for (const auto& [table, member] : logical.members) {
+      const bool is_everywhere = intent_.asks_remotes && member.multi_cluster;
+      reading.is_federated = reading.is_federated || is_everywhere;
+      if (only_ && table_type_of(table) != only_) {
+        continue;
+      }
+      const auto add = [&](const std::string& cluster) {
+        reading.sources.emplace_back(make_source(history_, cluster, table)).sets_boundary =
+            logical.time_boundary &&
+            std::ranges::count(logical.time_boundary->included_tables, table) > 0;
+      };
+      add(broker_.cluster);
+      if (is_everywhere) {
+        std::ranges::for_each(broker_.remotes, add);
+      }
+    }
+    return reading;
+  }
+
+  /// A reading for each way in which the offline and the realtime table may have been present.
+  /// Says whether one of them stood all through the window.
+  bool add_halves_of(const std::string& cluster, const std::string& name) {
+    std::vector<Source> halves;
+    for (const TableType type : {TableType::offline, TableType::realtime}) {
+      if (only_.value_or(type) == type) {
+        halves.push_back(make_source(history_, cluster, with_table_type(name, type)));
+        halves.back().sets_boundary = type == TableType::offline;
+        halves.back().counts_replicas = intent_.counts_replicas;
+      }
+    }
+    const auto may_have = [&](unsigned present) {  // A bit for each half.
+      for (Source& half : halves) {
+        half.presence = present % 2 == 1 ? Source::Presence::present : Source::Presence::absent;
+        present /= 2;
+      }
+      return std::ranges::all_of(halves, [&](const Source& half) { return is_possible(half); });
+    };
+    for (unsigned present = 1; present < 1U << halves.size(); ++present) {
+      if (may_have(present)) {
+        readings_.push_back({.sources = halves, .is_hybrid = std::popcount(present) == 2});
+      }
+    }
+    return !may_have(0);
+  }
+
+  [[nodiscard]] bool is_possible(const Source& source) const {
+    return std::ranges::any_of(source.history->moments().during(window_.from, window_.until),
+                               [&](const auto& moment) { return source.suits(moment.value); });
+  }
+
+  const History& history_;
+  const BrokerFacts& broker_;
+  const Intent& intent_;
+  Window window_;
+  std::string name_ = intent_.full_table();  ///< Without its type.
+  std::optional<TableType> only_ = type_in_any_case(name_);
+  std::vector<Reading> readings_;
+};
 
 }  // namespace
 
@@ -103,33 +174,18 @@ bool Reading::includes(std::string_view cluster, std::string_view table) const {
 
 std::vector<Reading> find_readings(const History& history, const BrokerFacts& broker,
                                    const Intent& intent, Window window) {
-  std::string name = intent.full_table();
-  const std::optional<TableType> only = type_in_any_case(name);
-  if (only) {
-    name.resize(name.rfind('_'));
-  }
-  std::vector<Reading> readings;
-  const std::optional<ShardCall> call = ShardCall::from_name(intent.table);
-  if (const auto* found =
-          find_in_any_case(history_of(history, broker.cluster).logical_tables, name);
-      found != nullptr && !call && intent.shard.empty()) {
-    const auto versions = found->second.during(window.from, window.until);
-    for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
-      if (version->value) {
-        readings.push_back(read_logical(history, broker, intent, *version->value, only));
-      }
+  ReadingFinder finder(history, broker, intent, window);
+  if (const std::optional<ShardCall> call = ShardCall::from_name(intent.table)) {
+    for (const std::string& cluster : broker.shard_lists.at(call->list).clusters) {
+      finder.add_physical(cluster);
     }
+  } else if (!intent.shard.empty()) {
+    finder.add_physical(intent.shard);
+  } else {
+    finder.add_logical();
+    finder.add_physical(broker.cluster);
   }
-  for (const std::string& cluster :
-       call ? broker.shard_lists.at(call->list).clusters
-            : std::vector{intent.shard.empty() ? broker.cluster : intent.shard}) {
-    add_physical_readings(history, cluster, name, only, intent.counts_replicas, readings);
-  }
-  std::erase_if(readings, [&](const Reading& reading) {
-    return !std::ranges::all_of(reading.sources,
-                                [&](const Source& source) { return is_possible(source, window); });
-  });
-  return readings;
+  return std::move(finder).take();
 }
 
 std::vector<const Schema*> find_schemas(const History& history, const BrokerFacts& broker,

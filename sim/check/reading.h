@@ -25,6 +25,10 @@ struct Source {
   Presence presence = Presence::any;      ///< What this reading takes it to be.
   bool sets_boundary = false;
   bool counts_replicas = false;  ///< Each segment is read once for each of its replicas.
+
+  [[nodiscard]] bool suits(const TableMoment& moment) const {
+    return presence == Presence::any || moment.exists == (presence == Presence::present);
+  }
 };
 
 /// One meaning that a query's table name had within a window.

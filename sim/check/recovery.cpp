@@ -1,18 +1,15 @@
 #include "sim/check/recovery.h"
 
-#include <absl/strings/str_replace.h>
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
+
+#include "sim/check/tokens.h"
 
 namespace cuvee::sim::check {
 namespace {
 
 Question count_rows_of(const std::string& table, bool is_logical) {
-  const std::string sql =
-      fmt::format(R"(SELECT COUNT(*) FROM "{}")",
-                  absl::StrReplaceAll(std::string(without_database(table)), {{"\"", "\"\""}}));
+  const std::string sql = "SELECT COUNT(*) FROM " + quote_name(without_database(table));
   Question question{.sql = sql, .model = sql};
   if (database_of(table) != default_database) {
     question.database = database_of(table);
@@ -60,9 +57,8 @@ bool has_unlike_time_columns(const History& history, const Reading& reading) {
     }
     const auto& schemas = history.at(source.cluster).schemas;
     const auto found = schemas.find(raw_table_name(source.table));
-    const std::optional<Schema> schema =
-        found != schemas.end() ? found->second.latest() : std::nullopt;
-    const Field* field = schema ? schema->find(config->time_column) : nullptr;
+    const bool has_schema = found != schemas.end() && found->second.latest();
+    const Field* field = has_schema ? found->second.latest()->find(config->time_column) : nullptr;
     kinds.emplace(config->time_column, field != nullptr ? field->format : "");
   }
   return reading.is_hybrid && kinds.size() > 1;

@@ -4,6 +4,8 @@
 #include <iterator>
 #include <numeric>
 
+#include "sim/check/table_search.h"
+
 namespace cuvee::sim::check {
 namespace {
 

@@ -1,83 +1,60 @@
 #include "sim/check/stages.h"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "broker/protocol/text.h"
-#include "sim/check/tokens.h"
+#include "sim/check/table_search.h"
 
 namespace cuvee::sim::check {
 namespace {
 
-/// One reading of a table. Its name is empty if no server was asked for that table.
+/// One reading of a table. Its name is empty if no server was asked.
 struct LeafCase {
   std::string name;
   Intent intent;
 };
 
+/// Those on the wire, and one for each table that has a reading which they do not stand for. Any
+/// leaf of a table stands for all its readings, unless a sharding key lets each skip other shards.
 std::vector<LeafCase> leaves_of(const AnswerCase& answer) {
   std::vector<LeafCase> leaves;
-  std::set<std::string> asked;
+  std::map<std::string, int> spare;  // By table: the leaves on the wire that no reading has taken.
   for (const Exchange& exchange : answer.exchanges) {
     if (std::ranges::count(leaves, exchange.leaf, &LeafCase::name) == 0) {
       leaves.push_back({exchange.leaf, answer.intent.on_table(exchange.leaf_table())});
-      asked.insert(to_lower(leaves.back().intent.table));
+      ++spare[to_lower(leaves.back().intent.table)];
     }
   }
+  std::set<std::string> unasked;
   for (const std::string& table : answer.intent.tables) {
-    Intent intent = answer.intent.on_table(table);
-    // A name that stands for no table is that of a WITH query.
-    if (asked.insert(to_lower(table)).second &&
-        !find_readings(answer.history, answer.facts, intent, answer.window).empty()) {
+    if (int& count = spare[to_lower(table)]; count > 0) {
+      count -= answer.intent.sharding_keys.contains(table) ? 1 : 0;
+    } else if (Intent intent = answer.intent.on_table(table);
+               unasked.insert(to_lower(table)).second &&
+               !find_readings(answer.history, answer.facts, intent, answer.table_window())
+                    .empty()) {
       leaves.push_back({{}, std::move(intent)});
     }
   }
   return leaves;
 }
 
-bool is_named_by_with(const std::string& name, const std::vector<SqlToken>& tokens) {
-  for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
-    if ((tokens[at - 1].is("WITH") || tokens[at - 1].is(",")) &&
-        equals_ignoring_case(tokens[at].text, name) &&
-        (tokens[at + 1].is("AS") || tokens[at + 1].is("("))) {
-      return true;
-    }
-  }
-  return false;
-}
-
-/// A broker that has lost its ZooKeeper may answer, flagged, over a table that is long gone.
-bool model_lacks_a_table(const AnswerCase& answer, const std::vector<LeafCase>& leaves) {
-  return std::ranges::any_of(answer.intent.tables, [&](const std::string& table) {
-    const auto reads_it = [&](const LeafCase& leaf) {
-      return equals_ignoring_case(leaf.intent.table, table);
-    };
-    return std::ranges::none_of(leaves, reads_it) &&
-           !is_named_by_with(table, split_sql(answer.model));
-  });
-}
-
-/// A leaf whose shards were all skipped is not on the wire. If rows do not obey the sharding key,
-/// it has fewer of them than the other leaves of its table.
-bool may_have_skipped_a_leaf(const Intent& intent, const std::vector<LeafCase>& leaves) {
-  return std::ranges::any_of(intent.sharding_keys, [&](const auto& keyed) {
-    const auto is_it = [&](const std::string& table) {
-      return equals_ignoring_case(table, keyed.first);
-    };
-    return std::ranges::count_if(intent.tables, is_it) >
-           std::ranges::count_if(leaves, is_it, [](const auto& leaf) { return leaf.intent.table; });
-  });
-}
-
 /// Whether one table of a model can stand for both.
 bool hold_the_same(const ModelTable& first, const ModelTable& second, bool servers_count) {
-  return first.bound == second.bound &&
-         std::ranges::is_permutation(
-             first.parts, second.parts, [&](const auto& left, const auto& right) {
-               return left.content == right.content && left.cluster == right.cluster &&
-                      left.hidden == right.hidden &&
-                      (!servers_count || left.server == right.server);
-             });
+  const auto contents_of = [servers_count](const ModelTable& table) {
+    std::multiset<std::tuple<const Segment*, std::string_view, std::vector<bool>>> contents;
+    for (const ModelTable::Part& part : table.parts) {
+      const bool hides_rows = std::ranges::count(part.hidden, true) > 0;
+      contents.emplace(part.content, servers_count ? part.server : "",
+                       hides_rows ? part.hidden : std::vector<bool>());
+    }
+    return contents;
+  };
+  return first.bound == second.bound && contents_of(first) == contents_of(second);
 }
 
 class StageSearch {
@@ -114,8 +91,7 @@ class StageSearch {
   bool try_model() {
     search_.verdict.depth = std::max(search_.verdict.depth, Verdict::Depth::wire);
     if (std::ranges::count(tables_, nullptr) > 0 || answer_.model.empty() ||
-        answer_.intent.drops_rows || may_have_skipped_a_leaf(answer_.intent, leaves_) ||
-        (answer_.is_flagged && model_lacks_a_table(answer_, leaves_))) {
+        answer_.intent.drops_rows) {
       return true;
     }
     std::vector<const ModelTable*> shown;

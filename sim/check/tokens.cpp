@@ -1,6 +1,7 @@
 #include "sim/check/tokens.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 
@@ -89,6 +90,18 @@ std::size_t find_outer(const std::vector<SqlToken>& tokens, std::string_view wor
     ++from;
   }
   return std::min(from, tokens.size());
+}
+
+std::size_t past_brackets(const std::vector<SqlToken>& tokens, std::size_t open) {
+  std::size_t close = open + 1;
+  while (close < tokens.size() && tokens[close].depth > tokens[open].depth) {
+    ++close;
+  }
+  return std::min(close + 1, tokens.size());
+}
+
+std::string quote_name(std::string_view name) {
+  return '"' + absl::StrReplaceAll(to_absl(name), {{"\"", "\"\""}}) + '"';
 }
 
 }  // namespace cuvee::sim::check

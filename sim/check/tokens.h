@@ -29,4 +29,10 @@ struct SqlToken {
 [[nodiscard]] std::size_t find_outer(const std::vector<SqlToken>& tokens, std::string_view word,
                                      std::size_t from = 0);
 
+/// The place after the parenthesis that closes the one at `open`, or the number of tokens.
+[[nodiscard]] std::size_t past_brackets(const std::vector<SqlToken>& tokens, std::size_t open);
+
+/// In double quotes, as both dialects take any name.
+[[nodiscard]] std::string quote_name(std::string_view name);
+
 }  // namespace cuvee::sim::check

@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <tuple>
 
+#include "broker/protocol/big_endian.h"
 #include "broker/protocol/data_table.h"
 #include "broker/protocol/request.h"
 #include "broker/protocol/table_name.h"
@@ -18,18 +20,11 @@ namespace {
 /// Adds bytes to a buffer, and hands over each frame that they complete.
 template <class Take>
 void take_frames(std::string& buffer, std::string_view bytes, const Take& take) {
-  buffer.append(bytes);
-  std::string_view rest = buffer;
-  while (rest.size() >= 4) {
-    std::size_t length = 0;
-    for (const char byte : rest.substr(0, 4)) {
-      length = length << 8 | static_cast<unsigned char>(byte);
-    }
-    if (rest.size() - 4 < length) {
-      break;
-    }
-    take(rest.substr(4, length));
-    rest.remove_prefix(4 + length);
+  std::string_view rest = buffer.append(bytes);
+  ByteReader reader(rest);
+  for (std::string_view frame = reader.text(); reader.ok(); frame = reader.text()) {
+    take(frame);
+    rest = reader.rest();
   }
   buffer.erase(0, buffer.size() - rest.size());
 }
@@ -85,21 +80,25 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
     if (!request) {
       return;
     }
-    const auto query_id = request->query.options.find("cuveeQueryId");
-    if (query_id == request->query.options.end()) {
+    const auto option = [&options = request->query.options](std::string_view key) {
+      const auto found = options.find(key);
+      return found == options.end() ? std::string_view() : found->second;
+    };
+    const std::string_view query_id = option("cuveeQueryId");
+    if (query_id.empty()) {
       return;  // A probe.
     }
     std::int64_t timeout_ms = 0;
-    std::ignore = absl::SimpleAtoi(request->query.options["timeoutMs"], &timeout_ms);
-    const auto leaf = request->query.options.find("cuveeLeaf");
-    channel.waiting[request->request_id] = &queries_[{broker, query_id->second}].emplace_back(
-        Exchange{.cluster = server.substr(0, server.find('/')),
+    std::ignore = absl::SimpleAtoi(to_absl(option("timeoutMs")), &timeout_ms);
+    std::ranges::sort(request->segments);
+    channel.waiting[request->request_id] = &queries_[{broker, std::string(query_id)}].emplace_back(
+        Exchange{.cluster = std::string(cluster_of(server)),
                  .server = server,
                  .table = request->query.table,
                  .segments = std::move(request->segments),
-                 .skips_upsert = to_lower(request->query.options["skipUpsert"]) == "true",
+                 .skips_upsert = equals_ignoring_case(option("skipUpsert"), "true"),
                  .bound = find_time_bound(request->query),
-                 .leaf = leaf == request->query.options.end() ? "" : leaf->second,
+                 .leaf = std::string(option("cuveeLeaf")),
                  .sent = now,
                  .id = fmt::format("{}_{}", request->broker_id, request->request_id),
                  .timeout = 1ms * timeout_ms});

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "broker/runtime/time.h"
@@ -34,7 +35,7 @@ struct Exchange {
   std::string cluster;
   std::string server;
   std::string table;
-  std::vector<std::string> segments;
+  std::vector<std::string> segments;  ///< Sorted.
   bool skips_upsert = false;
   std::optional<TimeBound> bound;  ///< If the last condition of its filter looks like one.
   /// Of a multi-stage query: the number of the leaf that asks, a colon, and that leaf's table.
@@ -58,6 +59,11 @@ struct Exchange {
   }
 };
 
+/// "west" for "west/server1".
+[[nodiscard]] inline std::string_view cluster_of(std::string_view node) {
+  return node.substr(0, node.find('/'));
+}
+
 /// For people: "west/server1 sales_OFFLINE [s_0, s_1]: 2 segments, 5 of 9 documents".
 [[nodiscard]] std::string describe(const Exchange& exchange);
 [[nodiscard]] std::string describe(const Tally& tally);
@@ -69,7 +75,8 @@ class WireLog {
                         const std::string& server, std::string_view bytes, Instant now);
   void on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now);
 
-  /// The requests that a broker has sent for the query with that request id, in order.
+  /// The requests that a broker has sent for the query with that request id, in order. The
+  /// reference lasts, and later requests appear in it.
   [[nodiscard]] const std::deque<Exchange>& exchanges(const std::string& broker,
                                                       const std::string& query_id);
 

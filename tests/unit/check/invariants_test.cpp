@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "story.h"
 
 namespace cuvee::sim {
@@ -113,6 +116,35 @@ TEST_F(Invariants, OnlyRowsThatTieMayChangePlaces) {
   EXPECT_NE(tell(whole(model + " OFFSET 1", {{1}, {2}})), "");
   EXPECT_EQ(tell(whole("SELECT n AS m FROM sales ORDER BY m DESC LIMIT 1;", {{8}})), "");
   EXPECT_NE(tell(whole("SELECT n FROM sales ORDER BY 1 DESC LIMIT 1", {{4}})), "");
+}
+
+TEST_F(Invariants, EachOfManyRowsThatRepeatOrRoundIsMatchedOnce) {
+  constexpr std::int64_t count = 20'000;
+  std::vector<std::int64_t> values(count);
+  std::iota(values.begin(), values.end(), 1'000'000);
+  load("east/big_OFFLINE", "big_0", values);
+  const auto ask = [&](const std::string& cell, std::vector<std::vector<std::int64_t>> rows) {
+    return tell({.question = {"SELECT n FROM big", "", {}, "SELECT " + cell + " FROM big"},
+                 .asked = {{"east/big_OFFLINE", {"big_0"}}},
+                 .rows = std::move(rows)});
+  };
+  std::vector<std::vector<std::int64_t>> rows(count, {7});
+  EXPECT_EQ(ask("7", rows), "");
+  std::ranges::transform(values, rows.begin(), [](std::int64_t n) { return std::vector{n}; });
+  EXPECT_EQ(ask("n - 0.000001", rows), "");
+  rows.back() = rows.front();
+  EXPECT_THAT(ask("n - 0.000001", rows), HasSubstr("its rows are wrong"));
+}
+
+TEST_F(Invariants, ANameMeansATableInAnotherCaseOnlyWhileNoneIsSpeltSo) {
+  load("east/E_OFFLINE", "big_e", {32});
+  wait(1min);
+  const Told told{.question = {"SELECT SUM(n) FROM e", "", {}, "SELECT SUM(n) FROM e"},
+                  .asked = {{"east/E_OFFLINE", {"big_e"}}},
+                  .rows = {{32}}};
+  EXPECT_THAT(tell(told), StartsWith("isolation"));
+  checker.on_znode("east", "IDEALSTATES/e_OFFLINE", nullptr);
+  EXPECT_EQ(tell(told), "");
 }
 
 TEST_F(Invariants, AModelSeesVirtualColumnsAndCannotWrite) {

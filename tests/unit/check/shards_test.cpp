@@ -56,6 +56,28 @@ TEST_F(ShardInvariants, AShardThatIsSkippedMayHoldOnlyRowsThatDisobeyTheKey) {
   EXPECT_THAT(tell_sum("cluster", ", n) WHERE n = -1", {east}, 0), HasSubstr("rows are wrong"));
 }
 
+TEST_F(ShardInvariants, AReadingThatSkipsEveryShardMayLackOnlyRowsThatDisobeyTheKey) {
+  load("east/u_OFFLINE", "u_0", {3});
+  wait(1min);
+  const auto join = [&](std::int64_t count) {
+    const auto over = [](const std::string& table) {
+      return "WITH w AS (SELECT n FROM " + table + ") SELECT COUNT(*) FROM w a JOIN w b USING (n)";
+    };
+    return tell(
+        {.question = {over("cluster(both, default.u, n)"),
+                      "",
+                      {{"optimize_skip_unused_shards", "1"}, {"useMultistageEngine", "true"}},
+                      over(R"x("cluster(both, u)")x")},
+         .asked = {{.table = "east/u_OFFLINE", .segments = {"u_0"}, .leaf = "0:cluster(both, u)"}},
+         .rows = {{count}}});
+  };
+  EXPECT_EQ(join(1), "");
+  EXPECT_THAT(join(0), HasSubstr("rows are wrong"));
+  load("east/u_OFFLINE", "u_0", {4});
+  wait(1min);
+  EXPECT_EQ(join(0), "");
+}
+
 TEST_F(ShardInvariants, ACallReachesOnlyItsListAndItsTable) {
   EXPECT_THAT(tell({.question = {"SELECT SUM(n) FROM cluster(default, t)"}, .asked = {east, west}}),
               StartsWith("isolation"));

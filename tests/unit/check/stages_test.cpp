@@ -1,11 +1,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/check/intent.h"
 #include "story.h"
 
 namespace cuvee::sim {
 namespace {
 
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
@@ -52,6 +54,12 @@ TEST_F(JoinInvariants, ATableThatWasNeverAskedMustNotMatter) {
   EXPECT_THAT(join({east, west}, 0), StartsWith("complete-or-flagged"));
 }
 
+TEST_F(JoinInvariants, AFlaggedAnswerOverATableLongGoneIsStillChecked) {
+  checker.on_znode("east", "PROPERTYSTORE/LOGICAL/TABLE/wanted", nullptr);
+  wait(1min);
+  EXPECT_THAT(join({east, west}, 10, {510}), StartsWith("counted-once: its rows are wrong"));
+}
+
 TEST_F(JoinInvariants, ALeafCountsASegmentOnce) {
   Asked again = west;
   again.server = "server2";
@@ -63,6 +71,30 @@ TEST_F(JoinInvariants, ALeafReadsOnlyItsOwnTable) {
   stray.leaf = "0:sales";
   EXPECT_THAT(join({east, west, stray, list}, 20),
               StartsWith("isolation: it reads west/list_OFFLINE"));
+}
+
+std::vector<std::string> tables_in(const std::string& sql) {
+  return check::read_intent({.sql = sql, .options = {{"useMultistageEngine", "true"}}}, {}).tables;
+}
+
+TEST(TablesOfAQuery, AWithQueryStandsForItsTablesEachTimeThatItIsRead) {
+  EXPECT_THAT(tables_in("WITH w AS (SELECT n FROM a), v (m) AS (SELECT n FROM w, b) "
+                        "SELECT * FROM v JOIN W ON TRUE"),
+              ElementsAre("a", "a", "b"));
+  EXPECT_THAT(tables_in("WITH w AS (SELECT n FROM a) SELECT n AS w FROM b"), ElementsAre("b"));
+}
+
+TEST(TablesOfAQuery, ATableMayHaveTheNameOfAWithQuery) {
+  EXPECT_THAT(tables_in("WITH a AS (SELECT n FROM a) SELECT * FROM a"), ElementsAre("a"));
+  EXPECT_THAT(tables_in("WITH a AS (SELECT n FROM b) SELECT * FROM shop.a"), ElementsAre("a"));
+  EXPECT_THAT(tables_in("SELECT * FROM (WITH a AS (SELECT n FROM b) SELECT * FROM a) t, a"),
+              ElementsAre("b", "a"));
+}
+
+TEST(TablesOfAQuery, OnlyTheFromOfASelectNamesOne) {
+  EXPECT_THAT(tables_in("SELECT m IS DISTINCT FROM n, k, EXTRACT(DAY FROM ts) FROM a "
+                        "JOIN b ON a.n IS DISTINCT FROM b.n ORDER BY m, n"),
+              ElementsAre("a", "b"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "broker/protocol/big_endian.h"
 #include "broker/protocol/logical_table.h"
 #include "broker/protocol/request.h"
 #include "broker/protocol/resource_state.h"
@@ -33,13 +34,13 @@ SegmentCopy story_copy(const std::string& table, const std::string& segment,
           std::make_shared<const std::string>(encode_segment(content))};
 }
 
-std::string story_frame(const std::string& payload) {
-  return std::string{0, 0, static_cast<char>(payload.size() >> 8),
-                     static_cast<char>(payload.size())} +
-         payload;
-}
-
 }  // namespace
+
+std::string story_frame(const std::string& payload) {
+  ByteWriter frame;
+  frame.text(payload);
+  return frame.take();
+}
 
 Story::Story()
     : checker({{"east", "west"},

@@ -13,6 +13,9 @@
 
 namespace cuvee::sim {
 
+/// As it goes between a broker and a server.
+[[nodiscard]] std::string story_frame(const std::string& payload);
+
 /// Tells a checker a run that never happened, with a broker that does whatever the test says.
 ///
 /// east/broker1 has the remote west. The logical table `sales` is east's e_0 (1, 2) and e_1 (4),
@@ -53,6 +56,7 @@ class Story {
   void replace(const std::string& table, const std::string& older, const std::string& newer,
                LineageState state);
   void define(const std::string& logical, const std::map<std::string, bool>& members);
+  void write(const std::string& cluster, const std::string& path, const Record& record);
   /// The broker hears from both ZooKeepers meanwhile, unless west is silent.
   void wait(Duration duration);
 
@@ -72,7 +76,6 @@ class Story {
     int replicas = 1;
   };
 
-  void write(const std::string& cluster, const std::string& path, const Record& record);
   void publish(const std::string& table);
   Metadata exchange(const Asked& asked, const std::string& query_id);
 

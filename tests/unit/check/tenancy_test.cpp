@@ -15,12 +15,8 @@ using testing::StartsWith;
 class QuotaInvariant : public testing::Test, public Story {
  protected:
   QuotaInvariant() {
-    put("PROPERTYSTORE/CONFIGS/DATABASE/default", DatabaseConfig{"default", {2, ""}}.to_record());
-  }
-
-  void put(const std::string& path, const Record& record) {
-    const std::string data = encode_record(record);
-    checker.on_znode("east", path, &data);
+    write("east", "PROPERTYSTORE/CONFIGS/DATABASE/default",
+          DatabaseConfig{"default", {2, ""}}.to_record());
   }
 
   std::string ask() {
@@ -39,7 +35,7 @@ TEST_F(QuotaInvariant, ABurstPastTheShareBreaksIt) {
 
 TEST_F(QuotaInvariant, TheShareIsTheQuotaOverTheLiveBrokers) {
   for (const std::string id : {"Broker_1", "Broker_2"}) {
-    put("LIVEINSTANCES/" + id, LiveInstance{id, "1", "here"}.to_record());
+    write("east", "LIVEINSTANCES/" + id, LiveInstance{id, "1", "here"}.to_record());
   }
   wait(1s);
   EXPECT_EQ(ask(), "");
@@ -72,11 +68,8 @@ class CancellationInvariant : public testing::Test {
                                       .select = {Expression::identifier("n")},
                                       .options = {{"cuveeQueryId", "1"}, {"timeoutMs", "10000"}}}};
     request.broker_id = "Broker";
-    const std::string bytes = encode_request(request);
-    checker_.on_request_bytes(
-        1, "east/broker1", "east/server1",
-        std::string{0, 0, static_cast<char>(bytes.size() >> 8), static_cast<char>(bytes.size())} +
-            bytes);
+    checker_.on_request_bytes(1, "east/broker1", "east/server1",
+                              story_frame(encode_request(request)));
     checker_.on_mark("east/server1", "server.request", "Broker_7");
     now_ += 100ms;
   }
