@@ -13,8 +13,6 @@ namespace {
 
 bool is_on_links(FaultKind kind) { return kind <= FaultKind::throttle; }
 
-std::string_view cluster_of_node(std::string_view node) { return node.substr(0, node.find('/')); }
-
 bool covers_path(const ActiveFault& active, const std::string& from, const std::string& to) {
   return (active.nodes.contains(from) && active.peers.contains(to)) ||
          (active.fault.kind != FaultKind::cut && active.nodes.contains(to) &&

@@ -20,6 +20,8 @@ std::string node_name(std::string_view cluster, Role role, int number) {
                      role == Role::controller ? "" : std::to_string(number));
 }
 
+std::string_view cluster_of_node(std::string_view node) { return node.substr(0, node.find('/')); }
+
 void Roster::add_cluster(const std::string& cluster, int zookeepers, int servers, int brokers) {
   clusters_.push_back(cluster);
   for (const auto& [role, count] :
@@ -71,7 +73,7 @@ Result<NodeSet> Roster::resolve(std::string_view name) const {
     }
   }
   for (const std::string& end : far_ends_) {
-    if (name == end || name == end.substr(0, end.find('/'))) {
+    if (name == end || name == cluster_of_node(end)) {
       nodes.insert(end);
     }
   }

@@ -19,6 +19,9 @@ using NodeSet = std::set<std::string, std::less<>>;
 /// "west/zk", "west/servers".
 [[nodiscard]] std::string group_name(std::string_view cluster, Role role);
 
+/// "west", for a node or a group of that cluster.
+[[nodiscard]] std::string_view cluster_of_node(std::string_view node);
+
 /// The nodes of a federation, and the groups by which faults name them.
 class Roster {
  public:
