@@ -117,8 +117,9 @@ class ChangeMaker {
   Actions rebalance() {
     const std::vector<std::string> all = stage_.nodes(Role::server, table_.cluster);
     std::vector<std::string> servers = dice_.some_of(all, 60);
-    table_.replicas = dice_.between(1, static_cast<int>((servers.empty() ? all : servers).size()));
-    return {RebalanceStep{table_.cluster, table_.name, std::move(servers), table_.replicas}};
+    const int replicas =
+        dice_.between(1, static_cast<int>((servers.empty() ? all : servers).size()));
+    return {RebalanceStep{table_.cluster, table_.name, std::move(servers), replicas}};
   }
 
   Actions disable_server() {
@@ -163,7 +164,9 @@ class ChangeMaker {
 
   /// A copy of the table, under its own name in another cluster, or under a new name.
   Actions add_table() {
-    Stage::Table added{.cluster = dice_.pick(stage_.scenario.clusters).name,
+    std::vector<std::string> clusters = stage_.roster.clusters();
+    std::erase_if(clusters, [&](const auto& name) { return stage_.cluster(name).servers == 0; });
+    Stage::Table added{.cluster = dice_.pick(clusters),
                        .name = table_.name,
                        .pools = table_.pools,
                        .config = table_.config};

@@ -9,7 +9,7 @@ namespace cuvee::sim {
 
 /// What a generated run showed to be wrong.
 struct Defect {
-  /// An invariant's name; or "step", "bad-file", "determinism", "crash" or "hang".
+  /// An invariant's name; or "model", "step", "bad-file", "determinism", "crash" or "hang".
   std::string kind;
   std::string summary;
 };

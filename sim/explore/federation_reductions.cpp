@@ -1,21 +1,20 @@
 #include <algorithm>
+#include <set>
 
-#include "broker/protocol/table_name.h"
 #include "sim/explore/reductions.h"
 #include "sim/explore/shard_calls.h"
+#include "sim/explore/stage.h"
 
 namespace cuvee::sim {
 namespace {
 
 /// Takes tables that no cluster has any more out of the logical tables.
 void drop_members_of(Scenario& scenario, const std::vector<TableSpec>& removed) {
-  const auto is_member = [](const LogicalTableSpec::Member& member, const TableSpec& table) {
-    return member.table == table.name || member.table == raw_table_name(table.name);
-  };
   for (LogicalTableSpec& logical : scenario.logical_tables) {
     std::erase_if(logical.members, [&](const LogicalTableSpec::Member& member) {
       const auto is_among = [&](const std::vector<TableSpec>& tables) {
-        return std::ranges::any_of(tables, [&](const auto& one) { return is_member(member, one); });
+        return std::ranges::any_of(tables,
+                                   [&](const auto& one) { return stands_for(member, one.name); });
       };
       return is_among(removed) &&
              std::ranges::none_of(scenario.clusters, is_among, &ClusterSpec::tables);

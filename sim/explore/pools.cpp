@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
 #include "sim/format/scenario.h"
 
@@ -53,8 +54,7 @@ ColumnPool draw_time_pool(Dice& dice) {
 bool ColumnPool::is_tame() const {
   return is_numeric(field.type) && field.type != Type::decimal && !is_rounded &&
          std::ranges::all_of(values, [&](const Value& value) {
-           const Value stored = value.is_null() ? field.default_null_value() : value;
-           return std::abs(stored.to_double()) < tame_size_max;
+           return std::abs(as_stored(value).to_double()) < tame_size_max;
          });
 }
 
@@ -113,20 +113,81 @@ Pools pools_of(const Schema& schema, const Batch& rows) {
     }
     const Column& column = rows.columns[pools.size() - 1];
     const std::size_t stride = column.size() / pool_size_max + 1;
-    std::size_t least = 0;
-    std::size_t greatest = 0;
+    std::optional<std::size_t> least;
+    std::optional<std::size_t> greatest;
+    std::optional<std::size_t> null;
     for (std::size_t row = 0; row < column.size(); ++row) {
-      least = compare_rows(column, row, column, least) < 0 ? row : least;
-      greatest = compare_rows(column, row, column, greatest) > 0 ? row : greatest;
+      if (column.is_null(row)) {
+        null = row;
+      } else {
+        least = !least || compare_rows(column, row, column, *least) < 0 ? row : least;
+        greatest = !greatest || compare_rows(column, row, column, *greatest) > 0 ? row : greatest;
+      }
       if (row % stride == 0) {
         pool.values.push_back(column.value(row));
       }
     }
-    // So that is_tame() knows the worst. Null is the greatest.
-    pool.values.push_back(column.value(least));
-    pool.values.push_back(column.value(greatest));
+    // So that is_tame() knows the worst.
+    for (const std::optional<std::size_t> row : {least, greatest, null}) {
+      if (row) {
+        pool.values.push_back(column.value(*row));
+      }
+    }
   }
   return pools;
+}
+
+bool go_together(const ColumnPool& first, const ColumnPool& second) {
+  const bool has_double = first.field.type == Type::float64 || second.field.type == Type::float64;
+  return first.field.type == second.field.type ||
+         (first.holds_integers() && second.holds_integers()) ||
+         (has_double && first.is_tame() && second.is_tame());
+}
+
+ColumnPool blend(const ColumnPool& first, const ColumnPool& second) {
+  const Type type = std::max(first.field.type, second.field.type);
+  ColumnPool both{.field = {.type = type}, .is_rounded = first.is_rounded || second.is_rounded};
+  for (const ColumnPool* pool : {&first, &second}) {
+    for (const Value& given : pool->values) {
+      const Value value = pool->as_stored(given);
+      if (value.type() == type) {
+        both.values.push_back(value);
+      } else {
+        both.values.push_back(type == Type::int64 ? Value::int64(value.as_integer())
+                                                  : Value::float64(value.to_double()));
+      }
+    }
+  }
+  return both;
+}
+
+ColumnPool pool_of_numbers(Type type) {
+  ColumnPool pool{.field = {.type = type}};
+  for (const int number : {0, 1, 2, 4}) {
+    pool.values.push_back(type == Type::float64 ? Value::float64(number)
+                                                : Value::integer(type, number));
+  }
+  return pool;
+}
+
+ColumnPool pool_of_truths() {
+  return {{.type = Type::boolean}, {Value::boolean(true), Value::boolean(false)}};
+}
+
+void merge_pools(Pools& pools, const Pools& other) {
+  std::erase_if(pools, [&](ColumnPool& pool) {
+    const auto same = std::ranges::find_if(other, [&](const ColumnPool& candidate) {
+      return candidate.field.name == pool.field.name &&
+             storage_of(candidate.field.type) == storage_of(pool.field.type);
+    });
+    if (same != other.end() && same->values != pool.values) {
+      pool.values.insert(pool.values.end(), same->values.begin(), same->values.end());
+    }
+    if (same != other.end() && is_numeric(same->field.type)) {
+      pool.field.type = std::max(pool.field.type, same->field.type);
+    }
+    return same == other.end();
+  });
 }
 
 Schema schema_of(std::string name, const Pools& pools) {

@@ -87,8 +87,8 @@ RelationMaker::Rows RelationMaker::projection(int depth, const Pools& outer) {
   if (dice_.percent(30) && may_read_another()) {
     items.push_back(scalar_subquery(input.columns, std::max(0, depth - 1)));
   } else if (dice_.percent(10) && may_read_another()) {
-    items.push_back({alike(Sort::other, "({0})", {subquery_test(input.columns, 0)}),
-                     {{.type = Type::boolean}, {Value::boolean(true), Value::boolean(false)}}});
+    items.push_back(
+        {alike(Sort::other, "({0})", {subquery_test(input.columns, 0)}), pool_of_truths()});
   }
   Rows rows = name_items(std::move(items));
   rows.term = alike(Sort::other, "SELECT {0}{1} {2}",

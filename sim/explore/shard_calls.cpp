@@ -94,9 +94,9 @@ void DrawnCall::pin_key(QueryTree& query, Dice& dice) const {
   const std::string pin =
       spell_name(key->field.name) +
       (keys.size() == 1 ? " = " + keys[0] : fmt::format(" IN ({})", fmt::join(keys, ", ")));
-  const Term term{Term::Sort::condition, pin, pin};
-  const std::string both = "({0} AND {1})";
-  query.where = query.where ? Term{Term::Sort::condition, both, both, {term, *query.where}} : term;
+  const Term term = alike(Term::Sort::condition, pin);
+  query.where =
+      query.where ? alike(Term::Sort::condition, "({0} AND {1})", {term, *query.where}) : term;
 }
 
 void draw_shard_lists(Stage& stage, Dice& dice) {
@@ -160,9 +160,7 @@ std::optional<DrawnCall> maybe_draw_call(const std::string& cluster, const Stage
       spell_name(fmt::format("{}({}, {})", function, list, without_database(call.table)));
 
   Pools integers = call.pools;
-  std::erase_if(integers, [](const ColumnPool& pool) {
-    return pool.field.type != Type::int32 && pool.field.type != Type::int64;
-  });
+  std::erase_if(integers, [](const ColumnPool& pool) { return !pool.holds_integers(); });
   if (!integers.empty() && dice.percent(50)) {
     call.key = dice.pick(integers);
     call.key_sql = spell_name(call.key->field.name) + (dice.percent(15) ? " % 7" : "");

@@ -12,8 +12,7 @@ namespace {
 
 void add_to_stage(Stage& stage, const std::string& cluster, const TableSpec& spec, Pools pools) {
   const Result<TableConfig> config = config_of(spec);
-  Stage::Table table{cluster, spec.name, std::move(pools), config ? config->json : Json(),
-                     spec.replicas};
+  Stage::Table table{cluster, spec.name, std::move(pools), config ? config->json : Json()};
   const std::size_t count = std::min<std::size_t>(spec.segments, spec.rows.row_count());
   for (std::size_t number = 0; number < count; ++number) {
     table.segments.push_back(segment_name(spec.name, number));
@@ -28,7 +27,7 @@ void finish_stage(Stage& stage) {
     Stage::Logical& logical = stage.logical_tables.emplace_back(Stage::Logical{.name = spec.name});
     for (const Stage::Table& table : stage.tables) {
       if (std::ranges::none_of(spec.members, [&](const LogicalTableSpec::Member& member) {
-            return member.table == table.name || member.table == raw_table_name(table.name);
+            return stands_for(member, table.name);
           })) {
         continue;
       }
@@ -188,20 +187,8 @@ bool makes_a_table(const Step& step) {
 
 }  // namespace
 
-void merge_pools(Pools& pools, const Pools& other) {
-  std::erase_if(pools, [&](ColumnPool& pool) {
-    const auto same = std::ranges::find_if(other, [&](const ColumnPool& candidate) {
-      return candidate.field.name == pool.field.name &&
-             storage_of(candidate.field.type) == storage_of(pool.field.type);
-    });
-    if (same != other.end() && same->values != pool.values) {
-      pool.values.insert(pool.values.end(), same->values.begin(), same->values.end());
-    }
-    if (same != other.end() && is_numeric(same->field.type)) {
-      pool.field.type = std::max(pool.field.type, same->field.type);
-    }
-    return same == other.end();
-  });
+bool stands_for(const LogicalTableSpec::Member& member, const std::string& table) {
+  return member.table == table || member.table == raw_table_name(table);
 }
 
 const ClusterSpec& Stage::cluster(const std::string& name) const {

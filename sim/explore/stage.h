@@ -17,7 +17,6 @@ struct Stage {
     std::string name;  ///< With its database and type.
     Pools pools;
     Json config;
-    int replicas = 1;
     std::vector<std::string> segments = {};
     std::set<std::string> used_names = {};
     bool is_dropped = false;
@@ -40,8 +39,8 @@ struct Stage {
   [[nodiscard]] std::vector<std::string> nodes(Role role, const std::string& cluster = {}) const;
 };
 
-/// Keeps the columns that both have, with the values of both and the wider type.
-void merge_pools(Pools& pools, const Pools& other);
+/// Whether that member stands for the table, whose name has its type.
+[[nodiscard]] bool stands_for(const LogicalTableSpec::Member& member, const std::string& table);
 
 /// One to four clusters. Some federations are hybrid, in a database, short of a member, or have
 /// tables of one name, or of different types.

@@ -12,6 +12,9 @@ namespace cuvee::sim {
 /// Quoted, unless it is a lower-case word that neither dialect is likely to reserve.
 [[nodiscard]] std::string spell_name(const std::string& name);
 
+/// As a literal in a step of a scenario.
+[[nodiscard]] std::string spell_text(const std::string& text);
+
 struct SqlMode {
   bool null_handling = false;
   bool multi_stage = false;
@@ -28,12 +31,6 @@ struct TypedTerm {
   Term term;
   ColumnPool pool;
 };
-
-/// Whether both dialects compare the two alike, and can hold both in one column without loss.
-[[nodiscard]] bool go_together(const ColumnPool& first, const ColumnPool& second);
-/// Of a column that holds both. They must go together.
-[[nodiscard]] ColumnPool blend(const ColumnPool& first, const ColumnPool& second);
-[[nodiscard]] ColumnPool pool_of_numbers(Type type);
 
 /// Draws expressions over a table's columns that mean the same in both dialects.
 class TermMaker {
@@ -65,10 +62,12 @@ class TermMaker {
   Term link(const Pools& others);
 
  private:
+  using Sort = Term::Sort;
+
   /// `sql` computes in doubles unasked. The multi-stage dialect is told to, as SQLite is.
-  [[nodiscard]] Term in_doubles(Term::Sort sort, const std::string& sql, const std::string& model,
+  [[nodiscard]] Term in_doubles(Sort sort, const std::string& sql, const std::string& model,
                                 std::vector<Term> operands) const;
-  [[nodiscard]] Term arithmetic(Term::Sort sort, const std::string& operation,
+  [[nodiscard]] Term arithmetic(Sort sort, const std::string& operation,
                                 std::vector<Term> operands) const;
   Term integer(int depth);
   TypedTerm choice();

@@ -1,7 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <string>
+#include <utility>
 
 #include "sim/explore/terms.h"
 
@@ -11,48 +11,7 @@ namespace {
 /// An INT this small is in no danger of overflow.
 constexpr double small_integer_max = 1000;
 
-bool holds_integers(const ColumnPool& pool) {
-  return pool.field.type == Type::int32 || pool.field.type == Type::int64;
-}
-
-Value as_stored(const ColumnPool& pool, const Value& value) {
-  return value.is_null() ? pool.field.default_null_value() : value;
-}
-
 }  // namespace
-
-bool go_together(const ColumnPool& first, const ColumnPool& second) {
-  const bool has_double = first.field.type == Type::float64 || second.field.type == Type::float64;
-  return first.field.type == second.field.type ||
-         (holds_integers(first) && holds_integers(second)) ||
-         (has_double && first.is_tame() && second.is_tame());
-}
-
-ColumnPool blend(const ColumnPool& first, const ColumnPool& second) {
-  const Type type = std::max(first.field.type, second.field.type);
-  ColumnPool both{.field = {.type = type}, .is_rounded = first.is_rounded || second.is_rounded};
-  for (const ColumnPool* pool : {&first, &second}) {
-    for (const Value& given : pool->values) {
-      const Value value = as_stored(*pool, given);
-      if (value.type() == type) {
-        both.values.push_back(value);
-      } else {
-        both.values.push_back(type == Type::int64 ? Value::int64(value.as_integer())
-                                                  : Value::float64(value.to_double()));
-      }
-    }
-  }
-  return both;
-}
-
-ColumnPool pool_of_numbers(Type type) {
-  ColumnPool pool{.field = {.type = type}};
-  for (const int number : {0, 1, 2, 4}) {
-    pool.values.push_back(type == Type::float64 ? Value::float64(number)
-                                                : Value::integer(type, number));
-  }
-  return pool;
-}
 
 Term TermMaker::integer(int depth) {
   if (depth > 0 && dice_.percent(70)) {
@@ -64,14 +23,14 @@ Term TermMaker::integer(int depth) {
     if (form.find("{1}") != std::string::npos) {
       operands.push_back(integer(depth - 1));
     }
-    return alike(Term::Sort::number, form, std::move(operands));
+    return alike(Sort::number, form, std::move(operands));
   }
   const ColumnPool& pool = *dice_.pick(whole_);
   const bool has_room =
       pool.field.type == Type::int64 || std::ranges::all_of(pool.values, [&](const Value& value) {
-        return std::abs(as_stored(pool, value).to_double()) < small_integer_max;
+        return std::abs(pool.as_stored(value).to_double()) < small_integer_max;
       });
-  return has_room ? column(pool) : alike(Term::Sort::other, "CAST({0} AS BIGINT)", {column(pool)});
+  return has_room ? column(pool) : alike(Sort::other, "CAST({0} AS BIGINT)", {column(pool)});
 }
 
 TypedTerm TermMaker::typed_column() {
@@ -86,7 +45,7 @@ TypedTerm TermMaker::partner_of(const ColumnPool& pool) {
     Term value = literal(pool);
     // A literal with a fraction would be a DOUBLE.
     return {pool.field.type == Type::float32
-                ? alike(Term::Sort::other, "CAST({0} AS FLOAT)", {std::move(value)})
+                ? alike(Sort::other, "CAST({0} AS FLOAT)", {std::move(value)})
                 : std::move(value),
             pool};
   }
@@ -107,25 +66,23 @@ TypedTerm TermMaker::choice() {
   if (form.starts_with("CASE")) {
     operands.push_back(condition(1));
   }
-  return {alike(Term::Sort::other, form, std::move(operands)),
+  return {alike(Sort::other, form, std::move(operands)),
           form.starts_with("NULLIF") ? first.pool : blend(first.pool, second.pool)};
 }
 
 TypedTerm TermMaker::typed_key() {
   const int kind = dice_.between(0, 99);
   if (kind < 10 && !whole_.empty()) {
-    return {alike(Term::Sort::other, "CAST({0} AS BIGINT)", {integer(2)}),
-            pool_of_numbers(Type::int64)};
+    return {alike(Sort::other, "CAST({0} AS BIGINT)", {integer(2)}), pool_of_numbers(Type::int64)};
   }
   if (kind < 18 && !tame_.empty()) {
-    return {alike(Term::Sort::other, "(1.0 * {0})", {number(1)}), pool_of_numbers(Type::float64)};
+    return {alike(Sort::other, "(1.0 * {0})", {number(1)}), pool_of_numbers(Type::float64)};
   }
   if (kind < 30) {
     return choice();
   }
   if (kind < 34) {
-    return {alike(Term::Sort::other, "({0})", {condition(1)}),
-            {{.type = Type::boolean}, {Value::boolean(true), Value::boolean(false)}}};
+    return {alike(Sort::other, "({0})", {condition(1)}), pool_of_truths()};
   }
   TypedTerm plain = typed_column();
   if (kind < 44 && plain.pool.field.type == Type::string) {
@@ -144,7 +101,7 @@ TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
     function = "COUNT";
   }
   ColumnPool pool = argument.pool;
-  if (function == "COUNT" || (function == "SUM" && holds_integers(pool))) {
+  if (function == "COUNT" || (function == "SUM" && pool.holds_integers())) {
     pool = pool_of_numbers(Type::int64);
   } else if (function == "AVG") {
     pool = pool_of_numbers(Type::float64);
@@ -155,7 +112,7 @@ TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
   const bool has_filter = dice_.percent(15);
   if (has_filter && over && (function == "MIN" || function == "MAX")) {
     // SQLite 3.40 ignores the FILTER of these two over a sliding frame.
-    return {{Term::Sort::aggregate,
+    return {{Sort::aggregate,
              function + "({0}) FILTER (WHERE {1}){2}",
              function + "(CASE WHEN {1} THEN {0} END){2}",
              {std::move(argument.term), condition(1), *over}},
@@ -163,11 +120,10 @@ TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
   }
   Term filter;
   if (has_filter) {
-    filter = alike(Term::Sort::optional, " FILTER (WHERE {0})", {condition(1)});
+    filter = alike(Sort::optional, " FILTER (WHERE {0})", {condition(1)});
   }
-  return {alike(Term::Sort::aggregate,
-                function + (is_distinct ? "(DISTINCT {0}){1}{2}" : "({0}){1}{2}"),
-                {counts_rows ? alike(Term::Sort::other, "*") : std::move(argument.term),
+  return {alike(Sort::aggregate, function + (is_distinct ? "(DISTINCT {0}){1}{2}" : "({0}){1}{2}"),
+                {counts_rows ? alike(Sort::other, "*") : std::move(argument.term),
                  std::move(filter), over.value_or(Term())}),
           std::move(pool)};
 }
@@ -190,12 +146,11 @@ Term TermMaker::link(const Pools& others) {
   }
   const int kind = dice_.between(0, 99);
   if (kind < 12 && mode_.null_handling) {
-    return alike(Term::Sort::condition,
+    return alike(Sort::condition,
                  dice_.one_of({"({0} IS NOT DISTINCT FROM {1})", "({0} IS DISTINCT FROM {1})"}),
                  std::move(sides));
   }
-  return alike(Term::Sort::condition, "{0} " + (kind < 75 ? "=" : relation()) + " {1}",
-               std::move(sides));
+  return alike(Sort::condition, "{0} " + (kind < 75 ? "=" : relation()) + " {1}", std::move(sides));
 }
 
 }  // namespace cuvee::sim

@@ -34,9 +34,7 @@ class FaultMaker {
     if (nodes.size() == 1 || dice_.percent(role == Role::zookeeper ? 50 : 80)) {
       return dice_.pick(nodes);
     }
-    return cluster + (role == Role::zookeeper ? "/zk"
-                      : role == Role::server  ? "/servers"
-                                              : "/brokers");
+    return group_name(cluster, role);
   }
 
   std::string some_broker() {

@@ -108,15 +108,10 @@ class ShardedWorld {
   std::unique_ptr<Federation> federation_;
 };
 
-Dice dice_of_case() {
-  return Dice(Random(
-      *rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()))));
-}
-
 TEST(ClusterFunctions, ClusterCountsEachRowOnceAndClusterAllReplicasOnceAReplica) {
   check_property(
       [] {
-        Dice dice = dice_of_case();
+        Dice dice{Random(any_seed())};
         ShardedWorld world(dice);
         NumberRows once;
         for (const auto& row : world.rows) {
@@ -156,7 +151,7 @@ TEST(ClusterFunctions, SkippingShardsChangesNoAnswerWhenTheDataObeysTheKey) {
   int negative_matches = 0;
   check_property(
       [&] {
-        Dice dice = dice_of_case();
+        Dice dice{Random(any_seed())};
         ShardedWorld world(dice);
         for (int round = 0; round < 6; ++round) {
           const ShardedWorld::Row& one = dice.pick(world.rows);

@@ -105,8 +105,7 @@ TEST(Databases, NoSpellingOfHeaderPrefixCaseOrQuotingReadsAnotherDatabase) {
   std::array<int, tenant_databases.size()> reads{};
   check_property(
       [&] {
-        Dice dice{Random(*rc::gen::noShrink(
-            rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>())))};
+        Dice dice{Random(any_seed())};
         const Spelling spelling = draw_spelling(dice);
         RC_LOG() << spelling.query.sql << ", with the header '" << spelling.query.database << "'";
         const auto reply = simulation.run(send_query(**federation, spelling.query, "tag"));

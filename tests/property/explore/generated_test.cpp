@@ -90,6 +90,31 @@ TEST(Generated, StepsOnAGivenFederationKeepEveryInvariant) {
       10);
 }
 
+TEST(Generated, NoTableIsAddedToAClusterWithoutServers) {
+  Dice dice{Random(1)};
+  const Pools pools = draw_pools(dice);
+  Scenario base = spread_rows(pools, draw_rows(pools, 5, dice), 1, dice);
+  base.clusters.push_back({.name = "front", .servers = 0});
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    for (const Step& step : generate_scenario(seed, &base).scenario.steps) {
+      const auto* load = std::get_if<LoadStep>(&step.action);
+      ASSERT_TRUE(load == nullptr || load->cluster != "front") << seed;
+    }
+  }
+}
+
+TEST(Generated, OneHugeValueAmongNullsKeepsAColumnOutOfArithmetic) {
+  Column column(Type::int64);
+  column.append_null();
+  for (int row = 1; row < 1200; ++row) {
+    column.append_integer(row == 1 ? INT64_MAX : row);
+  }
+  Batch rows;
+  rows.add("n", std::move(column));
+  const Schema schema{.fields = {{.name = "n", .type = Type::int64, .kind = FieldKind::metric}}};
+  EXPECT_FALSE(pools_of(schema, rows)[0].is_tame());
+}
+
 TEST(Generated, AnySplitOfRowsIntoClustersAndSegmentsGivesTheSameAnswer) {
   check_property(
       [] {
