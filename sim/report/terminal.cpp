@@ -25,14 +25,6 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string shell_word(const std::string& word) {
-  const bool is_plain = std::ranges::all_of(word, [](char letter) {
-    return absl::ascii_isalnum(letter) ||
-           std::string_view("/._-+").find(letter) != std::string::npos;
-  });
-  return is_plain ? word : "'" + absl::StrReplaceAll(word, {{"'", R"('\'')"}}) + "'";
-}
-
 std::string show_source(const Place& place, const TextStyle& style) {
   std::string text;
   int number = place.line;
@@ -127,6 +119,14 @@ std::string visible(std::string_view text) {
     }
   }
   return shown;
+}
+
+std::string shell_word(const std::string& word) {
+  const bool is_plain = std::ranges::all_of(word, [](char letter) {
+    return absl::ascii_isalnum(letter) ||
+           std::string_view("/._-+").find(letter) != std::string::npos;
+  });
+  return is_plain ? word : "'" + absl::StrReplaceAll(word, {{"'", R"('\'')"}}) + "'";
 }
 
 std::string show_mistake(const Mistake& mistake, const TextStyle& style) {

@@ -18,6 +18,8 @@ struct TextStyle {
 
 /// On one line, and with nothing that a terminal would obey.
 [[nodiscard]] std::string visible(std::string_view text);
+/// Quoted, unless a shell takes it for one word as it is.
+[[nodiscard]] std::string shell_word(const std::string& word);
 
 /// The place, the message, and the line with a caret under the column.
 [[nodiscard]] std::string show_mistake(const Mistake& mistake, const TextStyle& style);

@@ -1,12 +1,11 @@
 #include "sim/whatif/rehearsal.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 #include <tuple>
 
 #include "broker/protocol/table_name.h"
+#include "sim/check/tokens.h"
 #include "sim/faults/words.h"
 #include "sim/federation/audit.h"
 #include "sim/federation/changes.h"
@@ -26,7 +25,7 @@ constexpr Duration settling_time = 2s;
 Step count_of_table(const Scenario& scenario, std::string_view table, bool is_logical,
                     const std::string& at) {
   QueryStep query = scenario.defaults;
-  query.sql = fmt::format(R"(SELECT COUNT(*) FROM "{}")", without_database(table));
+  query.sql = "SELECT COUNT(*) FROM " + check::quote_name(without_database(table));
   query.database = database_of(table) == default_database ? "" : database_of(table);
   query.at = at;
   query.options.erase("enableMultiClusterRouting");

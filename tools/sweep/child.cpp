@@ -74,6 +74,15 @@ std::vector<Json> Child::receive() {
   return messages;
 }
 
+std::optional<Json> Child::receive_first() {
+  while (!has_ended()) {
+    if (std::vector<Json> messages = receive(); !messages.empty()) {
+      return std::optional<Json>(std::in_place, std::move(messages[0]));
+    }
+  }
+  return std::nullopt;
+}
+
 void Child::reap() {
   close(std::exchange(pipe_, -1));
   int status = 0;

@@ -27,6 +27,8 @@ class Child {
   /// The messages that have come; it waits for some, or for the end, unless wait_for_any() chose
   /// it.
   std::vector<Json> receive();
+  /// Waits for the one message that the work may send; nothing if it ends without.
+  std::optional<Json> receive_first();
   [[nodiscard]] bool has_ended() const { return pipe_ < 0; }
   /// The signal that ended it, or -1 for a failing exit status; nothing if the work returned.
   [[nodiscard]] std::optional<int> death() const { return death_; }

@@ -25,10 +25,8 @@ std::string make_failure_page(const std::string& file, const sim::Defect& defect
         send(page_of(run_scenario(*scenario, {.records = true})));
       }
     });
-    while (!child.has_ended()) {
-      if (const std::vector<Json> messages = child.receive(); !messages.empty()) {
-        return messages[0];
-      }
+    if (const std::optional<Json> page = child.receive_first()) {
+      return *page;
     }
   }
   return page_of({});

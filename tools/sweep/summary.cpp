@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/report/terminal.h"
 #include "tools/sweep/failure_files.h"
 
 namespace cuvee::sweep {
@@ -30,12 +31,12 @@ std::string show_progress(const Totals& totals) {
 
 std::string show_failure(const Failure& failure, const std::string& path,
                          const std::string& program) {
-  std::string text =
-      fmt::format("FAIL {}: {}\n     seed {}, shrunk from {} steps to {}\n", failure.defect.kind,
-                  failure.defect.summary, failure.seed, failure.steps_at_first, failure.steps);
+  std::string text = fmt::format("FAIL {}: {}\n     seed {}, shrunk from {} steps to {}\n",
+                                 failure.defect.kind, sim::visible(failure.defect.summary),
+                                 failure.seed, failure.steps_at_first, failure.steps);
   return path.empty() ? text
                       : text + fmt::format("     report: {}\n     {} run {}\n", page_beside(path),
-                                           program, path);
+                                           program, sim::shell_word(path));
 }
 
 std::string show_totals(const Totals& totals) {
@@ -43,11 +44,12 @@ std::string show_totals(const Totals& totals) {
   if (!totals.failures.empty()) {
     text += fmt::format(" ({} distinct)", totals.failures.size());
   }
+  const sim::CheckCounts& checks = totals.checks;
   text += fmt::format(
-      "\n{} answers: {} checked row by row, {} by the wire alone, {} refusals with no rows\n"
-      "{} runs repeated to check determinism\n",
-      totals.answers, totals.by_rows, totals.answers - totals.refusals - totals.by_rows,
-      totals.refusals, totals.reruns);
+      "\n{} answers: {} checked row by row, {} by the wire alone, {} refusals with no rows, {} "
+      "other\n{} runs repeated to check determinism\n",
+      checks.answers, checks.by_rows, checks.by_wire - checks.by_rows, checks.refusals,
+      checks.answers - checks.by_wire - checks.refusals, totals.reruns);
   const std::vector<std::string> missed = probes_not_reached(totals);
   text += fmt::format("{} of {} probes reached{}\n", totals.probes.size() - missed.size(),
                       totals.probes.size(), missed.empty() ? "" : "; never reached:");
@@ -61,9 +63,9 @@ std::string to_json_line(const Totals& totals) {
   return dump_json({{"runs", totals.runs},
                     {"failures", totals.failures.size()},
                     {"failed_runs", totals.failed_runs},
-                    {"queries", totals.answers},
-                    {"checked_by_rows", totals.by_rows},
-                    {"refusals", totals.refusals},
+                    {"queries", totals.checks.answers},
+                    {"checked_by_rows", totals.checks.by_rows},
+                    {"refusals", totals.checks.refusals},
                     {"simulated_seconds", in_seconds(totals.simulated)},
                     {"wall_seconds", in_seconds(totals.wall)},
                     {"probes", totals.probes}}) +

@@ -4,10 +4,12 @@
 #include <deque>
 #include <list>
 #include <memory>
+#include <set>
 
 #include "broker/runtime/probe.h"
 #include "sim/explore/generate.h"
 #include "sim/format/writer.h"
+#include "sim/scenario/suite.h"
 
 namespace cuvee::sweep {
 namespace {
@@ -113,9 +115,10 @@ class Sweep {
 
   void take_run(Worker& worker, const Json& run) {
     totals_.reruns += run["rerun"].get<bool>() ? 1 : 0;
-    totals_.answers += run["answers"].get<std::uint64_t>();
-    totals_.refusals += run["refusals"].get<std::uint64_t>();
-    totals_.by_rows += run["by_rows"].get<std::uint64_t>();
+    sim::add_counts(totals_.checks, {.answers = run["answers"],
+                                     .refusals = run["refusals"],
+                                     .by_wire = run["by_wire"],
+                                     .by_rows = run["by_rows"]});
     totals_.simulated += std::chrono::milliseconds(run["simulated_ms"].get<std::int64_t>());
     for (const auto& [name, hits] : run["probes"].items()) {
       totals_.probes[name] += hits.get<std::uint64_t>();
@@ -142,11 +145,8 @@ class Sweep {
     }
     ++totals_.failed_runs;
     const sim::Scenario scenario = sim::generate_scenario(seed, settings_.trials.base).scenario;
-    const std::string signature = sim::signature_of(*defect, scenario);
-    if (const auto known = known_.find(signature); known != known_.end()) {
-      ++totals_.failures[known->second].runs;
-    } else if (totals_.failures.size() < settings_.failures_max) {
-      known_[signature] = totals_.failures.size();
+    if (totals_.failures.size() < settings_.failures_max &&
+        signatures_.insert(sim::signature_of(*defect, scenario)).second) {
       to_shrink_.push_back(totals_.failures.size());
       totals_.failures.push_back({.seed = seed,
                                   .defect = std::move(*defect),
@@ -169,7 +169,7 @@ class Sweep {
   Totals totals_;
   std::uint64_t next_run_;
   std::vector<std::uint64_t> left_over_;  ///< From a batch whose process died.
-  std::map<std::string, std::size_t> known_;
+  std::set<std::string> signatures_;      ///< Of the failures.
   std::deque<std::size_t> to_shrink_;
   std::list<Worker> workers_;
 };

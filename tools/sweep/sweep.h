@@ -14,7 +14,6 @@ namespace cuvee::sweep {
 struct Failure {
   std::uint64_t seed = 0;  ///< The first that showed it.
   sim::Defect defect;
-  std::uint64_t runs = 1;  ///< That failed in this way.
   std::size_t steps = 0;
   std::size_t steps_at_first = 0;
   std::string scenario;  ///< As a file.
@@ -24,9 +23,7 @@ struct Totals {
   std::uint64_t runs = 0;
   std::uint64_t failed_runs = 0;
   std::uint64_t reruns = 0;
-  std::uint64_t answers = 0;
-  std::uint64_t refusals = 0;  ///< Answers with no rows to check.
-  std::uint64_t by_rows = 0;
+  sim::CheckCounts checks;
   std::chrono::milliseconds simulated{0};
   Duration wall{0};
   std::map<std::string, std::uint64_t> probes;  ///< Also those never reached.

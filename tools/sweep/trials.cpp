@@ -39,10 +39,8 @@ std::optional<sim::Defect> run_in_child(const sim::Scenario& scenario, bool reru
       send({{"kind", defect->kind}, {"summary", defect->summary}});
     }
   });
-  while (!child.has_ended()) {
-    if (const std::vector<Json> messages = child.receive(); !messages.empty()) {
-      return sim::Defect{messages[0]["kind"], messages[0]["summary"]};
-    }
+  if (const std::optional<Json> message = child.receive_first()) {
+    return sim::Defect{message->at("kind"), message->at("summary")};
   }
   return child.death() ? std::optional(defect_of_death(*child.death(), settings)) : std::nullopt;
 }
@@ -65,6 +63,7 @@ void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settin
         run_trial(sim::generate_scenario(seed, settings.base).scenario, rerun, settings);
     Json message = {{"answers", outcome.counts.answers},
                     {"refusals", outcome.counts.refusals},
+                    {"by_wire", outcome.counts.by_wire},
                     {"by_rows", outcome.counts.by_rows},
                     {"simulated_ms", to_milliseconds(outcome.elapsed)},
                     {"rerun", rerun},

@@ -10,6 +10,7 @@ const KIND_WORDS = {
 };
 
 const clusterOf = (node) => node.split("/")[0];
+const codesOf = (query) => [...new Set(query.errors.map(({ code }) => code))];
 const endOfQuery = (run, query) => query.ended ?? run.end;
 const endOfFault = (run, fault, node) => fault.until[node] ?? run.end;
 const lastOfFault = (run, fault) =>
@@ -134,10 +135,9 @@ function messagesOf(run, query) {
   ];
   if (query.cancelled) messages.push({ from: broker, sent: query.cancelled, text: "told to cancel" });
   if (hasAnswer) {
-    const codes = [...new Set(query.errors.map(({ code }) => code))];
     messages.push({
       from: broker, to: "client", sent: query.finished ?? ended, arrived: ended,
-      text: [query.failure ?? KIND_WORDS[query.kind], ...codes].join(" "),
+      text: [query.failure ?? KIND_WORDS[query.kind], ...codesOf(query)].join(" "),
       is_bad: query.kind !== "complete",
     });
   }

@@ -63,7 +63,6 @@ class PagedList {
 }
 
 function queryList(run, choose) {
-  const codesOf = (query) => [...new Set(query.errors.map(({ code }) => code))];
   return new PagedList("Queries", run.queries, ["", "Sent", "Answer", "Took", "SQL"],
     (query) => [KIND_WORDS[query.kind], ...codesOf(query), query.at, query.sql].join(" "),
     (query) => [

@@ -13,6 +13,7 @@
 #include "tests/support/property.h"
 #include "tests/support/scratch_folder.h"
 #include "tools/sweep/failure_files.h"
+#include "tools/sweep/summary.h"
 
 namespace cuvee::sweep {
 namespace {
@@ -114,6 +115,18 @@ TEST(Sweep, ARunThatDoesNotRepeatIsADefect) {
   EXPECT_FALSE(sim::check_repeatable(scenario, first));
   ++first.digest;
   EXPECT_EQ(sim::check_repeatable(scenario, first).value_or(sim::Defect()).kind, "determinism");
+}
+
+TEST(Summary, ItSaysHowFarEachAnswerWasChecked) {
+  EXPECT_THAT(show_totals({.checks = {.answers = 15, .refusals = 2, .by_wire = 12, .by_rows = 8}}),
+              testing::HasSubstr("15 answers: 8 checked row by row, 4 by the wire alone, "
+                                 "2 refusals with no rows, 1 other"));
+}
+
+TEST(Summary, AFailureStaysTextAndItsPathOneWord) {
+  const std::string text = show_failure({.defect = {"step", "\x1b[2J"}}, "my out/a.yaml", "cuvee");
+  EXPECT_THAT(text, testing::HasSubstr("step: \\x1b[2J"));
+  EXPECT_THAT(text, testing::HasSubstr("cuvee run 'my out/a.yaml'"));
 }
 
 TEST(FailureFiles, AFailureReplacesItsOwnFileAndNoOther) {
