@@ -23,9 +23,10 @@ ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster, P
 ClusterWatcher::~ClusterWatcher() = default;
 
 Instant ClusterWatcher::available_until() const {
-  const std::optional<Instant> current_at =
-      caught_up_ ? std::min(mirror_.current_at(), overtaken_at_) : current_at_;
-  return current_at ? *current_at + session_.settings().timeout : Instant{};
+  if (!current_until_) {
+    return {};
+  }
+  return std::min(mirror_.current_at(), *current_until_) + session_.settings().timeout;
 }
 
 Task<> ClusterWatcher::follow() {
@@ -37,7 +38,9 @@ Task<> ClusterWatcher::follow() {
       changed_.notify();
     }
     // A late reply can make the cluster available again with no news from the mirror.
-    Instant deadline = was_available ? available_until() : caught_up_ ? runtime_.now() + 1s : never;
+    Instant deadline = was_available    ? available_until()
+                       : is_caught_up() ? runtime_.now() + 1s
+                                        : never;
     if (whole_since_ && builder_->held_since() != never) {
       deadline = std::min(deadline, builder_->held_since() + timeout);
     }
@@ -62,12 +65,16 @@ bool ClusterWatcher::can_read() {
 }
 
 Task<Result<bool>> ClusterWatcher::refresh() {
+  // The mirror moves on as soon as its changes are taken, and the snapshot only when it has them.
+  const bool was_caught_up = is_caught_up();
+  if (was_caught_up) {
+    current_until_ = mirror_.current_at();
+  }
   if (!can_read()) {
-    fall_behind();
+    whole_since_.reset();
     co_return false;
   }
   whole_since_ = whole_since_.value_or(runtime_.now());
-  overtaken_at_ = mirror_.current_at();
   std::optional<CatalogChanges> changes = builder_->take_changes(is_available());
   const bool is_busy = changes.has_value();
   bool has_news = false;
@@ -75,7 +82,7 @@ Task<Result<bool>> ClusterWatcher::refresh() {
     CUVEE_CO_ASSIGN(has_news, co_await builder_->apply(*std::move(changes)));
   }
   // A table that was being read again just then is not in the draft yet, or is in it as of old.
-  const bool catches_up = !caught_up_ && builder_->held_since() > *whole_since_;
+  const bool catches_up = !was_caught_up && builder_->held_since() > *whole_since_;
   const bool publishes = catches_up || (has_news && has_been_read());
   if (publishes) {
     auto next = std::make_shared<const ClusterSnapshot>(builder_->draft());
@@ -87,22 +94,13 @@ Task<Result<bool>> ClusterWatcher::refresh() {
       co_await prepare_(next);
     }
     snapshot_ = std::move(next);
-    if (catches_up) {
-      caught_up_ = true;
-      current_at_ = overtaken_at_;
-    }
     runtime_.mark("catalog.snapshot", snapshot_->name);
     changed_.notify();
   }
-  overtaken_at_ = never;
-  co_return is_busy || publishes;
-}
-
-void ClusterWatcher::fall_behind() {
-  whole_since_.reset();
-  if (std::exchange(caught_up_, false)) {
-    current_at_ = mirror_.current_at();
+  if (was_caught_up || catches_up) {
+    current_until_ = never;
   }
+  co_return is_busy || publishes;
 }
 
 }  // namespace cuvee

@@ -28,7 +28,7 @@ class ClusterWatcher {
   [[nodiscard]] const ClusterSnapshotPtr& snapshot() const { return snapshot_; }
   /// Whether the state has ever been read whole. A cluster that ZooKeeper does not have, or whose
   /// listings it refuses, is not read: it is never taken as empty.
-  [[nodiscard]] bool has_been_read() const { return current_at_.has_value(); }
+  [[nodiscard]] bool has_been_read() const { return current_until_.has_value(); }
   /// Whether the snapshot is known to have been current within the session timeout.
   [[nodiscard]] bool is_available() const { return runtime_.now() < available_until(); }
   /// How long ago that was. Requires is_available().
@@ -43,7 +43,7 @@ class ClusterWatcher {
   /// Says whether it had changes to work on, and so may have missed news of more.
   Task<Result<bool>> refresh();
   [[nodiscard]] bool can_read();
-  void fall_behind();
+  [[nodiscard]] bool is_caught_up() const { return current_until_ == never; }
   [[nodiscard]] Instant available_until() const;
 
   Runtime& runtime_;
@@ -52,11 +52,9 @@ class ClusterWatcher {
   std::unique_ptr<SnapshotBuilder> builder_;
   Prepare prepare_;
   ClusterSnapshotPtr snapshot_;
-  /// While the next snapshot is being made: when this one was last known to be current.
-  Instant overtaken_at_ = never;
-  /// While true, the snapshot follows the session's watches. Else it was current at `current_at_`.
-  bool caught_up_ = false;
-  std::optional<Instant> current_at_;
+  /// When the snapshot was last known to be current, or `never` while it is as current as the
+  /// mirror.
+  std::optional<Instant> current_until_;
   std::optional<Instant> whole_since_;  ///< When the mirror was first whole in this session.
   std::string obstacle_;                ///< Why the cluster cannot be read, as last logged.
   Signal changed_;
