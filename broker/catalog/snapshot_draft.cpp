@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "broker/protocol/record_work.h"
 #include "broker/runtime/probe.h"
 
 namespace cuvee {
@@ -30,10 +31,9 @@ SnapshotDraft::Outcome SnapshotDraft::apply(const CatalogChanges& changes) {
 }
 
 std::size_t SnapshotDraft::effort_of(const CatalogChanges& changes) const {
-  constexpr std::size_t bytes_for_a_row = 32;
   std::size_t effort = 0;
   for (const auto& [path, node] : changes.znodes) {
-    effort += node ? node->data.size() / bytes_for_a_row : 0;
+    effort += node ? effort_to_decode(node->data) : 0;
   }
   for (const CatalogChanges::Publication& publication : changes.publications) {
     const auto records = tables_.find(publication.table);

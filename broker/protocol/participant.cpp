@@ -8,6 +8,7 @@
 
 #include "broker/protocol/cancel_call.h"
 #include "broker/protocol/logical_table.h"
+#include "broker/protocol/record_work.h"
 #include "broker/protocol/table_config.h"
 #include "broker/runtime/zookeeper_recipes.h"
 
@@ -180,10 +181,14 @@ Task<ZkCode> Participant::write_states() {
   for (const std::string& resource : std::exchange(unwritten_, {})) {
     const std::string path = paths_.current_state(config_.id, session, resource);
     if (const auto wanted = wanted_.find(resource); wanted != wanted_.end()) {
-      writes.push_back(
-          {.op = stored_.insert(resource).second ? ZkOp::create : ZkOp::set,
-           .path = path,
-           .data = encode_record(CurrentState{resource, session, wanted->second}.to_record())});
+      Result<std::string> data = co_await encode_off_loop(
+          session_.runtime(), CurrentState{resource, session, wanted->second});
+      if (!data) {
+        co_return ZkCode::cancelled;
+      }
+      writes.push_back({.op = stored_.insert(resource).second ? ZkOp::create : ZkOp::set,
+                        .path = path,
+                        .data = *std::move(data)});
     } else if (stored_.erase(resource) > 0) {
       writes.push_back({.op = ZkOp::remove, .path = path});
     }

@@ -4,10 +4,9 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "broker/protocol/gzip.h"
 #include "broker/protocol/json.h"
+#include "broker/protocol/json_cell.h"
 
 namespace cuvee {
 namespace {
@@ -44,7 +43,8 @@ class RecordReader {
   bool start_object(std::size_t /*size*/) {
     ++depth_;
     if (depth_ == 3 && section_ == Section::maps) {
-      map_ = &record_.map_fields[key_];
+      // Records are written in order, so the end is the place to look first.
+      map_ = &record_.map_fields.try_emplace(record_.map_fields.end(), key_)->second;
       return count();
     }
     return depth_ == 1 || (depth_ == 2 && section_ != Section::id) || skipped();
@@ -108,19 +108,12 @@ class RecordReader {
   std::string problem_;
 };
 
-void write_field(std::string& out, const std::string& text) {
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, is_plain)) {
-    out.append(1, '"').append(text).append(1, '"');
-  } else {
-    out += dump_json(text);
-  }
-}
+void write_field(std::string& out, const std::string& text) { append_json_string(out, text); }
 
 void write_field(std::string& out, const std::vector<std::string>& list) {
   out += '[';
   for (const std::string& text : list) {
-    out += out.back() == '[' ? "" : ",";
+    out.append(out.back() == '[' ? 0 : 1, ',');
     write_field(out, text);
   }
   out += ']';
@@ -130,7 +123,7 @@ template <class T>
 void write_field(std::string& out, const NameMap<T>& map) {
   out += '{';
   for (const auto& [key, value] : map) {
-    out += out.back() == '{' ? "" : ",";
+    out.append(out.back() == '{' ? 0 : 1, ',');
     write_field(out, key);
     out += ':';
     write_field(out, value);
@@ -186,7 +179,8 @@ std::string encode_record(const Record& record) {
   out += R"(,"listFields":)";
   write_field(out, record.list_fields);
   out += '}';
-  return out.size() > record_plain_size_max || record.flag("enableCompression") ? gzip(out) : out;
+  return out.size() > record_plain_size_max || record.flag("enableCompression") ? gzip(out)
+                                                                                : std::move(out);
 }
 
 }  // namespace cuvee

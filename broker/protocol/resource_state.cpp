@@ -77,9 +77,12 @@ Result<ResourceState> ResourceState::from_record(Record record) {
   }
   state.resource = std::move(record.id);
   state.settings = std::move(record.simple_fields);
-  for (const auto& [partition, texts] : record.map_fields) {
-    Replicas& replicas = state.partitions.try_emplace(state.partitions.end(), partition)->second;
-    for (const auto& [instance, text] : texts) {
+  // The record is taken apart on the way, so that a large table is not held twice.
+  while (!record.map_fields.empty()) {
+    auto entry = record.map_fields.extract(record.map_fields.begin());
+    auto& [partition, replicas] =
+        *state.partitions.try_emplace(state.partitions.end(), std::move(entry.key()));
+    for (const auto& [instance, text] : entry.mapped()) {
       const ReplicaState replica = parse_replica_state(text);
       // Taken as OFFLINE, a garbled state would hide its segment.
       if (text != to_string(replica) && text != "DROPPED") {
@@ -103,7 +106,7 @@ Record ResourceState::to_record() const {
     record.simple_fields["HYBRID_TABLE_TIME_BOUNDARY"] = std::to_string(*time_boundary_ms);
   }
   for (const auto& [partition, replicas] : partitions) {
-    StringMap& texts = record.map_fields[partition];
+    StringMap& texts = record.map_fields.try_emplace(record.map_fields.end(), partition)->second;
     for (const auto& [instance, state] : replicas) {
       texts.emplace(instance, to_string(state));
     }
@@ -121,7 +124,8 @@ Result<CurrentState> CurrentState::from_record(const Record& record) {
       return invalid(fmt::format("'{}' of '{}' has no CURRENT_STATE", partition, record.id));
     }
     if (text->second != "DROPPED") {
-      state.partitions.emplace(partition, parse_replica_state(text->second));
+      state.partitions.emplace_hint(state.partitions.end(), partition,
+                                    parse_replica_state(text->second));
     }
   }
   return state;
@@ -136,7 +140,8 @@ Record CurrentState::to_record() const {
                           {"STATE_MODEL_DEF", std::string(state_model_of(resource))},
                           {"STATE_MODEL_FACTORY_NAME", "DEFAULT"}};
   for (const auto& [partition, state] : partitions) {
-    record.map_fields[partition].emplace("CURRENT_STATE", to_string(state));
+    record.map_fields.try_emplace(record.map_fields.end(), partition)
+        ->second.emplace("CURRENT_STATE", to_string(state));
   }
   return record;
 }

@@ -1,6 +1,7 @@
 #include "broker/runtime/zookeeper_mirror.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_set>
 
 #include "broker/runtime/probe.h"
@@ -49,19 +50,23 @@ const ZkNode* ZkMirror::find(std::string_view path) const {
 }
 
 std::vector<std::string> ZkMirror::children(std::string_view path) const {
-  std::vector<std::string> names = listed_children(path);
-  std::erase_if(names, [&](const std::string& name) { return !find(znode_child(path, name)); });
+  std::vector<std::string> names;
+  for (const std::string_view name : listed_children(path)) {
+    if (find(znode_child(path, name)) != nullptr) {
+      names.emplace_back(name);
+    }
+  }
   return names;
 }
 
-std::vector<std::string> ZkMirror::listed_children(std::string_view path) const {
+std::vector<std::string_view> ZkMirror::listed_children(std::string_view path) const {
   const std::string prefix = znode_child(path, "");
-  std::vector<std::string> names;
+  std::vector<std::string_view> names;
   auto entry = entries_.upper_bound(prefix);
   while (entry != entries_.end() && entry->first.starts_with(prefix)) {
     const std::size_t slash = entry->first.find('/', prefix.size());
     if (slash == std::string::npos) {
-      names.push_back(entry->first.substr(prefix.size()));
+      names.push_back(std::string_view(entry->first).substr(prefix.size()));
       ++entry;
     } else {
       // '0' follows '/', so this skips all that lies beneath that child.
@@ -136,7 +141,7 @@ void ZkMirror::set_unread(Entry& entry, bool unread) {
 }
 
 void ZkMirror::erase_beneath(const std::string& path) {
-  for (const std::string& name : listed_children(path)) {
+  for (const std::string_view name : listed_children(path)) {
     erase(znode_child(path, name));
   }
 }
@@ -255,8 +260,10 @@ void ZkMirror::store(const std::string& path, Entry& entry, std::optional<ZkNode
 void ZkMirror::adopt_children(const std::string& path, const Entry& parent,
                               std::vector<std::string> names) {
   // A table may have 200,000 segments, of which one is new: only what is new is sorted.
-  std::unordered_set<std::string_view> unknown(names.begin(), names.end());
-  for (const std::string& name : listed_children(path)) {
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_set<std::string_view> unknown(names.begin(), names.end(), names.size(),
+                                                    &arena);
+  for (const std::string_view name : listed_children(path)) {
     if (unknown.erase(name) == 0) {
       erase(znode_child(path, name));
     }

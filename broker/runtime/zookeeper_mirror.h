@@ -93,7 +93,8 @@ class ZkMirror final : private ZkSession::Observer {
   void store(const std::string& path, Entry& entry, std::optional<ZkNode> node);
   void adopt_children(const std::string& path, const Entry& parent, std::vector<std::string> names);
   void retry_refused();
-  [[nodiscard]] std::vector<std::string> listed_children(std::string_view path) const;
+  /// Each name lasts as long as its entry.
+  [[nodiscard]] std::vector<std::string_view> listed_children(std::string_view path) const;
 
   ZkSession& session_;
   std::map<std::string, Entry, std::less<>> entries_;

@@ -87,7 +87,8 @@ class BrokerProgram final : public Broker {
     return engine_ ? engine_->running_queries() : 0;
   }
 
-  std::optional<Replicas> replicas(std::string_view cluster, std::string_view table) override {
+  std::optional<Replicas> replicas(std::string_view cluster, std::string_view table,
+                                   const Segments& only) override {
     FederationView federation = clusters_.view();
     federation.remotes.push_back(federation.local);
     const auto view = std::ranges::find(federation.remotes, cluster, &ClusterView::name);
@@ -102,6 +103,9 @@ class BrokerProgram final : public Broker {
     Replicas servers;
     for (const RouteUnit& unit : routes->units) {
       for (const std::string& segment : unit.segments) {
+        if (!only.empty() && !only.contains(segment)) {
+          continue;
+        }
         for (const std::size_t server : unit.servers) {
           servers[segment].push_back(routes->servers[server].id);
         }

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ class Broker : public Program {
   using HandlerWrapper = std::function<Handler(Handler)>;
   /// Segment to the ids of the servers that may be asked for it; both sorted.
   using Replicas = std::map<std::string, std::vector<std::string>>;
+  using Segments = std::set<std::string, std::less<>>;
 
   /// Such as Broker_east-broker1_8099. Like address(), it is final once start() has succeeded.
   [[nodiscard]] virtual const std::string& id() const = 0;
@@ -38,9 +40,11 @@ class Broker : public Program {
   /// Why it will never be ready: the cluster's config in ZooKeeper asks for what it cannot do.
   [[nodiscard]] virtual const std::optional<Error>& failure() const = 0;
   /// What a query would now be routed to in a physical table, named with its type, of the local
-  /// cluster or a remote. Nothing if that cluster is unavailable or lacks the table.
+  /// cluster or a remote. Nothing if that cluster is unavailable or lacks the table. Unless `only`
+  /// is empty, other segments are left out.
   [[nodiscard]] virtual std::optional<Replicas> replicas(std::string_view cluster,
-                                                         std::string_view table) = 0;
+                                                         std::string_view table,
+                                                         const Segments& only) = 0;
   /// The cluster that has an instance on that host, with that query or admin port; or empty.
   [[nodiscard]] virtual std::string cluster_at(const Address& address) const = 0;
 };

@@ -45,10 +45,10 @@ auto natural_order(std::string_view name) {
 
 bool may_leave(const std::vector<std::string>& leaving, const std::string& segment,
                const Replicas& replicas, const ResourceState& view,
-               const std::function<bool(std::string_view)>& is_live) {
+               const std::set<std::string, std::less<>>& live) {
   bool is_served = false;
   for (const auto& [server, state] : replicas) {
-    if (std::ranges::find(leaving, server) == leaving.end() && is_live(server)) {
+    if (std::ranges::find(leaving, server) == leaving.end() && live.contains(server)) {
       if (!is_serving(view.state_of(segment, server))) {
         return false;
       }
@@ -66,15 +66,19 @@ bool may_leave(const std::vector<std::string>& leaving, const std::string& segme
 std::vector<std::string> tagged_instances(const std::vector<InstanceConfig>& instances,
                                           std::string_view tag,
                                           const std::vector<std::string>& order) {
-  std::vector<std::string> ids;
+  std::set<std::string_view> tagged;
   for (const InstanceConfig& instance : instances) {
     if (instance.has_tag(tag)) {
-      ids.push_back(instance.id);
+      tagged.insert(instance.id);
     }
   }
-  std::ranges::sort(ids, {}, [&](const std::string& id) {
-    return std::pair(std::ranges::find(order, id), std::string_view(id));
-  });
+  std::vector<std::string> ids;
+  for (const std::string& id : order) {
+    if (tagged.erase(id) > 0) {
+      ids.push_back(id);
+    }
+  }
+  ids.insert(ids.end(), tagged.begin(), tagged.end());
   return ids;
 }
 
@@ -117,6 +121,16 @@ Result<Replicas> brokers_for(std::string_view table, std::string_view tenant,
   return brokers;
 }
 
+Replicas& add_segment(ResourceState& ideal, const std::string& segment,
+                      std::optional<std::int64_t> partition,
+                      const std::vector<std::string>& servers, int replicas) {
+  if (partition) {
+    ideal.settings[std::string(partition_prefix) + segment] = std::to_string(*partition);
+  }
+  const std::size_t index = partition.value_or(std::ssize(ideal.partitions));
+  return ideal.partitions[segment] = place_segment(index, servers, replicas);
+}
+
 Status assign_segment(ResourceState& ideal, const std::string& segment,
                       std::optional<std::int64_t> partition,
                       const std::vector<std::string>& servers, int replicas) {
@@ -127,22 +141,18 @@ Status assign_segment(ResourceState& ideal, const std::string& segment,
                : invalid(fmt::format("Segment {} cannot move from partition {} to {}", segment,
                                      *old, *partition));
   }
-  Replicas homes =
-      place_segment(partition.value_or(std::ssize(ideal.partitions)), servers, replicas);
-  if (partition) {
-    const auto sibling = std::ranges::find_if(ideal.partitions, [&](const auto& other) {
-      return partition_of(ideal, other.first) == partition;
-    });
-    if (sibling != ideal.partitions.end()) {
-      homes = sibling->second;
-      if (const auto leaving = ideal.settings.find(std::string(leaving_prefix) + sibling->first);
-          leaving != ideal.settings.end()) {
-        ideal.settings[std::string(leaving_prefix) + segment] = leaving->second;
-      }
+  const auto sibling = !partition ? ideal.partitions.end()
+                                  : std::ranges::find_if(ideal.partitions, [&](const auto& other) {
+                                      return partition_of(ideal, other.first) == partition;
+                                    });
+  Replicas& homes = add_segment(ideal, segment, partition, servers, replicas);
+  if (sibling != ideal.partitions.end()) {
+    homes = sibling->second;
+    if (const auto leaving = ideal.settings.find(std::string(leaving_prefix) + sibling->first);
+        leaving != ideal.settings.end()) {
+      ideal.settings[std::string(leaving_prefix) + segment] = leaving->second;
     }
-    ideal.settings[std::string(partition_prefix) + segment] = std::to_string(*partition);
   }
-  ideal.partitions.emplace(segment, std::move(homes));
   return {};
 }
 
@@ -178,7 +188,7 @@ void begin_rebalance(ResourceState& ideal, const NameMap<Replicas>& target) {
 }
 
 bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
-                       const std::function<bool(std::string_view)>& is_live) {
+                       const std::set<std::string, std::less<>>& live) {
   // A partition leaves a server all at once, or a broker would read it in pieces.
   std::set<std::string> waiting;
   std::set<std::optional<std::int64_t>> waiting_partitions;
@@ -190,7 +200,7 @@ bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
     const auto segment = ideal.partitions.find(name);
     // Nothing of a disabled table is served, so there is nothing to wait for.
     if (segment != ideal.partitions.end() && ideal.enabled &&
-        !may_leave(leaving, name, segment->second, view, is_live)) {
+        !may_leave(leaving, name, segment->second, view, live)) {
       waiting.insert(name);
       waiting_partitions.insert(partition_of(ideal, name));
     }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,9 +28,13 @@ namespace cuvee::fakes {
 [[nodiscard]] Result<Replicas> brokers_for(std::string_view table, std::string_view tenant,
                                            const std::vector<InstanceConfig>& instances);
 
-/// Adds a segment, or checks that one which is there keeps its partition. Replica r of the i-th
-/// segment is on server (i + r) mod n. With a `partition`, i is that number, unless the partition
-/// has segments already: it then joins them. Requires replicas <= n.
+/// Adds a new segment, and gives its replicas. Replica r of the i-th segment is on server (i + r)
+/// mod n; with a `partition`, i is that number. Requires replicas <= n.
+Replicas& add_segment(ResourceState& ideal, const std::string& segment,
+                      std::optional<std::int64_t> partition,
+                      const std::vector<std::string>& servers, int replicas);
+/// The same in a table that may have been moved: a partition that has segments already is joined
+/// where it is. Of a segment that is there, it only checks that it keeps its partition.
 [[nodiscard]] Status assign_segment(ResourceState& ideal, const std::string& segment,
                                     std::optional<std::int64_t> partition,
                                     const std::vector<std::string>& servers, int replicas);
@@ -45,7 +49,7 @@ void begin_rebalance(ResourceState& ideal, const NameMap<Replicas>& target);
 /// Drops a segment's leaving replicas once one that stays serves it, and so do all that are live.
 /// Says whether the ideal state changed.
 bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
-                       const std::function<bool(std::string_view)>& is_live);
+                       const std::set<std::string, std::less<>>& live);
 /// Whether some replica has yet to leave.
 [[nodiscard]] bool is_rebalancing(const ResourceState& ideal);
 /// Takes a segment out of the ideal state, and out of any rebalance.

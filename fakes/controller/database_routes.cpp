@@ -73,7 +73,7 @@ Task<Reply> delete_database(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(auto brokers, co_await ideal_state_of(store, std::string(broker_resource)));
   std::erase_if(brokers.partitions,
                 [&](const auto& entry) { return tables.contains(entry.first); });
-  store.put(paths.ideal_state(broker_resource), brokers);
+  CUVEE_CO_TRY(co_await put_ideal_state(store, std::move(brokers)));
   co_return reply;
 }
 

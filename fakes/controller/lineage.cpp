@@ -39,7 +39,7 @@ Task<Reply> clean_table(Transaction& store, std::string table) {
   if (!doomed.empty()) {
     CUVEE_PROBE("controller.replaced_segments_deleted");
     CUVEE_CO_TRY(co_await remove_segments(store, ideal, std::move(doomed)));
-    store.put(store.paths().ideal_state(table), ideal);
+    CUVEE_CO_TRY(co_await put_ideal_state(store, std::move(ideal)));
   }
   if (spent > 0) {
     store.put(store.paths().lineage(table), lineage);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "broker/protocol/json_fields.h"
 #include "broker/runtime/probe.h"
@@ -28,7 +29,8 @@ Result<LineageEntry> read_replacement(const HttpRequest& request) {
 }
 
 bool share_a_name(const std::vector<std::string>& left, const std::vector<std::string>& right) {
-  return std::ranges::find_first_of(left, right) != left.end();
+  const std::set<std::string_view> names(left.begin(), left.end());
+  return std::ranges::any_of(right, [&](const std::string& name) { return names.contains(name); });
 }
 
 void change_state(const Transaction& store, LineageEntry& entry, LineageState state) {
@@ -88,7 +90,7 @@ Task<Reply> start_replacement(Transaction& store, const HttpRequest& request) {
                   revert_rivals(store, lineage, entry, flag_parameter(request, "forceCleanup")));
   if (!abandoned.empty()) {
     CUVEE_CO_TRY(co_await remove_segments(store, ideal, std::move(abandoned)));
-    store.put(store.paths().ideal_state(table), ideal);
+    CUVEE_CO_TRY(co_await put_ideal_state(store, ideal));
   }
   CUVEE_CO_TRY(check_replacement(lineage, ideal, entry));
   change_state(store, entry, LineageState::in_progress);

@@ -79,7 +79,7 @@ Task<Reply> rebalance_table(Transaction& store, const HttpRequest& request) {
   }
   ideal.settings["REPLICAS"] = std::to_string(config.replication);
   begin_rebalance(ideal, target.partitions);
-  store.put(paths.ideal_state(table), ideal);
+  CUVEE_CO_TRY(co_await put_ideal_state(store, std::move(ideal)));
   store.after_commit([&context, table] { context.runtime.mark("controller.rebalance", table); });
   co_return reply("IN_PROGRESS", "In progress, check controller logs for updates");
 }

@@ -161,6 +161,15 @@ Task<RestResult<ResourceState>> ideal_state_of(Transaction& store, std::string r
   co_return ideal;
 }
 
+Task<RestStatus> put_ideal_state(Transaction& store, ResourceState ideal) {
+  std::string path = store.paths().ideal_state(ideal.resource);
+  CUVEE_CO_ASSIGN(
+      std::string bytes,
+      or_refuse(503, co_await encode_off_loop(store.context().runtime, std::move(ideal))));
+  store.write(std::move(path), std::move(bytes));
+  co_return {};
+}
+
 Task<RestStatus> assign_brokers(Transaction& store, std::string table,
                                 std::optional<Replicas> brokers) {
   CUVEE_CO_ASSIGN(auto ideal, co_await ideal_state_of(store, std::string(broker_resource)));
@@ -168,8 +177,7 @@ Task<RestStatus> assign_brokers(Transaction& store, std::string table,
   if (brokers) {
     ideal.partitions.emplace(std::move(table), std::move(*brokers));
   }
-  store.put(store.paths().ideal_state(broker_resource), ideal);
-  co_return {};
+  co_return co_await put_ideal_state(store, std::move(ideal));
 }
 
 Task<RestStatus> remove_segments(Transaction& store, ResourceState& ideal,

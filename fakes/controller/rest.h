@@ -22,7 +22,6 @@ class Rest {
 
   void add(std::string method, std::string pattern, Handler handler);
   [[nodiscard]] HttpRouter& router() { return router_; }
-  [[nodiscard]] ControllerContext& context() const { return context_; }
 
  private:
   Task<HttpResponse> answer(Handler handler, HttpRequest request);
@@ -84,6 +83,7 @@ Task<RestResult<TableConfig>> config_of(Transaction& store, std::string table);
 Task<RestResult<StringMap>> cluster_config_of(Transaction& store);
 Task<RestResult<std::vector<InstanceConfig>>> all_instances(Transaction& store);
 Task<RestResult<ResourceState>> ideal_state_of(Transaction& store, std::string resource);
+Task<RestStatus> put_ideal_state(Transaction& store, ResourceState ideal);
 /// Gives a table or a logical table to those brokers, or with none takes it out of brokerResource.
 Task<RestStatus> assign_brokers(Transaction& store, std::string table,
                                 std::optional<Replicas> brokers);

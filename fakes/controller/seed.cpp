@@ -37,12 +37,13 @@ class Seeder {
       if (ideal.partitions.contains(name)) {
         return invalid(fmt::format("Table {} has two segments named '{}'", config.name, name));
       }
-      CUVEE_TRY(add_segment(config, name, {table.schema, std::move(rows), config.null_handling},
-                            servers, ideal));
+      CUVEE_TRY(store_segment(config, name, {table.schema, std::move(rows), config.null_handling},
+                              servers, ideal));
     }
-    const std::string state = encode_record(ideal.to_record());
-    seeded_.znodes.emplace_back(paths_.ideal_state(config.name), state);
-    seeded_.znodes.emplace_back(paths_.external_view(config.name), state);
+    add(paths_.ideal_state(config.name), ideal);
+    ResourceState view = empty_view_of(ideal);
+    view.partitions = std::move(ideal.partitions);
+    add(paths_.external_view(config.name), view);
     return {};
   }
 
@@ -93,17 +94,17 @@ class Seeder {
     return {};
   }
 
-  Status add_segment(const TableConfig& table, const std::string& name, const Segment& segment,
-                     const std::vector<std::string>& servers, ResourceState& ideal) {
+  Status store_segment(const TableConfig& table, const std::string& name, const Segment& segment,
+                       const std::vector<std::string>& servers, ResourceState& ideal) {
     CUVEE_TRY(check_name("segment", name));
     CUVEE_ASSIGN(PackedSegment packed, describe_segment(table, segment, encode_segment(segment)));
-    CUVEE_TRY(assign_segment(ideal, name, packed.partition, servers, table.replication));
+    const Replicas& homes = add_segment(ideal, name, packed.partition, servers, table.replication);
     const ControllerDisk::Key key{table.name, name, *packed.metadata.crc};
     stamp_segment(packed.metadata, key, settings_.address, cluster_.loaded_at);
     add(paths_.segment(table.name, name), packed.metadata);
     seeded_.disk.segments.emplace(key, packed.blob);
     seeded_.segments.push_back({key, packed.blob, {}});
-    for (const auto& [server, state] : ideal.partitions.at(name)) {
+    for (const auto& [server, state] : homes) {
       seeded_.segments.back().servers.push_back(server);
     }
     return {};

@@ -78,8 +78,7 @@ Task<RestStatus> delete_from(Transaction& store, std::string table,
                              std::vector<std::string> segments) {
   CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
   CUVEE_CO_TRY(co_await remove_segments(store, ideal, std::move(segments)));
-  store.put(store.paths().ideal_state(table), ideal);
-  co_return {};
+  co_return co_await put_ideal_state(store, std::move(ideal));
 }
 
 Task<Reply> delete_segment(Transaction& store, const HttpRequest& request) {

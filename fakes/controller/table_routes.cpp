@@ -43,8 +43,8 @@ Task<RestStatus> check_other_half(Transaction& store, const TableConfig& config)
   co_return {};
 }
 
-/// Checks the config against its schema and the cluster, and gives the table its brokers.
-Task<RestStatus> admit_table(Transaction& store, const TableConfig& config) {
+/// Checks the config against its schema and the cluster, and gives its tenant's brokers.
+Task<RestResult<Replicas>> admit_table(Transaction& store, const TableConfig& config) {
   const ClusterPaths& paths = store.paths();
   CUVEE_CO_ASSIGN(const auto stored, co_await store.get<SchemaRecord>(
                                          paths.schema(raw_table_name(config.name)),
@@ -62,7 +62,7 @@ Task<RestStatus> admit_table(Transaction& store, const TableConfig& config) {
   CUVEE_CO_ASSIGN(Replicas brokers,
                   or_refuse(400, brokers_for(config.name, config.broker_tenant, instances)));
   CUVEE_CO_TRY(or_refuse(400, servers_for(config, instances, {})));
-  co_return co_await assign_brokers(store, config.name, std::move(brokers));
+  co_return brokers;
 }
 
 Task<Reply> add_table(Transaction& store, const HttpRequest& request) {
@@ -70,7 +70,7 @@ Task<Reply> add_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const PostedTable posted, or_refuse(400, read_posted_table(request)));
   const TableConfig& config = posted.config;
   const std::string_view raw_name = raw_table_name(config.name);
-  CUVEE_CO_TRY(co_await admit_table(store, config));
+  CUVEE_CO_ASSIGN(Replicas brokers, co_await admit_table(store, config));
   CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(paths.table_config(config.name)));
   if (exists) {
     co_return Refusal{
@@ -85,6 +85,7 @@ Task<Reply> add_table(Transaction& store, const HttpRequest& request) {
                                        "name for the physical table.",
                                        raw_name)};
   }
+  CUVEE_CO_TRY(co_await assign_brokers(store, config.name, std::move(brokers)));
   store.put(paths.table_config(config.name), config);
   store.write(paths.segment(config.name), "");
   store.put(paths.ideal_state(config.name), ResourceState::create(config.name, config.replication));
@@ -103,14 +104,20 @@ Task<Reply> update_table(Transaction& store, const HttpRequest& request) {
         400, fmt::format("{}Request table {} does not match table name in the body {}", preface,
                          table, config.name)};
   }
-  if (const RestStatus admitted = co_await admit_table(store, config); !admitted) {
-    const Refusal& refusal = admitted.error();
+  RestResult<Replicas> brokers = co_await admit_table(store, config);
+  if (!brokers) {
+    const Refusal& refusal = brokers.error();
     co_return refusal.status == 400 ? Refusal{400, preface + refusal.message} : refusal;
   }
   const std::string path = store.paths().table_config(config.name);
-  CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(path));
-  if (!exists) {
+  CUVEE_CO_ASSIGN(const auto stored, co_await store.read(path));
+  if (!stored) {
     co_return Refusal{404, fmt::format("Table {} does not exist", config.name)};
+  }
+  // brokerResource is as large as all the tables' names, and every broker reads a rewrite.
+  if (const auto old = decode_as<TableConfig>(*stored);
+      !old || old->broker_tenant != config.broker_tenant) {
+    CUVEE_CO_TRY(co_await assign_brokers(store, config.name, *std::move(brokers)));
   }
   store.put(path, config);
   co_return config_reply("Table config updated for " + name, posted.json, is_table_config_key);
@@ -138,7 +145,7 @@ Task<Reply> delete_table(Transaction& store, const HttpRequest& request) {
     CUVEE_CO_TRY(co_await remove_table(store, table));
     brokers.partitions.erase(table);
   }
-  store.put(store.paths().ideal_state(broker_resource), brokers);
+  CUVEE_CO_TRY(co_await put_ideal_state(store, std::move(brokers)));
   co_return status_reply(fmt::format("Tables: [{}] deleted", fmt::join(tables, ", ")));
 }
 
@@ -205,7 +212,7 @@ Task<Reply> set_table_state(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const bool enabled, state_parameter(request));
   CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
   ideal.enabled = enabled;
-  store.put(store.paths().ideal_state(table), ideal);
+  CUVEE_CO_TRY(co_await put_ideal_state(store, std::move(ideal)));
   co_return status_reply(
       fmt::format("Request to {} table '{}' is successful", enabled ? "enable" : "disable", table));
 }

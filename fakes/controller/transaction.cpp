@@ -52,7 +52,7 @@ Task<RestResult<std::vector<std::string>>> Transaction::children(std::string par
   co_return std::move(reply.children);
 }
 
-Task<RestResult<std::vector<ZkReply>>> Transaction::read_children(std::string parent) {
+Task<RestResult<StringMap>> Transaction::read_children(std::string parent) {
   CUVEE_CO_ASSIGN(const auto names, co_await children(parent));
   std::vector<ZkRequest> reads;
   reads.reserve(names.size());
@@ -61,12 +61,15 @@ Task<RestResult<std::vector<ZkReply>>> Transaction::read_children(std::string pa
   }
   std::vector<ZkReply> replies = co_await context_.session.call_all(
       std::move(reads), context_.runtime.now() + zookeeper_wait_max);
-  for (const ZkReply& reply : replies) {
-    if (!reply.ok() && reply.code != ZkCode::no_node) {
+  StringMap records;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (ZkReply& reply = replies[index]; reply.ok()) {
+      records.emplace_hint(records.end(), names[index], std::move(reply.data));
+    } else if (reply.code != ZkCode::no_node) {
       co_return zookeeper_away(context_, reply.code);
     }
   }
-  co_return replies;
+  co_return records;
 }
 
 void Transaction::write(std::string path, std::string data) {

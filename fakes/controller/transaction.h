@@ -7,7 +7,7 @@
 
 #include "broker/protocol/cluster_paths.h"
 #include "broker/protocol/http.h"
-#include "broker/protocol/record.h"
+#include "broker/protocol/record_work.h"
 #include "broker/runtime/zookeeper_session.h"
 #include "fakes/controller/controller.h"
 
@@ -64,11 +64,12 @@ class Transaction {
   /// A record that cannot be decoded is HTTP 500.
   template <class Model>
   Task<RestResult<std::optional<Model>>> find(std::string path) {
-    CUVEE_CO_ASSIGN(const std::optional<std::string> bytes, co_await read(path));
+    CUVEE_CO_ASSIGN(std::optional<std::string> bytes, co_await read(path));
     if (!bytes) {
       co_return std::nullopt;
     }
-    CUVEE_CO_ASSIGN(Model model, or_refuse(500, decode_as<Model>(*bytes), path + ": "));
+    Result<Model> decoded = co_await decode_off_loop<Model>(context_.runtime, *std::move(bytes));
+    CUVEE_CO_ASSIGN(Model model, or_refuse(500, std::move(decoded), path + ": "));
     co_return std::move(model);
   }
   template <class Model>
@@ -82,10 +83,10 @@ class Transaction {
   /// The children's records, by name. Those that cannot be decoded are left out.
   template <class Model>
   Task<RestResult<std::vector<Model>>> find_all(std::string parent) {
-    CUVEE_CO_ASSIGN(const std::vector<ZkReply> replies, co_await read_children(std::move(parent)));
+    CUVEE_CO_ASSIGN(const StringMap records, co_await read_children(std::move(parent)));
     std::vector<Model> models;
-    for (const ZkReply& reply : replies) {
-      if (Result<Model> model = decode_as<Model>(reply.data)) {
+    for (const auto& [name, bytes] : records) {
+      if (Result<Model> model = decode_as<Model>(bytes)) {
         models.push_back(*std::move(model));
       }
     }
@@ -93,6 +94,8 @@ class Transaction {
   }
   /// As find(), without decoding.
   Task<RestResult<std::optional<std::string>>> read(std::string path);
+  /// As find_all(), without decoding.
+  Task<RestResult<StringMap>> read_children(std::string parent);
   Task<RestResult<bool>> exists(std::string path);
   /// Sorted names; none if the parent is missing.
   Task<RestResult<std::vector<std::string>>> children(std::string parent);
@@ -112,7 +115,6 @@ class Transaction {
 
  private:
   Task<RestResult<ZkReply>> call(ZkRequest request);
-  Task<RestResult<std::vector<ZkReply>>> read_children(std::string parent);
 
   ControllerContext& context_;
   NameMap<std::int32_t> versions_;  ///< Of the nodes read and not yet written.

@@ -65,7 +65,7 @@ Task<Reply> register_segment(Transaction& store, ControllerDisk::Key key, Packed
                     or_refuse(500, servers_for(config, instances, context.settings.servers)));
     CUVEE_CO_TRY(or_refuse(
         400, assign_segment(ideal, key.segment, packed.partition, servers, config.replication)));
-    store.put(paths.ideal_state(key.table), ideal);
+    CUVEE_CO_TRY(co_await put_ideal_state(store, std::move(ideal)));
   } else {
     CUVEE_CO_TRY(or_refuse(400, assign_segment(ideal, key.segment, packed.partition, {}, 0)));
   }
@@ -199,15 +199,17 @@ Result<PackedSegment> pack_row_file(const std::string& file, const TableConfig& 
 }
 
 /// `<table>_<milliseconds>`, moved on past any that is taken, so that no file replaces another.
-std::string generated_segment_name(ControllerContext& context, const std::string& table,
-                                   const ResourceState& ideal) {
-  std::string name;
-  do {
+Task<RestResult<std::string>> generated_segment_name(Transaction& store, std::string table) {
+  ControllerContext& context = store.context();
+  while (true) {
     context.last_name_time_ms = std::max<std::int64_t>(
         context.last_name_time_ms + 1, context.runtime.time_of_day().time_since_epoch().count());
-    name = fmt::format("{}_{}", raw_table_name(table), context.last_name_time_ms);
-  } while (ideal.partitions.contains(name));
-  return name;
+    std::string name = fmt::format("{}_{}", raw_table_name(table), context.last_name_time_ms);
+    CUVEE_CO_ASSIGN(const bool is_taken, co_await store.exists(store.paths().segment(table, name)));
+    if (!is_taken) {
+      co_return name;
+    }
+  }
 }
 
 /// Gives the segment's name.
@@ -227,8 +229,7 @@ Task<RestResult<std::string>> ingest_into(Transaction& store, const HttpRequest&
   CUVEE_CO_ASSIGN(BatchOptions options, or_refuse(400, read_batch_options(request, config)));
   CUVEE_CO_ASSIGN(const std::string_view content, or_refuse(400, uploaded_content(request)));
   if (options.segment_name.empty()) {
-    CUVEE_CO_ASSIGN(const ResourceState ideal, co_await ideal_state_of(store, table));
-    options.segment_name = generated_segment_name(store.context(), table, ideal);
+    CUVEE_CO_ASSIGN(options.segment_name, co_await generated_segment_name(store, table));
   }
   auto pack = [file = std::string(content), config, schema, rows = options.rows,
                now = store.context().runtime.time_of_day()] {

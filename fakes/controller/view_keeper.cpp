@@ -1,11 +1,11 @@
 #include "fakes/controller/view_keeper.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "broker/protocol/instance.h"
 #include "broker/runtime/probe.h"
-#include "fakes/controller/assignment.h"
 #include "fakes/controller/records.h"
 
 namespace cuvee::fakes {
@@ -30,16 +30,15 @@ Task<> ViewKeeper::run() {
     bool succeeded = true;
     if (loaded_ != context_.session.id()) {
       succeeded = co_await load();
-    } else if (stale_.empty()) {
+    } else if (news_.empty()) {
       caught_up_ = true;
       if (co_await mirror_.changed().wait() == Wake::cancelled) {
         co_return;
       }
     } else {
-      succeeded = co_await pause_before_writing() && co_await settle();
-      for (const std::string& resource : std::exchange(stale_, {})) {
-        succeeded = succeeded && co_await publish(resource) && co_await advance(resource);
-      }
+      succeeded = co_await pause_before_writing() && co_await settle() && co_await work_out() &&
+                  co_await write_views() && co_await advance_rebalances();
+      due_.clear();
     }
     if (!succeeded) {
       // A write that failed may have been made, so the views are read again.
@@ -69,64 +68,44 @@ Task<bool> ViewKeeper::settle() {
 
 void ViewKeeper::absorb(const std::string& path) {
   const ZkNode* node = mirror_.find(path);
-  const std::string_view bytes = node != nullptr ? std::string_view(node->data) : "";
   const std::string_view parent = znode_parent(path);
   const std::string name(znode_name(path));
+  const auto copy = [node] { return node != nullptr ? std::optional(*node) : std::nullopt; };
   if (parent == context_.paths.live_instance()) {
     absorb_live_instance(name, node);
   } else if (parent == context_.paths.ideal_state()) {
-    ideals_.erase(name);
-    if (auto ideal = decode_as<ResourceState>(bytes)) {
-      ideals_.emplace(name, Ideal{*std::move(ideal), node->stat.version});
-    }
-    stale_.insert(name);
-  } else {
-    for (auto& [id, holder] : holders_) {
-      if (holder.folder == parent) {
-        auto state = decode_as<CurrentState>(bytes);
-        holder.states[name] = state ? *std::move(state) : CurrentState{};
-        if (node == nullptr) {
-          holder.states.erase(name);
-        }
-        stale_.insert(name);
-      }
-    }
+    news_.ideal_states[name] = copy();
+  } else if (const auto holder = folders_.find(znode_name(znode_parent(znode_parent(parent))));
+             holder != folders_.end() && holder->second == parent) {
+    news_.current_states[holder->first][name] = copy();
   }
 }
 
 void ViewKeeper::absorb_live_instance(const std::string& id, const ZkNode* node) {
   const auto live = decode_as<LiveInstance>(node != nullptr ? node->data : "");
   const std::string folder = live ? context_.paths.current_state(id, live->session) : "";
-  if (const auto old = holders_.find(id); old != holders_.end()) {
-    if (old->second.folder == folder) {
+  if (const auto old = folders_.find(id); old != folders_.end()) {
+    if (old->second == folder) {
       return;
     }
-    mirror_.unwatch(old->second.folder);
-    holders_.erase(old);
-    for (const auto& [resource, ideal] : ideals_) {
-      stale_.insert(resource);
-    }
+    mirror_.unwatch(old->second);
+    folders_.erase(old);
+    news_.current_states.erase(id);
+    news_.departed.insert(id);
   }
   if (is_znode_path(folder)) {
-    holders_[id].folder = folder;
+    folders_[id] = folder;
     mirror_.watch(folder, 1);
   }
-}
-
-/// It does not wait for a connection: by then what it writes would be out of date.
-Task<ZkCode> ViewKeeper::call(ZkRequest request) {
-  if (!context_.session.is_connected()) {
-    co_return ZkCode::connection_loss;
-  }
-  co_return (co_await context_.session.call(std::move(request))).code;
 }
 
 Task<bool> ViewKeeper::load() {
   const std::int64_t session = context_.session.id();
   if (mirror_.find(context_.paths.ideal_state(broker_resource)) == nullptr) {
     for (auto& [path, data] : empty_cluster(context_.settings)) {
-      const ZkCode code = co_await call({.op = ZkOp::create, .path = path, .data = data});
-      if (code != ZkCode::ok && code != ZkCode::node_exists) {
+      const ZkReply reply =
+          co_await context_.session.call({.op = ZkOp::create, .path = path, .data = data});
+      if (!reply.ok() && reply.code != ZkCode::node_exists) {
         co_return false;
       }
     }
@@ -135,23 +114,16 @@ Task<bool> ViewKeeper::load() {
   context_.cluster_made.notify();
 
   Transaction reader(context_);
-  const auto resources = co_await reader.children(context_.paths.external_view());
-  auto views = co_await reader.find_all<ResourceState>(context_.paths.external_view());
-  if (!resources || !views) {
+  RestResult<StringMap> views = co_await reader.read_children(context_.paths.external_view());
+  if (!views) {
     co_return false;
   }
-  stored_.clear();
-  for (const std::string& resource : *resources) {
-    stored_[resource];
-    stale_.insert(resource);
+  stored_ = *std::move(views);
+  for (const auto& [resource, view] : stored_) {
+    news_.doubted.insert(resource);
   }
-  for (ResourceState& view : *views) {
-    if (const auto stored = stored_.find(view.resource); stored != stored_.end()) {
-      stored->second = std::move(view);
-    }
-  }
-  for (const auto& [resource, ideal] : ideals_) {
-    stale_.insert(resource);
+  for (std::string& resource : mirror_.children(context_.paths.ideal_state())) {
+    news_.doubted.insert(std::move(resource));
   }
   loaded_ = session;
   co_return true;
@@ -163,83 +135,101 @@ Task<bool> ViewKeeper::pause_before_writing() {
     co_return co_await runtime.sleep(delays_.between(view_delay_min, view_delay_max));
   }
   const Instant deadline = runtime.now() + start_grace;
-  const auto is_right = [this](const std::string& resource) {
-    return resource == broker_resource || is_stored(resource, view_of(resource));
+  const auto is_right = [this](const auto& due) {
+    return due.first == broker_resource || is_stored(due.first, due.second);
   };
-  while (!std::ranges::all_of(stale_, is_right)) {
-    const Wake wake = co_await mirror_.changed().wait(deadline);
-    if (wake != Wake::notified) {
-      co_return wake == Wake::timed_out;
+  while (runtime.now() < deadline) {
+    if (!co_await work_out() || !co_await settle()) {
+      co_return false;
     }
-    if (!co_await settle()) {
+    if (std::ranges::all_of(due_, is_right)) {
+      break;
+    }
+    if (news_.empty() && co_await mirror_.changed().wait(deadline) == Wake::cancelled) {
       co_return false;
     }
   }
   co_return true;
 }
 
-std::optional<ResourceState> ViewKeeper::view_of(const std::string& resource) const {
-  const auto ideal = ideals_.find(resource);
-  if (ideal == ideals_.end()) {
-    return std::nullopt;
+/// Turns the news into plans. False if cancelled.
+Task<bool> ViewKeeper::work_out() {
+  if (news_.empty()) {
+    co_return true;
   }
-  ResourceState view = empty_view_of(ideal->second.state);
-  for (const auto& [id, holder] : holders_) {
-    if (const auto held = holder.states.find(resource); held != holder.states.end()) {
-      for (const auto& [partition, state] : held->second.partitions) {
-        view.partitions[partition].emplace(id, state);
-      }
+  const auto ids = std::views::keys(folders_);
+  const std::size_t effort = maker_->effort_of(news_);
+  auto work = [maker = maker_, news = std::exchange(news_, {}),
+               live = ViewMaker::Instances(ids.begin(), ids.end())](const StopFlag&) {
+    return maker->apply(news, live);
+  };
+  auto plans = co_await context_.runtime.offload(effort, never, std::move(work));
+  if (!plans) {
+    co_return false;
+  }
+  for (auto& [resource, plan] : *plans) {
+    due_.erase(resource);
+    if (plan.advance || !is_stored(resource, plan)) {
+      due_.emplace(resource, std::move(plan));
     }
   }
-  return view;
+  co_return true;
 }
 
-bool ViewKeeper::is_stored(const std::string& resource,
-                           const std::optional<ResourceState>& view) const {
+bool ViewKeeper::is_stored(const std::string& resource, const ViewPlan& plan) const {
   const auto stored = stored_.find(resource);
-  if (!view) {
-    // An ideal state that is broken is not one that is gone: its view is left alone.
-    return stored == stored_.end() || mirror_.find(context_.paths.ideal_state(resource)) != nullptr;
-  }
-  return stored != stored_.end() && stored->second == *view;
+  return stored == stored_.end() ? !plan.view : stored->second == plan.view;
 }
 
-Task<bool> ViewKeeper::publish(std::string resource) {
-  std::optional<ResourceState> view = view_of(resource);
-  if (is_stored(resource, view)) {
-    co_return true;
+Task<bool> ViewKeeper::write_views() {
+  std::vector<ZkRequest> writes;
+  for (const auto& [resource, plan] : due_) {
+    if (is_stored(resource, plan)) {
+      continue;
+    }
+    ZkRequest& write = writes.emplace_back(
+        ZkRequest{.op = ZkOp::remove, .path = context_.paths.external_view(resource)});
+    if (plan.view) {
+      write.op = stored_.insert_or_assign(resource, *plan.view).second ? ZkOp::create : ZkOp::set;
+      write.data = *plan.view;
+    } else {
+      stored_.erase(resource);
+    }
+    context_.runtime.mark("controller.view", resource);
   }
-  ZkRequest write{.op = ZkOp::remove, .path = context_.paths.external_view(resource)};
-  if (view) {
-    write.op = stored_.contains(resource) ? ZkOp::set : ZkOp::create;
-    write.data = encode_record(view->to_record());
-    stored_[resource] = std::move(*view);
-  } else {
-    stored_.erase(resource);
-  }
-  context_.runtime.mark("controller.view", resource);
-  co_return co_await call(std::move(write)) == ZkCode::ok;
+  co_return std::ranges::all_of(co_await write_each(std::move(writes)), &ZkReply::ok);
 }
 
-Task<bool> ViewKeeper::advance(std::string table) {
-  const auto found = ideals_.find(table);
-  if (found == ideals_.end() || !is_rebalancing(found->second.state)) {
-    co_return true;
+Task<bool> ViewKeeper::advance_rebalances() {
+  std::erase_if(due_, [](const auto& due) { return !due.second.advance; });
+  std::vector<ZkRequest> writes;
+  for (auto& [table, plan] : due_) {
+    writes.push_back({.op = ZkOp::set,
+                      .path = context_.paths.ideal_state(table),
+                      .data = std::move(plan.advance->ideal_state),
+                      .version = plan.advance->replaced_version});
   }
-  Ideal ideal = found->second;
-  const auto is_live = [this](std::string_view id) { return holders_.contains(id); };
-  if (!advance_rebalance(ideal.state, stored_[table], is_live)) {
-    co_return true;
-  }
-  const ZkCode code = co_await call({.op = ZkOp::set,
-                                     .path = context_.paths.ideal_state(table),
-                                     .data = encode_record(ideal.state.to_record()),
-                                     .version = ideal.version});
-  if (code == ZkCode::ok && !is_rebalancing(ideal.state)) {
-    context_.runtime.mark("controller.rebalanced", table);
+  const std::vector<ZkReply> replies = co_await write_each(std::move(writes));
+  auto reply = replies.begin();
+  for (const auto& [table, plan] : due_) {
+    if ((reply++)->ok() && plan.advance->is_last) {
+      context_.runtime.mark("controller.rebalanced", table);
+    }
   }
   // After a conflict the mirror brings the newer ideal state, and with it another try.
-  co_return is_from_server(code);
+  co_return std::ranges::all_of(replies, is_from_server, &ZkReply::code);
+}
+
+/// It does not wait for a connection: by then what it writes would be out of date.
+Task<std::vector<ZkReply>> ViewKeeper::write_each(std::vector<ZkRequest> writes) {
+  if (!context_.session.is_connected()) {
+    co_return std::vector(writes.size(), ZkReply{.code = ZkCode::connection_loss});
+  }
+  // Only a transaction can be as large as the states of a large table.
+  for (ZkRequest& write : writes) {
+    write = {.op = ZkOp::multi, .steps = {std::move(write)}};
+  }
+  co_return co_await context_.session.call_all(std::move(writes));
 }
 
 }  // namespace cuvee::fakes

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <set>
+#include <memory>
 #include <string>
+#include <vector>
 
-#include "broker/protocol/resource_state.h"
 #include "broker/runtime/zookeeper_mirror.h"
 #include "fakes/controller/transaction.h"
+#include "fakes/controller/view_maker.h"
 
 namespace cuvee::fakes {
 
@@ -22,36 +23,26 @@ class ViewKeeper {
   [[nodiscard]] bool has_caught_up() const { return caught_up_; }
 
  private:
-  struct Ideal {
-    ResourceState state;
-    std::int32_t version = 0;
-  };
-  struct Holder {
-    std::string folder;  ///< Of its live session's current states.
-    NameMap<CurrentState> states;
-  };
-
   Task<bool> settle();
   void absorb(const std::string& path);
   void absorb_live_instance(const std::string& id, const ZkNode* node);
   Task<bool> load();
   Task<bool> pause_before_writing();
-  [[nodiscard]] std::optional<ResourceState> view_of(const std::string& resource) const;
-  [[nodiscard]] bool is_stored(const std::string& resource,
-                               const std::optional<ResourceState>& view) const;
-  Task<bool> publish(std::string resource);
-  Task<bool> advance(std::string table);
-  Task<ZkCode> call(ZkRequest request);
+  Task<bool> work_out();
+  [[nodiscard]] bool is_stored(const std::string& resource, const ViewPlan& plan) const;
+  Task<bool> write_views();
+  Task<bool> advance_rebalances();
+  Task<std::vector<ZkReply>> write_each(std::vector<ZkRequest> writes);
 
   ControllerContext& context_;
   ZkMirror mirror_;
   Random delays_;
-  NameMap<Ideal> ideals_;
-  NameMap<Holder> holders_;  ///< The live instances.
-  /// The views in ZooKeeper, if `loaded_` is the present session. One that is broken is empty.
-  NameMap<ResourceState> stored_;
+  StringMap folders_;  ///< Of each live instance's current states.
+  ViewNews news_;
+  std::shared_ptr<ViewMaker> maker_ = std::make_shared<ViewMaker>();
+  NameMap<ViewPlan> due_;  ///< The plans that call for a write.
+  StringMap stored_;       ///< The views in ZooKeeper, if `loaded_` is the present session.
   std::int64_t loaded_ = 0;
-  std::set<std::string> stale_;  ///< Resources whose views may need writing.
   bool grace_given_ = false;
   bool caught_up_ = false;
 };

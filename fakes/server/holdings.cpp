@@ -276,14 +276,11 @@ NameMap<NameMap<ReplicaState>> Holdings::take_changed_states() {
   return changed;
 }
 
-NameMap<std::int64_t> Holdings::loaded(const std::string& table) const {
-  NameMap<std::int64_t> loaded;
-  for (const auto& [key, replica] : replicas_of_table(replicas_, table)) {
-    if (is_serving(state_of(key, replica))) {
-      loaded.emplace_hint(loaded.end(), key.segment, replica.crc);
-    }
-  }
-  return loaded;
+std::optional<std::int64_t> Holdings::served_crc(const SegmentKey& key) const {
+  const auto found = replicas_.find(key);
+  return found != replicas_.end() && is_serving(state_of(key, found->second))
+             ? std::optional(found->second.crc)
+             : std::nullopt;
 }
 
 bool Holdings::has_table(const std::string& table) const {

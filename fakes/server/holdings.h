@@ -47,8 +47,8 @@ class Holdings {
   [[nodiscard]] NameMap<NameMap<ReplicaState>> take_changed_states();
   /// The knobs can change any state.
   void note_knobs();
-  /// Each segment of that table that it serves, with its CRC.
-  [[nodiscard]] NameMap<std::int64_t> loaded(const std::string& table) const;
+  /// Nothing unless it serves the segment.
+  [[nodiscard]] std::optional<std::int64_t> served_crc(const SegmentKey& key) const;
 
   [[nodiscard]] bool has_table(const std::string& table) const;
   /// For a request: lingering segments too, and none in ERROR.

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <utility>
+#include <vector>
 
 #include "broker/protocol/instance.h"
+#include "broker/protocol/record_work.h"
 #include "broker/protocol/table_config.h"
 
 namespace cuvee::fakes {
@@ -20,6 +22,34 @@ std::optional<Model> mirrored_record(const ZkMirror& mirror, const std::string& 
   }
   Result<Model> model = decode_as<Model>(node->data);
   return model ? std::optional(std::move(*model)) : std::nullopt;
+}
+
+/// What an ideal state asks of one server, and how that differs from what it asked before.
+struct Reassignment {
+  NameMap<ReplicaState> wanted;
+  std::vector<std::string> changed;
+  std::vector<std::string> dropped;
+};
+
+Reassignment reassign(const ResourceState& ideal, const std::string& server,
+                      NameMap<ReplicaState> before) {
+  Reassignment next;
+  for (const auto& [segment, replicas] : ideal.partitions) {
+    const auto mine = replicas.find(server);
+    if (mine == replicas.end() || segment.empty() || segment.find('/') != std::string::npos ||
+        !is_znode_path("/" + segment)) {
+      continue;
+    }
+    const ReplicaState state = ideal.enabled ? mine->second : ReplicaState::offline;
+    next.wanted.emplace_hint(next.wanted.end(), segment, state);
+    if (const auto old = before.extract(segment); !old || old.mapped() != state) {
+      next.changed.push_back(segment);
+    }
+  }
+  for (const auto& [segment, state] : before) {
+    next.dropped.push_back(segment);
+  }
+  return next;
 }
 
 InstanceConfig instance_config_of(const ServerSettings& settings) {
@@ -47,24 +77,7 @@ Membership::Membership(Runtime& runtime, const ServerSettings& settings, Duratio
 }
 
 Task<> Membership::follow() {
-  while (co_await mirror_.wait_for_changes()) {
-    for (const std::string& path : mirror_.take_changes()) {
-      const std::string name(znode_name(path));
-      const std::string_view parent = znode_parent(path);
-      if (path == paths_.instance_config(id_)) {
-        read_instance_config();
-      } else if (parent == paths_.ideal_state()) {
-        read_ideal_state(name);
-      } else if (parent == paths_.table_config()) {
-        if (auto config = mirrored_record<TableConfig>(mirror_, path)) {
-          holdings_.set_config(name, std::make_shared<const TableConfig>(*std::move(config)));
-        }
-      } else if (parent == paths_.schema()) {
-        read_schema(name);
-      } else if (znode_parent(parent) == paths_.segment()) {
-        to_hand_over_.insert({std::string(znode_name(parent)), name});
-      }
-    }
+  while (co_await mirror_.wait_for_changes() && co_await read_changes()) {
     // New assignments have added watches, and wait for what those will read.
     if (mirror_.is_settled()) {
       for (const SegmentKey& key : std::exchange(to_hand_over_, {})) {
@@ -73,6 +86,32 @@ Task<> Membership::follow() {
       holdings_.apply();
     }
   }
+}
+
+/// Also those that come meanwhile, so that assignments and metadata are handed over as of one
+/// moment.
+Task<bool> Membership::read_changes() {
+  for (std::set<std::string> paths; !(paths = mirror_.take_changes()).empty();) {
+    for (const std::string& path : paths) {
+      const std::string name(znode_name(path));
+      const std::string_view parent = znode_parent(path);
+      if (znode_parent(parent) == paths_.segment()) {
+        to_hand_over_.insert({std::string(znode_name(parent)), name});
+      } else if (path == paths_.instance_config(id_)) {
+        read_instance_config();
+      } else if (parent == paths_.table_config()) {
+        if (auto config = mirrored_record<TableConfig>(mirror_, path)) {
+          holdings_.set_config(name, std::make_shared<const TableConfig>(*std::move(config)));
+        }
+      } else if (parent == paths_.schema()) {
+        read_schema(name);
+      } else if (parent == paths_.ideal_state() && table_type_of(name) &&
+                 !co_await read_ideal_state(name)) {
+        co_return false;
+      }
+    }
+  }
+  co_return true;
 }
 
 void Membership::read_instance_config() {
@@ -88,45 +127,43 @@ void Membership::read_instance_config() {
   }
 }
 
-void Membership::read_ideal_state(const std::string& table) {
-  if (!table_type_of(table)) {
-    return;
-  }
+Task<bool> Membership::read_ideal_state(std::string table) {
   const std::string path = paths_.ideal_state(table);
-  const auto ideal = mirrored_record<ResourceState>(mirror_, path);
-  if (!ideal && mirror_.find(path) != nullptr) {
+  const ZkNode* node = mirror_.find(path);
+  const auto before = std::make_shared<NameMap<ReplicaState>>(std::move(assigned_[table]));
+  const std::size_t effort = before->size() + (node != nullptr ? effort_to_decode(node->data) : 0);
+  auto work = [bytes = node != nullptr ? std::optional(node->data) : std::nullopt, before,
+               id = id_](const StopFlag&) -> std::optional<Reassignment> {
+    const Result<ResourceState> ideal = bytes ? decode_as<ResourceState>(*bytes) : ResourceState();
+    return ideal ? std::optional(reassign(*ideal, id, std::move(*before))) : std::nullopt;
+  };
+  auto outcome = co_await runtime_.offload(effort, never, std::move(work));
+  if (!outcome) {
+    co_return false;
+  }
+  if (!*outcome) {
     runtime_.log(LogLevel::warning, fmt::format("Ignoring {}, which cannot be read", path));
-    return;
   }
-  NameMap<ReplicaState> wanted;
-  const ResourceState none;
-  for (const auto& [segment, replicas] : (ideal ? *ideal : none).partitions) {
-    const auto mine = replicas.find(id_);
-    if (mine != replicas.end() && !segment.empty() &&
-        is_znode_path(paths_.segment(table, segment)) && segment.find('/') == std::string::npos) {
-      wanted[segment] = ideal->enabled ? mine->second : ReplicaState::offline;
-    }
+  auto [wanted, changed, dropped] =
+      (*std::move(outcome)).value_or(Reassignment{.wanted = std::move(*before)});
+  if (!changed.empty()) {
+    mirror_.watch(paths_.schema(raw_table_name(table)), 0);
+    mirror_.watch(paths_.table_config(table), 0);
   }
-
-  NameMap<ReplicaState>& before = assigned_[table];
-  for (const auto& [segment, state] : wanted) {
-    if (const auto old = before.find(segment); old == before.end() || old->second != state) {
-      mirror_.watch(paths_.segment(table, segment), 0);
-      mirror_.watch(paths_.schema(raw_table_name(table)), 0);
-      mirror_.watch(paths_.table_config(table), 0);
-      to_hand_over_.insert({table, segment});
-    }
+  for (std::string& segment : changed) {
+    mirror_.watch(paths_.segment(table, segment), 0);
+    to_hand_over_.insert({table, std::move(segment)});
   }
-  for (const auto& [segment, state] : before) {
-    if (!wanted.contains(segment)) {
-      mirror_.unwatch(paths_.segment(table, segment));
-      to_hand_over_.insert({table, segment});
-    }
+  for (std::string& segment : dropped) {
+    mirror_.unwatch(paths_.segment(table, segment));
+    to_hand_over_.insert({table, std::move(segment)});
   }
-  before = std::move(wanted);
-  if (before.empty()) {
+  if (wanted.empty()) {
     assigned_.erase(table);
+  } else {
+    assigned_[table] = std::move(wanted);
   }
+  co_return true;
 }
 
 void Membership::read_schema(const std::string& name) {

@@ -30,7 +30,9 @@ class Membership {
  private:
   Task<> follow();
   void read_instance_config();
-  void read_ideal_state(const std::string& table);
+  /// False if cancelled.
+  Task<bool> read_ideal_state(std::string table);
+  Task<bool> read_changes();
   void read_schema(const std::string& name);
   void hand_over(const SegmentKey& key);
 

@@ -68,8 +68,8 @@ class FakeServer final : public Server {
     co_await membership_->leave();
   }
 
-  [[nodiscard]] NameMap<std::int64_t> loaded_segments(const std::string& table) const override {
-    return holdings_.loaded(table);
+  [[nodiscard]] std::optional<std::int64_t> served_crc(const SegmentKey& key) const override {
+    return holdings_.served_crc(key);
   }
 
   [[nodiscard]] std::vector<std::string> running_requests() const override {

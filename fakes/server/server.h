@@ -78,9 +78,8 @@ struct ServerKnobs {
 /// single-stage requests over them.
 class Server : public Program {
  public:
-  /// That table's segments that it serves and reports ONLINE, each with its CRC. Those that were
-  /// dropped and only linger are left out.
-  [[nodiscard]] virtual NameMap<std::int64_t> loaded_segments(const std::string& table) const = 0;
+  /// Nothing unless it serves the segment and reports it ONLINE: one that only lingers has none.
+  [[nodiscard]] virtual std::optional<std::int64_t> served_crc(const SegmentKey& key) const = 0;
   /// The requests that it has read and not yet answered, each as <brokerId>_<requestId>.
   [[nodiscard]] virtual std::vector<std::string> running_requests() const = 0;
 

@@ -9,6 +9,8 @@ constexpr Duration greeting_wait_max = 60s;
 /// A client that goes past either is dropped.
 constexpr std::size_t unanswered_calls_max = 10'000;
 constexpr std::size_t connection_watches_max = 1'000'000;
+/// The fake controller makes each change in one multi, be it to delete all of a table's segments.
+constexpr std::size_t multi_size_max = std::size_t{64} << 20;
 /// Past this many unsent bytes no more calls are read.
 constexpr std::size_t reply_backlog_max = 4 << 20;
 
@@ -58,9 +60,10 @@ Task<> ClientConnection::read_calls() {
     if (guest_->stream().backlog() > reply_backlog_max && !co_await guest_->flush()) {
       break;
     }
-    const Result<std::string> frame = co_await guest_->read_frame(zk_request_size_max);
+    const Result<std::string> frame = co_await guest_->read_frame(multi_size_max);
     std::optional<ZkCall> call = frame ? decode_zk_call(*frame) : std::nullopt;
-    if (!call || dropped_) {
+    if (!call || dropped_ ||
+        (frame->size() > zk_request_size_max && call->request.op != ZkOp::multi)) {
       break;
     }
     state_.touch(session_);

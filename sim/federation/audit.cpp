@@ -42,9 +42,7 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
       }
     }
     facts.macros = {config.shards.macros.begin(), config.shards.macros.end()};
-    if (!config.tags.empty()) {
-      facts.tenant = config.tags.front().substr(0, config.tags.front().rfind("_BROKER"));
-    }
+    facts.tenant = tenant_of(config);
   }
   return topology;
 }

@@ -72,12 +72,8 @@ Reply drift_segment(Federation& federation, const LoadStep& load, SegmentBlob bl
 }
 
 Task<Reply> after_settling(Federation& federation, Reply reply, Change change) {
-  std::string pending;
-  const auto is_settled = [&] { return (pending = unsettled(federation, change)).empty(); };
-  if (is_accepted(reply) &&
-      !co_await await_condition(federation.testbed().client(), is_settled, settle_time_max)) {
-    co_return Error{Failure::timed_out,
-                    fmt::format("after {}, {}", to_string(settle_time_max), pending)};
+  if (is_accepted(reply)) {
+    CUVEE_CO_TRY(co_await await_settling(federation, std::move(change), settle_time_max));
   }
   co_return reply;
 }
@@ -120,13 +116,16 @@ Task<Reply> load_segment(Federation& federation, const LoadStep& load, SegmentBl
     co_return drift_segment(federation, load, std::move(blob));
   }
   FakeCluster& cluster = federation.clusters().at(load.cluster);
-  std::set<std::string>& names = cluster.segment_names[load.table];
-  for (std::string& name : cluster.ensemble.children(cluster.paths.segment(load.table))) {
-    names.insert(std::move(name));
+  SegmentNames& names = cluster.names_of(load.table);
+  // Requests to the controller make segments too.
+  const auto is_stored = [&](const std::string& name) {
+    return cluster.ensemble.stat(cluster.paths.segment(load.table, name)).has_value();
+  };
+  while (is_stored(names.fresh())) {
+    names.add(names.fresh());
   }
-  const std::string segment =
-      load.segment.empty() ? fresh_segment_name(load.table, names) : load.segment;
-  const bool is_refresh = !names.insert(segment).second;
+  const std::string segment = load.segment.empty() ? names.fresh() : load.segment;
+  const bool is_refresh = !names.add(segment) || is_stored(segment);
 
   Task<Reply> calls = load.replaces.empty() ? upload_segment(federation, load, segment, blob)
                                             : replace_segments(federation, load, segment, blob);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
+#include "broker/compute/cast.h"
 #include "broker/service/properties.h"
 #include "fakes/controller/table_rules.h"
 #include "fakes/ingestion/partitioning.h"
@@ -75,45 +77,40 @@ void lay_over(Settings& base, const Settings& over) {
   }
 }
 
-/// Where the copies of a physical table are, as one cluster sees them.
-struct Copies {
-  std::vector<const TableSpec*> all;
-  const TableSpec* local = nullptr;
+/// The clusters that have a table, each with its own declaration of it.
+using Copies = std::vector<std::pair<const ClusterSpec*, const TableSpec*>>;
+using CopiesByName = std::map<std::string, Copies>;
 
-  Copies(const Scenario& scenario, const ClusterSpec& here, const std::string& table) {
-    for (const ClusterSpec& cluster : scenario.clusters) {
-      const auto found = std::ranges::find(cluster.tables, table, &TableSpec::name);
-      if (found != cluster.tables.end()) {
-        all.push_back(&*found);
-        local = &cluster == &here ? &*found : local;
+CopiesByName copies_of_members(const Scenario& scenario) {
+  CopiesByName copies;
+  for (const LogicalTableSpec& table : scenario.logical_tables) {
+    for (const LogicalTableSpec::Member& member : table.members) {
+      for (const TableType type : {TableType::offline, TableType::realtime}) {
+        copies.try_emplace(with_table_type(member.table, type));
       }
     }
   }
-};
+  for (const ClusterSpec& cluster : scenario.clusters) {
+    for (const TableSpec& table : cluster.tables) {
+      if (const auto found = copies.find(table.name); found != copies.end()) {
+        found->second.emplace_back(&cluster, &table);
+      }
+    }
+  }
+  return copies;
+}
 
-std::vector<std::string> typed_names(const Scenario& scenario, const std::string& member) {
+std::vector<std::string> typed_names(const CopiesByName& copies, const std::string& member) {
   if (table_type_of(member)) {
     return {member};
   }
   std::vector<std::string> names;
   for (const TableType type : {TableType::offline, TableType::realtime}) {
-    std::string name = with_table_type(member, type);
-    if (!Copies(scenario, scenario.clusters[0], name).all.empty()) {
+    if (std::string name = with_table_type(member, type); !copies.at(name).empty()) {
       names.push_back(std::move(name));
     }
   }
   return names.empty() ? std::vector{with_table_type(member, TableType::offline)} : names;
-}
-
-bool widens_to(Type narrow, Type wide) {
-  if (is_array(narrow) != is_array(wide)) {
-    return false;
-  }
-  const Type from = element_type(narrow);
-  const Type to = element_type(wide);
-  return (from == Type::int32 && (to == Type::int64 || to == Type::float64)) ||
-         (from == Type::float32 && to == Type::float64) ||
-         ((from == Type::int32 || from == Type::int64) && to == Type::decimal);
 }
 
 /// A logical table has every column that some member has, in the widest of their types.
@@ -126,7 +123,7 @@ void widen_schema(std::optional<Schema>& schema, const Schema& member) {
     const Field* known = schema->find_ignoring_case(field.name);
     if (known == nullptr) {
       schema->fields.push_back(field);
-    } else if (widens_to(known->type, field.type)) {
+    } else if (known->type != field.type && widens_to(known->type, field.type)) {
       schema->fields[known - schema->fields.data()] = field;
     }
   }
@@ -134,6 +131,7 @@ void widen_schema(std::optional<Schema>& schema, const Schema& member) {
 
 fakes::DeclaredLogicalTable declare_logical_table(const Scenario& scenario,
                                                   const ClusterSpec& cluster,
+                                                  const CopiesByName& all_copies,
                                                   const LogicalTableSpec& spec) {
   fakes::DeclaredLogicalTable table{.config = {.name = spec.name}};
   LogicalTableConfig& config = table.config;
@@ -142,23 +140,23 @@ fakes::DeclaredLogicalTable declare_logical_table(const Scenario& scenario,
   int offline_merit = -1;
   int realtime_merit = -1;
   for (const LogicalTableSpec::Member& member : spec.members) {
-    for (const std::string& name : typed_names(scenario, member.table)) {
-      const Copies copies(scenario, cluster, name);
-      const bool is_here = copies.local != nullptr;
+    for (const std::string& name : typed_names(all_copies, member.table)) {
+      const Copies& copies = all_copies.at(name);
+      const bool is_here = std::ranges::count(copies, &cluster, &Copies::value_type::first) > 0;
       // What a real cluster holds is not known, so it may have a copy.
       const bool multi_cluster = member.multi_cluster.value_or(
-          !is_here || copies.all.size() > 1 ||
+          !is_here || copies.size() > 1 ||
           std::ranges::any_of(scenario.clusters, &ClusterSpec::is_real));
-      if (!multi_cluster && !is_here && !copies.all.empty()) {
+      if (!multi_cluster && !is_here && !copies.empty()) {
         continue;
       }
       config.members[name] = {multi_cluster};
-      for (const TableSpec* copy : copies.all) {
+      for (const auto& [owner, copy] : copies) {
         widen_schema(table.schema, copy->schema);
       }
       const bool is_offline = table_type_of(name) == TableType::offline;
       int& best = is_offline ? offline_merit : realtime_merit;
-      if (const int merit = (is_here ? 1 : 0) + (copies.all.empty() ? 0 : 1); merit > best) {
+      if (const int merit = (is_here ? 1 : 0) + (copies.empty() ? 0 : 1); merit > best) {
         best = merit;
         (is_offline ? config.offline_reference : config.realtime_reference) = name;
       }
@@ -262,6 +260,11 @@ Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& c
   return std::move(*config);
 }
 
+std::string tenant_of(const BrokerConfig& config) {
+  return config.tags.empty() ? std::string(default_tenant)
+                             : config.tags[0].substr(0, config.tags[0].rfind('_'));
+}
+
 Read<fakes::DeclaredCluster> declare_tables(const Scenario& scenario, const ClusterSpec& cluster,
                                             const std::string& broker_tenant, TimeOfDay now) {
   fakes::DeclaredCluster declared;
@@ -272,8 +275,9 @@ Read<fakes::DeclaredCluster> declare_tables(const Scenario& scenario, const Clus
     }
     declared.tables.push_back(std::move(*table));
   }
+  const CopiesByName copies = copies_of_members(scenario);
   for (const LogicalTableSpec& spec : scenario.logical_tables) {
-    fakes::DeclaredLogicalTable table = declare_logical_table(scenario, cluster, spec);
+    fakes::DeclaredLogicalTable table = declare_logical_table(scenario, cluster, copies, spec);
     table.config.broker_tenant = broker_tenant;
     if (!table.config.members.empty()) {
       declared.logical_tables.push_back(std::move(table));

@@ -14,6 +14,9 @@ namespace cuvee::sim {
                                                 const ClusterSpec& cluster, const Address& address,
                                                 const Settings& zookeepers);
 
+/// That of its first tag.
+[[nodiscard]] std::string tenant_of(const BrokerConfig& config);
+
 /// The properties of every node of the cluster.
 [[nodiscard]] Settings properties_of(const Scenario& scenario, const ClusterSpec& cluster);
 

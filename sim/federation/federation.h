@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +15,7 @@
 #include "sim/federation/broker_faults.h"
 #include "sim/federation/placement.h"
 #include "sim/format/scenario.h"
+#include "sim/format/segment_names.h"
 #include "sim/kernel/testbed.h"
 
 namespace cuvee::sim {
@@ -27,7 +27,11 @@ struct FakeCluster {
   fakes::ZooKeeperEnsemble ensemble;
   std::shared_ptr<fakes::ControllerDisk> store;
   /// By table: the names that were declared or loaded, so that a load picks a new one.
-  std::map<std::string, std::set<std::string>> segment_names;
+  std::map<std::string, SegmentNames> segment_names;
+
+  [[nodiscard]] SegmentNames& names_of(const std::string& table) {
+    return segment_names.try_emplace(table, table).first->second;
+  }
 };
 
 /// The nodes of a scenario on a testbed, in either world, with the declared data in their stores.

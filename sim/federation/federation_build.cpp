@@ -30,18 +30,13 @@ Status fill_stores(fakes::SeededCluster seeded, FakeCluster& cluster,
     CUVEE_TRY(cluster.ensemble.put(path, std::move(data)));
   }
   for (const fakes::SeededCluster::Placement& segment : seeded.segments) {
-    cluster.segment_names[segment.key.table].insert(segment.key.segment);
+    cluster.names_of(segment.key.table).add(segment.key.segment);
     for (const std::string& id : segment.servers) {
       disks.at(id)->put({segment.key.table, segment.key.segment}, segment.blob);
     }
   }
   cluster.store = std::make_shared<fakes::ControllerDisk>(std::move(seeded.disk));
   return {};
-}
-
-std::string tenant_of(const BrokerConfig& config) {
-  const std::string tag = config.tags.empty() ? broker_tag(default_tenant) : config.tags[0];
-  return tag.substr(0, tag.rfind('_'));
 }
 
 }  // namespace

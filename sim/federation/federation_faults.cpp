@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "sim/federation/changes.h"
 #include "sim/federation/federation.h"

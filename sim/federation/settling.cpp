@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "broker/protocol/instance.h"
+#include "broker/protocol/record_work.h"
 #include "broker/protocol/segment_metadata.h"
 #include "fakes/controller/assignment.h"
 
@@ -51,21 +52,24 @@ Result<Serving> check_servers(Federation& federation, const Change& change,
   const FakeCluster& cluster = federation.clusters().at(change.cluster);
   Serving serving;
   for (const auto& [id, name] : running_servers(federation, change.cluster)) {
-    const auto config = read_stored<InstanceConfig>(cluster, cluster.paths.instance_config(id));
-    if (!config || !config->is_routable()) {
-      continue;
-    }
-    const auto loaded = federation.server(name)->loaded_segments(change.table);
+    std::optional<bool> is_routable;
     for (const auto& [segment, replicas] : ideal.partitions) {
       const fakes::SegmentKey key{change.table, segment};
-      if ((!change.segment.empty() && segment != change.segment) ||
-          !is_serving(ideal.state_of(segment, id)) || federation.holds_offline(name, key)) {
+      if (!is_serving(ideal.state_of(segment, id)) || federation.holds_offline(name, key)) {
         continue;
       }
+      if (!is_routable) {
+        const auto config = read_stored<InstanceConfig>(cluster, cluster.paths.instance_config(id));
+        is_routable = config && config->is_routable();
+      }
+      if (!*is_routable) {
+        break;
+      }
+      const std::optional<std::int64_t> crc = federation.server(name)->served_crc(key);
       const auto metadata =
-          read_stored<SegmentMetadata>(cluster, cluster.paths.segment(change.table, segment));
-      const auto copy = loaded.find(segment);
-      if (copy == loaded.end() || (metadata && metadata->crc && copy->second != *metadata->crc)) {
+          crc ? read_stored<SegmentMetadata>(cluster, cluster.paths.segment(change.table, segment))
+              : std::nullopt;
+      if (!crc || (metadata && metadata->crc && metadata->crc != crc)) {
         return invalid(fmt::format("{} has not loaded {}", name, segment));
       }
       serving[segment].push_back(id);
@@ -76,7 +80,7 @@ Result<Serving> check_servers(Federation& federation, const Change& change,
 
 /// The first segment that the broker routes wrongly; empty if there is none.
 std::string misrouted(Broker::Replicas routes, const Serving& serving, const ResourceState& ideal,
-                      const std::set<std::string, std::less<>>& hidden) {
+                      const Broker::Segments& hidden) {
   for (const auto& [segment, servers] : serving) {
     if (!hidden.contains(segment) && !std::ranges::includes(routes[segment], servers)) {
       return segment;
@@ -93,18 +97,40 @@ std::string misrouted(Broker::Replicas routes, const Serving& serving, const Res
   return {};
 }
 
-}  // namespace
-
-std::string unsettled(Federation& federation, const Change& change) {
-  const FakeCluster& cluster = federation.clusters().at(change.cluster);
-  const auto ideal = read_stored<ResourceState>(cluster, cluster.paths.ideal_state(change.table));
-  if (!ideal || !ideal->enabled) {
+/// A change to one segment is judged by that segment alone, and by those that it may have replaced.
+Broker::Segments focus_of(const Change& change, Broker::Segments hidden = {}) {
+  if (change.segment.empty()) {
     return {};
   }
-  if (change.segment.empty() && fakes::is_rebalancing(*ideal)) {
+  hidden.insert(change.segment);
+  return hidden;
+}
+
+/// With only the change's segment, if it has one. Nothing if the znode is missing or broken.
+Task<Result<std::optional<ResourceState>>> read_ideal_state(Federation& federation,
+                                                            const Change& change) {
+  const FakeCluster& cluster = federation.clusters().at(change.cluster);
+  std::string bytes = cluster.ensemble.get(cluster.paths.ideal_state(change.table)).value_or("");
+  const std::size_t effort = effort_to_decode(bytes);
+  auto work = [bytes = std::move(bytes), segment = change.segment](const StopFlag&) {
+    Result<ResourceState> ideal = decode_as<ResourceState>(bytes);
+    if (ideal && !segment.empty()) {
+      auto own = ideal->partitions.extract(segment);
+      ideal = ResourceState{.enabled = ideal->enabled};
+      ideal->partitions.insert(std::move(own));
+    }
+    return ideal ? std::optional(*std::move(ideal)) : std::nullopt;
+  };
+  return federation.testbed().client().offload(effort, never, std::move(work));
+}
+
+/// What has yet to happen, for people; empty once nothing has.
+std::string unsettled(Federation& federation, const Change& change, const ResourceState& ideal) {
+  const FakeCluster& cluster = federation.clusters().at(change.cluster);
+  if (fakes::is_rebalancing(ideal)) {
     return fmt::format("the old replicas of {} have not left", change.table);
   }
-  const Result<Serving> serving = check_servers(federation, change, *ideal);
+  const Result<Serving> serving = check_servers(federation, change, ideal);
   if (!serving) {
     return serving.error().message;
   }
@@ -112,16 +138,44 @@ std::string unsettled(Federation& federation, const Change& change) {
                           .value_or(Lineage{})
                           .hidden_segments();
   for (const std::string& broker : brokers_in_reach(federation, change.cluster)) {
-    const auto routes = federation.broker(broker)->replicas(change.cluster, change.table);
+    auto routes =
+        federation.broker(broker)->replicas(change.cluster, change.table, focus_of(change, hidden));
     if (!routes && federation.broker_config(broker).policy == Policy::pinot) {
       continue;  // It may have given up on that cluster for good.
     }
-    const std::string behind = routes ? misrouted(*routes, *serving, *ideal, hidden) : change.table;
+    const std::string behind =
+        routes ? misrouted(*std::move(routes), *serving, ideal, hidden) : change.table;
     if (!behind.empty()) {
       return fmt::format("{} has not seen the change to {}", broker, behind);
     }
   }
   return {};
+}
+
+}  // namespace
+
+Task<Status> await_settling(Federation& federation, Change change, Duration limit) {
+  Runtime& client = federation.testbed().client();
+  const FakeCluster& cluster = federation.clusters().at(change.cluster);
+  const auto last_write = [&, path = cluster.paths.ideal_state(change.table)] {
+    return cluster.ensemble.stat(path).value_or(ZkStat()).mzxid;
+  };
+  const Instant deadline = client.now() + limit;
+  std::string pending;
+  bool was_rewritten = false;
+  do {
+    const std::int64_t known_write = last_write();
+    CUVEE_CO_ASSIGN(const auto ideal, co_await read_ideal_state(federation, change));
+    const auto has_news = [&] {
+      pending = ideal && ideal->enabled ? unsettled(federation, change, *ideal) : "";
+      return pending.empty() || last_write() != known_write;
+    };
+    was_rewritten = co_await await_condition(client, has_news, deadline - client.now());
+    if (pending.empty()) {
+      co_return {};
+    }
+  } while (was_rewritten && client.now() < deadline);
+  co_return Error{Failure::timed_out, fmt::format("after {}, {}", to_string(limit), pending)};
 }
 
 bool still_routes_offline(Federation& federation, const Change& change) {
@@ -130,7 +184,8 @@ bool still_routes_offline(Federation& federation, const Change& change) {
     return !federation.reaches_zookeeper(server.second, change.cluster);
   });
   for (const std::string& broker : brokers_in_reach(federation, change.cluster)) {
-    const auto routes = federation.broker(broker)->replicas(change.cluster, change.table);
+    const auto routes =
+        federation.broker(broker)->replicas(change.cluster, change.table, focus_of(change));
     for (const auto& [segment, ids] : routes.value_or(Broker::Replicas{})) {
       if (std::ranges::any_of(ids, [&](const std::string& id) {
             return servers.contains(id) &&

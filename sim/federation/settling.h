@@ -17,8 +17,8 @@ struct Change {
   std::string segment;  ///< Empty for all.
 };
 
-/// What has yet to happen, for people; empty once nothing has.
-[[nodiscard]] std::string unsettled(Federation& federation, const Change& change);
+/// Waits until the change has reached them. The error says what has yet to happen.
+Task<Status> await_settling(Federation& federation, Change change, Duration limit);
 /// Whether a broker in reach would still ask a server that has taken those segments offline.
 [[nodiscard]] bool still_routes_offline(Federation& federation, const Change& change);
 /// Enough for the brokers to hear of a write to that cluster's ZooKeeper and read it, lags aside.

@@ -160,6 +160,19 @@ bool TestCluster::converges(const std::string& table, Duration limit) {
   return false;
 }
 
+Replicas online_on(std::initializer_list<int> servers) {
+  Replicas replicas;
+  for (const int server : servers) {
+    replicas[TestCluster::server_id(server)] = ReplicaState::online;
+  }
+  return replicas;
+}
+
+SegmentMetadata metadata_of(const TestCluster& cluster, const std::string& table,
+                            const std::string& segment) {
+  return *decode_as<SegmentMetadata>(*cluster.zookeeper.get(cluster.paths.segment(table, segment)));
+}
+
 Json json_of(const HttpResponse& response) {
   const Result<Json> json = parse_json(response.body);
   return json ? *json : Json(response.body);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,11 +9,14 @@
 #include "broker/protocol/http.h"
 #include "broker/protocol/json.h"
 #include "broker/protocol/resource_state.h"
+#include "broker/protocol/segment_metadata.h"
 #include "fakes/controller/seed.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "sim/kernel/simulation.h"
 
 namespace cuvee::fakes {
+
+inline const std::string table_t = "t_OFFLINE";
 
 /// A simulated cluster "east", with the nodes zk, controller, broker, and server1 onwards. The
 /// broker only registers, and answers each request with a JSON account of it.
@@ -49,6 +53,9 @@ class TestCluster {
   sim::Simulation sim;
 };
 
+[[nodiscard]] Replicas online_on(std::initializer_list<int> servers);
+[[nodiscard]] SegmentMetadata metadata_of(const TestCluster& cluster, const std::string& table,
+                                          const std::string& segment);
 [[nodiscard]] Json json_of(const HttpResponse& response);
 
 }  // namespace cuvee::fakes

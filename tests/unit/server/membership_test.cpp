@@ -50,8 +50,7 @@ TEST_F(ServerInHelix, ServesTheOldRowsUntilARefreshHasArrived) {
   ASSERT_TRUE(simulation.find_node("store")->start());
   simulation.run_for(5s);
   EXPECT_EQ(read(), "9");
-  EXPECT_THAT(server().loaded_segments(first.table),
-              ElementsAre(Pair(first.segment, segment_crc(blobs.begin()->second))));
+  EXPECT_EQ(server().served_crc(first), segment_crc(blobs.begin()->second));
 }
 
 TEST_F(ServerInHelix, NeverServesADeletedSegmentInPlaceOfItsNamesake) {
@@ -72,7 +71,7 @@ TEST_F(ServerInHelix, KeepsADroppedSegmentForAMinute) {
   unassign(first);
   simulation.run_for(59s);
   EXPECT_THAT(states(), IsEmpty());
-  EXPECT_THAT(server().loaded_segments(first.table), IsEmpty());
+  EXPECT_EQ(server().served_crc(first), std::nullopt);
   EXPECT_EQ(read(), "1");
   simulation.run_for(2s);
   EXPECT_EQ(read(), "!230");

@@ -1,0 +1,119 @@
+#include "fakes/controller/view_maker.h"
+
+#include <utility>
+
+#include "broker/protocol/record_work.h"
+#include "fakes/controller/assignment.h"
+
+namespace cuvee::fakes {
+
+NameMap<ViewPlan> ViewMaker::apply(const ViewNews& news, const Instances& live) {
+  std::set<std::string> touched = surely_touched(news);
+  for (const auto& [name, node] : news.ideal_states) {
+    if (resources_[name].set_ideal_state(node)) {
+      touched.insert(name);
+    }
+  }
+  for (const std::string& instance : news.departed) {
+    for (auto& [name, resource] : resources_) {
+      resource.held.erase(instance);
+    }
+  }
+  for (const auto& [instance, znodes] : news.current_states) {
+    for (const auto& [name, node] : znodes) {
+      auto& held = resources_[name].held;
+      held.erase(instance);
+      if (Result<CurrentState> state = node ? decode_as<CurrentState>(node->data) : Error{}) {
+        held.emplace(instance, std::move(state->partitions));
+      }
+    }
+  }
+
+  NameMap<ViewPlan> plans;
+  for (const std::string& name : touched) {
+    const Resource& resource = resources_[name];
+    if (resource.empty_view) {
+      plans.emplace(name, resource.plan(live));
+    } else if (!resource.exists) {
+      plans.try_emplace(name);
+      if (resource.held.empty()) {
+        resources_.erase(name);
+      }
+    }
+  }
+  return plans;
+}
+
+std::size_t ViewMaker::effort_of(const ViewNews& news) const {
+  std::size_t effort = 0;
+  const auto count = [&effort](const ViewNews::Znodes& znodes) {
+    for (const auto& [name, node] : znodes) {
+      effort += node ? effort_to_decode(node->data) : 0;
+    }
+  };
+  count(news.ideal_states);
+  for (const auto& [instance, znodes] : news.current_states) {
+    count(znodes);
+  }
+  for (const std::string& name : surely_touched(news)) {
+    const auto resource = resources_.find(name);
+    effort += resource != resources_.end() ? resource->second.replica_count() : 0;
+  }
+  return effort;
+}
+
+std::set<std::string> ViewMaker::surely_touched(const ViewNews& news) const {
+  std::set<std::string> touched = news.doubted;
+  for (const std::string& instance : news.departed) {
+    for (const auto& [name, resource] : resources_) {
+      if (resource.rebalancing || resource.held.contains(instance)) {
+        touched.insert(name);
+      }
+    }
+  }
+  for (const auto& [instance, znodes] : news.current_states) {
+    for (const auto& [name, node] : znodes) {
+      touched.insert(name);
+    }
+  }
+  return touched;
+}
+
+bool ViewMaker::Resource::set_ideal_state(const std::optional<ZkNode>& node) {
+  const std::optional<ResourceState> before = std::exchange(empty_view, std::nullopt);
+  exists = node.has_value();
+  rebalancing.reset();
+  if (Result<ResourceState> ideal = node ? decode_as<ResourceState>(node->data) : Error{}) {
+    version = node->stat.version;
+    empty_view = empty_view_of(*ideal);
+    if (is_rebalancing(*ideal)) {
+      rebalancing = *std::move(ideal);
+    }
+  }
+  return !exists || rebalancing || empty_view != before;
+}
+
+ViewPlan ViewMaker::Resource::plan(const Instances& live) const {
+  ResourceState view = *empty_view;
+  for (const auto& [instance, partitions] : held) {
+    for (const auto& [partition, state] : partitions) {
+      view.partitions[partition].emplace(instance, state);
+    }
+  }
+  ViewPlan plan{.view = encode_record(view.to_record())};
+  if (std::optional<ResourceState> ideal = rebalancing;
+      ideal && advance_rebalance(*ideal, view, live)) {
+    plan.advance = {encode_record(ideal->to_record()), version, !is_rebalancing(*ideal)};
+  }
+  return plan;
+}
+
+std::size_t ViewMaker::Resource::replica_count() const {
+  std::size_t count = 0;
+  for (const auto& [instance, partitions] : held) {
+    count += partitions.size();
+  }
+  return count;
+}
+
+}  // namespace cuvee::fakes
