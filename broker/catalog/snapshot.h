@@ -5,13 +5,13 @@
 #include <string>
 #include <string_view>
 
-#include "broker/catalog/shared_map.h"
 #include "broker/protocol/application_quotas.h"
 #include "broker/protocol/instance.h"
 #include "broker/protocol/logical_table.h"
 #include "broker/protocol/resource_state.h"
 #include "broker/protocol/schema.h"
 #include "broker/protocol/segment_metadata.h"
+#include "broker/protocol/shared_map.h"
 #include "broker/protocol/table_config.h"
 #include "broker/runtime/time.h"
 

@@ -3,7 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <memory>
+#include <set>
 
+#include "broker/protocol/cluster_paths.h"
+#include "broker/runtime/zookeeper.h"
 #include "sim/faults/words.h"
 
 namespace cuvee::sim {
@@ -12,22 +17,19 @@ KnownTables::KnownTables(const Scenario& scenario) {
   for (const ClusterSpec& spec : scenario.clusters) {
     Cluster& cluster = clusters_[spec.name];
     for (const TableSpec& table : spec.tables) {
-      cluster.schemas[table.schema.name] = table.schema;
-      if (const Result<TableConfig> config = config_of(table);
-          config && !table.table_config.is_null()) {
-        cluster.configs[table.name] = *config;
+      cluster.schemas.set(table.schema.name, std::make_shared<Schema>(table.schema));
+      if (const Result<TableConfig> config =
+              table.table_config.is_null() ? Error{} : config_of(table)) {
+        cluster.add_table(table.name, *config);
         // Its declared segments may be named after their partitions.
         cluster.names_own_segments |= config->is_upsert || config->is_dedup;
       }
-      std::set<std::string>& segments = cluster.segments[table.name];
-      for (std::size_t number = 0;
-           number < std::min<std::size_t>(table.segments, table.rows.row_count()); ++number) {
-        segments.insert(segment_name(table.name, number));
-      }
+      cluster.segments_of(table.name) =
+          SegmentNames(table.name, std::min<std::size_t>(table.segments, table.rows.row_count()));
     }
   }
   for (const LogicalTableSpec& table : scenario.logical_tables) {
-    logical_tables_.insert(table.name);
+    add_logical_table(table.name);
   }
 }
 
@@ -51,79 +53,112 @@ void KnownTables::learn(const std::string& cluster_name, const HttpStep& request
   };
   if (path.starts_with("/schemas")) {
     if (const Result<Schema> schema = schema_from_json(*body)) {
-      cluster.schemas[qualified(schema->name)] = *schema;
+      cluster.schemas.set(qualified(schema->name), std::make_shared<Schema>(*schema));
     }
   } else if (path.starts_with("/tables")) {
     if (const Result<TableConfig> config = TableConfig::from_json(*body)) {
-      cluster.segments.try_emplace(qualified(config->name));
-      cluster.configs[qualified(config->name)] = *config;
+      cluster.add_table(qualified(config->name), *config);
     }
   } else if (const auto name = body->find("tableName"); name != body->end() && name->is_string()) {
-    logical_tables_.insert(qualified(name->get<std::string>()));
+    add_logical_table(qualified(name->get<std::string>()));
   }
 }
 
 void KnownTables::learn(const LoadStep& load) {
-  std::set<std::string>& segments = clusters_.at(load.cluster).segments[load.table];
-  segments.insert(load.segment.empty() ? fresh_segment_name(load.table, segments) : load.segment);
+  SegmentNames& segments = clusters_.at(load.cluster).segments_of(load.table);
+  segments.add(load.segment.empty() ? segments.fresh() : load.segment);
 }
 
-void KnownTables::learn(const std::string& cluster, const std::string& table, Schema schema,
-                        TableConfig config, const std::vector<std::string>& segments) {
-  clusters_.at(cluster).configs[table] = std::move(config);
-  clusters_.at(cluster).schemas[std::string(raw_table_name(table))] = std::move(schema);
-  clusters_.at(cluster).segments[table].insert(segments.begin(), segments.end());
+void KnownTables::learn(const std::string& cluster_name, std::string_view path,
+                        const std::string& data) {
+  Cluster& cluster = clusters_.at(cluster_name);
+  const ClusterPaths paths(cluster_name);
+  const std::string_view parent = znode_parent(path);
+  const std::string name(znode_name(path));
+  if (znode_parent(parent) == paths.segment()) {
+    cluster.segments_of(std::string(znode_name(parent))).add(name);
+  } else if (parent == paths.table_config()) {
+    Result<TableConfig> config = decode_as<TableConfig>(data);
+    cluster.add_table(name, config ? *std::move(config) : TableConfig());
+  } else if (parent == paths.schema()) {
+    const Result<SchemaRecord> record = decode_as<SchemaRecord>(data);
+    if (Result<Schema> schema = record ? parse_schema(record->json) : record.error()) {
+      cluster.schemas.set(name, std::make_shared<Schema>(*std::move(schema)));
+    }
+  } else if (parent == paths.logical_table()) {
+    add_logical_table(name);
+  }
 }
 
-std::vector<KnownTables::Tables::const_iterator> KnownTables::Cluster::meant_by(
-    std::string_view name) const {
-  std::vector<Tables::const_iterator> meant;
+void KnownTables::add_logical_table(const std::string& name) {
+  logical_tables_.set(name, std::make_shared<std::monostate>());
+}
+
+std::vector<std::string> KnownTables::Cluster::meant_by(std::string_view name) const {
+  std::vector<std::string> meant;
   for (const TableType type : {TableType::offline, TableType::realtime}) {
-    const auto table = segments.find(with_table_type(raw_table_name(name), type));
-    if (table != segments.end() && table_type_of(name).value_or(type) == type) {
-      meant.push_back(table);
+    std::string table = with_table_type(name, type);
+    if (segments.find(table) && table_type_of(name).value_or(type) == type) {
+      meant.push_back(std::move(table));
     }
   }
   return meant;
 }
 
+SegmentNames& KnownTables::Cluster::segments_of(const std::string& table) {
+  auto names = std::const_pointer_cast<SegmentNames>(segments.find(table));
+  // Once they are out of this map, any other owner is a copy of it, which must not see the change.
+  segments.set(table, nullptr);
+  if (names.use_count() != 1) {
+    names = std::make_shared<SegmentNames>(names ? *names : SegmentNames(table));
+  }
+  segments.set(table, names);
+  return *names;
+}
+
+void KnownTables::Cluster::add_table(const std::string& table, TableConfig config) {
+  segments_of(table);
+  configs.set(table, std::make_shared<TableConfig>(std::move(config)));
+}
+
 Result<std::string> KnownTables::find(const std::string& cluster, std::string_view name) const {
   CUVEE_ASSIGN(const std::string full, qualify_table_name(name, ""));
   if (const auto meant = clusters_.at(cluster).meant_by(full); !meant.empty()) {
-    return meant[0]->first;
+    return meant[0];
   }
   std::vector<std::string> names;
-  for (const auto& [table, segments] : clusters_.at(cluster).segments) {
+  for (const auto& [table, segments] : clusters_.at(cluster).segments.all()) {
     names.emplace_back(table_type_of(full) ? table : raw_table_name(table));
   }
   return invalid(fmt::format("in {}: {}", cluster, unknown("table", name, names)));
 }
 
 Result<Schema> KnownTables::schema_of(const std::string& cluster, std::string_view table) const {
-  const auto& schemas = clusters_.at(cluster).schemas;
-  const auto found = schemas.find(raw_table_name(table));
-  if (found == schemas.end()) {
+  const auto schema = clusters_.at(cluster).schemas.find(raw_table_name(table));
+  if (!schema) {
     return invalid(fmt::format("no earlier step gives '{}' a schema", table));
   }
-  return found->second;
+  return *schema;
 }
 
 TableConfig KnownTables::table_config(const std::string& cluster, const std::string& table) const {
-  const auto& configs = clusters_.at(cluster).configs;
-  const auto found = configs.find(table);
-  return found == configs.end() ? TableConfig() : found->second;
+  const auto config = clusters_.at(cluster).configs.find(table);
+  return config ? *config : TableConfig();
 }
 
 Status KnownTables::check_segment(const std::string& cluster, std::string_view table,
                                   const std::string& segment) const {
-  const auto meant = clusters_.at(cluster).meant_by(table);
-  if (clusters_.at(cluster).names_own_segments ||
-      std::ranges::any_of(meant, [&](auto one) { return one->second.contains(segment); })) {
+  const Cluster& known = clusters_.at(cluster);
+  const std::vector<std::string> meant = known.meant_by(table);
+  const auto has_it = [&](const std::string& one) {
+    return known.segments.find(one)->contains(segment);
+  };
+  if (known.names_own_segments || std::ranges::any_of(meant, has_it)) {
     return {};
   }
   std::vector<std::string> names;
-  for (const auto one : meant) {
-    names.insert(names.end(), one->second.begin(), one->second.end());
+  for (const std::string& one : meant) {
+    std::ranges::move(known.segments.find(one)->all(), std::back_inserter(names));
   }
   return invalid(unknown("segment", segment, names));
 }
@@ -133,12 +168,15 @@ Status KnownTables::check_anywhere(std::string_view name) const {
   const auto has_it = [&full](const auto& cluster) {
     return !cluster.second.meant_by(full).empty();
   };
-  if (logical_tables_.contains(std::string(name)) || std::ranges::any_of(clusters_, has_it)) {
+  if (logical_tables_.find(name) || std::ranges::any_of(clusters_, has_it)) {
     return {};
   }
-  std::set<std::string> names = logical_tables_;
+  std::set<std::string> names;
+  for (const auto& [table, nothing] : logical_tables_.all()) {
+    names.insert(table);
+  }
   for (const auto& [cluster_name, cluster] : clusters_) {
-    for (const auto& [table, segments] : cluster.segments) {
+    for (const auto& [table, segments] : cluster.segments.all()) {
       names.emplace(raw_table_name(table));
     }
   }

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "broker/protocol/shared_map.h"
 #include "sim/format/scenario.h"
+#include "sim/format/segment_names.h"
 
 namespace cuvee::sim {
 
 /// The tables that a scenario has declared, or has made by its steps so far. It lets a misspelt
-/// name be found, and rows be typed, before anything runs.
+/// name be found, and rows be typed, before anything runs. A copy is cheap, however many they are.
 class KnownTables {
  public:
   explicit KnownTables(const Scenario& scenario);
@@ -18,10 +20,8 @@ class KnownTables {
   /// Takes note of the schema, table or segment that a request to that cluster's controller makes.
   void learn(const std::string& cluster, const HttpStep& request);
   void learn(const LoadStep& load);
-  /// For what is found in a running cluster. `table` has its type.
-  void learn(const std::string& cluster, const std::string& table, Schema schema,
-             TableConfig config, const std::vector<std::string>& segments);
-  void learn_logical_table(std::string name) { logical_tables_.insert(std::move(name)); }
+  /// Likewise of a znode of the running cluster.
+  void learn(const std::string& cluster, std::string_view path, const std::string& data);
 
   /// The name with its type. Without one, it means the offline table if there is one.
   [[nodiscard]] Result<std::string> find(const std::string& cluster, std::string_view name) const;
@@ -36,20 +36,23 @@ class KnownTables {
   [[nodiscard]] Status check_anywhere(std::string_view name) const;
 
  private:
-  using Tables = std::map<std::string, std::set<std::string>>;
-
   struct Cluster {
     /// Without a type, a name means the offline table and the realtime one, in that order.
-    [[nodiscard]] std::vector<Tables::const_iterator> meant_by(std::string_view name) const;
+    [[nodiscard]] std::vector<std::string> meant_by(std::string_view name) const;
+    /// Takes note of the table if it is new.
+    SegmentNames& segments_of(const std::string& table);
+    void add_table(const std::string& table, TableConfig config);
 
-    Tables segments;  ///< By table.
-    std::map<std::string, Schema, std::less<>> schemas;
-    std::map<std::string, TableConfig> configs;
+    SharedMap<SegmentNames> segments;  ///< By table.
+    SharedMap<Schema> schemas;
+    SharedMap<TableConfig> configs;
     bool names_own_segments = false;  ///< A request made a segment, whose name we cannot know.
   };
 
+  void add_logical_table(const std::string& name);
+
   std::map<std::string, Cluster> clusters_;
-  std::set<std::string> logical_tables_;
+  SharedMap<std::monostate> logical_tables_;
 };
 
 }  // namespace cuvee::sim

@@ -63,14 +63,6 @@ std::string segment_name(std::string_view table, std::size_t number) {
   return fmt::format("{}_{}", without_database(raw_table_name(table)), number);
 }
 
-std::string fresh_segment_name(std::string_view table, const std::set<std::string>& used) {
-  std::size_t number = 0;
-  while (used.contains(segment_name(table, number))) {
-    ++number;
-  }
-  return segment_name(table, number);
-}
-
 Status make_date_time(Field& field) {
   const bool by_day = field.type == Type::int32 || field.type == Type::string;
   if (!by_day && field.type != Type::int64 && field.type != Type::timestamp) {

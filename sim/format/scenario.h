@@ -84,9 +84,6 @@ struct Scenario {
 [[nodiscard]] Result<TableConfig> config_of(const TableSpec& table);
 /// "sales_3", for shop.sales_OFFLINE too.
 [[nodiscard]] std::string segment_name(std::string_view table, std::size_t number);
-/// The first such name that is not among those used.
-[[nodiscard]] std::string fresh_segment_name(std::string_view table,
-                                             const std::set<std::string>& used);
 /// Makes a dimension fit to be a time column: a LONG counts milliseconds, an INT days, and a STRING
 /// is yyyy-MM-dd.
 [[nodiscard]] Status make_date_time(Field& field);

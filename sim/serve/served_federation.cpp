@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "broker/protocol/table_config.h"
-#include "broker/protocol/table_name.h"
-#include "sim/federation/settling.h"
 #include "sim/kernel/zookeeper_client.h"
 
 namespace cuvee::sim {
@@ -21,12 +18,6 @@ std::string_view state_of(const Node& node) {
     return "paused";
   }
   return node.program()->is_ready() ? "ready" : "not ready";
-}
-
-Result<Schema> stored_schema(const FakeCluster& cluster, const std::string& table) {
-  const std::string path = cluster.paths.schema(raw_table_name(table));
-  CUVEE_ASSIGN(const auto record, decode_as<SchemaRecord>(cluster.ensemble.get(path).value_or("")));
-  return parse_schema(record.json);
 }
 
 }  // namespace
@@ -53,6 +44,11 @@ Read<> ServedFederation::start(const ServeSettings& settings, std::uint32_t pred
   federation_ = std::move(*created);
   for (auto& [name, cluster] : federation_->clusters()) {
     cluster.ensemble.succeed(predecessors);
+    cluster.ensemble.observe([this, name](std::string_view path, const std::string* data) {
+      if (data != nullptr) {
+        reader_.tables().learn(name, path, *data);
+      }
+    });
   }
   runner_.emplace(*federation_, nullptr);
   scope_.spawn(start_nodes());
@@ -62,27 +58,6 @@ Read<> ServedFederation::start(const ServeSettings& settings, std::uint32_t pred
 Task<> ServedFederation::start_nodes() {
   started_ = co_await federation_->start();
   changed_.notify();
-}
-
-void ServedFederation::learn_tables() {
-  for (const auto& [name, cluster] : federation_->clusters()) {
-    for (const std::string& table : cluster.ensemble.children(cluster.paths.table_config())) {
-      if (Result<Schema> schema = stored_schema(cluster, table)) {
-        reader_.tables().learn(name, table, std::move(*schema),
-                               read_stored<TableConfig>(cluster, cluster.paths.table_config(table))
-                                   .value_or(TableConfig()),
-                               cluster.ensemble.children(cluster.paths.segment(table)));
-      }
-    }
-    for (std::string& table : cluster.ensemble.children(cluster.paths.logical_table())) {
-      reader_.tables().learn_logical_table(std::move(table));
-    }
-  }
-}
-
-StepReader ServedFederation::spare_reader() {
-  learn_tables();
-  return reader_;
 }
 
 Read<std::vector<Step>> ServedFederation::read(const Yaml& steps) {
@@ -99,7 +74,6 @@ Read<std::vector<Step>> ServedFederation::read(const Yaml& steps) {
 }
 
 Result<std::string> ServedFederation::place_table(const std::string& table) {
-  learn_tables();
   CUVEE_TRY(reader_.tables().check_anywhere(table));
   std::vector<std::string> places;
   for (const std::string& cluster : federation_->roster().clusters()) {

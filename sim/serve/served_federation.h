@@ -43,7 +43,7 @@ class ServedFederation {
   /// One step or a list. They may name tables that clients have made through a controller.
   [[nodiscard]] Read<std::vector<Step>> read(const Yaml& steps);
   /// For steps that give no name, to be read on any thread.
-  [[nodiscard]] StepReader spare_reader();
+  [[nodiscard]] StepReader spare_reader() const { return reader_; }
   /// "CLUSTER/TABLE" for a table that exactly one cluster has.
   [[nodiscard]] Result<std::string> place_table(const std::string& table);
   void begin(std::shared_ptr<Errand> errand);
@@ -53,7 +53,6 @@ class ServedFederation {
  private:
   Task<> start_nodes();
   Task<> perform(std::shared_ptr<Errand> errand);
-  void learn_tables();
 
   Signal& changed_;
   std::optional<Status> started_;

@@ -12,7 +12,7 @@
 
 namespace cuvee {
 
-/// Immutable values by name. A copy shares its buckets with the original, so that a snapshot with
+/// Immutable values by name. A copy shares its buckets with the original, so that a copy with
 /// one value changed does not cost as much as all of them.
 template <class T>
 class SharedMap {
