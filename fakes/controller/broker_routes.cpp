@@ -56,7 +56,7 @@ Task<Reply> list_brokers_by_table(Transaction& store, const HttpRequest& request
                   co_await store.find_all<TableConfig>(store.paths().table_config()));
   Json tables = Json::object();
   for (const TableConfig& config : configs) {
-    if (is_in_database(request, config.name)) {
+    if (database_of(config.name) == database_in_header(request)) {
       tables[raw_table_name(config.name)] = tenant_entries(brokers, config.broker_tenant);
     }
   }
@@ -99,8 +99,9 @@ Task<RestResult<Json>> online_brokers(Transaction& store) {
 
 Task<Reply> list_live_brokers(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(Json tables, co_await online_brokers(store));
-  std::erase_if(tables.get_ref<Json::object_t&>(),
-                [&](const auto& table) { return !is_in_database(request, table.first); });
+  std::erase_if(tables.get_ref<Json::object_t&>(), [&](const auto& table) {
+    return database_of(table.first) != database_in_header(request);
+  });
   co_return json_reply(tables);
 }
 

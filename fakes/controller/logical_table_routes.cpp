@@ -117,8 +117,8 @@ Task<Reply> update_logical_table(Transaction& store, const HttpRequest& request)
 }
 
 Task<Reply> list_logical_tables(Transaction& store, const HttpRequest& request) {
-  CUVEE_CO_ASSIGN(const auto names,
-                  co_await names_in_database(store, request, store.paths().logical_table()));
+  CUVEE_CO_ASSIGN(const auto names, co_await children_in(store, store.paths().logical_table(),
+                                                         database_in_header(request)));
   co_return json_reply(names);
 }
 

@@ -6,6 +6,7 @@
 #include "fakes/controller/assignment.h"
 #include "fakes/controller/rebalance_summary.h"
 #include "fakes/controller/rest.h"
+#include "fakes/controller/storage.h"
 
 namespace cuvee::fakes {
 namespace {
@@ -41,6 +42,49 @@ Result<std::vector<std::string>> target_servers(const HttpRequest& request,
   return named;
 }
 
+/// It owns its data, so that it can be planned off the loop.
+struct Rebalance {
+  struct Plan {
+    HttpResponse reply;
+    std::optional<ResourceState> ideal;  ///< Nothing if there is nothing to do.
+  };
+
+  TableConfig config;
+  bool changes_config = false;
+  bool is_dry_run = false;
+  std::vector<InstanceConfig> instances;
+  std::vector<std::string> servers;
+  ResourceState ideal;
+  std::int64_t table_bytes = 0;
+  std::string job_id;
+
+  Plan operator()(const StopFlag& /*stop*/) {
+    ResourceState next = std::move(ideal);
+    const ResourceState target{.partitions =
+                                   balanced_assignment(next, servers, config.replication)};
+    const auto reply = [&](const char* status, const char* description) {
+      return json_reply({{"jobId", job_id},
+                         {"status", status},
+                         {"description", description},
+                         {"rebalanceSummaryResult",
+                          summarize_rebalance(config, next.partitions, target.partitions, instances,
+                                              table_bytes)},
+                         {"instanceAssignment", describe_server_group(config, servers)},
+                         {"segmentAssignment", target.to_record().map_fields}});
+    };
+    if (target.partitions == next.partitions && !is_rebalancing(next) && !changes_config) {
+      return {reply("NO_OP", "Table is already balanced")};
+    }
+    if (is_dry_run) {
+      return {reply("DONE", "Dry-run mode")};
+    }
+    HttpResponse begun = reply("IN_PROGRESS", "In progress, check controller logs for updates");
+    next.settings["REPLICAS"] = std::to_string(config.replication);
+    begin_rebalance(next, target.partitions);
+    return {std::move(begun), std::move(next)};
+  }
+};
+
 Task<Reply> rebalance_table(Transaction& store, const HttpRequest& request) {
   ControllerContext& context = store.context();
   const ClusterPaths& paths = store.paths();
@@ -50,38 +94,27 @@ Task<Reply> rebalance_table(Transaction& store, const HttpRequest& request) {
       co_await store.get<TableConfig>(paths.table_config(table),
                                       {404, "Failed to find table config for table: " + table}));
   CUVEE_CO_ASSIGN(const auto config, or_refuse(400, with_replicas_parameter(request, stored)));
-  CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
-  CUVEE_CO_ASSIGN(const auto servers, or_refuse(400, target_servers(request, config, instances,
-                                                                    context.settings.servers)));
-  CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
-  ResourceState target;
-  target.partitions = balanced_assignment(ideal, servers, config.replication);
-  CUVEE_CO_ASSIGN(const std::int64_t bytes, co_await stored_bytes(store, table));
-  const Json summary =
-      summarize_rebalance(config, ideal.partitions, target.partitions, instances, bytes);
-
-  const auto reply = [&](const char* status, const char* description) {
-    return json_reply({{"jobId", random_uuid(context.random)},
-                       {"status", status},
-                       {"description", description},
-                       {"rebalanceSummaryResult", summary},
-                       {"instanceAssignment", describe_server_group(config, servers)},
-                       {"segmentAssignment", target.to_record().map_fields}});
-  };
-  if (target.partitions == ideal.partitions && !is_rebalancing(ideal) && config == stored) {
-    co_return reply("NO_OP", "Table is already balanced");
+  Rebalance rebalance{.config = config,
+                      .changes_config = config != stored,
+                      .is_dry_run = flag_parameter(request, "dryRun"),
+                      .job_id = random_uuid(context.random)};
+  CUVEE_CO_ASSIGN(rebalance.instances, co_await all_instances(store));
+  CUVEE_CO_ASSIGN(rebalance.servers,
+                  or_refuse(400, target_servers(request, config, rebalance.instances,
+                                                context.settings.servers)));
+  CUVEE_CO_ASSIGN(rebalance.table_bytes, co_await stored_bytes(store, table));
+  CUVEE_CO_ASSIGN(rebalance.ideal, co_await ideal_state_of(store, table));
+  const std::size_t effort = rebalance.ideal.partitions.size();
+  CUVEE_CO_ASSIGN(Rebalance::Plan plan, or_refuse(503, co_await context.runtime.offload(
+                                                           effort, never, std::move(rebalance))));
+  if (plan.ideal) {
+    if (config != stored) {
+      store.put(paths.table_config(table), config);
+    }
+    CUVEE_CO_TRY(co_await put_ideal_state(store, *std::move(plan.ideal)));
+    store.after_commit([&context, table] { context.runtime.mark("controller.rebalance", table); });
   }
-  if (flag_parameter(request, "dryRun")) {
-    co_return reply("DONE", "Dry-run mode");
-  }
-  if (config != stored) {
-    store.put(paths.table_config(table), config);
-  }
-  ideal.settings["REPLICAS"] = std::to_string(config.replication);
-  begin_rebalance(ideal, target.partitions);
-  CUVEE_CO_TRY(co_await put_ideal_state(store, std::move(ideal)));
-  store.after_commit([&context, table] { context.runtime.mark("controller.rebalance", table); });
-  co_return reply("IN_PROGRESS", "In progress, check controller logs for updates");
+  co_return std::move(plan.reply);
 }
 
 }  // namespace

@@ -95,16 +95,15 @@ RestResult<std::string> typed_table_in_path(const HttpRequest& request) {
   return with_table_type(name, *type);
 }
 
-bool is_in_database(const HttpRequest& request, std::string_view name) {
+std::string database_in_header(const HttpRequest& request) {
   const auto own = qualify_table_name("t", request.header("database").value_or(""));
-  return own && database_of(*own) == database_of(name);
+  return std::string(own ? database_of(*own) : "");
 }
 
-Task<RestResult<std::vector<std::string>>> names_in_database(Transaction& store,
-                                                             const HttpRequest& request,
-                                                             std::string parent) {
+Task<RestResult<std::vector<std::string>>> children_in(Transaction& store, std::string parent,
+                                                       std::string database) {
   CUVEE_CO_ASSIGN(auto names, co_await store.children(std::move(parent)));
-  std::erase_if(names, [&](const std::string& name) { return !is_in_database(request, name); });
+  std::erase_if(names, [&](const std::string& name) { return database_of(name) != database; });
   co_return names;
 }
 
@@ -141,6 +140,12 @@ Refusal table_not_found(std::string_view name) {
 
 Task<RestResult<TableConfig>> config_of(Transaction& store, std::string table) {
   return store.get<TableConfig>(store.paths().table_config(table), table_not_found(table));
+}
+
+Task<RestResult<DatabaseConfig>> database_config_of(Transaction& store, std::string database) {
+  CUVEE_CO_ASSIGN(const auto found,
+                  co_await store.find<DatabaseConfig>(store.paths().database_config(database)));
+  co_return DatabaseConfig{std::move(database), found ? found->quota : Quota{}};
 }
 
 Task<RestResult<StringMap>> cluster_config_of(Transaction& store) {

@@ -66,11 +66,11 @@ void add_upload_routes(Rest& rest);
 [[nodiscard]] RestResult<std::string> table_in_path(const HttpRequest& request);
 /// The same with its type, from its suffix or else from the parameter `type`, which it then needs.
 [[nodiscard]] RestResult<std::string> typed_table_in_path(const HttpRequest& request);
-[[nodiscard]] bool is_in_database(const HttpRequest& request, std::string_view name);
-/// The children of `parent` that are in the request's database.
-Task<RestResult<std::vector<std::string>>> names_in_database(Transaction& store,
-                                                             const HttpRequest& request,
-                                                             std::string parent);
+/// The default one if it has none. Empty, which no table is in, if the header is no name.
+[[nodiscard]] std::string database_in_header(const HttpRequest& request);
+/// The children of `parent` that are in that database.
+Task<RestResult<std::vector<std::string>>> children_in(Transaction& store, std::string parent,
+                                                       std::string database);
 /// The typed tables that the name can mean and that exist, offline first.
 Task<RestResult<std::vector<std::string>>> existing_tables(Transaction& store, std::string name,
                                                            std::optional<TableType> type = {});
@@ -80,6 +80,7 @@ Task<RestResult<std::vector<std::string>>> tables_in_path(Transaction& store,
 
 [[nodiscard]] Refusal table_not_found(std::string_view name);
 Task<RestResult<TableConfig>> config_of(Transaction& store, std::string table);
+Task<RestResult<DatabaseConfig>> database_config_of(Transaction& store, std::string database);
 Task<RestResult<StringMap>> cluster_config_of(Transaction& store);
 Task<RestResult<std::vector<InstanceConfig>>> all_instances(Transaction& store);
 Task<RestResult<ResourceState>> ideal_state_of(Transaction& store, std::string resource);
@@ -92,12 +93,6 @@ Task<RestStatus> remove_segments(Transaction& store, ResourceState& ideal,
                                  std::vector<std::string> segments);
 /// With its segments. The caller takes it out of brokerResource.
 Task<RestStatus> remove_table(Transaction& store, std::string table);
-/// The size of one replica of the table's segments, but for one that is `left_out`.
-Task<RestResult<std::int64_t>> stored_bytes(Transaction& store, std::string table,
-                                            std::string left_out = {});
-/// HTTP 403 if a segment of that size would pass the storage quota of its table or its database.
-Task<RestStatus> check_storage(Transaction& store, TableConfig table, ControllerDisk::Key upload,
-                               std::int64_t size);
 [[nodiscard]] std::string random_uuid(Random& random);
 
 }  // namespace cuvee::fakes

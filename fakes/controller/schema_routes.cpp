@@ -115,7 +115,7 @@ Task<Reply> update_schema(Transaction& store, const HttpRequest& request) {
 
 Task<Reply> list_schemas(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto names,
-                  co_await names_in_database(store, request, store.paths().schema()));
+                  co_await children_in(store, store.paths().schema(), database_in_header(request)));
   co_return json_reply(names);
 }
 

@@ -151,8 +151,8 @@ Task<Reply> delete_table(Transaction& store, const HttpRequest& request) {
 
 Task<Reply> list_tables(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto type, type_parameter(request));
-  CUVEE_CO_ASSIGN(const auto tables,
-                  co_await names_in_database(store, request, store.paths().table_config()));
+  CUVEE_CO_ASSIGN(const auto tables, co_await children_in(store, store.paths().table_config(),
+                                                          database_in_header(request)));
   std::set<std::string> names;
   for (const std::string& table : tables) {
     if (!type || table_type_of(table) == type) {

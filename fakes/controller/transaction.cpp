@@ -12,6 +12,7 @@ namespace cuvee::fakes {
 namespace {
 
 constexpr int commit_attempts_max = 100;
+constexpr std::size_t round_reads_max = 256;
 
 Refusal zookeeper_away(const ControllerContext& context, ZkCode code, bool was_writing = false) {
   CUVEE_PROBE("controller.zookeeper_away");
@@ -54,19 +55,22 @@ Task<RestResult<std::vector<std::string>>> Transaction::children(std::string par
 
 Task<RestResult<StringMap>> Transaction::read_children(std::string parent) {
   CUVEE_CO_ASSIGN(const auto names, co_await children(parent));
-  std::vector<ZkRequest> reads;
-  reads.reserve(names.size());
-  for (const std::string& name : names) {
-    reads.push_back({.op = ZkOp::get, .path = znode_child(parent, name)});
-  }
-  std::vector<ZkReply> replies = co_await context_.session.call_all(
-      std::move(reads), context_.runtime.now() + zookeeper_wait_max);
   StringMap records;
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    if (ZkReply& reply = replies[index]; reply.ok()) {
-      records.emplace_hint(records.end(), names[index], std::move(reply.data));
-    } else if (reply.code != ZkCode::no_node) {
-      co_return zookeeper_away(context_, reply.code);
+  // In rounds, so that a large table is not taken for a ZooKeeper that does not answer.
+  for (auto name = names.begin(); name != names.end();) {
+    std::vector<ZkRequest> reads;
+    for (auto next = name; next != names.end() && reads.size() < round_reads_max; ++next) {
+      reads.push_back({.op = ZkOp::get, .path = znode_child(parent, *next)});
+    }
+    std::vector<ZkReply> replies = co_await context_.session.call_all(
+        std::move(reads), context_.runtime.now() + zookeeper_wait_max);
+    for (ZkReply& reply : replies) {
+      if (reply.ok()) {
+        records.emplace_hint(records.end(), *name, std::move(reply.data));
+      } else if (reply.code != ZkCode::no_node) {
+        co_return zookeeper_away(context_, reply.code);
+      }
+      ++name;
     }
   }
   co_return records;

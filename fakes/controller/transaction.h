@@ -53,7 +53,7 @@ RestResult<T> or_refuse(int status, Result<T> result, const std::string& preface
 }
 
 /// Reads go straight to ZooKeeper, and do not see this transaction's own writes. Those are held
-/// back, and made all together, and only if no record that find() gave has changed since.
+/// back, and made all together, and only if no record that was read by its path has changed since.
 class Transaction {
  public:
   explicit Transaction(ControllerContext& context) : context_(context) {}
@@ -83,14 +83,18 @@ class Transaction {
   /// The children's records, by name. Those that cannot be decoded are left out.
   template <class Model>
   Task<RestResult<std::vector<Model>>> find_all(std::string parent) {
-    CUVEE_CO_ASSIGN(const StringMap records, co_await read_children(std::move(parent)));
-    std::vector<Model> models;
-    for (const auto& [name, bytes] : records) {
-      if (Result<Model> model = decode_as<Model>(bytes)) {
-        models.push_back(*std::move(model));
+    CUVEE_CO_ASSIGN(StringMap records, co_await read_children(std::move(parent)));
+    const std::size_t effort = records.size();
+    auto work = [records = std::move(records)](const StopFlag&) {
+      std::vector<Model> models;
+      for (const auto& [name, bytes] : records) {
+        if (Result<Model> model = decode_as<Model>(bytes)) {
+          models.push_back(*std::move(model));
+        }
       }
-    }
-    co_return models;
+      return models;
+    };
+    co_return or_refuse(503, co_await context_.runtime.offload(effort, never, std::move(work)));
   }
   /// As find(), without decoding.
   Task<RestResult<std::optional<std::string>>> read(std::string path);

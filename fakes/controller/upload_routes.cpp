@@ -11,6 +11,7 @@
 #include "fakes/controller/lineage.h"
 #include "fakes/controller/records.h"
 #include "fakes/controller/rest.h"
+#include "fakes/controller/storage.h"
 #include "fakes/controller/table_rules.h"
 
 namespace cuvee::fakes {
