@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from support.programs import ROOT, Answer, Federation, eventually
 
 TESTING = (ROOT / "docs/testing.md").read_text()
+UP = (ROOT / "docs/up.md").read_text()
 
 
 def blocks(language: str, page: str = TESTING) -> list[str]:

@@ -1,11 +1,11 @@
-"""Runs the examples of docs/testing.md."""
+"""Runs the examples of docs/testing.md and docs/up.md."""
 
 import sys
 from pathlib import Path
 
 import pytest
 
-from support.manual import blocks
+from support.manual import UP, blocks
 from support.programs import run
 
 
@@ -24,7 +24,7 @@ def test_a_transcript_shows_what_its_command_prints(transcript):
     assert (done.returncode, done.stdout, done.stderr) == (0, output, "")
 
 
-@pytest.mark.parametrize("script", blocks("sh"), ids=len)
+@pytest.mark.parametrize("script", blocks("sh", UP), ids=len)
 def test_a_script_succeeds_on_the_sample(script):
     done = run("cuvee", "up", "--", "sh", "-ec", script)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -30,12 +30,12 @@ class Example(NamedTuple):
 
 
 def examples(language: str, pattern: str = ""):
-    """test_manual.py has those of testing.md."""
+    """test_manual.py has those of testing.md and up.md."""
     found = [
         Example(page, text)
         for page in PAGES
         for text in blocks(language, page.read_text())
-        if page.name != "testing.md" and re.match(pattern, text, re.DOTALL)
+        if page.name not in ("testing.md", "up.md") and re.match(pattern, text, re.DOTALL)
     ]
     assert found
     return pytest.mark.parametrize("example", found, ids=lambda example: example.page.name)
@@ -153,3 +153,11 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(
+        r"`((?:broker|fakes|sim|tools|tests|scenarios)/[\w/-]+\.\w+)`", page.read_text()
+    )
+    assert [path for path in paths if not (ROOT / path).exists()] == []
