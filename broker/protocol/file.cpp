@@ -11,7 +11,10 @@ Result<std::string> read_whole_file(const std::string& path, std::size_t size_ma
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) {
-    return invalid(fmt::format("cannot read '{}': {}", path, error.message()));
+    return invalid(fmt::format("cannot read '{}': {}", path,
+                               error == std::errc::not_supported
+                                   ? "it is a pipe or a device, not a file"
+                                   : error.message()));
   }
   if (size > size_max) {
     return invalid(fmt::format("'{}' is larger than {} MB", path, size_max >> 20));
