@@ -270,9 +270,11 @@ std::pair<std::size_t, std::size_t> extreme_slots(const Column& column) {
     return ends;
   };
   if (column.storage() == Storage::integer) {
-    return find([&](auto left, auto right) { return column.integer(left) < column.integer(right); });
+    return find(
+        [&](auto left, auto right) { return column.integer(left) < column.integer(right); });
   }
-  return find([&](auto left, auto right) { return compare_slots(column, left, column, right) < 0; });
+  return find(
+      [&](auto left, auto right) { return compare_slots(column, left, column, right) < 0; });
 }
 
 int compare_rows(const Column& left, std::size_t left_row, const Column& right,

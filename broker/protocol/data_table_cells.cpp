@@ -98,15 +98,19 @@ class CellReader {
         }
       }
     } else if (column.storage() == Storage::integer) {
-      column = Column::of_integers(type, cells.numbers<std::int64_t>([type](ByteReader& cell) { return read_integer(cell, type); }));
+      column = Column::of_integers(type, cells.numbers<std::int64_t>([type](ByteReader& cell) {
+        return read_integer(cell, type);
+      }));
     } else if (column.storage() == Storage::real) {
-      column = Column::of_reals(type, cells.numbers<double>([type](ByteReader& cell) { return read_real(cell, type); }));
+      column = Column::of_reals(
+          type, cells.numbers<double>([type](ByteReader& cell) { return read_real(cell, type); }));
     } else {
       const auto ids = cells.numbers<std::uint32_t>([](ByteReader& cell) { return cell.int32(); });
       if (!std::ranges::all_of(ids, [this](std::uint32_t id) { return spend_on_word(id); })) {
         return false;
       }
-      column = Column::of_texts(type, ids.size(), [&](std::size_t row) { return words_[ids[row]]; });
+      column =
+          Column::of_texts(type, ids.size(), [&](std::size_t row) { return words_[ids[row]]; });
     }
     return true;
   }

@@ -82,8 +82,11 @@ class JsonCells {
     out.append(slots.begin == slots.end ? "[]" : "]");
   }
 
-  [[gnu::always_inline]] void append_slot(OutputBuffer& out, char separator, std::size_t slot) const {
-    const auto room = [&](std::size_t size) { return std::fill_n(out.room(1 + size), 1, separator); };
+  [[gnu::always_inline]] void append_slot(OutputBuffer& out, char separator,
+                                          std::size_t slot) const {
+    const auto room = [&](std::size_t size) {
+      return std::fill_n(out.room(1 + size), 1, separator);
+    };
     if (type_ == Type::int32 || type_ == Type::int64) {
       out.keep(write_json_integer(room(integer_text_max), column_.integer(slot)));
     } else if (is_plain_text_) {

@@ -142,7 +142,8 @@ char* write_double(char* room, double value) {
   char* const end = room + real_text_max;
   *room = '-';
   char* point = std::to_chars(room + (std::signbit(value) ? 1 : 0), end,
-                              static_cast<std::uint32_t>(millionths / million)).ptr;
+                              static_cast<std::uint32_t>(millionths / million))
+                    .ptr;
   *point = '.';
   char* last = point + 2;
   auto fraction = static_cast<std::uint32_t>(millionths % million);

@@ -13,7 +13,7 @@ Result<std::string> refuse_file(const std::string& /*path*/) {
   return invalid("the control API reads no file; send 'rows' or 'body', or use POST /load");
 }
 
-Read<Yaml> parse_steps(std::string body) {
+Read<Yaml> parse_steps(std::string_view body) {
   // As a tree, YAML takes up to 150 times its text.
   constexpr std::size_t steps_size_max = 4 << 20;
   if (body.size() > steps_size_max) {
@@ -22,7 +22,7 @@ Read<Yaml> parse_steps(std::string body) {
         fmt::format("the steps are over the limit of {} bytes; POST /load takes more rows",
                     steps_size_max)};
   }
-  return parse_yaml(std::move(body), "request", refuse_file);
+  return parse_yaml(body, "request", refuse_file);
 }
 
 /// Off the loop, where a large file, or a small one that unpacks without end, would freeze every
@@ -32,7 +32,7 @@ Task<Result<Read<Step>>> read_load(Runtime& runtime, StepReader reader, const Js
   auto work = [reader = std::move(reader), text = dump_json(step),
                file = std::move(file)](const StopFlag&) mutable -> Read<Step> {
     const FileSource source = [&file](const std::string&) { return std::move(file); };
-    CUVEE_ASSIGN(const Yaml parsed, parse_yaml(std::move(text), "request", source));
+    CUVEE_ASSIGN(const Yaml parsed, parse_yaml(text, "request", source));
     return reader.read(parsed);
   };
   constexpr std::size_t rows_of_a_file = 1'000'000;  // Unknown until it is read.
@@ -112,8 +112,8 @@ ControlServer::ControlServer(World& world, ServeSettings settings, Settings vari
                 status["variables"] = variables_;
                 return json_response(200, dump_json(status));
               }));
-  router_.add("POST", "/steps", HttpHandler([this](HttpRequest request) {
-                const Read<Yaml> steps = parse_steps(std::move(request.body));
+  router_.add("POST", "/steps", HttpHandler([this](const HttpRequest& request) {
+                const Read<Yaml> steps = parse_steps(request.body);
                 return perform(steps ? federation_->read(*steps) : steps.error());
               }));
   router_.add("POST", "/load",

@@ -157,15 +157,19 @@ TEST(RoundTrip, AValueIsReadBackFromItsText) {
 }
 
 TEST(Doubles, WithFewDecimalsHaveTheDigitsThatTheStandardLibraryGives) {
-  check_property([] {
-    Random random(any_seed());
-    const double value = static_cast<double>(random.next() >> (14 + random.below(50))) /
-                         std::pow(10, random.below(9)) * (random.percent(50) ? 1 : -1);
-    RC_PRE(std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
-    char digits[64];
-    const std::string shortest(digits, std::to_chars(digits, std::end(digits), value, std::chars_format::fixed).ptr);
-    RC_ASSERT(format_double(value) == (value == std::trunc(value) ? shortest + ".0" : shortest));
-  }, 5000);
+  check_property(
+      [] {
+        Random random(any_seed());
+        const double value = static_cast<double>(random.next() >> (14 + random.below(50))) /
+                             std::pow(10, random.below(9)) * (random.percent(50) ? 1 : -1);
+        RC_PRE(std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
+        char digits[64];
+        const std::string shortest(
+            digits, std::to_chars(digits, std::end(digits), value, std::chars_format::fixed).ptr);
+        RC_ASSERT(format_double(value) ==
+                  (value == std::trunc(value) ? shortest + ".0" : shortest));
+      },
+      5000);
 }
 
 TEST(RoundTrip, ADecimalKeepsItsScaleAndAgreesWithItsOwnArithmetic) {
