@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.pinot.answers import await_ids, difference, respond
+from conformance.pinot.answers import MULTI_STAGE, await_ids, difference, respond
 from conformance.pinot.clusters import Cluster, Jvm, Role, fakes
 from conformance.pinot.controller import IDS, TIME, Json, with_time
 from conformance.pinot.stream import Stream
@@ -77,7 +77,7 @@ def test_a_hybrid_table_is_cut_at_pinots_boundary_in_both_engines(
     for url in pinot.url, ours.url:
         await_ids(url, name, [1, 2, 3, 4, 105, 106, 107], prefix="")
     for table in name, f"{name}_OFFLINE", f"{name}_REALTIME":
-        for engine in "", "SET useMultistageEngine=true; ":
+        for engine in "", MULTI_STAGE:
             for sql in QUERIES:
                 wanted, found = (
                     respond(url, sql.format(table), engine) for url in (pinot.url, ours.url)
