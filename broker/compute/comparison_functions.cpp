@@ -94,13 +94,18 @@ QueryResult<Evaluator> bind_membership(Call call) {
       operands.push_back(std::move(operand));
     }
   }
+  // A NaN equals nothing, and has no place in an order.
+  std::erase_if(literals, [](const Column& item) { return order_cells(item, item, 0) != 0; });
+  std::ranges::sort(literals, [](const Column& left, const Column& right) {
+    return order_cells(left, right, 0) < 0;
+  });
   auto kernel = [literals = std::move(literals)](Operands in) {
     const auto holds = [&](std::size_t row) {
-      const auto is_literal = [&](const Column& item) {
-        return order_cells(*in[0], row, item, 0) == 0;
-      };
+      const auto order_to = [&](const Column& item) { return order_cells(*in[0], row, item, 0); };
+      const auto nearest = std::ranges::partition_point(
+          literals, [&](const Column& item) { return order_to(item) > 0; });
       const auto is_cell = [&](const Column* item) { return order_cells(*in[0], *item, row) == 0; };
-      return Found == (std::ranges::any_of(literals, is_literal) ||
+      return Found == ((nearest != literals.end() && order_to(*nearest) == 0) ||
                        std::ranges::any_of(in.subspan(1), is_cell));
     };
     return null_unless(Found, in, test_rows(in[0]->size(), holds));

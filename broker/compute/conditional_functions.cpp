@@ -122,8 +122,9 @@ QueryResult<Evaluator> over_equality(const Call& call, Type type,
   for (const char* name : {"left", "right"}) {
     sides.add(Expression::identifier(name), call.operands[sides.types.size()].type());
   }
-  CUVEE_ASSIGN(const Evaluator equals, Evaluator::compile(Expression::call("equals", sides.columns),
-                                                          sides, {.null_handling = true}));
+  CUVEE_ASSIGN(const Evaluator equals,
+               Evaluator::compile(Expression::call("equals", sides.columns.items()), sides,
+                                  {.null_handling = true}));
   const auto kernel = [equals, finish](Operands in) -> QueryResult<Column> {
     CUVEE_ASSIGN(const Column equal, equals.evaluate({{"left", "right"}, {*in[0], *in[1]}}));
     return finish(in, equal);
@@ -164,14 +165,14 @@ QueryResult<Evaluator> bind_distinct_from(Call call) {
 /// `sign` is that of the winner's comparison with the others.
 QueryResult<Evaluator> bind_extreme(Call call, int sign) {
   const bool in_broker = !call.semantics.is_server();
+  const bool all_floats = std::ranges::count(call.operands, Type::float32, &Evaluator::type) ==
+                          std::ssize(call.operands);
   for (Evaluator& operand : call.operands) {
     if (const Type type = operand.type();
         type == Type::boolean || type == Type::bytes || type == Type::json) {
       return unsupported_type(call, type);
     }
     if (operand.type() == Type::float32 || (in_broker && is_numeric(operand.type()))) {
-      const bool all_floats = std::ranges::count(call.operands, Type::float32, &Evaluator::type) ==
-                              std::ssize(call.operands);
       operand = all_floats && !in_broker ? operand : cast_to(operand, Type::float64);
     }
   }

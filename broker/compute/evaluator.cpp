@@ -18,16 +18,8 @@ Layout Layout::of(const Batch& batch) {
 }
 
 void Layout::add(Expression column, Type type) {
-  columns.push_back(std::move(column));
+  columns.add(std::move(column));
   types.push_back(type);
-}
-
-std::optional<std::size_t> Layout::find(const Expression& column) const {
-  const auto found = std::ranges::find(columns, column);
-  if (found == columns.end()) {
-    return std::nullopt;
-  }
-  return static_cast<std::size_t>(found - columns.begin());
 }
 
 Batch Layout::empty_batch() const {

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "broker/compute/expression_list.h"
 #include "broker/protocol/column.h"
 #include "broker/protocol/query_error.h"
 #include "broker/protocol/request.h"
@@ -29,14 +30,16 @@ struct Semantics {
 /// What each column of some batches holds. An expression that equals one of `columns` reads that
 /// column, so `sum(a) / 2` can be evaluated over a batch that has `sum(a)`.
 struct Layout {
-  std::vector<Expression> columns;
+  ExpressionList columns;
   std::vector<Type> types;
 
   /// Plain columns with a batch's names and types.
   [[nodiscard]] static Layout of(const Batch& batch);
   /// Appends a column, even if an equal one is there.
   void add(Expression column, Type type);
-  [[nodiscard]] std::optional<std::size_t> find(const Expression& column) const;
+  [[nodiscard]] std::optional<std::size_t> find(const Expression& column) const {
+    return columns.find(column);
+  }
   /// No rows, with each column named as Pinot prints its expression.
   [[nodiscard]] Batch empty_batch() const;
 };

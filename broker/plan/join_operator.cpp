@@ -204,10 +204,11 @@ class JoinOperator final : public Operator {
   static QueryStatus add_columns_of(const Batch& input, std::span<const std::size_t> columns,
                                     std::span<const RowIndex> rows, Batch& result,
                                     Execution& execution) {
+    std::size_t bytes = 2 * rows.size_bytes() + byte_size(result);
     for (const std::size_t column : columns) {
-      CUVEE_TRY(execution.go_on(2 * rows.size_bytes() + byte_size(result) +
-                                bytes_to_take(input.columns[column], rows)));
+      CUVEE_TRY(execution.go_on(bytes + bytes_to_take(input.columns[column], rows)));
       result.add(input.names[column], take_or_null(input.columns[column], rows));
+      bytes += result.columns.back().byte_size();
     }
     return {};
   }

@@ -124,23 +124,24 @@ class LeafRequestBuilder {
   }
 
   QueryStatus translate_order() {
-    std::vector<SortKey> keys;
-    for (SortKey key : leaf_.order_by) {
+    std::vector<SortKey> keys = leaf_.order_by;
+    for (SortKey& key : keys) {
       CUVEE_ASSIGN(key.expression, translate(key.expression));
-      if (keys.empty() && key.expression.is_identifier() && leaf_.null_handling &&
-          leaf_.kind == Leaf::Kind::selection) {
-        // A real server skips segments by the range of a first key that is a column, in which a
-        // null counts as the column's default.
-        keys.push_back(
-            {Expression::call("IS_NULL", {key.expression}), !key.nulls_last, key.nulls_last});
-      }
-      add_sort_key(keys, std::move(key));
     }
-    for (const SortKey& key : keys) {
+    const auto first =
+        std::ranges::find_if_not(keys, &Expression::is_literal, &SortKey::expression);
+    if (first != keys.end() && first->expression.is_identifier() && leaf_.null_handling &&
+        leaf_.kind == Leaf::Kind::selection) {
+      // A real server skips segments by the range of a first key that is a column, in which a null
+      // counts as the column's default.
+      keys.insert(first, {Expression::call("IS_NULL", {first->expression}), !first->nulls_last,
+                          first->nulls_last});
+    }
+    for (const SortKey& key : deciding_keys(std::move(keys))) {
       request_.query_.order_by.push_back(to_expression(key));
       // A server puts the keys of an ordered selection first, whatever was asked.
       if (leaf_.kind == Leaf::Kind::selection) {
-        request_.query_.select.push_back(key.expression);
+        selected_.add(key.expression);
       }
     }
     return {};
@@ -156,19 +157,20 @@ class LeafRequestBuilder {
       if (sent.is_literal()) {
         request_.origins_.emplace_back(sent.value);
       } else {
-        request_.origins_.emplace_back(add_once(query.select, sent));
+        request_.origins_.emplace_back(selected_.add_once(sent));
       }
       if (request_.origins_.size() != plain_count) {
         continue;
       }
       // Even if every column is a literal, the server must say how many rows match.
-      if (query.select.empty()) {
-        query.select.push_back(Expression::literal(Value::string(member_.cluster)));
+      if (selected_.empty()) {
+        selected_.add(Expression::literal(Value::string(member_.cluster)));
       }
       if (aggregates) {
-        query.group_by = query.select;
+        query.group_by = selected_.items();
       }
     }
+    query.select = selected_.items();
     request_.reply_width_ = query.select.size();
     if (leaf_.kind == Leaf::Kind::distinct) {
       query.select = {Expression::call("distinct", std::move(query.select))};
@@ -178,9 +180,10 @@ class LeafRequestBuilder {
 
   const Leaf& leaf_;
   const Member& member_;
-  std::map<std::string, Expression>
-      replacements_;  ///< By the name of a column of the leaf's source.
-  Layout columns_;    ///< The member's own.
+  /// By the name of a column of the leaf's source.
+  std::map<std::string, Expression> replacements_;
+  Layout columns_;  ///< The member's own.
+  ExpressionList selected_;
   LeafRequest request_;
 };
 
@@ -222,8 +225,22 @@ Result<LeafRows> LeafRequest::read(DataTable reply) const {
                       reply.metadata.flag(MetadataKey::groups_trimmed);
   LeafRows result{empty_, (needs_every_row_ && is_cut) ||
                               reply.metadata.flag(MetadataKey::groups_limit_reached)};
+  std::vector<std::size_t> uses_left(reply_width_);
+  for (const Origin& origin : origins_) {
+    if (const std::size_t* position = std::get_if<std::size_t>(&origin)) {
+      ++uses_left[*position];
+    }
+  }
+  const auto take_column = [&](const Origin& origin) {
+    if (const Value* value = std::get_if<Value>(&origin)) {
+      return Column::repeat(*value, row_count);
+    }
+    const std::size_t position = std::get<std::size_t>(origin);
+    Column& column = reply.rows->columns[position];
+    return --uses_left[position] > 0 ? Column(column) : std::move(column);
+  };
   for (std::size_t index = 0; row_count > 0 && index < origins_.size(); ++index) {
-    Column column = take_column(*reply.rows, index, row_count);
+    Column column = take_column(origins_[index]);
     if (const Type wanted = empty_.columns[index].type(); column.type() != wanted) {
       QueryResult<Column> widened = cast_column(column, wanted);
       if (!widened) {
@@ -234,16 +251,6 @@ Result<LeafRows> LeafRequest::read(DataTable reply) const {
     result.rows.columns[index] = std::move(column);
   }
   return result;
-}
-
-Column LeafRequest::take_column(Batch& reply, std::size_t index, std::size_t row_count) const {
-  const Origin& origin = origins_[index];
-  if (const Value* value = std::get_if<Value>(&origin)) {
-    return Column::repeat(*value, row_count);
-  }
-  Column& column = reply.columns[std::get<std::size_t>(origin)];
-  const bool is_needed_again = std::ranges::count(std::span(origins_).subspan(index), origin) > 1;
-  return is_needed_again ? Column(column) : std::move(column);
 }
 
 }  // namespace cuvee

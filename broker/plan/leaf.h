@@ -49,15 +49,13 @@ class LeafRequest {
   /// Fails, saying how, if a reply does not have the shape asked for. The types of a reply with no
   /// rows are not looked at, and neither are a reply's errors. It takes no time to speak of.
   [[nodiscard]] Status check(const DataTable& reply) const;
-  /// The same check, and then the rows, ready for Plan::run.
+  /// The same check, and then the rows, ready for Workspace::add.
   [[nodiscard]] Result<LeafRows> read(DataTable reply) const;
 
  private:
   /// A position in the reply, or a value that is the same for all of the member's rows.
   using Origin = std::variant<std::size_t, Value>;
   friend class LeafRequestBuilder;
-
-  [[nodiscard]] Column take_column(Batch& reply, std::size_t index, std::size_t row_count) const;
 
   std::string cluster_;
   PinotQuery query_;

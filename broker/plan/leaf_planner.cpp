@@ -1,7 +1,7 @@
 #include "broker/plan/leaf_planner.h"
 
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 #include "broker/compute/filter.h"
 #include "broker/compute/grouping.h"
@@ -41,9 +41,9 @@ std::optional<std::vector<SortKey>> say_order(const TableView& view,
     if (!value) {
       return std::nullopt;
     }
-    add_sort_key(said, {*std::move(value), key.descending, key.nulls_last});
+    said.push_back({*std::move(value), key.descending, key.nulls_last});
   }
-  return said;
+  return deciding_keys(std::move(said));
 }
 
 /// When keys alone decide the order, a group among the first n of all is among the first n of every
@@ -57,12 +57,12 @@ std::optional<std::vector<SortKey>> order_groups(std::span<const SortKey> order,
     if (!key.expression.is_identifier() || found == keys.end()) {
       return std::nullopt;
     }
-    add_sort_key(said, {said_keys[found - keys.begin()], key.descending, key.nulls_last});
+    said.push_back({said_keys[found - keys.begin()], key.descending, key.nulls_last});
   }
   for (const Expression& key : said_keys) {
-    add_sort_key(said, {key});
+    said.push_back({key});
   }
-  return said;
+  return deciding_keys(std::move(said));
 }
 
 }  // namespace
@@ -144,7 +144,7 @@ QueryResult<std::optional<Planned>> LeafPlanner::plan_groups(const TableView& vi
                                                              std::span<const Definition> calls,
                                                              const Wishes& wishes) {
   std::vector<Expression> said_keys;
-  std::vector<Expression> said_calls;
+  ExpressionList said_calls;
   for (const Definition& key : keys) {
     if (std::optional<Expression> said = view.say_key(key.expression)) {
       said_keys.push_back(*std::move(said));
@@ -152,7 +152,7 @@ QueryResult<std::optional<Planned>> LeafPlanner::plan_groups(const TableView& vi
   }
   for (const Definition& call : calls) {
     if (std::optional<Expression> said = view.say_aggregate(call.expression)) {
-      said_calls.push_back(*std::move(said));
+      said_calls.add(*std::move(said));
     }
   }
   if (!view.unsent().empty() || said_keys.size() < keys.size() ||
@@ -164,7 +164,7 @@ QueryResult<std::optional<Planned>> LeafPlanner::plan_groups(const TableView& vi
   const bool drops_empty = keys.empty() && !settings_.null_handling;
   const Expression count_rows = Expression::call("count", {Expression::identifier("*")});
   if (drops_empty) {
-    add_once(said_calls, count_rows);
+    said_calls.add_once(count_rows);
   }
   CUVEE_ASSIGN(Grouping grouping,
                Grouping::compile(said_keys, said_calls, view.source(), {.null_handling = true}));

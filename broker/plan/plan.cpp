@@ -182,16 +182,4 @@ std::size_t Plan::foresee_pairs(const Workspace& work) const {
   return static_cast<std::size_t>(std::min(pairs, pairs_max));
 }
 
-QueryResult<Answer> Plan::run(std::vector<std::vector<LeafRows>> inputs,
-                              const StopFlag& stop) const {
-  Workspace work = start();
-  for (std::size_t leaf = 0; leaf < std::min(inputs.size(), leaves_->size()); ++leaf) {
-    for (LeafRows& reply : inputs[leaf]) {
-      work.add(leaf, std::move(reply));
-    }
-  }
-  CUVEE_ASSIGN(Batch rows, run(work, stop));
-  return Answer{std::move(rows), work.usage.groups_limit_reached};
-}
-
 }  // namespace cuvee

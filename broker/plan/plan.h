@@ -14,15 +14,11 @@
 //
 //   parse_statement(sql), and add the request's own options to statement.options
 //   table_to_read(statement), and look up that table's schema
-//   Plan::make(statement, schema, settings)
-//   for each leaf and each member of its table: LeafRequest::make(leaf, member); send its query()
-//   for each reply: request.read(reply); if that fails, the reply is as good as undecodable
-//   plan.run(rows of each leaf)
-//
-// A multi-stage plan looks up its tables as it is made, and asks its leaves in rounds:
-//
+//   Plan::make(statement, schema, settings); a multi-stage plan looks up its tables as it is made
 //   work = plan.start()
-//   for each round: plan.narrow(round, work); ask that round's leaves; work.add(each reply)
+//   for each round, each of its leaves in plan.narrow(round, work), and each member of that table:
+//     LeafRequest::make(leaf, member), and send its query()
+//     work.add(request.read(reply)); if reading fails, the reply is as good as undecodable
 //   plan.run(work)
 //
 // Every QueryError is ready for the response.
@@ -37,12 +33,6 @@ struct PlanSettings {
   bool null_handling = false;           ///< Unless the option enableNullHandling is set.
   /// The options maxRowsInJoin and maxRowsInWindow win over these.
   RunLimits limits = {std::size_t{1} << 20, std::size_t{1} << 20, std::size_t{1} << 30};
-};
-
-struct Answer {
-  Batch rows;
-  /// For numGroupsLimitReached. It covers the servers' own flags.
-  bool groups_limit_reached = false;
 };
 
 /// A request that the broker would send, for EXPLAIN.
@@ -75,16 +65,12 @@ class Plan {
   /// One for a single-stage query, and none for a query of literals.
   [[nodiscard]] std::span<const Leaf> leaves() const { return *leaves_; }
 
-  /// `inputs` has an entry for each leaf: the replies that count, of which there may be none. The
-  /// same replies in the same order give the same answer.
-  [[nodiscard]] QueryResult<Answer> run(std::vector<std::vector<LeafRows>> inputs,
-                                        const StopFlag& stop) const;
-
   [[nodiscard]] int round_count() const;
   [[nodiscard]] Workspace start() const;
   /// All the leaves, with that round's narrowed by the keys that earlier rounds have given.
   [[nodiscard]] QueryResult<std::vector<Leaf>> narrow(int round, Workspace& work,
                                                       const StopFlag& stop) const;
+  /// The same replies in the same order give the same answer.
   [[nodiscard]] QueryResult<Batch> run(Workspace& work, const StopFlag& stop) const;
   /// The pairs of rows that run() will try in nested loops, as far as that can be foreseen.
   [[nodiscard]] std::size_t foresee_pairs(const Workspace& work) const;

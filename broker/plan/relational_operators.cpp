@@ -44,11 +44,13 @@ class SelectOperator final : public Operator {
  private:
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
     Batch result = layout().empty_batch();
+    std::size_t bytes = 0;
     for (std::size_t index = 0; index < origins_.size(); ++index) {
       if (const Evaluator* evaluator = std::get_if<Evaluator>(&origins_[index])) {
         CUVEE_TRY(check_stop(execution.stop));
         CUVEE_ASSIGN(result.columns[index], evaluator->evaluate(inputs[0]));
-        CUVEE_TRY(execution.work.check_room(byte_size(result)));
+        bytes += result.columns[index].byte_size();
+        CUVEE_TRY(execution.work.check_room(bytes));
       }
     }
     for (std::size_t index = 0; index < origins_.size(); ++index) {

@@ -55,16 +55,16 @@ class SingleStagePlanner {
   }
 
   QueryResult<OperatorPtr> plan_selection() {
-    std::vector<Expression> columns;
+    ExpressionList columns;
     for (const SortKey& key : order_) {
-      add_once(columns, key.expression);
+      columns.add_once(key.expression);
     }
     for (const Expression& expression : query_.select) {
-      add_once(columns, expression);
+      columns.add_once(expression);
     }
-    for (Expression& column : columns) {
+    for (const Expression& column : columns) {
       CUVEE_ASSIGN(const Evaluator typed, Evaluator::compile(column, leaf_.source, on_server_));
-      leaf_.output.add(std::move(column), typed.type());
+      leaf_.output.add(column, typed.type());
     }
     leaf_.kind = Leaf::Kind::selection;
     leaf_.limit = rows_needed();
@@ -84,8 +84,9 @@ class SingleStagePlanner {
     leaf_.limit = std::max(rows_needed(), 1);
     if (has_totals) {
       for (const Expression& key : query_.keys) {
-        add_sort_key(order_, {key});
+        order_.push_back({key});
       }
+      order_ = deciding_keys(std::move(order_));
     }
     if (!query_.keys.empty()) {
       bound_groups(has_totals);
@@ -96,9 +97,7 @@ class SingleStagePlanner {
   /// When keys alone decide the order, a group among the first n of all is among the first n of
   /// every server that has it, so its totals are whole. Otherwise servers must send every group.
   void bound_groups(bool has_totals) {
-    const auto is_key = [&](const SortKey& key) {
-      return std::ranges::find(query_.keys, key.expression) != query_.keys.end();
-    };
+    const auto is_key = [&](const SortKey& key) { return query_.keys.contains(key.expression); };
     std::vector<SortKey> by_keys(order_.begin(), std::ranges::find_if_not(order_, is_key));
     const bool keys_decide =
         by_keys.size() == order_.size() || by_keys.size() == query_.keys.size();

@@ -1,6 +1,7 @@
 #include "broker/plan/table_view.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "broker/compute/aggregate.h"
 #include "broker/compute/filter.h"
@@ -194,7 +195,7 @@ void TableView::complete(Leaf& leaf) const {
     leaf.filter = conjunction_of(sent_);
     add_columns(*leaf.filter, used);
   }
-  for (const auto* list : {&leaf.output.columns, &leaf.narrowed_columns}) {
+  for (const auto* list : {&leaf.output.columns.items(), &std::as_const(leaf.narrowed_columns)}) {
     for (const Expression& column : *list) {
       add_columns(column, used);
     }

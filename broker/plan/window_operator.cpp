@@ -57,17 +57,17 @@ class WindowOperator final : public Operator {
                       work.limits.window_rows_max)};
     }
     CUVEE_TRY(execution.go_on(bytes_to_sort(rows, count) + count * window_row_bytes));
-    const std::size_t input_bytes = byte_size(rows);
     if (!shape_.keys.empty()) {
       CUVEE_ASSIGN(const std::vector<RowIndex> order,
                    shape_.ordering.top(rows, count, execution.stop));
       rows = rows.take(order);
     }
     CUVEE_ASSIGN(const WindowPlaces places, place_rows(rows));
+    std::size_t bytes = count * window_row_bytes;
     for (const WindowFunction& function : shape_.functions) {
-      CUVEE_TRY(execution.go_on(std::max(byte_size(rows), input_bytes) - input_bytes +
-                                count * window_row_bytes));
+      CUVEE_TRY(execution.go_on(bytes));
       CUVEE_ASSIGN(Column column, function.evaluate(rows, places, execution));
+      bytes += column.byte_size();
       rows.add(layout().columns[rows.columns.size()].name, std::move(column));
     }
     return rows;

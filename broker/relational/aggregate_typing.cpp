@@ -89,17 +89,17 @@ QueryResult<Term> neighbour_call(std::string name, std::vector<Term> operands) {
   return Term{Expression::call(std::move(name), expressions_of(std::move(operands))), type};
 }
 
-struct RowFunction {
+struct WindowSignature {
   std::string_view name;
   std::size_t operands_min;
   std::size_t operands_max;
 };
 
-const RowFunction* find_window_function(std::string_view name) {
-  static constexpr RowFunction functions[] = {
+const WindowSignature* find_window_function(std::string_view name) {
+  static constexpr WindowSignature functions[] = {
       {"rownumber", 0, 0}, {"rank", 0, 0}, {"denserank", 0, 0},  {"ntile", 1, 1},
       {"lag", 1, 3},       {"lead", 1, 3}, {"firstvalue", 1, 1}, {"lastvalue", 1, 1}};
-  const auto* found = std::ranges::find(functions, name, &RowFunction::name);
+  const auto* found = std::ranges::find(functions, name, &WindowSignature::name);
   return found == std::end(functions) ? nullptr : found;
 }
 
@@ -188,7 +188,7 @@ QueryResult<Term> table_aggregate_call(std::string name, bool distinct, std::vec
 bool is_window_function(std::string_view name) { return find_window_function(name) != nullptr; }
 
 QueryResult<Term> window_call(std::string name, std::vector<Term> operands) {
-  const RowFunction& function = *find_window_function(name);
+  const WindowSignature& function = *find_window_function(name);
   if (operands.size() < function.operands_min || operands.size() > function.operands_max) {
     return invalid_query(
         fmt::format("Function {} does not take {} arguments", name, operands.size()));

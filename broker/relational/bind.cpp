@@ -5,7 +5,6 @@
 #include "broker/relational/binding.h"
 #include "broker/relational/term_binder.h"
 #include "broker/sql/errors.h"
-#include "broker/sql/lexer.h"
 #include "broker/sql/parser.h"
 
 namespace cuvee {
@@ -42,7 +41,7 @@ QueryStatus define_shared_columns(std::vector<std::vector<Term>>& rows, std::str
 }
 
 QueryResult<BoundRelation> bind_values(const ast::Query& query, Environment around) {
-  const NameScope scope{.outer = around.outer};
+  const NameScope scope({}, around.outer);
   TermBinder terms(around, scope);
   std::vector<std::vector<Term>> rows;
   for (const std::vector<ast::Node>& written : query.rows) {
@@ -113,10 +112,12 @@ QueryResult<BoundRelation> bind_set_operation(const ast::Query& query, Environme
 /// For a query that is no plain SELECT, whose ORDER BY sees only its outputs.
 QueryResult<BoundRelation> order_outputs(BoundRelation bound, const ast::Query& query,
                                          Environment around) {
-  NameScope scope{.outer = around.outer};
+  std::vector<ScopeColumn> columns;
+  columns.reserve(bound.outputs.size());
   for (const auto& [name, term] : bound.outputs) {
-    scope.columns.push_back({{}, name, term});
+    columns.push_back({{}, name, term});
   }
+  const NameScope scope(std::move(columns), around.outer);
   TermBinder terms(around, scope);
   CUVEE_ASSIGN(std::vector<SortKey> keys,
                terms.bind_order(query.order_by, {"ORDER BY"}, bound.outputs));
@@ -134,16 +135,6 @@ QueryStatus Binding::spend_step(ast::Position position) {
     return invalid_at(fmt::format("The query passes the limit of {} tables, subqueries and windows",
                                   plan_steps_max),
                       position);
-  }
-  return {};
-}
-
-QueryStatus Binding::spend_terms(std::size_t count, ast::Position position) {
-  terms_ += count;
-  if (terms_ > sql_tokens_max) {
-    return invalid_at(
-        fmt::format("Written out, the query passes the limit of {} terms", sql_tokens_max),
-        position);
   }
   return {};
 }
@@ -172,7 +163,8 @@ QueryResult<BoundRelation> bind_subquery(const ast::Query& query, Environment ar
 }
 
 QueryResult<const OutputColumn*> find_ordinal(const ast::Node& node,
-                                              std::span<const OutputColumn> outputs) {
+                                              std::span<const OutputColumn> outputs,
+                                              Binding& binding) {
   if (node.value.type() != Type::int32 && node.value.type() != Type::int64) {
     return nullptr;
   }
@@ -180,7 +172,9 @@ QueryResult<const OutputColumn*> find_ordinal(const ast::Node& node,
   if (ordinal < 1 || ordinal > std::ssize(outputs)) {
     return invalid_at("Ordinal out of range", node.position);
   }
-  return &outputs[ordinal - 1];
+  const OutputColumn& output = outputs[ordinal - 1];
+  CUVEE_TRY(binding.terms.spend(count_terms(output.term.expression), node.position));
+  return &output;
 }
 
 Relation ordered(Relation input, std::vector<SortKey> keys, const ast::Query& query) {

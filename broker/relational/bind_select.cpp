@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include "broker/protocol/text.h"
 #include "broker/relational/term_binder.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/parser.h"
@@ -10,15 +11,18 @@
 namespace cuvee {
 namespace {
 
-/// Writes each key's column in place of its expression.
-void refer_to_keys(Expression& expression, std::span<const Definition> keys) {
-  const auto key = std::ranges::find(keys, expression, &Definition::expression);
-  if (key != keys.end() && !expression.is_literal()) {
-    expression = Expression::identifier(key->name);
+/// Writes each key's column in place of its expression, which is at the same place in `grouped`.
+void refer_to_keys(Expression& expression, const ExpressionList& grouped,
+                   std::span<const Definition> keys) {
+  if (expression.is_literal()) {
+    return;
+  }
+  if (const std::optional<std::size_t> key = grouped.find(expression)) {
+    expression = Expression::identifier(keys[*key].name);
     return;
   }
   for (Expression& operand : expression.operands) {
-    refer_to_keys(operand, keys);
+    refer_to_keys(operand, grouped, keys);
   }
 }
 
@@ -28,7 +32,7 @@ class SelectBinder {
       : query_(query),
         body_(query.body),
         binding_(*around.binding),
-        scope_{std::move(source.columns), around.outer},
+        scope_(std::move(source.columns), around.outer),
         terms_(around, scope_, body_.windows),
         relation_(std::move(source.relation)) {
     terms_.reads_one_table = relation_.kind == Relation::Kind::table;
@@ -71,8 +75,9 @@ class SelectBinder {
       outputs_.push_back(
           {alias.value_or(is_column ? node.name : fmt::format("EXPR${}", outputs_.size())),
            std::move(term)});
+      names_taken_.try_emplace(outputs_.back().name);
       if (alias) {
-        aliases_.push_back(outputs_.back());
+        add_output_name(outputs_.back(), aliases_);
       }
     }
     return {};
@@ -84,15 +89,11 @@ class SelectBinder {
     if (outputs_.size() + columns.size() > 10 * sql_list_items_max) {
       return invalid_at("The result has too many columns", star.position);
     }
-    CUVEE_TRY(binding_.spend_terms(columns.size(), star.position));
-    ColumnNames taken;
-    for (const OutputColumn& output : outputs_) {
-      taken.insert(output.name);
-    }
+    CUVEE_TRY(binding_.terms.spend(columns.size(), star.position));
     for (const ScopeColumn* column : columns) {
       std::string name = column->name;
-      for (int number = 0; !taken.insert(name).second; ++number) {
-        name = column->name + std::to_string(number);
+      while (!names_taken_.try_emplace(name).second) {
+        name = column->name + std::to_string(names_taken_[column->name]++);
       }
       outputs_.push_back({std::move(name), column->term});
     }
@@ -101,20 +102,24 @@ class SelectBinder {
 
   QueryStatus bind_clauses() {
     for (const ast::Node& node : body_.group_by) {
-      CUVEE_ASSIGN(const OutputColumn* numbered, find_ordinal(node, outputs_));
+      CUVEE_ASSIGN(const OutputColumn* numbered, find_ordinal(node, outputs_, binding_));
       CUVEE_ASSIGN(Term key, numbered != nullptr ? numbered->term : bind_key(node));
       keys_.push_back(std::move(key));
     }
     if (body_.having) {
       CUVEE_ASSIGN(having_,
-                   terms_.bind_condition(*body_.having, {"HAVING", true, false, aliases_}));
+                   terms_.bind_condition(*body_.having, {"HAVING", true, false, &aliases_}));
     }
     if (body_.qualify) {
       CUVEE_ASSIGN(qualify_,
-                   terms_.bind_condition(*body_.qualify, {"QUALIFY", true, true, aliases_}));
+                   terms_.bind_condition(*body_.qualify, {"QUALIFY", true, true, &aliases_}));
+    }
+    OutputNames names;
+    for (const OutputColumn& output : outputs_) {
+      add_output_name(output, names);
     }
     CUVEE_ASSIGN(order_by_,
-                 terms_.bind_order(query_.order_by, {"ORDER BY", true, true, outputs_}, outputs_));
+                 terms_.bind_order(query_.order_by, {"ORDER BY", true, true, &names}, outputs_));
     return {};
   }
 
@@ -127,7 +132,7 @@ class SelectBinder {
         return plain;
       }
     }
-    return terms_.bind(node, {.name = "GROUP BY", .aliases = aliases_});
+    return terms_.bind(node, {.name = "GROUP BY", .aliases = &aliases_});
   }
 
   /// Makes the subqueries of `expression` columns of the relation.
@@ -214,8 +219,9 @@ class SelectBinder {
     ColumnTypes lost = columns_of(relation_);
     relation_ = step_over(std::move(relation_), Relation::Kind::aggregate);
     relation_.columns = std::move(calls);
+    ExpressionList grouped;
     for (const Term& key : keys) {
-      if (std::ranges::count(relation_.keys, key.expression, &Definition::expression) == 0) {
+      if (grouped.add_once(key.expression) == relation_.keys.size()) {
         const bool is_own = key.expression.is_identifier() && lost.erase(key.expression.name) > 0;
         relation_.keys.push_back(
             {is_own ? key.expression.name : binding_.names.fresh("key"), key.expression, key.type});
@@ -223,7 +229,7 @@ class SelectBinder {
     }
     ColumnNames used;
     for_each_later([&](Expression& expression) {
-      refer_to_keys(expression, relation_.keys);
+      refer_to_keys(expression, grouped, relation_.keys);
       add_columns(expression, used);
     });
     for (const PendingSubquery& subquery : terms_.subqueries) {
@@ -268,7 +274,9 @@ class SelectBinder {
   TermBinder terms_;
   Relation relation_;
   std::vector<OutputColumn> outputs_;
-  std::vector<OutputColumn> aliases_;
+  /// The outputs' names, each with the number that its next repeat may get.
+  std::map<std::string, int> names_taken_;
+  OutputNames aliases_;
   std::vector<Term> keys_;
   std::optional<Expression> having_;
   std::optional<Expression> qualify_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -6,6 +7,7 @@
 #include "broker/relational/decorrelate.h"
 #include "broker/relational/term_binder.h"
 #include "broker/sql/errors.h"
+#include "broker/sql/predicates.h"
 #include "broker/sql/resolver.h"
 
 namespace cuvee {
@@ -25,9 +27,8 @@ QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding)
   std::ranges::sort(fields, [](const Field* left, const Field* right) {
     return compare_strings(left->name, right->name) < 0;
   });
-  for (const std::string_view name :
-       {"$docId", "$hostName", "$segmentName", "$partitionId", "$clusterName"}) {
-    fields.push_back(find_virtual_column(name));
+  for (const Field& field : virtual_columns()) {
+    fields.push_back(&field);
   }
   if (source.call && schema.find_ignoring_case(shard_number_column.name) == nullptr) {
     fields.push_back(&shard_number_column);
@@ -100,25 +101,24 @@ class JoinBinder {
 
   QueryResult<BoundSource> bind() {
     CUVEE_ASSIGN(left_, bind_source(join_.left, around_));
-    const NameScope left_scope{left_.columns, around_.outer};
+    const NameScope left_scope(left_.columns, around_.outer);
     CUVEE_ASSIGN(right_,
                  bind_source(join_.right,
                              {around_.binding, join_.right.is_lateral ? &left_scope : around_.outer,
                               around_.named}));
     CUVEE_TRY(check_table_names());
-    CUVEE_TRY(merge_shared_columns());
-    scope_.outer = around_.outer;
-    scope_.columns.insert(scope_.columns.end(), left_.columns.begin(), left_.columns.end());
-    const std::size_t first_of_right = scope_.columns.size();
-    scope_.columns.insert(scope_.columns.end(), right_.columns.begin(), right_.columns.end());
-    CUVEE_ASSIGN(Relation relation, make_join());
+    CUVEE_ASSIGN(std::vector<ScopeColumn> columns, merge_shared_columns());
+    columns.insert(columns.end(), left_.columns.begin(), left_.columns.end());
+    const std::size_t first_of_right = columns.size();
+    columns.insert(columns.end(), right_.columns.begin(), right_.columns.end());
+    CUVEE_ASSIGN(Relation relation, make_join(NameScope(columns, around_.outer)));
     using enum ast::Join::Kind;
-    for (std::size_t index = 0; index < scope_.columns.size(); ++index) {
+    for (std::size_t index = 0; index < columns.size(); ++index) {
       if (join_.kind == full || join_.kind == (index < first_of_right ? right : left)) {
-        scope_.columns[index].term.is_never_null = false;
+        columns[index].term.is_never_null = false;
       }
     }
-    return BoundSource{std::move(relation), std::move(scope_.columns)};
+    return BoundSource{std::move(relation), std::move(columns)};
   }
 
  private:
@@ -136,28 +136,42 @@ class JoinBinder {
     return {};
   }
 
-  /// Hides that column of one side from all but qualified names.
-  QueryResult<Term> take_shared(BoundSource& side, const std::string& name) const {
-    const NameScope scope{side.columns};
+  /// Hides that column of one side from all but qualified names. `scope` has the side's columns.
+  QueryResult<Term> take_shared(BoundSource& side, const NameScope& scope,
+                                const std::string& name) const {
     CUVEE_ASSIGN(const ScopeColumn* found, scope.find({.position = position_, .name = name}));
-    side.columns[found - scope.columns.data()].shown = Shown::when_qualified;
+    Shown& shown = side.columns[found - scope.columns().data()].shown;
+    if (std::exchange(shown, Shown::when_qualified) == Shown::when_qualified) {
+      return invalid_at(fmt::format("The join matches by column '{}' twice", name), position_);
+    }
     return found->term;
   }
 
-  QueryStatus merge_shared_columns() {
-    std::vector<std::string> names = join_.using_columns;
+  /// Those of a NATURAL JOIN.
+  [[nodiscard]] std::vector<std::string> names_on_both_sides() const {
+    ColumnNames right;
+    for (const ScopeColumn& column : right_.columns) {
+      if (column.shown == Shown::always) {
+        right.insert(to_lower(column.name));
+      }
+    }
+    std::vector<std::string> names;
     for (const ScopeColumn& column : left_.columns) {
-      const auto is_twin = [&](const ScopeColumn& other) {
-        return other.shown == Shown::always && equals_ignoring_case(other.name, column.name);
-      };
-      if (join_.is_natural && column.shown == Shown::always &&
-          std::ranges::any_of(right_.columns, is_twin)) {
+      if (column.shown == Shown::always && right.contains(to_lower(column.name))) {
         names.push_back(column.name);
       }
     }
-    for (const std::string& name : names) {
-      CUVEE_ASSIGN(const Term left, take_shared(left_, name));
-      CUVEE_ASSIGN(const Term right, take_shared(right_, name));
+    return names;
+  }
+
+  /// Gives the columns that stand for both sides'.
+  QueryResult<std::vector<ScopeColumn>> merge_shared_columns() {
+    const NameScope left_scope(left_.columns);
+    const NameScope right_scope(right_.columns);
+    std::vector<ScopeColumn> columns;
+    for (const std::string& name : join_.is_natural ? names_on_both_sides() : join_.using_columns) {
+      CUVEE_ASSIGN(const Term left, take_shared(left_, left_scope, name));
+      CUVEE_ASSIGN(const Term right, take_shared(right_, right_scope, name));
       CUVEE_ASSIGN(Term equal, scalar_call("EQUALS", {left, right}));
       rule_.conditions.push_back(std::move(equal.expression));
       CUVEE_ASSIGN(Term merged, join_.kind == ast::Join::Kind::full
@@ -165,13 +179,13 @@ class JoinBinder {
                                     : (join_.kind == ast::Join::Kind::right ? right : left));
       merged_.push_back(
           {around_.binding->names.fresh(name), std::move(merged.expression), merged.type});
-      scope_.columns.push_back({{}, name, Term::of(merged_.back())});
+      columns.push_back({{}, name, Term::of(merged_.back())});
     }
-    return {};
+    return columns;
   }
 
-  QueryResult<Relation> make_join() {
-    TermBinder terms(around_, scope_);
+  QueryResult<Relation> make_join(const NameScope& scope) {
+    TermBinder terms(around_, scope);
     Expression on = Expression::literal(Value::boolean(true));
     if (join_.on) {
       CUVEE_ASSIGN(on, terms.bind_condition(*join_.on, {"ON"}));
@@ -229,18 +243,14 @@ class JoinBinder {
              reads_only(second, right);
     };
     CUVEE_ASSIGN(Expression match, terms.bind_condition(written, {"MATCH_CONDITION"}));
-    const bool is_less = match.name.starts_with("LESS_THAN");
-    if (!match.is_function() || (!is_less && !match.name.starts_with("GREATER_THAN")) ||
-        (!spans(match, 0) && !spans(match, 1))) {
+    const bool is_inequality = match.is_function() && (match.name.starts_with("LESS_THAN") ||
+                                                       match.name.starts_with("GREATER_THAN"));
+    if (!is_inequality || (!spans(match, 0) && !spans(match, 1))) {
       return invalid_at(
           "ASOF JOIN MATCH_CONDITION must be a comparison between columns from the two inputs",
           written.position);
     }
-    if (!spans(match, 0)) {
-      match.name.replace(0, match.name.find('_'), is_less ? "GREATER" : "LESS");
-      std::swap(match.operands[0], match.operands[1]);
-    }
-    rule_.as_of = std::move(match);
+    rule_.as_of = spans(match, 0) ? match : mirrored(match);
     for (const Expression& condition : rule_.conditions) {
       if (!condition.is_call("EQUALS") || (!spans(condition, 0) && !spans(condition, 1))) {
         return invalid_at("ASOF JOIN condition must be a conjunction of equality comparisons",
@@ -255,7 +265,6 @@ class JoinBinder {
   Environment around_;
   BoundSource left_;
   BoundSource right_;
-  NameScope scope_;
   JoinRule rule_;
   std::vector<Definition> merged_;  ///< The columns of USING.
 };
@@ -273,11 +282,10 @@ QueryResult<BoundSource> bind_source(const ast::Source& source, Environment arou
   CUVEE_TRY(around.binding->descend(source.position));
   CUVEE_ASSIGN(BoundSource bound, bind_unaliased(source, around));
   around.binding->ascend();
-  CUVEE_TRY(around.binding->spend_terms(bound.columns.size(), source.position));
+  CUVEE_TRY(around.binding->terms.spend(bound.columns.size(), source.position));
   if (source.alias) {
     std::erase_if(bound.columns,
                   [](const ScopeColumn& column) { return column.shown == Shown::when_qualified; });
-
     for (ScopeColumn& column : bound.columns) {
       column.table = *source.alias;
     }

@@ -15,7 +15,6 @@ class Binding {
 
   /// Counts a SELECT, a table, a window or the like, each of which adds a few levels to the plan.
   [[nodiscard]] QueryStatus spend_step(ast::Position position);
-  [[nodiscard]] QueryStatus spend_terms(std::size_t count, ast::Position position);
   /// Goes one level deeper into expressions. ascend() undoes it.
   [[nodiscard]] QueryStatus descend(ast::Position position);
   void ascend() { --depth_; }
@@ -23,10 +22,10 @@ class Binding {
   const TableFinder& find_table;
   const bool null_handling;
   ColumnNamer names;
+  TermBudget terms{ErrorCode::query_validation};
 
  private:
   std::size_t steps_ = 0;
-  std::size_t terms_ = 0;
   int depth_ = 0;
 };
 
@@ -57,7 +56,8 @@ struct BoundSource {
 
 /// The output that an item of GROUP BY or ORDER BY names by its position, if it is an integer.
 [[nodiscard]] QueryResult<const OutputColumn*> find_ordinal(const ast::Node& node,
-                                                            std::span<const OutputColumn> outputs);
+                                                            std::span<const OutputColumn> outputs,
+                                                            Binding& binding);
 /// Applies a query's LIMIT and OFFSET, and these keys.
 [[nodiscard]] Relation ordered(Relation input, std::vector<SortKey> keys, const ast::Query& query);
 

@@ -187,14 +187,6 @@ bool reads_any(const Expression& expression, const ColumnNames& names) {
                              [&](const Expression& operand) { return reads_any(operand, names); });
 }
 
-std::size_t count_terms(const Expression& expression) {
-  std::size_t count = 1;
-  for (const Expression& operand : expression.operands) {
-    count += count_terms(operand);
-  }
-  return count;
-}
-
 Expression substitute(const Expression& expression, const Replacements& replacements) {
   if (!expression.is_function()) {
     const auto found =

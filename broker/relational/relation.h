@@ -12,6 +12,7 @@
 #include "broker/compute/ordering.h"
 #include "broker/protocol/schema.h"
 #include "broker/sql/ast.h"
+#include "broker/sql/terms.h"
 
 // A multi-stage query as relational algebra. Every column has a name that is unique in the whole
 // query, and expressions are wire expressions over those names, with all coercions written out.
@@ -140,7 +141,6 @@ void for_each_expression(Relation& relation, const ExpressionVisitor& visit);
 void add_columns(const Expression& expression, ColumnNames& names);
 [[nodiscard]] bool reads_only(const Expression& expression, const ColumnTypes& columns);
 [[nodiscard]] bool reads_any(const Expression& expression, const ColumnNames& names);
-[[nodiscard]] std::size_t count_terms(const Expression& expression);
 [[nodiscard]] Expression substitute(const Expression& expression, const Replacements& replacements);
 /// The same, or nothing if that would repeat or nest too much.
 [[nodiscard]] std::optional<Expression> substitute_if_small(const Expression& expression,

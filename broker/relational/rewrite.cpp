@@ -10,6 +10,9 @@ namespace {
 
 using Conditions = std::vector<Expression>;
 
+/// Bounds the copies of conditions that the inputs of a set operation get. The rest stay above it.
+constexpr std::size_t copied_terms_max = 2 * sql_terms_max;
+
 Relation push_down(Relation relation, Conditions conditions);
 
 /// Removes and gives those that read nothing but `columns`.
@@ -107,6 +110,14 @@ Relation push_into_join(Relation relation, Conditions conditions) {
   return filtered(std::move(relation), std::move(conditions));
 }
 
+std::size_t count_sources(const Relation& relation) {
+  std::size_t sources = relation.inputs.empty() ? 1 : 0;
+  for (const Relation& input : relation.inputs) {
+    sources += count_sources(input);
+  }
+  return sources;
+}
+
 Relation push_into_combination(Relation relation, Conditions conditions) {
   ColumnNames converted;
   for (const std::vector<Expression>& operand : relation.operands) {
@@ -116,19 +127,24 @@ Relation push_into_combination(Relation relation, Conditions conditions) {
       }
     }
   }
+  const std::size_t copies = count_sources(relation);
+  std::size_t terms = 0;
+  Conditions passing;
   Conditions kept;
+  for (Expression& condition : conditions) {
+    const std::size_t more = copies * count_terms(condition);
+    const bool passes = !reads_any(condition, converted) && terms + more <= copied_terms_max;
+    terms += passes ? more : 0;
+    (passes ? passing : kept).push_back(std::move(condition));
+  }
   for (std::size_t input = 0; input < relation.inputs.size(); ++input) {
     Replacements replacements;
     for (std::size_t index = 0; index < relation.columns.size(); ++index) {
       replacements[relation.columns[index].name] = relation.operands[input][index];
     }
     Conditions own;
-    for (const Expression& condition : conditions) {
-      if (!reads_any(condition, converted)) {
-        own.push_back(substitute(condition, replacements));
-      } else if (input == 0) {
-        kept.push_back(condition);
-      }
+    for (const Expression& condition : passing) {
+      own.push_back(substitute(condition, replacements));
     }
     relation.inputs[input] = push_down(std::move(relation.inputs[input]), std::move(own));
   }
@@ -168,17 +184,14 @@ Conditions take_passing(const Relation& relation, Conditions& conditions) {
 }
 
 /// A row then has a group for each of its elements, and a filter would keep or drop them all.
-bool has_multi_value_key(const Relation& relation, const std::vector<Definition>& keys) {
-  for (const Definition& column : relation.columns) {
-    if (column.expression.is_call(array_to_mv) &&
-        std::ranges::any_of(keys, [&](const Definition& key) {
-          return reads_any(key.expression, {column.name});
-        })) {
-      return true;
-    }
-  }
-  return std::ranges::any_of(
-      relation.inputs, [&](const Relation& input) { return has_multi_value_key(input, keys); });
+bool has_multi_value_key(const Relation& relation, const ColumnNames& in_keys) {
+  const auto is_key = [&](const Definition& column) {
+    return column.expression.is_call(array_to_mv) && in_keys.contains(column.name);
+  };
+  return std::ranges::any_of(relation.columns, is_key) ||
+         std::ranges::any_of(relation.inputs, [&](const Relation& input) {
+           return has_multi_value_key(input, in_keys);
+         });
 }
 
 Relation push_down(Relation relation, Conditions conditions) {
@@ -195,8 +208,11 @@ Relation push_down(Relation relation, Conditions conditions) {
   if (relation.kind == Relation::Kind::combine) {
     return push_into_combination(std::move(relation), std::move(conditions));
   }
-  const bool expands =
-      !relation.keys.empty() && has_multi_value_key(relation.inputs[0], relation.keys);
+  ColumnNames in_keys;
+  for (const Definition& key : relation.keys) {
+    add_columns(key.expression, in_keys);
+  }
+  const bool expands = !in_keys.empty() && has_multi_value_key(relation.inputs[0], in_keys);
   Conditions passing = expands ? Conditions() : take_passing(relation, conditions);
   relation.inputs[0] = push_down(std::move(relation.inputs[0]), std::move(passing));
   return filtered(std::move(relation), std::move(conditions));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,15 +26,25 @@ struct ScopeColumn {
 };
 
 /// The columns that an expression may name. Names match in any case, and an exact match wins.
-struct NameScope {
-  std::vector<ScopeColumn> columns = {};
-  const NameScope* outer = nullptr;
+class NameScope {
+ public:
+  /// `outer` must outlive it.
+  explicit NameScope(std::vector<ScopeColumn> columns, const NameScope* outer = nullptr);
+
+  [[nodiscard]] const std::vector<ScopeColumn>& columns() const { return columns_; }
 
   /// Looks outward from this scope. Fails with 710 if there is none, and 700 if there are two.
   [[nodiscard]] QueryResult<const ScopeColumn*> find(const ast::Node& column) const;
   [[nodiscard]] QueryResult<std::vector<const ScopeColumn*>> expand(const ast::Node& star) const;
   /// For an error: the name in SQL of the column with that unique name.
   [[nodiscard]] std::string written_name(const std::string& unique) const;
+
+ private:
+  std::vector<ScopeColumn> columns_;
+  const NameScope* outer_;
+  // Both by names in lower case.
+  std::multimap<std::string, std::size_t> positions_;
+  ColumnNames tables_;
 };
 
 }  // namespace cuvee

@@ -78,8 +78,15 @@ QueryResult<Term> compare_fields(const std::string& name, std::span<const Term> 
 
 }  // namespace
 
+void add_output_name(const OutputColumn& output, OutputNames& names) {
+  std::optional<Term>& term = names.try_emplace(to_lower(output.name), output.term).first->second;
+  if (term && term->expression != output.term.expression) {
+    term.reset();
+  }
+}
+
 QueryResult<Term> TermBinder::bind(const ast::Node& node, const Clause& clause) {
-  CUVEE_TRY(binding_.spend_terms(1, node.position));
+  CUVEE_TRY(binding_.terms.spend(count_terms(node.value), node.position));
   switch (node.kind) {
     case ast::Node::Kind::literal:
       return bind_literal(node);
@@ -95,6 +102,9 @@ QueryResult<Term> TermBinder::bind(const ast::Node& node, const Clause& clause) 
   CUVEE_TRY(binding_.descend(node.position));
   QueryResult<Term> call = bind_call(node, clause);
   binding_.ascend();
+  if (call) {
+    CUVEE_TRY(binding_.terms.spend(count_terms(call->expression.value) - 1, node.position));
+  }
   return call;
 }
 
@@ -125,30 +135,32 @@ QueryResult<std::vector<SortKey>> TermBinder::bind_order(std::span<const ast::Or
   for (const ast::OrderItem& item : items) {
     const OutputColumn* numbered = nullptr;
     if (!ordinals.empty()) {
-      CUVEE_ASSIGN(numbered, find_ordinal(item.expression, ordinals));
+      CUVEE_ASSIGN(numbered, find_ordinal(item.expression, ordinals, binding_));
     }
     CUVEE_ASSIGN(Term term, numbered != nullptr ? numbered->term : bind(item.expression, clause));
-    add_sort_key(keys, {std::move(term.expression), item.descending,
-                        item.nulls_last.value_or(!item.descending)});
+    keys.push_back(
+        {std::move(term.expression), item.descending, item.nulls_last.value_or(!item.descending)});
   }
-  return keys;
+  return deciding_keys(std::move(keys));
 }
 
 QueryResult<Term> TermBinder::bind_column(const ast::Node& node, const Clause& clause) {
   const Term* found = nullptr;
-  for (const auto& [name, term] : clause.aliases) {
-    if (node.qualifier.empty() && equals_ignoring_case(name, node.name)) {
-      if (found != nullptr && found->expression != term.expression) {
+  if (clause.aliases != nullptr && node.qualifier.empty()) {
+    if (const auto alias = clause.aliases->find(to_lower(node.name));
+        alias != clause.aliases->end()) {
+      const std::optional<Term>& term = alias->second;
+      if (!term) {
         return invalid_at(fmt::format("Column '{}' is ambiguous", node.name), node.position);
       }
-      found = &term;
+      found = &*term;
     }
   }
   if (found == nullptr) {
     CUVEE_ASSIGN(const ScopeColumn* column, scope_.find(node));
     found = &column->term;
   }
-  CUVEE_TRY(binding_.spend_terms(count_terms(found->expression) - 1, node.position));
+  CUVEE_TRY(binding_.terms.spend(count_terms(found->expression) - 1, node.position));
   return *found;
 }
 
@@ -203,7 +215,7 @@ QueryResult<Term> TermBinder::bind_scalar_call(const ast::Node& node, std::strin
   // Each of these repeats an operand.
   if (name == "betweensymmetric" || name == "nullif" || name == "abs") {
     for (const Term& operand : operands) {
-      CUVEE_TRY(binding_.spend_terms(2 * count_terms(operand.expression), node.position));
+      CUVEE_TRY(binding_.terms.spend(2 * count_terms(operand.expression), node.position));
     }
   }
   if (name == "betweensymmetric" && operands.size() == 3) {
@@ -247,7 +259,7 @@ QueryResult<Term> TermBinder::bind_row_comparison(const ast::Node& node, const C
     CUVEE_ASSIGN(const std::vector<Term> right, bind_all(other.operands, clause));
     CUVEE_ASSIGN(outcomes.emplace_back(),
                  compare_fields(is_list ? "EQUALS" : node.name, left, right));
-    CUVEE_TRY(binding_.spend_terms(count_terms(outcomes.back().expression), node.position));
+    CUVEE_TRY(binding_.terms.spend(count_terms(outcomes.back().expression), node.position));
   }
   CUVEE_ASSIGN(Term any, outcomes.size() == 1 ? std::move(outcomes[0])
                                               : scalar_call("OR", std::move(outcomes)));

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,13 +11,17 @@
 
 namespace cuvee {
 
+/// Outputs by their names in lower case. A name that differing ones share has no term.
+using OutputNames = std::map<std::string, std::optional<Term>>;
+void add_output_name(const OutputColumn& output, OutputNames& names);
+
 /// Where an expression stands.
 struct Clause {
   std::string_view name;
   bool takes_aggregates = false;
   bool takes_windows = false;
   /// They shadow the columns of FROM, except inside an aggregate.
-  std::span<const OutputColumn> aliases = {};
+  const OutputNames* aliases = nullptr;
 };
 
 /// A subquery that waits to be joined to the rows for which it is evaluated.
@@ -79,6 +86,7 @@ class TermBinder {
   Binding& binding_;
   const NameScope& scope_;
   std::span<const ast::NamedWindow> named_windows_;
+  ExpressionList aggregate_calls_;  ///< Of `aggregates`.
 };
 
 }  // namespace cuvee

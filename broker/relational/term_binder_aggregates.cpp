@@ -20,6 +20,15 @@ bool sorts_alike(const SortKey& first, const SortKey& second) {
   return to_expression(first) == to_expression(second);
 }
 
+/// Fails unless one more would fit.
+QueryStatus check_call_count(std::size_t count, std::string_view what, ast::Position position) {
+  if (count >= sql_list_items_max) {
+    return invalid_at(fmt::format("The query passes the limit of {} {}", sql_list_items_max, what),
+                      position);
+  }
+  return {};
+}
+
 QueryResult<ast::Frame> frame_of(const ast::Window& window, std::string_view function,
                                  ast::Position position) {
   if (window.order_by.empty() && function.ends_with("rank")) {
@@ -73,15 +82,11 @@ QueryResult<Term> TermBinder::bind_grouped(const ast::Node& node, const Clause& 
         node.position);
   }
   return bind_aggregate(node, {inside_aggregate}, [&](Term call) -> QueryResult<Term> {
-    const auto same = std::ranges::find(aggregates, call.expression, &Definition::expression);
-    if (same != aggregates.end()) {
-      return Term::of(*same);
+    if (const std::size_t place = aggregate_calls_.add_once(call.expression);
+        place < aggregates.size()) {
+      return Term::of(aggregates[place]);
     }
-    if (aggregates.size() == sql_list_items_max) {
-      return invalid_at(
-          fmt::format("The query passes the limit of {} aggregates", sql_list_items_max),
-          node.position);
-    }
+    CUVEE_TRY(check_call_count(aggregates.size(), "aggregates", node.position));
     aggregates.push_back(
         {binding_.names.fresh(call.expression.name), std::move(call.expression), call.type});
     return Term::of(aggregates.back());
@@ -144,6 +149,7 @@ QueryResult<Term> TermBinder::bind_windowed(const ast::Node& node, const Clause&
         return Term::of(other.column);
       }
     }
+    CUVEE_TRY(check_call_count(rule->calls.size(), "calls over one window", node.position));
     rule->calls.push_back({{binding_.names.fresh(name), std::move(call.expression), call.type},
                            frame,
                            node.ignores_nulls});

@@ -63,7 +63,7 @@ QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const std::
   JoinRule rule;
   add_conjuncts(for_all ? Expression::call("NOT", {holds}) : holds, rule.conditions);
   for (Expression& side : sides) {
-    CUVEE_TRY(binding_.spend_terms(count_terms(holds), test.position));
+    CUVEE_TRY(binding_.terms.spend(count_terms(holds), test.position));
     rule.doubts.push_back({Expression::call("IS_NULL", {std::move(side)})});
     if (is_row) {
       rule.doubts.back().push_back(Expression::call("IS_NULL", {holds}));

@@ -147,8 +147,8 @@ QueryResult<Term> absolute_integer(Term value) {
 
 /// Where it may differ from the library's.
 std::optional<Type> declared_result(std::string_view name, std::span<const Term> operands) {
-  if (is_one_of(name, {"abs", "floor", "ceil", "ceiling", "sign", "truncate"}) &&
-      !operands.empty() && is_numeric(operands[0].type)) {
+  if (is_one_of(name, {"abs", "floor", "ceil", "sign", "truncate"}) && !operands.empty() &&
+      is_numeric(operands[0].type)) {
     return operands[0].type;
   }
   if (is_one_of(name, {"extract", "year", "yearofweek", "yow", "quarter", "month", "monthofyear",
@@ -286,7 +286,7 @@ QueryResult<Term> scalar_call(std::string name, std::vector<Term> operands) {
     return null_if(std::move(operands[0]), std::move(operands[1]));
   }
   if (operands.size() == 1 && is_whole_type(operands[0].type) &&
-      is_one_of(name, {"abs", "floor", "ceil", "ceiling"})) {
+      is_one_of(name, {"abs", "floor", "ceil"})) {
     return name == "abs" ? absolute_integer(std::move(operands[0])) : std::move(operands[0]);
   }
   if (operands.size() == 1 && operands[0].is_never_null &&

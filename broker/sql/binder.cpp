@@ -1,7 +1,6 @@
 #include "broker/sql/binder.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -29,13 +28,9 @@ bool has_aggregate(const Expression& expression) {
   return is_aggregate(expression) || std::ranges::any_of(expression.operands, has_aggregate);
 }
 
-bool is_listed(std::span<const Expression> list, const Expression& expression) {
-  return std::ranges::find(list, expression) != list.end();
-}
-
 /// Whether it has one value in each group.
-bool is_grouped(const Expression& expression, std::span<const Expression> keys) {
-  if (expression.is_literal() || is_aggregate(expression) || is_listed(keys, expression)) {
+bool is_grouped(const Expression& expression, const ExpressionList& keys) {
+  if (expression.is_literal() || is_aggregate(expression) || keys.contains(expression)) {
     return true;
   }
   return expression.is_function() &&
@@ -67,9 +62,8 @@ class Binder {
 
  private:
   QueryStatus bind_select_list(bool has_table) {
-    std::set<std::string> aliases;
     for (const auto& [node, alias] : body_.items) {
-      if (alias && !aliases.insert(*alias).second) {
+      if (alias && !aliases_.emplace(*alias, &node).second) {
         return needs_multi_stage(fmt::format("a second alias '{}'", *alias), node.position);
       }
       CUVEE_ASSIGN(std::vector<Expression> expressions, resolve_selected(node));
@@ -106,16 +100,17 @@ class Binder {
     }
     for (const ast::Node& node : body_.group_by) {
       CUVEE_ASSIGN(const Expression key, resolve_key(node));
-      add_once(bound_.keys, key);
+      bound_.keys.add_once(key);
     }
     if (body_.having) {
-      CUVEE_ASSIGN(bound_.having, resolver_.resolve(*body_.having, body_.items));
+      CUVEE_ASSIGN(bound_.having, resolver_.resolve(*body_.having, aliases_));
     }
     for (const ast::OrderItem& item : query_.order_by) {
       CUVEE_ASSIGN(Expression key, resolve_key(item.expression));
-      add_sort_key(bound_.order_by,
-                   {std::move(key), item.descending, item.nulls_last.value_or(!item.descending)});
+      bound_.order_by.push_back(
+          {std::move(key), item.descending, item.nulls_last.value_or(!item.descending)});
     }
+    bound_.order_by = deciding_keys(std::move(bound_.order_by));
     return {};
   }
 
@@ -123,14 +118,14 @@ class Binder {
   QueryResult<Expression> resolve_key(const ast::Node& node) {
     const Type type = node.value.type();
     if (type != Type::int32 && type != Type::int64) {
-      return resolver_.resolve(node, body_.items);
+      return resolver_.resolve(node, aliases_);
     }
     const std::int64_t ordinal = node.value.as_integer();
     if (ordinal < 1 || ordinal > std::ssize(bound_.select)) {
       return parsing_error(
           fmt::format("Expected Ordinal value to be between 1 and {}.", bound_.select.size()));
     }
-    return bound_.select[ordinal - 1];
+    return resolver_.repeat(bound_.select[ordinal - 1], node.position);
   }
 
   QueryStatus bind_distinct() {
@@ -139,20 +134,20 @@ class Binder {
       return needs_multi_stage("DISTINCT beside GROUP BY, HAVING or an aggregate");
     }
     for (const Expression& expression : bound_.select) {
-      add_once(bound_.keys, expression);
+      bound_.keys.add_once(expression);
     }
     if (query_.limit == 0) {
       return needs_multi_stage("DISTINCT with LIMIT 0");
     }
     for (const SortKey& key : bound_.order_by) {
-      if (!is_listed(bound_.keys, key.expression)) {
+      if (!bound_.keys.contains(key.expression)) {
         return parsing_error("ORDER-BY columns should be included in the DISTINCT columns");
       }
     }
     // Pinot makes that check before it replaces aliases and ordinals.
     for (const ast::OrderItem& item : query_.order_by) {
       const QueryResult<Expression> written = resolver_.resolve(item.expression);
-      if (!written || !is_listed(bound_.keys, *written)) {
+      if (!written || !bound_.keys.contains(*written)) {
         return needs_multi_stage("DISTINCT ordered by an alias or an ordinal",
                                  item.expression.position);
       }
@@ -179,7 +174,7 @@ class Binder {
       collect_aggregates(expression, calls);
     }
     for (const Expression& call : calls) {
-      add_once(bound_.aggregates, call);
+      bound_.aggregates.add_once(call);
       if (bound_.aggregates.size() > sql_list_items_max) {
         return parsing_error(
             fmt::format("The query passes the limit of {} aggregates", sql_list_items_max));
@@ -227,6 +222,7 @@ class Binder {
   const ast::Query& query_;
   const ast::Select& body_;
   Resolver resolver_;
+  Resolver::Aliases aliases_;
   BoundQuery bound_;
 };
 
@@ -242,20 +238,15 @@ QueryResult<BoundQuery> bind_query(const ast::Query& query, const Schema& schema
   return Binder(query, schema, semantics).bind();
 }
 
-std::size_t add_once(std::vector<Expression>& list, const Expression& expression) {
-  const auto position =
-      static_cast<std::size_t>(std::ranges::find(list, expression) - list.begin());
-  if (position == list.size()) {
-    list.push_back(expression);
+std::vector<SortKey> deciding_keys(std::vector<SortKey> keys) {
+  ExpressionList seen;
+  std::vector<SortKey> deciding;
+  for (SortKey& key : keys) {
+    if (!key.expression.is_literal() && seen.add_once(key.expression) == deciding.size()) {
+      deciding.push_back(std::move(key));
+    }
   }
-  return position;
-}
-
-void add_sort_key(std::vector<SortKey>& keys, SortKey key) {
-  if (!key.expression.is_literal() &&
-      std::ranges::find(keys, key.expression, &SortKey::expression) == keys.end()) {
-    keys.push_back(std::move(key));
-  }
+  return deciding;
 }
 
 }  // namespace cuvee

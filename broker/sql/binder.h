@@ -19,9 +19,9 @@ struct BoundQuery {
   std::optional<Expression> having;  ///< Likewise.
   /// Those of GROUP BY or DISTINCT, each once. If there are keys or aggregates, then `select`,
   /// `having` and `order_by` are made of them and of literals alone.
-  std::vector<Expression> keys;
-  std::vector<Expression> aggregates;  ///< Each once.
-  std::vector<SortKey> order_by;       ///< None is a literal or repeats another.
+  ExpressionList keys;
+  ExpressionList aggregates;      ///< Each once.
+  std::vector<SortKey> order_by;  ///< None is a literal or repeats another.
 };
 
 /// False for a query that selects literals alone, but from cluster(). Pinot ignores all its other
@@ -32,10 +32,7 @@ struct BoundQuery {
 [[nodiscard]] QueryResult<BoundQuery> bind_query(const ast::Query& query, const Schema& schema,
                                                  Semantics semantics);
 
-/// Gives the position of `expression`, which it appends unless it is there.
-std::size_t add_once(std::vector<Expression>& list, const Expression& expression);
-/// Appends `key` unless it is a literal or its expression is there, as it would then decide
-/// nothing.
-void add_sort_key(std::vector<SortKey>& keys, SortKey key);
+/// Without those that would decide nothing: literals, and repeats of an earlier key's expression.
+[[nodiscard]] std::vector<SortKey> deciding_keys(std::vector<SortKey> keys);
 
 }  // namespace cuvee

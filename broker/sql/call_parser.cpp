@@ -11,18 +11,7 @@
 namespace cuvee {
 namespace {
 
-/// A simple CASE repeats its subject for each WHEN, so one inside another would multiply.
-constexpr std::size_t case_subject_terms_max = 100;
-
 ast::Node text_node(std::string text) { return {.value = Value::string(std::move(text))}; }
-
-std::size_t count_nodes(const ast::Node& node) {
-  std::size_t count = 1;
-  for (const ast::Node& operand : node.operands) {
-    count += count_nodes(operand);
-  }
-  return count;
-}
 
 QueryStatus parse_next_operand(TokenStream& tokens, ast::Node& call) {
   CUVEE_ASSIGN(ast::Node operand, parse_expression(tokens));
@@ -170,9 +159,6 @@ QueryResult<ast::Node> parse_case(TokenStream& tokens) {
   std::optional<ast::Node> subject;
   if (!tokens.peek().is("WHEN")) {
     CUVEE_ASSIGN(subject, parse_expression(tokens));
-    if (count_nodes(*subject) > case_subject_terms_max) {
-      return not_supported("A CASE on so long an expression", call.position);
-    }
   }
   do {
     if (call.operands.size() > 2 * sql_list_items_max) {
@@ -181,6 +167,7 @@ QueryResult<ast::Node> parse_case(TokenStream& tokens) {
     const ast::Position position = tokens.position();
     CUVEE_TRY(tokens.expect("WHEN"));
     if (subject) {
+      CUVEE_TRY(tokens.repeat(*subject));
       ast::Node test = call_node("IN", position, *subject);
       CUVEE_TRY(parse_operands(tokens, test));
       test.name = test.operands.size() == 2 ? "EQUALS" : "IN";

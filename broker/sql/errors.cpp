@@ -13,12 +13,16 @@ std::string with_place(std::string_view text, ast::Position position) {
 
 }  // namespace
 
+QueryError error_at(ErrorCode code, std::string_view detail, ast::Position position) {
+  return named_error(code, with_place(detail, position));
+}
+
 QueryError parsing_error(std::string_view detail) {
   return named_error(ErrorCode::sql_parsing, detail);
 }
 
 QueryError syntax_error(std::string_view detail, ast::Position position) {
-  return parsing_error(with_place(detail, position));
+  return error_at(ErrorCode::sql_parsing, detail, position);
 }
 
 QueryError nested_too_deep(ast::Position position) {
@@ -37,7 +41,7 @@ QueryError needs_multi_stage(std::string_view feature, ast::Position position) {
 }
 
 QueryError invalid_at(std::string_view detail, ast::Position position) {
-  return named_error(ErrorCode::query_validation, with_place(detail, position));
+  return error_at(ErrorCode::query_validation, detail, position);
 }
 
 QueryError not_supported(std::string_view feature, ast::Position position) {

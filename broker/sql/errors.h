@@ -7,6 +7,7 @@
 
 namespace cuvee {
 
+[[nodiscard]] QueryError error_at(ErrorCode code, std::string_view detail, ast::Position position);
 /// A 150.
 [[nodiscard]] QueryError parsing_error(std::string_view detail);
 /// A 150 that names the place.

@@ -9,6 +9,7 @@
 namespace cuvee {
 
 inline constexpr std::size_t sql_bytes_max = std::size_t{4} << 20;
+inline constexpr std::size_t sql_name_bytes_max = 1024;
 inline constexpr int sql_depth_max = 100;
 /// Of a select list, GROUP BY or ORDER BY.
 inline constexpr std::size_t sql_list_items_max = 2000;

@@ -20,18 +20,6 @@ Expression equals_true(Expression condition) {
   return Expression::call("EQUALS", {std::move(condition), boolean_literal(true)});
 }
 
-/// `1 < a` as `a > 1`.
-Expression mirrored(Expression comparison) {
-  std::string& name = comparison.name;
-  if (name.starts_with("LESS")) {
-    name.replace(0, name.find('_'), "GREATER");
-  } else if (name.starts_with("GREATER")) {
-    name.replace(0, name.find('_'), "LESS");
-  }
-  std::swap(comparison.operands[0], comparison.operands[1]);
-  return comparison;
-}
-
 /// In the form that a server reads back as the same value.
 Value as_filter_literal(Value value) {
   if (value.type() == Type::bytes) {
@@ -167,6 +155,17 @@ struct FilterRewriter {
 QueryResult<Expression> to_filter(const Expression& condition, const Layout& layout,
                                   Semantics semantics) {
   return FilterRewriter{layout, semantics}.rewrite(condition, false);
+}
+
+Expression mirrored(Expression comparison) {
+  std::string& name = comparison.name;
+  if (name.starts_with("LESS")) {
+    name.replace(0, name.find('_'), "GREATER");
+  } else if (name.starts_with("GREATER")) {
+    name.replace(0, name.find('_'), "LESS");
+  }
+  std::swap(comparison.operands[0], comparison.operands[1]);
+  return comparison;
 }
 
 bool is_boolean_literal(const Expression& expression, bool value) {

@@ -9,7 +9,6 @@
 #include "broker/compute/functions.h"
 #include "broker/protocol/text.h"
 #include "broker/sql/errors.h"
-#include "broker/sql/lexer.h"
 #include "broker/sql/predicates.h"
 
 namespace cuvee {
@@ -64,13 +63,20 @@ std::string wire_function_name(std::string_view written) {
   return canonical == "ceiling" ? "ceil" : (canonical == "casewhen" ? "case" : canonical);
 }
 
+std::span<const Field> virtual_columns() {
+  static const Field fields[] = {{"$docId", Type::int32},
+                                 {"$hostName", Type::string},
+                                 {"$segmentName", Type::string},
+                                 {"$partitionId", Type::string_array},
+                                 {std::string(cluster_name_column), Type::string}};
+  return fields;
+}
+
 const Field* find_virtual_column(std::string_view name) {
-  static const Schema virtual_columns{.fields = {{"$docId", Type::int32},
-                                                 {"$hostName", Type::string},
-                                                 {"$segmentName", Type::string},
-                                                 {"$partitionId", Type::string_array},
-                                                 {std::string(cluster_name_column), Type::string}}};
-  return virtual_columns.find_ignoring_case(name);
+  const auto found = std::ranges::find_if(virtual_columns(), [name](const Field& field) {
+    return equals_ignoring_case(field.name, name);
+  });
+  return found == virtual_columns().end() ? nullptr : &*found;
 }
 
 QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands) {
@@ -85,15 +91,8 @@ QueryResult<Expression> fold_call(std::string name, std::vector<Expression> oper
 Resolver::Resolver(std::string table, const Schema& schema, Semantics semantics, bool has_shards)
     : table_(std::move(table)), schema_(schema), semantics_(semantics), has_shards_(has_shards) {}
 
-QueryResult<Expression> Resolver::resolve(const ast::Node& node,
-                                          std::span<const ast::SelectItem> aliases) {
-  // Aliases let a short query stand for a huge one.
-  if (++nodes_resolved_ > sql_tokens_max) {
-    return syntax_error(fmt::format("With its aliases replaced, the query passes the limit of {} "
-                                    "terms",
-                                    sql_tokens_max),
-                        node.position);
-  }
+QueryResult<Expression> Resolver::resolve(const ast::Node& node, const Aliases& aliases) {
+  CUVEE_TRY(terms_.spend(count_terms(node.value), node.position));
   if (node.kind == ast::Node::Kind::literal) {
     return Expression::literal(node.value);
   }
@@ -103,10 +102,13 @@ QueryResult<Expression> Resolver::resolve(const ast::Node& node,
   if (node.kind == ast::Node::Kind::star) {
     return syntax_error("A * stands only in the select list or in COUNT(*), not", node.position);
   }
-  const auto aliased = std::ranges::find_if(aliases, [&](const ast::SelectItem& item) {
-    return node.qualifier.empty() && item.alias == node.name;
-  });
-  return aliased == aliases.end() ? resolve_column(node) : resolve(aliased->expression);
+  const auto aliased = node.qualifier.empty() ? aliases.find(node.name) : aliases.end();
+  return aliased == aliases.end() ? resolve_column(node) : resolve(*aliased->second);
+}
+
+QueryResult<Expression> Resolver::repeat(const Expression& resolved, ast::Position position) {
+  CUVEE_TRY(terms_.spend(count_terms(resolved), position));
+  return resolved;
 }
 
 QueryResult<std::vector<Expression>> Resolver::expand_star(const ast::Node& star) {
@@ -130,6 +132,15 @@ bool Resolver::names_table(std::string_view qualifier) const {
          equals_ignoring_case(qualifier, without_database);
 }
 
+const Field* Resolver::find_field(const std::string& name) const {
+  const Field* field = find_virtual_column(name);
+  field = field != nullptr ? field : schema_.find_ignoring_case(name);
+  if (field == nullptr && has_shards_ && equals_ignoring_case(name, shard_number_column.name)) {
+    return &shard_number_column;
+  }
+  return field;
+}
+
 Expression Resolver::use(const Field& field) {
   Expression column = Expression::identifier(field.name);
   if (!columns_.find(column)) {
@@ -142,19 +153,15 @@ QueryResult<Expression> Resolver::resolve_column(const ast::Node& node) {
   // A column's own name may hold dots.
   const std::string name =
       names_table(node.qualifier) ? node.name : node.qualifier + "." + node.name;
-  const Field* field = find_virtual_column(name);
-  field = field != nullptr ? field : schema_.find_ignoring_case(name);
-  if (field == nullptr && has_shards_ && equals_ignoring_case(name, shard_number_column.name)) {
-    field = &shard_number_column;
-  }
+  const Field*& field = fields_[name];
+  field = field != nullptr ? field : find_field(name);
   if (field == nullptr) {
     return unknown_column(name);
   }
   return use(*field);
 }
 
-QueryResult<Expression> Resolver::resolve_call(const ast::Node& node,
-                                               std::span<const ast::SelectItem> aliases) {
+QueryResult<Expression> Resolver::resolve_call(const ast::Node& node, const Aliases& aliases) {
   Expression call = Expression::call(wire_function_name(node.name), {});
   if (call.name == "filter" && node.operands.size() == 2) {
     return resolve_filtered(node, aliases);
@@ -181,11 +188,13 @@ QueryResult<Expression> Resolver::resolve_call(const ast::Node& node,
   if (call.name == "arrayvalueconstructor" && std::ranges::any_of(call.operands, is_other_type)) {
     return needs_multi_stage("an ARRAY of several types", node.position);
   }
-  return fold_call(std::move(call.name), std::move(call.operands));
+  CUVEE_ASSIGN(call, fold_call(std::move(call.name), std::move(call.operands)));
+  CUVEE_TRY(terms_.spend(count_terms(call.value) - 1, node.position));
+  return call;
 }
 
 QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::string name,
-                                                    std::span<const ast::SelectItem> aliases) {
+                                                    const Aliases& aliases) {
   if (node.distinct && !is_aggregate(Expression::call("distinct" + name, {}))) {
     return needs_multi_stage(fmt::format("{}(DISTINCT ...)", to_upper(name)), node.position);
   }
@@ -208,8 +217,7 @@ QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::
   return spell_for_servers(std::move(call), columns_, semantics_);
 }
 
-QueryResult<Expression> Resolver::resolve_filtered(const ast::Node& node,
-                                                   std::span<const ast::SelectItem> aliases) {
+QueryResult<Expression> Resolver::resolve_filtered(const ast::Node& node, const Aliases& aliases) {
   CUVEE_ASSIGN(Expression aggregate, resolve(node.operands[0], aliases));
   if (!is_aggregate(aggregate) || aggregate.is_call("filter")) {
     return syntax_error("Only an aggregate takes FILTER", node.position);

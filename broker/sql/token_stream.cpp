@@ -34,6 +34,10 @@ QueryResult<std::string> TokenStream::expect_name(std::string_view what) {
   if (!peek().is_name()) {
     return unexpected(what);
   }
+  if (peek().text.size() > sql_name_bytes_max) {
+    return syntax_error(fmt::format("A name passes the limit of {} bytes", sql_name_bytes_max),
+                        position());
+  }
   return take().content();
 }
 

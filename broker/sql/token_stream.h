@@ -8,6 +8,7 @@
 
 #include "broker/runtime/time.h"
 #include "broker/sql/lexer.h"
+#include "broker/sql/terms.h"
 
 namespace cuvee {
 
@@ -41,6 +42,11 @@ class TokenStream {
   [[nodiscard]] QueryStatus descend();
   void ascend() { --depth_; }
 
+  /// Counts one more copy of a part that was written once.
+  [[nodiscard]] QueryStatus repeat(const ast::Node& part) {
+    return copies_.spend(count_terms(part), position());
+  }
+
   /// Notes that `feature`, which comes next, is beyond the single-stage dialect.
   void note_multi_stage(std::string_view feature);
   void note_multi_stage(QueryError refusal);
@@ -52,6 +58,7 @@ class TokenStream {
   TimeOfDay now_;
   std::size_t next_ = 0;
   int depth_ = 0;
+  TermBudget copies_{ErrorCode::sql_parsing};
   std::optional<QueryError> note_;
 };
 

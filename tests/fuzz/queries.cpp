@@ -113,7 +113,7 @@ bool feed_data_table(std::string_view bytes) {
       queries, [&](const PlannedQuery& one) { return one.request.check(*table).has_value(); });
   if (query != queries.end()) {
     if (const Result<LeafRows> rows = query->request.read(*table)) {
-      show_answer(query->plan.run({{*rows, *rows}}, never_stop));
+      show_answer(run_plan(query->plan, {*rows, *rows}));
     }
   }
   return true;

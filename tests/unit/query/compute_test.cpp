@@ -91,7 +91,7 @@ TEST(Compute, ARaisedFlagStopsGroupingAndSorting) {
 TEST(Compute, AStateThatCannotBeReadFailsTheMerge) {
   const Plan plan = *Rig::pair().plan("SELECT AVG(i) FROM t");
   const Batch garbage{{"avg(i)"}, {Column::repeat(Value::text(Type::object, "garbage"), 1)}};
-  EXPECT_EQ(plan.run({{LeafRows{garbage}}}, never_stop).error().code, ErrorCode::merge_response);
+  EXPECT_EQ(run_plan(plan, {LeafRows{garbage}}).error().code, ErrorCode::merge_response);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ std::string multi_stage_rows(std::string_view sql, const StopFlag& stop = never_
   const QueryResult<Plan> plan = Plan::make_multi_stage(*statement, [](const ast::Source&) {
     return QueryResult<TableFacts>(named_error(ErrorCode::table_does_not_exist));
   });
-  const QueryResult<Answer> answer = plan ? plan->run({}, stop) : plan.error();
+  const QueryResult<Answer> answer = plan ? run_plan(*plan, {}, stop) : plan.error();
   return answer ? rows_as_json(answer->rows) : describe_error(answer.error());
 }
 

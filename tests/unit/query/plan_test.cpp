@@ -47,7 +47,7 @@ TEST(Plan, RealServersRepliesMergeToTheRealBrokersAnswer) {
     }
     const std::string http = read_sample("responses/" + std::string(sample) + ".http");
     const Batch expected = *parse_broker_response(http.substr(http.find('{')))->rows;
-    const Batch merged = Rig::pair().plan(sql)->run({replies}, never_stop)->rows;
+    const Batch merged = run_plan(*Rig::pair().plan(sql), replies)->rows;
     EXPECT_EQ(rows_as_json(merged), rows_as_json(expected));
     EXPECT_EQ(merged.names, expected.names);
     EXPECT_EQ(merged.types(), expected.types());

@@ -173,7 +173,7 @@ TEST(Stop, AJoinEndsMidway) {
     std::this_thread::sleep_for(std::chrono::milliseconds(500));
     stop = true;
   });
-  const QueryResult<Answer> answer = plan.run({}, stop);
+  const QueryResult<Answer> answer = run_plan(plan, {}, stop);
   ASSERT_FALSE(answer.has_value());
   EXPECT_EQ(answer.error().code, ErrorCode::query_cancellation);
 }

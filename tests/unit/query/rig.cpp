@@ -32,6 +32,11 @@ QueryResult<DataTable> serve_request(const PinotQuery& sent,
   return *decode_data_table(bytes);
 }
 
+QueryResult<Answer> finish(const Plan& plan, Workspace& work, const StopFlag& stop) {
+  CUVEE_ASSIGN(Batch rows, plan.run(work, stop));
+  return Answer{std::move(rows), work.usage.groups_limit_reached};
+}
+
 }  // namespace
 
 const Rig& Rig::pair() {
@@ -120,8 +125,7 @@ QueryResult<Answer> Rig::ask(std::string_view sql) const {
       }
     }
   }
-  CUVEE_ASSIGN(Batch rows, planned.run(work, never_stop));
-  return Answer{std::move(rows), work.usage.groups_limit_reached};
+  return finish(planned, work, never_stop);
 }
 
 QueryResult<DataTable> Rig::serve(const PinotQuery& query) const {
@@ -150,6 +154,15 @@ std::string Rig::columns(std::string_view sql) const {
 
 LeafRequest Rig::request(std::string_view sql) const {
   return LeafRequest::make(plan(sql)->leaves()[0], {"east", "t_OFFLINE"})->value();
+}
+
+QueryResult<Answer> run_plan(const Plan& plan, std::vector<LeafRows> replies,
+                             const StopFlag& stop) {
+  Workspace work = plan.start();
+  for (LeafRows& reply : replies) {
+    work.add(0, std::move(reply));
+  }
+  return finish(plan, work, stop);
 }
 
 std::string rows_as_json(const Batch& rows) {

@@ -9,6 +9,11 @@
 
 namespace cuvee {
 
+struct Answer {
+  Batch rows;
+  bool groups_limit_reached = false;
+};
+
 /// A table spread over fake servers, queried through a plan with no network in between. A query
 /// that sets useMultistageEngine reads any of the servers' tables, by the names of their schemas.
 class Rig {
@@ -60,5 +65,9 @@ struct SqlCase {
 };
 
 inline const StopFlag never_stop = false;
+
+/// `replies` are those to the plan's first leaf.
+[[nodiscard]] QueryResult<Answer> run_plan(const Plan& plan, std::vector<LeafRows> replies = {},
+                                           const StopFlag& stop = never_stop);
 
 }  // namespace cuvee
