@@ -11,13 +11,13 @@ add_link_options(LINKER:--as-needed)
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   # Code that is unused or repeated would be most of an idle program's memory.
   add_link_options(LINKER:--gc-sections,--icf=safe)
-  # The sanitizers bring an allocator of their own.
+  # The sanitizers bring an allocator of their own. The broker does without: under large queries,
+  # mimalloc's heap for each thread more than doubles its memory.
   find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
-  link_libraries(${MIMALLOC_LIBRARY})
 endif()
 
 add_executable(cuvee cuvee.cpp)
-target_link_libraries(cuvee PRIVATE tools_commands)
+target_link_libraries(cuvee PRIVATE ${MIMALLOC_LIBRARY} tools_commands)
 
 cuvee_room(tools/broker USES broker_standalone tools_host HIDES spdlog::spdlog)
 

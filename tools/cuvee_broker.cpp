@@ -17,6 +17,7 @@ constexpr std::size_t config_size_max = 16 << 20;
 
 /// Until a signal comes. Fails if the broker cannot start.
 Status serve_until_signal(BrokerConfig config) {
+  tune_allocator();
   const std::size_t connections_max = prepare_to_serve();
   LiveWorld world;
   int signals = 0;

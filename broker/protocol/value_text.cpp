@@ -145,13 +145,14 @@ char* write_double(char* room, double value) {
                               static_cast<std::uint32_t>(millionths / million))
                     .ptr;
   *point = '.';
+  const auto fraction = static_cast<std::uint32_t>(millionths % million);
+  char* digit = point + 1;
   char* last = point + 2;
-  auto fraction = static_cast<std::uint32_t>(millionths % million);
-  // Always six turns, since a loop that ended with the digits would be guessed wrong.
-  for (char* digit = point + 1; digit <= point + 6; ++digit) {
-    last = fraction != 0 ? digit + 1 : last;
-    *digit = static_cast<char>('0' + fraction / (million / 10));
-    fraction = fraction % (million / 10) * 10;
+  // No turn waits for another, and no branch depends on the digits.
+#pragma unroll
+  for (const std::uint32_t unit : {100'000, 10'000, 1'000, 100, 10, 1}) {
+    *digit++ = static_cast<char>('0' + fraction / unit % 10);
+    last = digit[-1] != '0' ? digit : last;
   }
   return last;
 }

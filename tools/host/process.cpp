@@ -2,7 +2,9 @@
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
+#include <malloc.h>
 #include <net/if.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -26,6 +28,17 @@ std::size_t prepare_to_serve() {
   std::signal(SIGPIPE, [](int) {});
   return limit.rlim_cur / 2;
 }
+
+// NOLINTBEGIN(concurrency-mt-unsafe)
+void tune_allocator() {
+  // These are the highest to which glibc raises the two by itself.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0) {
+    mallopt(M_ARENA_MAX, CPU_COUNT(&cores));
+  }
+}
+// NOLINTEND(concurrency-mt-unsafe)
 
 std::chrono::nanoseconds thread_cpu_time() {
   timespec used{};

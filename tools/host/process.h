@@ -13,6 +13,11 @@ inline constexpr const char* loopback = "127.0.0.1";
 /// how many connections one port may take and still leave descriptors for the rest.
 std::size_t prepare_to_serve();
 
+/// Has glibc's malloc keep large blocks for the next query, rather than fault their pages in anew,
+/// and keep no more heaps than there are cores to use them at once. Call it before any thread
+/// starts.
+void tune_allocator();
+
 /// That the calling thread has used so far.
 [[nodiscard]] std::chrono::nanoseconds thread_cpu_time();
 
