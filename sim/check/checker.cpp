@@ -10,7 +10,6 @@
 #include "sim/check/query_checks.h"
 #include "sim/check/quota_watch.h"
 #include "sim/check/recovery.h"
-#include "sim/check/stages.h"
 #include "sim/check/wanted.h"
 #include "sim/check/watched_query.h"
 
@@ -158,22 +157,8 @@ struct Checker::State {
       return;
     }
     report(tag, "cancellation", cancels.on_answer(tag, response), &response);
-    const Intent::Shape shape = query.intent.shape;
-    if (is_flagged && !response.rows) {
-      ++counts.refusals;
-    } else if (shape == Intent::Shape::one_table || shape == Intent::Shape::stages) {
-      Verdict verdict = shape == Intent::Shape::stages ? judge_stages(answer, reference)
-                                                       : judge_answer(answer, reference);
-      counts.by_wire += verdict.depth >= Verdict::Depth::wire ? 1 : 0;
-      counts.by_rows += verdict.depth == Verdict::Depth::rows ? 1 : 0;
-      if (verdict.finding) {
-        return report(tag, *std::move(verdict.finding), &response);
-      }
-    }
-    if (!is_flagged && !query.is_recovery && query.ended &&
-        (shape == Intent::Shape::one_table || shape == Intent::Shape::plan ||
-         !answer.exchanges.empty())) {
-      report(tag, "complete-or-flagged", check_contact(answer, query.heard));
+    if (std::optional<Finding> finding = judge_content(query, answer, reference, counts)) {
+      report(tag, *std::move(finding), &response);
     }
   }
 

@@ -6,6 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "sim/check/query_checks.h"
+#include "sim/check/stages.h"
+
 namespace cuvee::sim::check {
 namespace {
 
@@ -24,6 +27,30 @@ void add_requests(const WatchedQuery& query, std::vector<std::string>& evidence)
 }
 
 }  // namespace
+
+std::optional<Finding> judge_content(const WatchedQuery& query, const AnswerCase& answer,
+                                     Reference& reference, CheckCounts& counts) {
+  const Intent::Shape shape = query.intent.shape;
+  if (answer.is_flagged && !answer.response.rows) {
+    ++counts.refusals;
+  } else if (shape == Intent::Shape::one_table || shape == Intent::Shape::stages) {
+    Verdict verdict = shape == Intent::Shape::stages ? judge_stages(answer, reference)
+                                                     : judge_answer(answer, reference);
+    counts.by_wire += verdict.depth >= Verdict::Depth::wire ? 1 : 0;
+    counts.by_rows += verdict.depth == Verdict::Depth::rows ? 1 : 0;
+    if (verdict.finding) {
+      return std::move(verdict.finding);
+    }
+  }
+  const bool speaks_for_clusters = shape == Intent::Shape::one_table ||
+                                   shape == Intent::Shape::plan || !answer.exchanges.empty();
+  if (!answer.is_flagged && !query.is_recovery && query.ended && speaks_for_clusters) {
+    if (std::optional<std::string> summary = check_contact(answer, query.heard)) {
+      return Finding{.invariant = answer.invariant(), .summary = *std::move(summary)};
+    }
+  }
+  return std::nullopt;
+}
 
 Violation violation_by(const WatchedQuery& query, const std::string& tag, Finding finding,
                        const BrokerResponse* response, Instant now) {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "broker/protocol/broker_response.h"
-#include "sim/check/coverage.h"
+#include "sim/check/answer.h"
 #include "sim/check/intent.h"
 #include "sim/check/wire_log.h"
 
@@ -26,6 +26,12 @@ struct WatchedQuery {
   std::optional<Instant> ended;
   NameMap<Instant> heard;  ///< When it ended: the broker may restart before the answer arrives.
 };
+
+/// What is wrong with the segments and rows of its answer, or with its silence on a lost cluster.
+/// Adds to `counts` how far it could be checked.
+[[nodiscard]] std::optional<Finding> judge_content(const WatchedQuery& query,
+                                                   const AnswerCase& answer, Reference& reference,
+                                                   CheckCounts& counts);
 
 /// The finding, with the query's SQL, requests and flags as further evidence. `response` may be
 /// null.

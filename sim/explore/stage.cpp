@@ -1,11 +1,10 @@
 #include "sim/explore/stage.h"
 
-#include <absl/strings/str_replace.h>
-
 #include <algorithm>
 #include <array>
 
 #include "sim/explore/shard_calls.h"
+#include "sim/format/references.h"
 
 namespace cuvee::sim {
 namespace {
@@ -217,7 +216,7 @@ Stage stage_of(const Scenario& base) {
     // A saved failure must stand alone, so an uploaded file becomes the request's body.
     if (auto& request = std::get<HttpStep>(step.action); !request.file_name.empty()) {
       request.file_name.clear();
-      request.body = absl::StrReplaceAll(request.body, {{"${", "$${"}});
+      request.body = escape_references(request.body);
     }
   }
   for (const ClusterSpec& cluster : base.clusters) {

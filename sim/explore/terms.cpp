@@ -10,6 +10,7 @@
 
 #include "broker/protocol/text.h"
 #include "sim/check/tokens.h"
+#include "sim/format/references.h"
 
 namespace cuvee::sim {
 namespace {
@@ -28,8 +29,7 @@ bool is_list_of_texts(const ColumnPool& pool) {
 }  // namespace
 
 std::string spell_text(const std::string& text) {
-  // A scenario takes ${ for a reference.
-  return "'" + absl::StrReplaceAll(text, {{"'", "''"}, {"${", "$${"}}) + "'";
+  return "'" + absl::StrReplaceAll(escape_references(text), {{"'", "''"}}) + "'";
 }
 
 std::string spell_name(const std::string& name) {
