@@ -6,7 +6,7 @@
 
 #include "broker/protocol/gzip.h"
 #include "broker/protocol/json.h"
-#include "broker/protocol/json_cell.h"
+#include "broker/protocol/json_writer.h"
 
 namespace cuvee {
 namespace {
@@ -108,27 +108,17 @@ class RecordReader {
   std::string problem_;
 };
 
-void write_field(std::string& out, const std::string& text) { append_json_string(out, text); }
+void write_field(JsonWriter& out, const std::string& text) { out.string(text); }
 
-void write_field(std::string& out, const std::vector<std::string>& list) {
-  out += '[';
-  for (const std::string& text : list) {
-    out.append(out.back() == '[' ? 0 : 1, ',');
-    write_field(out, text);
-  }
-  out += ']';
-}
+void write_field(JsonWriter& out, const std::vector<std::string>& list) { out.strings(list); }
 
 template <class T>
-void write_field(std::string& out, const NameMap<T>& map) {
-  out += '{';
+void write_field(JsonWriter& out, const NameMap<T>& map) {
+  out.open('{');
   for (const auto& [key, value] : map) {
-    out.append(out.back() == '{' ? 0 : 1, ',');
-    write_field(out, key);
-    out += ':';
-    write_field(out, value);
+    write_field(out.key(key), value);
   }
-  out += '}';
+  out.close('}');
 }
 
 }  // namespace
@@ -170,17 +160,16 @@ Result<Record> decode_record(std::string_view bytes) {
 }
 
 std::string encode_record(const Record& record) {
-  std::string out = R"({"id":)";
-  write_field(out, record.id);
-  out += R"(,"simpleFields":)";
-  write_field(out, record.simple_fields);
-  out += R"(,"mapFields":)";
-  write_field(out, record.map_fields);
-  out += R"(,"listFields":)";
-  write_field(out, record.list_fields);
-  out += '}';
-  return out.size() > record_plain_size_max || record.flag("enableCompression") ? gzip(out)
-                                                                                : std::move(out);
+  JsonWriter out;
+  out.open('{');
+  out.key("id").string(record.id);
+  write_field(out.key("simpleFields"), record.simple_fields);
+  write_field(out.key("mapFields"), record.map_fields);
+  write_field(out.key("listFields"), record.list_fields);
+  out.close('}');
+  std::string text = out.take();
+  return text.size() > record_plain_size_max || record.flag("enableCompression") ? gzip(text)
+                                                                                 : std::move(text);
 }
 
 }  // namespace cuvee
