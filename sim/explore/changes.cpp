@@ -164,8 +164,7 @@ class ChangeMaker {
 
   /// A copy of the table, under its own name in another cluster, or under a new name.
   Actions add_table() {
-    std::vector<std::string> clusters = stage_.roster.clusters();
-    std::erase_if(clusters, [&](const auto& name) { return stage_.cluster(name).servers == 0; });
+    const std::vector<std::string> clusters = stage_.clusters_with_servers();
     Stage::Table added{.cluster = dice_.pick(clusters),
                        .name = table_.name,
                        .pools = table_.pools,

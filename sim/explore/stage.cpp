@@ -204,6 +204,12 @@ std::vector<std::string> Stage::nodes(Role role, const std::string& cluster) con
   return names;
 }
 
+std::vector<std::string> Stage::clusters_with_servers() const {
+  std::vector<std::string> names = roster.clusters();
+  std::erase_if(names, [&](const std::string& name) { return cluster(name).servers == 0; });
+  return names;
+}
+
 Stage draw_stage(Dice& dice) { return FederationMaker(dice).make(); }
 
 Stage stage_of(const Scenario& base) {

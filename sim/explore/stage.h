@@ -37,6 +37,7 @@ struct Stage {
   [[nodiscard]] const ClusterSpec& cluster(const std::string& name) const;
   /// The nodes of that role, in one cluster or in all.
   [[nodiscard]] std::vector<std::string> nodes(Role role, const std::string& cluster = {}) const;
+  [[nodiscard]] std::vector<std::string> clusters_with_servers() const;
 };
 
 /// Whether that member stands for the table, whose name has its type.

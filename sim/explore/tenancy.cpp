@@ -63,7 +63,7 @@ class TenancyScene {
   void hold_requests_back() {
     Fault delay{.kind = FaultKind::delay,
                 .target = broker_,
-                .peer = dice_.pick(stage_.roster.clusters()) + "/servers",
+                .peer = group_name(dice_.pick(serving_), Role::server),
                 .amount = 1ms,
                 .jitter = 3s,
                 .duration = 8s};
@@ -75,16 +75,16 @@ class TenancyScene {
 
   void write_cancels() {
     const Duration slowness = dice_.span(200ms, 8s);
-    for (const std::string& name : stage_.roster.clusters()) {
-      if (!stage_.nodes(Role::server, name).empty() && dice_.percent(75)) {
+    for (const std::string& name : serving_) {
+      if (dice_.percent(75)) {
         script_.add(FaultStep{{.kind = FaultKind::slow,
-                               .target = name + "/servers",
+                               .target = group_name(name, Role::server),
                                .amount = slowness,
                                .duration = 2s}},
                     false);
       }
     }
-    if (script_.add_fault && dice_.percent(25)) {
+    if (script_.add_fault && !serving_.empty() && dice_.percent(25)) {
       hold_requests_back();
     }
     std::string name;
@@ -177,6 +177,7 @@ class TenancyScene {
   const Stage& stage_;
   QueryBook& book_;
   Dice& dice_;
+  std::vector<std::string> serving_ = stage_.clusters_with_servers();
   std::vector<std::string> brokers_ = stage_.nodes(Role::broker);
   std::string broker_ = dice_.pick(brokers_);
   std::string database_ = draw_database();

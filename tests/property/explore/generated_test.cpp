@@ -90,7 +90,7 @@ TEST(Generated, StepsOnAGivenFederationKeepEveryInvariant) {
       10);
 }
 
-TEST(Generated, NoTableIsAddedToAClusterWithoutServers) {
+TEST(Generated, AClusterWithoutServersGetsNoTableAndNoFaultOnServers) {
   Dice dice{Random(1)};
   const Pools pools = draw_pools(dice);
   Scenario base = spread_rows(pools, draw_rows(pools, 5, dice), 1, dice);
@@ -99,6 +99,8 @@ TEST(Generated, NoTableIsAddedToAClusterWithoutServers) {
     for (const Step& step : generate_scenario(seed, &base).scenario.steps) {
       const auto* load = std::get_if<LoadStep>(&step.action);
       ASSERT_TRUE(load == nullptr || load->cluster != "front") << seed;
+      const auto* fault = std::get_if<FaultStep>(&step.action);
+      ASSERT_TRUE(fault == nullptr || fault->fault.peer != "front/servers") << seed;
     }
   }
 }
