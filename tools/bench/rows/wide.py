@@ -1,75 +1,53 @@
-"""Growth in each direction. The peer of a large job is ten jobs of a tenth its size."""
+"""Growth in each direction: each job is timed at a large size, and at a tenth of that."""
 
-import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from bench import wide_scenarios as wide
 from bench.figure import Figure
-from bench.measures import cpu_seconds, finish
-from support.programs import Federation
+from bench.measures import finish
+from bench.wide import large_catalogs, large_requests, scenarios
+from bench.wide.costs import Cost, Growth, write
 
 # Sorted maps and the processor's caches take their share of a job ten times the size.
 TARGET = 0.5
+WAIT_MS_MAX = 100
 
 
-def write(folder: Path, scenario: wide.Scenario) -> Path:
-    (folder / "wide.json").write_text(json.dumps(scenario))
-    return folder / "wide.json"
+class Direction(NamedTuple):
+    name: str
+    size: int
+    scenario: Callable[[int], scenarios.Scenario]
+    served: Callable[[Path, int], Iterator[Cost]] | None = None
+
+    def costs(self, folder: Path, size: int) -> Iterator[Cost]:
+        file = write(folder, self.scenario(size))
+        yield Cost("simulated", finish("cuvee", "run", file).cpu_seconds)
+        if self.served:
+            yield from self.served(folder, size)
+
+    def figures(self, folder: Path) -> Iterator[Figure]:
+        smaller = list(self.costs(folder, self.size // 10))
+        for large, small in zip(self.costs(folder, self.size), smaller, strict=True):
+            work, ours = f"{self.size:,} {self.name}: {large.work}", large.seconds * 1e3
+            if large.growth is Growth.BOUNDED:
+                yield Figure(work, "ms", ours, WAIT_MS_MAX, 1)
+            else:
+                jobs = 10 if large.growth is Growth.LINEAR else 1
+                yield Figure(work, "ms", ours, jobs * small.seconds * 1e3, TARGET)
 
 
-def growth(work: str, size: int, seconds: Callable[[int], float]) -> Figure:
-    return Figure(f"{size:,} {work}", "ms", seconds(size) * 1e3, seconds(size // 10) * 1e4, TARGET)
+DIRECTIONS = (
+    Direction("clusters", 20, scenarios.clusters, large_catalogs.clusters),
+    Direction("tables", 5_000, scenarios.tables, large_catalogs.tables),
+    Direction("segments", 200_000, scenarios.segments, large_catalogs.segments),
+    Direction("values in IN", 100_000, scenarios.in_list, large_requests.in_list),
+    Direction("running queries", 10_000, scenarios.running_queries, large_requests.running_queries),
+    Direction("steps", 10_000, scenarios.many_steps, large_requests.many_steps),
+    Direction("idle minutes", 1_440, scenarios.idleness),
+)
 
 
 def measure(folder: Path) -> Iterator[Figure]:
-    for make, (name, size) in wide.DIRECTIONS.items():
-        yield simulated(folder, make, name, size)
-    with Federation(write(folder, wide.in_list(1))) as federation:
-        yield growth("values in IN, by HTTP", 100_000, lambda size: in_list(federation, size))
-    small, large = (beside_a_table(folder, size) for size in (20_000, 200_000))
-    yield Figure(
-        "A narrow query on 200,000 segments, against 20,000", "ms", large[0], small[0], TARGET
-    )
-    yield Figure(
-        "Adding one to 200,000 segments, by `cuvee load`", "ms", large[1], small[1] * 10, TARGET
-    )
-
-
-def simulated(folder: Path, make: Callable[[int], wide.Scenario], name: str, size: int) -> Figure:
-    return growth(
-        f"{name}, simulated",
-        size,
-        lambda size: finish("cuvee", "run", write(folder, make(size))).cpu_seconds,
-    )
-
-
-def cost(federation: Federation, work: Callable[[], None], times: int) -> float:
-    before = cpu_seconds(federation.process.pid)
-    for _ in range(times):
-        work()
-    return (cpu_seconds(federation.process.pid) - before) / times
-
-
-def in_list(federation: Federation, size: int) -> float:
-    def ask() -> None:
-        assert federation.ask(wide.in_list_sql(size)) == ([[500]], set())
-
-    return cost(federation, ask, 5)
-
-
-def beside_a_table(folder: Path, size: int) -> tuple[float, float]:
-    """The milliseconds of a narrow query, and of adding a segment."""
-    rows = folder / "rows.csv"
-    rows.write_text("n\n8\n")
-    with Federation(write(folder, wide.segments(size))) as federation:
-
-        def ask() -> None:
-            assert federation.ask(wide.NARROW) == ([[3]], set())
-
-        def load() -> None:
-            federation.cuvee("load", "t", rows).check_returncode()
-            assert federation.ask(wide.NARROW) == ([[4]], set())
-
-        ask()
-        return cost(federation, ask, 200) * 1e3, cost(federation, load, 1) * 1e3
+    for direction in DIRECTIONS:
+        yield from direction.figures(folder)

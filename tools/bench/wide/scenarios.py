@@ -1,11 +1,12 @@
 """Scenarios that each grow in one direction. Their steps state the right answers."""
 
-from collections.abc import Callable
 from typing import Any
 
 Scenario = dict[str, Any]
 COUNT = "SELECT COUNT(*) FROM t"
 NARROW = f"{COUNT} WHERE n BETWEEN 7 AND 9"
+PARTITIONS = 1000
+HOLD_QUERIES = "slow east/servers 50m"
 
 
 def table(rows: int, **keys: object) -> dict[str, object]:
@@ -48,6 +49,23 @@ def segments(size: int) -> Scenario:
     return one_cluster({"t": table(size, segments=size, time_column="n")}, steps)
 
 
+def partitioned_segments(size: int) -> Scenario:
+    """Table `t` has a segment for each row, and a small table lies beside it."""
+    by_k = {"k": {"functionName": "Modulo", "numPartitions": PARTITIONS}}
+    large = {
+        "columns": {"n": "LONG", "k": "INT"},
+        "rows": [[n, n % PARTITIONS] for n in range(1, size + 1)],
+        "segments": size,
+        "time_column": "n",
+        "table_config": {
+            "segmentsConfig": {"timeColumnName": "n"},
+            "routing": {"segmentPrunerTypes": ["time", "partition"]},
+            "tableIndexConfig": {"segmentPartitionConfig": {"columnPartitionMap": by_k}},
+        },
+    }
+    return one_cluster({"t": large, "small": table(3, time_column="n")}, [])
+
+
 def in_list_sql(size: int) -> str:
     return f"{COUNT} WHERE n IN ({', '.join(str(2 * n) for n in range(1, size + 1))})"
 
@@ -60,11 +78,16 @@ def in_list(size: int) -> Scenario:
     return one_cluster({"t": table(1000, segments=30)}, steps)
 
 
+def client_ids(size: int) -> list[str]:
+    """Half share one, so that they are cancelled at once and the others one by one."""
+    return [f"q{number}" if number % 2 else "many" for number in range(size)]
+
+
 def running_queries(size: int) -> Scenario:
-    """They are listed, and cancelled a half at once and a half one by one."""
-    ids = [f"q{number}" if number % 2 else "many" for number in range(size)]
+    """They are listed and cancelled."""
+    ids = client_ids(size)
     steps = [
-        {"fault": "slow east/servers 50m"},
+        {"fault": HOLD_QUERIES},
         *(
             {
                 "query": COUNT,
@@ -78,7 +101,7 @@ def running_queries(size: int) -> Scenario:
         *({"await": f"q{number}", "errors": [503]} for number in range(size)),
     ]
     limits = {"cuvee.broker.max.running.queries": size, "cuvee.broker.max.server.requests": size}
-    flags = {"pinot.server.enable.query.cancellation": True}
+    flags = {f"pinot.{role}.enable.query.cancellation": "true" for role in ("broker", "server")}
     return one_cluster({"t": table(1)}, steps, **limits, **flags)
 
 
@@ -94,15 +117,3 @@ def many_steps(size: int) -> Scenario:
 def idleness(minutes: int) -> Scenario:
     scenario = clusters(3)
     return scenario | {"steps": [{"wait": f"{minutes}m"}, scenario["steps"][0]]}
-
-
-# What each is called, and its large size.
-DIRECTIONS: dict[Callable[[int], Scenario], tuple[str, int]] = {
-    clusters: ("clusters", 20),
-    tables: ("tables", 5_000),
-    segments: ("segments", 200_000),
-    in_list: ("values in IN", 100_000),
-    running_queries: ("running queries", 10_000),
-    many_steps: ("steps", 10_000),
-    idleness: ("idle minutes", 1_440),
-}
