@@ -10,6 +10,10 @@
 namespace cuvee::sim::check {
 namespace {
 
+// The broker's limits. It has one token where there are up to four here, as in .5e-5.
+constexpr std::size_t split_bytes_max = std::size_t{4} << 20;
+constexpr std::size_t split_tokens_max = std::size_t{4} * 500'000;
+
 bool is_word_letter(char letter) {
   const auto byte = static_cast<unsigned char>(letter);
   return absl::ascii_isalnum(byte) || letter == '_' || letter == '$' || byte >= 0x80;
@@ -67,6 +71,9 @@ std::vector<SqlToken> split_sql(std::string_view sql) {
   std::vector<SqlToken> tokens;
   int depth = 0;
   for (std::size_t at = 0; at < sql.size();) {
+    if (sql.size() > split_bytes_max || tokens.size() > split_tokens_max) {
+      return {};
+    }
     if (absl::ascii_isspace(static_cast<unsigned char>(sql[at]))) {
       ++at;
     } else if (sql.substr(at, 2) == "--") {

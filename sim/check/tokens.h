@@ -22,7 +22,8 @@ struct SqlToken {
   [[nodiscard]] bool is_name() const { return kind == Kind::word || kind == Kind::quoted_name; }
 };
 
-/// Skips comments. Takes any text.
+/// Skips comments. Takes any text, and gives nothing for one so long that the broker refuses it
+/// unread.
 [[nodiscard]] std::vector<SqlToken> split_sql(std::string_view sql);
 
 /// The place of the first such word outside all parentheses, or the number of tokens.
