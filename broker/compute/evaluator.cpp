@@ -203,14 +203,4 @@ QueryResult<Value> evaluate_constant(const Expression& expression) {
   return column.value(0);
 }
 
-void collect_columns(const Expression& expression, std::vector<std::string>& names) {
-  if (expression.is_identifier() && expression.name != "*" &&
-      std::ranges::find(names, expression.name) == names.end()) {
-    names.push_back(expression.name);
-  }
-  for (const Expression& operand : expression.operands) {
-    collect_columns(operand, names);
-  }
-}
-
 }  // namespace cuvee

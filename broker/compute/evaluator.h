@@ -106,7 +106,4 @@ class ColumnViews {
 /// The value of an expression that names no column, by a broker's rules.
 [[nodiscard]] QueryResult<Value> evaluate_constant(const Expression& expression);
 
-/// Appends the names of the columns that `expression` reads, except `*` and those already there.
-void collect_columns(const Expression& expression, std::vector<std::string>& names);
-
 }  // namespace cuvee

@@ -105,6 +105,12 @@ GroupTable::GroupTable(GroupTable&&) noexcept = default;
 GroupTable& GroupTable::operator=(GroupTable&&) noexcept = default;
 GroupTable::~GroupTable() = default;
 
+void GroupTable::set_groups_max(std::size_t groups_max) {
+  if (index_) {
+    index_->set_size_max(groups_max);
+  }
+}
+
 std::size_t GroupTable::size() const { return index_ ? index_->size() : 1; }
 
 std::size_t GroupTable::byte_size() const {

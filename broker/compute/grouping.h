@@ -42,6 +42,8 @@ class GroupTable {
   /// Takes rows of the layout `states`. Fails with 500 for a state that cannot be read.
   [[nodiscard]] QueryStatus merge(const Batch& states, const StopFlag& stop);
 
+  void set_groups_max(std::size_t groups_max);
+
   [[nodiscard]] std::size_t size() const;
   /// About what its keys, its hash table and its states hold.
   [[nodiscard]] std::size_t byte_size() const;

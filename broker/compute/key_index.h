@@ -20,8 +20,9 @@ class KeyIndex {
   /// The number of each row. `keys` have the storages of the types given at the start.
   [[nodiscard]] std::vector<GroupId> assign(std::span<const Column* const> keys);
 
+  void set_size_max(std::size_t size_max) { size_max_ = size_max; }
   /// From now on, new keys get no_group.
-  void close() { size_max_ = size(); }
+  void close() { set_size_max(size()); }
 
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   /// About the memory that it holds.

@@ -2,18 +2,29 @@
 
 #include <algorithm>
 #include <deque>
-#include <numeric>
+#include <functional>
 
 #include <fmt/format.h>
 
 #include "broker/compute/functions.h"
+#include "broker/compute/sort_prefix.h"
 
 namespace cuvee {
 namespace {
 
-/// A total order of row numbers.
+struct SortedRow {
+  std::uint64_t prefix;  ///< Of its first key, in that key's direction.
+  RowIndex row;
+};
+
+/// A total order of rows.
 struct RowPrecedes {
-  bool operator()(RowIndex left, RowIndex right) const {
+  bool operator()(SortedRow left, SortedRow right) const {
+    return left.prefix != right.prefix ? left.prefix < right.prefix
+                                       : precedes_by_cells(left.row, right.row);
+  }
+
+  [[nodiscard]] bool precedes_by_cells(RowIndex left, RowIndex right) const {
     for (std::size_t index = 0; index < keys.size(); ++index) {
       const Column& column = *columns[index];
       if (column.is_null(left) != column.is_null(right)) {
@@ -26,14 +37,30 @@ struct RowPrecedes {
     return left < right;
   }
 
+  [[nodiscard]] std::uint64_t prefix_of(RowIndex row) const {
+    if (!prefixes) {
+      return 0;
+    }
+    if (columns[0]->is_null(row)) {
+      return keys[0].nulls_last ? UINT64_MAX : 0;
+    }
+    return keys[0].descending ? ~prefixes->of(row) : prefixes->of(row);
+  }
+
   std::span<const SortKey> keys;
   std::span<const Column* const> columns;
+  std::optional<SortPrefixes> prefixes =
+      keys.empty() ? std::nullopt : std::optional(SortPrefixes(*columns[0]));
 };
 
-std::vector<RowIndex> sorted_run(std::size_t begin, std::size_t end, std::size_t count,
-                                 const RowPrecedes& precedes) {
-  std::vector<RowIndex> run(end - begin);
-  std::iota(run.begin(), run.end(), begin);
+std::vector<SortedRow> sorted_run(std::size_t begin, std::size_t end, std::size_t count,
+                                  const RowPrecedes& order) {
+  std::vector<SortedRow> run;
+  run.reserve(end - begin);
+  for (auto row = static_cast<RowIndex>(begin); row < end; ++row) {
+    run.push_back({order.prefix_of(row), row});
+  }
+  const auto precedes = std::cref(order);
   const auto cut = run.begin() + static_cast<std::ptrdiff_t>(std::min(count, run.size()));
   // A heap of few rows turns nearly every other row away by one comparison.
   if (count < run.size() / 16) {
@@ -42,8 +69,7 @@ std::vector<RowIndex> sorted_run(std::size_t begin, std::size_t end, std::size_t
     std::ranges::nth_element(run, cut, precedes);
     std::ranges::sort(run.begin(), cut, precedes);
   }
-  run.erase(cut, run.end());
-  return run;
+  return {run.begin(), cut};
 }
 
 }  // namespace
@@ -90,7 +116,7 @@ QueryResult<std::vector<RowIndex>> Ordering::top(const Batch& input, std::size_t
   CUVEE_ASSIGN(const ColumnViews views, ColumnViews::of(evaluators_, input));
   const RowPrecedes precedes{keys_, views.columns};
   // Sorting runs and merging them leaves places to stop, which one sort would not.
-  std::deque<std::vector<RowIndex>> runs;
+  std::deque<std::vector<SortedRow>> runs;
   const std::size_t rows = input.row_count();
   for (std::size_t begin = 0; begin < rows; begin += rows_between_stops) {
     CUVEE_TRY(check_stop(stop));
@@ -98,13 +124,18 @@ QueryResult<std::vector<RowIndex>> Ordering::top(const Batch& input, std::size_t
   }
   while (runs.size() > 1) {
     CUVEE_TRY(check_stop(stop));
-    std::vector<RowIndex> merged(runs[0].size() + runs[1].size());
-    std::ranges::merge(runs[0], runs[1], merged.begin(), precedes);
+    std::vector<SortedRow> merged(runs[0].size() + runs[1].size());
+    std::ranges::merge(runs[0], runs[1], merged.begin(), std::cref(precedes));
     merged.resize(std::min(count, merged.size()));
     runs.erase(runs.begin(), runs.begin() + 2);
     runs.push_back(std::move(merged));
   }
-  return runs.empty() ? std::vector<RowIndex>() : std::move(runs.front());
+  std::vector<RowIndex> top;
+  if (!runs.empty()) {
+    top.resize(runs.front().size());
+    std::ranges::transform(runs.front(), top.begin(), &SortedRow::row);
+  }
+  return top;
 }
 
 }  // namespace cuvee

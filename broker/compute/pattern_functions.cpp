@@ -16,9 +16,12 @@ using RegexGroups = std::vector<re2::StringPiece>;
 /// The escape makes a wildcard after it plain text. Only one that was named also escapes itself.
 std::string like_to_regex(std::string_view pattern, char escape, bool escapes_itself) {
   const auto is_wildcard = [](char character) { return character == '%' || character == '_'; };
-  std::string regex = "(?s)^";
+  // A search that is not anchored skips ahead to its first letters, and ends at its last.
+  const std::size_t first =
+      escape == '%' ? 0 : std::min(pattern.find_first_not_of('%'), pattern.size());
+  std::string regex = first == 0 ? "(?s)^" : "(?s)";
   std::string plain;
-  for (std::size_t index = 0; index < pattern.size(); ++index) {
+  for (std::size_t index = first; index < pattern.size(); ++index) {
     if (pattern[index] == escape && index + 1 < pattern.size() &&
         (is_wildcard(pattern[index + 1]) || (escapes_itself && pattern[index + 1] == escape))) {
       ++index;
@@ -28,6 +31,9 @@ std::string like_to_regex(std::string_view pattern, char escape, bool escapes_it
       continue;
     }
     plain += pattern[index];
+  }
+  if (plain.empty() && regex.ends_with(".*")) {
+    return regex.substr(0, regex.size() - 2);
   }
   return regex + RE2::QuoteMeta(plain) + "$";
 }

@@ -203,7 +203,7 @@ std::optional<double> Operator::foresee(const Workspace& work, double& pairs) co
 
 std::size_t bytes_to_sort(const Batch& rows, std::size_t count) {
   const std::size_t all = std::max<std::size_t>(1, rows.row_count());
-  return std::min(all, count) * (byte_size(rows) / all + 2 * sizeof(RowIndex));
+  return std::min(all, count) * (byte_size(rows) / all + sort_bytes_a_row);
 }
 
 OperatorPtr make_merge(OperatorPtr input, Grouping grouping) {

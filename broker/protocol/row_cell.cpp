@@ -89,8 +89,17 @@ std::string_view ColumnReader::as_stored(std::string_view string) const {
   return string.size() <= length_max ? string : utf8_prefix(string, length_max);
 }
 
-Result<Value> ColumnReader::read_json(std::string_view json) const {
-  return judge(from_json(json));
+Status ColumnReader::append_json(std::string_view json, Column& column) const {
+  const bool is_string = json.starts_with('"');
+  const bool is_as_in_csv = !pattern_ && is_string == (field_.type == Type::string) &&
+                            json.find('\\') == std::string_view::npos;
+  if (json.empty()) {
+    column.append_null();
+  } else if (!is_as_in_csv || !append_plain(is_string ? json_inside(json) : json, column)) {
+    CUVEE_ASSIGN(const Value value, judge(from_json(json)));
+    column.append(value);
+  }
+  return {};
 }
 
 Result<Value> ColumnReader::from_text(std::string_view text) const {

@@ -38,9 +38,9 @@ class ColumnReader {
   [[nodiscard]] Result<Value> read_text(std::string_view text) const;
   /// Appends what read_text() gives, or a null for empty text.
   [[nodiscard]] Status append_text(std::string_view text, Column& column) const;
-  /// Both take valid JSON text.
+  /// Both take valid JSON text, or empty text for a null.
   void learn_json(std::string_view json);
-  [[nodiscard]] Result<Value> read_json(std::string_view json) const;
+  [[nodiscard]] Status append_json(std::string_view json, Column& column) const;
 
  private:
   [[nodiscard]] bool append_plain(std::string_view text, Column& column) const;

@@ -42,12 +42,10 @@ class JsonRowReader {
     Batch batch = empty_batch(schema_);
     for (std::size_t at = 0; at < cells_.size(); ++at) {
       const std::size_t column = at % readers_.size();
-      const Result<Value> value =
-          cells_[at].empty() ? Value() : readers_[column].read_json(cells_[at]);
-      if (!value) {
-        return RowError{at / readers_.size(), column, value.error().message};
+      if (const Status read = readers_[column].append_json(cells_[at], batch.columns[column]);
+          !read) {
+        return RowError{at / readers_.size(), column, read.error().message};
       }
-      batch.columns[column].append(*value);
     }
     return batch;
   }

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -170,8 +171,8 @@ std::string format_float(float value) {
 std::string format_timestamp(std::int64_t milliseconds) {
   const bool borrows = milliseconds % 1000 < 0;
   const auto time = absl::CivilSecond(1970) + (milliseconds / 1000 - (borrows ? 1 : 0));
-  std::string text = fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", time.year(),
-                                 time.month(), time.day(), time.hour(), time.minute(),
+  std::string text = fmt::format(FMT_COMPILE("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}"),
+                                 time.year(), time.month(), time.day(), time.hour(), time.minute(),
                                  time.second(), milliseconds % 1000 + (borrows ? 1000 : 0));
   for (int dropped = 0; dropped < 2 && text.back() == '0'; ++dropped) {
     text.pop_back();
@@ -183,15 +184,18 @@ Result<std::int64_t> parse_timestamp(std::string_view text) {
   if (const auto milliseconds = parse_java_integer<std::int64_t>(text)) {
     return *milliseconds;
   }
-  constexpr const char* formats[] = {
-      "%Y-%m-%d %H:%M:%E*S",   "%Y-%m-%d%ET%H:%M:%E*S%Ez", "%Y-%m-%d",
-      "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S %Ez",  "%Y-%m-%d %H:%M",
-      "%Y-%m-%d%ET%H:%M",      "%Y-%m-%d%ET%H:%M%Ez",
-  };
+  using Formats = std::array<const char*, 4>;
+  constexpr Formats spaced = {"%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d", "%Y-%m-%d %H:%M:%E*S %Ez",
+                              "%Y-%m-%d %H:%M"};
+  constexpr Formats iso = {"%Y-%m-%d%ET%H:%M:%E*S%Ez", "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d%ET%H:%M",
+                           "%Y-%m-%d%ET%H:%M%Ez"};
+  // Each try is dear.
+  const bool is_iso =
+      std::ranges::any_of(text, [](char letter) { return letter == 'T' || letter == 't'; });
   // A year of under four digits means another layout, such as 01-02-03.
   const std::size_t year_end = text.find('-', 1);
   if (year_end >= 4 && year_end != std::string_view::npos && absl::ascii_isdigit(text[1])) {
-    for (const char* format : formats) {
+    for (const char* format : is_iso ? iso : spaced) {
       absl::Time time;
       if (absl::ParseTime(format, to_absl(text), &time, nullptr) &&
           time >= absl::FromUnixMillis(INT64_MIN) && time <= absl::FromUnixMillis(INT64_MAX)) {

@@ -12,12 +12,12 @@ constexpr std::string_view row_number_column = "$docId";
 
 }  // namespace
 
-QueryResult<Layout> ColumnSource::layout_of(const std::vector<std::string>& names,
+QueryResult<Layout> ColumnSource::layout_of(const ExpressionList& columns,
                                             std::span<const NamedSegment> segments) const {
   Layout layout;
-  for (const std::string& name : names) {
-    CUVEE_ASSIGN(const Type type, type_of(name, segments));
-    layout.add(Expression::identifier(name), type);
+  for (const Expression& column : columns) {
+    CUVEE_ASSIGN(const Type type, type_of(column.name, segments));
+    layout.add(column, type);
   }
   layout.add(Expression::identifier(std::string(row_number_column)), Type::int32);
   return layout;

@@ -25,7 +25,7 @@ class ColumnSource {
 
   /// Those columns and last $docId, so that no batch is without a column. Each has its type in the
   /// first of `segments` that stores it.
-  [[nodiscard]] QueryResult<Layout> layout_of(const std::vector<std::string>& names,
+  [[nodiscard]] QueryResult<Layout> layout_of(const ExpressionList& columns,
                                               std::span<const NamedSegment> segments) const;
   /// Fails if the segment's types differ from the layout's.
   [[nodiscard]] QueryResult<Batch> read(const Layout& layout, const Selection& selection) const;

@@ -185,8 +185,8 @@ class SegmentSweep {
   Layout layout_;  ///< Of the projected columns.
   std::shared_ptr<const TableConfig> checked_config_;
   Semantics semantics_{.null_handling = execution_.options.null_handling};
-  std::vector<std::string> projected_;
-  std::vector<std::string> filtered_;
+  ExpressionList projected_;
+  ExpressionList filtered_;
   std::unique_ptr<Collector> collector_;
   Metadata metadata_;
 };

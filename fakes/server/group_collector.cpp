@@ -23,7 +23,7 @@ class GroupCollector final : public Collector {
         stop_(setup.stop),
         grouping_(std::move(grouping)),
         ordering_(std::move(ordering)),
-        total_(grouping_, ordering_ || shape_.keys.empty() ? no_group : kept_count()) {}
+        total_(grouping_, total_max()) {}
 
   QueryResult<std::size_t> add(const Batch& rows) override {
     if (shape_.kind != ShapeKind::distinct && !segment_) {
@@ -39,10 +39,7 @@ class GroupCollector final : public Collector {
     }
     limit_reached_ |=
         !shape_.keys.empty() && segment_->size() >= as_group_bound(options_.groups_limit);
-    CUVEE_ASSIGN(const Batch states,
-                 trimmed_states(*segment_, trim_size(options_.segment_trim_size_min)));
-    segment_.reset();
-    CUVEE_TRY(total_.merge(states, stop_));
+    CUVEE_TRY(absorb(*std::exchange(segment_, std::nullopt)));
 
     const std::size_t size = trim_size(options_.server_trim_size_min);
     if (ordering_ && total_.size() >= std::max(as_group_bound(options_.trim_threshold), 2 * size)) {
@@ -81,6 +78,22 @@ class GroupCollector final : public Collector {
   }
 
  private:
+  QueryStatus absorb(GroupTable segment) {
+    const std::size_t size = trim_size(options_.segment_trim_size_min);
+    // Often there is only one, which then need not be built twice.
+    if (!std::exchange(has_absorbed_, true) && segment.size() <= std::min(size, total_max())) {
+      total_ = std::move(segment);
+      total_.set_groups_max(total_max());
+      return {};
+    }
+    CUVEE_ASSIGN(const Batch states, trimmed_states(segment, size));
+    return total_.merge(states, stop_);
+  }
+
+  [[nodiscard]] std::size_t total_max() const {
+    return ordering_ || shape_.keys.empty() ? no_group : kept_count();
+  }
+
   [[nodiscard]] std::size_t trim_size(std::int64_t size_min) const {
     return std::min<std::size_t>(std::max(5 * shape_.limit, as_group_bound(size_min)), no_group);
   }
@@ -115,6 +128,7 @@ class GroupCollector final : public Collector {
   std::optional<Ordering> ordering_;
   GroupTable total_;
   std::optional<GroupTable> segment_;  ///< The limit on groups is for each segment.
+  bool has_absorbed_ = false;
   bool limit_reached_ = false;
   bool trimmed_ = false;
 };

@@ -110,17 +110,26 @@ Result<QueryShape> QueryShape::of(const PinotQuery& query) {
   return shape;
 }
 
-std::vector<std::string> QueryShape::projected_columns() const {
-  std::vector<std::string> names;
+ExpressionList QueryShape::projected_columns() const {
+  ExpressionList columns;
   for (const auto* expressions : {&keys, &aggregates}) {
     for (const Expression& expression : *expressions) {
-      collect_columns(expression, names);
+      collect_columns(expression, columns);
     }
   }
   for (const SortKey& key : order) {
-    collect_columns(key.expression, names);
+    collect_columns(key.expression, columns);
   }
-  return names;
+  return columns;
+}
+
+void collect_columns(const Expression& expression, ExpressionList& columns) {
+  if (expression.is_identifier() && expression.name != "*") {
+    columns.add_once(expression);
+  }
+  for (const Expression& operand : expression.operands) {
+    collect_columns(operand, columns);
+  }
 }
 
 }  // namespace cuvee::fakes

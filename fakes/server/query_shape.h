@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "broker/compute/ordering.h"
@@ -30,7 +29,10 @@ struct QueryShape {
   /// Fails where a real server cannot even build its context, and so never replies.
   [[nodiscard]] static Result<QueryShape> of(const PinotQuery& query);
   /// The columns that are read of the rows that pass the filter.
-  [[nodiscard]] std::vector<std::string> projected_columns() const;
+  [[nodiscard]] ExpressionList projected_columns() const;
 };
+
+/// Adds the columns that `expression` reads, except `*` and those already there.
+void collect_columns(const Expression& expression, ExpressionList& columns);
 
 }  // namespace cuvee::fakes

@@ -25,7 +25,7 @@ RowFilter::RowFilter(const Expression& filter, const ColumnSource& source, Seman
   }
   for (Stage& stage : stages_) {
     for (const Expression* term : stage.terms) {
-      collect_columns(*term, stage.names);
+      collect_columns(*term, stage.columns);
     }
   }
 }
@@ -44,7 +44,7 @@ void RowFilter::sort_terms(const Expression& filter, Stage& rest) {
 
 QueryStatus RowFilter::compile(std::span<const NamedSegment> segments) {
   for (Stage& stage : stages_) {
-    CUVEE_ASSIGN(Layout layout, source_.layout_of(stage.names, segments));
+    CUVEE_ASSIGN(Layout layout, source_.layout_of(stage.columns, segments));
     if (layout.types != stage.layout.types) {
       CUVEE_ASSIGN(stage.test, stage.terms.size() == 1
                                    ? compile_filter(*stage.terms[0], layout, semantics_)

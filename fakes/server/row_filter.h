@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "fakes/server/column_source.h"
@@ -23,7 +23,7 @@ class RowFilter {
  private:
   struct Stage {
     std::vector<const Expression*> terms;
-    std::vector<std::string> names = {};
+    ExpressionList columns = {};
     Layout layout = {};
     std::optional<Evaluator> test = {};
   };

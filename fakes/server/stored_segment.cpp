@@ -63,7 +63,12 @@ StoredSegment::StoredSegment(std::shared_ptr<Database> database, Database::Exten
     : database_(std::move(database)),
       extent_(extent),
       row_count_(row_count),
-      fields_(std::move(fields)) {}
+      fields_(std::move(fields)) {
+  for (const StoredField& field : fields_) {
+    by_name_.push_back(&field);
+  }
+  std::ranges::sort(by_name_, {}, &StoredField::name);
+}
 
 StoredSegment::~StoredSegment() { database_->release(extent_); }
 
@@ -76,8 +81,8 @@ std::int64_t StoredSegment::first_chunk_of(std::size_t piece) const {
 }
 
 const StoredSegment::StoredField* StoredSegment::find(std::string_view name) const {
-  const auto found = std::ranges::find(fields_, name, &StoredField::name);
-  return found == fields_.end() ? nullptr : &*found;
+  const auto found = std::ranges::lower_bound(by_name_, name, {}, &StoredField::name);
+  return found != by_name_.end() && (*found)->name == name ? *found : nullptr;
 }
 
 QueryResult<Column> StoredSegment::read(const StoredField& field, std::size_t piece) const {

@@ -55,6 +55,7 @@ class StoredSegment {
   Database::Extent extent_;
   std::size_t row_count_;
   std::vector<StoredField> fields_;
+  std::vector<const StoredField*> by_name_;
 };
 
 using StoredSegmentPtr = std::shared_ptr<const StoredSegment>;

@@ -16,10 +16,11 @@ ROWS = 10_000_000
 LIMIT_MS = 50
 # How long each scan runs first.
 LEADS = (0.02, 0.04, 0.06, 0.08, 0.1)
+# A filter, a grouping and a sort. The casts make each outlast the longest lead.
 QUERIES = (
-    "SELECT COUNT(*) FROM readings WHERE level * id < 0",
-    "SELECT level, SUM(id) FROM readings GROUP BY level",
-    "SELECT id FROM readings ORDER BY level * id DESC",
+    "SELECT COUNT(*) FROM readings WHERE LENGTH(CAST(id AS STRING)) < 0",
+    "SELECT level, SUM(LENGTH(CAST(id AS STRING))) FROM readings GROUP BY level",
+    "SELECT id FROM readings ORDER BY CAST(id AS STRING) DESC",
 )
 
 
