@@ -97,8 +97,8 @@ def segments(folder: Path, size: int) -> Iterator[Cost]:
 
         replicas = "SELECT COUNT(*) FROM clusterAllReplicas('default', default.t)"
         yield from served.starts()
-        yield from served.asked("read all", COUNT, [[size]], 1)
-        yield from served.asked("each replica", replicas, [[size]], 1)
+        yield from served.asked("read all", COUNT, [[size]], 5)
+        yield from served.asked("each replica", replicas, [[size]], 5)
         yield from served.asked("a partition", f"{COUNT} WHERE k = 7", [[size // PARTITIONS]], 20)
         yield from served.asked("a short time", NARROW, [[3]], 200, Growth.NONE)
         yield served.typed("a short time", NARROW, [[3]], Growth.NONE)

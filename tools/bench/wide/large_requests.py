@@ -29,7 +29,9 @@ def running_queries(folder: Path, size: int) -> Iterator[Cost]:
         up, broker = served
         up.fault(scenarios.HOLD_QUERIES)
         yield from held_and_cancelled(up, up["BROKER_URL"], up["CONTROLLER_URL"], size)
-        yield from held_and_cancelled(broker, broker.url, broker.url, size)
+        # It gives half of its files to clients, and the calls that list and cancel need some.
+        fitting = min(size, files_max // 2 - 10)
+        yield from held_and_cancelled(broker, broker.url, broker.url, fitting)
 
 
 def held_and_cancelled(program: Program, url: str, cancel_url: str, size: int) -> Iterator[Cost]:
