@@ -241,7 +241,7 @@ std::vector<std::string> compare_rows_with(std::vector<ModelRow> rows, const Ope
 Result<std::vector<std::string>> compare_with_model(Reference& reference,
                                                     std::span<const ModelTable* const> tables,
                                                     const std::string& model, const Batch& answer) {
-  CUVEE_TRY(reference.show(tables));
+  CUVEE_TRY(reference.show(tables, model));
   CUVEE_ASSIGN(const OpenModel open, open_model(reference, model));
   CUVEE_ASSIGN(std::vector<ModelRow> rows, reference.run(open.sql));
   std::vector<ModelRow> given(answer.row_count());

@@ -49,7 +49,7 @@ ModelCell read_model_cell(sqlite3_stmt* statement, int index) {
 
 Status check_model_syntax(const std::string& sql) {
   Reference empty;
-  CUVEE_TRY(empty.show({}));
+  CUVEE_TRY(empty.show({}, sql));
   // SQLite parses the whole statement before it looks up a name.
   const Result<std::vector<std::string>> columns = empty.columns_of(sql);
   return columns || columns.error().message.starts_with("no such table") ? Status()
@@ -86,13 +86,13 @@ Status Reference::execute(const std::string& sql) {
   return {};
 }
 
-Status Reference::show(std::span<const ModelTable* const> tables) {
+Status Reference::show(std::span<const ModelTable* const> tables, std::string_view sql) {
   if (!database_) {
     CUVEE_TRY(open());
   }
   ShownTables wanted;
   for (const ModelTable* table : tables) {
-    wanted.insert_or_assign(to_lower(table->name), Shown(*table));
+    wanted.insert_or_assign(to_lower(table->name), Shown(*table, sql));
   }
   for (auto old = shown_.begin(); old != shown_.end();) {
     const auto same = wanted.find(old->first);

@@ -18,8 +18,8 @@ class Reference {
   Reference();
   ~Reference();
 
-  /// In place of those shown before. They must outlive the calls that follow.
-  Status show(std::span<const ModelTable* const> tables);
+  /// In place of those shown before, and for that model. They must outlive the calls that follow.
+  Status show(std::span<const ModelTable* const> tables, std::string_view sql);
   /// The names of a statement's columns.
   Result<std::vector<std::string>> columns_of(const std::string& sql);
   /// Refuses a statement that writes, and stops one that runs too long.

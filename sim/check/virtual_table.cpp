@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
+#include "broker/protocol/text.h"
 #include "sim/check/tokens.h"
 
 namespace cuvee::sim::check {
@@ -165,9 +167,18 @@ std::string declare_columns(const std::vector<const Field*>& fields, bool number
 
 }  // namespace
 
-Shown::Shown(const ModelTable& model) : table(&model) {
+Shown::Shown(const ModelTable& model, std::string_view sql) : table(&model) {
+  // SQLite's tables have up to 2,000 columns, and some are taken by the virtual ones.
+  constexpr std::size_t fields_max = 1'990;
+  const bool is_too_wide = model.schema->fields.size() > fields_max;
+  std::set<std::string> words;
+  for (const SqlToken& token : split_sql(is_too_wide ? sql : "")) {
+    words.insert(to_lower(token.text));
+  }
   for (const Field& field : model.schema->fields) {
-    fields.push_back(&field);
+    if (!is_too_wide || words.contains(to_lower(field.name))) {
+      fields.push_back(&field);
+    }
   }
   std::ranges::sort(fields, {}, &Field::name);
   declaration = declare_columns(

@@ -12,8 +12,9 @@ namespace cuvee::sim::check {
 
 /// A model's table as SQLite is to see it.
 struct Shown {
-  /// `model` must outlive every statement that reads it.
-  explicit Shown(const ModelTable& model);
+  /// `model` must outlive every statement that reads it. Of a table that is too wide for SQLite,
+  /// only the columns that `sql` names are shown.
+  Shown(const ModelTable& model, std::string_view sql);
 
   const ModelTable* table;
   std::vector<const Field*> fields;  ///< By name, as SELECT * has them. Virtual columns follow.

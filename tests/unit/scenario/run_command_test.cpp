@@ -117,6 +117,19 @@ TEST_F(RunCommand, ABrokenInvariantFailsTheRunUnlessItIsExpected) {
   EXPECT_THAT(output, HasSubstr("should break 'no-leak', but it held"));
 }
 
+TEST_F(RunCommand, ATableTooWideForSqliteIsServedAndChecked) {
+  Json table = {{"rows", {Json::array()}}};
+  for (int index = 10'000; index < 12'500; ++index) {
+    table["columns"]["c" + std::to_string(index)] = "INT";
+    table["rows"][0].push_back(index);
+  }
+  const std::string sql = "SELECT c10000, c12499 FROM t";
+  const Json step = {{"query", sql}, {"model", sql}, {"rows", {{10'000, 12'499}}}};
+  const Json file = {{"clusters", {{"east", {{"tables", {{"t", table}}}}}}}, {"steps", {step}}};
+  EXPECT_EQ(cuvee({"run", folder.write("wide.json", dump_json(file))}), 0) << output;
+  EXPECT_THAT(output, HasSubstr("2 also row by row"));
+}
+
 TEST_F(RunCommand, AMalformedFileExits2WithLineAndColumn) {
   const std::pair<const char*, const char*> cases[] = {
       {"steps:\n  - wait: [1s", "bad.yaml:3:"},
