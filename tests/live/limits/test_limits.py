@@ -155,6 +155,22 @@ def test_clients_cannot_take_the_descriptors_that_servers_need(sample, tmp_path)
             assert broker.ask(TOTAL) == ([[700]], set())
 
 
+def test_running_queries_leave_descriptors_for_the_calls_that_cancel_them(federation, tmp_path):
+    few_files = ("prlimit", "--nofile=128")
+    body = b'{"sql": "SET timeoutMs=60000; SELECT COUNT(*) FROM sales_east"}'
+    federation.cuvee("fault", "slow east/server1 1m").check_returncode()
+    setting = "pinot.broker.enable.query.cancellation=true"
+    with (
+        Broker.federating(tmp_path, zookeepers_of(federation), setting, under=few_files) as broker,
+        ExitStack() as connections,
+    ):
+        broker.await_log("64 connections and 56 running queries")
+        for number in range(1, 71):
+            query = post_head("/query/sql", len(body)) + body
+            connections.enter_context(send(port_of(broker), query))
+            eventually(lambda: len(http.get(broker.url + "/queries").json()), min(number, 56))
+
+
 def test_unfinished_bodies_cannot_fill_the_memory(sample, tmp_path):
     setting = f"cuvee.broker.max.held.bytes={16 * MEBIBYTE}"
     unfinished = post_head("/query/sql", 8 * MEBIBYTE) + bytes(4 * MEBIBYTE)
