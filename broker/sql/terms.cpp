@@ -10,9 +10,13 @@ namespace {
 /// About what a term takes in memory.
 constexpr std::size_t term_bytes = 128;
 
+std::size_t name_bytes(const Expression& expression) { return expression.name.size(); }
+
+std::size_t name_bytes(const ast::Node& node) { return node.name.size() + node.qualifier.size(); }
+
 template <class Tree>
 std::size_t count_tree_terms(const Tree& tree) {
-  std::size_t terms = count_terms(tree.value);
+  std::size_t terms = count_terms(tree.value) + name_bytes(tree) / term_bytes;
   for (const Tree& operand : tree.operands) {
     terms += count_tree_terms(operand);
   }

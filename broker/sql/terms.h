@@ -7,7 +7,7 @@
 
 // Aliases, ordinals, a CASE's subject, WITH and constant calls all let a short query stand for a
 // huge one. So its size is also measured as written out, in terms: a column, a call, an element of
-// an array, or a literal with up to 128 bytes of its text.
+// an array, or a literal. Each 128 bytes of its name or text count as one more.
 
 namespace cuvee {
 

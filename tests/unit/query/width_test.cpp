@@ -66,6 +66,11 @@ TEST(Width, AShortQueryThatStandsForAHugeOneIsRefused) {
     for (const std::string& sql : {
              fmt::format("SELECT CASE {} {} END FROM pair", wide,
                          numbered(2000, "WHEN '{0}' THEN 1", " ")),
+             fmt::format("SELECT CASE {}1 {} END FROM pair", std::string(100'000, '0'),
+                         numbered(2000, "WHEN {0} THEN 1", " ")),
+             fmt::format("SELECT CASE {} {} END FROM pair",
+                         numbered(100, std::string(1000, 'a'), "."),
+                         numbered(2000, "WHEN {0} THEN 1", " ")),
              fmt::format("SELECT {} AS a FROM pair ORDER BY {}", wide, numbered(2000, "a")),
              fmt::format("SELECT {} FROM pair GROUP BY {}", wide, numbered(2000, "1")),
              fmt::format("SELECT {}", numbered(20, "repeat(repeat('a', 2000), 2000)")),
