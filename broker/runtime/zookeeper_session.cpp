@@ -207,6 +207,7 @@ void ZkSession::beat() {
            [this](const ZkReply& reply) {
              // After a failure the next beat waits for the next connection, so that none can spin.
              beating_ = !is_from_server(reply.code);
+             beat_ended_ = runtime_.now();
              arm();
            });
 }
@@ -218,9 +219,11 @@ Instant ZkSession::beat_due() const {
   if (!last_reply_ || wants_syncs_ != has_synced_) {
     return Instant{};
   }
-  return *last_reply_ +
-         std::min(std::min(settings_.timeout, handle_->negotiated_timeout()) / beats_per_timeout,
-                  beat_interval_max);
+  const Duration interval =
+      std::min(std::min(settings_.timeout, handle_->negotiated_timeout()) / beats_per_timeout,
+               beat_interval_max);
+  // Reads wait behind a sync, so slow ones must not follow each other without a gap.
+  return std::max(*last_reply_ + interval, wants_syncs_ ? beat_ended_ + interval / 5 : Instant{});
 }
 
 void ZkSession::arm() { runtime_.set_alarm(alarm_, std::min(give_up_at_, beat_due())); }

@@ -91,6 +91,7 @@ class ZkSession {
   bool expired_ = false;
   bool closed_ = false;
   bool beating_ = false;
+  Instant beat_ended_{};
   bool wants_syncs_ = false;
   bool has_synced_ = false;
   std::size_t in_flight_ = 0;
