@@ -14,7 +14,6 @@ namespace cuvee {
 namespace {
 
 constexpr std::size_t config_size_max = 16 << 20;
-constexpr std::size_t spare_connections = 8;
 
 /// Until a signal comes. Fails if the broker cannot start.
 Status serve_until_signal(BrokerConfig config) {
@@ -34,14 +33,9 @@ Status serve_until_signal(BrokerConfig config) {
 
   if (config.port.connections_max > connections_max) {
     config.port.connections_max = connections_max;
-    // The calls that list and cancel queries must still get in.
-    const std::size_t spare = std::min(spare_connections, connections_max / 2);
-    config.running_queries_max = std::min(config.running_queries_max, connections_max - spare);
-    runtime.log(
-        LogLevel::warning,
-        fmt::format(
-            "The limit on open files leaves room for {} connections and {} running queries only",
-            connections_max, config.running_queries_max));
+    runtime.log(LogLevel::warning,
+                fmt::format("The limit on open files leaves room for {} connections only",
+                            connections_max));
   }
   const std::unique_ptr<Broker> broker = make_broker(runtime, std::move(config));
   CUVEE_TRY(broker->start());

@@ -36,6 +36,18 @@ EngineSettings engine_settings(const BrokerConfig& config, const std::string& id
           .shards = config.shards};
 }
 
+/// A connection that waits for an answer is never dropped, so queries could take them all.
+void leave_room_for_cancels(BrokerConfig& config) {
+  constexpr std::size_t spare_connections = 8;
+  const std::size_t connections = config.port.connections_max;
+  const std::size_t room = connections - std::min(spare_connections, connections / 2);
+  if (config.running_queries_max > room) {
+    config.running_queries_max = room;
+    config.warnings.push_back(
+        fmt::format("With {} connections, at most {} queries run at once", connections, room));
+  }
+}
+
 class BrokerProgram final : public Broker {
  public:
   BrokerProgram(Runtime& runtime, BrokerConfig config, const HandlerWrapper& wrap)
@@ -179,7 +191,10 @@ class BrokerProgram final : public Broker {
       runtime_.log(LogLevel::error, failure_->message);
       return false;
     }
+    // The port has been open since before the cluster's config was known.
+    merged->port = config_.port;
     config_ = *std::move(merged);
+    leave_room_for_cancels(config_);
     for (const std::string& warning : config_.warnings) {
       runtime_.log(LogLevel::warning, warning);
     }

@@ -164,7 +164,7 @@ def test_running_queries_leave_descriptors_for_the_calls_that_cancel_them(federa
         Broker.federating(tmp_path, zookeepers_of(federation), setting, under=few_files) as broker,
         ExitStack() as connections,
     ):
-        broker.await_log("64 connections and 56 running queries")
+        broker.await_log("With 64 connections, at most 56 queries run at once")
         for number in range(1, 71):
             query = post_head("/query/sql", len(body)) + body
             connections.enter_context(send(port_of(broker), query))
