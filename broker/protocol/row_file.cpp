@@ -20,7 +20,8 @@ Status check_not_binary_rows(std::string_view bytes) {
   for (const auto& [magic, kind] : {std::pair("PK\3\4"sv, "a spreadsheet or a zip archive"),
                                     {"\xD0\xCF\x11\xE0"sv, "a spreadsheet"},
                                     {"PAR1\x15"sv, "Parquet"},
-                                    {"Obj\1"sv, "Avro"}}) {
+                                    {"Obj\1"sv, "Avro"},
+                                    {"\x1F\x8B"sv, "gzipped twice"}}) {
     if (bytes.starts_with(magic)) {
       return invalid(fmt::format("line 1: this is {}; save the rows as CSV or JSON", kind));
     }

@@ -33,7 +33,9 @@ Task<Result<Read<Step>>> read_load(Runtime& runtime, StepReader reader, const Js
                file = std::move(file)](const StopFlag&) mutable -> Read<Step> {
     const FileSource source = [&file](const std::string&) { return std::move(file); };
     CUVEE_ASSIGN(const Yaml parsed, parse_yaml(text, "request", source));
-    return reader.read(parsed);
+    // What it shares with the loop's reader is changed in place once nobody else holds it. So the
+    // job keeps its own hold until it is dropped, which is on the loop.
+    return StepReader(reader).read(parsed);
   };
   constexpr std::size_t rows_of_a_file = 1'000'000;  // Unknown until it is read.
   return runtime.offload(rows_of_a_file, never, std::move(work));

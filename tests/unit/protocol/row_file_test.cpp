@@ -94,6 +94,7 @@ TEST(RowFiles, AFaultIsNamedWithItsLine) {
       {"[\n{\"id\": 1,\n\"price\": \"dear\"}]", "line 3: row 1: column 'price'"},
       {R"({"rows": [{"id": 1}]})", "line 1: no row has any of the columns id, wine_name, price"},
       {"1,a,2\nid,wine_name,price\n", "line 1: this could be a row, but stands above the header"},
+      {gzip(gzip("id\n1\n")), "line 1: this is gzipped twice"},
       {"PK\3\4\xE9", "line 1: this is a spreadsheet or a zip archive"},
       {std::string("\xFF\xFE\n\0\0\xD8", 6), "line 2: the text is not UTF-8"},
       {R"({"id": 1, "name": "a", "price": 2})", "line 1: no row has column 'wine_name'"},
