@@ -72,7 +72,7 @@ class ByteReader {
       fail();
       return {};
     }
-    const std::string_view bytes(rest_.data(), size);
+    const std::string_view bytes(rest_.begin(), size);
     rest_.remove_prefix(size);
     return bytes;
   }
@@ -92,7 +92,7 @@ class ByteReader {
   Word get() {
     Word word = 0;
     if (const std::string_view bytes = raw(sizeof word); !bytes.empty()) {
-      std::memcpy(&word, bytes.data(), sizeof word);
+      std::memcpy(&word, bytes.begin(), sizeof word);
     }
     return word;
   }

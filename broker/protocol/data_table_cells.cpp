@@ -53,7 +53,7 @@ class CellReader {
         (width == 0 && table_.rows > 0)) {
       return damaged_table("rows");
     }
-    FixedCells cells{table_.fixed.data(), 0, width, table_.rows};
+    FixedCells cells{table_.fixed.begin(), 0, width, table_.rows};
     for (std::size_t index = 0; table_.rows > 0 && index < table_.columns; ++index) {
       cells.cell_width = cell_width(batch.columns[index].type());
       if (!read_column(cells, batch.columns[index])) {

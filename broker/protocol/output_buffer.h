@@ -14,8 +14,8 @@ inline char* copy_text(std::string_view text, char* place) {
   constexpr std::size_t word = 8;
   const std::size_t size = text.size();
   if (size >= word && size <= 2 * word) {
-    std::memcpy(place, text.data(), word);
-    std::memcpy(place + size - word, text.data() + size - word, word);
+    std::memcpy(place, text.begin(), word);
+    std::memcpy(place + size - word, text.end() - word, word);
     return place + size;
   }
   return std::copy_n(text.data(), size, place);

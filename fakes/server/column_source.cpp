@@ -78,6 +78,7 @@ QueryResult<Column> ColumnSource::constant_column(const std::string& name,
   }
   if (name == "$partitionId") {
     std::vector<Value> ids;
+    ids.reserve(segment.partition_ids.size());
     for (const std::string& id : segment.partition_ids) {
       ids.push_back(Value::string(id));
     }

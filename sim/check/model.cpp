@@ -187,8 +187,12 @@ std::optional<std::size_t> find_stranger(std::span<const ModelRow> given,
       if (above == unused.end() && below == unused.begin()) {
         return index;
       }
-      is_taken =
-          (above != unused.end() && takes(above++)) || (below != unused.begin() && takes(--below));
+      if (above != unused.end()) {
+        is_taken = takes(above++);
+      }
+      if (!is_taken && below != unused.begin()) {
+        is_taken = takes(--below);
+      }
     }
   }
   return std::nullopt;
