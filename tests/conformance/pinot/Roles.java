@@ -22,8 +22,11 @@ public class Roles {
     if (starter.equals("zookeeper")) {
       int port = Integer.parseInt(properties.getProperty("clientPort"));
       var data = file.resolveSibling("data").toFile();
-      ServerCnxnFactory.createFactory(new InetSocketAddress(port), 500)
-          .startup(new ZooKeeperServer(data, data, 2000));
+      // ZooKeeper is not made for several servers in one JVM, and they share static state.
+      synchronized (Roles.class) {
+        ServerCnxnFactory.createFactory(new InetSocketAddress(port), 500)
+            .startup(new ZooKeeperServer(data, data, 2000));
+      }
       return;
     }
     Map<String, Object> settings = new HashMap<>();

@@ -84,7 +84,9 @@ class Jvm:
 
     def wait_for(self, role: Role) -> Role:
         eventually(lambda: bool(role.outcomes()) or self.process.poll() is not None, True, 300)
-        assert [path.name for path in role.outcomes()] == ["started"], f"see {self.log}"
+        assert [path.name for path in role.outcomes()] == ["started"], (
+            f"{self.log} ends in:\n{self.log.read_text()[-4000:]}"
+        )
         return role
 
     def start(self, role: Role) -> Role:

@@ -1,6 +1,7 @@
 """Three clusters, from their start to the first right federated answer, against real Pinot."""
 
 import json
+import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from support.programs import TOTAL, Answer, Federation, ask, eventually
 
 NEEDS_PINOT = True
 STARTS = 21
+PINOT_TRIES = 3
 SCHEMA = schema_of(**sales.COLUMNS)
 
 
@@ -26,8 +28,12 @@ def start_ours(file: Path, right: Answer) -> tuple[float, float]:
         return time.perf_counter() - start, resident_megabytes(federation.process.pid)
 
 
-def start_pinot(folder: Path, right: Answer) -> tuple[float, float]:
-    """All in one JVM with the quick compiler, and side by side, which is Pinot's fastest start."""
+def start_pinot(folder: Path, right: Answer) -> tuple[float, float] | None:
+    """All in one JVM with the quick compiler, and side by side, which is Pinot's fastest start.
+
+    Nothing if its broker misses a table, as it can when that is made just as it starts.
+    """
+    home = Path(tempfile.mkdtemp(dir=folder))
 
     def start_cluster(name: str) -> Cluster:
         return Cluster(jvm, name, servers=1)
@@ -42,14 +48,17 @@ def start_pinot(folder: Path, right: Answer) -> tuple[float, float]:
         cluster.controller.add_logical_table("sales", flags, SCHEMA)
         return broker
 
-    with Jvm(folder / "pinot.log") as jvm, ThreadPoolExecutor() as pool:
+    with Jvm(home / "pinot.log") as jvm, ThreadPoolExecutor() as pool:
         # The clock waits until the JVM has compiled the launcher, which is not Pinot's work.
-        (folder / "spare.conf").write_text("clientPort=0")
-        jvm.start(Role("zookeeper", folder / "spare.conf", 0))
+        (home / "spare.conf").write_text("clientPort=0")
+        jvm.start(Role("zookeeper", home / "spare.conf", 0))
         start = time.perf_counter()
         clusters = list(pool.map(start_cluster, sales.CLUSTERS))
         broker, *_ = pool.map(fill, clusters)
-        eventually(lambda: ask(broker.url, TOTAL), right, 120)
+        try:
+            eventually(lambda: ask(broker.url, TOTAL), right, 30)
+        except AssertionError:
+            return None
         return time.perf_counter() - start, resident_megabytes(jvm.process.pid)
 
 
@@ -58,7 +67,9 @@ def measure(folder: Path) -> Iterator[Figure]:
     file.write_text(json.dumps(sales.federation(folder, 100)))
     right = Answer(sales.right_rows(folder, "SELECT SUM(revenue) FROM sales"), set())
     times, sizes = zip(*(start_ours(file, right) for _ in range(STARTS)), strict=True)
-    seconds, size = start_pinot(folder, right)
+    pinot = next(filter(None, (start_pinot(folder, right) for _ in range(PINOT_TRIES))), None)
+    assert pinot, f"Pinot gave no right answer in {PINOT_TRIES} starts"
+    seconds, size = pinot
     work = "Three clusters, to the first answer"
     yield Figure(f"{work}: time", "ms", median(times) * 1e3, seconds * 1e3, 500)
     yield Figure(f"{work}: memory", "MB", median(sizes), size, 50)
