@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -17,7 +18,7 @@ from support.programs import TOTAL, Answer, Federation, ask, eventually
 
 NEEDS_PINOT = True
 STARTS = 21
-PINOT_TRIES = 3
+PINOT_TRIES = 8
 SCHEMA = schema_of(**sales.COLUMNS)
 
 
@@ -28,11 +29,8 @@ def start_ours(file: Path, right: Answer) -> tuple[float, float]:
         return time.perf_counter() - start, resident_megabytes(federation.process.pid)
 
 
-def start_pinot(folder: Path, right: Answer) -> tuple[float, float] | None:
-    """All in one JVM with the quick compiler, and side by side, which is Pinot's fastest start.
-
-    Nothing if its broker misses a table, as it can when that is made just as it starts.
-    """
+def start_pinot(folder: Path, right: Answer) -> tuple[float, float]:
+    """All in one JVM with the quick compiler, and side by side, which is Pinot's fastest start."""
     home = Path(tempfile.mkdtemp(dir=folder))
 
     def start_cluster(name: str) -> Cluster:
@@ -55,11 +53,16 @@ def start_pinot(folder: Path, right: Answer) -> tuple[float, float] | None:
         start = time.perf_counter()
         clusters = list(pool.map(start_cluster, sales.CLUSTERS))
         broker, *_ = pool.map(fill, clusters)
-        try:
-            eventually(lambda: ask(broker.url, TOTAL), right, 30)
-        except AssertionError:
-            return None
+        eventually(lambda: ask(broker.url, TOTAL), right, 20)
         return time.perf_counter() - start, resident_megabytes(jvm.process.pid)
+
+
+def start_pinot_until_right(folder: Path, right: Answer) -> tuple[float, float]:
+    """Started all at once, a role may fail, or a broker never be given its table."""
+    for _ in range(PINOT_TRIES - 1):
+        with suppress(AssertionError):
+            return start_pinot(folder, right)
+    return start_pinot(folder, right)
 
 
 def measure(folder: Path) -> Iterator[Figure]:
@@ -67,9 +70,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     file.write_text(json.dumps(sales.federation(folder, 100)))
     right = Answer(sales.right_rows(folder, "SELECT SUM(revenue) FROM sales"), set())
     times, sizes = zip(*(start_ours(file, right) for _ in range(STARTS)), strict=True)
-    pinot = next(filter(None, (start_pinot(folder, right) for _ in range(PINOT_TRIES))), None)
-    assert pinot, f"Pinot gave no right answer in {PINOT_TRIES} starts"
-    seconds, size = pinot
+    seconds, size = start_pinot_until_right(folder, right)
     work = "Three clusters, to the first answer"
     yield Figure(f"{work}: time", "ms", median(times) * 1e3, seconds * 1e3, 500)
     yield Figure(f"{work}: memory", "MB", median(sizes), size, 50)
