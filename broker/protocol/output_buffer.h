@@ -18,7 +18,7 @@ inline char* copy_text(std::string_view text, char* place) {
     std::memcpy(place + size - word, text.end() - word, word);
     return place + size;
   }
-  return std::copy_n(text.data(), size, place);
+  return std::copy_n(text.begin(), size, place);
 }
 
 /// Builds a string from many small writes, each of which costs a comparison and a store.
