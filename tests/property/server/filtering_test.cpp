@@ -45,6 +45,11 @@ Segment awkward_segment() {
     segment.schema.fields.push_back({name, type});
     segment.rows.add(name, std::move(column));
   }
+  if (rows > 0 && pick_below(40) == 0) {
+    while (segment.rows.row_count() <= StoredSegment::piece_rows) {
+      segment.rows.append_all(Batch(segment.rows));
+    }
+  }
   return segment;
 }
 
@@ -106,15 +111,19 @@ TEST(Filtering, StagesAndPruningKeepExactlyTheRowsThatTheWholeFilterKeeps) {
         const Batch all = flagged_defaults(segment);
         const Evaluator whole =
             *compile_filter(filter, Layout::of(all), {.null_handling = null_handling});
-        Batch expected = all.take(*matching_rows(whole, all));
+        const std::vector<RowIndex> matches = *matching_rows(whole, all);
+        Batch expected = all.take(matches);
+        expected.add("$docId", Column::of_integers(Type::int32, {matches.begin(), matches.end()}));
         for (std::size_t index = 0; !null_handling && index < expected.columns.size(); ++index) {
           expected.columns[index].clear_nulls();
         }
 
         const StopFlag stop = false;
         const Execution execution{
-            *QueryShape::of({.select = {Expression::identifier("a"), Expression::identifier("b")},
-                             .filter = filter}),
+            *QueryShape::of({.select = {Expression::identifier("a"), Expression::identifier("b"),
+                                        Expression::identifier("$docId")},
+                             .filter = filter,
+                             .limit = INT32_MAX}),
             {.null_handling = null_handling},
             {{"s", *StoredSegment::load(database, encode_segment(segment), stop)}}};
         const Batch found = *execution.run(stop)->rows;
