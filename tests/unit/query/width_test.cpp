@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <cmath>
-#include <ctime>
 
 #include "broker/compute/expression_list.h"
 #include "rig.h"
@@ -24,38 +22,21 @@ std::string numbered(int count, std::string_view form, std::string_view between 
   return text;
 }
 
-/// In processor time. Each {0} of `form` is a list of `item`, over a table of as many columns.
-double seconds_to_plan(const std::string& form, std::string_view item, std::string_view between,
-                       int width) {
+TEST(Width, ListsAsLongAsTheLimitArePlanned) {
+  constexpr int width = 2000;
   const auto schema = std::make_shared<Schema>();
   for (int column = 0; column < width; ++column) {
     schema->fields.push_back({fmt::format("c{}", column), Type::int32});
   }
-  const std::string sql = fmt::format(fmt::runtime(form), numbered(width, item, between));
-  const std::clock_t start = std::clock();
-  const QueryResult<Plan> plan = Plan::make_multi_stage(
-      *parse_statement(sql), [&](const ast::Source&) { return TableFacts{"t", schema}; });
-  EXPECT_TRUE(plan) << plan.error().message;
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
-
-TEST(Width, SixteenTimesTheTermsCostFarLessThanItsSquare) {
-  struct Shape {
-    std::string form;
-    std::string_view item;
-    std::string_view between;
-  };
-  for (const auto& [form, item, between] : {
-           Shape{"SELECT c0 FROM t WHERE {0}", "c1 = {0} OR c{0} = 1", " OR "},
-           Shape{"SELECT {0} FROM t GROUP BY {0} ORDER BY {0}", "c{0}", ", "},
-           Shape{"SELECT {0} FROM (VALUES (1, 2)) v(a, b)", "*", ", "},
-           Shape{"SELECT c0 FROM t a NATURAL JOIN t b", "", ""},
+  for (const std::string& sql : {
+           "SELECT c0 FROM t WHERE " + numbered(width, "c1 = {0} OR c{0} = 1", " OR "),
+           fmt::format("SELECT {0} FROM t GROUP BY {0} ORDER BY {0}", numbered(width, "c{0}")),
+           fmt::format("SELECT {} FROM (VALUES (1, 2)) v(a, b)", numbered(width, "*")),
+           std::string("SELECT c0 FROM t a NATURAL JOIN t b"),
        }) {
-    const auto quickest = [&](int width) {
-      return std::min(seconds_to_plan(form, item, between, width),
-                      seconds_to_plan(form, item, between, width));
-    };
-    EXPECT_LT(quickest(2000), 64 * quickest(125)) << form;
+    const QueryResult<Plan> plan = Plan::make_multi_stage(
+        *parse_statement(sql), [&](const ast::Source&) { return TableFacts{"t", schema}; });
+    EXPECT_TRUE(plan) << plan.error().message;
   }
 }
 

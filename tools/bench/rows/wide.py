@@ -42,6 +42,7 @@ DIRECTIONS = (
     Direction("tables", 5_000, scenarios.tables, large_catalogs.tables),
     Direction("segments", 200_000, scenarios.segments, large_catalogs.segments),
     Direction("values in IN", 100_000, scenarios.in_list, large_requests.in_list),
+    Direction("terms in OR", 100_000, scenarios.alternatives),
     Direction("running queries", 10_000, scenarios.running_queries, large_requests.running_queries),
     Direction("steps", 10_000, scenarios.many_steps, large_requests.many_steps),
     Direction("idle minutes", 1_440, scenarios.idleness),

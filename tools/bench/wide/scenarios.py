@@ -78,6 +78,12 @@ def in_list(size: int) -> Scenario:
     return one_cluster({"t": table(1000, segments=30)}, steps)
 
 
+def alternatives(size: int) -> Scenario:
+    sql = f"{COUNT} WHERE {' OR '.join(f'n = {2 * n}' for n in range(1, size + 1))}"
+    step = {"query": sql, "options": {"useMultistageEngine": True}, "rows": [[5]]}
+    return one_cluster({"t": table(10)}, [step])
+
+
 def client_ids(size: int) -> list[str]:
     """Half share one, so that they are cancelled at once and the others one by one."""
     return [f"q{number}" if number % 2 else "many" for number in range(size)]
