@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <utility>
 
 namespace cuvee {
 
@@ -68,20 +67,24 @@ std::string_view utf8_prefix(std::string_view text, std::size_t units_max) {
   return text.substr(0, end);
 }
 
-std::string_view without_byte_order_mark(std::string_view bytes, std::string& room) {
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) {
-    return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  }
-  std::string text(bytes.size() * 3 / 2, '\xFF');
+std::string to_utf8(std::string_view bytes, const char* encoding) {
+  std::string text(bytes.size() * 2, '\xFF');
   char* in = const_cast<char*>(bytes.begin());
   char* out = text.data();
   std::size_t in_left = bytes.size();
   std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv_t converter = iconv_open("UTF-8", encoding);
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
   text.resize(text.size() - out_left + (in_left > 0 ? 1 : 0));
-  room = std::move(text);
+  return text;
+}
+
+std::string_view without_byte_order_mark(std::string_view bytes, std::string& room) {
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) {
+    return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  }
+  room = to_utf8(bytes, "UTF-16");
   return room;
 }
 

@@ -19,8 +19,10 @@ void append_code_point(std::string& text, char32_t value);
 [[nodiscard]] std::string_view utf8_prefix(std::string_view text,
                                            std::size_t units_max = std::string_view::npos);
 
-/// A file's text. If its mark says UTF-16, it is converted into `room`, which `bytes` may view;
-/// what is malformed there is not UTF-8 either.
+/// From "UTF-16" or "ISO-8859-1". What is malformed there is not UTF-8 either.
+[[nodiscard]] std::string to_utf8(std::string_view bytes, const char* encoding);
+
+/// A file's text. If its mark says UTF-16, it is converted into `room`, which `bytes` may view.
 [[nodiscard]] std::string_view without_byte_order_mark(std::string_view bytes, std::string& room);
 
 inline constexpr std::string_view not_utf8_message =

@@ -31,8 +31,8 @@ Result<std::string> take_unicode_escapes(std::string_view& text) {
 }
 
 Result<std::string> unescape_property(std::string_view text) {
-  constexpr std::string_view written = "tnrf\\:#=!'\",";
-  constexpr std::string_view meant = "\t\n\r\f\\:#=!'\",";
+  constexpr std::string_view written = "tnrf\\:#=!'\"";
+  constexpr std::string_view meant = "\t\n\r\f\\:#=!'\"";
   std::string plain;
   while (!text.empty()) {
     const bool is_escape = text.size() > 1 && text[0] == '\\';
@@ -63,8 +63,9 @@ Result<PropertyLine> split_property(std::string_view text, int line) {
   if (utf8_prefix(text).size() < text.size()) {
     return invalid(std::string(not_utf8_message));
   }
-  // The key would be taken for an unknown one, and its setting lost.
-  if (text.substr(0, end).find("\u00A0") != std::string_view::npos || rest.starts_with("\u00A0")) {
+  // The setting would be lost. UTF-8's no-break space, read as Latin-1, has a letter before it.
+  if (text.substr(0, end).find("\u00A0") != std::string_view::npos || rest.starts_with("\u00A0") ||
+      rest.starts_with("\u00C2\u00A0")) {
     return invalid("a no-break space stands at the key; write a plain space");
   }
   CUVEE_ASSIGN(const std::string key, unescape_property(text.substr(0, end)));
@@ -79,9 +80,14 @@ bool is_continued(std::string_view line) {
 
 }  // namespace
 
-Result<std::vector<PropertyLine>> parse_properties(std::string_view text) {
+Result<std::vector<PropertyLine>> parse_properties(std::string_view bytes,
+                                                   PropertiesEncoding encoding) {
   std::string converted;
-  text = without_byte_order_mark(text, converted);
+  std::string_view text = without_byte_order_mark(bytes, converted);
+  if (encoding == PropertiesEncoding::latin1 && text == bytes) {
+    converted = to_utf8(bytes, "ISO-8859-1");
+    text = converted;
+  }
   if (text.find('\0') != std::string_view::npos) {
     return invalid(fmt::format("1: {}", not_utf8_message));
   }
@@ -111,6 +117,26 @@ Result<std::vector<PropertyLine>> parse_properties(std::string_view text) {
     return invalid(fmt::format("{}: the file ends in the middle of a continued line", number));
   }
   return properties;
+}
+
+std::string rejoin_property_list(std::string_view value) {
+  if (value.find(',') == std::string_view::npos) {
+    return std::string(value);
+  }
+  std::string joined;
+  std::string item;
+  for (; !value.empty(); value.remove_prefix(1)) {
+    if (value.starts_with("\\,") || value.starts_with("\\\\")) {
+      value.remove_prefix(1);
+      item += value.front();
+    } else if (value.front() == ',') {
+      joined.append(trim(item)).append(",");
+      item.clear();
+    } else {
+      item += value.front();
+    }
+  }
+  return joined.append(trim(item));
 }
 
 }  // namespace cuvee

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "broker/protocol/text.h"
 #include "broker/service/properties.h"
@@ -14,6 +16,9 @@ namespace {
 constexpr int include_depth_max = 8;
 constexpr int included_files_max = 256;
 constexpr int replacements_max = 200;
+
+/// Such a key has one spelling, since the clusters us-1 and us_1 are two.
+bool names_a_cluster(std::string_view key) { return key.starts_with("pinot.remote.zk.server."); }
 
 /// Replaces the `${...}` in one key's value.
 class VariableExpander {
@@ -53,7 +58,7 @@ class VariableExpander {
       if (std::optional<std::string> value = surroundings_.variable(name.substr(4))) {
         return *std::move(value);
       }
-    } else if (const auto found = properties_.find(name); found != properties_.end()) {
+    } else if (const auto found = find_key(name); found != properties_.end()) {
       return expand(found->second);
     }
     if (fallback != std::string_view::npos) {
@@ -68,39 +73,73 @@ class VariableExpander {
     return std::string(variable);
   }
 
+  [[nodiscard]] BrokerProperties::const_iterator find_key(const std::string& name) const {
+    const auto exact = properties_.find(name);
+    return exact != properties_.end() ? exact
+                                      : std::ranges::find(properties_, name, [](const auto& entry) {
+                                          return PropertyReader::relax(entry.first);
+                                        });
+  }
+
   const BrokerProperties& properties_;
   const Surroundings& surroundings_;
   int replacements_ = 0;
 };
 
-Status read_properties_into(BrokerProperties& properties, const std::filesystem::path& path,
-                            const Surroundings& surroundings, int& files_read, int depth = 0) {
-  if (depth > include_depth_max || ++files_read > included_files_max) {
-    return invalid(fmt::format("{}: the files include each other more than {} deep, or {} times",
-                               path.string(), include_depth_max, included_files_max));
+/// Reads a file and those that it includes.
+class PropertiesLoader {
+ public:
+  PropertiesLoader(const Surroundings& surroundings, PropertiesEncoding encoding)
+      : surroundings_(surroundings), encoding_(encoding) {}
+
+  Result<BrokerProperties> load(const std::filesystem::path& path) && {
+    CUVEE_TRY(add_file(path, 0));
+    return std::move(properties_);
   }
-  CUVEE_ASSIGN(const std::string text, surroundings.read_file(path));
-  const Result<std::vector<PropertyLine>> lines = parse_properties(text);
-  if (!lines) {
-    return invalid(fmt::format("{}:{}", path.string(), lines.error().message));
-  }
-  for (const auto& [key, value, line] : *lines) {
-    const bool is_optional = equals_ignoring_case(key, "includeoptional");
-    if (is_optional || equals_ignoring_case(key, "include")) {
-      const Result<std::string> name = VariableExpander(properties, surroundings).expand(value);
-      if (!name) {
-        return invalid(fmt::format("{}:{}: {}", path.string(), line, name.error().message));
-      }
-      const std::filesystem::path included = path.parent_path() / *name;
-      if (!is_optional || surroundings.read_file(included)) {
-        CUVEE_TRY(read_properties_into(properties, included, surroundings, files_read, depth + 1));
-      }
-    } else if (const auto [entry, is_new] = properties.emplace(key, value); !is_new) {
-      entry->second += "," + value;
+
+ private:
+  Status add_file(const std::filesystem::path& path, int depth) {
+    if (depth > include_depth_max || ++files_read_ > included_files_max) {
+      return invalid(fmt::format("{}: the files include each other more than {} deep, or {} times",
+                                 path.string(), include_depth_max, included_files_max));
     }
+    CUVEE_ASSIGN(const std::string bytes, surroundings_.read_file(path));
+    const Result<std::vector<PropertyLine>> lines = parse_properties(bytes, encoding_);
+    if (!lines) {
+      return invalid(fmt::format("{}:{}", path.string(), lines.error().message));
+    }
+    for (const auto& [key, value, line] : *lines) {
+      const bool is_optional = equals_ignoring_case(key, "includeoptional");
+      if (is_optional || equals_ignoring_case(key, "include")) {
+        const Result<std::string> name = VariableExpander(properties_, surroundings_).expand(value);
+        if (!name) {
+          return invalid(fmt::format("{}:{}: {}", path.string(), line, name.error().message));
+        }
+        const std::filesystem::path included = path.parent_path() / *name;
+        if (!is_optional || surroundings_.read_file(included)) {
+          CUVEE_TRY(add_file(included, depth + 1));
+        }
+      } else if (const std::string& first = first_spelling(key); first != key) {
+        return invalid(fmt::format("{}:{}: {} and {} are the same key; remove one", path.string(),
+                                   line, first, key));
+      } else if (const auto [entry, is_new] = properties_.emplace(key, value); !is_new) {
+        entry->second += "," + value;
+      }
+    }
+    return {};
   }
-  return {};
-}
+
+  const std::string& first_spelling(const std::string& key) {
+    return spellings_.try_emplace(names_a_cluster(key) ? key : PropertyReader::relax(key), key)
+        .first->second;
+  }
+
+  const Surroundings& surroundings_;
+  PropertiesEncoding encoding_;
+  BrokerProperties properties_;
+  std::map<std::string, std::string> spellings_;
+  int files_read_ = 0;
+};
 
 /// A piece without `=` goes on with the value before it, so that lists can be given.
 Result<BrokerProperties> read_overrides(const std::vector<std::string>& arguments) {
@@ -125,8 +164,7 @@ Result<BrokerProperties> read_overrides(const std::vector<std::string>& argument
 void fill_from(BrokerProperties& properties, const BrokerProperties& weaker) {
   PropertyReader stronger(properties);
   for (const auto& [key, value] : weaker) {
-    // The clusters us-1 and us_1 are two.
-    if (key.starts_with("pinot.remote.zk.server.") || !stronger.text(key)) {
+    if (names_a_cluster(key) || !stronger.text(key)) {
       properties.emplace(key, value);
     }
   }
@@ -136,9 +174,8 @@ Status fill_from_config_paths(BrokerProperties& properties, const Surroundings& 
   const std::string paths = PropertyReader(properties).text("config.paths").value_or("") + "," +
                             surroundings.variable("CONFIG_PATHS").value_or("");
   for (const std::string& path : split(paths, ',')) {
-    BrokerProperties more;
-    int files_read = 0;
-    CUVEE_TRY(read_properties_into(more, trim(path), surroundings, files_read));
+    CUVEE_ASSIGN(const BrokerProperties more,
+                 PropertiesLoader(surroundings, PropertiesEncoding::utf8).load(trim(path)));
     fill_from(properties, more);
   }
   return {};
@@ -159,7 +196,7 @@ Result<BrokerProperties> with_variables_replaced(const BrokerProperties& written
     if (!value) {
       return invalid(fmt::format("{}: {}", key, value.error().message));
     }
-    replaced[key] = *std::move(value);
+    replaced[key] = rejoin_property_list(*value);
   }
   return replaced;
 }
@@ -198,9 +235,9 @@ void fill_from_defaults(BrokerProperties& properties, const Surroundings& surrou
 Result<BrokerConfig> config_for_start(const StartFlags& flags, const Surroundings& surroundings) {
   CUVEE_ASSIGN(BrokerProperties properties, read_overrides(flags.overrides));
   if (flags.config_file) {
-    BrokerProperties file;
-    int files_read = 0;
-    CUVEE_TRY(read_properties_into(file, *flags.config_file, surroundings, files_read));
+    CUVEE_ASSIGN(
+        const BrokerProperties file,
+        PropertiesLoader(surroundings, PropertiesEncoding::latin1).load(*flags.config_file));
     fill_from(properties, file);
   }
   const std::vector<std::string> warnings = fill_from_flags(properties, flags);

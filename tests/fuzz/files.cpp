@@ -7,12 +7,13 @@
 #include "broker/protocol/row_file.h"
 #include "broker/protocol/segment.h"
 #include "broker/protocol/table_config.h"
+#include "broker/standalone/start_settings.h"
 #include "sim/format/reader.h"
 #include "sim/format/writer.h"
 #include "tests/fuzz/fuzzers.h"
 #include "tests/support/samples.h"
 
-// What users write: scenarios, the faults in them, and rows.
+// What users write: scenarios, the faults in them, rows, and a broker's properties.
 
 namespace cuvee::fuzz {
 namespace {
@@ -101,8 +102,12 @@ Inputs row_seeds() {
       "Title\nid;D;b;ts;s;mi;day;bd;bin;j\r\n1;1.234,5;yes;31/01/2024 3:04 PM;\"a\"\"\nb\";[1,2];"
       "31 Jan 2024;1e3;0xff;{}\n";
   const std::string lines = read_sample("pair.jsonl");
-  return {csv, gzip(csv), lines, "[" + lines.substr(0, lines.find('\n')) + "]",
-          "id,f,ms,t\n1,0.5,x;y,1704067200000\n"};
+  return {csv,
+          gzip(csv),
+          lines,
+          "[" + lines.substr(0, lines.find('\n')) + "]",
+          "id,f,ms,t\n1,0.5,x;y,1704067200000\n",
+          "s,id,d,bd,ts\na,1,2,3,45322\nb,1,2,3,1\nTotal,3,5,7,\n"};
 }
 
 bool feed_rows(std::string_view bytes) {
@@ -121,6 +126,35 @@ bool feed_rows(std::string_view bytes) {
     }
   }
   return is_accepted;
+}
+
+Inputs properties_seeds() {
+  return {
+      "# Federation\npinot.cluster.name = east\npinot.zk.server: a:2181, \\\n  b:2181/pinot\n"
+      "pinot.broker.startable.class="
+      "org.apache.pinot.broker.broker.helix.MultiClusterHelixBrokerStarter\n"
+      "pinot.remote.cluster.names=west\npinot.remote.zk.server.west=${env:WEST}\n",
+      "\xEF\xBB\xBFname=ros\\u00e9\r\npinot.cluster.name=${name}${other:-x}\r\ninclude=more\r\n",
+      "pinot.broker.access.control.class="
+      "org.apache.pinot.broker.broker.BasicAuthAccessControlFactory\n"
+      "pinot.broker.access.control.principals=ann\n"
+      "pinot.broker.access.control.principals.ann.password=SECRET\n"
+      "pinot.broker.access.control.principals.ann.tables=a,b\n"
+      "dynamic.env.config=pinot.broker.access.control.principals.ann.password\nconfig.paths="
+      "more\n"};
+}
+
+bool feed_properties(std::string_view bytes) {
+  const Surroundings surroundings{
+      .read_file = [bytes](const std::string& path) -> Result<std::string> {
+        return std::string(path == "more" ? "pinot.broker.timeoutMs=5" : bytes);
+      },
+      .variable =
+          [](const std::string& name) {
+            return name != "CONFIG_PATHS" ? std::optional<std::string>("zk:2181") : std::nullopt;
+          },
+      .host_address = "192.0.2.7"};
+  return config_for_start({.config_file = "broker.conf"}, surroundings).has_value();
 }
 
 }  // namespace cuvee::fuzz

@@ -18,6 +18,7 @@ std::span<const Fuzzer> all_fuzzers() {
       {"scenarios", scenario_seeds, feed_scenario},
       {"faults", fault_seeds, feed_fault},
       {"rows", row_seeds, feed_rows},
+      {"properties", properties_seeds, feed_properties},
   };
   return fuzzers;
 }

@@ -43,5 +43,7 @@ bool feed_scenario(std::string_view bytes);
 bool feed_fault(std::string_view bytes);
 [[nodiscard]] Inputs row_seeds();
 bool feed_rows(std::string_view bytes);
+[[nodiscard]] Inputs properties_seeds();
+bool feed_properties(std::string_view bytes);
 
 }  // namespace cuvee::fuzz

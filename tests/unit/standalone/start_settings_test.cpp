@@ -48,17 +48,43 @@ TEST(PropertiesFile, IsReadAsPinotReadsIt) {
   EXPECT_THAT(config->properties, IsSupersetOf(expected));
 }
 
-TEST(PropertiesFile, IsUtf8WithOrWithoutAMark) {
+// So are these.
+TEST(PropertiesFile, AValueWithACommaIsTakenApartAndJoined) {
+  const auto config = start_with_file(R"(spaced=x, y ,z
+escaped=x\\,y
+plain=x\\\\y
+holes=x,,y,
+other=${loud}
+LOUD=2
+)");
+  ASSERT_TRUE(config) << config.error().message;
+  const Texts expected = {{"spaced", "x,y,z"},
+                          {"escaped", "x,y"},
+                          {"plain", R"(x\\y)"},
+                          {"holes", "x,,y,"},
+                          {"other", "2"}};
+  EXPECT_THAT(config->properties, IsSupersetOf(expected));
+}
+
+// And these.
+TEST(PropertiesFile, IsLatin1ButThoseOfConfigPathsAreUtf8) {
+  const auto config = start_with(
+      {.config_file = "a"},
+      {{"a", "latin=ros\xE9\nunmarked=rosé\nconfig.paths=b"}, {"b", "# ros\xE9\nlater=rosé"}});
+  ASSERT_TRUE(config) << config.error().message;
+  EXPECT_THAT(config->properties,
+              IsSupersetOf(Texts{{"latin", "rosé"}, {"unmarked", "rosÃ©"}, {"later", "rosé"}}));
+
+  const auto refused = start_with({.overrides = {"config.paths=b"}}, {{"b", "\nname=ros\xE9"}});
+  ASSERT_FALSE(refused);
+  EXPECT_THAT(refused.error().message, HasSubstr("b:2: the text is not UTF-8"));
+}
+
+TEST(PropertiesFile, AByteOrderMarkSaysItsEncoding) {
   const auto config =
       start_with_file("\xEF\xBB\xBFpinot.cluster.name=rosé\\uD83C\\uDF77$${env:FOO}${unknown}");
   ASSERT_TRUE(config) << config.error().message;
   EXPECT_EQ(config->local.name, "rosé🍷${env:FOO}${unknown}");
-}
-
-TEST(PropertiesFile, ACommentMayBeInAnyEncoding) {
-  const auto config = start_with_file("# ros\xE9\n! \xFF\npinot.cluster.name=ros\\u00e9");
-  ASSERT_TRUE(config) << config.error().message;
-  EXPECT_EQ(config->local.name, "rosé");
 }
 
 TEST(PropertiesFile, MistakesNameTheirPlaceAndQuoteNoValue) {
@@ -70,7 +96,11 @@ TEST(PropertiesFile, MistakesNameTheirPlaceAndQuoteNoValue) {
       {"a=secret${b}${b}\nb=${a}${a}", "a: its variables refer to each other"},
       {"include=broker.conf", "include each other"},
       {"include=absent.conf", "no file conf/absent.conf"},
-      {"# ros\xE9\npassword=secret\xE9", "conf/broker.conf:2: the text is not UTF-8"},
+      {"\xEF\xBB\xBF\npassword=secret\xE9", "conf/broker.conf:2: the text is not UTF-8"},
+      {"password=secret\nPass_word=secret",
+       "conf/broker.conf:2: password and Pass_word are the same"},
+      {"password=\u00A0secret", "conf/broker.conf:1: a no-break space"},
+      {"password=\xA0secret", "conf/broker.conf:1: a no-break space"},
       {"password\u00A0= secret", "conf/broker.conf:1: a no-break space"},
       {std::string("s\0e\0", 4), "not UTF-8"}};
   for (const auto& [text, message] : cases) {
