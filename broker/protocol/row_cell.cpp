@@ -1,6 +1,7 @@
 #include "broker/protocol/row_cell.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,14 +17,6 @@ namespace cuvee {
 namespace {
 
 constexpr int pinot_string_length_max = 512;
-
-std::string folded_name(std::string_view name) {
-  std::string folded = to_lower(name);
-  std::erase_if(folded, [](char letter) {
-    return letter == '_' || letter == '-' || absl::ascii_isspace(letter);
-  });
-  return folded;
-}
 
 template <class Number>
 bool read_all_as(std::string_view text, Number& number) {
@@ -43,7 +36,14 @@ ColumnReader::ColumnReader(const Field& field, const RowOptions& options)
 }
 
 void ColumnReader::learn(std::string_view text) {
-  habits_.learn(pattern_ ? Type::timestamp : field_.type, text);
+  if (!is_array(field_.type)) {
+    habits_.learn(pattern_ ? Type::timestamp : field_.type, text);
+  } else if (element_ != Type::string && !text.starts_with('[')) {
+    habits_.delimits_elements |= text.find(options_.element_delimiter) != std::string_view::npos;
+    for (const std::string& part : split(text, options_.element_delimiter)) {
+      habits_.learn(element_, trim(part));
+    }
+  }
 }
 
 void ColumnReader::learn_json(std::string_view json) {
@@ -108,6 +108,12 @@ Result<Value> ColumnReader::from_text(std::string_view text) const {
   }
   if (text.starts_with('[') && check_json(text)) {
     return from_json(trim(text));
+  }
+  if (is_numeric(element_) && !habits_.delimits_elements &&
+      text.find(',') != std::string_view::npos) {
+    return invalid(fmt::format(
+        "'{}' is ambiguous: it could be one number or a list; put '{}' between a list's elements",
+        utf8_prefix(text, 60), options_.element_delimiter));
   }
   std::vector<Value> elements;
   for (const std::string& part : split(text, options_.element_delimiter)) {
@@ -215,6 +221,25 @@ std::vector<ColumnReader> column_readers(const Schema& schema, const RowOptions&
     readers.emplace_back(field, options);
   }
   return readers;
+}
+
+std::string folded_name(std::string_view name) {
+  std::string folded = to_lower(name);
+  if (!std::ranges::all_of(folded, absl::ascii_isascii)) {
+    absl::StrReplaceAll({{"\u00A0", ""}, {"\u202F", ""}, {"\u200B", ""}}, &folded);
+  }
+  std::erase_if(folded, [](char letter) {
+    return letter == '_' || letter == '-' || absl::ascii_isspace(letter);
+  });
+  return folded;
+}
+
+std::size_t line_number_after(std::string_view text) {
+  std::size_t line = 1;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    line += text[at] == '\r' || (text[at] == '\n' && (at == 0 || text[at - 1] != '\r')) ? 1 : 0;
+  }
+  return line;
 }
 
 std::optional<std::size_t> match_field(const Schema& schema, std::string_view name) {

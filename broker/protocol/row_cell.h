@@ -19,6 +19,7 @@ struct CellHabits {
   bool month_first = false;
   bool decimal_comma = false;
   bool decimal_point = false;
+  bool delimits_elements = false;  ///< So a comma in a multi-value cell belongs to a number.
 
   void learn(Type type, std::string_view text);
 };
@@ -66,11 +67,16 @@ class ColumnReader {
 [[nodiscard]] std::vector<ColumnReader> column_readers(const Schema& schema,
                                                        const RowOptions& options);
 
-/// The position of the field that a header or key means: by its exact name, or else regardless of
-/// case, spaces, hyphens and underscores, if that fits only one.
+/// Without case, spaces, hyphens and underscores.
+[[nodiscard]] std::string folded_name(std::string_view name);
+/// The position of the field that a header or key means: by its exact name, or else by the folded
+/// one, if that fits only one.
 [[nodiscard]] std::optional<std::size_t> match_field(const Schema& schema, std::string_view name);
 /// For errors: "id, name, price".
 [[nodiscard]] std::string list_field_names(const Schema& schema);
+
+/// For errors: the line on which that start of a file ends.
+[[nodiscard]] std::size_t line_number_after(std::string_view text);
 
 /// Both take UTF-8 with no byte order mark.
 [[nodiscard]] Result<Batch> read_csv_text(std::string_view text, const Schema& schema,

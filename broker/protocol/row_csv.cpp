@@ -1,10 +1,11 @@
-#include <csv.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "broker/protocol/csv_records.h"
 #include "broker/protocol/row_cell.h"
+#include "broker/protocol/row_doubts.h"
 #include "broker/protocol/text.h"
 
 namespace cuvee {
@@ -13,131 +14,42 @@ namespace {
 
 constexpr std::size_t title_lines_max = 50;
 
-/// Without its end, be that LF, CRLF or CR.
-std::string_view take_csv_line(std::string_view& text) {
-  const auto end = static_cast<std::size_t>(
-      std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }) -
-      text.begin());
-  const std::string_view line = text.substr(0, end);
-  text.remove_prefix(end);
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-  return line;
-}
-
-/// A file's cells as text, one row of `cells` for each record that is not blank.
-struct CsvRecords {
-  Column cells{Type::string_array};
-  std::vector<std::size_t> lines;
-};
-
-class CsvSplitter {
- public:
-  explicit CsvSplitter(char delimiter) {
-    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-    csv_set_delim(&parser_, delimiter);
-  }
-  CsvSplitter(const CsvSplitter&) = delete;
-  CsvSplitter& operator=(const CsvSplitter&) = delete;
-  ~CsvSplitter() { csv_free(&parser_); }
-
-  /// `line` is the number of the text's first line.
-  Result<CsvRecords> split_records(std::string_view text, std::size_t line) {
-    records_.cells.reserve_text(text.size());
-    records_.cells.reserve(std::ranges::count_if(text, [this](unsigned char letter) {
-      return letter == '\n' || letter == parser_.delim_char;
-    }));
-    for (; !text.empty(); ++line) {
-      if (parser_.quoted == 0) {
-        record_line_ = line;
-      }
-      if (!feed(take_csv_line(text)) || !feed("\n")) {
-        return invalid(fmt::format("line {}: text follows the quote that closes a cell{}", line,
-                                   line == record_line_
-                                       ? std::string()
-                                       : fmt::format(" of the row from line {}", record_line_)));
-      }
-    }
-    if (csv_fini(&parser_, on_cell, on_record, this) != 0) {
-      return invalid(fmt::format("line {}: a quoted cell is never closed", record_line_));
-    }
-    return std::move(records_);
-  }
-
- private:
-  bool feed(std::string_view text) {
-    while (true) {
-      text.remove_prefix(csv_parse(&parser_, text.data(), text.size(), on_cell, on_record, this));
-      if (text.empty() || parser_.quoted != 0 || text.front() != '"') {
-        return text.empty();
-      }
-      // Strict mode also refuses a quote inside an unquoted cell, as in 5" disk, which is harmless.
-      const auto options = static_cast<unsigned char>(csv_get_opts(&parser_));
-      csv_set_opts(&parser_, 0);
-      csv_parse(&parser_, "\"", 1, on_cell, on_record, this);
-      csv_set_opts(&parser_, options);
-      text.remove_prefix(1);
-    }
-  }
-
-  static void on_cell(void* text, std::size_t size, void* context) {
-    auto& self = *static_cast<CsvSplitter*>(context);
-    if (size == 0) {
-      ++self.empty_cells_;  // Held back until it is known that the record is not blank.
-      return;
-    }
-    self.flush_empty_cells();
-    self.records_.cells.append_text({static_cast<const char*>(text), size});
-    self.is_blank_ = false;
-  }
-
-  static void on_record(int /*terminator*/, void* context) {
-    auto& self = *static_cast<CsvSplitter*>(context);
-    if (!self.is_blank_) {
-      self.flush_empty_cells();
-      self.records_.cells.end_array();
-      self.records_.lines.push_back(self.record_line_);
-    }
-    self.empty_cells_ = 0;
-    self.is_blank_ = true;
-  }
-
-  void flush_empty_cells() {
-    for (; empty_cells_ > 0; --empty_cells_) {
-      records_.cells.append_text({});
-    }
-  }
-
-  csv_parser parser_{};
-  CsvRecords records_;
-  std::size_t record_line_ = 0;
-  std::size_t empty_cells_ = 0;
-  bool is_blank_ = true;
-};
-
 struct CsvHeader {
   char delimiter = ',';
   Column names{Type::string_array};  ///< One row.
   std::size_t matches = 0;
   std::size_t line = 0;
   std::string_view body;
+  std::size_t body_line = 1;
+
+  /// Without the nameless columns at its end.
+  [[nodiscard]] std::size_t width() const {
+    std::size_t named = names.slot_count();
+    while (named > 0 && names.text(named - 1).empty()) {
+      --named;
+    }
+    return named;
+  }
 };
 
 /// The first line that names the most columns, by any delimiter.
 CsvHeader find_csv_header(std::string_view text, const Schema& schema, const RowOptions& options) {
   const std::string delimiters = options.delimiter ? std::string(1, *options.delimiter) : ",;\t|";
   CsvHeader best;
-  for (std::size_t line = 1; line <= title_lines_max && !text.empty(); ++line) {
-    const std::string_view candidate = take_csv_line(text);
+  for (std::size_t line = 1; line <= title_lines_max && !text.empty();
+       ++line, take_csv_line(text)) {
     for (const char delimiter : delimiters) {
-      Result<CsvRecords> records = CsvSplitter(delimiter).split_records(candidate, line);
+      std::string_view body = text;
+      std::size_t body_line = line;
+      CsvRecords record = take_csv_record(body, delimiter, body_line);
       std::set<std::size_t> named;
-      for (std::size_t slot = 0; records && slot < records->cells.slot_count(); ++slot) {
-        if (const auto field = match_field(schema, records->cells.text(slot))) {
+      for (std::size_t slot = 0; slot < record.cells.slot_count(); ++slot) {
+        if (const auto field = match_field(schema, record.cells.text(slot))) {
           named.insert(*field);
         }
       }
       if (named.size() > best.matches) {
-        best = {delimiter, std::move(records->cells), named.size(), line, text};
+        best = {delimiter, std::move(record.cells), named.size(), line, body, body_line};
       }
       if (best.matches == schema.fields.size()) {
         return best;
@@ -184,51 +96,122 @@ std::string_view csv_cell(const CsvRecords& records, std::size_t row,
                                                    : std::string_view();
 }
 
-/// Empty cells at the end, of the header or of a row, do not count against it.
-Status check_csv_width(const CsvRecords& records, std::size_t row, const Column& names,
+/// Empty cells at the end of a row do not count against it.
+Status check_csv_width(const CsvRecords& records, std::size_t row, std::size_t header_width,
                        const RowOptions& options) {
   const Column::Range range = records.cells.slots(row);
   const std::size_t width = range.end - range.begin;
-  bool fits = true;
-  for (std::size_t place = names.slot_count(); place < width; ++place) {
+  bool fits = width >= header_width || options.as_pinot_ingests;
+  for (std::size_t place = header_width; place < width; ++place) {
     fits &= csv_cell(records, row, place).empty();
-  }
-  for (std::size_t place = width; place < names.slot_count(); ++place) {
-    fits &= options.as_pinot_ingests || names.text(place).empty();
   }
   return fits ? Status()
               : invalid(fmt::format("line {}: the row has {} cells, but the header has {}",
-                                    records.lines[row], width, names.slot_count()));
+                                    records.lines[row], width, header_width));
 }
 
 /// Files that were joined with cat have a header each.
-bool repeats_csv_header(const CsvRecords& records, std::size_t row, const Column& names) {
-  std::size_t place = 0;
-  while (place < names.slot_count() && csv_cell(records, row, place) == names.text(place)) {
-    ++place;
+class HeaderRepeats {
+ public:
+  explicit HeaderRepeats(const CsvHeader& header) : names_(header.names), width_(header.width()) {
+    for (std::size_t place = 0; place < width_; ++place) {
+      folded_.insert(folded_name(names_.text(place)));
+    }
   }
-  return place == names.slot_count() && place > 1;
+
+  /// In another case or order the names could also be data, which is an error.
+  [[nodiscard]] Result<bool> is_repeat(const CsvRecords& records, std::size_t row) const {
+    std::set<std::string> found;
+    bool is_same = true;
+    for (std::size_t place = 0; place < width_; ++place) {
+      const std::string_view cell = csv_cell(records, row, place);
+      std::string name = folded_name(cell);
+      if (width_ == 1 || !folded_.contains(name)) {
+        return false;
+      }
+      found.insert(std::move(name));
+      is_same &= cell == names_.text(place);
+    }
+    if (!is_same && found == folded_) {
+      return invalid(fmt::format(
+          "line {}: this looks like a second header, unlike the first; load each part by itself",
+          records.lines[row]));
+    }
+    return is_same;
+  }
+
+ private:
+  const Column& names_;
+  std::size_t width_;
+  std::set<std::string> folded_;
+};
+
+/// A title fills one cell with text, and a spreadsheet pads it to the table's width.
+bool could_be_a_row(const CsvRecords& record, const std::vector<std::optional<std::size_t>>& places,
+                    const std::vector<ColumnReader>& readers) {
+  std::size_t filled = 0;
+  for (std::size_t slot = 0; slot < record.cells.slot_count(); ++slot) {
+    filled += record.cells.text(slot).empty() ? 0 : 1;
+  }
+  bool has_value = false;
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    if (const std::string_view cell = csv_cell(record, 0, places[index]); !cell.empty()) {
+      const Result<Value> value = readers[index].read_text(cell);
+      if (!value) {
+        return false;
+      }
+      has_value |= !value->is_null() && (filled > 1 || element_type(value->type()) != Type::string);
+    }
+  }
+  return has_value;
 }
 
 /// Lines above the header are titles and notes, but sorting a file puts rows there too.
 Status check_csv_title(std::string_view text, const CsvHeader& header,
                        const std::vector<std::optional<std::size_t>>& places,
                        const std::vector<ColumnReader>& readers) {
-  for (std::size_t line = 1; line < header.line && header.matches > 1; ++line) {
-    const auto record = CsvSplitter(header.delimiter).split_records(take_csv_line(text), line);
-    if (!record || record->cells.slot_count() != header.names.slot_count()) {
-      continue;
-    }
-    std::size_t values = 0;
-    for (std::size_t index = 0; index < places.size(); ++index) {
-      const std::string_view cell = csv_cell(*record, 0, places[index]);
-      const Result<Value> value = readers[index].read_text(cell);
-      values += !cell.empty() && value && !value->is_null() ? 1 : 0;
-    }
-    if (values == header.matches) {
+  for (std::size_t line = 1; line < header.line; ++line, take_csv_line(text)) {
+    std::string_view rest = text;
+    std::size_t next_line = line;
+    const CsvRecords record = take_csv_record(rest, header.delimiter, next_line);
+    if (record.cells.slot_count() == header.names.slot_count() &&
+        could_be_a_row(record, places, readers)) {
       return invalid(fmt::format(
           "line {}: this could be a row, but stands above the header on line {}; move or remove it",
           line, header.line));
+    }
+  }
+  return {};
+}
+
+/// `sources` has the record of each row.
+Status check_csv_doubts(const Batch& rows, const std::vector<RowIndex>& sources,
+                        const CsvRecords& records,
+                        const std::vector<std::optional<std::size_t>>& places) {
+  const auto refuse = [&](const RowDoubt& doubt, std::string_view column = {}) {
+    return invalid(
+        fmt::format("line {}: {}{}", records.lines[sources[doubt.row]], column, doubt.message));
+  };
+  const auto is_called_total = [&](std::size_t row) {
+    const auto [begin, end] = records.cells.slots(sources[row]);
+    bool is_called = false;
+    for (std::size_t slot = begin; slot < end; ++slot) {
+      is_called |= speaks_of_total(records.cells.text(slot));
+    }
+    return is_called;
+  };
+  if (const std::optional<RowDoubt> total = find_total_row(rows, is_called_total)) {
+    return refuse(*total);
+  }
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    if (rows.columns[index].type() != Type::timestamp) {
+      continue;
+    }
+    const auto cell_at = [&](std::size_t row) {
+      return csv_cell(records, sources[row], places[index]);
+    };
+    if (const std::optional<RowDoubt> time = find_doubtful_time(rows.columns[index], cell_at)) {
+      return refuse(*time, fmt::format("column '{}' (TIMESTAMP): ", rows.names[index]));
     }
   }
   return {};
@@ -243,10 +226,12 @@ Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
   if (!options.header.empty()) {
     header.line = 0;
     header.body = text;
+    header.body_line = 1;
   }
   CUVEE_ASSIGN(const auto places, place_csv_fields(header, schema, options));
+  const std::size_t width = header.width();
   CUVEE_ASSIGN(const CsvRecords records,
-               CsvSplitter(header.delimiter).split_records(header.body, header.line + 1));
+               split_csv(header.body, header.delimiter, header.body_line, width == 1));
 
   std::vector<ColumnReader> readers = column_readers(schema, options);
   std::vector<std::size_t> text_sizes(places.size());
@@ -263,17 +248,25 @@ Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
     batch.columns[index].reserve(records.lines.size());
     batch.columns[index].reserve_text(text_sizes[index]);
   }
+  const HeaderRepeats repeats(header);
+  std::vector<RowIndex> sources;
+  sources.reserve(records.lines.size());
   for (std::size_t row = 0; row < records.lines.size(); ++row) {
-    if (repeats_csv_header(records, row, header.names)) {
+    CUVEE_ASSIGN(const bool is_header, repeats.is_repeat(records, row));
+    if (is_header) {
       continue;
     }
-    CUVEE_TRY(check_csv_width(records, row, header.names, options));
+    sources.push_back(static_cast<RowIndex>(row));
+    CUVEE_TRY(check_csv_width(records, row, width, options));
     for (std::size_t index = 0; index < places.size(); ++index) {
       const std::string_view cell = csv_cell(records, row, places[index]);
       if (const Status read = readers[index].append_text(cell, batch.columns[index]); !read) {
         return invalid(fmt::format("line {}: {}", records.lines[row], read.error().message));
       }
     }
+  }
+  if (!options.bad_cells_are_null) {
+    CUVEE_TRY(check_csv_doubts(batch, sources, records, places));
   }
   return batch;
 }

@@ -64,9 +64,10 @@ Result<Batch> read_row_file(std::string_view bytes, const Schema& schema,
   }
   CUVEE_TRY(check_not_binary_rows(bytes));
   bytes = without_byte_order_mark(bytes, unpacked);
-  if (const std::string_view valid = utf8_prefix(bytes); valid.size() < bytes.size()) {
-    return invalid(
-        fmt::format("line {}: {}", std::ranges::count(valid, '\n') + 1, not_utf8_message));
+  // UTF-16 without its mark has a zero in its first letter.
+  const std::string_view valid = utf8_prefix(bytes.substr(0, bytes.substr(0, 2).find('\0')));
+  if (valid.size() < bytes.size()) {
+    return invalid(fmt::format("line {}: {}", line_number_after(valid), not_utf8_message));
   }
   if (trim(bytes).empty()) {
     return empty_batch(schema);

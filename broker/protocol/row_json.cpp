@@ -117,11 +117,27 @@ bool is_array_of_rows(std::string_view text) {
          trim(first.substr(1)).find_first_of("{[]") == 0;
 }
 
+/// Whether a valid list, which would pass for one row, holds maps that are rows themselves.
+bool holds_row_maps(std::string_view list, const Schema& schema) {
+  bool names_a_column = false;
+  for (std::string_view rest = json_inside(list); !trim(rest).empty();) {
+    const std::string_view element = take_json_value(rest);
+    if (!element.starts_with('{')) {
+      return false;
+    }
+    for (std::string_view pairs = json_inside(element); !names_a_column && !trim(pairs).empty();) {
+      names_a_column = match_field(schema, json_string_text(take_json_value(pairs))).has_value();
+      std::ignore = take_json_value(pairs);
+    }
+  }
+  return names_a_column;
+}
+
 /// The parser counts lines from the start of the row, which is on `line` of the file.
-Error json_syntax_error(std::string_view message, std::ptrdiff_t line) {
+Error json_syntax_error(std::string_view message, std::size_t line) {
   constexpr std::string_view preface = "parse error at line ";
   if (message.starts_with(preface)) {
-    std::ptrdiff_t line_in_row = 1;
+    std::size_t line_in_row = 1;
     std::from_chars(message.begin() + preface.size(), message.end(), line_in_row);
     line += line_in_row - 1;
     message.remove_prefix(message.find(": ") + 2);
@@ -134,7 +150,7 @@ Error json_syntax_error(std::string_view message, std::ptrdiff_t line) {
 Result<Batch> read_json_text(std::string_view text, const Schema& schema,
                              const RowOptions& options) {
   const auto line_of = [text](std::string_view part) {
-    return std::count(text.begin(), part.begin(), '\n') + 1;
+    return line_number_after({text.begin(), part.begin()});
   };
   std::string_view rest = trim(text);
   const bool is_array = is_array_of_rows(rest);
@@ -152,6 +168,9 @@ Result<Batch> read_json_text(std::string_view text, const Schema& schema,
     }
     if (const Status valid = check_json(row); !valid) {
       return json_syntax_error(valid.error().message, line_of(row));
+    }
+    if (!is_array && row.starts_with('[') && holds_row_maps(row, schema)) {
+      return error_at(row, count, "an array of rows must be all that its file holds");
     }
     if (const Status added = reader.add(row); !added) {
       return error_at(row, count, added.error().message);

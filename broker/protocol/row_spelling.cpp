@@ -154,9 +154,9 @@ Result<std::string> settle_date(std::string_view text, const CellHabits& habits)
   if (year.size() != 4) {
     return misfit(text, "is ambiguous: write the year with four digits");
   }
-  // Nobody who puts the month first writes dots.
-  const bool is_clear =
-      date->first > 12 || date->second > 12 || date->first == date->second || date->mark == '.';
+  // Few who put the month first write dots.
+  const bool is_clear = date->first > 12 || date->second > 12 || date->first == date->second ||
+                        (date->mark == '.' && !habits.month_first);
   if (!is_clear && habits.day_first == habits.month_first) {
     return misfit(text, "is ambiguous: the day or the month could be first; write 2024-01-31");
   }
@@ -166,15 +166,20 @@ Result<std::string> settle_date(std::string_view text, const CellHabits& habits)
 }
 
 Result<Value> read_spelled_timestamp(std::string_view text, const CellHabits& habits) {
-  CUVEE_ASSIGN(const std::string iso, settle_date(text, habits));
+  CUVEE_ASSIGN(std::string iso, settle_date(text, habits));
   if (const Result<std::int64_t> time = parse_timestamp(iso)) {
     return Value::timestamp(*time);
   }
+  iso = with_ascii_signs(iso);
+  // A comma may stand before a fraction of a second, as well as before the time of day.
+  for (std::size_t at = iso.find(','); at != std::string::npos; at = iso.find(',', at)) {
+    iso[at] = at >= 3 && iso[at - 3] == ':' ? '.' : ' ';
+  }
   // The library takes either length of a month's name for %b.
   for (const char* date :
-       {"%E4Y-%m-%d", "%d %b %E4Y", "%d-%b-%E4Y", "%b %d, %E4Y", "%b %d %E4Y", "%a, %d %b %E4Y"}) {
-    for (const char* clock :
-         {"", " %H:%M", " %H:%M:%E*S", "%ET%H:%M:%E*S", " %I:%M %p", " %I:%M:%S %p"}) {
+       {"%E4Y-%m-%d", "%d %b %E4Y", "%d-%b-%E4Y", "%b %d %E4Y", "%a %d %b %E4Y", "%E4Y%m%d"}) {
+    for (const char* clock : {"", " %H:%M", " %H:%M:%E*S", "%ET%H:%M:%E*S", " %I:%M %p",
+                              " %I:%M:%S %p", "%ET%H%M%E*S"}) {
       for (const char* zone : {"", " %Ez", " UTC", " GMT"}) {
         absl::Time time;
         if ((*clock != '\0' || *zone == '\0') &&

@@ -56,6 +56,10 @@ TEST(RowFiles, UntidyFilesGiveTheRowsOfACleanOne) {
       "PRICE|Wine Name|note|Id\n12.5|Red, dry|5\" cork|1\nN/A|\"two\nlines\"||2\n1.234e3|007||3\n",
       "[draft] Our \"best wines, by price\nprice\n\n" + clean,
       "Exported by,Sales,today\n" + clean,
+      ",Wines,\n" + clean,
+      "\"Note\nfree, text\",id,\"Wine\r\nName\",price\u00A0\n,1,\"Red, "
+      "dry\",12.5\n,2,\"two\nlines\",\n,3,007,1234",
+      clean + "\xEF\xBB\xBF\"id\",wine_name,price\n",
       "id,wine_name,price\n1,\"Red, dry\",12.5\nid,wine_name,price\n2,\"two\nlines\",\n3,007,1234",
       R"([{"id": 1, "wine_name": "Red, dry", "price": 12.5}, {"id": 2, "wine_name": "two\nlines"},
           {"PRICE": "1234", "other": {"a": [1]}, "wine_name": "007", "id": 3.0}])",
@@ -94,6 +98,15 @@ TEST(RowFiles, AFaultIsNamedWithItsLine) {
       {"[\n{\"id\": 1,\n\"price\": \"dear\"}]", "line 3: row 1: column 'price'"},
       {R"({"rows": [{"id": 1}]})", "line 1: no row has any of the columns id, wine_name, price"},
       {"1,a,2\nid,wine_name,price\n", "line 1: this could be a row, but stands above the header"},
+      {"1,a,\nid,wine_name,price\n", "line 1: this could be a row"},
+      {"Title\n1,,\nid,wine_name,price\n", "line 2: this could be a row"},
+      {"id,\"wine\nname\",price\nx,a,1", "line 3: column 'id'"},
+      {"id,wine_name,price,\n1,a,1,234", "line 2: the row has 4 cells, but the header has 3"},
+      {header + "wine_name,id,price", "line 5: this looks like a second header"},
+      {header + "ID,Wine Name,Price", "line 5: this looks like a second header"},
+      {"id,wine_name,price\r1,a,2\r2,ros\xE9,1", "line 3: the text is not UTF-8"},
+      {std::string("i\0d\0", 4), "line 1: the text is not UTF-8"},
+      {R"([{"id": 1}, {"id": 2}, {"id": 3}] [{"id": 4}])", "line 1: an array of rows must be all"},
       {gzip(gzip("id\n1\n")), "line 1: this is gzipped twice"},
       {"PK\3\4\xE9", "line 1: this is a spreadsheet or a zip archive"},
       {std::string("\xFF\xFE\n\0\0\xD8", 6), "line 2: the text is not UTF-8"},
@@ -120,6 +133,8 @@ TEST(RowFiles, BooleansNumbersAndBytesHaveTheirUsualSpellings) {
   EXPECT_EQ(shown_column(Type::bytes, "0xCAFE\n00"), R"("cafe" | "00")");
   EXPECT_EQ(shown_column(Type::string, "NULL\nNA\nNO"), R"("NULL" | "NA" | "NO")");
   EXPECT_EQ(shown_column(Type::int32_array, "1; 2;;3\n[4, null]\n[]"), "[1,2,3] | [4] | null");
+  EXPECT_EQ(shown_column(Type::float64_array, "1,5;2,5\n1.234"), "[1.5,2.5] | [1234.0]");
+  EXPECT_EQ(shown_column(Type::int32, "1\n\"\"\n\n2"), "1 | null | 2");
 }
 
 TEST(RowFiles, DatesHaveTheirUsualSpellings) {
@@ -130,7 +145,8 @@ TEST(RowFiles, DatesHaveTheirUsualSpellings) {
   }
   for (const char* time :
        {"2024-01-31T15:04:00Z", "2024-01-31 16:04:00+01:00", "1/31/2024 3:04 PM",
-        "2024/01/31 15:04", "2024-01-31 15:04:00 UTC", "Wed, 31 Jan 2024 15:04:00 GMT"}) {
+        "2024/01/31 15:04", "2024-01-31 15:04:00 UTC", "Wed, 31 Jan 2024 15:04:00 GMT",
+        "20240131T150400Z", "2024-01-31T15:04:00,0", "1/31/2024, 3:04:00\u202FPM"}) {
     EXPECT_EQ(shown_column(Type::timestamp, time), R"("2024-01-31 15:04:00.0")") << time;
   }
   EXPECT_THAT(shown_column(Type::timestamp, "2023-02-29"), HasSubstr("is not a date"));
@@ -139,7 +155,9 @@ TEST(RowFiles, DatesHaveTheirUsualSpellings) {
 TEST(RowFiles, WhatIsAmbiguousIsSettledByItsColumnOrRefused) {
   EXPECT_THAT(shown_column(Type::timestamp, "01/02/2024\n13/02/2024"), HasSubstr("2024-02-01"));
   EXPECT_THAT(shown_column(Type::timestamp, "01/02/2024\n02/13/2024"), HasSubstr("2024-01-02"));
+  EXPECT_THAT(shown_column(Type::timestamp, "01.02.2024\n12.31.2024"), HasSubstr("2024-01-02"));
   const std::pair<Type, const char*> doubtful[] = {
+      {Type::int32_array, "100,200,300"}, {Type::float64_array, "1,5"},
       {Type::timestamp, "01/02/2024"},    {Type::timestamp, "01/02/2024\n13/02/2024\n02/13/2024"},
       {Type::timestamp, "13/02/24"},      {Type::float64, "1,234"},
       {Type::float64, "1.234\n1.5\n1,5"}, {Type::int32, "1.000"}};
@@ -147,6 +165,33 @@ TEST(RowFiles, WhatIsAmbiguousIsSettledByItsColumnOrRefused) {
     EXPECT_THAT(shown_column(type, cells), testing::MatchesRegex("line 2: .* is ambiguous.*"))
         << cells;
   }
+}
+
+TEST(RowFiles, ARowThatTotalsThoseAboveItIsRefused) {
+  const std::string rows = "note,id,wine_name,price\n,1,Red,12.5\n,2,White,0.33\n";
+  for (const char* total :
+       {",,Total,12.83", ",3,GRAND TOTAL:,", "Sum,,,12.84", ",,Red Total,12.83\n,4,Rosé,1"}) {
+    EXPECT_THAT(shown(read_row_file(rows + total, wines, {.as_pinot_ingests = true})),
+                HasSubstr("line 4: this looks like the total of the rows above"))
+        << total;
+  }
+  for (const char* data : {",4,Total,9", ",3,Summer,12.83"}) {
+    const Result<Batch> batch = read_row_file(rows + data, wines);
+    ASSERT_TRUE(batch) << data;
+    EXPECT_EQ(batch->row_count(), 3);
+  }
+}
+
+TEST(RowFiles, NumbersThatAreHardlyMillisecondsAreRefusedAsTimestamps) {
+  EXPECT_THAT(shown_column(Type::timestamp, "2024-01-30\n0\n45322\n"),
+              HasSubstr("line 4: column 'c' (TIMESTAMP): '45322' is ambiguous: it could be "
+                        "milliseconds, or a spreadsheet's count of days"));
+  EXPECT_THAT(shown_column(Type::timestamp, "20240131"), HasSubstr("or a year, month and day"));
+  EXPECT_THAT(shown_column(Type::timestamp, "1706659200"), HasSubstr("or seconds"));
+  EXPECT_EQ(shown_column(Type::timestamp, "45322\n1000"),
+            R"("1970-01-01 00:00:45.322" | "1970-01-01 00:00:01.0")");
+  EXPECT_EQ(shown_column(Type::timestamp, "1970-01-01 00:00:45.322"),
+            R"("1970-01-01 00:00:45.322")");
 }
 
 TEST(RowFiles, JsonStringsAreSettledByTheirColumnToo) {
