@@ -22,7 +22,9 @@ Read<Json> as_expected_rows(const Yaml& rows) {
     return Json();
   }
   if (rows.kind != Yaml::Kind::list) {
-    return rows.mistake("'rows' is a list of rows such as [[NY, 10]], or [] or none");
+    return rows.mistake(
+        "'rows' is a list of rows such as [[NY, 10]], or [] or none; leave the key out for "
+        "--update to fill it in");
   }
   for (const Yaml& row : rows.items) {
     if (row.kind != Yaml::Kind::list) {

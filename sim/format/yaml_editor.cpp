@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "broker/protocol/text.h"
 
@@ -10,9 +11,16 @@ namespace cuvee::sim {
 namespace {
 
 constexpr std::size_t written_line_size_max = 100;
+constexpr std::string_view yaml_spaces = " \t\r\n";
+constexpr std::size_t to_closing_bracket = std::string::npos;
 
 bool is_among(char letter, std::string_view letters) {
   return letters.find(letter) != std::string_view::npos;
+}
+
+bool holds_shared(const Yaml& value) {
+  return value.is_shared || std::ranges::any_of(value.keys, holds_shared) ||
+         std::ranges::any_of(value.items, holds_shared);
 }
 
 }  // namespace
@@ -63,57 +71,78 @@ std::size_t YamlEditor::quote_end(std::size_t begin) const {
   return text_.size();
 }
 
-/// Goes on to `end`, and further while a bracket is open. `last_inside` gets the end of what stands
-/// before the last character.
-YamlEditor::Span YamlEditor::scan(std::size_t begin, std::size_t end,
-                                  std::size_t* last_inside) const {
-  Span span{begin, begin};
-  int depth = 0;
-  for (std::size_t at = begin; at < text_.size() && (at < end || depth > 0);) {
-    const char letter = text_[at];
-    if (is_among(letter, " \t\r\n")) {
-      ++at;
-    } else if (letter == '#' && at > span.end) {
-      span.comments.push_back(std::string_view(text_).substr(at, line_end(at) - at));
-      at = line_end(at);
-    } else {
-      const bool opens_text =
-          is_among(letter, "\"'") && (at == begin || is_among(text_[span.end - 1], "[{,:") ||
-                                      (text_[span.end - 1] == '-' && at > span.end));
-      at = opens_text ? quote_end(at) : at + 1;
-      depth += is_among(letter, "[{") ? 1 : (is_among(letter, "]}") ? -1 : 0);
-      if (last_inside != nullptr) {
-        *last_inside = span.end;
+/// Reading a plain scalar changes nothing but its white space.
+std::optional<std::size_t> YamlEditor::plain_end(std::size_t begin, std::string_view read) const {
+  std::size_t end = begin;
+  for (const char letter : read) {
+    if (!is_among(letter, yaml_spaces)) {
+      end = text_.find_first_not_of(yaml_spaces, end);
+      if (end == std::string::npos || text_[end++] != letter) {
+        return std::nullopt;
       }
-      span.end = at;
     }
   }
-  return span;
+  return end;
+}
+
+/// Over what stands between scalars: punctuation, comments, nulls and aliases.
+void YamlEditor::pass_gap(Span& span, std::size_t end) const {
+  for (std::size_t at = span.end; at < std::min(end, text_.size()); ++at) {
+    if (text_[at] == '#' && at > span.end) {
+      span.comments.push_back(std::string_view(text_).substr(at, line_end(at) - at));
+      at = line_end(at);
+    } else if (end == to_closing_bracket && is_among(text_[at], "]}")) {
+      span.inside_end = std::exchange(span.end, at + 1);
+      return;
+    } else if (!is_among(text_[at], yaml_spaces)) {
+      span.end = at + 1;
+    }
+  }
+}
+
+/// Extends the span to the value's end, if that is known. Only the parser can say where a scalar
+/// begins, since a plain one may hold quotes and brackets.
+bool YamlEditor::pass_value(Span& span, const Yaml& value) const {
+  std::size_t begin = offset_of(value);
+  if (value.kind == Yaml::Kind::null || begin < span.end) {
+    return value.kind == Yaml::Kind::null || value.is_shared;  // An alias has its anchor's place.
+  }
+  while (is_among(text_[begin], "&!")) {
+    begin = std::min(text_.size(),
+                     text_.find_first_not_of(yaml_spaces, text_.find_first_of(yaml_spaces, begin)));
+  }
+  pass_gap(span, begin);
+  if (value.kind == Yaml::Kind::scalar) {
+    const auto end =
+        is_among(text_[begin], "\"'") ? quote_end(begin) : plain_end(begin, value.text);
+    span.end = end.value_or(span.end);
+    return end && !is_among(text_[begin], "|>");
+  }
+  const bool has_brackets = is_among(text_[begin], "[{");
+  span.end = has_brackets ? begin + 1 : span.end;
+  for (std::size_t index = 0; index < value.items.size(); ++index) {
+    if ((index < value.keys.size() && !pass_value(span, value.keys[index])) ||
+        !pass_value(span, value.items[index])) {
+      return false;
+    }
+  }
+  if (has_brackets) {
+    pass_gap(span, to_closing_bracket);
+  }
+  return has_brackets || (!value.items.empty() && value.items.back().kind != Yaml::Kind::null);
 }
 
 std::optional<YamlEditor::Span> YamlEditor::span_of(const Yaml& value) const {
-  if (value.is_shared || value.kind == Yaml::Kind::null) {
-    return std::nullopt;
-  }
-  const std::size_t begin = offset_of(value);
-  if (is_among(text_[begin], value.kind == Yaml::Kind::scalar ? "\"'" : "[{")) {
-    return scan(begin, begin + 1, nullptr);
-  }
-  if (value.kind == Yaml::Kind::scalar) {
-    const bool is_as_read =
-        !value.is_quoted && text_.compare(begin, value.text.size(), value.text) == 0;
-    return is_as_read ? std::optional(Span{begin, begin + value.text.size()}) : std::nullopt;
-  }
-  const bool is_shared = std::ranges::any_of(value.items, &Yaml::is_shared);
-  const std::optional<Span> last =
-      value.items.empty() || is_shared ? std::nullopt : span_of(value.items.back());
-  return last ? std::optional(scan(begin, last->end, nullptr)) : std::nullopt;
+  Span span{offset_of(value), offset_of(value)};
+  const bool is_known =
+      value.kind != Yaml::Kind::null && !holds_shared(value) && pass_value(span, value);
+  return is_known ? std::optional(span) : std::nullopt;
 }
 
 /// From the key to the end of its value.
 std::optional<YamlEditor::Span> YamlEditor::entry_span(const Yaml& map,
                                                        const std::string& key) const {
-  const std::optional<Span> name = span_of(map.key(key));
+  std::optional<Span> name = span_of(map.key(key));
   const Yaml& value = *map.find(key);
   if (name && value.kind == Yaml::Kind::null && !value.is_shared) {
     const std::size_t colon = text_.find(':', name->end);
@@ -124,8 +153,7 @@ std::optional<YamlEditor::Span> YamlEditor::entry_span(const Yaml& map,
     return colon == name->end ? std::optional(Span{name->begin, size > 0 ? word + size : colon + 1})
                               : std::nullopt;
   }
-  const std::optional<Span> rest = span_of(value);
-  return name && rest ? std::optional(scan(name->begin, rest->end, nullptr)) : std::nullopt;
+  return name && !holds_shared(value) && pass_value(*name, value) ? name : std::nullopt;
 }
 
 /// The end of the last line that is indented as far as the map's keys.
@@ -193,8 +221,11 @@ bool YamlEditor::put(const Yaml& map, const std::string& key, const std::string&
     change(end, end, new_line(map.column - 1) + entry);
     return true;
   }
-  std::size_t end = 0;
-  std::ignore = scan(offset_of(map), offset_of(map) + 1, &end);
+  Span whole{offset_of(map), offset_of(map)};
+  if (!pass_value(whole, map)) {
+    return false;
+  }
+  const std::size_t end = whole.inside_end;
   const Yaml& first = map.keys[0];
   const std::string gap = first.line > map.line ? new_line(first.column - 1) : " ";
   change(end, end, text_[end - 1] == ',' ? gap + entry + "," : "," + gap + entry);

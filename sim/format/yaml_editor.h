@@ -41,6 +41,7 @@ class YamlEditor {
     std::size_t begin = 0;
     std::size_t end = 0;
     std::vector<std::string_view> comments = {};
+    std::size_t inside_end = 0;  ///< Of what stands before its last closing bracket.
   };
 
   [[nodiscard]] std::size_t offset_of(const Yaml& value) const;
@@ -50,7 +51,10 @@ class YamlEditor {
   [[nodiscard]] std::optional<Span> span_of(const Yaml& value) const;
   [[nodiscard]] std::optional<Span> entry_span(const Yaml& map, const std::string& key) const;
   [[nodiscard]] std::size_t quote_end(std::size_t begin) const;
-  [[nodiscard]] Span scan(std::size_t begin, std::size_t end, std::size_t* last_inside) const;
+  [[nodiscard]] std::optional<std::size_t> plain_end(std::size_t begin,
+                                                     std::string_view read) const;
+  void pass_gap(Span& span, std::size_t end) const;
+  [[nodiscard]] bool pass_value(Span& span, const Yaml& value) const;
   [[nodiscard]] std::size_t block_end(const Yaml& map) const;
   [[nodiscard]] std::string new_line(std::size_t indent) const;
 

@@ -181,9 +181,15 @@ std::size_t update_steps(YamlEditor& editor, const std::vector<Yaml>& maps,
   return changed;
 }
 
-std::string without_expectations(Scenario scenario) {
+/// All that an update must leave as it is.
+std::string without_answers(Scenario scenario) {
   for (Step& step : scenario.steps) {
-    step.expected = {};
+    Expectation kept;
+    kept.texts = step.expected.texts;
+    kept.faster_than = step.expected.faster_than;
+    kept.slower_than = step.expected.slower_than;
+    kept.within = step.expected.within;
+    step.expected = std::move(kept);
   }
   return write_scenario(scenario);
 }
@@ -216,7 +222,7 @@ Result<std::size_t> update_scenario_file(const std::string& path, std::optional<
   }
   const std::string updated = editor.finish();
   const Read<Scenario> again = read_scenario(updated, path);
-  if (!again || without_expectations(*again) != without_expectations(*scenario)) {
+  if (!again || without_answers(*again) != without_answers(*scenario)) {
     return invalid(fmt::format("'{}' is laid out in a way that an update would damage", path));
   }
   if (const Result<std::string> now = read_scenario_text(path); !now || *now != *text) {

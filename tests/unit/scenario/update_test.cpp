@@ -135,6 +135,27 @@ TEST_F(UpdateCommand, ANamedStepIsUpdatedWhereItsKeyStands) {
 )");
 }
 
+TEST_F(UpdateCommand, QuotesAndBracketsInPlainTextOpenNothing) {
+  const std::string query = "\n- query: SELECT k FROM t WHERE n = 1\n";
+  const std::string rest = "  faster_than: 9s\n# it's kept\n- {query: SELECT k - 'a' FROM u";
+  for (const char* rows : {" [[Hits - '80s]]", " [[a 'b, c\n    d]]", " [[!!str a - \", null]]"}) {
+    expect_steps(query + "  rows:" + rows + "\n" + rest + "}\n",
+                 query + "  rows: [[a]]\n" + rest + ", errors: [190]}\n");
+  }
+  for (const char* cell : {"Smith, 'Bo", "disk 3 - \"", "a[b", "a{", "a]"}) {
+    expect_steps(query + "  rows:\n  - - " + cell + "\n" + rest + "}\n",
+                 query + "  rows:\n  - [a]\n" + rest + ", errors: [190]}\n");
+  }
+}
+
+TEST_F(UpdateCommand, AStepInBracketsMayHoldAnAnchorOrAnAlias) {
+  expect_steps("\n- {query: &q \"SELECT '}' FROM t LIMIT 1\"}\n- {query: *q}",
+               "\n- {query: &q \"SELECT '}' FROM t LIMIT 1\", rows: [[\"}\"]]}\n- {query: *q, "
+               "rows: [[\"}\"]]}");
+  const std::string anchored = "\n- query: SELECT k FROM t\n  rows: [&r [q], [y]]";
+  expect_steps(anchored, anchored, 1);
+}
+
 TEST_F(UpdateCommand, JsonStaysJson) {
   expect_update("{\"include\": \"base.yaml\", \"steps\": [{\n  \"query\": \"SELECT 'a'\"\n}]}",
                 "{\"include\": \"base.yaml\", \"steps\": [{\n  \"query\": \"SELECT 'a'\",\n"
