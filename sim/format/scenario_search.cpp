@@ -24,6 +24,18 @@ bool is_scenario_json(std::string_view text) {
   return json ? json->contains("clusters") || json->contains("include") : names("steps");
 }
 
+/// Whether it links to a folder on the way to it, and so would be walked without end.
+bool leads_back(const std::filesystem::path& link) {
+  std::error_code ignored;
+  for (auto above = link.parent_path(); is_symlink(link, ignored) && above.has_relative_path();
+       above = above.parent_path()) {
+    if (equivalent(above, link, ignored)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_scenario_file(const std::filesystem::path& path) {
@@ -45,9 +57,11 @@ Result<std::vector<std::string>> find_scenario_files(const std::vector<std::stri
       continue;
     }
     std::set<std::string> found;
-    for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
-         entry.increment(error)) {
-      if (entry->path().filename().string().starts_with('.')) {
+    for (fs::recursive_directory_iterator
+             entry(path, fs::directory_options::follow_directory_symlink, error),
+         end;
+         !error && entry != end; entry.increment(error)) {
+      if (entry->path().filename().string().starts_with('.') || leads_back(entry->path())) {
         entry.disable_recursion_pending();
       } else if (is_scenario_file(entry->path())) {
         found.insert(entry->path());

@@ -162,7 +162,7 @@ void declare_explore(CLI::App& program, Command& chosen) {
                      "Your federation, config and queries; else generated");
   explore.add_option("--runs", arguments->runs, "Runs in the whole sweep; 1000 without --time")
       ->type_name("N")
-      ->transform(whole_number());
+      ->transform(whole_number(1));
   explore.add_option("--time", arguments->time, "Start no run after this long, such as 10m")
       ->type_name("TIME");
   explore.add_option("--seed", arguments->seed, "The first run's seed; the rest count up")

@@ -153,6 +153,18 @@ TEST_F(RunCommand, AMalformedFileExits2WithLineAndColumn) {
   }
 }
 
+TEST_F(RunCommand, ALinkedFolderIsSearchedUnlessItLeadsBack) {
+  const std::filesystem::path root = folder.path();
+  create_directory(root / "suite");
+  create_directory(root / "shared");
+  std::filesystem::rename(scenario("a.yaml", ""), root / "shared/a.yaml");
+  create_directory_symlink("../shared", root / "suite/more");
+  create_directory_symlink("../suite", root / "shared/back");
+  EXPECT_EQ(cuvee({"run", root / "suite"}), 0) << output;
+  EXPECT_THAT(output, HasSubstr("suite/more/a.yaml"));
+  EXPECT_THAT(output, testing::Not(HasSubstr("back")));
+}
+
 TEST_F(RunCommand, ABadCallExits2AndWritesOverNoScenario) {
   EXPECT_EQ(cuvee({"run", folder.path()}), 2);
   EXPECT_THAT(output, HasSubstr("no scenario files"));
