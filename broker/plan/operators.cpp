@@ -28,16 +28,18 @@ class GroupOperator final : public Operator {
   }
 
  private:
-  [[nodiscard]] bool takes_parts() const override { return true; }
+  QueryResult<std::vector<Batch>> run_inputs(Execution& execution) const override {
+    return inputs().front()->run_in_parts(execution);
+  }
 
-  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+  QueryResult<Batch> apply(std::vector<Batch> parts, Execution& execution) const override {
     GroupTable groups(grouping_);
     const auto absorb = [&](const Batch& piece) -> QueryStatus {
       CUVEE_TRY(merges_ ? groups.merge(piece, execution.stop)
                         : groups.update(piece, execution.stop));
       return execution.go_on(groups.byte_size());
     };
-    for (Batch& part : inputs) {
+    for (Batch& part : parts) {
       CUVEE_TRY(for_each_piece(std::exchange(part, {}), execution.stop, absorb));
     }
     execution.work.usage.groups = std::max(execution.work.usage.groups, groups.size());
@@ -160,14 +162,7 @@ QueryResult<Batch> Operator::run(Execution& execution) const {
     work.bytes_held += byte_size(work.kept[*own]);
     return work.kept[*own];
   }
-  std::vector<Batch> batches;
-  if (takes_parts()) {
-    CUVEE_ASSIGN(batches, inputs_.front()->run_in_parts(execution));
-  } else {
-    for (const OperatorPtr& input : inputs_) {
-      CUVEE_ASSIGN(batches.emplace_back(), input->run(execution));
-    }
-  }
+  CUVEE_ASSIGN(std::vector<Batch> batches, run_inputs(execution));
   std::size_t input_bytes = 0;
   for (const Batch& batch : batches) {
     input_bytes += byte_size(batch);
@@ -176,6 +171,14 @@ QueryResult<Batch> Operator::run(Execution& execution) const {
   work.bytes_held = work.bytes_held - std::min(work.bytes_held, input_bytes) + byte_size(rows);
   CUVEE_TRY(note_emitted(work, rows.row_count()));
   return rows;
+}
+
+QueryResult<std::vector<Batch>> Operator::run_inputs(Execution& execution) const {
+  std::vector<Batch> batches;
+  for (const OperatorPtr& input : inputs_) {
+    CUVEE_ASSIGN(batches.emplace_back(), input->run(execution));
+  }
+  return batches;
 }
 
 QueryResult<std::vector<Batch>> Operator::run_in_parts(Execution& execution) const {

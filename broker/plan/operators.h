@@ -44,8 +44,8 @@ class Operator {
   [[nodiscard]] QueryStatus note_emitted(Workspace& work, std::size_t rows) const;
 
  private:
-  [[nodiscard]] virtual bool takes_parts() const { return false; }
-  /// `inputs` has the rows of each of inputs(); or, if it takes parts, those of its only input.
+  /// What apply() is given: unless overridden, the rows of each of inputs().
+  [[nodiscard]] virtual QueryResult<std::vector<Batch>> run_inputs(Execution& execution) const;
   [[nodiscard]] virtual QueryResult<Batch> apply(std::vector<Batch> inputs,
                                                  Execution& execution) const = 0;
   [[nodiscard]] virtual std::optional<double> foresee_rows(std::span<const double> /*input_rows*/,

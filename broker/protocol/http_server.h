@@ -34,7 +34,6 @@ class HttpServer {
   [[nodiscard]] const Address& address() const { return port_.address(); }
   /// Closes the port, and waits until the running requests are answered or the deadline comes.
   Task<> drain(Instant deadline);
-  [[nodiscard]] std::size_t requests_running() const { return requests_running_; }
 
  private:
   Task<> serve(GuestPtr guest);

@@ -21,7 +21,7 @@ bool is_plain_in_json(char byte) {
   return static_cast<signed char>(byte) >= ' ' && byte != '"' && byte != '\\';
 }
 
-/// Counting has no early exit, so the compiler takes many bytes at a time.
+/// The loop has no early exit, so the compiler takes many bytes at a time.
 bool is_all_plain_in_json(std::string_view text) {
   unsigned char others = 0;
   for (const char byte : text) {

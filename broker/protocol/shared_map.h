@@ -52,15 +52,21 @@ class SharedMap {
 
   /// Null erases.
   void set(const std::string& name, Pointer value) {
-    std::shared_ptr<Bucket>& bucket = buckets_[index_of(name)];
-    if (bucket.use_count() != 1) {
-      bucket = std::make_shared<Bucket>(bucket_of(name));
-    }
     if (value) {
-      bucket->insert_or_assign(name, std::move(value));
+      own_bucket(name).insert_or_assign(name, std::move(value));
     } else {
-      bucket->erase(name);
+      own_bucket(name).erase(name);
     }
+  }
+
+  /// The value to change in place, which no copy of the map then shares; `make()` gives it if there
+  /// is none. Values that are edited must have been made as T, not as const T.
+  [[nodiscard]] T& edit(const std::string& name, const auto& make) {
+    Pointer& value = own_bucket(name)[name];
+    if (value.use_count() != 1) {
+      value = std::make_shared<T>(value ? T(*value) : make());
+    }
+    return const_cast<T&>(*value);
   }
 
  private:
@@ -75,6 +81,14 @@ class SharedMap {
     static const Bucket none;
     const auto& bucket = buckets_[index_of(name)];
     return bucket ? *bucket : none;
+  }
+
+  Bucket& own_bucket(std::string_view name) {
+    std::shared_ptr<Bucket>& bucket = buckets_[index_of(name)];
+    if (bucket.use_count() != 1) {
+      bucket = std::make_shared<Bucket>(bucket_of(name));
+    }
+    return *bucket;
   }
 
   std::array<std::shared_ptr<Bucket>, bucket_count> buckets_;

@@ -71,8 +71,7 @@ class SegmentSweep {
       collect_columns(*shape_.filter, filtered_);
       CUVEE_TRY(filter_.emplace(*shape_.filter, source_, semantics_).compile(execution_.segments));
     }
-    projected_ = shape_.projected_columns();
-    CUVEE_ASSIGN(layout_, source_.layout_of(projected_, execution_.segments));
+    CUVEE_ASSIGN(layout_, source_.layout_of(shape_.projected_columns(), execution_.segments));
     const auto collect =
         shape_.kind == QueryShape::Kind::selection ? collect_selection : collect_groups;
     CUVEE_ASSIGN(collector_, collect({shape_, execution_.options, stop_}, layout_));
@@ -125,7 +124,7 @@ class SegmentSweep {
       count_segment(segment, Key::segments_matched, Key::consuming_segments_matched);
     }
     count(Key::docs_scanned, scanned);
-    count(Key::entries_scanned_post_filter, scanned * projected_.size());
+    count(Key::entries_scanned_post_filter, scanned * (layout_.columns.size() - 1));
     return collector_->end_segment();
   }
 
@@ -182,10 +181,9 @@ class SegmentSweep {
   const StopFlag& stop_;
   ColumnSource source_{execution_};
   std::optional<RowFilter> filter_;
-  Layout layout_;  ///< Of the projected columns.
+  Layout layout_;  ///< Of the projected columns, and $docId.
   std::shared_ptr<const TableConfig> checked_config_;
   Semantics semantics_{.null_handling = execution_.options.null_handling};
-  ExpressionList projected_;
   ExpressionList filtered_;
   std::unique_ptr<Collector> collector_;
   Metadata metadata_;

@@ -73,8 +73,6 @@ void ZooKeeperEnsemble::set_lag(const std::string& client, Duration lag) {
   state_->set_lag(client, lag);
 }
 
-void ZooKeeperEnsemble::clear_lags() { state_->clear_lags(); }
-
 bool ZooKeeperEnsemble::has_leader() const { return state_->quorum().leader().has_value(); }
 
 std::size_t ZooKeeperEnsemble::session_count() const { return state_->session_count(); }

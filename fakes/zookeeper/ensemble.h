@@ -62,7 +62,6 @@ class ZooKeeperEnsemble {
   /// That client is served from a copy of the tree which takes each change this late, as from a
   /// follower that lags; its own writes are answered once the copy has them. Zero ends the lag.
   void set_lag(const std::string& client, Duration lag);
-  void clear_lags();
 
   [[nodiscard]] bool has_leader() const;
   /// Those of crashed clients count until they expire.

@@ -195,12 +195,6 @@ void EnsembleState::set_lag(const std::string& client, Duration lag) {
   }
 }
 
-void EnsembleState::clear_lags() {
-  while (!lagging_.empty()) {
-    set_lag(std::string(lagging_.begin()->first), 0s);
-  }
-}
-
 Runtime* EnsembleState::timekeeper() const {
   const auto up = std::ranges::find_if(runtimes_, [](const Runtime* runtime) { return runtime; });
   return up != runtimes_.end() ? *up : nullptr;

@@ -59,7 +59,6 @@ class EnsembleState {
   /// When that view next changes of itself.
   [[nodiscard]] Instant next_change_for(std::string_view client) const;
   void set_lag(const std::string& client, Duration lag);
-  void clear_lags();
   void set_observer(ZooKeeperEnsemble::Observer observer) { observer_ = std::move(observer); }
 
  private:

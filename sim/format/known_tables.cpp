@@ -106,14 +106,7 @@ std::vector<std::string> KnownTables::Cluster::meant_by(std::string_view name) c
 }
 
 SegmentNames& KnownTables::Cluster::segments_of(const std::string& table) {
-  auto names = std::const_pointer_cast<SegmentNames>(segments.find(table));
-  // Once they are out of this map, any other owner is a copy of it, which must not see the change.
-  segments.set(table, nullptr);
-  if (names.use_count() != 1) {
-    names = std::make_shared<SegmentNames>(names ? *names : SegmentNames(table));
-  }
-  segments.set(table, names);
-  return *names;
+  return segments.edit(table, [&table] { return SegmentNames(table); });
 }
 
 void KnownTables::Cluster::add_table(const std::string& table, TableConfig config) {

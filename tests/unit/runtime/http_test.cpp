@@ -29,6 +29,7 @@ class Http : public BothWorlds {
   }
 
   Task<HttpResponse> wait(Duration duration) {
+    waiting = true;
     cancelled = !co_await client.sleep(duration);
     co_return text_response(200, "waited");
   }
@@ -48,6 +49,7 @@ class Http : public BothWorlds {
     return describe(bed.run(read_http_response(stream, false, 1000, client.now() + 5s)));
   }
 
+  bool waiting = false;
   bool cancelled = false;
   HttpRouter router;
   HttpServer server{
@@ -108,14 +110,14 @@ TEST_P(Http, AHeaderCannotAddAnother) {
 
 TEST_P(Http, AHangUpCancelsTheHandler) {
   StreamPtr stream = send("GET /wait/1000000 HTTP/1.1\r\n\r\n");
-  ASSERT_TRUE(bed.run_until([&] { return server.requests_running() == 1; }, 5s));
+  ASSERT_TRUE(bed.run_until([&] { return waiting; }, 5s));
   stream.reset();
-  EXPECT_TRUE(bed.run_until([&] { return cancelled && server.requests_running() == 0; }, 5s));
+  EXPECT_TRUE(bed.run_until([&] { return cancelled; }, 5s));
 }
 
 TEST_P(Http, ADrainAnswersRunningRequestsAndRefusesNewOnes) {
   const StreamPtr stream = send("GET /wait/50 HTTP/1.1\r\n\r\n");
-  ASSERT_TRUE(bed.run_until([&] { return server.requests_running() == 1; }, 5s));
+  ASSERT_TRUE(bed.run_until([&] { return waiting; }, 5s));
   bed.run(server.drain(never));
   EXPECT_EQ(next_response(*stream), "200 waited");
   EXPECT_FALSE(cancelled);

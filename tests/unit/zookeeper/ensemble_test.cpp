@@ -82,7 +82,7 @@ TEST_F(Ensemble, ALaggingClientSeesChangesLateAndItsOwnWritesWhenAnswered) {
   EXPECT_GE(sim.now() - began, 5s);
 
   zk.write("/live", "last");
-  zk.clear_lags();
+  zk.set_lag("client", 0s);
   EXPECT_EQ(call({.path = "/live"}).data, "last");
 }
 
