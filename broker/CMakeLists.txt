@@ -1,4 +1,6 @@
 cuvee_room(broker/runtime USES fmt::fmt)
+# For allowance.cpp, which counts what a query allocates.
+target_link_options(broker_runtime INTERFACE LINKER:--wrap=_Znwm,--wrap=_ZdlPvm)
 
 cuvee_room(broker/protocol
   USES broker_runtime absl::strings nlohmann_json::nlohmann_json

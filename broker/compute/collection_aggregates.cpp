@@ -162,6 +162,7 @@ class ListState final : public GroupState {
     const Column values = all_values();
     std::vector<Value> elements;
     std::string text;
+    text.reserve(separator_ ? values.characters().size() + values.size() * separator_->size() : 0);
     for (std::size_t slot = 0; slot < values.size(); ++slot) {
       if (separator_) {
         text.append(slot == 0 ? "" : *separator_).append(values.text(slot));

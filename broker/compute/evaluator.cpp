@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "broker/compute/functions.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 
@@ -78,6 +79,7 @@ QueryResult<Column> evaluate_branches(Type type, std::span<const Evaluator> bran
       CUVEE_ASSIGN(const Column computed, branch.evaluate(open->take(taken)));
       values.append_all(computed);
     }
+    spend_effort(left.size() * open->columns.size());
     narrowed = open->take(left);
     open = &narrowed;
   }
@@ -146,6 +148,7 @@ QueryResult<const Column*> Evaluator::view(const Batch& input, Column& scratch) 
   const Node& node = *node_;
   if (node.constant) {
     scratch = Column::repeat(*node.constant, input.row_count());
+    spend_effort(scratch.byte_size() / 8);
     return &scratch;
   }
   if (node.column) {
@@ -162,6 +165,9 @@ QueryResult<const Column*> Evaluator::view(const Batch& input, Column& scratch) 
     return &scratch;
   }
   CUVEE_ASSIGN(const ColumnViews operands, ColumnViews::of(node.operands, input));
+  for (const Column* operand : operands.columns) {
+    spend_effort(operand->byte_size() / 8);
+  }
   CUVEE_ASSIGN(scratch, node.kernel(operands.columns));
   if (node.nulls == Nulls::propagate) {
     for (const Column* operand : operands.columns) {

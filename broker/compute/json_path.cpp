@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "broker/protocol/json_slices.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 
@@ -38,10 +39,16 @@ Result<JsonPath> parse_json_path(std::string_view text) {
 }
 
 std::vector<JsonPlace> json_children(const JsonPlace& parent) {
+  spend_effort(parent.json.size());
+  std::size_t path_bytes = 0;
+  for (const JsonStep& step : parent.path) {
+    path_bytes += sizeof(step) + (step.key ? step.key->size() : 0);
+  }
   std::vector<JsonPlace> children;
   const bool is_object = parent.json.starts_with('{');
   std::string_view rest = is_object || parent.json.starts_with('[') ? json_inside(parent.json) : "";
   for (std::string_view item = take_json_value(rest); !item.empty(); item = take_json_value(rest)) {
+    spend_effort(path_bytes);
     JsonPath path = parent.path;
     path.push_back(is_object ? JsonStep{.key = json_string_text(item)}
                              : JsonStep{.index = std::ssize(children)});

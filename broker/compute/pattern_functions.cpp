@@ -6,6 +6,7 @@
 #include "broker/compute/row_function.h"
 #include "broker/protocol/text.h"
 #include "broker/protocol/utf8.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 namespace {
@@ -60,6 +61,8 @@ QueryResult<Regex> compile_regex(const std::string& pattern, bool case_sensitive
   RE2::Options options(RE2::Quiet);
   options.set_case_sensitive(case_sensitive);
   auto regex = std::make_shared<const RE2>(pattern, options);
+  spend_effort(pattern.size() +
+               (regex->ok() ? 32 * static_cast<std::size_t>(regex->ProgramSize()) : 0));
   if (!regex->ok()) {
     return validation_error(fmt::format("Unsupported pattern: {}", regex->error()));
   }
@@ -77,9 +80,15 @@ QueryResult<Regex> regex_operand(const Call& call, std::size_t flag_at) {
   return compile_regex(pattern, to_lower(flag) != "i");
 }
 
+/// At worst RE2 runs its whole program, and copies the groups, at each byte.
+Status afford_match(const RE2& regex, std::size_t text_size, std::size_t groups = 0) {
+  return afford_search(text_size, static_cast<std::size_t>(regex.ProgramSize()) * (4 + groups / 4));
+}
+
 /// The whole match and then each group, or nothing.
-RegexGroups find_match(const RE2& regex, std::string_view text, std::size_t from) {
+Result<RegexGroups> find_match(const RE2& regex, std::string_view text, std::size_t from) {
   RegexGroups groups(static_cast<std::size_t>(regex.NumberOfCapturingGroups()) + 1);
+  CUVEE_TRY(afford_match(regex, text.size() - from, groups.size()));
   const bool found = regex.Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED,
                                  groups.data(), static_cast<int>(groups.size()));
   return found ? groups : RegexGroups();
@@ -90,12 +99,19 @@ QueryResult<Evaluator> match_regex(const Evaluator& subject, Regex regex) {
   if (type != Type::string && type != Type::json && type != Type::unknown) {
     return validation_error(fmt::format("Unsupported data type: {}", to_string(type)));
   }
-  return Evaluator::apply(Type::boolean, {subject}, [regex = std::move(regex)](Operands in) {
-    return test_any_slot(*in[0], [&](std::size_t slot) {
-      const std::string_view text = in[0]->text(slot);
-      return RE2::PartialMatch({text.data(), text.size()}, *regex);
-    });
-  });
+  return Evaluator::apply(
+      Type::boolean, {subject}, [regex = std::move(regex)](Operands in) -> QueryResult<Column> {
+        Status afforded;
+        Column matches = test_any_slot(*in[0], [&](std::size_t slot) {
+          const std::string_view text = in[0]->text(slot);
+          return afforded && (afforded = afford_match(*regex, text.size())) &&
+                 RE2::PartialMatch({text.data(), text.size()}, *regex);
+        });
+        if (!afforded) {
+          return execution_error("A pattern failed: " + afforded.error().message);
+        }
+        return matches;
+      });
 }
 
 QueryResult<Evaluator> bind_like(Call call) {
@@ -122,7 +138,7 @@ QueryResult<Evaluator> bind_regexp_extract(Call call) {
   CUVEE_ASSIGN(const Regex regex, regex_operand(call, any_number));
   CUVEE_TRY(convert_operands(call, "ssis"));
   return map_rows(std::move(call), Type::string, [regex](const Row& in) -> Cell {
-    const RegexGroups groups = find_match(*regex, in.text(0), 0);
+    CUVEE_ASSIGN(const RegexGroups groups, find_match(*regex, in.text(0), 0));
     const std::int64_t group = in.integer_or(2, 0);
     if (group < 0) {
       return invalid("a group's number cannot be negative");
@@ -135,6 +151,7 @@ QueryResult<Evaluator> bind_regexp_extract(Call call) {
 /// In `replacement`, $1 is a group, and a backslash makes the next character plain.
 Status append_replacement(std::string& text, std::string_view replacement,
                           const RegexGroups& groups) {
+  spend_effort(replacement.size());
   for (std::size_t at = 0; at < replacement.size(); ++at) {
     const auto digit_at = [&](std::size_t place) {
       return place < replacement.size() && replacement[place] >= '0' && replacement[place] <= '9'
@@ -171,7 +188,7 @@ Cell replace_matches(const RE2& regex, const Row& in) {
   const std::int64_t wanted = in.integer_or(4, -1);
   std::size_t copied = 0;
   for (std::size_t from = 0, count = 0; from <= text.size(); ++count) {
-    const RegexGroups groups = find_match(regex, text, from);
+    CUVEE_ASSIGN(const RegexGroups groups, find_match(regex, text, from));
     if (groups.empty()) {
       break;
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "broker/compute/cast.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 namespace {
@@ -27,6 +28,9 @@ Type type_of_letter(char letter, const Call& call) {
 Evaluator map_rows(Call call, Type type, std::function<Cell(const Row&)> compute) {
   auto kernel = [name = call.name, type,
                  compute = std::move(compute)](Operands in) -> QueryResult<Column> {
+    for (const Column* operand : in) {
+      spend_effort(operand->byte_size());
+    }
     Column results(type);
     for (std::size_t row = 0; row < in[0]->size(); ++row) {
       if (std::ranges::any_of(in, [row](const Column* operand) { return operand->is_null(row); })) {
@@ -37,7 +41,9 @@ Evaluator map_rows(Call call, Type type, std::function<Cell(const Row&)> compute
       if (!cell) {
         return execution_error(fmt::format("Function {} failed: {}", name, cell.error().message));
       }
+      const std::size_t bytes_before = results.byte_size();
       results.append(*cell);
+      spend_effort(results.byte_size() - bytes_before);
       if (results.byte_size() > function_column_bytes_max) {
         return QueryError{ErrorCode::resource_limit_exceeded,
                           fmt::format("The results of function {} pass the limit of {} bytes", name,
@@ -94,6 +100,18 @@ Status check_text_size(std::size_t bytes) {
   if (bytes > function_text_bytes_max) {
     return invalid(fmt::format("its result passes the limit of {} bytes", function_text_bytes_max));
   }
+  return {};
+}
+
+Status afford_search(std::size_t places, std::size_t steps) {
+  constexpr std::size_t search_steps_max = std::size_t{1} << 32;
+  if (places * steps > search_steps_max) {
+    return invalid(
+        fmt::format("the text and what is sought in it are so long that the search could pass the "
+                    "limit of {} steps",
+                    search_steps_max));
+  }
+  spend_effort(places * steps / 8);
   return {};
 }
 

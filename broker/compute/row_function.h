@@ -69,5 +69,8 @@ using Cell = Result<Value>;
 [[nodiscard]] Value placeholder_of(Type type);
 /// Fails past function_text_bytes_max.
 [[nodiscard]] Status check_text_size(std::size_t bytes);
+/// Nothing can stop a search once it has begun, so its worst case is bounded: that many steps at
+/// each of that many places.
+[[nodiscard]] Status afford_search(std::size_t places, std::size_t steps);
 
 }  // namespace cuvee

@@ -24,6 +24,10 @@ Cell position_cell(std::size_t position) {
   return Value::int32(static_cast<std::int32_t>(position));
 }
 
+Status afford_finding(std::string_view text, std::string_view part) {
+  return afford_search(text.size() + 1 - std::min(text.size(), part.size()), part.size());
+}
+
 Cell change_case(std::string_view text, decltype(&u_strToUpper) change) {
   const std::u16string units = to_utf16(text);
   // One unit becomes at most three.
@@ -58,6 +62,7 @@ Cell substring_from_one(const Row& in) {
 
 Cell strip_ends(std::string_view text, std::u16string_view characters, bool leading,
                 bool trailing) {
+  CUVEE_TRY(afford_search(text.size(), characters.size()));
   std::u16string units = to_utf16(text);
   units.erase(0, leading ? units.find_first_not_of(characters) : 0);
   units.resize(trailing ? units.find_last_not_of(characters) + 1 : units.size());
@@ -93,6 +98,7 @@ Cell join_texts(std::string_view left, std::string_view between, std::string_vie
 }
 
 Cell replace_text(std::string_view text, std::string_view old_part, std::string_view new_part) {
+  CUVEE_TRY(afford_finding(text, old_part));
   std::string result;
   for (std::size_t at = 0; !old_part.empty() && (at = text.find(old_part)) != std::string::npos;) {
     result.append(text.substr(0, at)).append(new_part);
@@ -102,7 +108,18 @@ Cell replace_text(std::string_view text, std::string_view old_part, std::string_
   return text_cell(result.append(text));
 }
 
+Cell find_last(const Row& in) {
+  CUVEE_TRY(afford_finding(in.text(0), in.text(1)));
+  return position_cell(to_utf16(in.text(0)).rfind(to_utf16(in.text(1))));
+}
+
+Cell contains_part(const Row& in) {
+  CUVEE_TRY(afford_finding(in.text(0), in.text(1)));
+  return Value::boolean(in.text(0).find(in.text(1)) != std::string::npos);
+}
+
 Cell find_occurrence(const Row& in) {
+  CUVEE_TRY(afford_finding(in.text(0), in.text(1)));
   const std::u16string text = to_utf16(in.text(0));
   const std::u16string part = to_utf16(in.text(1));
   std::int64_t count = in.integer_or(2, 1);
@@ -138,7 +155,8 @@ Cell repeat_text(const Row& in) {
 }
 
 /// Empty parts are left out, except at the end. With no separator, white space separates.
-std::vector<Value> split_text(std::string_view text, std::string_view separator) {
+Result<std::vector<Value>> split_text(std::string_view text, std::string_view separator) {
+  CUVEE_TRY(afford_finding(text, separator));
   std::vector<Value> parts;
   for (bool more = !text.empty(); more;) {
     const std::size_t at =
@@ -153,7 +171,7 @@ std::vector<Value> split_text(std::string_view text, std::string_view separator)
 }
 
 Cell split_part(const Row& in) {
-  const std::vector<Value> parts = split_text(in.text(0), in.text(1));
+  CUVEE_ASSIGN(const std::vector<Value> parts, split_text(in.text(0), in.text(1)));
   const std::int64_t at = in.integer(2) + (in.integer(2) < 0 ? std::ssize(parts) : 0);
   return at >= 0 && at < std::ssize(parts) ? parts[at] : Value::string("null");
 }
@@ -228,16 +246,12 @@ std::span<const Function> string_functions() {
       by_row("remove", "ss>s", "(text, part)",
              [](In in) { return replace_text(in.text(0), in.text(1), ""); }),
       by_row("strpos", "ss|i>i", "(text, part[, occurrence]) From 0, or -1.", find_occurrence),
-      by_row("strrpos", "ss>i", "(text, part) The last, from 0, or -1.",
-             [](In in) { return position_cell(to_utf16(in.text(0)).rfind(to_utf16(in.text(1)))); }),
+      by_row("strrpos", "ss>i", "(text, part) The last, from 0, or -1.", find_last),
       by_row("startsWith", "ss>b", "(text, part)",
              [](In in) -> Cell { return Value::boolean(in.text(0).starts_with(in.text(1))); }),
       by_row("endsWith", "ss>b", "(text, part)",
              [](In in) -> Cell { return Value::boolean(in.text(0).ends_with(in.text(1))); }),
-      by_row("contains", "ss>b", "(text, part)",
-             [](In in) -> Cell {
-               return Value::boolean(in.text(0).find(in.text(1)) != std::string::npos);
-             }),
+      by_row("contains", "ss>b", "(text, part)", contains_part),
       by_row("lpad", "sis>s", "(text, length, pad) It never shortens.",
              [](In in) { return pad_text(in, true); }),
       by_row("rpad", "sis>s", "(text, length, pad) It never shortens.",
@@ -246,7 +260,8 @@ std::span<const Function> string_functions() {
       by_row(
           "split", "ss>S", "(text, separator) Empty parts are left out, except the last.",
           [](In in) -> Cell {
-            return Value::array(Type::string_array, split_text(in.text(0), in.text(1)));
+            CUVEE_ASSIGN(std::vector<Value> parts, split_text(in.text(0), in.text(1)));
+            return Value::array(Type::string_array, std::move(parts));
           },
           "stringToArray"),
       by_row("splitPart", "ssi>s",

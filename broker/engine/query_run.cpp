@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "broker/compute/query_step.h"
 #include "broker/engine/multi_stage_rules.h"
 #include "broker/plan/own_rows.h"
 #include "broker/routing/pruning.h"
@@ -16,6 +17,9 @@ namespace {
 
 /// What has come by the deadline may be merged for this much longer.
 constexpr Duration merge_grace = 90ms;
+/// Planning holds the loop. These leave room for the longest SQL, and end it in about a second.
+constexpr std::size_t planning_bytes_max = std::size_t{1} << 30;
+constexpr std::size_t planning_effort_max = std::size_t{1} << 27;
 /// About 25 days: any longer timeout is as good, and could overflow a clock.
 constexpr std::int64_t timeout_ms_max = INT32_MAX;
 
@@ -88,9 +92,18 @@ template <class T, class Step>
 Task<QueryResult<T>> QueryRun::compute(std::size_t rows, Instant deadline, Step step) {
   const Instant began = runtime_.now();
   const std::shared_ptr<Workspace> work = std::exchange(work_, nullptr);
-  Result<QueryResult<T>> outcome = co_await runtime_.offload(
-      rows, deadline,
-      [work, step = std::move(step)](const StopFlag& stop) { return step(*work, stop); });
+  auto run = [work, step = std::move(step)](const StopFlag& stop, bool is_trial) {
+    if (!is_trial) {
+      return step(*work, stop);
+    }
+    Workspace copy = *work;
+    QueryResult<T> outcome = step(copy, stop);
+    *work = std::move(copy);
+    return outcome;
+  };
+  Result<QueryResult<T>> outcome =
+      co_await offload_query_step(runtime_, weigh_rows(rows, work->bytes_held), deadline,
+                                  work->limits.bytes_max, std::move(run));
   response_.statistics.reduce_time_ms += to_milliseconds(runtime_.now() - began);
   if (!outcome && outcome.error().kind == Failure::cancelled) {
     co_return named_error(ErrorCode::query_cancellation);
@@ -106,7 +119,9 @@ Task<QueryResult<T>> QueryRun::compute(std::size_t rows, Instant deadline, Step 
 
 Task<QueryStatus> QueryRun::execute() {
   CUVEE_CO_TRY(read_statement());
-  CUVEE_CO_ASSIGN(const std::optional<Plan> made, make_plan());
+  const Allowance for_planning{.bytes = planning_bytes_max, .effort = planning_effort_max};
+  CUVEE_CO_ASSIGN(const std::optional<Plan> made,
+                  run_query_step(for_planning, [this] { return make_plan(); }));
   if (!made) {
     co_return {};
   }

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "broker/compute/query_step.h"
 #include "broker/engine/request_notes.h"
 #include "broker/plan/workspace.h"
 #include "broker/routing/own_partitions.h"
@@ -48,7 +49,7 @@ struct ReplyDecoder {
   std::int64_t segments_asked = 0;
   std::string bytes;
 
-  Result<Reply, Lapse> operator()(const StopFlag& /*stop*/) const {
+  Result<Reply, Lapse> decode() const {
     Result<DataTable> table = decode_data_table(bytes);
     if (!table) {
       return Lapse{origin, Lapse::Kind::undecodable, table.error().message};
@@ -217,11 +218,20 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   if (bytes_gathered_ > room_) {
     co_return Lapse{origin, Lapse::Kind::declined};
   }
-  const std::size_t rows = data_table_row_count(*bytes);
+  const std::size_t rows = weigh_rows(data_table_row_count(*bytes), size);
   ReplyDecoder decoder{origin, origin.server->id, share.source->request, segments_asked,
                        *std::move(bytes)};
-  Result<Attempt> decoded =
-      co_await runtime_.offload(rows, settings_.deadline + decode_grace, std::move(decoder));
+  auto decode = [decoder = std::move(decoder)](const StopFlag&, bool /*is_trial*/) {
+    return QueryResult<Attempt>(decoder.decode());
+  };
+  Result<QueryResult<Attempt>> outcome = co_await offload_query_step(
+      runtime_, rows, settings_.deadline + decode_grace, room_, std::move(decode));
+  // Its rows grow as they are read, if the query has constants among its columns.
+  if (outcome && !*outcome) {
+    bytes_gathered_ = room_ + 1;
+    co_return Lapse{origin, Lapse::Kind::declined, {}, {outcome->error()}};
+  }
+  Result<Attempt> decoded = outcome ? Result<Attempt>(std::move(**outcome)) : outcome.error();
   if (bytes_gathered_ <= room_) {
     bytes_gathered_ += decoded && *decoded ? byte_size((*decoded)->rows.rows) : 0;
     bytes_gathered_ -= size;

@@ -15,7 +15,6 @@
 namespace cuvee {
 namespace {
 
-constexpr std::size_t inline_job_rows_max = 2'000;
 /// How many alarms may ring before the sockets get a turn.
 constexpr int alarms_in_a_row_max = 256;
 
@@ -63,7 +62,7 @@ Network& LiveWorld::network() { return *machine_->network; }
 boost::asio::io_context& LiveWorld::io() { return machine_->io; }
 
 void LiveWorld::offload(std::shared_ptr<Job> job) {
-  if (job->rows <= inline_job_rows_max) {
+  if (job->rows <= Job::light_rows_max) {
     job->run();
     job->complete();
     return;

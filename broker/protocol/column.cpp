@@ -49,6 +49,9 @@ Column Column::repeat(const Value& value, std::size_t rows) {
     column.integers_.assign(rows, value.as_integer());
     return column;
   }
+  if (rows > 1 && (column.is_array_ || column.storage_ == Storage::text)) {
+    return repeat(value, 1).take(std::vector<RowIndex>(rows));
+  }
   column.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) {
     column.append(value);
@@ -182,6 +185,19 @@ void Column::relabel(Type type) {
 Column Column::take(std::span<const RowIndex> rows) const {
   Column taken(type_);
   if (is_array_) {
+    // Room is asked for at once, so that too much is refused before any is filled.
+    const auto text_before = [this](std::size_t slot) {
+      return slot == 0 || text_ends_.empty() ? 0 : text_ends_[slot - 1];
+    };
+    std::size_t elements = 0;
+    std::size_t letters = 0;
+    for (const RowIndex row : rows) {
+      const Range range = slots(row);
+      elements += range.end - range.begin;
+      letters += text_before(range.end) - text_before(range.begin);
+    }
+    taken.reserve(elements);
+    taken.reserve_text(letters);
     for (const RowIndex row : rows) {
       taken.append_row(*this, row);
     }

@@ -27,6 +27,9 @@ class Job {
     completed.notify();
   }
 
+  /// A job of so few rows may be run on the world's thread, where nothing can stop it.
+  static constexpr std::size_t light_rows_max = 2'000;
+
   std::size_t rows = 0;
   StopFlag stop = false;
   bool done = false;

@@ -2,6 +2,7 @@
 
 #include <absl/time/time.h>
 
+#include "broker/compute/query_step.h"
 #include "broker/engine/system_tables.h"
 #include "broker/protocol/text.h"
 #include "broker/service/cancel_http.h"
@@ -124,7 +125,8 @@ Task<HttpResponse> Endpoints::query(HttpRequest request, bool is_multi_stage) {
   metrics_.count(*response);
   const bool status_tells_errors =
       equals_ignoring_case(request.header("Pinot-Use-Http-Status-For-Errors").value_or(""), "true");
-  const std::size_t rows = response->rows ? response->rows->row_count() : 0;
+  const std::size_t rows =
+      response->rows ? weigh_rows(response->rows->row_count(), byte_size(*response->rows)) : 0;
   if (rows <= rows_written_inline_max) {
     co_return to_http_response(*response, status_tells_errors);
   }

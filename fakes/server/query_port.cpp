@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "broker/compute/query_step.h"
 #include "broker/protocol/data_table_layout.h"
 #include "broker/protocol/table_name.h"
 #include "broker/runtime/probe.h"
@@ -17,6 +18,7 @@ constexpr std::size_t server_requests_max = 10'000;
 /// Past it, a connection is not read until its peer has taken the replies.
 constexpr std::size_t reply_backlog_max = std::size_t{64} << 20;
 constexpr std::int64_t request_timeout_ms_max = 86'400'000;
+constexpr std::size_t request_memory_limit = std::size_t{1} << 30;
 
 std::vector<TableSegments> tables_of(const InstanceRequest& request) {
   return request.tables.empty() ? std::vector{TableSegments{request.query.table, request.segments,
@@ -183,9 +185,11 @@ Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
   }
   call.metadata.numbers[MetadataKey::time_used_ms] = to_milliseconds(runtime_.now() - call.arrival);
   auto work = [job = std::move(*execution), metadata = call.metadata, warnings](
-                  const StopFlag& stop) { return run_and_encode(job, metadata, warnings, stop); };
+                  const StopFlag& stop, bool /*is_trial*/) {
+    return run_and_encode(job, metadata, warnings, stop);
+  };
   Result<QueryResult<std::string>> outcome =
-      co_await runtime_.offload(rows, deadline, std::move(work));
+      co_await offload_query_step(runtime_, rows, deadline, request_memory_limit, std::move(work));
   if (!outcome) {
     co_return outcome.error().kind == Failure::timed_out ? timeout : interruption();
   }

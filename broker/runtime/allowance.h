@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "broker/runtime/world.h"
+
+namespace cuvee {
+
+/// What a piece of work may use. A short query can ask for any amount, in too many ways for each to
+/// be foreseen, so this bound lies beneath them all. Neither count depends on the machine.
+struct Allowance {
+  static constexpr std::size_t unbounded = std::size_t{1} << 60;
+
+  /// How much more it may have allocated than freed, at any moment.
+  std::size_t bytes = unbounded;
+  /// See spend_effort().
+  std::size_t effort = unbounded;
+  const StopFlag* stop = nullptr;
+};
+
+enum class Overrun : std::uint8_t { memory, effort, stopped };
+
+/// Runs `work` on this thread, and unwinds it if it overruns. It must not suspend.
+[[nodiscard]] std::optional<Overrun> run_within(const Allowance& allowance,
+                                                const std::function<void()>& work);
+
+/// Counts about so many bytes handled, and looks at the stop flag. Without an allowance it does
+/// nothing.
+void spend_effort(std::size_t effort);
+
+}  // namespace cuvee
