@@ -168,8 +168,12 @@ Task<bool> Membership::read_ideal_state(std::string table) {
 
 void Membership::read_schema(const std::string& name) {
   const auto record = mirrored_record<SchemaRecord>(mirror_, paths_.schema(name));
-  Result<Schema> schema = parse_schema(record ? record->json : "");
-  holdings_.set_schema(name, schema ? std::make_shared<const Schema>(std::move(*schema)) : nullptr);
+  // One that cannot be read leaves the last in force.
+  if (Result<Schema> schema = parse_schema(record ? record->json : "")) {
+    holdings_.set_schema(name, std::make_shared<const Schema>(std::move(*schema)));
+  } else if (mirror_.find(paths_.schema(name)) == nullptr) {
+    holdings_.set_schema(name, nullptr);
+  }
 }
 
 void Membership::hand_over(const SegmentKey& key) {

@@ -99,6 +99,17 @@ class KeyHolders {
   std::vector<Holder> holders_;  ///< By the key's number.
 };
 
+/// Served as a plain segment, it would show the rows that its keys hide.
+QueryStatus check_has_no_keys(const NamedSegment& segment) {
+  if (std::ranges::any_of(segment.stored->fields(), &StoredSegment::StoredField::is_key)) {
+    return QueryError{
+        ErrorCode::server_segment_missing,
+        fmt::format("Segment {} has primary keys, and its table's config or schema cannot be read",
+                    segment.name)};
+  }
+  return {};
+}
+
 }  // namespace
 
 QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(const Execution& execution,
@@ -112,8 +123,9 @@ QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(const Execution& ex
   std::map<std::pair<std::string, std::vector<std::string>>, std::vector<std::size_t>> partitions;
   for (std::size_t index = 0; index < hidden.size(); ++index) {
     const NamedSegment& segment = segment_at(index);
-    if (segment.config && segment.schema &&
-        segment.config->hides_rows(*segment.schema, execution.options.skips_upsert)) {
+    if (!segment.config || !segment.schema) {
+      CUVEE_TRY(check_has_no_keys(segment));
+    } else if (segment.config->hides_rows(*segment.schema, execution.options.skips_upsert)) {
       partitions[{segment.config->name, segment.partition_ids}].push_back(index);
     }
   }

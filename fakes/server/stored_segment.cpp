@@ -43,6 +43,7 @@ Result<StoredSegmentPtr> StoredSegment::load(std::shared_ptr<Database> database,
     column = with_defaults(std::move(column), field,
                            segment.schema.keeps_nulls(field, segment.null_handling));
     fields.push_back(describe_stored(field, column));
+    fields.back().is_key = std::ranges::count(segment.schema.primary_key, field.name) > 0;
   }
 
   CUVEE_ASSIGN(const Database::Extent extent, database->allocate(pieces_of(rows) * fields.size()));

@@ -25,6 +25,7 @@ class StoredSegment {
     /// Of its scalars or elements, defaults included. Null if it has none.
     Value least = {};
     Value greatest = {};
+    bool is_key = false;  ///< Part of the primary key with which it was built.
   };
 
   [[nodiscard]] static Result<std::shared_ptr<const StoredSegment>> load(
