@@ -53,6 +53,7 @@ std::optional<QueryError> report_unheard_segments(const ClusterView& cluster,
       age_ms + transit_ms <= table.config->new_segment_tracking_ms()) {
     return std::nullopt;
   }
+  CUVEE_PROBE("route.upsert_unheard");
   return QueryError{
       ErrorCode::segment_unavailable,
       fmt::format("Upsert table {} may lack the keys of new segments: the state of cluster '{}' "

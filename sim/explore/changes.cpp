@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/explore/keyed_tables.h"
+
 namespace cuvee::sim {
 namespace {
 
@@ -30,7 +32,9 @@ class ChangeMaker {
       case ChangeKind::abandon_replace:
         return has_segments ? abandon_replace() : Actions();
       case ChangeKind::drift:
-        return has_segments ? drift() : Actions();
+        // Rows of another partition would break the rule on which primary keys rest.
+        return has_segments && std::ranges::none_of(table_.pools, &ColumnPool::is_key) ? drift()
+                                                                                       : Actions();
       case ChangeKind::delete_segment:
         return has_segments ? delete_segment() : Actions();
       case ChangeKind::rebalance:
@@ -64,8 +68,10 @@ class ChangeMaker {
   }
 
   LoadStep load_into(std::string segment) {
-    const int rows = dice_.between(1, 5);
-    return {table_.cluster, table_.name, draw_rows(table_.pools, rows, dice_), std::move(segment)};
+    const int count = dice_.between(1, 5);
+    Batch rows = keep_one_partition(draw_rows(table_.pools, count, dice_),
+                                    schema_of({}, table_.pools), table_.config);
+    return {table_.cluster, table_.name, std::move(rows), std::move(segment)};
   }
 
   LoadStep load_again() { return load_into(dice_.pick(table_.segments)); }

@@ -107,6 +107,7 @@ Pools pools_of(const Schema& schema, const Batch& rows) {
   Pools pools;
   for (const Field& field : schema.fields) {
     ColumnPool& pool = pools.emplace_back(ColumnPool{.field = field});
+    pool.is_key = std::ranges::count(schema.primary_key, field.name) > 0;
     if (rows.row_count() == 0) {
       pool.values.push_back(Value::null(field.type));
       continue;
@@ -194,6 +195,9 @@ Schema schema_of(std::string name, const Pools& pools) {
   Schema schema{.name = std::move(name)};
   for (const ColumnPool& pool : pools) {
     schema.fields.push_back(pool.field);
+    if (pool.is_key) {
+      schema.primary_key.push_back(pool.field.name);
+    }
   }
   return schema;
 }

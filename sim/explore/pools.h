@@ -15,6 +15,7 @@ struct ColumnPool {
   std::vector<Value> values;  ///< Never empty.
   std::string source = {};    ///< In a multi-stage query, the alias that qualifies it.
   bool is_rounded = false;    ///< Such as an average.
+  bool is_key = false;        ///< Part of its table's primary key.
 
   /// Numbers, all of them so modest that arithmetic loses nothing to the order in which it is done.
   [[nodiscard]] bool is_tame() const;

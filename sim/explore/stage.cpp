@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/explore/keyed_tables.h"
 #include "sim/explore/shard_calls.h"
+#include "sim/federation/declarations.h"
 #include "sim/format/references.h"
 
 namespace cuvee::sim {
@@ -12,9 +14,10 @@ namespace {
 void add_to_stage(Stage& stage, const std::string& cluster, const TableSpec& spec, Pools pools) {
   const Result<TableConfig> config = config_of(spec);
   Stage::Table table{cluster, spec.name, std::move(pools), config ? config->json : Json()};
-  const std::size_t count = std::min<std::size_t>(spec.segments, spec.rows.row_count());
-  for (std::size_t number = 0; number < count; ++number) {
-    table.segments.push_back(segment_name(spec.name, number));
+  if (const auto declared = declare_table(spec, TimeOfDay())) {
+    for (const auto& segment : declared->segments) {
+      table.segments.push_back(segment.first);
+    }
   }
   table.used_names = {table.segments.begin(), table.segments.end()};
   stage.tables.push_back(std::move(table));
@@ -43,7 +46,11 @@ void finish_stage(Stage& stage) {
 
 class FederationMaker {
  public:
-  explicit FederationMaker(Dice& dice) : dice_(dice), pools_(draw_pools(dice)) {}
+  explicit FederationMaker(Dice& dice) : dice_(dice), pools_(draw_pools(dice)) {
+    if (has_keys_) {
+      pools_.insert(pools_.begin(), pool_of_keys());
+    }
+  }
 
   Stage make() && {
     static constexpr std::array names = {"east", "west", "apac", "north"};
@@ -97,7 +104,7 @@ class FederationMaker {
     if (has_narrow_member_ && cluster.name == "west") {
       std::ranges::for_each(pools, narrow);
     }
-    add_table(cluster, prefix_ + name + "_OFFLINE", pools);
+    add_table(cluster, prefix_ + name + (has_keys_ ? "_REALTIME" : "_OFFLINE"), pools);
     if (is_hybrid_ && (cluster.name == "east" || dice_.percent(60))) {
       add_table(cluster, prefix_ + name + "_REALTIME", pools);
     }
@@ -120,6 +127,8 @@ class FederationMaker {
     if (!is_hybrid_) {
       pools.pop_back();
     }
+    const bool is_keyed = has_keys_ && table_type_of(name) == TableType::realtime;
+    pools.front().is_key = is_keyed;
     TableSpec table{.name = name,
                     .schema = schema_of(std::string(raw_table_name(name)), pools),
                     .time_column = is_hybrid_ ? "ts" : ""};
@@ -127,7 +136,7 @@ class FederationMaker {
     const int rows = dice_.percent(5) ? 0 : dice_.between(1, rows_max_);
     table.rows = draw_rows(pools, rows, dice_);
     table.segments = std::clamp(dice_.between(1, 4), 1, std::max(rows, 1));
-    if (keeps_nulls_ || partition_count_ > 0) {
+    if (keeps_nulls_ || partition_count_ > 0 || is_keyed) {
       table.table_config = TableConfig::minimal_json(name, table.replicas, table.time_column);
       table.table_config["routing"]["segmentPrunerTypes"] = {"time"};
       table.table_config["tableIndexConfig"]["nullHandlingEnabled"] = keeps_nulls_;
@@ -137,6 +146,9 @@ class FederationMaker {
                         [partition_column_] = {
           {"functionName", dice_.one_of({"Murmur", "HashCode"})},
           {"numPartitions", partition_count_}};
+    }
+    if (is_keyed) {
+      draw_key_settings(table, dice_);
     }
     add_to_stage(stage_, cluster.name, table, std::move(pools));
     cluster.tables.push_back(std::move(table));
@@ -169,6 +181,7 @@ class FederationMaker {
   Stage stage_;
   std::string prefix_ = dice_.percent(12) ? "shop." : "";
   bool is_hybrid_ = dice_.percent(25);
+  bool has_keys_ = !is_hybrid_ && dice_.derive("keys").percent(15);
   bool has_stock_ = dice_.percent(25);
   bool has_narrow_member_ = dice_.percent(8);
   bool keeps_nulls_ = dice_.percent(35);

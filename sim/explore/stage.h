@@ -44,7 +44,7 @@ struct Stage {
 [[nodiscard]] bool stands_for(const LogicalTableSpec::Member& member, const std::string& table);
 
 /// One to four clusters. Some federations are hybrid, in a database, short of a member, or have
-/// tables of one name, or of different types.
+/// primary keys, or tables of one name, or of different types.
 [[nodiscard]] Stage draw_stage(Dice& dice);
 /// That scenario's federation, with the steps that make its tables and no others.
 [[nodiscard]] Stage stage_of(const Scenario& base);

@@ -175,22 +175,32 @@ fakes::DeclaredLogicalTable declare_logical_table(const Scenario& scenario,
   return table;
 }
 
-/// A segment of an upsert or dedup table holds one partition, so its rows may make several.
 Status declare_segment(fakes::DeclaredTable& table, std::size_t number, Batch rows) {
   const TableConfig& config = table.config;
-  const auto found = fakes::Partitioning::of(config);
-  const auto partitioning = found && (config.is_upsert || config.is_dedup) ? *found : std::nullopt;
-  if (!partitioning) {
+  CUVEE_ASSIGN(const auto partitions, split_by_partition(config, table.schema, rows));
+  if (!partitions) {
     table.segments.emplace_back(segment_name(config.name, number), std::move(rows));
     return {};
   }
-  CUVEE_ASSIGN(const auto partitions, partitioning->split(table.schema, rows));
-  for (const auto& [partition, own] : partitions) {
+  for (const auto& [partition, own] : *partitions) {
     table.segments.emplace_back(
         segment_name(fmt::format("{}_p{}", raw_table_name(config.name), partition), number),
         rows.take(own));
   }
   return {};
+}
+
+}  // namespace
+
+Result<std::optional<PartitionRows>> split_by_partition(const TableConfig& config,
+                                                        const Schema& schema, const Batch& rows) {
+  const auto found = fakes::Partitioning::of(config);
+  const auto partitioning = found && (config.is_upsert || config.is_dedup) ? *found : std::nullopt;
+  if (!partitioning) {
+    return std::optional<PartitionRows>();
+  }
+  CUVEE_ASSIGN(PartitionRows partitions, partitioning->split(schema, rows));
+  return std::optional(std::move(partitions));
 }
 
 Result<fakes::DeclaredTable> declare_table(const TableSpec& spec, TimeOfDay now) {
@@ -210,8 +220,6 @@ Result<fakes::DeclaredTable> declare_table(const TableSpec& spec, TimeOfDay now)
   }
   return table;
 }
-
-}  // namespace
 
 Settings properties_of(const Scenario& scenario, const ClusterSpec& cluster) {
   Settings properties = scenario.config;

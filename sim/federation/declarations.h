@@ -1,5 +1,9 @@
 #pragma once
 
+#include <map>
+#include <optional>
+#include <vector>
+
 #include "broker/service/config.h"
 #include "fakes/controller/seed.h"
 #include "sim/format/scenario.h"
@@ -19,6 +23,17 @@ namespace cuvee::sim {
 
 /// The properties of every node of the cluster.
 [[nodiscard]] Settings properties_of(const Scenario& scenario, const ClusterSpec& cluster);
+
+using PartitionRows = std::map<std::int64_t, std::vector<RowIndex>>;
+
+/// A segment of an upsert or dedup table holds one partition. Nothing for a table without that
+/// rule.
+[[nodiscard]] Result<std::optional<PartitionRows>> split_by_partition(const TableConfig& config,
+                                                                      const Schema& schema,
+                                                                      const Batch& rows);
+
+/// With its rows ingested, and in their segments.
+[[nodiscard]] Result<fakes::DeclaredTable> declare_table(const TableSpec& spec, TimeOfDay now);
 
 /// The cluster's tables and logical tables, without its instances.
 [[nodiscard]] Read<fakes::DeclaredCluster> declare_tables(const Scenario& scenario,

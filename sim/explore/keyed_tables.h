@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/explore/pools.h"
+#include "sim/format/scenario.h"
+
+// Upsert and dedup tables, whose rows hide each other by a primary key.
+
+namespace cuvee::sim {
+
+/// So few keys that most have several rows.
+[[nodiscard]] ColumnPool pool_of_keys();
+
+/// Makes it an upsert or a dedup table. It must have a config, and the column of pool_of_keys().
+void draw_key_settings(TableSpec& table, Dice& dice);
+
+/// Those of the rows that may share a segment with the first, in a table of that config.
+[[nodiscard]] Batch keep_one_partition(Batch rows, const Schema& schema, const Json& config);
+
+}  // namespace cuvee::sim
