@@ -39,7 +39,8 @@ void ColumnReader::learn(std::string_view text) {
   if (!is_array(field_.type)) {
     habits_.learn(pattern_ ? Type::timestamp : field_.type, text);
   } else if (element_ != Type::string && !text.starts_with('[')) {
-    habits_.delimits_elements |= text.find(options_.element_delimiter) != std::string_view::npos;
+    habits_.comma_in_lists |= text.find(options_.element_delimiter) != std::string_view::npos &&
+                              text.find(',') != std::string_view::npos;
     for (const std::string& part : split(text, options_.element_delimiter)) {
       habits_.learn(element_, trim(part));
     }
@@ -109,8 +110,8 @@ Result<Value> ColumnReader::from_text(std::string_view text) const {
   if (text.starts_with('[') && check_json(text)) {
     return from_json(trim(text));
   }
-  if (is_numeric(element_) && !habits_.delimits_elements &&
-      text.find(',') != std::string_view::npos) {
+  if (is_numeric(element_) && text.find(options_.element_delimiter) == std::string_view::npos &&
+      trim(text).find_first_of(habits_.comma_in_lists ? " " : " ,") != std::string_view::npos) {
     return invalid(fmt::format(
         "'{}' is ambiguous: it could be one number or a list; put '{}' between a list's elements",
         utf8_prefix(text, 60), options_.element_delimiter));

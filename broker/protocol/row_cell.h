@@ -17,9 +17,10 @@ namespace cuvee {
 struct CellHabits {
   bool day_first = false;
   bool month_first = false;
+  bool month_first_with_dots = false;
   bool decimal_comma = false;
   bool decimal_point = false;
-  bool delimits_elements = false;  ///< So a comma in a multi-value cell belongs to a number.
+  bool comma_in_lists = false;  ///< As in `1,5;2`, so that `1,5` alone is one number.
 
   void learn(Type type, std::string_view text);
 };

@@ -101,21 +101,39 @@ Status check_csv_width(const CsvRecords& records, std::size_t row, std::size_t h
                        const RowOptions& options) {
   const Column::Range range = records.cells.slots(row);
   const std::size_t width = range.end - range.begin;
-  bool fits = width >= header_width || options.as_pinot_ingests;
   for (std::size_t place = header_width; place < width; ++place) {
-    fits &= csv_cell(records, row, place).empty();
+    if (!csv_cell(records, row, place).empty()) {
+      return invalid(
+          fmt::format("line {}: the row has {} cells, but the header has no name for cell {}",
+                      records.lines[row], width, place + 1));
+    }
   }
-  return fits ? Status()
-              : invalid(fmt::format("line {}: the row has {} cells, but the header has {}",
-                                    records.lines[row], width, header_width));
+  if (width < header_width && !options.as_pinot_ingests) {
+    return invalid(fmt::format("line {}: the row has {} cells, but the header has {}",
+                               records.lines[row], width, header_width));
+  }
+  return {};
 }
 
 /// Files that were joined with cat have a header each.
 class HeaderRepeats {
  public:
-  explicit HeaderRepeats(const CsvHeader& header) : names_(header.names), width_(header.width()) {
-    for (std::size_t place = 0; place < width_; ++place) {
-      folded_.insert(folded_name(names_.text(place)));
+  HeaderRepeats(const Column& names, const std::vector<std::optional<std::size_t>>& places)
+      : names_(names) {
+    for (std::size_t place = 0; place < names.slot_count(); ++place) {
+      folded_.insert(folded_name(names.text(place)));
+    }
+    folded_.erase("");
+    for (const std::optional<std::size_t> place : places) {
+      if (place) {
+        places_.push_back(*place);
+      }
+    }
+    // One cell alone proves nothing.
+    for (std::size_t place = 0; places_.size() == 1 && place < names.slot_count(); ++place) {
+      if (place != places_[0] && !names.text(place).empty()) {
+        places_.push_back(place);
+      }
     }
   }
 
@@ -123,16 +141,16 @@ class HeaderRepeats {
   [[nodiscard]] Result<bool> is_repeat(const CsvRecords& records, std::size_t row) const {
     std::set<std::string> found;
     bool is_same = true;
-    for (std::size_t place = 0; place < width_; ++place) {
+    for (const std::size_t place : places_) {
       const std::string_view cell = csv_cell(records, row, place);
       std::string name = folded_name(cell);
-      if (width_ == 1 || !folded_.contains(name)) {
+      if (places_.size() == 1 || !folded_.contains(name)) {
         return false;
       }
       found.insert(std::move(name));
       is_same &= cell == names_.text(place);
     }
-    if (!is_same && found == folded_) {
+    if (!is_same && found.size() == places_.size()) {
       return invalid(fmt::format(
           "line {}: this looks like a second header, unlike the first; load each part by itself",
           records.lines[row]));
@@ -142,7 +160,7 @@ class HeaderRepeats {
 
  private:
   const Column& names_;
-  std::size_t width_;
+  std::vector<std::size_t> places_;  ///< Those that are compared.
   std::set<std::string> folded_;
 };
 
@@ -150,20 +168,18 @@ class HeaderRepeats {
 bool could_be_a_row(const CsvRecords& record, const std::vector<std::optional<std::size_t>>& places,
                     const std::vector<ColumnReader>& readers) {
   std::size_t filled = 0;
-  for (std::size_t slot = 0; slot < record.cells.slot_count(); ++slot) {
-    filled += record.cells.text(slot).empty() ? 0 : 1;
-  }
-  bool has_value = false;
+  bool has_typed_value = false;
   for (std::size_t index = 0; index < places.size(); ++index) {
     if (const std::string_view cell = csv_cell(record, 0, places[index]); !cell.empty()) {
       const Result<Value> value = readers[index].read_text(cell);
       if (!value) {
         return false;
       }
-      has_value |= !value->is_null() && (filled > 1 || element_type(value->type()) != Type::string);
+      ++filled;
+      has_typed_value |= !value->is_null() && element_type(value->type()) != Type::string;
     }
   }
-  return has_value;
+  return filled > 1 || has_typed_value;
 }
 
 /// Lines above the header are titles and notes, but sorting a file puts rows there too.
@@ -248,7 +264,7 @@ Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
     batch.columns[index].reserve(records.lines.size());
     batch.columns[index].reserve_text(text_sizes[index]);
   }
-  const HeaderRepeats repeats(header);
+  const HeaderRepeats repeats(header.names, places);
   std::vector<RowIndex> sources;
   sources.reserve(records.lines.size());
   for (std::size_t row = 0; row < records.lines.size(); ++row) {

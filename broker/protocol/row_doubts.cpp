@@ -14,7 +14,7 @@ namespace cuvee {
 namespace {
 
 /// A spreadsheet adds up the exact numbers, and saves the rounded ones.
-constexpr double total_tolerance = 1e-3;
+constexpr double total_tolerance = 0.02;
 
 double amount_in(const Column& column, std::size_t row) {
   if (column.type() == Type::decimal) {
@@ -24,19 +24,45 @@ double amount_in(const Column& column, std::size_t row) {
                                            : static_cast<double>(column.integer(row));
 }
 
-/// As milliseconds, all of these fall within the first seven weeks of 1970.
+bool is_compact_day(std::int64_t number) {
+  const absl::CivilDay day(number / 10'000, number / 100 % 100, number % 100);
+  return day.year() >= 1900 && day.year() <= 2100 && day.month() == number / 100 % 100 &&
+         day.day() == number % 100;
+}
+
+/// As milliseconds, these fall in the 1970s or after the year 2500.
 std::optional<std::string_view> likelier_meaning(std::int64_t number) {
+  const auto is_compact_minute = [](std::int64_t time) {
+    return is_compact_day(time / 10'000) && time / 100 % 100 < 24 && time % 100 < 60;
+  };
   if (number >= 20'000 && number <= 80'000) {
     return "a spreadsheet's count of days";
   }
-  if (number >= 1900'01'01 && number <= 2100'12'31) {
-    const absl::CivilDay day(number / 10'000, number / 100 % 100, number % 100);
-    if (day.month() == number / 100 % 100 && day.day() == number % 100) {
-      return "a year, month and day";
-    }
+  if (is_compact_day(number) || is_compact_minute(number) || is_compact_minute(number / 100)) {
+    return "a year, month and day";
   }
   if (number >= 1'000'000'000 && number <= 4'000'000'000) {
     return "seconds";
+  }
+  return std::nullopt;
+}
+
+/// "Never", the last day of 9999 in two spellings, and seconds from before 2001.
+bool settles_nothing(std::int64_t number) {
+  return number == 0 || number == 9999'12'31 || number == 2'958'465 ||
+         (number >= 100'000'000 && number < 1'000'000'000);
+}
+
+std::optional<std::size_t> find_sum_row(const Column& column,
+                                        const std::function<bool(std::size_t)>& is_called_total) {
+  double sum = 0;
+  for (std::size_t row = 0; is_numeric(column.type()) && row < column.size(); ++row) {
+    const double amount = amount_in(column, row);
+    if (row >= 2 && std::abs(amount - sum) < std::abs(sum) * total_tolerance &&
+        is_called_total(row)) {
+      return row;
+    }
+    sum += amount;
   }
   return std::nullopt;
 }
@@ -45,38 +71,40 @@ std::optional<std::string_view> likelier_meaning(std::int64_t number) {
 
 std::optional<RowDoubt> find_total_row(const Batch& rows,
                                        const std::function<bool(std::size_t)>& is_called_total) {
-  std::optional<RowDoubt> first;
-  for (const Column& column : rows.columns) {
-    const std::size_t end = !is_numeric(column.type()) ? 0 : first ? first->row : column.size();
-    double sum = 0;
-    for (std::size_t row = 0; row < end; ++row) {
-      const double amount = amount_in(column, row);
-      if (std::abs(amount - sum) < std::abs(sum) * total_tolerance && is_called_total(row)) {
-        first = {row,
-                 "this looks like the total of the rows above; remove it or, if it is data, move "
-                 "it to the top"};
-        break;
-      }
-      sum += amount;
+  const std::size_t count = rows.row_count();
+  std::size_t total = count;
+  if (count > 1 && is_called_total(count - 1)) {
+    std::size_t first = 0;
+    while (!is_called_total(first)) {
+      ++first;
     }
+    total = first == count - 1 ? first : count;
   }
-  return first;
+  for (const Column& column : rows.columns) {
+    total = std::min(total, find_sum_row(column, is_called_total).value_or(count));
+  }
+  if (total == count) {
+    return std::nullopt;
+  }
+  return RowDoubt{total,
+                  "this looks like the total of the rows above; remove it or, if it is data, move "
+                  "it to the top"};
 }
 
 bool speaks_of_total(std::string_view cell) {
-  const std::string words = to_lower(trim(cell));
-  const std::string_view first_word(words.begin(),
-                                    std::ranges::find_if_not(words, absl::ascii_isalpha));
-  return words.find("total") != std::string::npos || words.starts_with("gesamt") ||
-         first_word == "sum" || first_word == "summe";
+  constexpr std::string_view labels[] = {"total", "totals", "subtotal", "sum", "summe", "gesamt"};
+  const std::string words =
+      to_lower(trim(cell.substr(0, cell.size() - (cell.ends_with(':') ? 1 : 0))));
+  // As in "Grand Total", or "East Total" under a group.
+  return std::ranges::count(labels, words) > 0 || words.ends_with(" total");
 }
 
 std::optional<RowDoubt> find_doubtful_time(
     const Column& times, const std::function<std::string_view(std::size_t)>& cell_at) {
   std::optional<RowDoubt> first;
   for (std::size_t row = 0; row < times.size(); ++row) {
-    // Zero stands for "never" in any of them.
-    if (times.integer(row) == 0 || !std::ranges::all_of(trim(cell_at(row)), absl::ascii_isdigit)) {
+    if (settles_nothing(times.integer(row)) ||
+        !std::ranges::all_of(trim(cell_at(row)), absl::ascii_isdigit)) {
       continue;
     }
     const std::optional<std::string_view> meaning = likelier_meaning(times.integer(row));

@@ -17,11 +17,12 @@ struct RowDoubt {
   std::string message;
 };
 
-/// The first row that `is_called_total` and holds, in some column, the sum of those above it.
+/// The first row that `is_called_total`, and either holds in some column the sum of those above it,
+/// or is the last row and the only one so called.
 [[nodiscard]] std::optional<RowDoubt> find_total_row(
     const Batch& rows, const std::function<bool(std::size_t row)>& is_called_total);
 
-/// Whether a cell says "Total", "Grand total:", "Sum" or the like.
+/// Whether a cell is "Total", "Grand total:", "Sum" or the like.
 [[nodiscard]] bool speaks_of_total(std::string_view cell);
 
 /// For a TIMESTAMP column: its first whole number, if all of them make better sense as something

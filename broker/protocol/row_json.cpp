@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -133,6 +134,17 @@ bool holds_row_maps(std::string_view list, const Schema& schema) {
   return names_a_column;
 }
 
+/// Whether a valid list is a header, as some programs write before rows that are lists.
+bool names_every_column(std::string_view list, const Schema& schema) {
+  std::set<std::optional<std::size_t>> named;
+  for (std::string_view rest = json_inside(list); !trim(rest).empty();) {
+    const std::string_view element = take_json_value(rest);
+    named.insert(element.starts_with('"') ? match_field(schema, json_string_text(element))
+                                          : std::nullopt);
+  }
+  return !named.contains(std::nullopt) && named.size() == schema.fields.size() && named.size() > 1;
+}
+
 /// The parser counts lines from the start of the row, which is on `line` of the file.
 Error json_syntax_error(std::string_view message, std::size_t line) {
   constexpr std::string_view preface = "parse error at line ";
@@ -171,6 +183,11 @@ Result<Batch> read_json_text(std::string_view text, const Schema& schema,
     }
     if (!is_array && row.starts_with('[') && holds_row_maps(row, schema)) {
       return error_at(row, count, "an array of rows must be all that its file holds");
+    }
+    if (count == 0 && row.starts_with('[') && names_every_column(row, schema)) {
+      return error_at(
+          row, count,
+          "this looks like a header; remove it, and keep to the order " + list_field_names(schema));
     }
     if (const Status added = reader.add(row); !added) {
       return error_at(row, count, added.error().message);

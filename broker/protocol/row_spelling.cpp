@@ -156,7 +156,7 @@ Result<std::string> settle_date(std::string_view text, const CellHabits& habits)
   }
   // Few who put the month first write dots.
   const bool is_clear = date->first > 12 || date->second > 12 || date->first == date->second ||
-                        (date->mark == '.' && !habits.month_first);
+                        (date->mark == '.' && !habits.month_first_with_dots);
   if (!is_clear && habits.day_first == habits.month_first) {
     return misfit(text, "is ambiguous: the day or the month could be first; write 2024-01-31");
   }
@@ -200,6 +200,7 @@ void CellHabits::learn(Type type, std::string_view text) {
     if (const std::optional<YearLastDate> date = split_year_last(text)) {
       day_first |= date->first > 12;
       month_first |= date->second > 12;
+      month_first_with_dots |= date->second > 12 && date->mark == '.';
     }
   } else if (is_numeric(type) && std::ranges::any_of(text, [this](char letter) {
                return letter == ',' || (letter == '.' && !decimal_point);

@@ -80,7 +80,8 @@ TEST(RowFiles, AFaultIsNamedWithItsLine) {
       {header + "1.5,b,1", "line 5: column 'id' (INT): '1.5' is not a whole number"},
       {header + "3000000000,b,1", "line 5: column 'id' (INT): '3000000000' is out of the range"},
       {header + "2,b,1e999", "line 5: column 'price' (DOUBLE): '1e999' is out of the range"},
-      {header + "2,Red, dry,1", "line 5: the row has 4 cells, but the header has 3"},
+      {header + "2,Red, dry,1",
+       "line 5: the row has 4 cells, but the header has no name for cell 4"},
       {header + "2,b", "line 5: the row has 2 cells, but the header has 3"},
       {header + "2,\"b,1\n3,c,1", "line 5: a quoted cell is never closed"},
       {header + "2,\"b,1\n3,\"c\",1",
@@ -101,12 +102,16 @@ TEST(RowFiles, AFaultIsNamedWithItsLine) {
       {"1,a,\nid,wine_name,price\n", "line 1: this could be a row"},
       {"Title\n1,,\nid,wine_name,price\n", "line 2: this could be a row"},
       {"id,\"wine\nname\",price\nx,a,1", "line 3: column 'id'"},
-      {"id,wine_name,price,\n1,a,1,234", "line 2: the row has 4 cells, but the header has 3"},
+      {"id,wine_name,price,\n1,a,1,234",
+       "line 2: the row has 4 cells, but the header has no name for cell 4"},
       {header + "wine_name,id,price", "line 5: this looks like a second header"},
       {header + "ID,Wine Name,Price", "line 5: this looks like a second header"},
       {"id,wine_name,price\r1,a,2\r2,ros\xE9,1", "line 3: the text is not UTF-8"},
       {std::string("i\0d\0", 4), "line 1: the text is not UTF-8"},
       {R"([{"id": 1}, {"id": 2}, {"id": 3}] [{"id": 4}])", "line 1: an array of rows must be all"},
+      {"id,wine_name,price,x\n1,a,2,\nwine_name,id,price,y",
+       "line 3: this looks like a second header"},
+      {R"([["price", "id", "wine_name"]])", "line 1: row 1: this looks like a header"},
       {gzip(gzip("id\n1\n")), "line 1: this is gzipped twice"},
       {"PK\3\4\xE9", "line 1: this is a spreadsheet or a zip archive"},
       {std::string("\xFF\xFE\n\0\0\xD8", 6), "line 2: the text is not UTF-8"},
@@ -155,12 +160,18 @@ TEST(RowFiles, DatesHaveTheirUsualSpellings) {
 TEST(RowFiles, WhatIsAmbiguousIsSettledByItsColumnOrRefused) {
   EXPECT_THAT(shown_column(Type::timestamp, "01/02/2024\n13/02/2024"), HasSubstr("2024-02-01"));
   EXPECT_THAT(shown_column(Type::timestamp, "01/02/2024\n02/13/2024"), HasSubstr("2024-01-02"));
+  EXPECT_THAT(shown_column(Type::timestamp, "01.02.2024\n01/13/2024"), HasSubstr("2024-02-01"));
   EXPECT_THAT(shown_column(Type::timestamp, "01.02.2024\n12.31.2024"), HasSubstr("2024-01-02"));
   const std::pair<Type, const char*> doubtful[] = {
-      {Type::int32_array, "100,200,300"}, {Type::float64_array, "1,5"},
-      {Type::timestamp, "01/02/2024"},    {Type::timestamp, "01/02/2024\n13/02/2024\n02/13/2024"},
-      {Type::timestamp, "13/02/24"},      {Type::float64, "1,234"},
-      {Type::float64, "1.234\n1.5\n1,5"}, {Type::int32, "1.000"}};
+      {Type::int32_array, "100,200\n5;6"},
+      {Type::int32_array, "100 200 300"},
+      {Type::float64_array, "1,5"},
+      {Type::timestamp, "01/02/2024"},
+      {Type::timestamp, "01/02/2024\n13/02/2024\n02/13/2024"},
+      {Type::timestamp, "13/02/24"},
+      {Type::float64, "1,234"},
+      {Type::float64, "1.234\n1.5\n1,5"},
+      {Type::int32, "1.000"}};
   for (const auto& [type, cells] : doubtful) {
     EXPECT_THAT(shown_column(type, cells), testing::MatchesRegex("line 2: .* is ambiguous.*"))
         << cells;
@@ -170,15 +181,16 @@ TEST(RowFiles, WhatIsAmbiguousIsSettledByItsColumnOrRefused) {
 TEST(RowFiles, ARowThatTotalsThoseAboveItIsRefused) {
   const std::string rows = "note,id,wine_name,price\n,1,Red,12.5\n,2,White,0.33\n";
   for (const char* total :
-       {",,Total,12.83", ",3,GRAND TOTAL:,", "Sum,,,12.84", ",,Red Total,12.83\n,4,Rosé,1"}) {
+       {",,Total,12.83", ",3,GRAND TOTAL:,", "Sum,,,", ",,Red Total,13\n,4,Rosé,1"}) {
     EXPECT_THAT(shown(read_row_file(rows + total, wines, {.as_pinot_ingests = true})),
                 HasSubstr("line 4: this looks like the total of the rows above"))
         << total;
   }
-  for (const char* data : {",4,Total,9", ",3,Summer,12.83"}) {
+  for (const char* data :
+       {",4,Total,9\n,5,Rosé,1", ",3,Summer,12.83\n,4,TotalEnergies,1", ",9,total,1\n,8,total,2"}) {
     const Result<Batch> batch = read_row_file(rows + data, wines);
     ASSERT_TRUE(batch) << data;
-    EXPECT_EQ(batch->row_count(), 3);
+    EXPECT_EQ(batch->row_count(), 4);
   }
 }
 
@@ -186,7 +198,9 @@ TEST(RowFiles, NumbersThatAreHardlyMillisecondsAreRefusedAsTimestamps) {
   EXPECT_THAT(shown_column(Type::timestamp, "2024-01-30\n0\n45322\n"),
               HasSubstr("line 4: column 'c' (TIMESTAMP): '45322' is ambiguous: it could be "
                         "milliseconds, or a spreadsheet's count of days"));
-  EXPECT_THAT(shown_column(Type::timestamp, "20240131"), HasSubstr("or a year, month and day"));
+  for (const char* cells : {"20240131\n99991231", "202401311030", "20240131103000"}) {
+    EXPECT_THAT(shown_column(Type::timestamp, cells), HasSubstr("or a year, month and day"));
+  }
   EXPECT_THAT(shown_column(Type::timestamp, "1706659200"), HasSubstr("or seconds"));
   EXPECT_EQ(shown_column(Type::timestamp, "45322\n1000"),
             R"("1970-01-01 00:00:45.322" | "1970-01-01 00:00:01.0")");
