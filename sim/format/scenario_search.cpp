@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "broker/protocol/json.h"
@@ -24,17 +25,31 @@ bool is_scenario_json(std::string_view text) {
   return json ? json->contains("clusters") || json->contains("include") : names("steps");
 }
 
-/// Whether it links to a folder on the way to it, and so would be walked without end.
-bool leads_back(const std::filesystem::path& link) {
-  std::error_code ignored;
-  for (auto above = link.parent_path(); is_symlink(link, ignored) && above.has_relative_path();
-       above = above.parent_path()) {
-    if (equivalent(above, link, ignored)) {
-      return true;
-    }
+/// Follows each link to a folder, unless that holds or lies in one that is searched already.
+class LinkFollower {
+ public:
+  explicit LinkFollower(const std::filesystem::path& root) { std::ignore = is_new(root); }
+
+  bool may_enter(const std::filesystem::directory_entry& entry) {
+    std::error_code ignored;
+    return !entry.is_symlink(ignored) || !entry.is_directory(ignored) || is_new(entry.path());
   }
-  return false;
-}
+
+ private:
+  bool is_new(const std::filesystem::path& folder) {
+    std::error_code ignored;
+    const std::string own = canonical(folder, ignored) / "";
+    if (std::ranges::any_of(searched_, [&own](const std::string& other) {
+          return own.starts_with(other) || other.starts_with(own);
+        })) {
+      return false;
+    }
+    searched_.push_back(own);
+    return true;
+  }
+
+  std::vector<std::string> searched_;
+};
 
 }  // namespace
 
@@ -57,11 +72,12 @@ Result<std::vector<std::string>> find_scenario_files(const std::vector<std::stri
       continue;
     }
     std::set<std::string> found;
+    LinkFollower links(path);
     for (fs::recursive_directory_iterator
              entry(path, fs::directory_options::follow_directory_symlink, error),
          end;
          !error && entry != end; entry.increment(error)) {
-      if (entry->path().filename().string().starts_with('.') || leads_back(entry->path())) {
+      if (entry->path().filename().string().starts_with('.') || !links.may_enter(*entry)) {
         entry.disable_recursion_pending();
       } else if (is_scenario_file(entry->path())) {
         found.insert(entry->path());

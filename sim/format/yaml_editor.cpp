@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/protocol/text.h"
-
 namespace cuvee::sim {
 namespace {
 
@@ -16,6 +14,10 @@ constexpr std::size_t to_closing_bracket = std::string::npos;
 
 bool is_among(char letter, std::string_view letters) {
   return letters.find(letter) != std::string_view::npos;
+}
+
+bool is_null_word(std::string_view word) {
+  return word == "~" || word == "null" || word == "Null" || word == "NULL";
 }
 
 bool holds_shared(const Yaml& value) {
@@ -85,6 +87,25 @@ std::optional<std::size_t> YamlEditor::plain_end(std::size_t begin, std::string_
   return end;
 }
 
+std::optional<std::size_t> YamlEditor::null_end(std::size_t begin) const {
+  const std::size_t end = std::min(text_.size(), text_.find_first_of(" \t\r\n,]}", begin));
+  const std::string_view word = std::string_view(text_).substr(begin, end - begin);
+  return is_null_word(word) ? std::optional(end) : std::nullopt;
+}
+
+/// The span ends with a key whose value is null, written or not. The parser gives that no place.
+void YamlEditor::pass_null_of_key(Span& span) const {
+  std::size_t at = text_.find_first_not_of(yaml_spaces, span.end);
+  if (at == std::string::npos || text_[at] != ':') {
+    return;
+  }
+  span.end = ++at;
+  while (at < text_.size() && (text_[at] == '#' || is_among(text_[at], yaml_spaces))) {
+    at = text_[at] == '#' ? line_end(at) : at + 1;
+  }
+  pass_gap(span, null_end(at).value_or(span.end));
+}
+
 /// Over what stands between scalars: punctuation, comments, nulls and aliases.
 void YamlEditor::pass_gap(Span& span, std::size_t end) const {
   for (std::size_t at = span.end; at < std::min(end, text_.size()); ++at) {
@@ -104,56 +125,69 @@ void YamlEditor::pass_gap(Span& span, std::size_t end) const {
 /// begins, since a plain one may hold quotes and brackets.
 bool YamlEditor::pass_value(Span& span, const Yaml& value) const {
   std::size_t begin = offset_of(value);
-  if (value.kind == Yaml::Kind::null || begin < span.end) {
-    return value.kind == Yaml::Kind::null || value.is_shared;  // An alias has its anchor's place.
+  if (begin < span.end) {
+    return value.is_shared;  // An alias has its anchor's place.
   }
-  while (is_among(text_[begin], "&!")) {
-    begin = std::min(text_.size(),
-                     text_.find_first_not_of(yaml_spaces, text_.find_first_of(yaml_spaces, begin)));
+  if (value.kind == Yaml::Kind::null) {
+    const std::optional<std::size_t> end = null_end(begin);
+    pass_gap(span, end.value_or(span.end));
+    return end.has_value();
   }
-  pass_gap(span, begin);
+  while (is_among(text_[begin], "&!#")) {
+    const std::size_t end =
+        text_[begin] == '#' ? line_end(begin) : text_.find_first_of(yaml_spaces, begin);
+    begin = std::min(text_.size(), text_.find_first_not_of(yaml_spaces, end));
+  }
   if (value.kind == Yaml::Kind::scalar) {
     const auto end =
         is_among(text_[begin], "\"'") ? quote_end(begin) : plain_end(begin, value.text);
+    pass_gap(span, begin);
     span.end = end.value_or(span.end);
     return end && !is_among(text_[begin], "|>");
   }
   const bool has_brackets = is_among(text_[begin], "[{");
-  span.end = has_brackets ? begin + 1 : span.end;
+  if (has_brackets) {
+    pass_gap(span, begin + 1);
+  }
   for (std::size_t index = 0; index < value.items.size(); ++index) {
-    if ((index < value.keys.size() && !pass_value(span, value.keys[index])) ||
-        !pass_value(span, value.items[index])) {
+    const bool is_passed = value.kind == Yaml::Kind::map
+                               ? pass_entry(span, value.keys[index], value.items[index])
+                               : pass_value(span, value.items[index]);
+    if (!is_passed) {
       return false;
     }
   }
   if (has_brackets) {
     pass_gap(span, to_closing_bracket);
   }
-  return has_brackets || (!value.items.empty() && value.items.back().kind != Yaml::Kind::null);
+  return true;
+}
+
+bool YamlEditor::pass_entry(Span& span, const Yaml& key, const Yaml& value) const {
+  const bool is_merged = offset_of(key) < span.end;
+  if (!pass_value(span, key)) {
+    return false;
+  }
+  if (value.kind == Yaml::Kind::null && !is_merged) {
+    pass_null_of_key(span);
+    return true;
+  }
+  return pass_value(span, value);
 }
 
 std::optional<YamlEditor::Span> YamlEditor::span_of(const Yaml& value) const {
   Span span{offset_of(value), offset_of(value)};
-  const bool is_known =
-      value.kind != Yaml::Kind::null && !holds_shared(value) && pass_value(span, value);
-  return is_known ? std::optional(span) : std::nullopt;
+  return !holds_shared(value) && pass_value(span, value) ? std::optional(span) : std::nullopt;
 }
 
 /// From the key to the end of its value.
 std::optional<YamlEditor::Span> YamlEditor::entry_span(const Yaml& map,
                                                        const std::string& key) const {
-  std::optional<Span> name = span_of(map.key(key));
+  const Yaml& name = map.key(key);
   const Yaml& value = *map.find(key);
-  if (name && value.kind == Yaml::Kind::null && !value.is_shared) {
-    const std::size_t colon = text_.find(':', name->end);
-    const std::size_t word = std::min(text_.size(), text_.find_first_not_of(" \t", colon + 1));
-    const std::size_t size = text_[word] == '~'                                    ? 1
-                             : equals_ignoring_case(text_.substr(word, 4), "null") ? 4
-                                                                                   : 0;
-    return colon == name->end ? std::optional(Span{name->begin, size > 0 ? word + size : colon + 1})
-                              : std::nullopt;
-  }
-  return name && !holds_shared(value) && pass_value(*name, value) ? name : std::nullopt;
+  Span span{offset_of(name), offset_of(name)};
+  const bool is_known = !name.is_shared && !holds_shared(value) && pass_entry(span, name, value);
+  return is_known ? std::optional(span) : std::nullopt;
 }
 
 /// The end of the last line that is indented as far as the map's keys.
@@ -181,7 +215,7 @@ void YamlEditor::replace(const Span& span, std::string text) {
   const std::size_t line = line_begin(span.begin);
   const std::size_t first = text_.find_first_not_of(' ', line);
   for (const std::string_view comment : span.comments) {
-    change(line, line, fmt::format("{:{}}{}{}", "", first - line, comment, new_line(0)));
+    moved_comments_.emplace(line, fmt::format("{:{}}{}{}", "", first - line, comment, new_line(0)));
   }
   change(span.begin, span.end, std::move(text));
 }
@@ -280,7 +314,20 @@ bool YamlEditor::set_elements(const Yaml& block_list, const std::vector<std::siz
   return true;
 }
 
-std::string YamlEditor::finish() const {
+std::string YamlEditor::finish() && {
+  // A comment's line may itself begin inside a value that goes.
+  for (auto later = changes_.rbegin(); later != changes_.rend(); ++later) {
+    const auto [begin, end] = later->first;
+    for (auto inside = moved_comments_.upper_bound(begin);
+         inside != moved_comments_.end() && inside->first < end;) {
+      auto comment = moved_comments_.extract(inside++);
+      comment.key() = line_begin(begin);
+      moved_comments_.insert(std::move(comment));
+    }
+  }
+  for (auto& [line, comment] : moved_comments_) {
+    change(line, line, std::move(comment));
+  }
   std::string changed;
   std::size_t copied = 0;
   for (const auto& [range, text] : changes_) {

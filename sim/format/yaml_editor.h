@@ -34,7 +34,7 @@ class YamlEditor {
   bool set_elements(const Yaml& block_list, const std::vector<std::size_t>& places,
                     const std::vector<std::string>& elements);
 
-  [[nodiscard]] std::string finish() const;
+  [[nodiscard]] std::string finish() &&;
 
  private:
   struct Span {
@@ -53,8 +53,11 @@ class YamlEditor {
   [[nodiscard]] std::size_t quote_end(std::size_t begin) const;
   [[nodiscard]] std::optional<std::size_t> plain_end(std::size_t begin,
                                                      std::string_view read) const;
+  [[nodiscard]] std::optional<std::size_t> null_end(std::size_t begin) const;
+  void pass_null_of_key(Span& span) const;
   void pass_gap(Span& span, std::size_t end) const;
   [[nodiscard]] bool pass_value(Span& span, const Yaml& value) const;
+  [[nodiscard]] bool pass_entry(Span& span, const Yaml& key, const Yaml& value) const;
   [[nodiscard]] std::size_t block_end(const Yaml& map) const;
   [[nodiscard]] std::string new_line(std::size_t indent) const;
 
@@ -68,6 +71,7 @@ class YamlEditor {
   std::vector<std::size_t> line_begins_;
   /// By the range that they replace, and then in the order made.
   std::multimap<std::pair<std::size_t, std::size_t>, std::string> changes_;
+  std::multimap<std::size_t, std::string> moved_comments_;  ///< By the line that they go before.
 };
 
 }  // namespace cuvee::sim

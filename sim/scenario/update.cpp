@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <initializer_list>
 #include <map>
 #include <set>
 
@@ -20,6 +20,9 @@
 namespace cuvee::sim {
 namespace {
 
+constexpr std::initializer_list<const char*> answer_keys = {"rows", "columns", "types", "message",
+                                                            "response"};
+
 /// Nothing if it names a query's id, which no other run would repeat.
 std::optional<Json> as_judged(const Json& expected) {
   const Result<std::string> text = expand_references(dump_json(expected), {});
@@ -34,9 +37,7 @@ class StepUpdate {
 
   /// Both say whether anything changed.
   bool take_answer(const std::string& sql, const HttpResponse& reply) {
-    const bool is_blank = std::ranges::none_of(
-        std::array{"rows", "columns", "types", "errors", "message", "response", "status"},
-        [this](const char* key) { return holder(key).find(key) != nullptr; });
+    const bool is_blank = !has_any(answer_keys) && !has_any({"errors", "status"});
     if (!is_blank && judge_answer(sql, reply, expected_).empty()) {
       return false;
     }
@@ -48,7 +49,7 @@ class StepUpdate {
     if (answer->table) {
       take_names("columns", expected_.columns, answer->table->columns);
       take_names("types", expected_.types, answer->table->types);
-      if (is_blank || expected_.rows) {
+      if (is_blank || expected_.rows || loses_its_expectations(reply, *answer)) {
         take_rows(*answer->table, has_outer_order_by(sql));
       }
     } else if (expected_.rows && !expected_.rows->is_null()) {
@@ -70,6 +71,18 @@ class StepUpdate {
  private:
   [[nodiscard]] const Yaml& holder(std::string_view key) const {
     return map_.find(key) == nullptr && begun_.find(key) != nullptr ? begun_ : map_;
+  }
+
+  [[nodiscard]] bool has_any(std::initializer_list<const char*> keys) const {
+    return std::ranges::any_of(
+        keys, [this](const char* key) { return holder(key).find(key) != nullptr; });
+  }
+
+  /// It expected a failure and no more, and the failure has gone.
+  [[nodiscard]] bool loses_its_expectations(const HttpResponse& reply,
+                                            const ClientAnswer& answer) const {
+    return !has_any(answer_keys) && !expected_.any_errors && !expected_.any_status &&
+           answer.error_codes().empty() && reply.status == Expectation().status;
   }
 
   /// A file whose keys are in quotes is JSON, and stays so.
@@ -220,7 +233,7 @@ Result<std::size_t> update_scenario_file(const std::string& path, std::optional<
   if (changed == 0) {
     return changed;
   }
-  const std::string updated = editor.finish();
+  const std::string updated = std::move(editor).finish();
   const Read<Scenario> again = read_scenario(updated, path);
   if (!again || without_answers(*again) != without_answers(*scenario)) {
     return invalid(fmt::format("'{}' is laid out in a way that an update would damage", path));

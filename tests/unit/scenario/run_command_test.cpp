@@ -160,6 +160,7 @@ TEST_F(RunCommand, ALinkedFolderIsSearchedUnlessItLeadsBack) {
   std::filesystem::rename(scenario("a.yaml", ""), root / "shared/a.yaml");
   create_directory_symlink("../shared", root / "suite/more");
   create_directory_symlink("../suite", root / "shared/back");
+  create_directory_symlink("..", root / "suite/back-up");
   EXPECT_EQ(cuvee({"run", root / "suite"}), 0) << output;
   EXPECT_THAT(output, HasSubstr("suite/more/a.yaml"));
   EXPECT_THAT(output, testing::Not(HasSubstr("back")));

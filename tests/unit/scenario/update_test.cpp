@@ -156,6 +156,26 @@ TEST_F(UpdateCommand, AStepInBracketsMayHoldAnAnchorOrAnAlias) {
   expect_steps(anchored, anchored, 1);
 }
 
+TEST_F(UpdateCommand, EachCommentOfAValueThatGoesStaysOnce) {
+  const std::string query = "query: SELECT k FROM t WHERE n = 1";
+  expect_steps("\n- " + query + "\n  columns:\n    # names\n    - p\n    - null_count",
+               "\n- " + query + "\n  # names\n  columns: [k]");
+  expect_steps("\n- {" + query + ", columns: [p,\n    q], rows: [[z], # note\n    [y]]}",
+               "\n    # note\n- {" + query + ", columns: [k], rows: [[a]]}");
+}
+
+TEST_F(UpdateCommand, ANullIsReplacedWhereverItStands) {
+  const std::string query = "\n- query: SELECT k FROM t WHERE n = 1\n  ";
+  expect_steps(query + "response: {numDocsScanned:\n    null}",
+               query + "response: {numDocsScanned: 1}");
+  expect_steps(query + "rows:\n  - - z\n    - null\n", query + "rows:\n  - [a]\n");
+}
+
+TEST_F(UpdateCommand, AFailureThatHasGoneGivesWayToRows) {
+  const std::string query = "\n- query: SELECT k FROM t WHERE n = 1\n  ";
+  expect_steps(query + "errors: [150]\n", query + "rows: [[a]]\n");
+}
+
 TEST_F(UpdateCommand, JsonStaysJson) {
   expect_update("{\"include\": \"base.yaml\", \"steps\": [{\n  \"query\": \"SELECT 'a'\"\n}]}",
                 "{\"include\": \"base.yaml\", \"steps\": [{\n  \"query\": \"SELECT 'a'\",\n"
