@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "broker/compute/key_index.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 namespace {
@@ -149,6 +150,7 @@ QueryStatus GroupTable::update_piece(const Batch& rows, const StopFlag& stop) {
       scratch = values->take(expanded.source_rows);
       values = &scratch;
     }
+    spend_effort(groups.size());
     if (const Status updated = accumulators_[index]->update(*values, groups); !updated) {
       return QueryError{ErrorCode::query_execution,
                         fmt::format("Cannot compute {}: {}", grouping_->aggregates[index].name,
@@ -163,6 +165,7 @@ QueryStatus GroupTable::merge(const Batch& states, const StopFlag& stop) {
   return for_each_piece(states, stop, [&](const Batch& piece) -> QueryStatus {
     const std::vector<GroupId> groups = assign(first_columns(piece, key_count), piece.row_count());
     for (std::size_t index = 0; index < accumulators_.size(); ++index) {
+      spend_effort(groups.size());
       const Status merged = accumulators_[index]->merge(piece.columns[key_count + index], groups);
       if (!merged) {
         return QueryError{ErrorCode::merge_response,

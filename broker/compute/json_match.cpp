@@ -9,6 +9,7 @@
 
 #include "broker/protocol/text.h"
 #include "broker/protocol/value.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 namespace {
@@ -69,6 +70,7 @@ class JsonConditionParser {
     if (!take(quoted, path)) {
       return refusal();
     }
+    spend_effort(256);
     JsonCondition test;
     CUVEE_ASSIGN(test.path, parse_json_path(path));
     return comparison(test) ? Result<JsonCondition>(std::move(test)) : refusal();
@@ -105,6 +107,7 @@ class JsonConditionParser {
     static const RE2 number(R"(\s*(-?\d+(?:\.\d+)?))");
     static const RE2 truth(R"(\s*(true|false))");
     static const RE2 text(R"(\s*'((?:[^']|'')*)')");
+    spend_effort(128);
     std::string& value = test.values.emplace_back();
     test.is_numeric = take(number, value);
     const bool found = test.is_numeric || take(truth, value) || take(text, value);
@@ -128,6 +131,7 @@ bool leads_to(const JsonPath& concrete, const JsonPath& pattern) {
 }
 
 bool is_asked_for(const JsonCondition& condition, const JsonPath& concrete) {
+  spend_effort(1 + concrete.size());
   return leads_to(concrete, condition.path) ||
          std::ranges::any_of(condition.parts, [&](const JsonCondition& part) {
            return is_asked_for(part, concrete);
@@ -157,6 +161,7 @@ Result<std::vector<JsonRecord>> flatten_json(const JsonPlace& place,
     }
     for (const JsonRecord& earlier : std::exchange(records, {})) {
       for (JsonRecord record : own) {
+        spend_effort(8 * (1 + record.size() + earlier.size()));
         record.insert(record.end(), earlier.begin(), earlier.end());
         records.push_back(std::move(record));
       }
@@ -183,12 +188,14 @@ bool scalar_meets(const JsonCondition& test, const std::string& text) {
 }
 
 bool record_meets(const JsonCondition& test, const JsonRecord& record) {
+  spend_effort(1);
   const auto meets = [&](const JsonCondition& part) { return record_meets(part, record); };
   if (!test.parts.empty()) {
     return test.kind == "AND" ? std::ranges::all_of(test.parts, meets)
                               : std::ranges::any_of(test.parts, meets);
   }
   return std::ranges::any_of(record, [&](const JsonPlace& scalar) {
+    spend_effort(4 + scalar.json.size() / 8 + test.values.size());
     return scalar.path.size() == test.path.size() && leads_to(scalar.path, test.path) &&
            scalar_meets(test, json_as_text(scalar.json));
   });

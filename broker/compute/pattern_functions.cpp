@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include <memory>
-
+#include "broker/compute/regex.h"
 #include "broker/compute/row_function.h"
 #include "broker/protocol/text.h"
 #include "broker/protocol/utf8.h"
@@ -10,9 +9,6 @@
 
 namespace cuvee {
 namespace {
-
-using Regex = std::shared_ptr<const RE2>;
-using RegexGroups = std::vector<re2::StringPiece>;
 
 /// The escape makes a wildcard after it plain text. Only one that was named also escapes itself.
 std::string like_to_regex(std::string_view pattern, char escape, bool escapes_itself) {
@@ -39,36 +35,6 @@ std::string like_to_regex(std::string_view pattern, char escape, bool escapes_it
   return regex + RE2::QuoteMeta(plain) + "$";
 }
 
-/// Java reads `[a[b]]` as a union and `[a&&b]` as an intersection. RE2 takes both as characters.
-bool has_class_operation(std::string_view pattern) {
-  bool in_class = false;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] == '\\') {
-      ++at;
-    } else if (in_class && (pattern[at] == '[' || pattern.substr(at).starts_with("&&"))) {
-      return true;
-    } else if (pattern[at] == '[' || pattern[at] == ']') {
-      in_class = pattern[at] == '[';
-    }
-  }
-  return false;
-}
-
-QueryResult<Regex> compile_regex(const std::string& pattern, bool case_sensitive) {
-  if (has_class_operation(pattern)) {
-    return validation_error("Unsupported pattern: a class within a class, or && in a class");
-  }
-  RE2::Options options(RE2::Quiet);
-  options.set_case_sensitive(case_sensitive);
-  auto regex = std::make_shared<const RE2>(pattern, options);
-  spend_effort(pattern.size() +
-               (regex->ok() ? 32 * static_cast<std::size_t>(regex->ProgramSize()) : 0));
-  if (!regex->ok()) {
-    return validation_error(fmt::format("Unsupported pattern: {}", regex->error()));
-  }
-  return regex;
-}
-
 /// The second operand, with 'i' or 'c' as the operand at `flag_at`.
 QueryResult<Regex> regex_operand(const Call& call, std::size_t flag_at) {
   CUVEE_ASSIGN(const std::string pattern, literal_text(call, 1));
@@ -77,21 +43,7 @@ QueryResult<Regex> regex_operand(const Call& call, std::size_t flag_at) {
     return validation_error(
         fmt::format("The match parameter of {} is 'i' or 'c', not '{}'", call.name, flag));
   }
-  return compile_regex(pattern, to_lower(flag) != "i");
-}
-
-/// At worst RE2 runs its whole program, and copies the groups, at each byte.
-Status afford_match(const RE2& regex, std::size_t text_size, std::size_t groups = 0) {
-  return afford_search(text_size, static_cast<std::size_t>(regex.ProgramSize()) * (4 + groups / 4));
-}
-
-/// The whole match and then each group, or nothing.
-Result<RegexGroups> find_match(const RE2& regex, std::string_view text, std::size_t from) {
-  RegexGroups groups(static_cast<std::size_t>(regex.NumberOfCapturingGroups()) + 1);
-  CUVEE_TRY(afford_match(regex, text.size() - from, groups.size()));
-  const bool found = regex.Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED,
-                                 groups.data(), static_cast<int>(groups.size()));
-  return found ? groups : RegexGroups();
+  return Regex::compile(pattern, to_lower(flag) != "i");
 }
 
 QueryResult<Evaluator> match_regex(const Evaluator& subject, Regex regex) {
@@ -99,19 +51,17 @@ QueryResult<Evaluator> match_regex(const Evaluator& subject, Regex regex) {
   if (type != Type::string && type != Type::json && type != Type::unknown) {
     return validation_error(fmt::format("Unsupported data type: {}", to_string(type)));
   }
-  return Evaluator::apply(
-      Type::boolean, {subject}, [regex = std::move(regex)](Operands in) -> QueryResult<Column> {
-        Status afforded;
-        Column matches = test_any_slot(*in[0], [&](std::size_t slot) {
-          const std::string_view text = in[0]->text(slot);
-          return afforded && (afforded = afford_match(*regex, text.size())) &&
-                 RE2::PartialMatch({text.data(), text.size()}, *regex);
-        });
-        if (!afforded) {
-          return execution_error("A pattern failed: " + afforded.error().message);
-        }
-        return matches;
-      });
+  return Evaluator::apply(Type::boolean, {subject},
+                          [regex = std::move(regex)](Operands in) -> QueryResult<Column> {
+                            Result<bool> found = false;
+                            Column matches = test_any_slot(*in[0], [&](std::size_t slot) {
+                              return found && (found = regex.is_in(in[0]->text(slot))) && *found;
+                            });
+                            if (!found) {
+                              return execution_error("A pattern failed: " + found.error().message);
+                            }
+                            return matches;
+                          });
 }
 
 QueryResult<Evaluator> bind_like(Call call) {
@@ -125,7 +75,7 @@ QueryResult<Evaluator> bind_like(Call call) {
     return validation_error("The ESCAPE of LIKE must be one ASCII character");
   }
   CUVEE_ASSIGN(Regex regex,
-               compile_regex(like_to_regex(pattern, escape[0], call.operands.size() > 2), false));
+               Regex::compile(like_to_regex(pattern, escape[0], call.operands.size() > 2), false));
   return match_regex(call.operands[0], std::move(regex));
 }
 
@@ -138,7 +88,7 @@ QueryResult<Evaluator> bind_regexp_extract(Call call) {
   CUVEE_ASSIGN(const Regex regex, regex_operand(call, any_number));
   CUVEE_TRY(convert_operands(call, "ssis"));
   return map_rows(std::move(call), Type::string, [regex](const Row& in) -> Cell {
-    CUVEE_ASSIGN(const RegexGroups groups, find_match(*regex, in.text(0), 0));
+    CUVEE_ASSIGN(const Regex::Groups groups, regex.find(in.text(0), 0));
     const std::int64_t group = in.integer_or(2, 0);
     if (group < 0) {
       return invalid("a group's number cannot be negative");
@@ -150,7 +100,7 @@ QueryResult<Evaluator> bind_regexp_extract(Call call) {
 
 /// In `replacement`, $1 is a group, and a backslash makes the next character plain.
 Status append_replacement(std::string& text, std::string_view replacement,
-                          const RegexGroups& groups) {
+                          const Regex::Groups& groups) {
   spend_effort(replacement.size());
   for (std::size_t at = 0; at < replacement.size(); ++at) {
     const auto digit_at = [&](std::size_t place) {
@@ -170,13 +120,13 @@ Status append_replacement(std::string& text, std::string_view replacement,
     while (10 * group + digit_at(at + 1) < groups.size()) {
       group = 10 * group + digit_at(++at);
     }
-    text += std::string(groups[group]);
+    text += groups[group];
     CUVEE_TRY(check_text_size(text.size()));
   }
   return check_text_size(text.size());
 }
 
-Cell replace_matches(const RE2& regex, const Row& in) {
+Cell replace_matches(const Regex& regex, const Row& in) {
   const std::string whole(in.text(0));
   const std::int64_t start = in.integer_or(3, 0);
   std::string result(utf8_prefix(whole, static_cast<std::size_t>(start)));
@@ -188,11 +138,11 @@ Cell replace_matches(const RE2& regex, const Row& in) {
   const std::int64_t wanted = in.integer_or(4, -1);
   std::size_t copied = 0;
   for (std::size_t from = 0, count = 0; from <= text.size(); ++count) {
-    CUVEE_ASSIGN(const RegexGroups groups, find_match(regex, text, from));
+    CUVEE_ASSIGN(const Regex::Groups groups, regex.find(text, from));
     if (groups.empty()) {
       break;
     }
-    const auto begin = static_cast<std::size_t>(groups[0].data() - text.data());
+    const auto begin = static_cast<std::size_t>(groups[0].begin() - text.begin());
     from = begin + groups[0].size();
     if (wanted < 0 || count == static_cast<std::size_t>(wanted)) {
       result += text.substr(copied, begin - copied);
@@ -214,7 +164,7 @@ QueryResult<Evaluator> bind_regexp_replace(Call call) {
   CUVEE_ASSIGN(const Regex regex, regex_operand(call, 5));
   CUVEE_TRY(convert_operands(call, "sssii"));
   return map_rows(std::move(call), Type::string,
-                  [regex](const Row& in) { return replace_matches(*regex, in); });
+                  [regex](const Row& in) { return replace_matches(regex, in); });
 }
 
 }  // namespace

@@ -13,12 +13,15 @@ QueryError overrun_error(Overrun overrun, const Allowance& allowance) {
   if (overrun == Overrun::stopped) {
     return {ErrorCode::query_cancellation, "The query was stopped"};
   }
+  if (overrun == Overrun::effort) {
+    return {ErrorCode::resource_limit_exceeded,
+            "The query's constant calls and patterns take too much work to plan"};
+  }
   return {ErrorCode::resource_limit_exceeded,
-          overrun == Overrun::memory
-              ? fmt::format("One step of the query needs more memory than the process has, or than "
-                            "{} bytes, which is twice the limit",
-                            allowance.bytes)
-              : "The query's constant calls and patterns take too much work to plan"};
+          fmt::format("One step of the query needs more memory than there is{}",
+                      allowance.bytes == Allowance::unbounded
+                          ? ""
+                          : fmt::format(", or than its limit of {} bytes", allowance.bytes))};
 }
 
 }  // namespace cuvee

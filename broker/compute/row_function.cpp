@@ -104,7 +104,7 @@ Status check_text_size(std::size_t bytes) {
 }
 
 Status afford_search(std::size_t places, std::size_t steps) {
-  constexpr std::size_t search_steps_max = std::size_t{1} << 32;
+  constexpr std::size_t search_steps_max = std::size_t{1} << 34;
   if (places * steps > search_steps_max) {
     return invalid(
         fmt::format("the text and what is sought in it are so long that the search could pass the "

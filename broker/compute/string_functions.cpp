@@ -3,6 +3,7 @@
 #include <unicode/ustring.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "broker/compute/java_text.h"
 #include "broker/compute/row_function.h"
@@ -22,6 +23,14 @@ Cell units_cell(std::u16string_view units) { return text_cell(from_utf16(units))
 /// A position of npos becomes -1.
 Cell position_cell(std::size_t position) {
   return Value::int32(static_cast<std::int32_t>(position));
+}
+
+/// Unlike find(), it takes linear time whatever the text.
+std::size_t find_bytes(std::string_view text, std::string_view part) {
+  const auto* found =
+      static_cast<const char*>(memmem(text.begin(), text.size(), part.begin(), part.size()));
+  return found == nullptr && !part.empty() ? std::string::npos
+                                           : static_cast<std::size_t>(found - text.begin());
 }
 
 Status afford_finding(std::string_view text, std::string_view part) {
@@ -98,9 +107,9 @@ Cell join_texts(std::string_view left, std::string_view between, std::string_vie
 }
 
 Cell replace_text(std::string_view text, std::string_view old_part, std::string_view new_part) {
-  CUVEE_TRY(afford_finding(text, old_part));
   std::string result;
-  for (std::size_t at = 0; !old_part.empty() && (at = text.find(old_part)) != std::string::npos;) {
+  for (std::size_t at = 0;
+       !old_part.empty() && (at = find_bytes(text, old_part)) != std::string::npos;) {
     result.append(text.substr(0, at)).append(new_part);
     CUVEE_TRY(check_text_size(result.size()));
     text.remove_prefix(at + old_part.size());
@@ -111,11 +120,6 @@ Cell replace_text(std::string_view text, std::string_view old_part, std::string_
 Cell find_last(const Row& in) {
   CUVEE_TRY(afford_finding(in.text(0), in.text(1)));
   return position_cell(to_utf16(in.text(0)).rfind(to_utf16(in.text(1))));
-}
-
-Cell contains_part(const Row& in) {
-  CUVEE_TRY(afford_finding(in.text(0), in.text(1)));
-  return Value::boolean(in.text(0).find(in.text(1)) != std::string::npos);
 }
 
 Cell find_occurrence(const Row& in) {
@@ -155,12 +159,11 @@ Cell repeat_text(const Row& in) {
 }
 
 /// Empty parts are left out, except at the end. With no separator, white space separates.
-Result<std::vector<Value>> split_text(std::string_view text, std::string_view separator) {
-  CUVEE_TRY(afford_finding(text, separator));
+std::vector<Value> split_text(std::string_view text, std::string_view separator) {
   std::vector<Value> parts;
   for (bool more = !text.empty(); more;) {
     const std::size_t at =
-        separator.empty() ? text.find_first_of(" \t\n\v\f\r") : text.find(separator);
+        separator.empty() ? text.find_first_of(" \t\n\v\f\r") : find_bytes(text, separator);
     more = at != std::string::npos;
     if (more ? at > 0 : !separator.empty() || !text.empty()) {
       parts.push_back(Value::string(std::string(text.substr(0, at))));
@@ -171,7 +174,7 @@ Result<std::vector<Value>> split_text(std::string_view text, std::string_view se
 }
 
 Cell split_part(const Row& in) {
-  CUVEE_ASSIGN(const std::vector<Value> parts, split_text(in.text(0), in.text(1)));
+  const std::vector<Value> parts = split_text(in.text(0), in.text(1));
   const std::int64_t at = in.integer(2) + (in.integer(2) < 0 ? std::ssize(parts) : 0);
   return at >= 0 && at < std::ssize(parts) ? parts[at] : Value::string("null");
 }
@@ -251,7 +254,10 @@ std::span<const Function> string_functions() {
              [](In in) -> Cell { return Value::boolean(in.text(0).starts_with(in.text(1))); }),
       by_row("endsWith", "ss>b", "(text, part)",
              [](In in) -> Cell { return Value::boolean(in.text(0).ends_with(in.text(1))); }),
-      by_row("contains", "ss>b", "(text, part)", contains_part),
+      by_row("contains", "ss>b", "(text, part)",
+             [](In in) -> Cell {
+               return Value::boolean(find_bytes(in.text(0), in.text(1)) != std::string::npos);
+             }),
       by_row("lpad", "sis>s", "(text, length, pad) It never shortens.",
              [](In in) { return pad_text(in, true); }),
       by_row("rpad", "sis>s", "(text, length, pad) It never shortens.",
@@ -260,8 +266,7 @@ std::span<const Function> string_functions() {
       by_row(
           "split", "ss>S", "(text, separator) Empty parts are left out, except the last.",
           [](In in) -> Cell {
-            CUVEE_ASSIGN(std::vector<Value> parts, split_text(in.text(0), in.text(1)));
-            return Value::array(Type::string_array, std::move(parts));
+            return Value::array(Type::string_array, split_text(in.text(0), in.text(1)));
           },
           "stringToArray"),
       by_row("splitPart", "ssi>s",

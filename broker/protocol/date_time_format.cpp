@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "broker/protocol/time_zone.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 namespace {
@@ -220,6 +221,11 @@ std::int64_t DateTimeFormat::count_at(std::int64_t milliseconds) const {
 }
 
 Status DateTimeFormat::set_pattern(std::string_view pattern, std::string_view zone) {
+  constexpr std::size_t pattern_bytes_max = 1024;
+  if (pattern.size() > pattern_bytes_max) {
+    return invalid(fmt::format("a date's pattern is longer than {} bytes", pattern_bytes_max));
+  }
+  spend_effort(32 * pattern.size());
   kind_ = Kind::pattern;
   pattern_ = pattern;
   zone_ = zone;

@@ -9,6 +9,7 @@
 #include <iterator>
 
 #include "broker/protocol/value.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 
@@ -17,6 +18,8 @@ using BigInteger = boost::multiprecision::number<boost::multiprecision::cpp_int_
 
 /// The bridge to Boost's integers, which stay out of the header.
 struct DecimalParts {
+  static void spend_on_conversion(std::size_t digits) { spend_effort(16 + digits * digits / 512); }
+
   static Result<Decimal> make(bool negative, std::string digits, std::int64_t scale) {
     digits.erase(0, std::min(digits.find_first_not_of('0'), digits.size() - 1));
     if (digits.size() > decimal_digits_max || std::abs(scale) > decimal_digits_max) {
@@ -30,7 +33,9 @@ struct DecimalParts {
   }
 
   static Result<Decimal> make(const BigInteger& unscaled, std::int64_t scale) {
-    return make(unscaled < 0, abs(unscaled).str(), scale);
+    std::string digits = abs(unscaled).str();
+    spend_on_conversion(digits.size());
+    return make(unscaled < 0, std::move(digits), scale);
   }
 
   /// The unscaled integer, followed by that many zeros.
@@ -38,6 +43,7 @@ struct DecimalParts {
     if (decimal.sign() == 0) {
       return 0;
     }
+    spend_on_conversion(decimal.digits_.size() + zeros);
     const BigInteger magnitude(decimal.digits_ + std::string(zeros, '0'));
     return decimal.negative_ ? -magnitude : magnitude;
   }

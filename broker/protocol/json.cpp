@@ -33,7 +33,30 @@ struct BoundedBuilder : nlohmann::detail::json_sax_dom_parser<Json> {
   int depth = 0;
 };
 
+std::string complaint_of(const Json::exception& error) {
+  const std::string_view message = error.what();
+  // The library quotes all that it last read, which may be the whole text.
+  return std::string(message.substr(message.find("] ") + 2, json_complaint_size_max));
+}
+
+/// Builds nothing.
+struct SyntaxChecker : nlohmann::detail::json_sax_acceptor<Json> {
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) {
+    verdict = invalid(complaint_of(error));
+    return false;
+  }
+
+  Status verdict;
+};
+
 }  // namespace
+
+Status check_json_syntax(std::string_view text) {
+  SyntaxChecker checker;
+  Json::sax_parse(text, &checker);
+  return checker.verdict;
+}
 
 Result<Json> parse_json(std::string_view text, std::size_t values_max) {
   Json value;
@@ -45,9 +68,7 @@ Result<Json> parse_json(std::string_view text, std::size_t values_max) {
                          : fmt::format("JSON has more than {} values", values_max));
     }
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    // The library quotes all that it last read, which may be the whole text.
-    return invalid(std::string(message.substr(message.find("] ") + 2, json_complaint_size_max)));
+    return invalid(complaint_of(error));
   }
   return value;
 }

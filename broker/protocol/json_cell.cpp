@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "broker/protocol/utf8.h"
+#include "broker/runtime/allowance.h"
 
 namespace cuvee {
 
@@ -153,6 +154,7 @@ void append_json_rows(OutputBuffer& out, const Batch& rows) {
     if (row > 0) {
       out.append(',');
     }
+    spend_effort(columns.size());
     char separator = '[';
     for (const JsonCells& column : columns) {
       column.append_row(out, std::exchange(separator, ','), row);

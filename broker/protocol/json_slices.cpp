@@ -29,7 +29,7 @@ Status check_json(std::string_view text) {
   if (text.find('\0') != std::string_view::npos || text.starts_with('\xEF')) {
     return invalid("it has a character that JSON does not allow");
   }
-  return Json::accept(text) ? Status() : parse_json(text).error();
+  return check_json_syntax(text);
 }
 
 std::string_view take_json_value(std::string_view& text) {

@@ -6,8 +6,9 @@
 namespace cuvee {
 namespace {
 
-/// Smaller allocations count, but never fail: destructors make some, and must not throw.
-constexpr std::size_t refused_allocation_bytes_min = 1024;
+/// A destructor must not throw, and may make small allocations. So those only count, until the next
+/// spend_effort().
+constexpr std::size_t refused_allocation_bytes_min = 64 << 10;
 
 struct Balance {
   std::int64_t bytes = Allowance::unbounded;
@@ -57,6 +58,9 @@ std::optional<Overrun> run_within(const Allowance& allowance, const std::functio
 void spend_effort(std::size_t effort) {
   if (balance.stop != nullptr && balance.stop->load(std::memory_order_relaxed)) {
     unwind(Overrun::stopped);
+  }
+  if (balance.bytes < 0) {
+    unwind(Overrun::memory);
   }
   if (balance.effort != Allowance::unbounded &&
       (balance.effort -= static_cast<std::int64_t>(effort)) < 0) {

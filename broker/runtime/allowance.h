@@ -14,7 +14,7 @@ namespace cuvee {
 struct Allowance {
   static constexpr std::size_t unbounded = std::size_t{1} << 60;
 
-  /// How much more it may have allocated than freed, at any moment.
+  /// How much more it may have allocated than freed. What shared libraries take is not seen.
   std::size_t bytes = unbounded;
   /// See spend_effort().
   std::size_t effort = unbounded;
@@ -23,12 +23,13 @@ struct Allowance {
 
 enum class Overrun : std::uint8_t { memory, effort, stopped };
 
-/// Runs `work` on this thread, and unwinds it if it overruns. It must not suspend.
+/// Runs `work` on this thread, and unwinds it if it overruns. It must not suspend, nor destroy
+/// a Json of thousands of elements, whose destructor allocates.
 [[nodiscard]] std::optional<Overrun> run_within(const Allowance& allowance,
                                                 const std::function<void()>& work);
 
-/// Counts about so many bytes handled, and looks at the stop flag. Without an allowance it does
-/// nothing.
+/// Counts about so many bytes handled, and looks at the stop flag and the memory. Without an
+/// allowance it does nothing.
 void spend_effort(std::size_t effort);
 
 }  // namespace cuvee

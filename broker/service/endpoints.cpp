@@ -130,11 +130,17 @@ Task<HttpResponse> Endpoints::query(HttpRequest request, bool is_multi_stage) {
   if (rows <= rows_written_inline_max) {
     co_return to_http_response(*response, status_tells_errors);
   }
-  Result<HttpResponse> written = co_await runtime_.offload(
-      rows, never, [response = *std::move(response), status_tells_errors](const StopFlag&) {
-        return to_http_response(response, status_tells_errors);
-      });
-  co_return written ? *std::move(written) : error_response(503, written.error().message);
+  auto write = [response = *std::move(response), status_tells_errors](const StopFlag& stop) {
+    return run_query_step({.stop = &stop}, [&] {
+      return QueryResult<HttpResponse>(to_http_response(response, status_tells_errors));
+    });
+  };
+  Result<QueryResult<HttpResponse>> written =
+      co_await runtime_.offload(rows, never, std::move(write));
+  if (!written || !*written) {
+    co_return error_response(503, written ? written->error().message : written.error().message);
+  }
+  co_return std::move(**written);
 }
 
 const Principal* Endpoints::caller(const HttpRequest& request) const {
