@@ -33,8 +33,7 @@ class ChangeMaker {
         return has_segments ? abandon_replace() : Actions();
       case ChangeKind::drift:
         // Rows of another partition would break the rule on which primary keys rest.
-        return has_segments && std::ranges::none_of(table_.pools, &ColumnPool::is_key) ? drift()
-                                                                                       : Actions();
+        return has_segments && !table_.has_keys() ? drift() : Actions();
       case ChangeKind::delete_segment:
         return has_segments ? delete_segment() : Actions();
       case ChangeKind::rebalance:

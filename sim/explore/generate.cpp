@@ -40,7 +40,7 @@ std::vector<Kind> draw_kinds(int count, Dice& dice) {
   return kinds;
 }
 
-Temper draw_temper(Dice& dice) {
+Temper draw_temper(const Stage& stage, Dice& dice) {
   Temper temper{.faults = draw_kinds<FaultKind>(static_cast<int>(FaultKind::heal) + 1, dice),
                 .changes = draw_kinds<ChangeKind>(change_kind_count, dice),
                 .scenes = dice.percent(10) ? dice.between(20, 50) : dice.between(5, 18),
@@ -53,6 +53,12 @@ Temper draw_temper(Dice& dice) {
   // Most kinds of change matter only beside the plain ones.
   temper.changes.push_back(dice.one_of({ChangeKind::load, ChangeKind::replace}));
   temper.multi_stage_percent = dice.derive("dialect").one_of({0U, 0U, 25U, 70U});
+  // Primary keys are at risk when rows are loaded while a broker is cut off.
+  if (std::ranges::any_of(stage.tables, &Stage::Table::has_keys) && dice.percent(60)) {
+    temper.changes = {ChangeKind::load, ChangeKind::load, dice.pick(temper.changes)};
+    temper.fault_weight = temper.change_weight = 4;
+    temper.outage_percent = 70;
+  }
   return temper;
 }
 
@@ -63,7 +69,7 @@ class StepWriter {
         dice_(dice.derive("steps")),
         query_dice_(dice.derive("queries")),
         tenancy_dice_(dice.derive("tenancy")),
-        temper_(draw_temper(dice_)),
+        temper_(draw_temper(stage_, dice_)),
         brokers_(stage_.nodes(Role::broker)) {
     for (const Step& step : base != nullptr ? base->steps : std::vector<Step>()) {
       const auto* query = std::get_if<QueryStep>(&step.action);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ struct Stage {
     std::vector<std::string> segments = {};
     std::set<std::string> used_names = {};
     bool is_dropped = false;
+
+    [[nodiscard]] bool has_keys() const { return std::ranges::any_of(pools, &ColumnPool::is_key); }
   };
 
   /// A logical table, which every cluster is taken to have.
