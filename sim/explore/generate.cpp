@@ -26,6 +26,7 @@ struct Temper {
   unsigned aim_percent = 0;
   unsigned outage_percent = 0;
   unsigned multi_stage_percent = 0;
+  unsigned unheard_load_percent = 0;
 };
 
 template <class Kind>
@@ -53,11 +54,8 @@ Temper draw_temper(const Stage& stage, Dice& dice) {
   // Most kinds of change matter only beside the plain ones.
   temper.changes.push_back(dice.one_of({ChangeKind::load, ChangeKind::replace}));
   temper.multi_stage_percent = dice.derive("dialect").one_of({0U, 0U, 25U, 70U});
-  // Primary keys are at risk when rows are loaded while a broker is cut off.
-  if (std::ranges::any_of(stage.tables, &Stage::Table::has_keys) && dice.percent(60)) {
-    temper.changes = {ChangeKind::load, ChangeKind::load, dice.pick(temper.changes)};
-    temper.fault_weight = temper.change_weight = 4;
-    temper.outage_percent = 70;
+  if (std::ranges::any_of(stage.tables, &Stage::Table::has_keys)) {
+    temper.unheard_load_percent = dice.one_of({0U, 15U, 30U});
   }
   return temper;
 }
@@ -102,6 +100,11 @@ class StepWriter {
   static constexpr int query_weight = 6;
 
   void add_scene() {
+    if (temper_.unheard_load_percent > 0 && !brokers_.empty() &&
+        dice_.percent(temper_.unheard_load_percent)) {
+      add_unheard_load();
+      return;
+    }
     const int roll = dice_.between(
         1, query_weight + temper_.fault_weight + temper_.change_weight + temper_.wait_weight);
     if (roll <= temper_.fault_weight) {
@@ -174,6 +177,27 @@ class StepWriter {
       add(WaitStep{early + dice_.span(1ms, 3s)});
     }
     add_query(broker, temper_.overlap_percent);
+  }
+
+  /// Primary keys are at risk when rows are loaded while a broker is cut off from its ZooKeeper.
+  void add_unheard_load() {
+    const std::string broker = some_broker();
+    const std::string cluster(cluster_of_node(broker));
+    add(FaultStep{{.kind = FaultKind::partition,
+                   .target = broker,
+                   .peer = cluster + "/zk",
+                   .duration = 25s}});
+    for (std::size_t table = 0; table < stage_.tables.size(); ++table) {
+      if (stage_.tables[table].cluster == cluster && stage_.tables[table].has_keys()) {
+        for (Step::Action& action : draw_change(ChangeKind::load, table, stage_, dice_)) {
+          add(std::move(action));
+        }
+      }
+    }
+    for (int queries = 0; queries < 4; ++queries) {
+      add(WaitStep{dice_.span(3s, 7s)});
+      add_query(broker, temper_.overlap_percent);
+    }
   }
 
   void add_query(const std::string& broker, unsigned overlap_percent) {

@@ -10,6 +10,7 @@ WIDE = "repeat('x', 4000000)"
 SLOW = "length(regexpReplace(lpad(name, 30000, 'a'), 'a*b|a', 'x'))"
 LONG_LIST = """concat('{"a":[', concat(repeat('1,', 90000), '1]}'))"""
 LONG_CONDITION = """concat(repeat('"$.a[*]"=2 OR ', 20000), '"$.a[*]"=3')"""
+LONG_DECIMAL = "CAST(id AS BIG_DECIMAL) * CAST('1e4000' AS BIG_DECIMAL)"
 HEALTHY = f"{MULTI_STAGE} SELECT COUNT(*) FROM (SELECT id FROM many LIMIT 9000) WHERE id >= 0"
 
 
@@ -87,8 +88,7 @@ def test_a_query_that_has_timed_out_gives_up_its_threads(federation):
     for _ in range(8):
         for sql in [
             f"SELECT COUNT(*) FROM many WHERE {SLOW} = 3",
-            "SELECT COUNT(*) FROM many WHERE CAST(id AS BIG_DECIMAL) * CAST('1e4000' AS BIG_DECIMAL)"
-            " + CAST('1e-90' AS BIG_DECIMAL) > 0",
+            f"SELECT COUNT(*) FROM many WHERE {LONG_DECIMAL} + CAST('1e-90' AS BIG_DECIMAL) > 0",
             f"SELECT {SLOW.replace('30000', '300000')} FROM one",
             f"{MULTI_STAGE} SELECT SUM({SLOW}) FROM (SELECT name FROM many LIMIT 500)",
         ]:
