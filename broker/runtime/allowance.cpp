@@ -62,8 +62,10 @@ void spend_effort(std::size_t effort) {
   if (balance.bytes < 0) {
     unwind(Overrun::memory);
   }
-  if (balance.effort != Allowance::unbounded &&
-      (balance.effort -= static_cast<std::int64_t>(effort)) < 0) {
+  if (balance.effort != Allowance::unbounded) {
+    balance.effort -= static_cast<std::int64_t>(effort);
+  }
+  if (balance.effort < 0) {
     unwind(Overrun::effort);
   }
 }

@@ -79,9 +79,10 @@ std::optional<std::size_t> YamlEditor::plain_end(std::size_t begin, std::string_
   for (const char letter : read) {
     if (!is_among(letter, yaml_spaces)) {
       end = text_.find_first_not_of(yaml_spaces, end);
-      if (end == std::string::npos || text_[end++] != letter) {
+      if (end == std::string::npos || text_[end] != letter) {
         return std::nullopt;
       }
+      ++end;
     }
   }
   return end;

@@ -57,8 +57,8 @@ TEST(RowFiles, UntidyFilesGiveTheRowsOfACleanOne) {
       "[draft] Our \"best wines, by price\nprice\n\n" + clean,
       "Exported by,Sales,today\n" + clean,
       ",Wines,\n" + clean,
-      "\"Note\nfree, text\",id,\"Wine\r\nName\",price\u00A0\n,1,\"Red, "
-      "dry\",12.5\n,2,\"two\nlines\",\n,3,007,1234",
+      ("\"Note\nfree, text\",id,\"Wine\r\nName\",price\u00A0\n"
+       ",1,\"Red, dry\",12.5\n,2,\"two\nlines\",\n,3,007,1234"),
       clean + "\xEF\xBB\xBF\"id\",wine_name,price\n",
       "id,wine_name,price\n1,\"Red, dry\",12.5\nid,wine_name,price\n2,\"two\nlines\",\n3,007,1234",
       R"([{"id": 1, "wine_name": "Red, dry", "price": 12.5}, {"id": 2, "wine_name": "two\nlines"},
