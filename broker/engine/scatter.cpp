@@ -8,6 +8,7 @@
 #include "broker/compute/query_step.h"
 #include "broker/engine/request_notes.h"
 #include "broker/plan/workspace.h"
+#include "broker/protocol/text.h"
 #include "broker/routing/own_partitions.h"
 #include "broker/runtime/probe.h"
 
@@ -262,6 +263,12 @@ InstanceRequest Scatter::make_request(const Share& share) {
   for (const std::size_t unit : share.assignment.units) {
     const std::vector<std::string>& more = routes.units[unit].optional_segments;
     request.optional_segments.insert(request.optional_segments.end(), more.begin(), more.end());
+  }
+  // A new segment that it reads unasked would make up the count, so it must name those it lacks.
+  if (routes.table->config && routes.table->config->is_upsert) {
+    std::erase_if(request.query.options, [](const auto& option) {
+      return equals_ignoring_case(option.first, "ignoreMissingSegments");
+    });
   }
   keep_to_own_partitions(routes, share.assignment, request.query);
   return request;
