@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,8 @@ struct Source {
   std::size_t leaf = 0;
   TableRoutesPtr routes;
   std::shared_ptr<const LeafRequest> request;
+  /// A server is asked to fail the request rather than send a larger reply.
+  std::optional<std::int64_t> reply_bytes_max = {};
 };
 
 /// Who was asked. Both point into the query's sources.

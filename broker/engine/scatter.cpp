@@ -260,6 +260,9 @@ InstanceRequest Scatter::make_request(const Share& share) {
                           .correlation_id = settings_.correlation_id,
                           .trace = settings_.trace};
   request.query.options["cuveeQueryId"] = std::to_string(settings_.query_id);
+  if (const std::optional<std::int64_t>& bytes = share.source->reply_bytes_max) {
+    request.query.options["maxServerResponseSizeBytes"] = std::to_string(*bytes);
+  }
   for (const std::size_t unit : share.assignment.units) {
     const std::vector<std::string>& more = routes.units[unit].optional_segments;
     request.optional_segments.insert(request.optional_segments.end(), more.begin(), more.end());

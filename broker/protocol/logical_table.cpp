@@ -13,10 +13,6 @@ bool holds_json_text(std::string_view key) {
 
 }  // namespace
 
-std::optional<std::int64_t> LogicalTableConfig::timeout_ms() const {
-  return JsonFields(query).integer("timeoutMs");
-}
-
 Result<LogicalTableConfig> LogicalTableConfig::from_json(const Json& json) {
   JsonFields fields(json);
   LogicalTableConfig config;
@@ -28,10 +24,8 @@ Result<LogicalTableConfig> LogicalTableConfig::from_json(const Json& json) {
     config.time_boundary = {fields.text("timeBoundaryConfig.boundaryStrategy"),
                             fields.texts("timeBoundaryConfig.parameters.includedTables")};
   }
-  config.query = fields.at("query");
-  if (fields.integer("query.timeoutMs").value_or(1) <= 0) {
-    fields.reject("query.timeoutMs", "above zero");
-  }
+  config.query_json = fields.at("query");
+  CUVEE_ASSIGN(config.query, QueryConfig::from_table_json(json));
   const Json& members = fields.at(members_key);
   if (!members.is_null() && !members.is_object()) {
     fields.reject(members_key, "an object");
@@ -66,8 +60,8 @@ Json LogicalTableConfig::to_json() const {
   if (quota != Quota{}) {
     json["quota"] = quota.to_json();
   }
-  if (!query.is_null()) {
-    json["query"] = query;
+  if (!query_json.is_null()) {
+    json["query"] = query_json;
   }
   return json;
 }

@@ -31,12 +31,12 @@ struct LogicalTableConfig {
   std::string realtime_reference;
   std::optional<TimeBoundary> time_boundary;
   Quota quota;
-  Json query;  ///< Pinot's `query` object, or null.
+  QueryConfig query;
+  Json query_json;  ///< What `query` was read from, to be written back as it came.
 
   [[nodiscard]] bool is_hybrid() const {
     return !offline_reference.empty() && !realtime_reference.empty();
   }
-  [[nodiscard]] std::optional<std::int64_t> timeout_ms() const;
 
   [[nodiscard]] static Result<LogicalTableConfig> from_json(const Json& json);
   [[nodiscard]] Json to_json() const;

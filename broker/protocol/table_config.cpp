@@ -1,6 +1,5 @@
 #include "broker/protocol/table_config.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
@@ -8,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "broker/protocol/instance.h"
@@ -25,25 +25,6 @@ constexpr auto table_sections = std::to_array<std::string_view>(
      "task", "fieldConfigList", "ingestionConfig", "upsertConfig", "dedupConfig",
      "dimensionTableConfig", "tierConfigs", "tunerConfigs", "instanceAssignmentConfigMap",
      "instancePartitionsMap", "segmentAssignmentConfigMap", "tableSamplers"});
-
-/// "10M", "1.5GB" or "128": the units are powers of 1024.
-std::optional<std::int64_t> parse_storage(std::string_view written) {
-  std::string text = absl::AsciiStrToUpper(std::string(written));
-  if (text.ends_with('B')) {
-    text.pop_back();
-  }
-  int shift = 0;
-  constexpr std::string_view units = "KMGTP";
-  if (const auto unit = units.find(text.empty() ? ' ' : text.back()); unit < units.size()) {
-    shift = 10 * static_cast<int>(unit + 1);
-    text.pop_back();
-  }
-  double number = 0;
-  if (!absl::SimpleAtod(text, &number) || !(number >= 0 && std::ldexp(number, shift) < 9e18)) {
-    return std::nullopt;
-  }
-  return static_cast<std::int64_t>(std::ldexp(number, shift));
-}
 
 int read_replication(JsonFields& fields, TableType type) {
   std::optional<std::int64_t> count = fields.integer("segmentsConfig.replication");
@@ -90,9 +71,25 @@ void read_table_settings(JsonFields& fields, TableConfig& config) {
   config.keeps_partitions_whole =
       config.is_upsert || config.is_dedup ||
       absl::EqualsIgnoreCase(fields.text("routing.instanceSelectorType"), "strictReplicaGroup");
-  config.timeout_ms = fields.integer("query.timeoutMs");
-  if (config.timeout_ms.value_or(1) <= 0) {
-    fields.reject("query.timeoutMs", "above zero");
+}
+
+/// The entries of a list of objects, or none if the config lacks it.
+std::span<const Json> entries_of(const Json& list) {
+  return list.is_array() ? std::span(list.get_ref<const Json::array_t&>())
+                         : std::span<const Json>();
+}
+
+void read_broker_settings(JsonFields& fields, TableConfig& config) {
+  if (!fields.at("routing.useFixedReplica").is_null()) {
+    config.uses_fixed_replica = fields.flag("routing.useFixedReplica");
+  }
+  for (const Json& sampler : entries_of(fields.at("tableSamplers"))) {
+    config.samplers.push_back(JsonFields(sampler).text("name"));
+  }
+  for (const Json& entry : entries_of(fields.at("fieldConfigList"))) {
+    if (JsonFields column(entry); column.flag("properties.isSegmentPartitioned")) {
+      config.segment_partitioned_columns.push_back(column.text("name"));
+    }
   }
 }
 
@@ -128,7 +125,7 @@ Json Quota::to_json() const {
   return json;
 }
 
-std::optional<std::int64_t> Quota::storage_bytes() const { return parse_storage(storage); }
+std::optional<std::int64_t> Quota::storage_bytes() const { return parse_data_size(storage); }
 
 Json TableConfig::minimal_json(std::string_view name, int replication,
                                std::string_view time_column) {
@@ -158,6 +155,8 @@ Result<TableConfig> TableConfig::from_json(Json json) {
   config.type = *type;
   config.name = with_table_type(name, *type);
   read_table_settings(fields, config);
+  read_broker_settings(fields, config);
+  CUVEE_ASSIGN(config.query, QueryConfig::from_table_json(json));
   CUVEE_ASSIGN(config.quota, Quota::from_json(fields.at("quota")));
   CUVEE_TRY(fields.status());
 

@@ -4,8 +4,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "broker/protocol/json.h"
+#include "broker/protocol/query_config.h"
 #include "broker/protocol/record.h"
 #include "broker/protocol/table_name.h"
 
@@ -46,7 +48,11 @@ struct TableConfig {
   /// Upsert, dedup or strictReplicaGroup: a partition's segments must be read on one server.
   bool keeps_partitions_whole = false;
   Quota quota;
-  std::optional<std::int64_t> timeout_ms;
+  QueryConfig query;
+  std::optional<bool> uses_fixed_replica;
+  std::vector<std::string> samplers;  ///< The names of its tableSamplers.
+  /// The columns marked isSegmentPartitioned, of which no two segments share a value.
+  std::vector<std::string> segment_partitioned_columns;
   /// As the REST API gives it, with `tableName` carrying the type.
   Json json;
 

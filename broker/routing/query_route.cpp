@@ -115,7 +115,7 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
     find_copies(federation, logical, name, across_clusters, copies, route);
   }
   route.schema = logical_schema(federation, *named.logical);
-  route.timeout_ms = logical.timeout_ms();
+  route.timeout_ms = logical.query.timeout_ms;
   if (copies.empty() && federation.policy == Policy::pinot) {
     return named_error(ErrorCode::table_does_not_exist);
   }
@@ -139,7 +139,7 @@ QueryResult<QueryRoute> route_physical(const ClusterView& cluster, const NamedTa
     if (table->config) {
       CUVEE_TRY(tags != nullptr ? check_tenant(named.name, table->config->broker_tenant, *tags)
                                 : QueryStatus());
-      route.timeout_ms = std::max(route.timeout_ms, table->config->timeout_ms);
+      route.timeout_ms = std::max(route.timeout_ms, table->config->query.timeout_ms);
     }
     route.schema = route.schema ? route.schema : table->schema;
     copies.push_back({&cluster, table, true});

@@ -22,11 +22,6 @@ constexpr auto row_settings = std::to_array<std::string_view>(
      "ingestionConfig.aggregationConfigs", "ingestionConfig.schemaConformingTransformerConfig",
      "ingestionConfig.rowTimeValueCheck", "tableIndexConfig.aggregateMetrics"});
 
-/// They change which queries are answered, or how.
-constexpr auto query_settings = std::to_array<std::string_view>(
-    {"query.useApproximateFunction", "query.expressionOverrideMap",
-     "query.maxQueryResponseSizeBytes", "query.maxServerResponseSizeBytes", "tableSamplers"});
-
 bool says_anything(const Json& value) {
   if (value.is_structured()) {
     return std::ranges::any_of(value, says_anything);
@@ -199,11 +194,8 @@ Status check_table(const TableConfig& config, const Schema& schema) {
     CUVEE_TRY(check_primary_key(config, schema));
   }
   CUVEE_TRY(Ingestion::compile(config, schema));
-  for (const auto setting :
-       {first_set(config.json, row_settings), first_set(config.json, query_settings)}) {
-    if (setting) {
-      return not_honoured(*setting, config.name);
-    }
+  if (const auto setting = first_set(config.json, row_settings)) {
+    return not_honoured(*setting, config.name);
   }
   return {};
 }
@@ -259,10 +251,6 @@ Status check_logical_table(const LogicalTableConfig& config) {
   }
   if (!config.quota.storage.empty()) {
     return bad_logical_table("'quota.storage' should not be set for logical table");
-  }
-  if (const auto setting = first_set(config.to_json(), query_settings)) {
-    return bad_logical_table(fmt::format(
-        "'{}' would change Pinot's answers, and the fake cluster does not honour it", *setting));
   }
   return config.is_hybrid() ? check_boundary(config) : Status();
 }

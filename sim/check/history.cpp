@@ -200,7 +200,7 @@ TableMoment TableHistory::present() const {
   moment.enabled = ideal_state_->enabled;
   moment.boundary_ms = ideal_state_->time_boundary_ms;
   moment.pushed_hourly = config_ && config_->pushed_hourly;
-  moment.timeout_ms = config_ ? config_->timeout_ms : std::nullopt;
+  moment.timeout_ms = config_ ? config_->query.timeout_ms : std::nullopt;
   for (const auto& [segment, replicas] : ideal_state_->partitions) {
     if (!is_wanted_online(replicas)) {
       continue;

@@ -27,7 +27,7 @@ Duration longest_table_timeout(const History& history, const BrokerFacts& broker
   }
   for (const Reading& reading : find_readings(history, broker, intent, all_time)) {
     if (reading.logical != nullptr) {
-      consider(reading.logical->timeout_ms());
+      consider(reading.logical->query.timeout_ms);
       continue;
     }
     for (const Source& source : reading.sources) {

@@ -53,9 +53,7 @@ TEST(TableSettings, ThoseThatWouldChangeAnswersAreRefusedByNameUnlessIngested) {
            {"Groovy",
             R"({"ingestionConfig": {"filterConfig": {"filterFunction": "Groovy({id}, id) "}}})"},
            {"transformConfigs",
-            R"({"ingestionConfig": {"transformConfigs": [{"columnName": "a"}]}})"},
-           {"tableSamplers", R"({"tableSamplers": [{"name": "few", "type": "firstN"}]})"},
-           {"query.useApproximateFunction", R"({"query": {"useApproximateFunction": true}})"}}) {
+            R"({"ingestionConfig": {"transformConfigs": [{"columnName": "a"}]}})"}}) {
     TableConfig config = config_with(settings);
     const Status checked = check_table(config, table.schema);
     ASSERT_FALSE(checked) << name;

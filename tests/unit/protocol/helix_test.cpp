@@ -111,7 +111,7 @@ TEST(HelixModels, ReadPinotsTablesAndSegments) {
 
   const auto logical = helix_model<LogicalTableConfig>("logical-table");
   EXPECT_TRUE(logical.members.at("w1_OFFLINE").multi_cluster);
-  EXPECT_EQ(logical.timeout_ms(), 9000);
+  EXPECT_EQ(logical.query.timeout_ms, 9000);
   EXPECT_EQ(logical.quota.queries_per_second, 1000);
 
   const auto segment = helix_model<SegmentMetadata>("segment-metadata");
