@@ -18,7 +18,7 @@ constexpr std::size_t config_size_max = 16 << 20;
 /// Until a signal comes. Fails if the broker cannot start.
 Status serve_until_signal(BrokerConfig config) {
   tune_allocator();
-  const std::size_t connections_max = prepare_to_serve();
+  const std::size_t connections_max = prepare_to_serve() / config.listeners.size();
   LiveWorld world;
   int signals = 0;
   world.on_termination_signal([&](int) { ++signals; });
@@ -46,7 +46,6 @@ Status serve_until_signal(BrokerConfig config) {
     return *broker->failure();
   }
 
-  runtime.log(LogLevel::info, fmt::format("Draining {} queries", broker->running_queries()));
   Scope draining(runtime);
   draining.spawn(broker->drain());
   world.run_until([&] { return draining.size() == 0 || signals > 1; }, never);
@@ -64,7 +63,8 @@ Status run_broker(int count, char** arguments) {
   }
   const Surroundings surroundings{
       [](const std::string& path) { return read_whole_file(path, config_size_max); },
-      environment_variable, host_address()};
+      environment_variable,
+      {host_address(), canonical_host_name}};
   CUVEE_ASSIGN(BrokerConfig config, config_for_start(call.flags, surroundings));
   for (const std::string& flag : call.ignored) {
     config.warnings.push_back(flag + " has no effect on this broker");

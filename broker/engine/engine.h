@@ -19,7 +19,7 @@ namespace cuvee {
 struct EngineSettings {
   LinkSettings link;
   PlanSettings plan;
-  std::vector<std::string> tags;  ///< The tenants that this broker serves.
+  BrokerAssignment assignment;
   NameCase name_case = NameCase::ignored;
   Duration timeout = 10s;
   std::size_t retries = 0;
@@ -73,6 +73,8 @@ class Engine {
   /// Notified as each query ends.
   [[nodiscard]] Signal& ended() { return ended_; }
   [[nodiscard]] const EngineSettings& settings() const { return settings_; }
+  /// Queries that are routed from now on go by it.
+  void assign(BrokerAssignment assignment) { settings_.assignment = std::move(assignment); }
   [[nodiscard]] ServerPool& servers() { return servers_; }
 
  private:

@@ -137,7 +137,7 @@ QueryResult<std::string> QueryRun::route(const std::string& table) {
   const bool across_clusters = is_set("enableMultiClusterRouting");
   set_aside_missing(missing_clusters(federation_, named, across_clusters));
   CUVEE_ASSIGN(QueryRoute routed,
-               route_table(federation_, named, engine_.settings().tags, across_clusters));
+               route_table(federation_, named, engine_.settings().assignment, across_clusters));
   if (federation_.policy == Policy::pinot && is_multi_stage_ && named.logical && routed.schema) {
     hide_lost_rows(routed);
   }

@@ -110,7 +110,7 @@ QueryResult<QueryRoute> QueryRun::route_call(const ast::Source& source, ShardedT
     CUVEE_TRY(check_access(name, source.table));
   }
   CUVEE_ASSIGN(std::vector<QueryRoute> routes,
-               route_shards(federation_, table.shards, found, engine_.settings().tags,
+               route_shards(federation_, table.shards, found, engine_.settings().assignment,
                             source.call->all_replicas));
   for (const std::string& name : names) {
     // The quotas are those of the local table of that name, if there is one.

@@ -195,7 +195,8 @@ std::vector<TableSnapshotPtr> visible_tables(const SystemTables& system, const C
     if (database_of(name) != database || equals_ignoring_case(database, system_database) ||
         (system.may_read && !system.may_read(name)) ||
         (&cluster == &system.federation.local && table->config &&
-         !check_tenant(name, table->config->broker_tenant, settings.tags))) {
+         !check_tenant(*cluster.snapshot, name, table->config->broker_tenant,
+                       settings.assignment))) {
       continue;
     }
     if (table->problem.empty()) {

@@ -41,7 +41,7 @@ HttpServer::HttpServer(Runtime& runtime, HttpHandler handler, HttpServerSettings
              .cancel_on_hang_up = settings_.cancel_on_hang_up}) {}
 
 Task<> HttpServer::drain(Instant deadline) {
-  draining_ = true;
+  end_keep_alive();
   co_await port_.close();
   while (requests_running_ > 0 && co_await request_ended_.wait(deadline) == Wake::notified) {
   }
@@ -74,7 +74,7 @@ Task<> HttpServer::serve(GuestPtr guest) {
     ++guest->answers_owed;
     {
       HttpResponse response = co_await answer(std::move(arrived->request));
-      keep_alive = arrived->keep_alive && !draining_;
+      keep_alive = arrived->keep_alive && keeps_alive_;
       if (!guest->is_dropped()) {
         std::string head = encode_http_head(response, keep_alive);
         write_http_message(stream, std::move(head),

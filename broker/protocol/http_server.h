@@ -32,6 +32,9 @@ class HttpServer {
   Status listen(const Address& address) { return port_.listen(address); }
   /// Requires listen().
   [[nodiscard]] const Address& address() const { return port_.address(); }
+  /// From now on each response closes its connection, so that the client dials anew.
+  void end_keep_alive() { keeps_alive_ = false; }
+  void close_idle_connections() { port_.dismiss_idle_guests(); }
   /// Closes the port, and waits until the running requests are answered or the deadline comes.
   Task<> drain(Instant deadline);
 
@@ -42,7 +45,7 @@ class HttpServer {
   Runtime& runtime_;
   HttpHandler handler_;
   HttpServerSettings settings_;
-  bool draining_ = false;
+  bool keeps_alive_ = true;
   std::size_t requests_running_ = 0;
   Signal request_ended_;
   Port port_;

@@ -34,10 +34,17 @@ Participant::Participant(ZkSession& session, ClusterPaths paths, InstanceConfig 
       mirror_(session),
       tasks_(session.runtime()) {}
 
-void Participant::start() {
+void Participant::start(std::function<void(BrokerAssignment)> on_assigned) {
   tasks_.spawn(keep_registered());
   if (instance_type_of(config_.id) == InstanceType::broker) {
-    tasks_.spawn(follow_broker_resource());
+    tasks_.spawn(follow_broker_resource(std::move(on_assigned)));
+  }
+}
+
+Task<> Participant::leave() {
+  co_await tasks_.stop();
+  while (co_await remove_live_instance() != ZkCode::ok &&
+         co_await session_.runtime().sleep(participant_retry_min)) {
   }
 }
 
@@ -156,10 +163,15 @@ Task<ZkCode> Participant::write_config() {
   CUVEE_ZK_TRY(ok_if(reply.code, ZkCode::no_node));
   const Result<InstanceConfig> stored = decode_as<InstanceConfig>(reply.data);
   if (stored) {
-    config_.tags = stored->tags.empty() ? config_.tags : stored->tags;
+    was_tagged_ = was_tagged_ || !stored->tags.empty();
+    config_.tags = was_tagged_ ? stored->tags : config_.tags;
     config_.enabled = stored->enabled;
     config_.queries_disabled = stored->queries_disabled;
     config_.rest = stored->rest;
+  }
+  if (config_.tags.empty() && !was_tagged_ &&
+      instance_type_of(config_.id) == InstanceType::broker) {
+    CUVEE_ZK_TRY(co_await choose_first_tags());
   }
   config_written_ = true;
   if (stored && *stored == config_) {
@@ -173,6 +185,18 @@ Task<ZkCode> Participant::write_config() {
     co_return (co_await session_.call(std::move(write))).code;
   }
   co_return (co_await create_with_parents(session_, std::move(write))).code;
+}
+
+/// A cluster without tenant isolation keeps new brokers aside until a tenant is made of them.
+Task<ZkCode> Participant::choose_first_tags() {
+  const std::string key = "tenantIsolationEnabled";
+  const ZkReply reply = co_await session_.call(
+      {.op = ZkOp::get, .path = paths_.at("PROPERTYSTORE/CONFIGS/CLUSTER", key)});
+  CUVEE_ZK_TRY(ok_if(reply.code, ZkCode::no_node));
+  const Result<Record> record = decode_record(reply.data);
+  const bool is_set_aside = record && !record->flag(key, true);
+  config_.tags = {is_set_aside ? "broker_untagged" : broker_tag(default_tenant)};
+  co_return ZkCode::ok;
 }
 
 Task<ZkCode> Participant::write_states() {
@@ -228,19 +252,38 @@ Task<ZkCode> Participant::go_live() {
   co_return ZkCode::ok;
 }
 
+Task<ZkCode> Participant::remove_live_instance() {
+  const std::string path = paths_.live_instance(config_.id);
+  const ZkReply reply = co_await session_.call({.op = ZkOp::get, .path = path});
+  // A successor with the same id may have claimed it already.
+  if (!reply.ok() || reply.stat.ephemeral_owner != session_.id()) {
+    co_return ok_if(reply.code, ZkCode::no_node);
+  }
+  co_return ok_if((co_await session_.call({.op = ZkOp::remove, .path = path})).code,
+                  ZkCode::no_node);
+}
+
 /// The controller adds the brokers that it knows to a new table. Tables that came before this one
 /// registered, or while it did, are for it to join.
 Task<ZkCode> Participant::join_tables() {
   const std::string path = paths_.ideal_state(broker_resource);
-  const ZkReply reply = co_await session_.call({.op = ZkOp::get, .path = path});
+  // A retagging writes the tags first. Read last, they are never older than the tables, so the
+  // broker does not go back to those that it has just been taken off.
+  const std::vector<ZkReply> replies =
+      co_await session_.call_all({{.op = ZkOp::get, .path = path},
+                                  {.op = ZkOp::get, .path = paths_.instance_config(config_.id)}});
+  const ZkReply& reply = replies[0];
+  CUVEE_ZK_TRY(ok_if(reply.code, ZkCode::no_node));
+  CUVEE_ZK_TRY(ok_if(replies[1].code, ZkCode::no_node));
   Result<Record> record = decode_record(reply.data);
-  if (!reply.ok() || !record) {
-    co_return ok_if(reply.code, ZkCode::no_node);
+  const Result<InstanceConfig> stored = decode_as<InstanceConfig>(replies[1].data);
+  if (!record || !stored) {
+    co_return ZkCode::ok;
   }
   bool joined = false;
   for (auto& [table, brokers] : record->map_fields) {
     if (!brokers.contains(config_.id)) {
-      CUVEE_CO_ASSIGN(const bool is_own, co_await is_of_own_tenant(table));
+      CUVEE_CO_ASSIGN(const bool is_own, co_await is_of_tenant(table, *stored));
       if (is_own) {
         brokers[config_.id] = to_string(ReplicaState::online);
         joined = true;
@@ -257,14 +300,14 @@ Task<ZkCode> Participant::join_tables() {
       .code;
 }
 
-Task<Result<bool, ZkCode>> Participant::is_of_own_tenant(std::string table) {
+Task<Result<bool, ZkCode>> Participant::is_of_tenant(std::string table, InstanceConfig broker) {
   const bool is_physical = table_type_of(table).has_value();
   const ZkReply reply = co_await session_.call(
       {.op = ZkOp::get,
        .path = is_physical ? paths_.table_config(table) : paths_.logical_table(table)});
   CUVEE_ZK_TRY(ok_if(reply.code, ZkCode::no_node));
-  const auto is_own = [this](const auto& config) {
-    return config && config_.has_tag(broker_tag(config->broker_tenant));
+  const auto is_own = [&broker](const auto& config) {
+    return config && broker.has_tag(broker_tag(config->broker_tenant));
   };
   co_return is_physical ? is_own(decode_as<TableConfig>(reply.data))
                         : is_own(decode_as<LogicalTableConfig>(reply.data));
@@ -272,7 +315,7 @@ Task<Result<bool, ZkCode>> Participant::is_of_own_tenant(std::string table) {
 
 /// A broker needs no work to take a table, so it reports what the ideal state asks of it without
 /// waiting to be told, and Helix's messages have nothing to add.
-Task<> Participant::follow_broker_resource() {
+Task<> Participant::follow_broker_resource(std::function<void(BrokerAssignment)> on_assigned) {
   const std::string ideal_path = paths_.ideal_state(broker_resource);
   const std::string config_path = paths_.instance_config(config_.id);
   const std::string messages_path = paths_.messages(config_.id);
@@ -284,14 +327,23 @@ Task<> Participant::follow_broker_resource() {
     return node != nullptr ? std::string_view(node->data) : std::string_view();
   };
   ResourceState before;
+  BrokerAssignment assignment;
   while (co_await mirror_.wait_for_changes()) {
     std::ignore = mirror_.take_changes();
     const auto config = decode_as<InstanceConfig>(data_at(config_path));
+    if (config && (was_tagged_ || !config->tags.empty())) {
+      was_tagged_ = true;
+      config_.tags = config->tags;
+    }
     if (const auto ideal = decode_as<ResourceState>(data_at(ideal_path))) {
       NameMap<ReplicaState> tables;
+      assignment.tables.clear();
       for (const auto& [table, brokers] : ideal->partitions) {
         if (const auto own = brokers.find(config_.id); own != brokers.end()) {
           tables[table] = !config || config->enabled ? own->second : ReplicaState::offline;
+          if (own->second == ReplicaState::online) {
+            assignment.tables.insert(table);
+          }
         } else if (!before.partitions.contains(table)) {
           has_tables_to_join_ = true;
         }
@@ -299,6 +351,11 @@ Task<> Participant::follow_broker_resource() {
       before = *ideal;
       set_states(std::string(broker_resource), std::move(tables));
       mirror_.changed().notify();
+    }
+    if (on_assigned && was_tagged_) {
+      assignment.tags = config_.tags;
+      assignment.former_tags.insert(config_.tags.begin(), config_.tags.end());
+      on_assigned(assignment);
     }
     for (const std::string& message : mirror_.children(messages_path)) {
       // One that is left by a lost connection goes with the next change.

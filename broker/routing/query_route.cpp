@@ -9,15 +9,33 @@
 
 namespace cuvee {
 
-QueryStatus check_tenant(const std::string& table, const std::string& tenant,
-                         const std::vector<std::string>& tags) {
-  if (std::ranges::find(tags, broker_tag(tenant.empty() ? default_tenant : tenant)) != tags.end()) {
+namespace {
+
+/// A controller moves no table to a tenant that has no broker. If a table's config names such a
+/// tenant all the same, an entry that is left in brokerResource does not open it to this broker.
+bool is_known_tenant(const ClusterSnapshot& cluster, const std::string& tag,
+                     const BrokerAssignment& assignment) {
+  if (assignment.former_tags.contains(tag)) {
+    return true;
+  }
+  return std::ranges::any_of(cluster.instances.all(),
+                             [&](const auto& instance) { return instance.second->has_tag(tag); });
+}
+
+}  // namespace
+
+QueryStatus check_tenant(const ClusterSnapshot& cluster, const std::string& table,
+                         const std::string& tenant, const BrokerAssignment& assignment) {
+  const std::vector<std::string>& tags = assignment.tags;
+  const std::string tag = broker_tag(tenant.empty() ? default_tenant : tenant);
+  if (std::ranges::find(tags, tag) != tags.end() ||
+      (assignment.tables.contains(table) && is_known_tenant(cluster, tag, assignment))) {
     return {};
   }
   return named_error(ErrorCode::broker_resource_missing,
                      fmt::format("Table '{}' belongs to the broker tenant '{}', and this broker's "
                                  "tags are [{}]",
-                                 table, tenant, fmt::join(tags, ", ")));
+                                 raw_table_name(table), tenant, fmt::join(tags, ", ")));
 }
 
 namespace {
@@ -92,14 +110,15 @@ void find_copies(const FederationView& federation, const LogicalTableConfig& log
 }
 
 QueryResult<QueryRoute> route_logical(const FederationView& federation, const NamedTable& named,
-                                      const std::vector<std::string>& tags, bool across_clusters) {
+                                      const BrokerAssignment& assignment, bool across_clusters) {
   if (!named.logical->problem.empty()) {
     return named_error(
         ErrorCode::broker_resource_missing,
         fmt::format("Logical table '{}' cannot be routed: {}", named.name, named.logical->problem));
   }
   const LogicalTableConfig& logical = named.logical->config;
-  CUVEE_TRY(check_tenant(named.name, logical.broker_tenant, tags));
+  CUVEE_TRY(
+      check_tenant(*federation.local.snapshot, named.name, logical.broker_tenant, assignment));
   QueryRoute route;
   std::vector<TableCopy> copies;
   bool has_offline = false;
@@ -132,13 +151,14 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
 }  // namespace
 
 QueryResult<QueryRoute> route_physical(const ClusterView& cluster, const NamedTable& named,
-                                       const std::vector<std::string>* tags, Instant now) {
+                                       const BrokerAssignment* assignment, Instant now) {
   QueryRoute route;
   std::vector<TableCopy> copies;
   for (const TableSnapshotPtr& table : named.physical) {
     if (table->config) {
-      CUVEE_TRY(tags != nullptr ? check_tenant(named.name, table->config->broker_tenant, *tags)
-                                : QueryStatus());
+      CUVEE_TRY(assignment != nullptr ? check_tenant(*cluster.snapshot, table->name,
+                                                     table->config->broker_tenant, *assignment)
+                                      : QueryStatus());
       route.timeout_ms = std::max(route.timeout_ms, table->config->query.timeout_ms);
     }
     route.schema = route.schema ? route.schema : table->schema;
@@ -149,9 +169,9 @@ QueryResult<QueryRoute> route_physical(const ClusterView& cluster, const NamedTa
 }
 
 QueryResult<QueryRoute> route_table(const FederationView& federation, const NamedTable& table,
-                                    const std::vector<std::string>& tags, bool across_clusters) {
+                                    const BrokerAssignment& assignment, bool across_clusters) {
   if (table.logical) {
-    return route_logical(federation, table, tags, across_clusters);
+    return route_logical(federation, table, assignment, across_clusters);
   }
   if (across_clusters) {
     return named_error(
@@ -164,7 +184,7 @@ QueryResult<QueryRoute> route_table(const FederationView& federation, const Name
   if (table.physical.empty()) {
     return named_error(ErrorCode::table_does_not_exist);
   }
-  return route_physical(federation.local, table, &tags, federation.now);
+  return route_physical(federation.local, table, &assignment, federation.now);
 }
 
 QueryError not_connected(const FederationView& federation, const ClusterView& cluster) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/protocol/broker_assignment.h"
 #include "broker/protocol/policy.h"
 #include "broker/routing/route_cache.h"
 #include "broker/routing/table_lookup.h"
@@ -51,11 +52,11 @@ struct QueryRoute {
   std::vector<QueryError> errors;
 };
 
-/// Fails if the query is to be refused whole. `tags` are the broker's own, and `across_clusters` is
-/// the option enableMultiClusterRouting.
+/// Fails if the query is to be refused whole. `across_clusters` is the option
+/// enableMultiClusterRouting.
 [[nodiscard]] QueryResult<QueryRoute> route_table(const FederationView& federation,
                                                   const NamedTable& table,
-                                                  const std::vector<std::string>& tags,
+                                                  const BrokerAssignment& assignment,
                                                   bool across_clusters);
 
 /// The 510s that every answer about that table must carry, in the order of the clusters' names.
@@ -65,14 +66,15 @@ struct QueryRoute {
 
 // The parts that routes through cluster() share.
 
-/// `named` has at least one half in that cluster. Null `tags` admit every tenant.
+/// `named` has at least one half in that cluster. A null `assignment` admits every table.
 [[nodiscard]] QueryResult<QueryRoute> route_physical(const ClusterView& cluster,
                                                      const NamedTable& named,
-                                                     const std::vector<std::string>* tags,
+                                                     const BrokerAssignment* assignment,
                                                      Instant now);
-/// Fails with 410 unless a broker with these tags serves that tenant.
-[[nodiscard]] QueryStatus check_tenant(const std::string& table, const std::string& tenant,
-                                       const std::vector<std::string>& tags);
+/// Fails with 410 unless the broker serves that table, which is a logical one or has its type.
+[[nodiscard]] QueryStatus check_tenant(const ClusterSnapshot& cluster, const std::string& table,
+                                       const std::string& tenant,
+                                       const BrokerAssignment& assignment);
 /// The 510 of one of the federation's own views.
 [[nodiscard]] QueryError not_connected(const FederationView& federation,
                                        const ClusterView& cluster);

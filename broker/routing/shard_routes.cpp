@@ -73,12 +73,13 @@ void name_shard(const std::string& cluster, QueryRoute& route) {
 }
 
 QueryResult<QueryRoute> route_shard(const FederationView& federation, const ClusterView& cluster,
-                                    const NamedTable& table, const std::vector<std::string>& tags) {
+                                    const NamedTable& table, const BrokerAssignment& assignment) {
   const bool is_local = &cluster == &federation.local;
   QueryRoute route;
   if (!table.physical.empty()) {
     // A remote's tenants and timeouts bind its own brokers, as its access rules do.
-    CUVEE_ASSIGN(route, route_physical(cluster, table, is_local ? &tags : nullptr, federation.now));
+    CUVEE_ASSIGN(route,
+                 route_physical(cluster, table, is_local ? &assignment : nullptr, federation.now));
     route.timeout_ms = is_local ? route.timeout_ms : std::nullopt;
   }
   if (!cluster.is_available) {
@@ -157,14 +158,14 @@ QueryResult<std::vector<NamedTable>> look_up_in_shards(const FederationView& fed
 QueryResult<std::vector<QueryRoute>> route_shards(const FederationView& federation,
                                                   std::span<const Shard> shards,
                                                   std::span<const NamedTable> tables,
-                                                  const std::vector<std::string>& tags,
+                                                  const BrokerAssignment& assignment,
                                                   bool all_replicas) {
   std::vector<QueryRoute> routes;
   std::int32_t last_number = 0;
   for (std::size_t shard = 0; shard < shards.size(); ++shard) {
     const ClusterView& cluster = cluster_named(federation, shards[shard].cluster);
     const NamedTable& table = tables[shard];
-    CUVEE_ASSIGN(QueryRoute route, route_shard(federation, cluster, table, tags));
+    CUVEE_ASSIGN(QueryRoute route, route_shard(federation, cluster, table, assignment));
     if (all_replicas) {
       split_members(cluster, table, number_servers(cluster, table, last_number), federation.now,
                     route);

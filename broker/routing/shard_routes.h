@@ -28,11 +28,13 @@ namespace cuvee {
     const TableReference& reference);
 
 /// One route for each shard, whose `errors` say all that it lacks, a 510 too. Its members have
-/// their shard numbers. `tables` are those of look_up_in_shards(), and `tags` the broker's own.
+/// their shard numbers. `tables` are those of look_up_in_shards().
 /// With `all_replicas`, a member is one server's part of a table, which no other can answer for.
-[[nodiscard]] QueryResult<std::vector<QueryRoute>> route_shards(
-    const FederationView& federation, std::span<const Shard> shards,
-    std::span<const NamedTable> tables, const std::vector<std::string>& tags, bool all_replicas);
+[[nodiscard]] QueryResult<std::vector<QueryRoute>> route_shards(const FederationView& federation,
+                                                                std::span<const Shard> shards,
+                                                                std::span<const NamedTable> tables,
+                                                                const BrokerAssignment& assignment,
+                                                                bool all_replicas);
 
 /// The columns of the first route that has any, each in the widest type that a shard gives it.
 [[nodiscard]] std::shared_ptr<const Schema> common_schema(std::span<const QueryRoute> routes);

@@ -119,6 +119,16 @@ Task<> Port::accept_all(ListenerPtr listener) {
   }
 }
 
+void Port::dismiss_idle_guests() {
+  for (const Guest* guest : guests_) {
+    const Stream& stream = guest->stream();
+    if (guest->answers_owed == 0 && !guest->is_amid_message() && stream.input().empty() &&
+        stream.backlog() == 0) {
+      serving_.cancel(guest->task_);
+    }
+  }
+}
+
 void Port::admit(StreamPtr stream) {
   const auto guest = std::make_shared<Guest>(*this, std::move(stream));
   guest->task_ = serving_.spawn(service_.serve(guest));

@@ -90,6 +90,8 @@ class Port {
   [[nodiscard]] const Address& address() const { return address_; }
   /// Takes no more connections.
   Task<> close() { return accepting_.stop(); }
+  /// Cancels the tasks of the guests that are between messages and are owed nothing.
+  void dismiss_idle_guests();
   /// close(), then cancels the guests' tasks and waits for them.
   Task<> stop();
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
 
 #include "broker/protocol/participant.h"
 #include "broker/service/endpoints.h"
@@ -25,7 +26,7 @@ EngineSettings engine_settings(const BrokerConfig& config, const std::string& id
                    .limits = {static_cast<std::size_t>(config.join_rows_max),
                               static_cast<std::size_t>(config.window_rows_max),
                               config.query_bytes_max}},
-          .tags = config.tags,
+          .assignment = {config.tags},
           .name_case = config.case_insensitive ? NameCase::ignored : NameCase::exact,
           .timeout = config.timeout,
           .retries = config.policy == Policy::pinot ? 0 : config.retries,
@@ -56,20 +57,20 @@ class BrokerProgram final : public Broker {
         address_(config_.address),
         clusters_(runtime, config_),
         endpoints_(runtime, clusters_),
-        server_(runtime, wrap ? wrap(own_handler()) : own_handler(),
-                {.port = config_.port, .cancel_on_hang_up = true}),
+        handler_(wrap ? wrap(own_handler()) : own_handler()),
         tasks_(runtime) {}
 
   Status start() override {
-    CUVEE_TRY(server_.listen({config_.listen_host, address_.port}));
-    address_.port = server_.address().port;
-    id_ = config_.instance_id.empty() ? instance_id(InstanceType::broker, address_)
-                                      : config_.instance_id;
+    for (const Address& listener : config_.listeners) {
+      const HttpServerSettings settings{.port = config_.port, .cancel_on_hang_up = true};
+      CUVEE_TRY(servers_.emplace_back(runtime_, handler_, settings).listen(listener));
+    }
+    take_identity();
     tasks_.spawn(become_ready());
     return {};
   }
 
-  [[nodiscard]] bool is_ready() const override { return has_started_ && endpoints_.is_open(); }
+  [[nodiscard]] bool is_ready() const override { return has_started_ && !is_draining_; }
 
   Task<> drain() override {
     is_draining_ = true;
@@ -77,16 +78,23 @@ class BrokerProgram final : public Broker {
     if (is_multi_cluster) {
       runtime_.log(LogLevel::info, "[multi-cluster] Shutting down multi-cluster broker");
     }
-    const Instant deadline = runtime_.now() + drain_time_max;
+    endpoints_.begin_shutdown();
     co_await tasks_.stop();
+    if (endpoints_.is_open() && config_.shutdown_delay > Duration{}) {
+      co_await serve_while_leaving();
+    }
+    runtime_.log(LogLevel::info, fmt::format("Draining {} queries", running_queries()));
+    const Instant deadline = runtime_.now() + drain_time_max;
     endpoints_.close();
-    // Running queries have their snapshots, and clients should stop choosing this broker at once.
+    // Running queries have their snapshots, so the sessions can end before them.
     participant_.reset();
     co_await clusters_.close();
     // The port stays open meanwhile, so that /health can say why new queries are turned away.
     while (running_queries() > 0 && co_await engine_->ended().wait(deadline) == Wake::notified) {
     }
-    co_await server_.drain(deadline);
+    for (HttpServer& server : servers_) {
+      co_await server.drain(deadline);
+    }
     if (is_multi_cluster) {
       runtime_.log(LogLevel::info, "[multi-cluster] Multi-cluster broker shut down successfully");
     }
@@ -146,6 +154,33 @@ class BrokerProgram final : public Broker {
     return [this](HttpRequest request) { return endpoints_.answer(std::move(request)); };
   }
 
+  void take_identity() {
+    address_ = {config_.address.host, servers_.front().address().port};
+    id_ = config_.instance_id.empty() ? instance_id(InstanceType::broker, address_)
+                                      : config_.instance_id;
+  }
+
+  /// Balancers and clients need a while to notice that the broker is going. It follows its clusters
+  /// meanwhile, so that its answers are as good as ever.
+  Task<> serve_while_leaving() {
+    runtime_.log(LogLevel::info, fmt::format("Shutting down: /health fails, and queries are served "
+                                             "for {} more",
+                                             to_string(config_.shutdown_delay)));
+    for (HttpServer& server : servers_) {
+      server.end_keep_alive();
+    }
+    Scope leaving(runtime_);
+    if (participant_) {
+      leaving.spawn(participant_->leave());
+    }
+    co_await runtime_.sleep(config_.shutdown_delay);
+    co_await leaving.stop();
+    // A connection that was idle all this while would bring its next query here, to be refused.
+    for (HttpServer& server : servers_) {
+      server.close_idle_connections();
+    }
+  }
+
   Task<> become_ready() {
     FollowedCluster& local = clusters_.local();
     if (!co_await local.wait_until_available(true, runtime_.now() + slow_start_warning)) {
@@ -163,20 +198,49 @@ class BrokerProgram final : public Broker {
       co_return;
     }
     engine_.emplace(runtime_, engine_settings(config_, id_));
-    if (config_.join) {
-      InstanceConfig instance = InstanceConfig::create(InstanceType::broker, address_);
-      instance.id = id_;
-      instance.tags = config_.tags;
-      participant_.emplace(local.session(), ClusterPaths(config_.local.name), std::move(instance));
-      participant_->start();
+    const Instant deadline = runtime_.now() + registration_wait_max;
+    if (config_.join && !co_await join_cluster(deadline)) {
+      co_return;
     }
     // It serves from the moment when others can find it.
     endpoints_.open(*engine_, config_.access, config_.trusted_remotes);
     if (participant_) {
-      co_await participant_->wait_until_published(runtime_.now() + registration_wait_max);
+      co_await participant_->wait_until_published(deadline);
     }
     has_started_ = true;
     runtime_.mark("broker.ready", id_);
+  }
+
+  /// Begins to register, and waits to hear which tables the cluster gives it. False if the broker
+  /// is not to serve.
+  Task<bool> join_cluster(Instant deadline) {
+    FollowedCluster& local = clusters_.local();
+    const auto stored = local.view().snapshot->instances.find(id_);
+    if (stored && !stored->tags.empty()) {
+      engine_->assign({stored->tags});
+    } else if (config_.needs_tags && !config_.has_own_tags) {
+      fail(
+          fmt::format("pinot.broker.enforce.instance.tags is set, and {} has no tags in cluster "
+                      "'{}': set pinot.broker.instance.tags",
+                      id_, config_.local.name));
+      co_return false;
+    }
+    InstanceConfig instance{.id = id_, .address = address_};
+    if (config_.has_own_tags) {
+      instance.tags = config_.tags;
+    }
+    participant_.emplace(local.session(), ClusterPaths(config_.local.name), std::move(instance));
+    participant_->start([this](BrokerAssignment assignment) {
+      assignment.former_tags.insert(config_.tags.begin(), config_.tags.end());
+      engine_->assign(std::move(assignment));
+      assigned_.notify();
+    });
+    co_return co_await assigned_.wait(deadline) != Wake::cancelled;
+  }
+
+  void fail(std::string why) {
+    runtime_.log(LogLevel::error, why);
+    failure_ = invalid(std::move(why));
   }
 
   bool adopt_cluster_config(const ClusterSnapshot& cluster) {
@@ -186,14 +250,19 @@ class BrokerProgram final : public Broker {
       merged = merge_cluster_config(config_, {cluster.config->begin(), cluster.config->end()});
     }
     if (!merged) {
-      failure_ = invalid(fmt::format("The config of cluster '{}' in ZooKeeper stops the start: {}",
-                                     config_.local.name, merged.error().message));
-      runtime_.log(LogLevel::error, failure_->message);
+      fail(fmt::format("The config of cluster '{}' in ZooKeeper stops the start: {}",
+                       config_.local.name, merged.error().message));
       return false;
     }
-    // The port has been open since before the cluster's config was known.
+    // The ports have been open since before the cluster's config was known.
+    if (merged->listeners != config_.listeners) {
+      merged->warnings.emplace_back(
+          "The listeners in the cluster's config have no effect: set them in the broker's own");
+    }
+    merged->listeners = config_.listeners;
     merged->port = config_.port;
     config_ = *std::move(merged);
+    take_identity();
     leave_room_for_cancels(config_);
     for (const std::string& warning : config_.warnings) {
       runtime_.log(LogLevel::warning, warning);
@@ -208,11 +277,13 @@ class BrokerProgram final : public Broker {
   std::optional<Error> failure_;
   bool has_started_ = false;
   bool is_draining_ = false;
+  Signal assigned_;
   Clusters clusters_;
   std::optional<Participant> participant_;
   std::optional<Engine> engine_;
   Endpoints endpoints_;
-  HttpServer server_;
+  Handler handler_;
+  std::list<HttpServer> servers_;  ///< One for each listener.
   Scope tasks_;
 };
 

@@ -20,7 +20,8 @@ struct HttpRequest;
 struct HttpResponse;
 
 /// The federating broker. It is ready once it has read its own cluster, has waited at most five
-/// seconds for its remotes, and, if it joins, has registered.
+/// seconds for its remotes, and, if it joins, has registered. To drain, it leaves the cluster and
+/// fails /health, serves on for the config's shutdown delay, and then finishes its running queries.
 ///
 /// It marks "query.begin" with "<requestId> <X-Request-Id header>", and "query.scatter" and
 /// "query.end" with "<requestId>".
@@ -33,11 +34,11 @@ class Broker : public Program {
   using Replicas = std::map<std::string, std::vector<std::string>>;
   using Segments = std::set<std::string, std::less<>>;
 
-  /// Such as Broker_east-broker1_8099. Like address(), it is final once start() has succeeded.
+  /// Such as Broker_east-broker1_8099. Like address(), it is final once the broker is ready.
   [[nodiscard]] virtual const std::string& id() const = 0;
   [[nodiscard]] virtual const Address& address() const = 0;
   [[nodiscard]] virtual std::size_t running_queries() const = 0;
-  /// Why it will never be ready: the cluster's config in ZooKeeper asks for what it cannot do.
+  /// Why it will never be ready: its config or the cluster's asks for what cannot be done.
   [[nodiscard]] virtual const std::optional<Error>& failure() const = 0;
   /// What a query would now be routed to in a physical table, named with its type, of the local
   /// cluster or a remote. Nothing if that cluster is unavailable or lacks the table. Unless `only`

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "broker/runtime/zookeeper.h"
+#include "broker/service/identity_config.h"
 #include "broker/service/properties.h"
 #include "broker/service/shard_config.h"
 
@@ -87,32 +88,6 @@ Status read_clusters(PropertyReader& reader, BrokerConfig& config) {
                              to_milliseconds(config.session_timeout), 100, INT32_MAX));
   config.session_timeout = std::chrono::milliseconds(session_ms);
   return read_remotes(reader, config);
-}
-
-Status read_identity(PropertyReader& reader, BrokerConfig& config) {
-  config.address.host = reader.text("pinot.broker.hostname").value_or(config.address.host);
-  CUVEE_ASSIGN(const std::int64_t port,
-               reader.number("pinot.broker.client.queryPort", config.address.port, 0, UINT16_MAX));
-  config.address.port = static_cast<std::uint16_t>(port);
-  config.listen_host = reader.text("cuvee.broker.listen.host").value_or(config.listen_host);
-  config.instance_id = reader.text("pinot.broker.instance.id").value_or("");
-  if (!config.instance_id.empty() &&
-      (!config.instance_id.starts_with("Broker_") || absl::StrContains(config.instance_id, '/'))) {
-    return invalid(
-        fmt::format("pinot.broker.instance.id must begin with Broker_ and hold no slash, not '{}'",
-                    config.instance_id));
-  }
-  if (std::vector<std::string> tags = reader.list("pinot.broker.instance.tags"); !tags.empty()) {
-    config.tags = std::move(tags);
-  }
-  for (const std::string& tag : config.tags) {
-    if (!tag.ends_with("_BROKER")) {
-      return invalid(
-          fmt::format("each of pinot.broker.instance.tags must end in _BROKER, not '{}'", tag));
-    }
-  }
-  CUVEE_ASSIGN(config.join, reader.flag("cuvee.broker.join", config.join));
-  return {};
 }
 
 /// Leaves `value` as it is if the key is absent.
@@ -255,10 +230,11 @@ Status review_unread(const PropertyReader& reader, BrokerConfig& config) {
 
 }  // namespace
 
-Result<BrokerConfig> read_broker_config(BrokerProperties properties) {
+Result<BrokerConfig> read_broker_config(BrokerProperties properties, MachineNames machine) {
   PropertyReader reader(properties);
   BrokerConfig config;
   config.properties = std::move(properties);
+  config.machine = std::move(machine);
   CUVEE_TRY(read_clusters(reader, config));
   CUVEE_TRY(read_shard_lists(reader, config));
   CUVEE_TRY(read_identity(reader, config));
@@ -282,7 +258,7 @@ Result<BrokerConfig> merge_cluster_config(const BrokerConfig& config,
       merged.emplace(key, value);
     }
   }
-  CUVEE_ASSIGN(BrokerConfig result, read_broker_config(std::move(merged)));
+  CUVEE_ASSIGN(BrokerConfig result, read_broker_config(std::move(merged), config.machine));
   CUVEE_TRY(check_shards_are_followed(result));
   result.policy = config.policy;
   return result;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -29,9 +30,17 @@ struct ClusterAddress {
   std::string zookeeper;  ///< "host:port,host:port/chroot".
 };
 
+/// What other machines may call the one that the broker runs on.
+struct MachineNames {
+  std::string address = "localhost";
+  /// Gives its full host name. That may take a DNS query, so it is called only if a key asks.
+  std::function<std::string()> name = {};
+};
+
 struct BrokerConfig {
   /// As given, so that the cluster's own config can be merged in below them.
   BrokerProperties properties;
+  MachineNames machine;
 
   ClusterAddress local;                 ///< pinot.cluster.name, pinot.zk.server
   bool is_multi_cluster = false;        ///< pinot.broker.startable.class
@@ -39,12 +48,18 @@ struct BrokerConfig {
   Duration session_timeout = 30s;       ///< zk.client.session.timeout.ms
   ShardLists shards;                    ///< cuvee.remote_servers.*, cuvee.macros.*
 
-  /// What others dial: pinot.broker.hostname, pinot.broker.client.queryPort. Port 0 picks one.
+  /// Never empty: pinot.broker.client.queryPort, then pinot.broker.client.access.protocols, by
+  /// default on cuvee.broker.listen.host. Port 0 picks one.
+  std::vector<Address> listeners{{"0.0.0.0", 8099}};
+  /// What others dial: pinot.broker.hostname or a name of the machine, and the first listener's
+  /// port.
   Address address{"localhost", 8099};
-  std::string listen_host = "0.0.0.0";  ///< cuvee.broker.listen.host
   std::string instance_id;  ///< pinot.broker.instance.id; empty for Broker_<host>_<port>
   std::vector<std::string> tags{"DefaultTenant_BROKER"};  ///< pinot.broker.instance.tags
+  bool has_own_tags = false;                              ///< Whether that key is set.
+  bool needs_tags = false;                                ///< pinot.broker.enforce.instance.tags
   bool join = false;                                      ///< cuvee.broker.join
+  Duration shutdown_delay = 10s;                          ///< pinot.broker.delayShutdownTimeMs
 
   PortLimits port;  ///< cuvee.broker.max.connections, cuvee.broker.max.held.bytes
 
@@ -75,7 +90,8 @@ struct BrokerConfig {
 };
 
 /// The error names the key at fault. Keys of other roles, such as pinot.server.*, are accepted.
-[[nodiscard]] Result<BrokerConfig> read_broker_config(BrokerProperties properties);
+[[nodiscard]] Result<BrokerConfig> read_broker_config(BrokerProperties properties,
+                                                      MachineNames machine = {});
 
 /// The config again, with the cluster's properties from ZooKeeper below its own.
 [[nodiscard]] Result<BrokerConfig> merge_cluster_config(const BrokerConfig& config,

@@ -74,7 +74,7 @@ RoutingDebugger::Halves RoutingDebugger::find(const std::string& table) const {
   if (!caller_.may_read(named->name)) {
     return error_response(403, fmt::format("Permission denied for table '{}'", table));
   }
-  if (named->physical.empty() || !route_table(federation_, *named, settings_.tags, false)) {
+  if (named->physical.empty() || !route_table(federation_, *named, settings_.assignment, false)) {
     return error_response(404, "Cannot find routing for table: " + table);
   }
   std::vector<TableRoutesPtr> halves;

@@ -32,16 +32,18 @@ void Endpoints::open(Engine& engine, AccessRules access, std::vector<std::string
   engine_ = &engine;
   access_ = std::move(access);
   trusted_remotes_ = std::move(trusted_remotes);
-  status_.clear();
+  is_open_ = true;
 }
 
 Task<HttpResponse> Endpoints::answer(HttpRequest request) {
   const bool is_about_running_queries =
       engine_ != nullptr && (request.method == "DELETE" || request.path() == "/queries");
-  if (!is_open() && !is_about_running_queries) {
-    co_return error_response(503, "Pinot broker status is " + status_);
+  const bool is_health_check = request.path() == "/health";
+  if ((!is_open_ && !is_about_running_queries) || (is_shutting_down_ && is_health_check)) {
+    co_return error_response(503, is_shutting_down_ ? "Pinot broker status is SHUTTING_DOWN"
+                                                    : "Pinot broker status is STARTING");
   }
-  if (request.path() != "/health" && caller(request) == nullptr) {
+  if (!is_health_check && caller(request) == nullptr) {
     HttpResponse refusal = error_response(401, "HTTP 401 Unauthorized");
     refusal.headers.emplace_back("WWW-Authenticate", "Basic");
     co_return refusal;

@@ -20,9 +20,11 @@ class Endpoints {
 
   /// The engine must outlive the requests.
   void open(Engine& engine, AccessRules access, std::vector<std::string> trusted_remotes);
+  /// /health fails from now on, so that balancers turn away. All else is served as before.
+  void begin_shutdown() { is_shutting_down_ = true; }
   /// Running queries go on, and can be listed and cancelled; other requests get HTTP 503.
-  void close() { status_ = "SHUTTING_DOWN"; }
-  [[nodiscard]] bool is_open() const { return status_.empty(); }
+  void close() { is_open_ = false; }
+  [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] const HttpRouter& router() const { return router_; }
 
   Task<HttpResponse> answer(HttpRequest request);
@@ -39,7 +41,8 @@ class Endpoints {
   const Clusters& clusters_;
   const Instant started_;
   const TimeOfDay start_time_;
-  std::string status_ = "STARTING";  ///< Pinot's word for why it is closed; empty while it is open.
+  bool is_open_ = false;
+  bool is_shutting_down_ = false;
   Engine* engine_ = nullptr;
   AccessRules access_;
   std::vector<std::string> trusted_remotes_;

@@ -220,16 +220,6 @@ std::vector<std::string> fill_from_flags(BrokerProperties& properties, const Sta
   return warnings;
 }
 
-void fill_from_defaults(BrokerProperties& properties, const Surroundings& surroundings) {
-  const std::string bound =
-      PropertyReader(properties).text("cuvee.broker.listen.host").value_or("0.0.0.0");
-  const bool is_everywhere = bound == "0.0.0.0" || bound == "::";
-  fill_from(properties,
-            {{"pinot.zk.server", "localhost:2181"},
-             {"pinot.cluster.name", "PinotCluster"},
-             {"pinot.broker.hostname", is_everywhere ? surroundings.host_address : bound}});
-}
-
 }  // namespace
 
 Result<BrokerConfig> config_for_start(const StartFlags& flags, const Surroundings& surroundings) {
@@ -243,9 +233,11 @@ Result<BrokerConfig> config_for_start(const StartFlags& flags, const Surrounding
   const std::vector<std::string> warnings = fill_from_flags(properties, flags);
   CUVEE_TRY(fill_from_config_paths(properties, surroundings));
   CUVEE_ASSIGN(properties, with_variables_replaced(properties, surroundings));
-  fill_from_defaults(properties, surroundings);
+  fill_from(properties,
+            {{"pinot.zk.server", "localhost:2181"}, {"pinot.cluster.name", "PinotCluster"}});
 
-  CUVEE_ASSIGN(BrokerConfig config, read_broker_config(std::move(properties)));
+  CUVEE_ASSIGN(BrokerConfig config,
+               read_broker_config(std::move(properties), surroundings.machine));
   config.warnings.insert(config.warnings.end(), warnings.begin(), warnings.end());
   return config;
 }

@@ -23,7 +23,7 @@ struct StartFlags {
 struct Surroundings {
   std::function<Result<std::string>(const std::string& path)> read_file;
   std::function<std::optional<std::string>(const std::string& name)> variable;
-  std::string host_address;  ///< By which other machines reach this one.
+  MachineNames machine;
 };
 
 /// As in Pinot, the overrides win over the file, the file over the other flags, and those over the

@@ -235,7 +235,8 @@ Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& c
                      {"pinot.broker.client.queryPort", std::to_string(address.port)},
                      {"pinot.broker.instance.id", instance_id(InstanceType::broker, address)},
                      {"cuvee.broker.listen.host", address.host}};
-  Settings properties = {{"cuvee.broker.join", "true"}};
+  // A `stop` step waits for its node, so a delay passes only in a scenario that asks for one.
+  Settings properties = {{"cuvee.broker.join", "true"}, {"pinot.broker.delayShutdownTimeMs", "0"}};
   if (scenario.broker == Policy::pinot) {
     properties["cuvee.cancel.duplicates"] = "one";
   }

@@ -153,7 +153,7 @@ bool feed_properties(std::string_view bytes) {
           [](const std::string& name) {
             return name != "CONFIG_PATHS" ? std::optional<std::string>("zk:2181") : std::nullopt;
           },
-      .host_address = "192.0.2.7"};
+      .machine = {"192.0.2.7", [] { return "pod.example"; }}};
   return config_for_start({.config_file = "broker.conf"}, surroundings).has_value();
 }
 

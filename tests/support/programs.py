@@ -116,10 +116,17 @@ class Federation(Process):
 
 
 class Broker(Process):
-    """cuvee-broker, whose arguments must keep it on loopback. `under` is a command that runs it."""
+    """cuvee-broker, whose arguments must keep it on loopback. `under` is a command that runs it.
 
-    def __init__(self, log: Path, *arguments: str | Path, under: tuple[str, ...] = ()) -> None:
+    Unless it `lingers`, it has no shutdown delay, so that a test does not wait for its end.
+    """
+
+    def __init__(
+        self, log: Path, *arguments: str | Path, under: tuple[str, ...] = (), lingers: bool = False
+    ) -> None:
         self.log = log
+        if not lingers:
+            arguments += ("-configOverrides", "pinot.broker.delayShutdownTimeMs=0")
         with log.open("w") as output:
             self.process = subprocess.Popen(
                 [*under, "cuvee-broker", *arguments], env=environment(), stderr=output, text=True
@@ -134,7 +141,12 @@ class Broker(Process):
 
     @classmethod
     def federating(
-        cls, folder: Path, zookeepers: dict[str, str], *settings: str, under: tuple[str, ...] = ()
+        cls,
+        folder: Path,
+        zookeepers: dict[str, str],
+        *settings: str,
+        under: tuple[str, ...] = (),
+        lingers: bool = False,
     ) -> Self:
         """The first cluster is the local one."""
         local, *remotes = zookeepers
@@ -149,7 +161,13 @@ class Broker(Process):
             *settings,
         ]
         (folder / "broker.conf").write_text("\n".join(lines))
-        return cls(folder / "broker.log", "-configFileName", folder / "broker.conf", under=under)
+        return cls(
+            folder / "broker.log",
+            "-configFileName",
+            folder / "broker.conf",
+            under=under,
+            lingers=lingers,
+        )
 
     def await_log(self, text: str) -> None:
         eventually(lambda: text if text in self.log.read_text() else self.log.read_text(), text)

@@ -29,7 +29,8 @@ A broker for one or several Apache Pinot clusters. It takes the flags of Pinot's
   -configOverrides K=V,...  properties that win over all else
   -help, -version
 
-SIGTERM or SIGINT ends it once the running queries are answered; a second signal ends it at once.
+On SIGTERM or SIGINT it fails /health, serves on for pinot.broker.delayShutdownTimeMs (10 s), and
+ends once the running queries are answered. A second signal ends it at once.
 )";
 
 }  // namespace cuvee

@@ -4,8 +4,10 @@
 #include <ifaddrs.h>
 #include <malloc.h>
 #include <net/if.h>
+#include <netdb.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -64,6 +66,31 @@ std::string host_address() {
     }
   }
   return loopback;
+}
+
+std::string canonical_host_name() {
+  std::array<char, NI_MAXHOST> name{};
+  if (gethostname(name.data(), name.size() - 1) != 0) {
+    return host_address();
+  }
+  // A JVM prefers IPv4.
+  for (const int family : {AF_INET, AF_INET6}) {
+    addrinfo wanted{};
+    wanted.ai_family = family;
+    addrinfo* first = nullptr;
+    const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> found(
+        getaddrinfo(name.data(), nullptr, &wanted, &first) == 0 ? first : nullptr, &freeaddrinfo);
+    if (!found) {
+      continue;
+    }
+    for (const int form : {NI_NAMEREQD, NI_NUMERICHOST}) {
+      if (getnameinfo(found->ai_addr, found->ai_addrlen, name.data(), name.size(), nullptr, 0,
+                      form) == 0) {
+        return name.data();
+      }
+    }
+  }
+  return host_address();
 }
 
 }  // namespace cuvee

@@ -24,5 +24,8 @@ void tune_allocator();
 [[nodiscard]] std::optional<std::string> environment_variable(const std::string& name);
 /// The machine's first IPv4 address that is not loopback, or else 127.0.0.1.
 [[nodiscard]] std::string host_address();
+/// The machine's name as a JVM has it: the name of the address that its host name resolves to, or
+/// that address if it has none. It waits for the resolver.
+[[nodiscard]] std::string canonical_host_name();
 
 }  // namespace cuvee

@@ -88,7 +88,7 @@ class Routing : public testing::Test {
   }
   [[nodiscard]] QueryResult<QueryRoute> route(const std::string& name, Instant now = {}) const {
     return route_table({.local = {"paris", snapshot()}, .now = now},
-                       *look_up_table(cluster_, {name}), {"DefaultTenant_BROKER"}, false);
+                       *look_up_table(cluster_, {name}), {.tags = {"DefaultTenant_BROKER"}}, false);
   }
   [[nodiscard]] Placement assigned(const std::string& table, const ReplicaChoice& choice) const {
     const TableRoutes table_routes = routes(table);
@@ -275,8 +275,8 @@ TEST_F(Routing, OneServerIdInTwoClustersIsTwoServers) {
   FederationView federation{.local = {"paris", snapshot()}};
   cluster_.name = "lima";
   federation.remotes.push_back({"lima", snapshot()});
-  const auto both =
-      route_table(federation, *look_up_table(cluster_, {"all"}), {"DefaultTenant_BROKER"}, true);
+  const auto both = route_table(federation, *look_up_table(cluster_, {"all"}),
+                                {.tags = {"DefaultTenant_BROKER"}}, true);
   ASSERT_EQ(both->members.size(), 2U);
   EXPECT_NE(both->members[0].routes->servers.at(0), both->members[1].routes->servers.at(0));
 }

@@ -24,7 +24,7 @@ Result<BrokerConfig> start_with(const StartFlags& flags, const Texts& files = {}
                            .variable = [](const std::string& name) -> std::optional<std::string> {
                              return name == "FOO" ? std::optional("foo") : std::nullopt;
                            },
-                           .host_address = "192.0.2.7"});
+                           .machine = {"192.0.2.7", [] { return "pod.example"; }}});
 }
 
 Result<BrokerConfig> start_with_file(const std::string& text) {
