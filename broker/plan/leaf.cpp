@@ -60,6 +60,9 @@ class LeafRequestBuilder {
       columns_.add(Expression::identifier(name), type);
       return {};
     }
+    if (const UnsupportedField* unsupported = member_.schema->find_unsupported(name)) {
+      return unsupported->refusal(member_.table);
+    }
     const Field* field = member_.schema->find_ignoring_case(name);
     if (field == nullptr) {
       return named_error(ErrorCode::unknown_column,

@@ -27,6 +27,8 @@ constexpr FieldGroup field_groups[] = {
     {FieldKind::date_time, "dateTimeFieldSpecs", "DATE_TIME"},
 };
 
+enum class UnknownTypes : std::uint8_t { refuse, set_aside };
+
 Value pinot_default_null(Type type, FieldKind kind) {
   const bool is_metric = kind == FieldKind::metric;
   switch (type) {
@@ -109,7 +111,34 @@ Status read_field_details(const Json& json, Field& field) {
   return {};
 }
 
-Status read_field_group(const Json& list, const FieldGroup& group, Schema& schema) {
+/// The name of the field's type, if it has one and that is not a type of Pinot 1.5.1's columns.
+std::optional<std::string> unknown_type_of(const Json& json) {
+  const std::string name = schema_scalar(json, "dataType").value_or("");
+  const std::optional<Type> type = parse_type(name);
+  const Result<bool> is_single = schema_flag(json, "singleValueField", true);
+  if (name.empty() || !is_single ||
+      (type && *type <= Type::bytes && (*is_single || array_type(*type)))) {
+    return std::nullopt;
+  }
+  return (*is_single ? "" : "multi-value ") + name;
+}
+
+Status read_complex_fields(const Json& list, Schema& schema) {
+  if (!list.is_array() && !list.is_null()) {
+    return invalid("'complexFieldSpecs' must be a list");
+  }
+  for (const Json& json : list) {
+    schema.unsupported.push_back({schema_scalar(json, "name").value_or(""),
+                                  schema_scalar(json, "dataType").value_or("MAP")});
+    if (schema.unsupported.back().name.empty()) {
+      return invalid("a field of 'complexFieldSpecs' has no name");
+    }
+  }
+  return {};
+}
+
+Status read_field_group(const Json& list, const FieldGroup& group, UnknownTypes unknown_types,
+                        Schema& schema) {
   if (!list.is_array() && !list.is_null()) {
     return invalid(fmt::format("'{}' must be a list", group.key));
   }
@@ -117,6 +146,11 @@ Status read_field_group(const Json& list, const FieldGroup& group, Schema& schem
     Field field{.name = schema_scalar(json, "name").value_or(""), .kind = group.kind};
     if (field.name.empty()) {
       return invalid(fmt::format("a field of '{}' has no name", group.key));
+    }
+    if (std::optional<std::string> type = unknown_type_of(json);
+        type && unknown_types == UnknownTypes::set_aside) {
+      schema.unsupported.push_back({std::move(field.name), *std::move(type)});
+      continue;
     }
     if (const Status read = read_field_details(json, field); !read) {
       return invalid(fmt::format("field '{}': {}", field.name, read.error().message));
@@ -166,7 +200,51 @@ void write_field_json(JsonWriter& out, const Field& field, const FieldGroup& gro
   out.close('}');
 }
 
+Result<Schema> read_schema_json(const Json& json, UnknownTypes unknown_types) {
+  if (!json.is_object()) {
+    return invalid("a schema must be a JSON object");
+  }
+  Schema schema;
+  schema.name = schema_scalar(json, "schemaName").value_or("");
+  CUVEE_ASSIGN(schema.column_based_null_handling,
+               schema_flag(json, "enableColumnBasedNullHandling", false));
+  for (const FieldGroup& group : field_groups) {
+    if (const auto list = json.find(group.key); list != json.end()) {
+      CUVEE_TRY(read_field_group(*list, group, unknown_types, schema));
+    }
+  }
+  if (const auto old = json.find("timeFieldSpec"); old != json.end() && !old->is_null()) {
+    CUVEE_TRY(read_field_group(Json::array({modern_time_field(*old)}), field_groups[2],
+                               unknown_types, schema));
+  }
+  if (const auto list = json.find("complexFieldSpecs"); list != json.end()) {
+    CUVEE_TRY(read_complex_fields(*list, schema));
+  }
+  for (std::set<std::string_view> names; const Field& field : schema.fields) {
+    if (!names.insert(field.name).second) {
+      return invalid(fmt::format("field '{}' is declared twice", field.name));
+    }
+  }
+  if (const auto columns = json.find("primaryKeyColumns"); columns != json.end()) {
+    for (const Json& column : *columns) {
+      if (!column.is_string()) {
+        return invalid("'primaryKeyColumns' must be a list of names");
+      }
+      schema.primary_key.push_back(column.get<std::string>());
+    }
+  }
+  return schema;
+}
+
 }  // namespace
+
+QueryError UnsupportedField::refusal(std::string_view table) const {
+  return named_error(
+      ErrorCode::query_validation,
+      fmt::format("Column '{}' of table '{}' has the type {}, which is not supported. "
+                  "Queries that name only other columns are answered",
+                  name, table, type));
+}
 
 Value Field::default_null_value() const {
   Value value = declared_default ? *declared_default : pinot_default_null(element_type(type), kind);
@@ -187,41 +265,20 @@ const Field* Schema::find_ignoring_case(std::string_view column) const {
   return found == fields.end() ? nullptr : &*found;
 }
 
+const UnsupportedField* Schema::find_unsupported(std::string_view column) const {
+  const auto found = std::ranges::find_if(unsupported, [column](const UnsupportedField& field) {
+    return equals_ignoring_case(field.name, column);
+  });
+  return found == unsupported.end() || find(column) != nullptr ? nullptr : &*found;
+}
+
 Result<Schema> schema_from_json(const Json& json) {
-  if (!json.is_object()) {
-    return invalid("a schema must be a JSON object");
-  }
-  Schema schema;
-  schema.name = schema_scalar(json, "schemaName").value_or("");
-  CUVEE_ASSIGN(schema.column_based_null_handling,
-               schema_flag(json, "enableColumnBasedNullHandling", false));
-  for (const FieldGroup& group : field_groups) {
-    if (const auto list = json.find(group.key); list != json.end()) {
-      CUVEE_TRY(read_field_group(*list, group, schema));
-    }
-  }
-  if (const auto old = json.find("timeFieldSpec"); old != json.end() && !old->is_null()) {
-    CUVEE_TRY(read_field_group(Json::array({modern_time_field(*old)}), field_groups[2], schema));
-  }
-  for (std::set<std::string_view> names; const Field& field : schema.fields) {
-    if (!names.insert(field.name).second) {
-      return invalid(fmt::format("field '{}' is declared twice", field.name));
-    }
-  }
-  if (const auto columns = json.find("primaryKeyColumns"); columns != json.end()) {
-    for (const Json& column : *columns) {
-      if (!column.is_string()) {
-        return invalid("'primaryKeyColumns' must be a list of names");
-      }
-      schema.primary_key.push_back(column.get<std::string>());
-    }
-  }
-  return schema;
+  return read_schema_json(json, UnknownTypes::refuse);
 }
 
 Result<Schema> parse_schema(std::string_view json_text) {
   CUVEE_ASSIGN(const Json json, parse_json(json_text, json_values_from_peer_max));
-  return schema_from_json(json);
+  return read_schema_json(json, UnknownTypes::set_aside);
 }
 
 std::string to_json_text(const Schema& schema) {

@@ -8,6 +8,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "broker/protocol/query_error.h"
 #include "broker/protocol/value.h"
 
 namespace cuvee {
@@ -35,17 +36,32 @@ struct Field {
   bool operator==(const Field&) const = default;
 };
 
+/// A column whose values cuvee cannot hold: a MAP, or a type of a later Pinot.
+struct UnsupportedField {
+  std::string name;
+  std::string type;  ///< Such as "UUID" or "multi-value BIG_DECIMAL".
+
+  /// The 700 of a query that uses it.
+  [[nodiscard]] QueryError refusal(std::string_view table) const;
+
+  bool operator==(const UnsupportedField&) const = default;
+};
+
 struct Schema {
   std::string name;
   /// As declared. JSON groups them: dimensions, then metrics, then date-times.
   std::vector<Field> fields;
   bool column_based_null_handling = false;
   std::vector<std::string> primary_key = {};
+  /// They are not among `fields`, so only the queries that use them need know of them.
+  std::vector<UnsupportedField> unsupported = {};
 
   /// By its exact name; null if there is none.
   [[nodiscard]] const Field* find(std::string_view column) const;
   /// Prefers the exact name.
   [[nodiscard]] const Field* find_ignoring_case(std::string_view column) const;
+  /// By its name in any case; null if there is none, or if one of `fields` has exactly that name.
+  [[nodiscard]] const UnsupportedField* find_unsupported(std::string_view column) const;
   /// Whether segments remember which of this field's rows were null, given the table's
   /// nullHandlingEnabled.
   [[nodiscard]] bool keeps_nulls(const Field& field, bool table_null_handling) const {
@@ -55,11 +71,13 @@ struct Schema {
   bool operator==(const Schema&) const = default;
 };
 
-/// Reads Pinot's schema JSON. Unknown keys are ignored, and so are complex (MAP) fields. The error
-/// names the field at fault: a repeated name, an unknown type, a default that does not fit.
+/// Reads a schema that a user gives, as Pinot 1.5.1 does. Unknown keys are ignored. The error names
+/// the field at fault: a repeated name, an unknown type, a default that does not fit.
 [[nodiscard]] Result<Schema> schema_from_json(const nlohmann::json& json);
+/// Reads a schema that a cluster has stored. That cluster may run a later Pinot, so a field of an
+/// unknown type is no error, and goes among the unsupported.
 [[nodiscard]] Result<Schema> parse_schema(std::string_view json_text);
-/// One line, with keys in Pinot's order.
+/// One line, with keys in Pinot's order. It leaves out the unsupported fields.
 [[nodiscard]] std::string to_json_text(const Schema& schema);
 
 }  // namespace cuvee

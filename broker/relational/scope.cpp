@@ -56,6 +56,9 @@ QueryResult<const ScopeColumn*> NameScope::find(const ast::Node& column) const {
       }
     }
     if (!found.empty()) {
+      if (found[0]->refusal) {
+        return *found[0]->refusal;
+      }
       return found[0];
     }
     if (has_table && !table.empty()) {

@@ -23,6 +23,8 @@ struct ScopeColumn {
   Shown shown = Shown::always;
   /// Of a table's multi-value column: what ARRAY_TO_MV makes of it.
   std::optional<Term> elements = {};
+  /// Set for a column of an unsupported type, which no expression may name.
+  std::optional<QueryError> refusal = {};
 };
 
 /// The columns that an expression may name. Names match in any case, and an exact match wins.

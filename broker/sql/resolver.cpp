@@ -115,6 +115,9 @@ QueryResult<std::vector<Expression>> Resolver::expand_star(const ast::Node& star
   if (!names_table(star.qualifier)) {
     return unknown_column(star.qualifier + ".*");
   }
+  if (!schema_.unsupported.empty()) {
+    return schema_.unsupported.front().refusal(table_);
+  }
   std::vector<Expression> columns;
   columns.reserve(schema_.fields.size());
   for (const Field& field : schema_.fields) {
@@ -153,6 +156,9 @@ QueryResult<Expression> Resolver::resolve_column(const ast::Node& node) {
   // A column's own name may hold dots.
   const std::string name =
       names_table(node.qualifier) ? node.name : node.qualifier + "." + node.name;
+  if (const UnsupportedField* unsupported = schema_.find_unsupported(name)) {
+    return unsupported->refusal(table_);
+  }
   const Field*& field = fields_[name];
   field = field != nullptr ? field : find_field(name);
   if (field == nullptr) {

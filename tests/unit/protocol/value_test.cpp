@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "broker/protocol/gzip.h"
+#include "broker/protocol/json.h"
 #include "broker/protocol/json_cell.h"
 #include "broker/protocol/request.h"
 #include "broker/protocol/schema.h"
@@ -103,8 +104,9 @@ TEST(Decimals, WhatIsTooLargeOrUndefinedIsAnError) {
 
 TEST(Schemas, AFaultNamesItsField) {
   const auto error_of = [](const std::string& field) {
-    return parse_schema(R"({"metricFieldSpecs": [{"name": "a", "dataType": "INT"}, )" + field +
-                        "]}")
+    return schema_from_json(
+               *parse_json(R"({"metricFieldSpecs": [{"name": "a", "dataType": "INT"}, )" + field +
+                           "]}"))
         .error()
         .message;
   };
