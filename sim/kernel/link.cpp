@@ -60,7 +60,8 @@ Link::Lane::Lane(Link& link, Direction lane_direction)
       from(direction == Direction::to_callee ? link.connection_.caller : link.connection_.callee),
       to(direction == Direction::to_callee ? link.connection_.callee : link.connection_.caller),
       path(link.links_.path(from, to)),
-      alarm([&link, this] { link.advance(*this); }) {}
+      alarm([&link, this] { link.advance(*this); }),
+      turn_alarm([&link, this] { link.take_turn(*this); }) {}
 
 Link::Link(Links& links, TransportPtr far_end, Connection connection, Direction near)
     : links_(links),
@@ -102,6 +103,8 @@ void Link::conditions_changed() {
       for (Parcel& parcel : lane->parcels) {
         parcel.due = std::min(parcel.due, latest);
       }
+      lane->turn_ends = {};
+      take_turn(*lane);
     }
     arm(*lane);
   }
@@ -130,13 +133,12 @@ void Link::send(Lane& lane, std::string bytes) {
   }
   Path& path = lane.path;
   const Instant now = links_.world_.now();
-  if (const std::uint64_t rate = path.condition.bytes_per_second; rate > 0) {
+  lane.size += bytes.size();
+  if (path.condition.bytes_per_second > 0) {
     for (std::size_t at = 0; at < bytes.size(); at += throttled_piece_size) {
-      std::string piece = bytes.substr(at, throttled_piece_size);
-      path.busy_until =
-          std::max(path.busy_until, now) + Duration(piece.size() * Duration(1s).count() / rate);
-      enqueue(lane, path.busy_until, {.bytes = std::move(piece)});
+      lane.waiting.push_back({.due = now, .bytes = bytes.substr(at, throttled_piece_size)});
     }
+    take_turn(lane);
     return;
   }
   if (bytes.size() > 1 && path.random.percent(path.condition.split_percent)) {
@@ -150,14 +152,33 @@ void Link::send(Lane& lane, std::string bytes) {
 
 void Link::end(Lane& lane, Error reason) {
   if (!std::exchange(lane.ended, true)) {
-    enqueue(lane, links_.world_.now(), {.end = std::move(reason)});
+    lane.waiting.push_back({.due = links_.world_.now(), .end = std::move(reason)});
+    take_turn(lane);
+  }
+}
+
+void Link::take_turn(Lane& lane) {
+  const Instant now = links_.world_.now();
+  Path& path = lane.path;
+  while (!lane.waiting.empty() && lane.turn_ends <= now) {
+    Parcel parcel = std::move(lane.waiting.front());
+    lane.waiting.pop_front();
+    Instant sent = now;
+    if (const std::uint64_t rate = path.condition.bytes_per_second; rate > 0 && !parcel.end) {
+      path.busy_until = std::max(path.busy_until, parcel.due) +
+                        Duration(parcel.bytes.size() * Duration(1s).count() / rate);
+      sent = lane.turn_ends = path.busy_until;
+    }
+    enqueue(lane, sent, std::move(parcel));
+  }
+  if (!lane.waiting.empty()) {
+    links_.loop_.set(lane.turn_alarm, lane.turn_ends);
   }
 }
 
 void Link::enqueue(Lane& lane, Instant sent, Parcel parcel) {
   const LinkCondition& condition = lane.path.condition;
   parcel.due = sent + condition.latency + lane.path.random.between(0s, condition.jitter);
-  lane.size += parcel.bytes.size();
   lane.parcels.push_back(std::move(parcel));
   if (lane.parcels.size() == 1) {
     arm(lane);
@@ -201,6 +222,8 @@ void Link::deliver(Lane& lane, Parcel parcel) {
       if (!closed) {
         far_end_->reset();
       }
+      // The far end has heard that nobody reads, so it sends no more.
+      inward_.waiting.clear();
       far_end_.reset();
       retire_if_done();
     } else if (receiver_ != nullptr) {
@@ -230,8 +253,9 @@ void Link::break_both_ends(const Error& reason) {
   }
   links_.trace_.traffic(outward_.from, "net.reset", outward_.to, connection_.id);
   // A receiver hears of one end only, so there is none to add if one was delivered.
-  const bool told = inward_.ended && inward_.parcels.empty();
+  const bool told = inward_.ended && inward_.waiting.empty() && inward_.parcels.empty();
   for (Lane* lane : {&outward_, &inward_}) {
+    lane->waiting.clear();
     lane->parcels.clear();
     lane->size = 0;
     lane->ended = true;

@@ -37,11 +37,16 @@ class Link final : private Transport::Receiver {
     const std::string& from;
     const std::string& to;
     Path& path;
+    /// Behind a throttle, and due from when they were written. They take their turns on the path
+    /// one by one, so that connections share its rate as TCP's do.
+    std::deque<Parcel> waiting;
+    Instant turn_ends;
     std::deque<Parcel> parcels;
-    std::size_t size = 0;
+    std::size_t size = 0;  ///< Of both queues.
     bool ended = false;
     std::optional<Instant> held_since;
     CallbackAlarm alarm;
+    CallbackAlarm turn_alarm;
   };
 
   void on_bytes(std::string_view bytes) override;
@@ -50,6 +55,7 @@ class Link final : private Transport::Receiver {
 
   void send(Lane& lane, std::string bytes);
   void end(Lane& lane, Error reason);
+  void take_turn(Lane& lane);
   void enqueue(Lane& lane, Instant sent, Parcel parcel);
   void arm(Lane& lane);
   void advance(Lane& lane);

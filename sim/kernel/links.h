@@ -32,7 +32,7 @@ struct LinkCondition {
 struct Path {
   LinkCondition condition;
   Random random;
-  Instant busy_until{};  ///< When a throttled path has sent all that it was given.
+  Instant busy_until{};  ///< When a throttled path has sent the pieces whose turn has come.
 };
 
 class Link;
