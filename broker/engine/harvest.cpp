@@ -64,12 +64,14 @@ bool has_code(const Lapse& lapse, ErrorCode code) {
 }  // namespace
 
 bool Lapse::is_retryable() const {
-  return is_ill_health() || has_code(*this, ErrorCode::server_table_missing) ||
+  return kind != Kind::declined || is_ill_health() ||
+         has_code(*this, ErrorCode::server_table_missing) ||
          has_code(*this, ErrorCode::server_segment_missing);
 }
 
 bool Lapse::is_ill_health() const {
-  return kind != Kind::declined || has_code(*this, ErrorCode::server_shutting_down) ||
+  return kind == Kind::unreachable || kind == Kind::cut ||
+         has_code(*this, ErrorCode::server_shutting_down) ||
          has_code(*this, ErrorCode::server_out_of_capacity);
 }
 

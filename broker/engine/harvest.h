@@ -40,12 +40,12 @@ struct Lapse {
 
   Origin origin;
   Kind kind = Kind::silent;
-  std::string detail = {};              ///< Of unreachable and undecodable.
+  std::string detail = {};              ///< Of unreachable, cut and undecodable.
   std::vector<QueryError> errors = {};  ///< Of declined: the server's own.
 
   /// Whether another replica could do better.
   [[nodiscard]] bool is_retryable() const;
-  /// Whether the server's other requests are likely to fail too.
+  /// Whether it shows that the server's other requests are likely to fail too.
   [[nodiscard]] bool is_ill_health() const;
 };
 

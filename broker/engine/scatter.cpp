@@ -3,6 +3,7 @@
 #include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "broker/compute/query_step.h"
@@ -30,7 +31,7 @@ Lapse lapse_of(const Origin& origin, const Error& error) {
       return {origin, Lapse::Kind::unreachable, error.message};
     case Failure::closed:
     case Failure::reset:
-      return {origin, Lapse::Kind::cut};
+      return {origin, Lapse::Kind::cut, error.message};
     case Failure::timed_out:
       return {origin, Lapse::Kind::silent};
     case Failure::cancelled:
@@ -42,12 +43,34 @@ Lapse lapse_of(const Origin& origin, const Error& error) {
   return {origin, Lapse::Kind::undecodable, error.message};
 }
 
+PinotVersion version_at(const Origin& origin) {
+  return version_of(*origin.source->routes->instances.at(origin.server->id));
+}
+
+/// What a server later than 1.5 says of rows that it has left out, if anything.
+std::optional<std::string> reason_cut_short(const Metadata& metadata) {
+  if (const auto reason = metadata.texts.find(MetadataKey::early_termination_reason);
+      reason != metadata.texts.end() && reason->second != "NONE") {
+    return reason->second;
+  }
+  if (metadata.flag(MetadataKey::incomplete_merge)) {
+    return "incompleteMerge";
+  }
+  if (metadata.flag(MetadataKey::leaf_limit_reached)) {
+    return "liteModeLeafStageLimitReached";
+  }
+  return std::nullopt;
+}
+
 /// Runs off the loop. It passes `origin` on and never follows it, since the query may be gone.
 struct ReplyDecoder {
   Origin origin;
   std::string server_id;
   std::shared_ptr<const LeafRequest> request;
+  std::shared_ptr<const VersionedQuery> versioned;
   std::int64_t segments_asked = 0;
+  /// Set if segments that the server reads beyond these might count twice.
+  std::optional<std::int64_t> segments_max;
   std::string bytes;
 
   Result<Reply, Lapse> decode() const {
@@ -64,8 +87,26 @@ struct ReplyDecoder {
            fmt::format("{} of {} segments of table {} missing on server: {}", segments_asked - read,
                        segments_asked, request->query().table, server_id)});
     }
+    if (table->errors.empty() && segments_max && read > *segments_max) {
+      table->errors.push_back(
+          {ErrorCode::server_segment_missing,
+           fmt::format("Server {} has read new segments of table {} unasked, and before Pinot 1.5 "
+                       "it cannot keep to the partitions that it was asked for",
+                       server_id, request->query().table)});
+    }
+    if (const std::optional<std::string> reason = reason_cut_short(table->metadata)) {
+      table->errors.push_back({ErrorCode::resource_limit_exceeded,
+                               fmt::format("Server {} left rows out: {}", server_id, *reason)});
+    }
     if (!table->errors.empty()) {
       return Lapse{origin, Lapse::Kind::declined, {}, std::move(table->errors)};
+    }
+    if (versioned && table->rows) {
+      Result<Batch> restored = versioned->restore(*std::move(table->rows));
+      if (!restored) {
+        return Lapse{origin, Lapse::Kind::undecodable, restored.error().message};
+      }
+      table->rows = *std::move(restored);
     }
     Metadata metadata = table->metadata;
     Result<LeafRows> rows = request->read(*std::move(table));
@@ -84,7 +125,7 @@ Scatter::Scatter(ServerPool& pool, ScatterSettings settings)
 std::vector<Share> Scatter::divide(std::span<const Source> sources) {
   std::vector<Share> shares;
   for (const Source& source : sources) {
-    for (Assignment& assignment : assign_all(*source.routes, replica_choice())) {
+    for (Assignment& assignment : assign_all(*source.routes, replica_choice(source))) {
       shares.push_back({&source, std::move(assignment)});
     }
   }
@@ -97,6 +138,13 @@ void Scatter::make_room(std::size_t bytes) {
 }
 
 Task<Harvest> Scatter::gather(std::vector<Share> shares) {
+  for (const Share& share : shares) {
+    if (const Adaptation adapted = adapt(share.origin()); !adapted) {
+      CUVEE_PROBE("scatter.server_too_old");
+      co_return Harvest{.replies = {},
+                        .lapses = {{share.origin(), Lapse::Kind::declined, {}, {adapted.error()}}}};
+    }
+  }
   std::vector<std::optional<Harvest>> parts(shares.size());
   const bool is_root = !shares.empty() && shares.front().asked_before.empty();
   Signal unheeded;
@@ -141,13 +189,14 @@ Task<Harvest> Scatter::read_share(Share share) {
   Signal progress;
   Scope tasks(runtime_);
   tasks.spawn(run_into(attempt(share), own, progress));
-  const Instant half_time = runtime_.now() + (settings_.deadline - runtime_.now()) / 2;
+  const Instant asked = runtime_.now();
+  const Instant half_time = asked + (settings_.deadline - asked) / 2;
   Wake wake = co_await progress.wait(half_time);
 
   Reassignment second;
   if (wake != Wake::cancelled && !own) {
     CUVEE_PROBE("scatter.silent_server");
-    suspect(*share.origin().server, "no reply in half of the time left");
+    judge({share.origin(), Lapse::Kind::silent}, asked);
     second = reassign(share);
   } else if (wake != Wake::cancelled && !*own && own->error().is_retryable()) {
     CUVEE_PROBE("scatter.failed_server");
@@ -197,8 +246,16 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   if (share.asked_before.empty()) {
     pool_.budget(origin.server->cluster).note_first_request();
   }
-  InstanceRequest request = make_request(share);
+  const Instant asked = runtime_.now();
+  const std::shared_ptr<const VersionedQuery> versioned = *adapt(origin);
+  InstanceRequest request =
+      make_request(share, versioned ? versioned->query() : share.source->request->query());
   const std::int64_t segments_asked = std::ssize(request.segments);
+  std::optional<std::int64_t> segments_max;
+  if (!keep_to_own_partitions(*share.source->routes, share.assignment, version_at(origin),
+                              request.query)) {
+    segments_max = segments_asked + std::ssize(request.optional_segments);
+  }
   const std::int64_t request_id = request.request_id;
   note_asked(runtime_, settings_.query_id, *origin.server, request, !share.asked_before.empty());
   Result<std::string> bytes = co_await pool_.link(*origin.server)
@@ -206,9 +263,9 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   if (!bytes) {
     Lapse lapse = lapse_of(origin, bytes.error());
     note_lapse(runtime_, request_id, lapse);
-    // Silence was held against it at half time.
-    if (lapse.is_ill_health() && lapse.kind != Lapse::Kind::silent) {
-      suspect(*origin.server, bytes.error().message);
+    // Silence was judged at half time.
+    if (lapse.kind != Lapse::Kind::silent) {
+      judge(lapse, asked);
     }
     co_return lapse;
   }
@@ -220,8 +277,8 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
     co_return Lapse{origin, Lapse::Kind::declined};
   }
   const std::size_t rows = weigh_rows(data_table_row_count(*bytes), size);
-  ReplyDecoder decoder{origin, origin.server->id, share.source->request, segments_asked,
-                       *std::move(bytes)};
+  ReplyDecoder decoder{origin,         origin.server->id, share.source->request, versioned,
+                       segments_asked, segments_max,      *std::move(bytes)};
   auto decode = [decoder = std::move(decoder)](const StopFlag&, bool /*is_trial*/) {
     return QueryResult<Attempt>(decoder.decode());
   };
@@ -244,18 +301,19 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   }
   *decoded ? note_reply(runtime_, **decoded) : note_lapse(runtime_, request_id, decoded->error());
   if (*decoded) {
-    pool_.link(*origin.server).health().note_answer();
-  } else if (decoded->error().is_ill_health()) {
-    const Lapse& lapse = decoded->error();
-    suspect(*origin.server, lapse.errors.empty() ? lapse.detail : lapse.errors.front().message);
+    pool_.link(*origin.server)
+        .health()
+        .note_answer(share.source->routes->table->name, runtime_.now());
+  } else {
+    judge(decoded->error(), asked);
   }
   co_return *std::move(decoded);
 }
 
-InstanceRequest Scatter::make_request(const Share& share) {
+InstanceRequest Scatter::make_request(const Share& share, const PinotQuery& query) {
   const TableRoutes& routes = *share.source->routes;
   InstanceRequest request{.request_id = pool_.next_request_id(),
-                          .query = share.source->request->query(),
+                          .query = query,
                           .segments = segments_of(routes, share.assignment),
                           .correlation_id = settings_.correlation_id,
                           .trace = settings_.trace};
@@ -273,7 +331,6 @@ InstanceRequest Scatter::make_request(const Share& share) {
       return equals_ignoring_case(option.first, "ignoreMissingSegments");
     });
   }
-  keep_to_own_partitions(routes, share.assignment, request.query);
   return request;
 }
 
@@ -283,8 +340,15 @@ Scatter::Reassignment Scatter::reassign(const Share& share) {
   }
   std::vector<std::size_t> asked = share.asked_before;
   asked.push_back(share.assignment.server);
-  ReplicaChoice choice = replica_choice();
-  choice.excluded = asked;
+  std::vector<std::size_t> excluded = asked;
+  ReplicaChoice choice = replica_choice(*share.source);
+  const std::vector<ServerEndpoint>& servers = share.source->routes->servers;
+  for (std::size_t server = 0; server < servers.size(); ++server) {
+    if (choice.is_unfit(servers[server])) {
+      excluded.push_back(server);
+    }
+  }
+  choice.excluded = excluded;
 
   Reassignment second;
   std::size_t units_covered = 0;
@@ -299,23 +363,83 @@ Scatter::Reassignment Scatter::reassign(const Share& share) {
   return second;
 }
 
-ReplicaChoice Scatter::replica_choice() {
-  return {.turn = settings_.turn, .is_suspect = [this](const ServerEndpoint& server) {
-            return pool_.link(server).should_avoid();
-          }};
+ReplicaChoice Scatter::replica_choice(const Source& source) {
+  const auto is_suspect = [this, &source](const ServerEndpoint& server) {
+    const bool is_avoided = pool_.link(server).should_avoid(source.routes->table->name);
+    if (is_avoided) {
+      probe({&source, &server});
+    }
+    return is_avoided;
+  };
+  const auto is_unfit = [this, &source](const ServerEndpoint& server) {
+    return !adapt({&source, &server});
+  };
+  return {.turn = settings_.turn, .is_suspect = is_suspect, .is_unfit = is_unfit};
 }
 
-void Scatter::suspect(const ServerEndpoint& server, std::string_view why) {
+Scatter::Adaptation Scatter::adapt(const Origin& origin) {
+  const PinotVersion version = version_at(origin);
+  if (version == pinot_1_5) {
+    return std::shared_ptr<const VersionedQuery>();
+  }
+  auto found = adaptations_.find({origin.source, version});
+  if (found == adaptations_.end()) {
+    CUVEE_PROBE("scatter.other_version");
+    const TableSnapshot& table = *origin.source->routes->table;
+    static const Schema no_schema;
+    static const TableConfig no_config;
+    QueryResult<VersionedQuery> made = VersionedQuery::make(
+        origin.source->request->query(), version, table.schema ? *table.schema : no_schema,
+        table.config ? *table.config : no_config);
+    found = adaptations_
+                .emplace(std::pair(origin.source, version),
+                         made ? Adaptation(std::make_shared<const VersionedQuery>(*std::move(made)))
+                              : made.error())
+                .first;
+  }
+  Adaptation adapted = found->second;
+  if (!adapted) {
+    return QueryError{adapted.error().code,
+                      fmt::format("{}, but {} of cluster '{}' runs {}{}", adapted.error().message,
+                                  origin.server->id, origin.server->cluster, to_string(version),
+                                  version == pinot_1_3 ? " or older" : "")};
+  }
+  return adapted;
+}
+
+void Scatter::judge(const Lapse& lapse, Instant asked) {
   if (settings_.policy == Policy::pinot) {
     return;
   }
+  const ServerEndpoint& server = *lapse.origin.server;
   ServerHealth& health = pool_.link(server).health();
-  if (!health.is_suspect()) {
-    runtime_.log(LogLevel::warning,
-                 fmt::format("Avoiding {} of cluster '{}' after query {}: {}", server.id,
-                             server.cluster, absl::CHexEscape(settings_.correlation_id), why));
+  if (lapse.is_ill_health()) {
+    if (!health.has_failed()) {
+      runtime_.log(LogLevel::warning,
+                   fmt::format("Avoiding {} of cluster '{}' after query {}: {}", server.id,
+                               server.cluster, absl::CHexEscape(settings_.correlation_id),
+                               lapse.errors.empty() ? lapse.detail : lapse.errors.front().message));
+    }
+    health.note_failure(runtime_.now());
+  } else if (lapse.kind != Lapse::Kind::declined &&
+             health.note_doubt(lapse.origin.source->routes->table->name, asked, runtime_.now())) {
+    probe(lapse.origin);
   }
-  health.note_failure(runtime_.now());
+}
+
+void Scatter::probe(const Origin& origin) {
+  ServerLink& link = pool_.link(*origin.server);
+  if (!link.health().is_probe_due(runtime_.now())) {
+    return;
+  }
+  const TableRoutes& routes = *origin.source->routes;
+  const auto position = static_cast<std::size_t>(origin.server - routes.servers.data());
+  const auto unit = std::ranges::find_if(routes.units, [position](const RouteUnit& each) {
+    return std::ranges::count(each.servers, position) > 0;
+  });
+  if (unit != routes.units.end()) {
+    link.probe(pool_.next_request_id(), routes.table->name, unit->segments.front());
+  }
 }
 
 }  // namespace cuvee

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "broker/engine/harvest.h"
 #include "broker/engine/server_pool.h"
+#include "broker/plan/versioned_query.h"
 #include "broker/protocol/policy.h"
 #include "broker/routing/assign.h"
 
@@ -47,7 +50,8 @@ class Scatter {
   /// The first requests: each routed segment once. The sources must outlive what is made of them.
   [[nodiscard]] std::vector<Share> divide(std::span<const Source> sources);
   /// Ends by the deadline, but for a moment to decode what has come. When it is cancelled, the
-  /// requests that it leaves unanswered are lapses with 503.
+  /// requests that it leaves unanswered are lapses with 503. If the server of some share is too old
+  /// for its request, nobody is asked, and the one lapse says why.
   Task<Harvest> gather(std::vector<Share> shares);
 
   /// Once the replies from now on pass this size, gather() gives up on the rest, and what it has
@@ -57,6 +61,8 @@ class Scatter {
 
  private:
   using Attempt = Result<Reply, Lapse>;
+  /// Null for a server that takes the source's request as it is.
+  using Adaptation = QueryResult<std::shared_ptr<const VersionedQuery>>;
 
   struct Reassignment {
     std::vector<Share> shares;
@@ -67,14 +73,18 @@ class Scatter {
   /// A lack of room ends the wait for every other server. So does a refused connection, in Pinot.
   Task<Harvest> read_or_abandon(Share share, Scope& readers, bool& is_abandoned);
   Task<Attempt> attempt(const Share& share);
-  [[nodiscard]] InstanceRequest make_request(const Share& share);
+  [[nodiscard]] InstanceRequest make_request(const Share& share, const PinotQuery& query);
   [[nodiscard]] Reassignment reassign(const Share& share);
-  [[nodiscard]] ReplicaChoice replica_choice();
-  void suspect(const ServerEndpoint& server, std::string_view why);
+  [[nodiscard]] ReplicaChoice replica_choice(const Source& source);
+  [[nodiscard]] Adaptation adapt(const Origin& origin);
+  /// Tells the server's health of a request, made at `asked`, that has given nothing.
+  void judge(const Lapse& lapse, Instant asked);
+  void probe(const Origin& origin);
 
   Runtime& runtime_;
   ServerPool& pool_;
   ScatterSettings settings_;
+  std::map<std::pair<const Source*, PinotVersion>, Adaptation> adaptations_;
   std::size_t room_ = SIZE_MAX;
   std::size_t bytes_gathered_ = 0;
 };

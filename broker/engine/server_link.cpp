@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "broker/protocol/data_table.h"
 #include "broker/protocol/http_client.h"
@@ -18,7 +19,13 @@ namespace {
 constexpr Duration link_silence_max = 2s;
 /// Firewalls forget idle connections without telling either end.
 constexpr Duration link_idle_max = 2min;
-constexpr Duration probe_timeout = 3s;
+/// Small requests begin to share connections once they have this many.
+constexpr std::size_t shared_connections_max = 8;
+/// A request for more rows never shares its connection.
+constexpr std::int32_t small_request_rows_max = 10'000;
+/// A shorter reply is cheaper to read and drop than its connection is to replace.
+constexpr std::size_t unwanted_bytes_max = 8 << 10;
+constexpr std::size_t probe_reply_size_max = 1 << 20;
 constexpr Duration cancel_timeout_min = 3s;
 constexpr Duration cancel_timeout_max = 10s;
 constexpr Duration cancel_pause = 250ms;
@@ -26,6 +33,18 @@ constexpr Duration insist_pause = 500ms;
 constexpr Duration insist_time_max = 10min;
 constexpr int cancels_max = 4;
 constexpr std::size_t cancels_owed_max = 256;
+
+/// A GROUP BY has a high limit however few its groups are, so its limit says nothing.
+bool asks_for_many_rows(const PinotQuery& query) {
+  return query.limit > small_request_rows_max && query.group_by.empty();
+}
+
+/// Any other error, such as that of a table which is gone, comes from a server that runs queries.
+bool shows_server_unable(const QueryError& error) {
+  return error.code == ErrorCode::server_shutting_down ||
+         error.code == ErrorCode::server_out_of_capacity ||
+         error.code == ErrorCode::scheduling_timeout || error.code == ErrorCode::execution_timeout;
+}
 
 }  // namespace
 
@@ -35,12 +54,26 @@ struct ServerLink::Connection {
   /// When it last brought a reply, or began to owe one.
   Instant quiet_since;
   TaskId task{};
+  /// Whether further requests may join those that it has.
+  bool is_shared = false;
+  bool is_retired = false;
+  /// The replies that it has brought whose request is not known, and why the last could not be
+  /// read.
+  std::size_t unreadable_count = 0;
+  Error unreadable;
+
+  [[nodiscard]] bool is_amid_reply() const { return stream && !stream->input().empty(); }
+  [[nodiscard]] bool brings_unwanted_reply() const;
+  /// Whether each request that is still open must be the owner of an unreadable reply.
+  [[nodiscard]] bool owes_only_unreadable() const;
+  void deliver(std::string reply);
 };
 
 /// One request's place in the queue, then its turn and its place on a connection.
 class ServerLink::Exchange {
  public:
-  Exchange(ServerLink& link, std::int64_t request_id) : id(request_id), link_(link) {
+  Exchange(ServerLink& link, const InstanceRequest& request)
+      : id(request.request_id), link_(link), may_share_(!asks_for_many_rows(request.query)) {
     link_.queue_.push_back(this);
     link_.grant_turns();
   }
@@ -53,9 +86,13 @@ class ServerLink::Exchange {
       return;
     }
     connection->exchanges.erase(id);
-    const bool heard_nothing = !outcome && connection->quiet_since <= began_;
-    if (heard_nothing || connection != link_.connection_) {
+    if (!outcome || connection->is_retired) {
       link_.retire(*connection);
+    }
+    // Whatever has silenced or broken this connection may have struck the idle ones too.
+    if (outcome ? !*outcome && !is_abandoned && outcome->error().kind == Failure::reset
+                : connection->quiet_since <= began_) {
+      link_.retire_if([](const Connection& other, Instant) { return other.exchanges.empty(); });
     }
     --link_.in_flight_;
     link_.grant_turns();
@@ -64,8 +101,9 @@ class ServerLink::Exchange {
   void begin() {
     ++link_.in_flight_;
     began_ = link_.runtime_.now();
-    connection = link_.usable_connection();
+    connection = link_.usable_connection(may_share_);
     if (connection->exchanges.empty()) {
+      connection->is_shared = may_share_;
       connection->quiet_since = began_;
     }
     connection->exchanges.emplace(id, this);
@@ -82,12 +120,40 @@ class ServerLink::Exchange {
   const std::int64_t id;
   std::shared_ptr<Connection> connection;  ///< Null until its turn.
   std::optional<Result<std::string>> outcome;
+  bool is_abandoned = false;  ///< Nobody waits for its reply any more.
   Signal changed;
 
  private:
   ServerLink& link_;
+  bool may_share_;
   Instant began_;
 };
+
+bool ServerLink::Connection::brings_unwanted_reply() const {
+  return stream->input().size() > unwanted_bytes_max &&
+         std::ranges::all_of(exchanges, [](const auto& entry) {
+           return entry.second->is_abandoned || entry.second->outcome;
+         });
+}
+
+bool ServerLink::Connection::owes_only_unreadable() const {
+  const auto is_open = [](const auto& entry) { return !entry.second->outcome; };
+  return unreadable_count > 0 &&
+         std::cmp_less_equal(std::ranges::count_if(exchanges, is_open), unreadable_count);
+}
+
+void ServerLink::Connection::deliver(std::string reply) {
+  const Result<Metadata> metadata = decode_data_table_metadata(reply);
+  const std::int64_t id = metadata ? metadata->number(MetadataKey::request_id) : 0;
+  if (id == 0) {
+    // Its request is the one that is left when the others have had their replies.
+    ++unreadable_count;
+    unreadable = invalid(metadata ? "the reply names no request" : metadata.error().message);
+    is_shared = false;
+  } else if (const auto found = exchanges.find(id); found != exchanges.end()) {
+    found->second->end(std::move(reply));
+  }
+}
 
 ServerLink::ServerLink(Runtime& runtime, ServerEndpoint server, LinkSettings settings)
     : runtime_(runtime),
@@ -101,7 +167,7 @@ ServerLink::~ServerLink() = default;
 Task<Result<std::string>> ServerLink::ask(InstanceRequest request, Instant deadline,
                                           std::shared_ptr<CancelReceipts> receipts) {
   last_used_ = runtime_.now();
-  auto exchange = std::make_unique<Exchange>(*this, request.request_id);
+  auto exchange = std::make_unique<Exchange>(*this, request);
   bool is_sent = false;
   Wake wake = Wake::notified;
   while (!exchange->outcome && wake == Wake::notified) {
@@ -119,6 +185,8 @@ Task<Result<std::string>> ServerLink::ask(InstanceRequest request, Instant deadl
   }
   const Error error = exchange->outcome ? exchange->outcome->error() : to_error(wake);
   if (is_sent) {
+    exchange->is_abandoned = !exchange->outcome;
+    exchange->connection->is_shared = false;
     if (!receipts) {
       receipts = std::make_shared<CancelReceipts>();
     }
@@ -128,12 +196,22 @@ Task<Result<std::string>> ServerLink::ask(InstanceRequest request, Instant deadl
   co_return error;
 }
 
-bool ServerLink::should_avoid() {
+bool ServerLink::should_avoid(const std::string& table) {
   last_used_ = runtime_.now();
-  if (health_.begin_probe(runtime_.now())) {
-    tasks_.spawn(probe());
-  }
-  return health_.is_suspect();
+  return health_.should_avoid(table, last_used_);
+}
+
+void ServerLink::probe(std::int64_t request_id, const std::string& table,
+                       const std::string& segment) {
+  health_.begin_probe();
+  const std::string timeout_ms = std::to_string(to_milliseconds(ServerHealth::probe_timeout));
+  tasks_.spawn(
+      run_probe({.request_id = request_id,
+                 .query = {.table = table,
+                           .select = {Expression::call("count", {Expression::identifier("*")})},
+                           .options = {{"cuveeProbe", "true"}, {"timeoutMs", timeout_ms}}},
+                 .segments = {segment},
+                 .broker_id = settings_.broker_id}));
 }
 
 bool ServerLink::is_unused_since(Instant time) const {
@@ -148,28 +226,52 @@ void ServerLink::grant_turns() {
   }
 }
 
-std::shared_ptr<ServerLink::Connection> ServerLink::usable_connection() {
-  if (connection_) {
-    const Duration patience = connection_->exchanges.empty() ? link_idle_max : link_silence_max;
-    if (runtime_.now() - connection_->quiet_since > patience) {
-      CUVEE_PROBE("link.replace_quiet_connection");
-      retire(*connection_);
+std::shared_ptr<ServerLink::Connection> ServerLink::usable_connection(bool may_share) {
+  retire_if([](const Connection& connection, Instant now) {
+    const Duration patience = connection.exchanges.empty() ? link_idle_max : link_silence_max;
+    if (now - connection.quiet_since <= patience) {
+      return false;
+    }
+    CUVEE_PROBE("link.replace_quiet_connection");
+    return true;
+  });
+  const std::shared_ptr<Connection>* least_busy = nullptr;
+  std::size_t shared_count = 0;
+  // The first idle one is taken, so that those left from a burst stay idle and expire.
+  for (const std::shared_ptr<Connection>& connection : connections_) {
+    if (connection->exchanges.empty()) {
+      return connection;
+    }
+    if (may_share && connection->is_shared && !connection->is_amid_reply()) {
+      ++shared_count;
+      if (least_busy == nullptr || connection->exchanges.size() < (*least_busy)->exchanges.size()) {
+        least_busy = &connection;
+      }
     }
   }
-  if (!connection_) {
-    connection_ = std::make_shared<Connection>();
-    connection_->task = tasks_.spawn(run(connection_));
+  if (shared_count >= shared_connections_max) {
+    return *least_busy;
   }
-  return connection_;
+  auto connection = connections_.emplace_back(std::make_shared<Connection>());
+  connection->task = tasks_.spawn(run(connection));
+  return connection;
 }
 
 /// It takes no more requests, and closes once those that it has are over.
 void ServerLink::retire(Connection& connection) {
+  connection.is_retired = true;
   if (connection.exchanges.empty()) {
     tasks_.cancel(connection.task);
   }
-  if (connection_.get() == &connection) {
-    connection_.reset();
+  std::erase_if(connections_, [&](const auto& other) { return other.get() == &connection; });
+}
+
+void ServerLink::retire_if(bool (*is_due)(const Connection& connection, Instant now)) {
+  const Instant now = runtime_.now();
+  for (std::size_t left = connections_.size(); left > 0; --left) {
+    if (is_due(*connections_[left - 1], now)) {
+      retire(*connections_[left - 1]);
+    }
   }
 }
 
@@ -194,23 +296,22 @@ Task<> ServerLink::run(std::shared_ptr<Connection> connection) {
 }
 
 Task<Error> ServerLink::read_replies(Connection& connection) {
-  while (true) {
-    Result<std::string> frame = co_await connection.stream->read_frame(settings_.reply_size_max);
+  while (!connection.owes_only_unreadable()) {
+    Result<std::optional<std::string>> frame =
+        connection.stream->take_frame(settings_.reply_size_max);
     if (!frame) {
-      const bool is_too_large = frame.error().kind == Failure::too_large;
-      co_return Error{is_too_large ? Failure::invalid : Failure::reset, frame.error().message};
+      co_return invalid(frame.error().message);
     }
-    connection.quiet_since = runtime_.now();
-    const Result<Metadata> metadata = decode_data_table_metadata(*frame);
-    const std::int64_t id = metadata ? metadata->number(MetadataKey::request_id) : 0;
-    if (id == 0) {
-      // It could be the reply to any request here, so none of them can be waited for.
-      co_return invalid(metadata ? "the reply names no request" : metadata.error().message);
-    }
-    if (const auto found = connection.exchanges.find(id); found != connection.exchanges.end()) {
-      found->second->end(*std::move(frame));
+    if (*frame) {
+      connection.quiet_since = runtime_.now();
+      connection.deliver(**std::move(frame));
+    } else if (connection.brings_unwanted_reply()) {
+      co_return Error{Failure::reset, "nobody waits for the reply"};
+    } else if (const Status filled = co_await connection.stream->fill(); !filled) {
+      co_return Error{Failure::reset, filled.error().message};
     }
   }
+  co_return connection.unreadable;
 }
 
 /// The request keeps its turn meanwhile, since the server may still be at work on it.
@@ -272,21 +373,41 @@ Task<Result<int>> ServerLink::send_cancel(std::int64_t request_id, Instant deadl
   co_return response.status;
 }
 
-Task<> ServerLink::probe() {
-  const Instant deadline = runtime_.now() + probe_timeout;
-  HttpRequest request;
-  request.target = "/health";
-  const Result<HttpResponse> response = co_await http_call(
-      runtime_, server_.admin_address, std::move(request), deadline, short_response_size_max);
-  bool is_alive = response && response->status < 500;
-  if (!response && response.error().kind == Failure::refused) {
-    // The admin port may be closed to this broker, while the query port is open.
-    is_alive = (co_await runtime_.connect(server_.address, deadline)).has_value();
-  }
-  if (is_alive) {
+Task<> ServerLink::run_probe(InstanceRequest request) {
+  const std::string table = request.query.table;
+  const Result<Duration> answer_time = co_await send_probe(std::move(request));
+  if (answer_time) {
     CUVEE_PROBE("link.probe_answered");
   }
-  health_.end_probe(runtime_.now(), is_alive);
+  const bool had_failed = health_.has_failed();
+  health_.end_probe(table, answer_time ? std::optional(*answer_time) : std::nullopt,
+                    runtime_.now());
+  if (!had_failed && health_.has_failed()) {
+    runtime_.log(LogLevel::warning,
+                 fmt::format("Avoiding {} of cluster '{}' after a probe of table {}: {}",
+                             server_.id, server_.cluster, table, answer_time.error().message));
+  }
+}
+
+/// A probe has a connection of its own and takes no turn, so that no query can hold it up.
+Task<Result<Duration>> ServerLink::send_probe(InstanceRequest request) {
+  CUVEE_CO_ASSIGN(
+      const StreamPtr stream,
+      co_await runtime_.connect(server_.address, runtime_.now() + ServerHealth::probe_timeout));
+  const Instant sent = runtime_.now();
+  stream->write_frame(encode_request(request));
+  const Result<std::string> frame =
+      co_await stream->read_frame(probe_reply_size_max, sent + ServerHealth::probe_timeout);
+  if (!frame) {
+    stream->reset();
+    co_return frame.error();
+  }
+  CUVEE_CO_ASSIGN(const DataTable reply, decode_data_table(*frame));
+  if (const auto error = std::ranges::find_if(reply.errors, shows_server_unable);
+      error != reply.errors.end()) {
+    co_return invalid(error->message);
+  }
+  co_return runtime_.now() - sent;
 }
 
 }  // namespace cuvee

@@ -48,10 +48,14 @@ enum class MetadataKey : std::int32_t {
   groups_trimmed = 39,
   workload_name = 40,
   query_id = 41,
+  // These come after Pinot 1.5. Each says that the reply lacks rows.
+  early_termination_reason = 42,
+  incomplete_merge = 43,
+  leaf_limit_reached = 44,
 };
 
 /// Flags are numbers here, 0 or 1, whatever their form on the wire. The texts are table,
-/// trace_info, workload_name and query_id.
+/// trace_info, workload_name, query_id and early_termination_reason.
 struct Metadata {
   std::map<MetadataKey, std::int64_t> numbers;
   std::map<MetadataKey, std::string> texts;

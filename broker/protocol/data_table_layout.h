@@ -28,7 +28,7 @@ enum class MetadataForm : std::uint8_t { int64, int32, text, text_flag, byte_fla
 /// Values carry no tag, so a key with no known form cannot even be skipped.
 [[nodiscard]] constexpr std::optional<MetadataForm> metadata_form(MetadataKey key) {
   // By id: long, int, string, "true" as a string, or one byte. Retired ids keep their forms.
-  constexpr std::string_view letters = "ssllliiiilltlslilllliiiiiiiiiilsllstllbtss";
+  constexpr std::string_view letters = "ssllliiiilltlslilllliiiiiiiiiilsllstllbtssstt";
   const auto id = static_cast<std::size_t>(key);
   if (id >= letters.size()) {
     return std::nullopt;

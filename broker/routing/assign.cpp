@@ -7,13 +7,15 @@ namespace cuvee {
 
 std::vector<Assignment> assign(const TableRoutes& routes, std::span<const std::size_t> units,
                                const ReplicaChoice& choice) {
-  enum class Standing { good, suspect, excluded };
+  enum class Standing { good, suspect, unfit, excluded };
   std::vector<Standing> standings(routes.servers.size(), Standing::good);
   std::vector<Assignment> assignments(routes.servers.size());
   for (std::size_t server = 0; server < routes.servers.size(); ++server) {
     assignments[server].server = server;
     if (std::ranges::find(choice.excluded, server) != choice.excluded.end()) {
       standings[server] = Standing::excluded;
+    } else if (choice.is_unfit && choice.is_unfit(routes.servers[server])) {
+      standings[server] = Standing::unfit;
     } else if (choice.is_suspect && choice.is_suspect(routes.servers[server])) {
       standings[server] = Standing::suspect;
     }
@@ -22,7 +24,7 @@ std::vector<Assignment> assign(const TableRoutes& routes, std::span<const std::s
   std::vector<std::size_t> candidates;
   for (const std::size_t unit : units) {
     candidates.clear();
-    for (const Standing wanted : {Standing::good, Standing::suspect}) {
+    for (const Standing wanted : {Standing::good, Standing::suspect, Standing::unfit}) {
       if (candidates.empty()) {
         std::ranges::copy_if(routes.units[unit].servers, std::back_inserter(candidates),
                              [&](std::size_t server) { return standings[server] == wanted; });

@@ -23,6 +23,8 @@ struct ReplicaChoice {
   std::span<const std::size_t> excluded = {};
   /// Such a server is chosen only if a unit has no other. Asked once for each server.
   std::function<bool(const ServerEndpoint&)> is_suspect = {};
+  /// Such a server cannot run the request, and comes even after the suspects.
+  std::function<bool(const ServerEndpoint&)> is_unfit = {};
 };
 
 /// Gives each unit to one of its servers; a unit whose servers are all excluded goes to none.

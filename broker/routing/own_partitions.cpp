@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace cuvee {
 namespace {
 
@@ -11,10 +13,47 @@ Expression column_matches(std::string column, std::string pattern) {
                                           Expression::literal(Value::string(std::move(pattern)))});
 }
 
+void narrow_filter(PinotQuery& query, Expression condition) {
+  if (!query.filter) {
+    query.filter = std::move(condition);
+  } else if (query.filter->is_call("AND")) {
+    query.filter->operands.insert(query.filter->operands.begin(), std::move(condition));
+  } else {
+    query.filter = Expression::call("AND", {std::move(condition), *std::move(query.filter)});
+  }
+}
+
+/// False if the server is a replica of some partition that it is not asked for.
+bool leave_out_other_segments(const TableRoutes& routes, const Assignment& assignment,
+                              PinotQuery& query) {
+  std::vector<bool> is_own(routes.units.size());
+  for (const std::size_t unit : assignment.units) {
+    is_own[unit] = true;
+  }
+  Expression others = Expression::call("NOT_IN", {Expression::identifier("$segmentName")});
+  bool has_only_own = true;
+  for (std::size_t index = 0; index < routes.units.size(); ++index) {
+    if (is_own[index]) {
+      continue;
+    }
+    const RouteUnit& unit = routes.units[index];
+    has_only_own = has_only_own && std::ranges::count(unit.servers, assignment.server) == 0;
+    for (const auto* names : {&unit.segments, &unit.optional_segments}) {
+      for (const std::string& name : *names) {
+        others.operands.push_back(Expression::literal(Value::string(name)));
+      }
+    }
+  }
+  if (others.operands.size() > 1) {
+    narrow_filter(query, std::move(others));
+  }
+  return has_only_own;
+}
+
 }  // namespace
 
-void keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignment,
-                            PinotQuery& query) {
+bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignment,
+                            PinotVersion version, PinotQuery& query) {
   std::vector<std::string_view> in_names;
   std::vector<std::string_view> in_ids;
   for (const std::size_t unit : assignment.units) {
@@ -25,6 +64,9 @@ void keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignm
     if (!id.empty()) {
       in_ids.push_back(std::string_view(id).substr(id.rfind('_') + 1));
     }
+  }
+  if (!in_ids.empty() && version < pinot_1_5) {
+    return leave_out_other_segments(routes, assignment, query);
   }
   std::vector<Expression> signs;
   if (!in_names.empty()) {
@@ -37,18 +79,11 @@ void keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignm
     // Pinot's servers fail on an IN with several values for this column.
     signs.push_back(column_matches("$partitionId", fmt::format("_({})$", fmt::join(in_ids, "|"))));
   }
-  if (signs.empty()) {
-    return;
+  if (!signs.empty()) {
+    narrow_filter(
+        query, signs.size() == 1 ? std::move(signs[0]) : Expression::call("OR", std::move(signs)));
   }
-  Expression own =
-      signs.size() == 1 ? std::move(signs[0]) : Expression::call("OR", std::move(signs));
-  if (!query.filter) {
-    query.filter = std::move(own);
-  } else if (query.filter->is_call("AND")) {
-    query.filter->operands.insert(query.filter->operands.begin(), std::move(own));
-  } else {
-    query.filter = Expression::call("AND", {std::move(own), *std::move(query.filter)});
-  }
+  return true;
 }
 
 }  // namespace cuvee

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "broker/protocol/pinot_version.h"
 #include "broker/protocol/request.h"
 #include "broker/routing/assign.h"
 
@@ -8,7 +9,11 @@ namespace cuvee {
 /// A server of an upsert table also reads, unasked, every segment that it has just loaded: even one
 /// of a partition that another server is asked for, whose rows would then count twice. This narrows
 /// the filter to the assignment's own partitions, which servers settle once for each segment.
-void keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignment,
-                            PinotQuery& query);
+///
+/// Before Pinot 1.5, a filter cannot name the partition of a segment whose name does not. It then
+/// leaves out the known segments of other partitions. The result is false if that may not suffice:
+/// the server has other partitions, so a reply that covers unasked segments cannot be trusted.
+[[nodiscard]] bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignment,
+                                          PinotVersion version, PinotQuery& query);
 
 }  // namespace cuvee

@@ -8,6 +8,7 @@
 #include "broker/protocol/instance.h"
 #include "broker/protocol/record_work.h"
 #include "broker/protocol/table_config.h"
+#include "fakes/server/older_version.h"
 
 namespace cuvee::fakes {
 
@@ -55,6 +56,7 @@ Reassignment reassign(const ResourceState& ideal, const std::string& server,
 InstanceConfig instance_config_of(const ServerSettings& settings) {
   InstanceConfig config = InstanceConfig::create(InstanceType::server, settings.address);
   config.admin_port = settings.admin_port;
+  publish_version(settings.config, config);
   return config;
 }
 

@@ -9,6 +9,7 @@
 #include "broker/protocol/data_table_layout.h"
 #include "broker/protocol/table_name.h"
 #include "broker/runtime/probe.h"
+#include "fakes/server/older_version.h"
 
 namespace cuvee::fakes {
 
@@ -41,11 +42,15 @@ void add_unasked(const Holdings& holdings, const TableSegments& asked, Execution
   }
 }
 
+bool is_probe(const InstanceRequest& request) {
+  return request.query.options.contains("cuveeProbe");
+}
+
 bool fault_hits(const RequestFault& fault, const InstanceRequest& request) {
   const auto is_meant = [&](std::string_view table) {
     return table == fault.table || raw_table_name(table) == fault.table;
   };
-  return fault.times.value_or(1) > 0 &&
+  return (!fault.times || (*fault.times > 0 && !is_probe(request))) &&
          (fault.table.empty() || is_meant(request.query.table) ||
           std::ranges::any_of(request.tables, is_meant, &TableSegments::table));
 }
@@ -82,10 +87,12 @@ QueryResult<std::string> run_and_encode(const Execution& execution, const Metada
 
 }  // namespace
 
-QueryPort::QueryPort(Runtime& runtime, std::string server_id, RequestOptions defaults,
-                     const Holdings& holdings, std::shared_ptr<ServerKnobs> knobs)
+QueryPort::QueryPort(Runtime& runtime, std::string server_id, PinotVersion version,
+                     RequestOptions defaults, const Holdings& holdings,
+                     std::shared_ptr<ServerKnobs> knobs)
     : runtime_(runtime),
       server_id_(std::move(server_id)),
+      version_(version),
       defaults_(defaults),
       holdings_(holdings),
       knobs_(std::move(knobs)),
@@ -108,6 +115,7 @@ Task<> QueryPort::read_requests(GuestPtr guest) {
 
 void QueryPort::admit(std::string_view frame, const GuestPtr& guest) {
   Result<InstanceRequest> request = decode_request(frame);
+  const QueryStatus is_known = request ? read_as_version(request->query, version_) : QueryStatus();
   Result<QueryShape> shape = request ? QueryShape::of(request->query) : request.error();
   if (!shape) {
     runtime_.log(LogLevel::warning, "Not answering a request: " + shape.error().message);
@@ -127,13 +135,20 @@ void QueryPort::admit(std::string_view frame, const GuestPtr& guest) {
         std::move(metadata)));
     return;
   }
+  if (!is_known) {
+    guest->write_frame(encode_error_reply(is_known.error(), std::move(metadata)));
+    return;
+  }
   ++guest->answers_owed;
   RunningRequest& running = running_[++arrivals_];
-  running = {fmt::format("{}_{}", request->broker_id, request->request_id), suffix};
+  running = {fmt::format("{}_{}", request->broker_id, request->request_id), suffix,
+             is_probe(*request)};
   numbers_.emplace(running.id, arrivals_);
   running.task = requests_.spawn(serve({std::move(*request), std::move(*shape), guest, arrivals_,
                                         runtime_.now(), std::move(metadata)}));
-  runtime_.mark("server.request", running.id);
+  if (!running.is_probe) {
+    runtime_.mark("server.request", running.id);
+  }
 }
 
 Task<> QueryPort::serve(Call call) {
@@ -145,7 +160,9 @@ Task<> QueryPort::serve(Call call) {
   }
   const std::string id = std::move(running_.extract(call.number).mapped().id);
   numbers_.erase({id, call.number});
-  runtime_.mark("server.reply", id);
+  if (!is_probe(call.request)) {
+    runtime_.mark("server.reply", id);
+  }
   request_ended_.notify();
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "broker/protocol/data_table.h"
+#include "broker/protocol/pinot_version.h"
 #include "broker/runtime/port.h"
 #include "fakes/server/holdings.h"
 
@@ -15,16 +16,20 @@ namespace cuvee::fakes {
 
 /// Where a server takes requests: it reads their frames, runs each by itself, and replies on the
 /// connection that it came by. Closing a connection cancels nothing.
+///
+/// Scenarios count requests and wait for them, and must not have to foresee a broker's probes. So a
+/// probe is no event, and it does not meet a fault that lasts for a number of requests.
 class QueryPort {
  public:
   struct RunningRequest {
     std::string id;           ///< <brokerId>_<requestId>
     std::string type_suffix;  ///< _O or _R
+    bool is_probe = false;
     TaskId task = {};
   };
 
   /// The holdings must outlive it.
-  QueryPort(Runtime& runtime, std::string server_id, RequestOptions defaults,
+  QueryPort(Runtime& runtime, std::string server_id, PinotVersion version, RequestOptions defaults,
             const Holdings& holdings, std::shared_ptr<ServerKnobs> knobs);
 
   Status listen(const Address& address) { return port_.listen(address); }
@@ -66,6 +71,7 @@ class QueryPort {
 
   Runtime& runtime_;
   std::string server_id_;
+  PinotVersion version_;
   RequestOptions defaults_;
   const Holdings& holdings_;
   std::shared_ptr<ServerKnobs> knobs_;

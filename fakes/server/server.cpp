@@ -10,6 +10,7 @@
 #include "broker/protocol/segment.h"
 #include "broker/protocol/text.h"
 #include "fakes/server/membership.h"
+#include "fakes/server/older_version.h"
 #include "fakes/server/query_port.h"
 
 namespace cuvee::fakes {
@@ -45,7 +46,8 @@ class FakeServer final : public Server {
     CUVEE_ASSIGN(const std::int64_t session_ms,
                  read_number_setting(server_session_timeout_key,
                                      setting(server_session_timeout_key, "30000"), true));
-    port_.emplace(runtime_, instance_id(InstanceType::server, settings_.address), defaults,
+    CUVEE_ASSIGN(const PinotVersion version, played_version(settings_.config));
+    port_.emplace(runtime_, instance_id(InstanceType::server, settings_.address), version, defaults,
                   holdings_, knobs_);
     CUVEE_TRY(port_->listen(settings_.address));
     CUVEE_TRY(admin_.listen({settings_.address.host, settings_.admin_port}));
@@ -75,7 +77,9 @@ class FakeServer final : public Server {
   [[nodiscard]] std::vector<std::string> running_requests() const override {
     std::vector<std::string> ids;
     for (const auto& [number, request] : port_->running()) {
-      ids.push_back(request.id);
+      if (!request.is_probe) {
+        ids.push_back(request.id);
+      }
     }
     return ids;
   }
@@ -110,7 +114,9 @@ class FakeServer final : public Server {
   [[nodiscard]] HttpResponse list_requests() const {
     std::set<std::string> ids;
     for (const auto& [number, request] : port_->running()) {
-      ids.insert(request.id + request.type_suffix);
+      if (!request.is_probe) {
+        ids.insert(request.id + request.type_suffix);
+      }
     }
     JsonWriter out;
     out.strings(ids);

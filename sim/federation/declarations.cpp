@@ -7,10 +7,12 @@
 #include <map>
 
 #include "broker/compute/cast.h"
+#include "broker/protocol/text.h"
 #include "broker/service/properties.h"
 #include "fakes/controller/table_rules.h"
 #include "fakes/ingestion/partitioning.h"
 #include "fakes/server/json_index.h"
+#include "fakes/server/older_version.h"
 
 namespace cuvee::sim {
 namespace {
@@ -224,6 +226,19 @@ Result<fakes::DeclaredTable> declare_table(const TableSpec& spec, TimeOfDay now)
 Settings properties_of(const Scenario& scenario, const ClusterSpec& cluster) {
   Settings properties = scenario.config;
   lay_over(properties, cluster.config);
+  return properties;
+}
+
+Read<Settings> server_properties(const Scenario& scenario, const ClusterSpec& cluster,
+                                 std::size_t position) {
+  Settings properties = properties_of(scenario, cluster);
+  if (const auto given = properties.find(fakes::server_version_key); given != properties.end()) {
+    const std::vector<std::string> versions = split(given->second, ',');
+    given->second = versions.empty() ? "" : std::string(trim(versions[position % versions.size()]));
+  }
+  if (const Result<PinotVersion> version = fakes::played_version(properties); !version) {
+    return blame_key(scenario, version.error().message);
+  }
   return properties;
 }
 

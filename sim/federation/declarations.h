@@ -23,6 +23,10 @@ namespace cuvee::sim {
 
 /// The properties of every node of the cluster.
 [[nodiscard]] Settings properties_of(const Scenario& scenario, const ClusterSpec& cluster);
+/// The properties of the cluster's server at that position. A list of versions is dealt to the
+/// servers in turn.
+[[nodiscard]] Read<Settings> server_properties(const Scenario& scenario, const ClusterSpec& cluster,
+                                               std::size_t position);
 
 using PartitionRows = std::map<std::int64_t, std::vector<RowIndex>>;
 

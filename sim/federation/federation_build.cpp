@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/runtime/zookeeper.h"
+#include "fakes/server/older_version.h"
 #include "sim/federation/declarations.h"
 #include "sim/federation/federation.h"
 
@@ -127,9 +128,12 @@ Read<> Federation::build_cluster(const Scenario& scenario, const ClusterSpec& sp
           configs.emplace_back(InstanceConfig::create(InstanceType::server, at));
       config.admin_port = http_address(member.name).port;
       config.rest.simple_fields[instance_label_key] = member.name;
+      CUVEE_ASSIGN(Settings properties,
+                   server_properties(scenario, spec, controller.servers.size()));
+      fakes::publish_version(properties, config);
       controller.servers.push_back(config.id);
-      add_server(member, {spec.name, controller.zookeepers, at, *config.admin_port,
-                          properties_of(scenario, spec)});
+      add_server(member,
+                 {spec.name, controller.zookeepers, at, *config.admin_port, std::move(properties)});
       disks[config.id] = instances_.at(member.name).disk.get();
     } else if (member.role == Role::broker) {
       CUVEE_ASSIGN(BrokerConfig config, declare_broker(scenario, spec, at, connect));

@@ -61,11 +61,13 @@ class Role:
 
 
 class Jvm:
-    def __init__(self, log: Path, *options: str, tuning: tuple[str, ...] = FRUGAL) -> None:
+    def __init__(
+        self, log: Path, *options: str, tuning: tuple[str, ...] = FRUGAL, class_path: str = ""
+    ) -> None:
         if not has_only_loopback():
             raise RuntimeError("Pinot listens on every interface. Use tools/dev conformance pinot.")
         self.log = log
-        main = ("-cp", os.environ["CUVEE_PINOT"], "Roles")
+        main = ("-cp", class_path or os.environ["CUVEE_PINOT"], "Roles")
         with log.open("a") as output:
             self.process = subprocess.Popen(
                 [*JAVA, *tuning, f"-Djava.io.tmpdir={log.parent}", *options, *main],

@@ -11,6 +11,7 @@ from support.maven import class_path_of
 from support.programs import ROOT
 
 HERE = Path(__file__).parent
+OUR_CLASSES = ROOT / "build/conformance"
 NO_PINOT = """
 Maven could not get org.apache.pinot:pinot-tools:1.5.1, so nothing was compared.
 To use a Pinot 1.5.1 that you have, set CUVEE_PINOT to the folder of its unpacked
@@ -38,14 +39,13 @@ def pinot_class_path() -> str:
 
 
 def with_our_classes(class_path: str) -> str:
-    folder = ROOT / "build/conformance"
-    javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-d", str(folder)]
+    javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-d", str(OUR_CLASSES)]
     sources = [str(HERE / name) for name in ("Roles.java", "FileStream.java")]
     try:
         subprocess.run([*javac, "-cp", class_path, *sources], check=True)
     except (OSError, subprocess.CalledProcessError):
         sys.exit("javac failed. It takes JDK 17, and Pinot 1.5.1 from Maven or in CUVEE_PINOT.")
-    return f"{folder}{os.pathsep}{class_path}"
+    return f"{OUR_CLASSES}{os.pathsep}{class_path}"
 
 
 def has_only_loopback() -> bool:

@@ -198,13 +198,29 @@ TEST_F(Routing, UpsertRequestNamesItsPartitionsAsTheirSegmentsDo) {
   for (const Assignment& assignment : assign_all(all, {})) {
     EXPECT_EQ(assignment.units.size(), 1);
     PinotQuery query{.filter = Expression::identifier("asked")};
-    keep_to_own_partitions(all, assignment, query);
+    EXPECT_TRUE(keep_to_own_partitions(all, assignment, pinot_1_5, query));
     filters.push_back(to_string(*query.filter));
   }
   EXPECT_THAT(filters, testing::UnorderedElementsAre(
                            "and(regexp_like($segmentName,'__(0)__(_?[^_])*__(_?[^_])*_?$'),asked)",
                            "and(or(regexp_like($segmentName,'__(1)__(_?[^_])*__(_?[^_])*_?$'),"
                            "regexp_like($partitionId,'_(1)$')),asked)"));
+}
+
+TEST_F(Routing, OlderUpsertServerIsToldWhichSegmentsToLeaveOut) {
+  TableSnapshot& table = add_table("t_REALTIME", {{"first", {"a"}}, {"second", {"a", "b"}}},
+                                   {{"upsertConfig", {{"mode", "FULL"}}}});
+  for (const auto& [name, partition] : {std::pair("first", 0), std::pair("second", 1)}) {
+    table.segments[name] =
+        std::make_shared<SegmentMetadata>(SegmentMetadata{.partitions = {{"id", {partition}}}});
+  }
+  const TableRoutes all = routes("t_REALTIME");
+  PinotQuery of_a;
+  EXPECT_FALSE(keep_to_own_partitions(all, {.server = 0, .units = {0}}, pinot_1_4, of_a));
+  EXPECT_EQ(to_string(*of_a.filter), "not_in($segmentName,'second')");
+  PinotQuery of_b;
+  EXPECT_TRUE(keep_to_own_partitions(all, {.server = 1, .units = {1}}, pinot_1_4, of_b));
+  EXPECT_EQ(to_string(*of_b.filter), "not_in($segmentName,'first')");
 }
 
 TEST_F(Routing, EachSegmentIsAskedOfOneServerThatHasItOrIsReported) {

@@ -72,13 +72,22 @@ class ServerLinks : public testing::Test {
   }
 
   /// Lets a moment pass, in which the request arrives.
-  TaskId ask(std::int64_t id) {
-    const TaskId task = tasks_.spawn(ask_and_note(id));
+  TaskId ask(std::int64_t id) { return ask(link_, {.request_id = id}); }
+  TaskId ask(ServerLink& link, InstanceRequest request) {
+    const TaskId task = tasks_.spawn(ask_and_note(link, std::move(request)));
     sim_.run_for(100ms);
     return task;
   }
-  Task<> ask_and_note(std::int64_t id) {
-    const Result<std::string> reply = co_await link_.ask({.request_id = id}, sim_.now() + 10s);
+  /// Requests 1 to 8 get connections 0 to 7, and request 9 shares the first of them.
+  void fill_wide_link() {
+    for (std::int64_t id = 1; id <= 9; ++id) {
+      ask(wide_link_, {.request_id = id});
+    }
+    ASSERT_THAT(server_->connections, SizeIs(8));
+  }
+  Task<> ask_and_note(ServerLink& link, InstanceRequest request) {
+    const std::int64_t id = request.request_id;
+    const Result<std::string> reply = co_await link.ask(std::move(request), sim_.now() + 10s);
     ended_.push_back(std::to_string(id) + (reply ? " answered" : " failed"));
   }
 
@@ -88,19 +97,22 @@ class ServerLinks : public testing::Test {
   ServerLink link_{sim_.client(),
                    {"main", "Server_1", {"server", 8098}, {"server", 8097}},
                    {.broker_id = "Broker_1", .in_flight_max = 2}};
+  ServerLink wide_link_{sim_.client(),
+                        {"main", "Server_1", {"server", 8098}, {"server", 8097}},
+                        {.broker_id = "Broker_1"}};
   Scope tasks_{sim_.client()};
 };
 
-TEST_F(ServerLinks, RequestsShareAConnectionAndTheThirdWaitsItsTurn) {
+TEST_F(ServerLinks, TheThirdRequestWaitsItsTurnAndTakesTheIdleConnection) {
   for (const std::int64_t id : {1, 2, 3}) {
     ask(id);
   }
   EXPECT_THAT(server_->requests, ElementsAre(1, 2));
-  server_->reply(0, 2);
+  server_->reply(1, 2);
   sim_.run_for(100ms);
   EXPECT_THAT(ended_, ElementsAre("2 answered"));
   EXPECT_THAT(server_->requests, ElementsAre(1, 2, 3));
-  EXPECT_THAT(server_->connections, SizeIs(1));
+  EXPECT_THAT(server_->connections, SizeIs(2));
 }
 
 TEST_F(ServerLinks, SilentConnectionTakesNoNewRequestButStillBringsItsReply) {
@@ -116,12 +128,39 @@ TEST_F(ServerLinks, SilentConnectionTakesNoNewRequestButStillBringsItsReply) {
   EXPECT_FALSE(server_->connections[1]->end());
 }
 
-TEST_F(ServerLinks, ReplyThatNamesNoRequestFailsThemAllAtOnce) {
-  ask(1);
-  ask(2);
+TEST_F(ServerLinks, UnreadableReplyFailsOnlyItsOwnRequest) {
+  fill_wide_link();
+  server_->connections.at(1)->write_frame("not a data table");
+  sim_.run_for(100ms);
+  EXPECT_THAT(ended_, ElementsAre("2 failed"));
+
+  // On a shared connection, its owner is known once the others have their replies.
   server_->connections.at(0)->write_frame("not a data table");
   sim_.run_for(100ms);
-  EXPECT_THAT(ended_, ElementsAre("1 failed", "2 failed"));
+  EXPECT_THAT(ended_, SizeIs(1));
+  server_->reply(0, 1);
+  sim_.run_for(100ms);
+  EXPECT_THAT(ended_, ElementsAre("2 failed", "1 answered", "9 failed"));
+}
+
+TEST_F(ServerLinks, RequestForManyRowsSharesNoConnectionEvenUnderLoad) {
+  fill_wide_link();
+  ask(wide_link_, {.request_id = 10, .query = {.limit = 1'000'000}});
+  for (std::int64_t id = 11; id <= 17; ++id) {
+    ask(wide_link_, {.request_id = id});
+  }
+  ASSERT_THAT(server_->connections, SizeIs(9));
+  server_->connections.back()->reset();
+  sim_.run_for(100ms);
+  EXPECT_THAT(ended_, ElementsAre("10 failed"));
+}
+
+TEST_F(ServerLinks, LongReplyThatNobodyWaitsForIsCutOff) {
+  tasks_.cancel(ask(1));
+  sim_.run_for(10ms);
+  server_->connections.at(0)->write(std::string("\x01\0\0\0", 4) + std::string(20'000, 'x'));
+  sim_.run_for(50ms);
+  EXPECT_TRUE(server_->connections[0]->end());
 }
 
 TEST_F(ServerLinks, AbandonedRequestIsCancelledAgainUntilTheServerKnowsIt) {
@@ -135,17 +174,19 @@ TEST_F(ServerLinks, AbandonedRequestIsCancelledAgainUntilTheServerKnowsIt) {
   EXPECT_EQ(link_.in_flight(), 0U);
 }
 
-TEST_F(ServerLinks, SuspectIsAvoidedUntilItAnswersAProbe) {
+TEST_F(ServerLinks, FailedServerIsAvoidedUntilItAnswersAQuery) {
   link_.health().note_failure(sim_.now());
   sim_.run_for(1min);
-  EXPECT_THAT(server_->admin_calls, SizeIs(0));
-  for (const int status : {503, 200}) {
-    server_->admin_status = status;
-    EXPECT_TRUE(link_.should_avoid());
-    sim_.run_for(2s);
-  }
-  EXPECT_FALSE(link_.should_avoid());
-  EXPECT_THAT(server_->admin_calls, ElementsAre("GET /health", "GET /health"));
+  link_.probe(1, "t_OFFLINE", "t_0");
+  sim_.run_for(5s);
+  EXPECT_TRUE(link_.should_avoid("t_OFFLINE"));
+
+  link_.probe(2, "t_OFFLINE", "t_0");
+  sim_.run_for(100ms);
+  server_->reply(1, 2);
+  sim_.run_for(100ms);
+  EXPECT_FALSE(link_.should_avoid("t_OFFLINE"));
+  EXPECT_THAT(server_->requests, ElementsAre(1, 2));
 }
 
 TEST(RetryBudget, OnlyAShareOfAHeavyLoadIsRetried) {

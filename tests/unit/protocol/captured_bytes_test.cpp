@@ -140,6 +140,19 @@ TEST(CapturedDataTables, AnUnknownMetadataKeyOrVersionIsRefusedByName) {
   EXPECT_THAT(decode_data_table(bytes).error().message, HasSubstr("version 3"));
 }
 
+TEST(CapturedDataTables, TheMetadataKeysOfLaterVersionsAreTexts) {
+  std::string bytes =
+      *encode_data_table({.metadata = {.texts = {{MetadataKey::query_id, "true"}}}});
+  char& key = bytes[bytes.size() - 9];
+  key = 42;
+  EXPECT_EQ(decode_data_table(bytes)->metadata.texts.at(MetadataKey::early_termination_reason),
+            "true");
+  key = 43;
+  EXPECT_TRUE(decode_data_table(bytes)->metadata.flag(MetadataKey::incomplete_merge));
+  key = 44;
+  EXPECT_TRUE(decode_data_table(bytes)->metadata.flag(MetadataKey::leaf_limit_reached));
+}
+
 TEST(CapturedResponses, AllAreWrittenAgainByteForByte) {
   int compared = 0;
   for (const std::string& name : sample_names("responses")) {

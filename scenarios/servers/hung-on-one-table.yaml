@@ -1,0 +1,17 @@
+# Answers on other tables do not win a server back the table that it hangs on.
+include: two-servers.yaml
+
+steps:
+  - fault: slow main/server1 1h table mirrored
+  - {query: SELECT SUM(amount) FROM mirrored, rows: [[11]], slower_than: 4s}
+  - {query: SELECT SUM(amount) FROM single, rows: [[11]], faster_than: 100ms}
+  - {query: SELECT SUM(amount) FROM mirrored, rows: [[11]], faster_than: 100ms}
+  - wait: 10s
+  - {query: SELECT SUM(amount) FROM single, rows: [[11]], faster_than: 100ms}
+  - {query: SELECT SUM(amount) FROM mirrored, rows: [[11]], faster_than: 100ms}
+
+  - fault: heal
+  - query: SELECT SUM(amount) FROM mirrored
+    within: 6s
+    rows: [[11]]
+    response: {numServersQueried: 2}
