@@ -1,10 +1,8 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <set>
 
-#include "broker/protocol/text.h"
 #include "fakes/controller/rest.h"
-#include "fakes/controller/table_rules.h"
 
 namespace cuvee::fakes {
 namespace {
@@ -44,13 +42,6 @@ Task<Reply> list_tenants(Transaction& store, const HttpRequest& /*request*/) {
 Task<Reply> list_instances(Transaction& store, const HttpRequest& /*request*/) {
   CUVEE_CO_ASSIGN(const auto ids, co_await store.children(store.paths().instance_config()));
   co_return json_reply({{"instances", ids}});
-}
-
-Task<RestResult<InstanceConfig>> instance_in_path(Transaction& store, const HttpRequest& request) {
-  const std::string& id = request.path_value("instance");
-  CUVEE_CO_TRY(or_refuse(400, check_name("instance", id)));
-  co_return co_await store.get<InstanceConfig>(store.paths().instance_config(id),
-                                               {404, fmt::format("Instance {} not found", id)});
 }
 
 Task<Reply> show_instance(Transaction& store, const HttpRequest& request) {
@@ -95,17 +86,6 @@ Task<Reply> set_instance_state(Transaction& store, const HttpRequest& request) {
                                      instance.enabled ? "enable" : "disable", instance.id));
 }
 
-Task<Reply> set_instance_tags(Transaction& store, const HttpRequest& request) {
-  CUVEE_CO_ASSIGN(InstanceConfig instance, co_await instance_in_path(store, request));
-  instance.tags = split(request.parameter("tags").value_or(""), ',');
-  if (instance.tags.empty()) {
-    co_return Refusal{400, "Must provide tags to update"};
-  }
-  store.put(store.paths().instance_config(instance.id), instance);
-  co_return status_reply(fmt::format("Updated tags: [{}] for instance: {}",
-                                     fmt::join(instance.tags, ", "), instance.id));
-}
-
 }  // namespace
 
 void add_cluster_routes(Rest& rest) {
@@ -116,7 +96,6 @@ void add_cluster_routes(Rest& rest) {
   rest.add("GET", "/instances", list_instances);
   rest.add("GET", "/instances/{instance}", show_instance);
   rest.add("PUT", "/instances/{instance}/state", set_instance_state);
-  rest.add("PUT", "/instances/{instance}/updateTags", set_instance_tags);
 }
 
 }  // namespace cuvee::fakes

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "broker/protocol/json_fields.h"
 #include "fakes/controller/assignment.h"
+#include "fakes/controller/required_keys.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"
 
@@ -46,9 +46,8 @@ RestResult<PostedLogicalTable> read_posted_logical_table(const HttpRequest& requ
   CUVEE_ASSIGN(Json json,
                or_refuse(400, parse_json(request.body, json_values_from_peer_max), preface));
   CUVEE_ASSIGN(auto config, or_refuse(400, LogicalTableConfig::from_json(json), preface));
-  if (JsonFields(json).at("physicalTableConfigMap").is_null()) {
-    return Refusal{500, "Invalid logical table. Reason: it has no 'physicalTableConfigMap'"};
-  }
+  CUVEE_TRY(
+      or_refuse(500, check_required_logical_table_keys(json), "Invalid logical table. Reason: "));
   CUVEE_TRY(or_refuse(config.name.empty() ? 500 : 400, qualify_names(request, config)));
   CUVEE_TRY(or_refuse(400, check_logical_table(config)));
   return PostedLogicalTable{std::move(json), std::move(config)};

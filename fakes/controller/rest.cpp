@@ -16,7 +16,8 @@ Rest::Rest(ControllerContext& context) : context_(context) {
   for (const auto add_routes :
        {add_application_routes, add_broker_routes, add_cancel_routes, add_cluster_routes,
         add_database_routes, add_lineage_routes, add_logical_table_routes, add_rebalance_routes,
-        add_schema_routes, add_segment_routes, add_table_routes, add_upload_routes}) {
+        add_schema_routes, add_segment_routes, add_table_routes, add_tag_routes,
+        add_upload_routes}) {
     add_routes(*this);
   }
 }
@@ -132,6 +133,13 @@ Task<RestResult<std::vector<std::string>>> tables_in_path(Transaction& store,
     co_return table_not_found(name);
   }
   co_return tables;
+}
+
+Task<RestResult<InstanceConfig>> instance_in_path(Transaction& store, const HttpRequest& request) {
+  const std::string& id = request.path_value("instance");
+  CUVEE_CO_TRY(or_refuse(400, check_name("instance", id)));
+  co_return co_await store.get<InstanceConfig>(store.paths().instance_config(id),
+                                               {404, fmt::format("Instance {} not found", id)});
 }
 
 Refusal table_not_found(std::string_view name) {

@@ -41,6 +41,7 @@ void add_rebalance_routes(Rest& rest);
 void add_schema_routes(Rest& rest);
 void add_segment_routes(Rest& rest);
 void add_table_routes(Rest& rest);
+void add_tag_routes(Rest& rest);
 void add_upload_routes(Rest& rest);
 
 // What handlers share.
@@ -77,6 +78,8 @@ Task<RestResult<std::vector<std::string>>> existing_tables(Transaction& store, s
 /// Those that the route's `{table}` and the parameter `type` mean; HTTP 404 if there is none.
 Task<RestResult<std::vector<std::string>>> tables_in_path(Transaction& store,
                                                           const HttpRequest& request);
+/// The route's `{instance}`; HTTP 404 if there is none.
+Task<RestResult<InstanceConfig>> instance_in_path(Transaction& store, const HttpRequest& request);
 
 [[nodiscard]] Refusal table_not_found(std::string_view name);
 Task<RestResult<TableConfig>> config_of(Transaction& store, std::string table);

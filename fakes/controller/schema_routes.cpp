@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/protocol/json_fields.h"
+#include "fakes/controller/required_keys.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"
 
@@ -28,6 +29,8 @@ RestResult<PostedSchema> read_posted_schema(const HttpRequest& request) {
     return Refusal{400, "Invalid schema. Reason: 'schemaName' should not be null or empty"};
   }
   CUVEE_ASSIGN(Schema schema, or_refuse(400, schema_from_json(json), preface));
+  CUVEE_TRY(or_refuse(400, check_required_schema_keys(json, schema),
+                      fmt::format("Invalid schema: {}. Reason: ", schema.name)));
   CUVEE_ASSIGN(schema.name, or_refuse(500, qualified_name(request, schema.name)));
   return PostedSchema{std::move(json), std::move(schema)};
 }

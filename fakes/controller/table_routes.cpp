@@ -5,6 +5,7 @@
 
 #include "broker/protocol/text.h"
 #include "fakes/controller/assignment.h"
+#include "fakes/controller/required_keys.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"
 
@@ -18,12 +19,7 @@ struct PostedTable {
 
 Result<PostedTable> read_posted_table(const HttpRequest& request) {
   CUVEE_ASSIGN(Json posted, parse_json(request.body, json_values_from_peer_max));
-  for (const char* key :
-       {"tableName", "tableType", "segmentsConfig", "tenants", "tableIndexConfig", "metadata"}) {
-    if (!posted.contains(key)) {
-      return invalid(fmt::format("Missing required creator property '{}'", key));
-    }
-  }
+  CUVEE_TRY(check_required_table_keys(posted));
   CUVEE_ASSIGN(TableConfig config, TableConfig::from_json(posted));
   CUVEE_ASSIGN(config.name, qualified_name(request, config.name));
   config.json["tableName"] = config.name;

@@ -147,6 +147,7 @@ class Broker(Process):
         *settings: str,
         under: tuple[str, ...] = (),
         lingers: bool = False,
+        port: int = 0,
     ) -> Self:
         """The first cluster is the local one."""
         local, *remotes = zookeepers
@@ -156,7 +157,7 @@ class Broker(Process):
             f"pinot.remote.cluster.names={','.join(remotes)}",
             *(f"pinot.remote.zk.server.{name}={zookeepers[name]}" for name in remotes),
             f"pinot.broker.startable.class={STARTER}",
-            "pinot.broker.client.queryPort=0",
+            f"pinot.broker.client.queryPort={port}",
             "cuvee.broker.listen.host=127.0.0.1",
             *settings,
         ]

@@ -80,6 +80,12 @@
     responses: *json
 /tables/{table}/instances:
   get: {tags: [Tables], summary: Its brokers and servers, parameters: [*table], responses: *json}
+/tables/{table}/rebuildBrokerResourceFromHelixTags:
+  post:
+    tags: [Tables]
+    summary: Give it to the brokers of its tenant. The name needs its type
+    parameters: [*table]
+    responses: *done
 /tables/{table}/rebalance:
   parameters: *typed_table
   post:
@@ -275,8 +281,14 @@
   put:
     tags: [Cluster]
     summary: Replace its tags
-    parameters: [{name: tags, in: query, required: true, schema: {type: string}}]
+    parameters:
+      - {name: tags, in: query, required: true, schema: {type: string}}
+      - {name: updateBrokerResource, in: query, schema: {type: boolean},
+         description: Also give a broker the tables of its new tags.}
     responses: *done
+/instances/{instance}/updateBrokerResource:
+  parameters: *instance
+  post: {tags: [Cluster], summary: Give a broker the tables of its tags, responses: *done}
 
 /v2/brokers/tables:
   get:

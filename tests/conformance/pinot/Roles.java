@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.services.ServiceStartable;
 import org.apache.zookeeper.server.ServerCnxnFactory;
@@ -14,9 +15,16 @@ import org.apache.zookeeper.server.ZooKeeperServer;
 /**
  * Hosts many ZooKeepers and Pinot roles in one JVM, until its input closes. Each line of input is a
  * class or "zookeeper", a space, and a config file. A file "started" or "failed" appears beside it.
+ * With "stop" for the class, the role of that file is stopped as its shutdown hook would stop it.
  */
 public class Roles {
+  static final Map<Path, ServiceStartable> running = new ConcurrentHashMap<>();
+
   static void start(String starter, Path file) throws Exception {
+    if (starter.equals("stop")) {
+      running.remove(file).stop();
+      return;
+    }
     Properties properties = new Properties();
     properties.load(Files.newBufferedReader(file));
     if (starter.equals("zookeeper")) {
@@ -34,6 +42,7 @@ public class Roles {
     var role = (ServiceStartable) Class.forName(starter).getConstructor().newInstance();
     role.init(new PinotConfiguration(settings));
     role.start();
+    running.put(file, role);
   }
 
   static void startAndTell(String starter, Path file) {
