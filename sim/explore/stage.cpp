@@ -165,6 +165,7 @@ class FederationMaker {
     sometimes(20, "pinot.broker.timeoutMs", {1000, 3000, 20000});
     sometimes(10, "cuvee.broker.retries", {0, 1});
     sometimes(5, "cuvee.broker.max.server.requests", {1, 2});
+    sometimes(30, "pinot.broker.delayShutdownTimeMs", {500, 10000});
     if (dice_.percent(40)) {
       scenario.config["pinot.server.enable.query.cancellation"] = "true";
     }

@@ -53,6 +53,26 @@ TEST(BrokerConfig, KeysMatchInAnyCaseAndBadValuesNameThem) {
   EXPECT_THAT(config_error({{"pinot.cluster.name", ""}}), HasSubstr("pinot.cluster.name"));
 }
 
+TEST(BrokerConfig, TheFirstListenerIsTheOneThatOthersDial) {
+  const std::string key = "pinot.broker.client.access.protocols";
+  BrokerProperties properties = {{key, "inner,http"},
+                                 {key + ".inner.protocol", "http"},
+                                 {key + ".inner.host", "192.0.2.7"},
+                                 {key + ".inner.port", "1"},
+                                 {key + ".http.port", "2"}};
+  EXPECT_EQ(to_string(config_with(properties)->address), "192.0.2.7:1");
+  EXPECT_THAT(config_with(properties)->warnings, ElementsAre());
+  properties["pinot.broker.client.queryPort"] = "3";
+  EXPECT_EQ(to_string(config_with(properties)->address), "localhost:3");
+  EXPECT_THAT(config_with(properties)->listeners,
+              ElementsAre(Address{"0.0.0.0", 3}, Address{"192.0.2.7", 1}, Address{"0.0.0.0", 2}));
+
+  EXPECT_THAT(config_error({{key, "http"}}), HasSubstr(key + ".http.port must be set"));
+  EXPECT_THAT(config_error({{key, "inner"}}), HasSubstr(key + ".inner.protocol must be set"));
+  EXPECT_THAT(config_error({{key, "http"}, {key + ".http.protocol", "https"}}),
+              HasSubstr(key + ".http.protocol asks for TLS"));
+}
+
 TEST(BrokerConfig, IgnoredKeysAreNamedOnceAndWithoutTheirValues) {
   const auto config = config_with({{"pinot.broker.grpc.port", "8010"},
                                    {"cuvee.broker.retrys", "0"},

@@ -119,6 +119,14 @@ TEST(StartFlags, WithoutAnyPinotsDefaultsHold) {
   EXPECT_EQ(to_string(config->address), "192.0.2.7:8099");
 }
 
+TEST(StartFlags, TheHostIsTheMachinesNameIfTheFileOrTheClusterAsks) {
+  const std::string key = "pinot.set.instance.id.to.hostname";
+  EXPECT_EQ(start_with_file(key + "=true")->address.host, "pod.example");
+  EXPECT_EQ(start_with_file(key + "=true\npinot.broker.hostname=given")->address.host, "given");
+  EXPECT_EQ(merge_cluster_config(*start_with_file(""), {{key, "true"}})->address.host,
+            "pod.example");
+}
+
 TEST(StartFlags, OverridesBeatTheFileWhichBeatsFlagsWhichBeatConfigPaths) {
   const auto config = start_with(
       {.config_file = "a.conf",
