@@ -1,8 +1,8 @@
 #include "broker/plan/versioned_query.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
+#include <limits>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -13,6 +13,7 @@
 #include "broker/protocol/object_state.h"
 #include "broker/protocol/text.h"
 #include "broker/sql/resolver.h"
+#include "broker/sql/terms.h"
 
 namespace cuvee {
 namespace {
@@ -31,6 +32,8 @@ constexpr LateFunction late_functions[] = {
     {"moduloorzero", pinot_1_3},   {"negate", pinot_1_3},
     {"positivemodulo", pinot_1_3}, {"sha224", pinot_1_4},
 };
+
+constexpr std::size_t repeated_terms_max = 100'000;
 
 Expression text_literal(std::string text) {
   return Expression::literal(Value::string(std::move(text)));
@@ -55,10 +58,9 @@ class VersionedQueryBuilder {
  public:
   VersionedQueryBuilder(const PinotQuery& query, PinotVersion version, const Schema& schema,
                         const TableConfig& config)
-      : version_(version), schema_(schema), config_(config), result_() {
+      : version_(version), schema_(schema), config_(config) {
     const auto option = query.options.find("enableNullHandling");
-    result_.null_handling_ =
-        option != query.options.end() && equals_ignoring_case(option->second, "true");
+    null_handling_ = option != query.options.end() && equals_ignoring_case(option->second, "true");
     result_.query_ = query;
   }
 
@@ -100,6 +102,11 @@ class VersionedQueryBuilder {
         CUVEE_ASSIGN(conversion, adapt_aggregate(item));
       }
       result_.outputs_.push_back({selected.add_once(item), conversion});
+      if (conversion == Conversion::time_of_value && null_handling_) {
+        Expression& call = item.is_call("filter") ? item.operands[0] : item;
+        call = Expression::call("count", {call.operands[0]});
+        result_.outputs_.back().count_position = selected.add_once(item);
+      }
     }
     // Pinot 1.2 leaves out a group unless some aggregate takes one of its rows.
     if (has_filtered && !query.group_by.empty() && may_be_1_2()) {
@@ -149,7 +156,13 @@ class VersionedQueryBuilder {
       }
     } else if (value.is_call("REGEXP_LIKE") && version_ < pinot_1_5) {
       adapt_pattern(value);
+    } else if (value.is_call("regexpextract") && version_ < pinot_1_5) {
+      // It ignored case, as REGEXP_LIKE did.
+      operands[1] = text_literal("(?-i)" + to_string(operands[1].value));
+    } else if (value.is_call("rounddecimal") && version_ < pinot_1_5) {
+      CUVEE_TRY(round_only_finite(value));
     } else if (value.is_call("BETWEEN") && may_be_1_2()) {
+      CUVEE_TRY(afford_repeats(operands[0], 1));
       // Outside a filter, Pinot 1.2 compares its operands as doubles.
       value = Expression::call(
           "AND", {Expression::call("GREATER_THAN_OR_EQUAL", {operands[0], operands[1]}),
@@ -162,6 +175,38 @@ class VersionedQueryBuilder {
       }
     }
     return {};
+  }
+
+  /// Before 1.5, roundDecimal fails on an infinity or NaN, or makes a LONG of it.
+  QueryStatus round_only_finite(Expression& call) {
+    CUVEE_ASSIGN(const Type type, type_of(call.operands[0]));
+    if (storage_of(type) == Storage::integer || type == Type::decimal) {
+      return {};
+    }
+    CUVEE_TRY(afford_repeats(call.operands[0], 3));
+    const auto real = [](double number) { return Expression::literal(Value::float64(number)); };
+    const Expression value = cast_call(std::move(call.operands[0]), Type::float64);
+    const Expression is_finite = Expression::call(
+        "LESS_THAN_OR_EQUAL",
+        {Expression::call("abs", {value}), real(std::numeric_limits<double>::max())});
+    // A server computes each branch for all rows, so the call itself must never see such a value.
+    call.operands[0] = Expression::call("case", {is_finite, value, real(0)});
+    call = Expression::call("case", {is_finite, std::move(call), value});
+    return {};
+  }
+
+  QueryStatus afford_repeats(const Expression& operand, std::size_t times) {
+    terms_repeated_ += times * count_terms(operand);
+    if (terms_repeated_ > repeated_terms_max) {
+      return needs(pinot_1_5, "A query with so many calls of roundDecimal or BETWEEN");
+    }
+    return {};
+  }
+
+  [[nodiscard]] QueryResult<Type> type_of(const Expression& value) const {
+    CUVEE_ASSIGN(const Evaluator typed,
+                 Evaluator::compile(value, columns_, {.null_handling = null_handling_}));
+    return typed.type();
   }
 
   QueryStatus adapt_column(const Expression& column) {
@@ -195,14 +240,12 @@ class VersionedQueryBuilder {
     if (version_ >= pinot_1_5 || call.operands[0] == Expression::identifier("*")) {
       return Conversion::none;
     }
-    CUVEE_ASSIGN(
-        const Evaluator typed,
-        Evaluator::compile(call.operands[0], columns_, {.null_handling = result_.null_handling_}));
-    if (is_array(typed.type())) {
+    CUVEE_ASSIGN(const Type type, type_of(call.operands[0]));
+    if (is_array(type)) {
       CUVEE_TRY(adapt_multi_value(call));
       return Conversion::none;
     }
-    return replace_exact_aggregate(call, typed.type());
+    return replace_exact_aggregate(call, type);
   }
 
   /// The aggregates of LONGs and strings came with 1.5.
@@ -215,9 +258,9 @@ class VersionedQueryBuilder {
       return Conversion::decimal_to_long;
     }
     if (call.is_call("minlong") || call.is_call("maxlong")) {
-      // With each value as its own time, the first is the least. The time is kept as a LONG.
+      // With each value as its own time, the first is the least.
       call = Expression::call(call.is_call("minlong") ? "firstwithtime" : "lastwithtime",
-                              {whole, whole, text_literal("DOUBLE")});
+                              {whole, whole, text_literal("LONG")});
       return Conversion::time_of_value;
     }
     if (call.is_call("minstring") || call.is_call("maxstring")) {
@@ -245,7 +288,7 @@ class VersionedQueryBuilder {
     }
     const unsigned traits = spelling.function->traits;
     const bool skips_nulls =
-        result_.null_handling_ && (traits & AggregateFunction::blind_to_nulls) == 0 &&
+        null_handling_ && (traits & AggregateFunction::blind_to_nulls) == 0 &&
         !(spelling.says_multi_value && (traits & AggregateFunction::blind_by_other_name) != 0);
     constexpr std::string_view aware_in_1_4[] = {"avg", "count",       "max",
                                                  "min", "minmaxrange", "sum"};
@@ -268,7 +311,10 @@ class VersionedQueryBuilder {
   PinotVersion version_;
   const Schema& schema_;
   const TableConfig& config_;
-  Layout columns_;  ///< Those met so far.
+  bool null_handling_ = false;
+  Layout columns_;  ///< The columns met so far.
+  /// Some stand-ins repeat an operand, so nested calls could make a short query huge.
+  std::size_t terms_repeated_ = 0;
   VersionedQuery result_;
 };
 
@@ -285,36 +331,43 @@ Result<Batch> VersionedQuery::restore(Batch rows) const {
     return invalid(
         fmt::format("the reply has {} columns in place of {}", rows.columns.size(), reply_width_));
   }
-  std::vector<std::size_t> uses_left(reply_width_);
-  for (const Output& output : outputs_) {
-    ++uses_left[output.position];
+  const auto is_in_place = [position = std::size_t{0}](const Output& output) mutable {
+    return output.position == position++ && output.conversion == Conversion::none;
+  };
+  if (outputs_.size() == reply_width_ && std::ranges::all_of(outputs_, is_in_place)) {
+    return rows;
   }
   Batch restored;
-  for (const auto& [position, conversion] : outputs_) {
-    Column& sent = rows.columns[position];
-    const bool is_last_use = --uses_left[position] == 0;
-    if (conversion == Conversion::none) {
-      restored.add(rows.names[position], is_last_use ? std::move(sent) : Column(sent));
-      continue;
-    }
-    if (sent.type() != Type::object) {
-      return invalid(fmt::format("the reply has {} as {} in place of OBJECT", rows.names[position],
-                                 to_string(sent.type())));
-    }
-    const bool is_text =
-        conversion == Conversion::least_in_set || conversion == Conversion::greatest_in_set;
-    Column states(is_text ? Type::string : Type::int64);
-    for (std::size_t row = 0; row < sent.size(); ++row) {
-      CUVEE_ASSIGN(const Value state, sent.is_null(row) ? Result<Value>(Value())
-                                                        : convert(sent.text(row), conversion));
-      states.append(state);
-    }
-    restored.add(rows.names[position], std::move(states));
+  for (const Output& output : outputs_) {
+    CUVEE_ASSIGN(Column column, convert_all(rows, output));
+    restored.add(rows.names[output.position], std::move(column));
   }
   return restored;
 }
 
-Result<Value> VersionedQuery::convert(std::string_view state, Conversion conversion) const {
+Result<Column> VersionedQuery::convert_all(const Batch& rows, const Output& output) {
+  const Column& sent = rows.columns[output.position];
+  if (output.conversion == Conversion::none) {
+    return sent;
+  }
+  const Column* counts = output.count_position ? &rows.columns[*output.count_position] : nullptr;
+  if (sent.type() != Type::object || (counts != nullptr && counts->type() != Type::int64)) {
+    return invalid(fmt::format("the reply has no state of {}", rows.names[output.position]));
+  }
+  const bool is_text = output.conversion == Conversion::least_in_set ||
+                       output.conversion == Conversion::greatest_in_set;
+  Column states(is_text ? Type::string : Type::int64);
+  for (std::size_t row = 0; row < sent.size(); ++row) {
+    Value state;
+    if (!sent.is_null(row) && (counts == nullptr || counts->integer(row) > 0)) {
+      CUVEE_ASSIGN(state, convert(sent.text(row), output.conversion));
+    }
+    states.append(state);
+  }
+  return states;
+}
+
+Result<Value> VersionedQuery::convert(std::string_view state, Conversion conversion) {
   if (conversion == Conversion::decimal_to_long) {
     CUVEE_ASSIGN(const Decimal sum,
                  Decimal::decode(open_object(state, ObjectKind::decimal).rest()));
@@ -324,14 +377,14 @@ Result<Value> VersionedQuery::convert(std::string_view state, Conversion convers
     return Value::int64(sum.to_int64());
   }
   if (conversion == Conversion::time_of_value) {
-    ByteReader reader = open_object(state, ObjectKind::double_with_time);
-    // Over no rows the value is NaN, and the time is the end of the range, as minLong has it.
-    const bool is_empty = std::isnan(std::bit_cast<double>(reader.int64()));
+    // Over no rows the time is the far end of the range, as minLong and maxLong have it.
+    ByteReader reader = open_object(state, ObjectKind::long_with_time);
+    std::ignore = reader.int64();
     const std::int64_t time = reader.int64();
     if (!reader.done()) {
       return unreadable_state();
     }
-    return is_empty && null_handling_ ? Value() : Value::int64(time);
+    return Value::int64(time);
   }
   CUVEE_ASSIGN(const Column set, decode_set(state));
   if (set.size() > 0 && set.type() != Type::string) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "broker/protocol/column.h"
@@ -43,16 +44,18 @@ class VersionedQuery {
   struct Output {
     std::size_t position = 0;  ///< In the reply.
     Conversion conversion = Conversion::none;
+    /// The position of a count of its values, if the stand-in cannot say that it has had none.
+    std::optional<std::size_t> count_position = {};
   };
 
   friend class VersionedQueryBuilder;
 
-  [[nodiscard]] Result<Value> convert(std::string_view state, Conversion conversion) const;
+  [[nodiscard]] static Result<Column> convert_all(const Batch& rows, const Output& output);
+  [[nodiscard]] static Result<Value> convert(std::string_view state, Conversion conversion);
 
   PinotQuery query_;
   std::vector<Output> outputs_;  ///< For each column that the original query gives.
   std::size_t reply_width_ = 0;
-  bool null_handling_ = false;
 };
 
 }  // namespace cuvee

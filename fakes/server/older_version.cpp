@@ -37,6 +37,10 @@ QueryStatus read_expression_as(Expression& expression, PinotVersion version) {
     expression.operands.resize(2);
     expression.operands.push_back(Expression::literal(Value::string("i")));
   }
+  if (expression.is_call("regexpextract") && expression.operands.size() >= 2) {
+    Value& pattern = expression.operands[1].value;
+    pattern = Value::string("(?i)" + to_string(pattern));
+  }
   for (Expression& operand : expression.operands) {
     CUVEE_TRY(read_expression_as(operand, version));
   }

@@ -45,6 +45,8 @@ steps:
     rows: [[Oslo], [oslo], [OSLO]]
   - query: SELECT REGEXP_LIKE(name, 'slo'), COUNT(*) FROM events WHERE kind = 'a' GROUP BY 1
     rows: [[true, 2], [false, 1]]
+  - query: SELECT regexpExtract(name, '[a-z]+') FROM events WHERE kind = 'a'
+    rows: [[slo], [oslo], [""]]
 
   - query: SELECT $partitionId FROM events
     rows: none

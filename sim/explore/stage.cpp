@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "fakes/server/older_version.h"
 #include "sim/explore/keyed_tables.h"
 #include "sim/explore/shard_calls.h"
 #include "sim/federation/declarations.h"
@@ -93,6 +94,10 @@ class FederationMaker {
       cluster.brokers = 0;  // Quicker, and the first cluster's brokers reach it all the same.
     } else if (!is_first && dice_.percent(10)) {
       cluster.remotes.emplace();
+    }
+    if (Dice versions = dice_.derive("versions of " + cluster.name); versions.percent(15)) {
+      cluster.config[fakes::server_version_key] =
+          versions.one_of({"1.2.0", "1.4.0", "1.4.0,1.5.1", "1.5.1,1.3.0"});
     }
     return cluster;
   }

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 
 import pytest
 
-from conformance.pinot.answers import MULTI_STAGE, NULLS, difference, expect_agreement, respond
+from conformance.pinot.answers import (
+    MULTI_STAGE,
+    NULLS,
+    difference,
+    expect_agreement,
+    reference_response,
+    respond,
+)
 from conformance.pinot.clusters import Cluster, Jvm, cuvee_broker
 from conformance.pinot.controller import Controller, schema_of
 from conformance.pinot.datasets import HERE, Dataset, queries_in, types
@@ -58,10 +65,12 @@ def cluster_of(jvm: Jvm, name: str, servers: int) -> Cluster:
 
 
 def load_whole(dataset: Dataset, controller: Controller) -> None:
-    controller.add_table(dataset.name, dataset.schema, **dataset.config)
-    segments = [rows for member in dataset.members.values() for rows in member]
+    member = f"{dataset.name}_all"
+    controller.add_table(member, dataset.schema, **dataset.config)
+    segments = [rows for parts in dataset.members.values() for rows in parts]
     for number, rows in enumerate(segments):
-        controller.push(dataset.name, f"{dataset.name}_{number}", rows, dataset.kind)
+        controller.push(member, f"{dataset.name}_{number}", rows, dataset.kind)
+    controller.add_logical_table(dataset.name, {member: False}, dataset.schema)
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +91,8 @@ def expect_the_same_or_an_error(
     queries: list[str], brokers: Brokers, note: Callable[[str], None]
 ) -> None:
     """The older server may fail a query or be spared it, but it may never give other rows."""
-    found = {sql: difference(sql, brokers.new, brokers.old) for sql in queries}
+    answered = [sql for sql in queries if not reference_response(brokers.new, sql).codes]
+    found = {sql: difference(sql, brokers.new, brokers.old) for sql in answered}
     differing = {sql: respond(brokers.old, sql) for sql, text in found.items() if text}
     refused = {sql for sql, response in differing.items() if REFUSAL in response.message}
     failed = {sql for sql, response in differing.items() if response.codes} - refused
