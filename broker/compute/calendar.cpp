@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/protocol/date_pattern.h"
 #include "broker/protocol/text.h"
 
 namespace cuvee {
@@ -99,17 +100,16 @@ Result<std::int64_t> calendar_field(std::string_view field, std::int64_t time,
                                     absl::TimeZone zone) {
   const absl::TimeZone::CivilInfo civil = zone.At(absl::FromUnixMillis(time));
   const absl::CivilDay day(civil.cs);
-  // A week belongs to the year that has its Thursday.
-  const absl::CivilDay thursday = monday_of(day) + 3;
+  const IsoWeek week = IsoWeek::of(day);
   const std::pair<std::string_view, std::int64_t> fields[] = {
       {"YEAR", day.year()},
-      {"YOW", thursday.year()},
+      {"YOW", week.year},
       {"QUARTER", (day.month() + 2) / 3},
       {"MONTH", day.month()},
-      {"WEEK", (absl::GetYearDay(thursday) + 6) / 7},
+      {"WEEK", week.week},
       {"DOY", absl::GetYearDay(day)},
       {"DAY", day.day()},
-      {"DOW", day - thursday + 4},
+      {"DOW", week.weekday},
       {"HOUR", civil.cs.hour()},
       {"MINUTE", civil.cs.minute()},
       {"SECOND", civil.cs.second()},

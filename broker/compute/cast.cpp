@@ -38,13 +38,14 @@ Value integer_from_number(const Value& number, Type to) {
   return Value::integer(to, to == Type::int32 ? static_cast<std::int32_t>(whole) : whole);
 }
 
-Result<Value> cast_scalar(const Value& value, Type to) {
+Result<Value> cast_scalar(const Value& value, Type to, DefaultZone zone) {
   const Type from = value.type();
   if (to == Type::string || to == Type::json) {
-    return Value::text(to, to_string(value));
+    return Value::text(
+        to, from == Type::timestamp ? zone.format(value.as_integer()) : to_string(value));
   }
   if (from == Type::string || from == Type::json) {
-    return parse_value(to, value.as_text());
+    return zone.parse_value(to, value.as_text());
   }
   if (from == Type::bytes || to == Type::bytes) {
     return invalid(
@@ -63,11 +64,12 @@ Result<Value> cast_scalar(const Value& value, Type to) {
   return to == Type::float64 ? Value::float64(value.to_double()) : integer_from_number(value, to);
 }
 
-QueryStatus append_cast_row(const Column& source, std::size_t row, Column& target) {
+QueryStatus append_cast_row(const Column& source, std::size_t row, Column& target,
+                            DefaultZone zone) {
   const Column::Range slots = source.slots(row);
   std::vector<Value> elements;
   for (std::size_t slot = slots.begin; slot < slots.end; ++slot) {
-    Result<Value> element = cast_scalar(source.element(slot), element_type(target.type()));
+    Result<Value> element = cast_scalar(source.element(slot), element_type(target.type()), zone);
     if (!element) {
       return execution_error(element.error().message);
     }
@@ -117,7 +119,7 @@ QueryResult<Evaluator> bind_cast(Call call) {
       literal->as_text().find('.') != std::string::npos) {
     call.operands[0] = cast_to(std::move(call.operands[0]), Type::float64);
   }
-  return cast_to(std::move(call.operands[0]), *type);
+  return cast_to(std::move(call.operands[0]), *type, call.semantics.zone);
 }
 
 }  // namespace
@@ -144,7 +146,7 @@ bool widens_to(Type from, Type to) {
   }
 }
 
-QueryResult<Column> cast_column(const Column& column, Type to) {
+QueryResult<Column> cast_column(const Column& column, Type to, DefaultZone zone) {
   if (widens_to(column.type(), to) && column.storage() == storage_of(to)) {
     Column same = column;
     same.relabel(to);
@@ -160,24 +162,25 @@ QueryResult<Column> cast_column(const Column& column, Type to) {
     if (column.is_null(row)) {
       result.append_null();
     } else {
-      CUVEE_TRY(append_cast_row(column, row, result));
+      CUVEE_TRY(append_cast_row(column, row, result, zone));
     }
   }
   return result;
 }
 
-Evaluator cast_to(Evaluator operand, Type to) {
+Evaluator cast_to(Evaluator operand, Type to, DefaultZone zone) {
   if (operand.type() == to) {
     return operand;
   }
   // A literal that cannot be converted is left to fail when there is a row to fail for.
   if (const Value* value = operand.constant_value()) {
-    if (const QueryResult<Column> cast = cast_column(Column::repeat(*value, 1), to)) {
+    if (const QueryResult<Column> cast = cast_column(Column::repeat(*value, 1), to, zone)) {
       return Evaluator::constant(cast->value(0));
     }
   }
   return Evaluator::apply(
-      to, {std::move(operand)}, [to](Operands operands) { return cast_column(*operands[0], to); },
+      to, {std::move(operand)},
+      [to, zone](Operands operands) { return cast_column(*operands[0], to, zone); },
       Evaluator::Nulls::by_kernel);
 }
 

@@ -11,9 +11,9 @@ namespace cuvee {
 [[nodiscard]] std::int64_t truncate_to_long(double value);
 
 /// Converts as CAST does. `to` is an array type exactly when the column's is. Fails with 200 for a
-/// value that has no such form.
-[[nodiscard]] QueryResult<Column> cast_column(const Column& column, Type to);
+/// value that has no such form. `zone` is for casts between text and TIMESTAMP.
+[[nodiscard]] QueryResult<Column> cast_column(const Column& column, Type to, DefaultZone zone = {});
 /// The same for whatever `operand` gives.
-[[nodiscard]] Evaluator cast_to(Evaluator operand, Type to);
+[[nodiscard]] Evaluator cast_to(Evaluator operand, Type to, DefaultZone zone = {});
 
 }  // namespace cuvee

@@ -13,7 +13,7 @@ namespace {
 static_assert(std::numeric_limits<long double>::digits >= 64, "it must hold any LONG exactly");
 
 /// Casts what is needed for every operand to be text of one kind, a decimal, or a machine number.
-std::vector<Evaluator> make_comparable(std::vector<Evaluator> operands) {
+std::vector<Evaluator> make_comparable(std::vector<Evaluator> operands, DefaultZone zone) {
   const auto is_text = [](Type type) { return type == Type::string || type == Type::json; };
   const auto has = [&](Type type) {
     return std::ranges::find(operands, type, &Evaluator::type) != operands.end();
@@ -28,7 +28,7 @@ std::vector<Evaluator> make_comparable(std::vector<Evaluator> operands) {
   const Type for_text = number == operands.end() ? Type::string : number->type();
   for (Evaluator& operand : operands) {
     if (for_all || is_text(operand.type()) || operand.type() == Type::unknown) {
-      operand = cast_to(std::move(operand), for_all.value_or(for_text));
+      operand = cast_to(std::move(operand), for_all.value_or(for_text), zone);
     }
   }
   return operands;
@@ -58,7 +58,8 @@ std::partial_ordering order_cells(const Column& left, const Column& right, std::
 template <class Holds>
 QueryResult<Evaluator> bind_binary_comparison(Call call) {
   return Evaluator::apply(
-      Type::boolean, make_comparable(std::move(call.operands)), [](Operands in) {
+      Type::boolean, make_comparable(std::move(call.operands), call.semantics.zone),
+      [](Operands in) {
         return test_rows(in[0]->size(), [&](std::size_t row) {
           const std::partial_ordering order = order_cells(*in[0], *in[1], row);
           if (order == std::partial_ordering::unordered) {
@@ -77,7 +78,8 @@ QueryResult<Evaluator> bind_between(Call call) {
                                  (in[2]->is_null(row) || order_cells(*in[0], *in[2], row) <= 0));
                        }));
   };
-  return Evaluator::apply(Type::boolean, make_comparable(std::move(call.operands)), kernel,
+  return Evaluator::apply(Type::boolean,
+                          make_comparable(std::move(call.operands), call.semantics.zone), kernel,
                           Evaluator::Nulls::by_kernel);
 }
 
@@ -86,7 +88,7 @@ QueryResult<Evaluator> bind_membership(Call call) {
   // Literals stay one row each, or a long list would take a whole column for every item.
   std::vector<Evaluator> operands;
   std::vector<Column> literals;
-  for (Evaluator& operand : make_comparable(std::move(call.operands))) {
+  for (Evaluator& operand : make_comparable(std::move(call.operands), call.semantics.zone)) {
     const Value* value = operand.constant_value();
     if (value != nullptr && !value->is_null() && !operands.empty()) {
       literals.push_back(Column::repeat(*value, 1));

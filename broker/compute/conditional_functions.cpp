@@ -35,7 +35,7 @@ QueryResult<Type> unify_alternatives(const Call& call, std::span<Evaluator> alte
   }
   common = common == Type::unknown ? Type::string : common;
   for (Evaluator& alternative : alternatives) {
-    const Evaluator cast = cast_to(alternative, common);
+    const Evaluator cast = cast_to(alternative, common, call.semantics.zone);
     if (alternative.constant_value() != nullptr && cast.constant_value() == nullptr) {
       return validation_error(fmt::format("Function {} cannot read '{}' as {}", call.name,
                                           to_string(*alternative.constant_value()),
@@ -124,7 +124,7 @@ QueryResult<Evaluator> over_equality(const Call& call, Type type,
   }
   CUVEE_ASSIGN(const Evaluator equals,
                Evaluator::compile(Expression::call("equals", sides.columns.items()), sides,
-                                  {.null_handling = true}));
+                                  {.null_handling = true, .zone = call.semantics.zone}));
   const auto kernel = [equals, finish](Operands in) -> QueryResult<Column> {
     CUVEE_ASSIGN(const Column equal, equals.evaluate({{"left", "right"}, {*in[0], *in[1]}}));
     return finish(in, equal);

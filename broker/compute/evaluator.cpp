@@ -202,8 +202,8 @@ QueryResult<std::vector<Evaluator>> compile_all(std::span<const Expression> expr
 
 Batch one_row_batch() { return {{"row"}, {Column::of_integers(Type::int32, {0})}}; }
 
-QueryResult<Value> evaluate_constant(const Expression& expression) {
-  constexpr Semantics in_broker{.null_handling = true, .integer_arithmetic = true};
+QueryResult<Value> evaluate_constant(const Expression& expression, DefaultZone zone) {
+  const Semantics in_broker{.null_handling = true, .integer_arithmetic = true, .zone = zone};
   CUVEE_ASSIGN(const Evaluator evaluator, Evaluator::compile(expression, {}, in_broker));
   CUVEE_ASSIGN(const Column column, evaluator.evaluate(one_row_batch()));
   return column.value(0);

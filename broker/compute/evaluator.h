@@ -10,6 +10,7 @@
 #include "broker/protocol/column.h"
 #include "broker/protocol/query_error.h"
 #include "broker/protocol/request.h"
+#include "broker/protocol/time_zone.h"
 
 namespace cuvee {
 
@@ -22,6 +23,8 @@ struct Semantics {
   /// Whether + - * / % on INTs give an INT, and on LONGs a LONG, as in the multi-stage dialect. A
   /// result that does not fit fails, and a zero divisor gives null.
   bool sql_integers = false;
+  /// In which text is read as a TIMESTAMP, and a TIMESTAMP is written as text.
+  DefaultZone zone = {};
 
   /// Pinot's servers have other code for many functions than its broker and its ingestion have.
   [[nodiscard]] bool is_server() const { return !integer_arithmetic; }
@@ -104,6 +107,7 @@ class ColumnViews {
 /// The input for expressions that name no column.
 [[nodiscard]] Batch one_row_batch();
 /// The value of an expression that names no column, by a broker's rules.
-[[nodiscard]] QueryResult<Value> evaluate_constant(const Expression& expression);
+[[nodiscard]] QueryResult<Value> evaluate_constant(const Expression& expression,
+                                                   DefaultZone zone = {});
 
 }  // namespace cuvee

@@ -37,8 +37,8 @@ const ComparisonForm* find_comparison_form(const Expression& predicate) {
   return predicate.is_function() && form != std::end(forms) ? form : nullptr;
 }
 
-QueryResult<Value> read_literal_text(Type type, std::string_view text) {
-  Result<Value> value = parse_value(type, text);
+QueryResult<Value> read_literal_text(Type type, std::string_view text, DefaultZone zone) {
+  Result<Value> value = zone.parse_value(type, text);
   if (!value) {
     return validation_error(value.error().message);
   }
@@ -46,7 +46,7 @@ QueryResult<Value> read_literal_text(Type type, std::string_view text) {
 }
 
 /// Reads "(1<NUL>5]", in which a star is an open end.
-QueryResult<Comparison> read_range_text(std::string_view text, Type type) {
+QueryResult<Comparison> read_range_text(std::string_view text, Type type, DefaultZone zone) {
   const std::size_t middle = text.find('\0');
   if (middle == std::string_view::npos || (text.front() != '(' && text.front() != '[') ||
       (text.back() != ')' && text.back() != ']')) {
@@ -54,11 +54,11 @@ QueryResult<Comparison> read_range_text(std::string_view text, Type type) {
   }
   Comparison range{.kind = Comparison::Kind::range};
   if (const std::string_view low = text.substr(1, middle - 1); low != "*") {
-    CUVEE_ASSIGN(Value value, read_literal_text(type, low));
+    CUVEE_ASSIGN(Value value, read_literal_text(type, low, zone));
     range.low = {std::move(value), text.front() == '['};
   }
   if (const auto high = text.substr(middle + 1, text.size() - middle - 2); high != "*") {
-    CUVEE_ASSIGN(Value value, read_literal_text(type, high));
+    CUVEE_ASSIGN(Value value, read_literal_text(type, high, zone));
     range.high = {std::move(value), text.back() == ']'};
   }
   return range;
@@ -166,7 +166,7 @@ QueryResult<Evaluator> compile_comparison(const Expression& predicate, const Lay
   if (type == Type::unknown) {
     return Evaluator::constant(Value::null(Type::boolean));
   }
-  CUVEE_ASSIGN(const Comparison comparison, read_comparison(predicate, type));
+  CUVEE_ASSIGN(const Comparison comparison, read_comparison(predicate, type, semantics.zone));
   Evaluator any =
       Evaluator::apply(Type::boolean, {std::move(left)}, comparison_kernel(comparison, type));
   if (comparison.kind == Comparison::Kind::not_in) {
@@ -186,7 +186,7 @@ bool compares_a_column(const Expression& predicate) {
          predicate.operands[0].is_identifier();
 }
 
-QueryResult<Comparison> read_comparison(const Expression& predicate, Type type) {
+QueryResult<Comparison> read_comparison(const Expression& predicate, Type type, DefaultZone zone) {
   const ComparisonForm* form = find_comparison_form(predicate);
   CUVEE_ASSERT(form != nullptr, "only a comparison is read as one");
   const std::size_t count = predicate.operands.size();
@@ -200,9 +200,12 @@ QueryResult<Comparison> read_comparison(const Expression& predicate, Type type) 
           fmt::format("The right side of {} must be a literal other than NULL", form->name));
     }
     if (form->name == "RANGE") {
-      return read_range_text(to_string(operand.value), element_type(type));
+      return read_range_text(to_string(operand.value), element_type(type), zone);
     }
-    CUVEE_ASSIGN(Value value, read_literal_text(element_type(type), to_string(operand.value)));
+    // A literal that is a TIMESTAMP already is printed in UTC.
+    CUVEE_ASSIGN(Value value,
+                 read_literal_text(element_type(type), to_string(operand.value),
+                                   operand.value.type() == Type::timestamp ? DefaultZone() : zone));
     comparison.values.push_back(std::move(value));
   }
   if (form->low) {

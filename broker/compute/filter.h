@@ -37,6 +37,7 @@ struct Comparison {
 /// Whether it is such a comparison, of a plain column.
 [[nodiscard]] bool compares_a_column(const Expression& predicate);
 /// Requires is_comparison(). `type` is that of the first operand; values get its element type.
-[[nodiscard]] QueryResult<Comparison> read_comparison(const Expression& predicate, Type type);
+[[nodiscard]] QueryResult<Comparison> read_comparison(const Expression& predicate, Type type,
+                                                      DefaultZone zone = {});
 
 }  // namespace cuvee

@@ -66,7 +66,8 @@ QueryStatus check_operand_count(std::string_view name, std::size_t count, std::s
 
 QueryResult<Value> literal_operand(const Call& call, std::size_t position, Type type) {
   const Evaluator& operand = call.operands[position];
-  const Evaluator converted = is_array(operand.type()) ? operand : cast_to(operand, type);
+  const Evaluator converted =
+      is_array(operand.type()) ? operand : cast_to(operand, type, call.semantics.zone);
   const Value* value = converted.constant_value();
   if (value == nullptr || value->type() != type || value->is_null()) {
     return validation_error(fmt::format("Argument {} of function {} must be a literal of type {}",

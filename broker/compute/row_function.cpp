@@ -73,7 +73,7 @@ QueryStatus convert_operands(Call& call, std::string_view parameters) {
         call.semantics.is_server()) {
       operand = cast_to(std::move(operand), Type::int64);
     }
-    converted.push_back(cast_to(std::move(operand), to));
+    converted.push_back(cast_to(std::move(operand), to, call.semantics.zone));
   }
   call.operands = std::move(converted);
   return {};

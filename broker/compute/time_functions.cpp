@@ -30,14 +30,60 @@ QueryResult<Parsed> parsed_operand(const Call& call, std::size_t position,
   return *std::move(parsed);
 }
 
-Cell field_cell(std::string_view field, const Row& in) {
-  CUVEE_ASSIGN(const absl::TimeZone zone, find_time_zone(in.text_or(1, "")));
-  return long_cell(calendar_field(field, in.integer(0), zone));
+template <ZoneSyntax Syntax>
+Result<absl::TimeZone> parse_zone(std::string_view name) {
+  return find_time_zone(name, Syntax);
 }
 
-constexpr Function field_function(std::string_view name, Cell (*compute)(const Row&),
-                                  std::string_view aliases = {}) {
-  return by_row(name, "l|s>i", "(millis[, zone])", compute, aliases);
+/// Binds a function that makes something of its operands from `first` up to `end`, such as a zone
+/// of its name, and then computes with it. That is made once if they are literals.
+template <class Prepare, class Compute>
+QueryResult<Evaluator> bind_prepared(Call call, Type type, std::size_t first, std::size_t end,
+                                     Prepare prepare, Compute compute) {
+  end = std::min(end, call.operands.size());
+  std::vector<std::string_view> literals;
+  for (std::size_t at = first; at < end; ++at) {
+    if (const Value* value = call.operands[at].constant_value(); value && !value->is_null()) {
+      literals.push_back(value->as_text());
+    }
+  }
+  if (first + literals.size() == end) {
+    auto prepared = prepare(literals);
+    return map_rows(std::move(call), type,
+                    [prepared = std::move(prepared), compute](const Row& in) {
+                      return prepared ? compute(*prepared, in) : Cell(prepared.error());
+                    });
+  }
+  return map_rows(std::move(call), type, [=](const Row& in) {
+    std::vector<std::string_view> texts;
+    for (std::size_t at = first; at < end; ++at) {
+      texts.push_back(in.text(at));
+    }
+    const auto prepared = prepare(texts);
+    return prepared ? compute(*prepared, in) : Cell(prepared.error());
+  });
+}
+
+Result<absl::TimeZone> optional_zone(std::span<const std::string_view> name) {
+  return name.empty() ? absl::UTCTimeZone() : find_time_zone(name[0], ZoneSyntax::joda);
+}
+
+QueryResult<Evaluator> bind_field(Call call) {
+  constexpr std::pair<std::string_view, std::string_view> short_names[] = {
+      {"yearOfWeek", "YOW"}, {"dayOfYear", "DOY"}, {"dayOfMonth", "DAY"}, {"dayOfWeek", "DOW"}};
+  std::string field = to_upper(call.name);
+  for (const auto& [function, name] : short_names) {
+    field = call.name == function ? name : field;
+  }
+  CUVEE_TRY(convert_operands(call, "ls"));
+  return bind_prepared(std::move(call), Type::int32, 1, 2, optional_zone,
+                       [field](absl::TimeZone zone, const Row& in) {
+                         return long_cell(calendar_field(field, in.integer(0), zone));
+                       });
+}
+
+constexpr Function field_function(std::string_view name, std::string_view aliases = {}) {
+  return {name, 1, 2, bind_field, true, "(millis[, zone])", aliases};
 }
 
 /// Such as PT1H or P1DT0.5S, in milliseconds.
@@ -111,7 +157,8 @@ QueryResult<Evaluator> bind_date_trunc(Call call) {
   CUVEE_ASSIGN(const CalendarUnit unit, parsed_operand(call, 0, parse_calendar_unit));
   CUVEE_ASSIGN(const std::string from_name, literal_text(call, 2, "MILLISECONDS"));
   CUVEE_ASSIGN(const std::int64_t from, parsed_operand(call, 2, parse_time_unit, from_name));
-  CUVEE_ASSIGN(const absl::TimeZone zone, parsed_operand(call, 3, find_time_zone));
+  CUVEE_ASSIGN(const absl::TimeZone zone,
+               parsed_operand(call, 3, parse_zone<ZoneSyntax::zone_key>, "UTC"));
   CUVEE_ASSIGN(const std::int64_t to, parsed_operand(call, 4, parse_time_unit, from_name));
   call.operands.erase(call.operands.begin());
   CUVEE_TRY(convert_operands(call, "l"));
@@ -145,7 +192,10 @@ QueryResult<Evaluator> bind_date_time_convert(Call call) {
   CUVEE_ASSIGN(const DateTimeFormat from, parsed_operand(call, 1, DateTimeFormat::parse));
   CUVEE_ASSIGN(const DateTimeFormat to, parsed_operand(call, 2, DateTimeFormat::parse));
   CUVEE_ASSIGN(const Granularity bucket, parsed_operand(call, 3, parse_granularity));
-  CUVEE_ASSIGN(const absl::TimeZone zone, parsed_operand(call, 4, find_time_zone, to.zone()));
+  absl::TimeZone zone = to.zone();
+  if (call.operands.size() > 4) {
+    CUVEE_ASSIGN(zone, parsed_operand(call, 4, parse_zone<ZoneSyntax::java_time>));
+  }
   // Otherwise, buckets are counted from 1970.
   const bool by_calendar = to.is_pattern() || call.operands.size() > 4;
   CUVEE_TRY(convert_operands(call, from.is_pattern() ? "s" : "l"));
@@ -153,21 +203,36 @@ QueryResult<Evaluator> bind_date_time_convert(Call call) {
     CUVEE_ASSIGN(std::int64_t time, from.to_milliseconds(to_string(in.value(0))));
     time = by_calendar ? floor_time(time, bucket.unit, zone, bucket.size)
                        : time - time % (bucket.size * milliseconds_in(bucket.unit));
+    CUVEE_TRY(to.check_printable(time));
     return to.is_pattern() ? Value::string(to.from_milliseconds(time))
                            : Value::int64(to.count_at(time));
   };
   return map_rows(std::move(call), to.is_pattern() ? Type::string : Type::int64, convert);
 }
 
-Cell print_date_time(const Row& in) {
-  CUVEE_ASSIGN(const auto format, DateTimeFormat::of_pattern(in.text(1), in.text_or(2, "")));
-  return Value::string(format.from_milliseconds(in.integer(0)));
+/// Of a pattern, and perhaps a zone.
+Result<DatePattern> compile_pattern(std::span<const std::string_view> texts) {
+  CUVEE_ASSIGN(const absl::TimeZone zone, optional_zone(texts.subspan(1)));
+  return DatePattern::compile(texts[0], zone);
 }
 
-Cell read_date_time(const Row& in) {
-  CUVEE_ASSIGN(const auto format, DateTimeFormat::of_pattern(in.text(1), in.text_or(2, "")));
-  const Result<std::int64_t> time = format.to_milliseconds(in.text(0));
-  return long_cell(time || in.size() < 4 ? time : in.integer(3));
+QueryResult<Evaluator> bind_to_date_time(Call call) {
+  CUVEE_TRY(convert_operands(call, "lss"));
+  return bind_prepared(std::move(call), Type::string, 1, 3, compile_pattern,
+                       [](const DatePattern& pattern, const Row& in) -> Cell {
+                         CUVEE_TRY(pattern.check_printable(in.integer(0)));
+                         return Value::string(pattern.print(in.integer(0)));
+                       });
+}
+
+QueryResult<Evaluator> bind_from_date_time(Call call) {
+  CUVEE_TRY(convert_operands(call, "sssl"));
+  return bind_prepared(std::move(call), Type::int64, 1, 3, compile_pattern,
+                       [](const DatePattern& pattern, const Row& in) -> Cell {
+                         CUVEE_TRY(pattern.check_parsable());
+                         const Result<std::int64_t> time = pattern.parse(in.text(0));
+                         return long_cell(time || in.size() < 4 ? time : in.integer(3));
+                       });
 }
 
 Cell add_time(const Row& in) {
@@ -221,9 +286,8 @@ std::span<const Function> time_functions() {
       {"dateTimeConvert", 4, 5, bind_date_time_convert, false,
        "(time, 'input format', 'output format', 'granularity'[, 'zone'])"},
       {"timeConvert", 3, 3, bind_time_convert, false, "(time, 'input unit', 'output unit')"},
-      by_row("toDateTime", "ls|s>s", "(millis, pattern[, zone]) Pattern letters: `yYMdEHhamsSZ`.",
-             print_date_time),
-      by_row("fromDateTime", "ss|sl>l", "(text, pattern[, zone[, default]])", read_date_time),
+      {"toDateTime", 2, 3, bind_to_date_time, true, "(millis, pattern[, zone])"},
+      {"fromDateTime", 2, 4, bind_from_date_time, true, "(text, pattern[, zone[, default]])"},
       by_row("timestampAdd", "sll>l", "(unit, count, millis)", add_time, "dateAdd"),
       by_row("timestampDiff", "sll>l", "(unit, from, to) Whole units.", subtract_times, "dateDiff"),
       by_row("toTimestamp", "l>t", "(millis)", [](In in) { return long_cell(in.integer(0)); }),
@@ -232,24 +296,18 @@ std::span<const Function> time_functions() {
              [](In in) {
                return long_cell(calendar_field(in.text(0), in.integer(1), absl::UTCTimeZone()));
              }),
-      field_function("year", [](In in) { return field_cell("YEAR", in); }),
-      field_function(
-          "yearOfWeek", [](In in) { return field_cell("YOW", in); }, "yow"),
-      field_function("quarter", [](In in) { return field_cell("QUARTER", in); }),
-      field_function(
-          "month", [](In in) { return field_cell("MONTH", in); }, "monthOfYear"),
-      field_function(
-          "week", [](In in) { return field_cell("WEEK", in); }, "weekOfYear"),
-      field_function(
-          "dayOfYear", [](In in) { return field_cell("DOY", in); }, "doy"),
-      field_function(
-          "dayOfMonth", [](In in) { return field_cell("DAY", in); }, "day"),
-      field_function(
-          "dayOfWeek", [](In in) { return field_cell("DOW", in); }, "dow"),
-      field_function("hour", [](In in) { return field_cell("HOUR", in); }),
-      field_function("minute", [](In in) { return field_cell("MINUTE", in); }),
-      field_function("second", [](In in) { return field_cell("SECOND", in); }),
-      field_function("millisecond", [](In in) { return field_cell("MILLISECOND", in); }),
+      field_function("year"),
+      field_function("yearOfWeek", "yow"),
+      field_function("quarter"),
+      field_function("month", "monthOfYear"),
+      field_function("week", "weekOfYear"),
+      field_function("dayOfYear", "doy"),
+      field_function("dayOfMonth", "day"),
+      field_function("dayOfWeek", "dow"),
+      field_function("hour"),
+      field_function("minute"),
+      field_function("second"),
+      field_function("millisecond"),
   };
   return functions;
 }

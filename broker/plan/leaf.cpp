@@ -8,10 +8,12 @@
 
 #include "broker/compute/aggregate.h"
 #include "broker/compute/cast.h"
+#include "broker/plan/member_column.h"
 #include "broker/plan/negations.h"
 #include "broker/sql/binder.h"
 #include "broker/sql/predicates.h"
 #include "broker/sql/resolver.h"
+#include "broker/sql/time_text.h"
 
 namespace cuvee {
 
@@ -63,27 +65,19 @@ class LeafRequestBuilder {
     if (const UnsupportedField* unsupported = member_.schema->find_unsupported(name)) {
       return unsupported->refusal(member_.table);
     }
-    const Field* field = member_.schema->find_ignoring_case(name);
-    if (field == nullptr) {
-      return named_error(ErrorCode::unknown_column,
-                         fmt::format("Table '{}' in cluster '{}' has no column '{}'", member_.table,
-                                     member_.cluster, name));
-    }
-    if (!widens_to(field->type, type)) {
-      return named_error(
-          ErrorCode::query_validation,
-          fmt::format(
-              "Table '{}' in cluster '{}' holds column '{}' as {}, which does not widen to {}",
-              member_.table, member_.cluster, name, to_string(field->type), to_string(type)));
-    }
-    Expression column = Expression::identifier(field->name);
-    columns_.add(column, field->type);
-    if (field->type != type) {
-      const Value type_name = Value::string(std::string(to_string(element_type(type))));
-      column = Expression::call("cast", {std::move(column), Expression::literal(type_name)});
-    }
-    replacements_[name] = std::move(column);
+    CUVEE_ASSIGN(MemberColumn column, MemberColumn::find(member_, name, type, leaf_.null_handling));
+    columns_.add(Expression::identifier(column.field().name), column.field().type);
+    replacements_[name] = column.value();
+    stored_.emplace(name, std::move(column));
     return {};
+  }
+
+  /// A column of the reply, or a key to sort by.
+  [[nodiscard]] QueryResult<Expression> translate_value(const Expression& value) const {
+    CUVEE_ASSIGN(Expression sent, translate(value));
+    CUVEE_TRY(make_zone_independent(sent, columns_,
+                                    {.null_handling = leaf_.null_handling, .zone = leaf_.zone}));
+    return sent;
   }
 
   [[nodiscard]] QueryResult<Expression> translate(const Expression& expression) const {
@@ -94,19 +88,20 @@ class LeafRequestBuilder {
     }
     Expression call = Expression::call(expression.name, {});
     for (const Expression& operand : expression.operands) {
+      if (const auto column = operand.is_identifier() ? stored_.find(operand.name) : stored_.end();
+          column != stored_.end()) {
+        call.operands.push_back(column->second.operand_of(expression, call.operands.size()));
+        continue;
+      }
       CUVEE_ASSIGN(Expression translated, translate(operand));
       call.operands.push_back(std::move(translated));
-    }
-    // Without null handling, only a plain column still knows which of its rows are null.
-    if ((call.name == "IS_NULL" || call.name == "IS_NOT_NULL") &&
-        expression.operands[0].is_identifier() && call.operands[0].is_call("cast")) {
-      call.operands[0] = Expression(call.operands[0].operands[0]);
     }
     if (call.is_call("filter") && leaf_.null_handling) {
       call.operands[1] = keep_nulls_from_negations(std::move(call.operands[1]));
     }
-    return is_aggregate(call) ? std::move(call)
-                              : fold_call(std::move(call.name), std::move(call.operands));
+    return is_aggregate(call)
+               ? std::move(call)
+               : fold_call(std::move(call.name), std::move(call.operands), leaf_.zone);
   }
 
   [[nodiscard]] QueryResult<Expression> translate_filter() const {
@@ -129,7 +124,7 @@ class LeafRequestBuilder {
   QueryStatus translate_order() {
     std::vector<SortKey> keys = leaf_.order_by;
     for (SortKey& key : keys) {
-      CUVEE_ASSIGN(key.expression, translate(key.expression));
+      CUVEE_ASSIGN(key.expression, translate_value(key.expression));
     }
     const auto first =
         std::ranges::find_if_not(keys, &Expression::is_literal, &SortKey::expression);
@@ -156,7 +151,7 @@ class LeafRequestBuilder {
     const bool aggregates = leaf_.kind == Leaf::Kind::aggregation;
     const std::size_t plain_count = aggregates ? leaf_.key_count : leaf_.output.columns.size();
     for (const Expression& column : leaf_.output.columns) {
-      CUVEE_ASSIGN(const Expression sent, translate(column));
+      CUVEE_ASSIGN(const Expression sent, translate_value(column));
       if (sent.is_literal()) {
         request_.origins_.emplace_back(sent.value);
       } else {
@@ -185,7 +180,8 @@ class LeafRequestBuilder {
   const Member& member_;
   /// By the name of a column of the leaf's source.
   std::map<std::string, Expression> replacements_;
-  Layout columns_;  ///< The member's own.
+  std::map<std::string, MemberColumn> stored_;  ///< Those of them that the member stores.
+  Layout columns_;                              ///< The member's own.
   ExpressionList selected_;
   LeafRequest request_;
 };

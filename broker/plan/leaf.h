@@ -22,6 +22,9 @@ struct Member {
   /// ANDed with the query's filter as it is, such as LESS_THAN_OR_EQUAL(day, '20').
   std::optional<Expression> time_boundary = {};
   std::optional<std::int32_t> shard_number = {};  ///< For the virtual column of that name.
+  /// The schema of the table that the query names. If null, only types are compared with `schema`.
+  const Schema* planned = nullptr;
+  bool null_handling = false;  ///< Its table's nullHandlingEnabled.
 };
 
 /// One server's rows, in the layout of their leaf.
@@ -37,8 +40,8 @@ struct Leaf;
 class LeafRequest {
  public:
   /// Fails with 710 if the member lacks a column that the query uses, and with 700 if it holds one
-  /// in a type that does not widen. Gives nothing if no row of the member can match, so that no
-  /// server need be asked.
+  /// in another way than MemberColumn can make up for. Gives nothing if no row of the member can
+  /// match, so that no server need be asked.
   [[nodiscard]] static QueryResult<std::optional<LeafRequest>> make(const Leaf& leaf,
                                                                     const Member& member);
 
@@ -83,6 +86,8 @@ struct Leaf {
   bool needs_every_row = false;
   bool null_handling = false;
   QueryOptions options = {};
+  /// In which `output` and `order_by` convert between text and TIMESTAMP. `filter` needs none.
+  DefaultZone zone = {};
 
   // The rest is for multi-stage plans.
   /// Whether that doubt is a 245, and not just a flag.

@@ -7,7 +7,7 @@ namespace cuvee {
 
 QueryResult<LeafRows> answer_from_rows(const Leaf& leaf, Batch rows, const StopFlag& stop) {
   const Layout layout = Layout::of(rows);
-  const Semantics semantics{.null_handling = leaf.null_handling};
+  const Semantics semantics{.null_handling = leaf.null_handling, .zone = leaf.zone};
   if (leaf.filter) {
     CUVEE_ASSIGN(const Evaluator filter, compile_filter(*leaf.filter, layout, semantics));
     CUVEE_ASSIGN(const std::vector<RowIndex> matching, matching_rows(filter, rows));

@@ -33,6 +33,7 @@ struct PlanSettings {
   bool null_handling = false;           ///< Unless the option enableNullHandling is set.
   /// The options maxRowsInJoin and maxRowsInWindow win over these.
   RunLimits limits = {std::size_t{1} << 20, std::size_t{1} << 20, std::size_t{1} << 30};
+  DefaultZone zone = {};
 };
 
 /// A request that the broker would send, for EXPLAIN.

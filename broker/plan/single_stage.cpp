@@ -7,6 +7,7 @@
 #include "broker/compute/grouping.h"
 #include "broker/plan/result_column.h"
 #include "broker/sql/predicates.h"
+#include "broker/sql/time_text.h"
 
 namespace cuvee {
 namespace {
@@ -17,14 +18,16 @@ class SingleStagePlanner {
       : query_(query),
         bounds_(bounds),
         leaf_(leaf),
-        on_server_{.null_handling = leaf.null_handling},
-        in_broker_{.null_handling = true, .integer_arithmetic = true},
+        on_server_{.null_handling = leaf.null_handling, .zone = leaf.zone},
+        in_broker_{.null_handling = true, .integer_arithmetic = true, .zone = leaf.zone},
         order_(query.order_by) {}
 
   QueryResult<OperatorPtr> plan() && {
     leaf_.source = query_.source;
     if (query_.where) {
-      CUVEE_ASSIGN(leaf_.filter, to_filter(*query_.where, leaf_.source, on_server_));
+      Expression where = *query_.where;
+      CUVEE_TRY(make_zone_independent(where, leaf_.source, on_server_));
+      CUVEE_ASSIGN(leaf_.filter, to_filter(where, leaf_.source, on_server_));
       // A real server does not answer a filter that it cannot build, so it is tried here first.
       CUVEE_TRY(compile_filter(*leaf_.filter, leaf_.source, on_server_));
     }

@@ -175,7 +175,7 @@ Result<Value> ColumnReader::respelled_time(std::string_view text) const {
   const std::string respelled = pattern_->from_milliseconds(time.as_integer());
   const Result<std::int64_t> kept = pattern_->to_milliseconds(respelled);
   // Neither a time of day may be lost, nor a zone guessed.
-  if (!kept || *kept != time.as_integer() || !pattern_->zone().empty()) {
+  if (!kept || *kept != time.as_integer() || pattern_->zone() != absl::UTCTimeZone()) {
     return pattern_->to_milliseconds(text).error();
   }
   return parse_value(element_, respelled);

@@ -2,13 +2,66 @@
 
 #include <absl/time/time.h>
 
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
-#include "broker/runtime/result.h"
+#include "broker/protocol/value.h"
 
 namespace cuvee {
 
-/// "Asia/Tokyo", "+05:30", or nothing for UTC. It is never the machine's own zone.
-[[nodiscard]] Result<absl::TimeZone> find_time_zone(std::string_view name);
+/// Pinot hands a zone's name to one of four Java parsers. All take "Asia/Tokyo".
+enum class ZoneSyntax : std::uint8_t {
+  /// Joda's DateTimeZone.forID: also "+05:30", "+0530" and "GMT+05". EST has no summer time.
+  joda,
+  /// java.util.TimeZone: also "GMT+5", and "PST" or "EST" for a city's zone. It takes anything
+  /// else for UTC, even "+05:30".
+  java_util,
+  /// java.time.ZoneId: also "+5", "+0530" and "GMT+5".
+  java_time,
+  /// Pinot's TimeZoneKey: names in any case, "+5", "+05:30" and "UTC+5".
+  zone_key,
+};
+
+/// It never gives the machine's own zone.
+[[nodiscard]] Result<absl::TimeZone> find_time_zone(std::string_view name, ZoneSyntax syntax);
+/// "UTC", "+05:30" or "Asia/Tokyo": a name that ZoneSyntax::joda reads back.
+[[nodiscard]] std::string zone_id(absl::TimeZone zone);
+/// Whether it was found by another name for a zone, such as "US/Pacific".
+[[nodiscard]] bool is_zone_alias(absl::TimeZone zone);
+/// Whether it was made from an offset, or is UTC.
+[[nodiscard]] bool is_fixed_offset(absl::TimeZone zone);
+
+/// Matches the text of a TIMESTAMP that has no offset, for RE2 and for Java. Its group is that text
+/// without the spaces around it.
+inline constexpr std::string_view local_timestamp_regex =
+    R"(^\s*(\d{4}-\d+-\d+(?:[ Tt][\d:.]+)?)\s*$)";
+
+/// The zone in which one node reads and writes the text of a TIMESTAMP, as a JVM does in its
+/// default zone.
+class DefaultZone {
+ public:
+  static constexpr std::string_view property = "user.timezone";
+
+  /// UTC.
+  constexpr DefaultZone() = default;
+  /// Takes what a JVM takes, and refuses a name that a JVM would silently take for UTC.
+  [[nodiscard]] static Result<DefaultZone> named(std::string_view name);
+
+  [[nodiscard]] bool is_utc() const { return !rules_; }
+  [[nodiscard]] absl::TimeZone rules() const { return rules_.value_or(absl::UTCTimeZone()); }
+
+  /// The instant at which a clock in UTC shows what a clock here shows at `milliseconds`.
+  [[nodiscard]] std::int64_t to_wall_clock(std::int64_t milliseconds) const;
+  /// As in "2024-01-02 03:04:05.0".
+  [[nodiscard]] std::string format(std::int64_t milliseconds) const;
+  /// As cuvee::parse_value, with a TIMESTAMP read in this zone. A time that the clocks show twice
+  /// is the later one, and one that they skip is read by the offset before the change.
+  [[nodiscard]] Result<Value> parse_value(Type type, std::string_view text) const;
+
+ private:
+  std::optional<absl::TimeZone> rules_;
+};
 
 }  // namespace cuvee

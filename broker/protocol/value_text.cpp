@@ -5,7 +5,6 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -184,11 +183,12 @@ Result<std::int64_t> parse_timestamp(std::string_view text) {
   if (const auto milliseconds = parse_java_integer<std::int64_t>(text)) {
     return *milliseconds;
   }
-  using Formats = std::array<const char*, 4>;
-  constexpr Formats spaced = {"%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d", "%Y-%m-%d %H:%M:%E*S %Ez",
-                              "%Y-%m-%d %H:%M"};
-  constexpr Formats iso = {"%Y-%m-%d%ET%H:%M:%E*S%Ez", "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d%ET%H:%M",
-                           "%Y-%m-%d%ET%H:%M%Ez"};
+  const std::initializer_list<const char*> spaced = {
+      "%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d",       "%Y-%m-%d %H:%M:%E*S %Ez",
+      "%Y-%m-%d%Ez",         "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M%Ez"};
+  const std::initializer_list<const char*> iso = {"%Y-%m-%d%ET%H:%M:%E*S%Ez",
+                                                  "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d%ET%H:%M",
+                                                  "%Y-%m-%d%ET%H:%M%Ez"};
   // Each try is dear.
   const bool is_iso =
       std::ranges::any_of(text, [](char letter) { return letter == 'T' || letter == 't'; });

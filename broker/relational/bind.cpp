@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "broker/relational/binding.h"
+#include "broker/relational/named_zone.h"
 #include "broker/relational/term_binder.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/parser.h"
@@ -189,8 +190,8 @@ Relation ordered(Relation input, std::vector<SortKey> keys, const ast::Query& qu
 }
 
 QueryResult<BoundRelation> bind_relation(const ast::Query& query, const TableFinder& find_table,
-                                         bool null_handling) {
-  Binding binding(find_table, null_handling);
+                                         bool null_handling, DefaultZone zone) {
+  Binding binding(find_table, null_handling, zone);
   CUVEE_ASSIGN(BoundRelation bound, bind_subquery(query, {&binding}));
   std::vector<Definition> texts;
   for (auto& [name, term] : bound.outputs) {
@@ -201,6 +202,7 @@ QueryResult<BoundRelation> bind_relation(const ast::Query& query, const TableFin
     }
   }
   bound.relation = extended(std::move(bound.relation), std::move(texts));
+  CUVEE_TRY(name_zone_in(bound.relation, zone));
   return bound;
 }
 

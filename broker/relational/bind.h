@@ -22,9 +22,10 @@ struct BoundRelation {
 using TableFinder = std::function<QueryResult<TableFacts>(const ast::Source&)>;
 
 /// Resolves names and types by the rules of the multi-stage dialect. Subqueries become joins.
-/// `null_handling` is the option enableNullHandling.
+/// `null_handling` is the option enableNullHandling. Conversions between text and TIMESTAMP name
+/// `zone`, so the relation means the same wherever a part of it is computed.
 [[nodiscard]] QueryResult<BoundRelation> bind_relation(const ast::Query& query,
                                                        const TableFinder& find_table,
-                                                       bool null_handling);
+                                                       bool null_handling, DefaultZone zone = {});
 
 }  // namespace cuvee

@@ -10,8 +10,8 @@ namespace cuvee {
 /// The state of binding one statement. Its bounds hold with every use of a WITH query written out.
 class Binding {
  public:
-  Binding(const TableFinder& finder, bool handles_nulls)
-      : find_table(finder), null_handling(handles_nulls) {}
+  Binding(const TableFinder& finder, bool handles_nulls, DefaultZone default_zone)
+      : find_table(finder), null_handling(handles_nulls), zone(default_zone) {}
 
   /// Counts a SELECT, a table, a window or the like, each of which adds a few levels to the plan.
   [[nodiscard]] QueryStatus spend_step(ast::Position position);
@@ -21,6 +21,7 @@ class Binding {
 
   const TableFinder& find_table;
   const bool null_handling;
+  const DefaultZone zone;
   ColumnNamer names;
   TermBudget terms{ErrorCode::query_validation};
 

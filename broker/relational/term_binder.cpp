@@ -88,8 +88,11 @@ void add_output_name(const OutputColumn& output, OutputNames& names) {
 QueryResult<Term> TermBinder::bind(const ast::Node& node, const Clause& clause) {
   CUVEE_TRY(binding_.terms.spend(count_terms(node.value), node.position));
   switch (node.kind) {
-    case ast::Node::Kind::literal:
-      return bind_literal(node);
+    case ast::Node::Kind::literal: {
+      Term literal = bind_literal(node);
+      literal.zone = binding_.zone;
+      return literal;
+    }
     case ast::Node::Kind::column:
       return bind_column(node, clause);
     case ast::Node::Kind::star:
@@ -103,6 +106,7 @@ QueryResult<Term> TermBinder::bind(const ast::Node& node, const Clause& clause) 
   QueryResult<Term> call = bind_call(node, clause);
   binding_.ascend();
   if (call) {
+    call->zone = binding_.zone;
     CUVEE_TRY(binding_.terms.spend(count_terms(call->expression.value) - 1, node.position));
   }
   return call;

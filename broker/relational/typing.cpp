@@ -254,14 +254,20 @@ std::vector<Expression> expressions_of(std::vector<Term> terms) {
 
 QueryResult<Term> library_call(std::string name, std::vector<Term> operands) {
   const Layout layout = layout_of_terms(operands);
+  Semantics semantics = relational_semantics;
+  for (const Term& operand : operands) {
+    semantics.zone = operand.zone.is_utc() ? semantics.zone : operand.zone;
+  }
   Expression call = Expression::call(std::move(name), expressions_of(std::move(operands)));
-  CUVEE_ASSIGN(const Evaluator evaluator, Evaluator::compile(call, layout, relational_semantics));
+  CUVEE_ASSIGN(const Evaluator evaluator, Evaluator::compile(call, layout, semantics));
   if (layout.columns.empty()) {
     const QueryResult<Column> value = evaluator.evaluate(one_row_batch());
     if (!value) {
       return invalid_query(value.error().message);
     }
-    return Term::of(value->is_null(0) ? Value::null(value->type()) : value->value(0));
+    Term folded = Term::of(value->is_null(0) ? Value::null(value->type()) : value->value(0));
+    folded.zone = semantics.zone;
+    return folded;
   }
   return Term{std::move(call), evaluator.type()};
 }

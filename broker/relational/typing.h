@@ -17,6 +17,8 @@ struct Term {
   Type type = Type::unknown;
   /// A table's column that the planner takes to be NOT NULL, as Pinot's does.
   bool is_never_null = false;
+  /// The query's, for a call of literals, which is computed as it is bound.
+  DefaultZone zone = {};
 
   [[nodiscard]] static Term of(Value value);
   [[nodiscard]] static Term of(const Definition& column);

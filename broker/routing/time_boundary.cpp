@@ -19,7 +19,7 @@ QueryStatus TimeBoundary::check_fits(const std::string& cluster, const TableSnap
                        fmt::format("Table '{}' of cluster '{}' lacks the time column '{}'",
                                    table.name, cluster, column));
   }
-  const Result<DateTimeFormat> format = DateTimeFormat::parse(field->format);
+  const Result<DateTimeFormat> format = DateTimeFormat::of_cells(*field);
   if (format && format->from_milliseconds(milliseconds) != value) {
     return named_error(ErrorCode::query_validation,
                        fmt::format("Table '{}' of cluster '{}' holds the time column '{}' as {}, "
@@ -37,15 +37,17 @@ std::optional<TimeBoundary> time_boundary_of(const TableRoutes& routes) {
   if (field == nullptr || (!declared && !routes.end_time_ms)) {
     return std::nullopt;
   }
-  const Result<DateTimeFormat> format = DateTimeFormat::parse(field->format);
+  const Result<DateTimeFormat> format = DateTimeFormat::of_cells(*field);
   if (!format) {
     return std::nullopt;
   }
   // The newest push may cover its last period only in part, so realtime answers for that.
   const Duration period = table.config->pushed_hourly && !format->is_in_days() ? 1h : 24h;
   const std::int64_t instant = declared ? *declared : *routes.end_time_ms - to_milliseconds(period);
-  return TimeBoundary{
-      .column = field->name, .value = format->from_milliseconds(instant), .milliseconds = instant};
+  return TimeBoundary{.column = field->name,
+                      .value = format->from_milliseconds(instant),
+                      .milliseconds = instant,
+                      .is_timestamp = field->type == Type::timestamp};
 }
 
 }  // namespace cuvee

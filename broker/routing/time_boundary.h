@@ -6,6 +6,7 @@
 
 #include "broker/protocol/query_error.h"
 #include "broker/protocol/request.h"
+#include "broker/protocol/time_zone.h"
 #include "broker/routing/table_routes.h"
 
 namespace cuvee {
@@ -13,8 +14,16 @@ namespace cuvee {
 /// Where a hybrid table is cut: offline rows up to and at it, and realtime rows after it.
 struct TimeBoundary {
   std::string column;
-  std::string value;  ///< In the column's format.
+  /// As the column stores it. That of a TIMESTAMP is its milliseconds, since a server would read
+  /// its text in a zone of its own.
+  std::string value;
   std::int64_t milliseconds = 0;
+  bool is_timestamp = false;
+
+  /// As Pinot shows it to a person.
+  [[nodiscard]] std::string display(DefaultZone zone) const {
+    return is_timestamp ? zone.format(milliseconds) : value;
+  }
 
   [[nodiscard]] Expression filter_for(TableType type) const;
   /// Fails if that table has no such column, or spells the boundary differently.

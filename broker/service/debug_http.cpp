@@ -59,8 +59,8 @@ HttpResponse RoutingDebugger::time_boundary(const std::string& table) const {
   if (!boundary) {
     return error_response(404, "Cannot find time boundary for table: " + table);
   }
-  return json_response(
-      200, dump_json({{"timeColumn", boundary->column}, {"timeValue", boundary->value}}));
+  return json_response(200, dump_json({{"timeColumn", boundary->column},
+                                       {"timeValue", boundary->display(settings_.plan.zone)}}));
 }
 
 RoutingDebugger::Halves RoutingDebugger::find(const std::string& table) const {

@@ -70,7 +70,8 @@ Result<Value> read_literal(TokenStream& tokens, std::string& number_text) {
     return read_number(number_text);
   }
   if (token.is("X") || token.is("DATE") || token.is("TIMESTAMP")) {
-    return parse_value(token.is("X") ? Type::bytes : Type::timestamp, tokens.take().content());
+    return tokens.zone().parse_value(token.is("X") ? Type::bytes : Type::timestamp,
+                                     tokens.take().content());
   }
   return token.is("NULL") ? Value::null() : Value::boolean(token.is("TRUE"));
 }

@@ -64,12 +64,12 @@ QueryStatus parse_query_statement(TokenStream& tokens, Statement& statement) {
 
 }  // namespace
 
-QueryResult<Statement> parse_statement(std::string_view sql, TimeOfDay now) {
+QueryResult<Statement> parse_statement(std::string_view sql, TimeOfDay now, DefaultZone zone) {
   if (sql.size() > sql_bytes_max) {
     return parsing_error(fmt::format("The query passes the limit of {} bytes", sql_bytes_max));
   }
   CUVEE_ASSIGN(std::vector<Token> all_tokens, tokenize(sql));
-  TokenStream tokens(std::move(all_tokens), now);
+  TokenStream tokens(std::move(all_tokens), now, zone);
   Statement statement;
   QueryOptions trailing_options;
   bool has_query = false;

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "broker/protocol/query_error.h"
+#include "broker/protocol/time_zone.h"
 #include "broker/runtime/time.h"
 #include "broker/sql/ast.h"
 
@@ -16,7 +17,8 @@ inline constexpr std::size_t sql_list_items_max = 2000;
 
 /// Reads one query of either dialect, with any SET statements around it. An error is ready for the
 /// response: 150 with line and column, or 700 for what neither dialect supports.
-/// Calls of now() and ago() get `now` as one more operand.
-[[nodiscard]] QueryResult<Statement> parse_statement(std::string_view sql, TimeOfDay now = {});
+/// Calls of now() and ago() get `now` as one more operand. TIMESTAMP literals are read in `zone`.
+[[nodiscard]] QueryResult<Statement> parse_statement(std::string_view sql, TimeOfDay now = {},
+                                                     DefaultZone zone = {});
 
 }  // namespace cuvee

@@ -79,12 +79,13 @@ const Field* find_virtual_column(std::string_view name) {
   return found == virtual_columns().end() ? nullptr : &*found;
 }
 
-QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands) {
+QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands,
+                                  DefaultZone zone) {
   Expression call = Expression::call(std::move(name), std::move(operands));
   if (!std::ranges::all_of(call.operands, &Expression::is_literal)) {
     return call;
   }
-  CUVEE_ASSIGN(Value value, evaluate_constant(call));
+  CUVEE_ASSIGN(Value value, evaluate_constant(call, zone));
   return Expression::literal(std::move(value));
 }
 
@@ -194,7 +195,7 @@ QueryResult<Expression> Resolver::resolve_call(const ast::Node& node, const Alia
   if (call.name == "arrayvalueconstructor" && std::ranges::any_of(call.operands, is_other_type)) {
     return needs_multi_stage("an ARRAY of several types", node.position);
   }
-  CUVEE_ASSIGN(call, fold_call(std::move(call.name), std::move(call.operands)));
+  CUVEE_ASSIGN(call, fold_call(std::move(call.name), std::move(call.operands), semantics_.zone));
   CUVEE_TRY(terms_.spend(count_terms(call.value) - 1, node.position));
   return call;
 }

@@ -28,7 +28,8 @@ inline const Field shard_number_column{"_shard_num", Type::int32};
 [[nodiscard]] std::string wire_function_name(std::string_view written);
 
 /// A call of a function of one row, or its value if all of its operands are literals.
-[[nodiscard]] QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands);
+[[nodiscard]] QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands,
+                                                DefaultZone zone = {});
 
 /// Turns SQL expressions over one table into wire expressions: columns get the schema's spelling,
 /// functions Pinot's, and constants are folded. Each call has a number of operands that its

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/protocol/time_zone.h"
 #include "broker/runtime/time.h"
 #include "broker/sql/lexer.h"
 #include "broker/sql/terms.h"
@@ -15,10 +16,13 @@ namespace cuvee {
 /// The parser's place among the tokens. It never moves past the end.
 class TokenStream {
  public:
-  TokenStream(std::vector<Token> tokens, TimeOfDay now) : tokens_(std::move(tokens)), now_(now) {}
+  TokenStream(std::vector<Token> tokens, TimeOfDay now, DefaultZone zone = {})
+      : tokens_(std::move(tokens)), now_(now), zone_(zone) {}
 
   /// What now() means in this text.
   [[nodiscard]] TimeOfDay now() const { return now_; }
+  /// In which a TIMESTAMP literal is read.
+  [[nodiscard]] DefaultZone zone() const { return zone_; }
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
     return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
@@ -56,6 +60,7 @@ class TokenStream {
  private:
   std::vector<Token> tokens_;
   TimeOfDay now_;
+  DefaultZone zone_;
   std::size_t next_ = 0;
   int depth_ = 0;
   TermBudget copies_{ErrorCode::sql_parsing};

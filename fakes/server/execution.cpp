@@ -109,7 +109,8 @@ class SegmentSweep {
     const bool is_dedup = segment.config && !segment.config->is_upsert;
     count(Key::total_docs,
           stored.row_count() - (is_dedup ? std::count(hidden.begin(), hidden.end(), true) : 0));
-    const bool by_value = shape_.filter && excludes_segment(*shape_.filter, stored);
+    const bool by_value =
+        shape_.filter && excludes_segment(*shape_.filter, stored, semantics_.zone);
     const bool by_limit = shape_.kind == QueryShape::Kind::selection && !shape_.filter &&
                           collector_->is_full() && metadata_.number(Key::segments_processed) > 0;
     if (stored.row_count() == 0 || by_value || by_limit) {
@@ -183,7 +184,7 @@ class SegmentSweep {
   std::optional<RowFilter> filter_;
   Layout layout_;  ///< Of the projected columns, and $docId.
   std::shared_ptr<const TableConfig> checked_config_;
-  Semantics semantics_{.null_handling = execution_.options.null_handling};
+  Semantics semantics_ = execution_.options.semantics();
   ExpressionList filtered_;
   std::unique_ptr<Collector> collector_;
   Metadata metadata_;

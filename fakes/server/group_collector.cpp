@@ -137,7 +137,7 @@ class GroupCollector final : public Collector {
 
 QueryResult<std::unique_ptr<Collector>> collect_groups(CollectorSetup setup, const Layout& input) {
   const QueryShape& shape = setup.shape;
-  Semantics semantics{.null_handling = setup.options.null_handling};
+  Semantics semantics = setup.options.semantics();
   CUVEE_ASSIGN(Grouping grouping,
                Grouping::compile(shape.keys, shape.aggregates, input, semantics));
   semantics.integer_arithmetic = true;

@@ -59,6 +59,13 @@ Result<RequestOptions> RequestOptions::from_config(
                    read_number_setting(found->first, found->second, must_be_positive));
     }
   }
+  if (const auto found = config.find(std::string(DefaultZone::property)); found != config.end()) {
+    const Result<DefaultZone> zone = DefaultZone::named(found->second);
+    if (!zone) {
+      return invalid(fmt::format("{}: {}", found->first, zone.error().message));
+    }
+    options.zone = *zone;
+  }
   return options;
 }
 

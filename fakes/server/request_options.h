@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "broker/protocol/request.h"
+#include "broker/compute/evaluator.h"
 
 namespace cuvee::fakes {
 
@@ -24,6 +24,11 @@ struct RequestOptions {
   bool accurate_without_order = false;
   bool ignore_missing_segments = false;
   bool skips_upsert = false;
+  DefaultZone zone;
+
+  [[nodiscard]] Semantics semantics() const {
+    return {.null_handling = null_handling, .zone = zone};
+  }
 
   // Errors name the key.
   [[nodiscard]] static Result<RequestOptions> from_config(

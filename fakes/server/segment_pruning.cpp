@@ -37,8 +37,10 @@ bool misses_all(const Comparison& comparison, const Value& least, const Value& g
 
 }  // namespace
 
-bool excludes_segment(const Expression& filter, const StoredSegment& segment) {
-  const auto excludes = [&](const Expression& term) { return excludes_segment(term, segment); };
+bool excludes_segment(const Expression& filter, const StoredSegment& segment, DefaultZone zone) {
+  const auto excludes = [&](const Expression& term) {
+    return excludes_segment(term, segment, zone);
+  };
   if (filter.is_call("AND")) {
     return std::ranges::any_of(filter.operands, excludes);
   }
@@ -52,7 +54,7 @@ bool excludes_segment(const Expression& filter, const StoredSegment& segment) {
   if (field == nullptr || !is_ordinary_value(field->greatest)) {
     return false;
   }
-  const QueryResult<Comparison> comparison = read_comparison(filter, field->type);
+  const QueryResult<Comparison> comparison = read_comparison(filter, field->type, zone);
   return comparison && misses_all(*comparison, field->least, field->greatest);
 }
 

@@ -64,7 +64,7 @@ class SelectionCollector final : public Collector {
 
 QueryResult<std::unique_ptr<Collector>> collect_selection(CollectorSetup setup,
                                                           const Layout& input) {
-  const Semantics semantics{.null_handling = setup.options.null_handling};
+  const Semantics semantics = setup.options.semantics();
   std::vector<Expression> wanted;
   wanted.reserve(setup.shape.order.size());
   for (const SortKey& key : setup.shape.order) {

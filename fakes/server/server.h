@@ -23,7 +23,7 @@ struct ServerSettings {
   Address address;
   std::uint16_t admin_port = 8097;
   /// Pinot's properties. It reads pinot.server.enable.query.cancellation,
-  /// the timeout and the limits on groups under pinot.server.query.executor, and
+  /// user.timezone, the timeout and the limits on groups under pinot.server.query.executor, and
   /// pinot.zk.client.session.timeout.ms.
   std::map<std::string, std::string> config = {};
 };

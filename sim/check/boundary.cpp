@@ -63,7 +63,7 @@ std::optional<TimeBound> boundary_by_rule(const History& history, const Reading&
     if (field == nullptr || !cover.exists || (!cover.boundary_ms && !cover.end_time_ms)) {
       continue;
     }
-    const Result<DateTimeFormat> format = DateTimeFormat::parse(field->format);
+    const Result<DateTimeFormat> format = DateTimeFormat::of_cells(*field);
     if (!format) {
       continue;
     }

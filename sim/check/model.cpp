@@ -1,6 +1,7 @@
 #include "sim/check/model.h"
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -209,9 +210,20 @@ std::vector<std::size_t> find_tie_ends(const std::vector<ModelRow>& rows, const 
   return ends;
 }
 
-std::vector<std::string> compare_rows_with(std::vector<ModelRow> rows, const OpenModel& model,
+/// Rewrites the quoted times of a JSON list from UTC into `zone`.
+std::string show_timestamps(std::string_view list, DefaultZone zone) {
+  std::vector<std::string> pieces = absl::StrSplit(std::string(list), '"');
+  for (std::size_t at = 1; at < pieces.size(); at += 2) {
+    const Result<std::int64_t> time = parse_timestamp(pieces[at]);
+    pieces[at] = time ? zone.format(*time) : pieces[at];
+  }
+  return fmt::to_string(fmt::join(pieces, "\""));
+}
+
+std::vector<std::string> compare_rows_with(std::vector<ModelRow> rows,
+                                           const std::vector<std::size_t>& tie_ends,
+                                           const OpenModel& model,
                                            const std::vector<ModelRow>& given) {
-  const std::vector<std::size_t> tie_ends = find_tie_ends(rows, model);
   for (ModelRow& row : rows) {
     row.resize(row.size() - model.added_columns);
   }
@@ -244,7 +256,8 @@ std::vector<std::string> compare_rows_with(std::vector<ModelRow> rows, const Ope
 
 Result<std::vector<std::string>> compare_with_model(Reference& reference,
                                                     std::span<const ModelTable* const> tables,
-                                                    const std::string& model, const Batch& answer) {
+                                                    const std::string& model, const Batch& answer,
+                                                    DefaultZone zone) {
   CUVEE_TRY(reference.show(tables, model));
   CUVEE_ASSIGN(const OpenModel open, open_model(reference, model));
   CUVEE_ASSIGN(std::vector<ModelRow> rows, reference.run(open.sql));
@@ -254,7 +267,20 @@ Result<std::vector<std::string>> compare_with_model(Reference& reference,
       given[index].push_back(to_model_cell(column.value(index)));
     }
   }
-  return compare_rows_with(std::move(rows), open, given);
+  const std::vector<std::size_t> tie_ends = find_tie_ends(rows, open);
+  for (ModelRow& row : rows) {
+    for (std::size_t at = 0; at < std::min(row.size(), answer.columns.size()); ++at) {
+      if (auto* time = std::get_if<std::int64_t>(&row[at]);
+          time != nullptr && answer.columns[at].type() == Type::timestamp) {
+        *time = zone.to_wall_clock(*time);
+      } else if (auto* list = std::get_if<std::string>(&row[at]);
+                 list != nullptr && !zone.is_utc() &&
+                 answer.columns[at].type() == Type::timestamp_array) {
+        *list = show_timestamps(*list, zone);
+      }
+    }
+  }
+  return compare_rows_with(std::move(rows), tie_ends, open, given);
 }
 
 }  // namespace cuvee::sim::check

@@ -40,6 +40,8 @@ struct ModelTable {
   std::vector<Part> parts;
   std::optional<TimeBound> bound;
   bool null_handling = false;
+  /// Its parts are of several tables, whose nulls all read as the defaults of `schema`.
+  bool unifies_defaults = false;
   bool numbers_shards = false;  ///< It has `_shard_num`.
 };
 

@@ -103,6 +103,7 @@ bool explain_shards(const AnswerCase& answer, const ShardCall& call, const Choic
                            accept};
   return shards.try_from(0, ModelTable{.name = answer.intent.table,
                                        .null_handling = answer.intent.null_handling,
+                                       .unifies_defaults = true,
                                        .numbers_shards = !call.all_replicas});
 }
 

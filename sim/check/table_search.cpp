@@ -226,7 +226,8 @@ class TableSearch {
         copies, search_.effort, [&](std::span<const Segment* const* const> picked) {
           ModelTable table{.name = answer_.intent.table,
                            .bound = bound,
-                           .null_handling = answer_.intent.null_handling};
+                           .null_handling = answer_.intent.null_handling,
+                           .unifies_defaults = reading.logical != nullptr};
           table.parts.reserve(picked.size());
           for (std::size_t index = 0; index < picked.size(); ++index) {
             const auto& [source, segment, reply] = ingredients[index];

@@ -66,13 +66,21 @@ struct ShownCursor : sqlite3_vtab_cursor {
   [[nodiscard]] Value value(std::size_t index) const {
     const Segment& content = *current().content;
     const std::optional<std::size_t> place = places[index];
-    if (place && !content.rows.columns[*place].is_null(row)) {
-      return content.rows.columns[*place].value(row);
-    }
     const Field& field = place ? content.schema.fields[*place] : *shown->fields[index];
-    const bool is_null =
-        shown->table->null_handling && content.schema.keeps_nulls(field, content.null_handling);
-    return is_null ? Value() : field.default_null_value();
+    const bool keeps_nulls = content.schema.keeps_nulls(field, content.null_handling);
+    const bool unifies = shown->table->unifies_defaults;
+    if (place && !content.rows.columns[*place].is_null(row)) {
+      Value stored = content.rows.columns[*place].value(row);
+      // Where nulls are not stored, nothing tells the default from a null.
+      const bool is_never_null = content.schema.column_based_null_handling && field.not_null;
+      if (!unifies || keeps_nulls || is_never_null || stored != field.default_null_value()) {
+        return stored;
+      }
+    }
+    if (shown->table->null_handling && keeps_nulls) {
+      return {};
+    }
+    return (unifies ? *shown->fields[index] : field).default_null_value();
   }
 
   [[nodiscard]] ModelCell cell(std::size_t index) const {
