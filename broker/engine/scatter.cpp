@@ -140,7 +140,6 @@ void Scatter::make_room(std::size_t bytes) {
 Task<Harvest> Scatter::gather(std::vector<Share> shares) {
   for (const Share& share : shares) {
     if (const Adaptation adapted = adapt(share.origin()); !adapted) {
-      CUVEE_PROBE("scatter.server_too_old");
       co_return Harvest{.replies = {},
                         .lapses = {{share.origin(), Lapse::Kind::declined, {}, {adapted.error()}}}};
     }

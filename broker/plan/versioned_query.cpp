@@ -9,6 +9,7 @@
 
 #include "broker/compute/aggregate_library.h"
 #include "broker/compute/functions.h"
+#include "broker/compute/regex.h"
 #include "broker/protocol/json_fields.h"
 #include "broker/protocol/object_state.h"
 #include "broker/protocol/text.h"
@@ -157,8 +158,7 @@ class VersionedQueryBuilder {
     } else if (value.is_call("REGEXP_LIKE") && version_ < pinot_1_5) {
       adapt_pattern(value);
     } else if (value.is_call("regexpextract") && version_ < pinot_1_5) {
-      // It ignored case, as REGEXP_LIKE did.
-      operands[1] = text_literal("(?-i)" + to_string(operands[1].value));
+      CUVEE_TRY(adapt_extraction(value));
     } else if (value.is_call("rounddecimal") && version_ < pinot_1_5) {
       CUVEE_TRY(round_only_finite(value));
     } else if (value.is_call("BETWEEN") && may_be_1_2()) {
@@ -174,6 +174,32 @@ class VersionedQueryBuilder {
         operand = cast_call(std::move(operand), Type::float64);
       }
     }
+    return {};
+  }
+
+  /// Before 1.5, regexpExtract ignores case. Pinot 1.2 also gives the pattern in place of the
+  /// default.
+  QueryStatus adapt_extraction(Expression& call) {
+    std::vector<Expression>& operands = call.operands;
+    const std::string pattern = "(?-i)" + to_string(operands[1].value);
+    operands[1] = text_literal(pattern);
+    if (operands.size() < 4 || !may_be_1_2()) {
+      return {};
+    }
+    // With an empty alternative the pattern always matches, and so shows how many groups it has.
+    CUVEE_ASSIGN(const Regex regex, Regex::compile("|" + pattern, true));
+    const Result<Regex::Groups> groups = regex.find("", 0);
+    const Result<Value> group = parse_value(Type::int32, to_string(operands[2].value));
+    if (!groups || !group || group->as_integer() >= std::ssize(*groups)) {
+      return needs(pinot_1_4,
+                   "Function regexpextract with a default for a group that is not there");
+    }
+    CUVEE_TRY(afford_repeats(operands[0], 1));
+    Expression misses =
+        Expression::call("NOT", {Expression::call("REGEXP_LIKE", {operands[0], operands[1]})});
+    Expression fallback = text_literal(to_string(operands[3].value));
+    operands.pop_back();
+    call = Expression::call("case", {std::move(misses), std::move(fallback), std::move(call)});
     return {};
   }
 
@@ -198,7 +224,8 @@ class VersionedQueryBuilder {
   QueryStatus afford_repeats(const Expression& operand, std::size_t times) {
     terms_repeated_ += times * count_terms(operand);
     if (terms_repeated_ > repeated_terms_max) {
-      return needs(pinot_1_5, "A query with so many calls of roundDecimal or BETWEEN");
+      return needs(pinot_1_5,
+                   "A query that nests roundDecimal, regexpExtract or BETWEEN so deeply");
     }
     return {};
   }

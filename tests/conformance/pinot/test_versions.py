@@ -1,4 +1,4 @@
-"""Our broker over a real server of Pinot 1.4, against our broker over one of 1.5.1."""
+"""Our broker over a real server of Pinot 1.4 or 1.3, against our broker over one of 1.5.1."""
 
 import json
 import os
@@ -22,11 +22,11 @@ from conformance.pinot.federations import await_count
 from conformance.pinot.functions import DIALECTS, function_queries, things
 from conformance.pinot.namespace import OUR_CLASSES
 
-OLD_CLASS_PATH = os.environ.get("CUVEE_PINOT_1_4", "")
-REFUSAL = "needs servers of Pinot 1.5"
+OLD_CLASS_PATH = os.environ.get("CUVEE_PINOT_OLDER", "")
+REFUSAL = "needs servers of Pinot"
 
 pytestmark = pytest.mark.skipif(
-    not OLD_CLASS_PATH, reason="Set CUVEE_PINOT_1_4 to the class path of a Pinot 1.4 server"
+    not OLD_CLASS_PATH, reason="Set CUVEE_PINOT_OLDER to the class path of a Pinot 1.4 or 1.3"
 )
 
 
@@ -77,7 +77,7 @@ def load_whole(dataset: Dataset, controller: Controller) -> None:
 def brokers(jvm: Jvm, east: Cluster) -> Iterator[Brokers]:
     new, old = cluster_of(jvm, "upgraded", servers=1), cluster_of(jvm, "behind", servers=0)
     class_path = f"{OUR_CLASSES}{os.pathsep}{OLD_CLASS_PATH}"
-    with Jvm(jvm.log.with_name("pinot-1.4.log"), class_path=class_path) as old_jvm:
+    with Jvm(jvm.log.with_name("older-pinot.log"), class_path=class_path) as old_jvm:
         old_jvm.start(old.server())
         with cuvee_broker(new.broker()) as over_new, cuvee_broker(old.broker()) as over_old:
             for dataset in things(), types(), extremes():
@@ -102,14 +102,14 @@ def expect_the_same_or_an_error(
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_functions_mean_the_same_on_a_server_of_1_4(
+def test_functions_mean_the_same_on_an_older_server(
     dialect: str, brokers: Brokers, note: Callable[[str], None]
 ) -> None:
     queries = [query.sql for query in function_queries(dialect, brokers.new)]
     expect_the_same_or_an_error(queries, brokers, note)
 
 
-def test_queries_mean_the_same_on_a_server_of_1_4(
+def test_queries_mean_the_same_on_an_older_server(
     brokers: Brokers, note: Callable[[str], None]
 ) -> None:
     queries = queries_in(HERE / "types.sql")
@@ -117,7 +117,7 @@ def test_queries_mean_the_same_on_a_server_of_1_4(
     expect_the_same_or_an_error(queries, brokers, note)
 
 
-def test_exact_aggregates_are_exact_on_a_server_of_1_4(brokers: Brokers) -> None:
+def test_exact_aggregates_are_exact_on_an_older_server(brokers: Brokers) -> None:
     sql = "SELECT k, SUM(n), MIN(n), MAX(n), MIN(s), MAX(s) FROM extremes GROUP BY k ORDER BY k"
     assert respond(brokers.old, MULTI_STAGE + NULLS + sql).rows == [
         (1, 2**54 + 4, 2**53 + 1, 2**53 + 3, "Oslo", "oslo"),
@@ -131,7 +131,7 @@ def test_exact_aggregates_are_exact_on_a_server_of_1_4(brokers: Brokers) -> None
 
 
 @pytest.mark.parametrize("column", ["s", "indexed"])
-def test_patterns_keep_their_case_rules_on_a_server_of_1_4(column: str, brokers: Brokers) -> None:
+def test_patterns_keep_their_case_rules_on_an_older_server(column: str, brokers: Brokers) -> None:
     for condition, wanted in [
         ("REGEXP_LIKE({}, 'ås|O.*')", ["Oslo", "ås"]),
         ("REGEXP_LIKE({}, 'ås|O.*', 'i')", ["Oslo", "oslo", "ÅS", "ås"]),
@@ -141,8 +141,8 @@ def test_patterns_keep_their_case_rules_on_a_server_of_1_4(column: str, brokers:
         assert respond(brokers.old, sql).rows == [(text,) for text in wanted]
 
 
-def test_a_server_of_1_4_can_be_told_to_leave_segments_out(brokers: Brokers) -> None:
-    """An upsert table's requests do so in place of naming `$partitionId`, which 1.4 lacks."""
+def test_an_older_server_can_be_told_to_leave_segments_out(brokers: Brokers) -> None:
+    """An upsert table's requests do so in place of naming `$partitionId`, which it lacks."""
     assert REFUSAL in respond(brokers.old, "SELECT $partitionId FROM pair").message
     sql = "SELECT DISTINCT $segmentName FROM pair WHERE $segmentName NOT IN ('pair_0', 'pair_2')"
     assert sorted(respond(brokers.old, sql).rows) == [("pair_1",), ("pair_3",)]
