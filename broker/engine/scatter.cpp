@@ -249,11 +249,18 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   const std::shared_ptr<const VersionedQuery> versioned = *adapt(origin);
   InstanceRequest request =
       make_request(share, versioned ? versioned->query() : share.source->request->query());
-  const std::int64_t segments_asked = std::ssize(request.segments);
+  std::int64_t segments_asked = std::ssize(request.segments);
   std::optional<std::int64_t> segments_max;
   if (!keep_to_own_partitions(*share.source->routes, share.assignment, version_at(origin),
                               request.query)) {
+    // The filter leaves these out. They are named so that the reply counts them all, and any
+    // segment beyond that count is one that the broker has not heard of.
+    const std::vector<std::string> besides =
+        segments_held_besides(*share.source->routes, share.assignment);
+    segments_asked += std::ssize(besides);
     segments_max = segments_asked + std::ssize(request.optional_segments);
+    request.optional_segments.insert(request.optional_segments.end(), besides.begin(),
+                                     besides.end());
   }
   const std::int64_t request_id = request.request_id;
   note_asked(runtime_, settings_.query_id, *origin.server, request, !share.asked_before.empty());

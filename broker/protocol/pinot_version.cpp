@@ -8,8 +8,8 @@ namespace cuvee {
 
 std::optional<PinotVersion> PinotVersion::parse(std::string_view text) {
   PinotVersion version;
-  const char* end = text.data() + text.size();
-  const auto [dot, major_error] = std::from_chars(text.data(), end, version.major);
+  const char* end = text.end();
+  const auto [dot, major_error] = std::from_chars(text.begin(), end, version.major);
   if (major_error != std::errc() || dot == end || *dot != '.') {
     return std::nullopt;
   }

@@ -23,22 +23,24 @@ void narrow_filter(PinotQuery& query, Expression condition) {
   }
 }
 
-/// False if the server is a replica of some partition that it is not asked for.
-bool leave_out_other_segments(const TableRoutes& routes, const Assignment& assignment,
-                              PinotQuery& query) {
-  std::vector<bool> is_own(routes.units.size());
-  for (const std::size_t unit : assignment.units) {
-    is_own[unit] = true;
+std::vector<const RouteUnit*> other_units(const TableRoutes& routes, const Assignment& assignment) {
+  std::vector<const RouteUnit*> others;
+  others.reserve(routes.units.size());
+  for (const RouteUnit& unit : routes.units) {
+    others.push_back(&unit);
   }
+  for (const std::size_t unit : assignment.units) {
+    others[unit] = nullptr;
+  }
+  std::erase(others, nullptr);
+  return others;
+}
+
+void leave_out_other_segments(const TableRoutes& routes, const Assignment& assignment,
+                              PinotQuery& query) {
   Expression others = Expression::call("NOT_IN", {Expression::identifier("$segmentName")});
-  bool has_only_own = true;
-  for (std::size_t index = 0; index < routes.units.size(); ++index) {
-    if (is_own[index]) {
-      continue;
-    }
-    const RouteUnit& unit = routes.units[index];
-    has_only_own = has_only_own && std::ranges::count(unit.servers, assignment.server) == 0;
-    for (const auto* names : {&unit.segments, &unit.optional_segments}) {
+  for (const RouteUnit* unit : other_units(routes, assignment)) {
+    for (const auto* names : {&unit->segments, &unit->optional_segments}) {
       for (const std::string& name : *names) {
         others.operands.push_back(Expression::literal(Value::string(name)));
       }
@@ -47,10 +49,20 @@ bool leave_out_other_segments(const TableRoutes& routes, const Assignment& assig
   if (others.operands.size() > 1) {
     narrow_filter(query, std::move(others));
   }
-  return has_only_own;
 }
 
 }  // namespace
+
+std::vector<std::string> segments_held_besides(const TableRoutes& routes,
+                                               const Assignment& assignment) {
+  std::vector<std::string> segments;
+  for (const RouteUnit* unit : other_units(routes, assignment)) {
+    if (std::ranges::count(unit->servers, assignment.server) > 0) {
+      segments.insert(segments.end(), unit->segments.begin(), unit->segments.end());
+    }
+  }
+  return segments;
+}
 
 bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignment,
                             PinotVersion version, PinotQuery& query) {
@@ -66,7 +78,8 @@ bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignm
     }
   }
   if (!in_ids.empty() && version < pinot_1_5) {
-    return leave_out_other_segments(routes, assignment, query);
+    leave_out_other_segments(routes, assignment, query);
+    return segments_held_besides(routes, assignment).empty();
   }
   std::vector<Expression> signs;
   if (!in_names.empty()) {

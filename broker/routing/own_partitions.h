@@ -6,13 +6,17 @@
 
 namespace cuvee {
 
+/// The segments that the assignment's server has in units which it is not asked for.
+[[nodiscard]] std::vector<std::string> segments_held_besides(const TableRoutes& routes,
+                                                             const Assignment& assignment);
+
 /// A server of an upsert table also reads, unasked, every segment that it has just loaded: even one
 /// of a partition that another server is asked for, whose rows would then count twice. This narrows
 /// the filter to the assignment's own partitions, which servers settle once for each segment.
 ///
 /// Before Pinot 1.5, a filter cannot name the partition of a segment whose name does not. It then
 /// leaves out the known segments of other partitions. The result is false if that may not suffice:
-/// the server has other partitions, so a reply that covers unasked segments cannot be trusted.
+/// the server has other partitions, so a reply that covers unknown segments cannot be trusted.
 [[nodiscard]] bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignment,
                                           PinotVersion version, PinotQuery& query);
 
