@@ -135,10 +135,8 @@ def test_a_retagged_broker_serves_what_the_cluster_assigns(host: Jvm, north: Clu
         serves(pinots, "common", False)
         for role in (pinots, ours):
             controller.call("POST", f"/instances/{id_of(role)}/updateBrokerResource")
-        both_serve(common=True, golden=False)
+        both_serve(common=True, all_common=True, golden=False)
         serves(ours, "all_golden", False)
-        serves(ours, "all_common", True)
-        eventually(lambda: ask(pinots.url, "SELECT id FROM all_common").rows, None, 60)
 
         for role in (pinots, ours):
             controller.call("PUT", f"/instances/{id_of(role)}/state?state=disable")

@@ -76,6 +76,29 @@ def test_sigterm_lets_a_running_query_finish(sample, tmp_path):
         assert broker.process.wait(20) == 0
 
 
+def test_a_new_broker_without_tags_gets_those_that_its_cluster_gives(sample, tmp_path):
+    flags = ["-zkAddress", sample["ZK"], "-clusterName", "east", "-brokerPort=0"]
+    flags += ["-configOverrides", f"cuvee.broker.join=true,{LOOPBACK}", "-configOverrides"]
+    count = "SELECT COUNT(*) FROM sales_east"
+    enforce = "pinot.broker.enforce.instance.tags=true"
+    refused = run("cuvee-broker", *flags, f"instanceId=Broker_first,{enforce}")
+    assert refused.returncode == 2
+    assert "Broker_first has no tags in cluster 'east'" in refused.stderr
+    with Broker(tmp_path / "log", *flags, "instanceId=Broker_first") as broker:
+        assert broker.ask(count) == ([[3]], set())
+
+    key = "tenantIsolationEnabled"
+    record = {"id": key, "simpleFields": {key: "false"}}
+    step = {"znode": f"east/PROPERTYSTORE/CONFIGS/CLUSTER/{key}", "data": record}
+    assert sample.control("/steps", step).status_code == 200
+    with Broker(tmp_path / "log", *flags, "instanceId=Broker_second") as broker:
+        assert broker.ask(count) == (None, {410})
+    instance = http.get(sample["CONTROLLER_URL"] + "/instances/Broker_second").json()
+    assert instance["tags"] == ["broker_untagged"]
+    with Broker(tmp_path / "log", *flags, f"instanceId=Broker_first,{enforce}") as broker:
+        assert broker.ask(count) == ([[3]], set())
+
+
 def test_past_its_limit_of_running_queries_it_answers_429(sample, tmp_path):
     sample.fault("slow apac 2s")
     limit = "cuvee.broker.max.running.queries=3"
