@@ -205,7 +205,7 @@ class VersionedQueryBuilder {
 
   /// Before 1.5, roundDecimal fails on an infinity or NaN, or makes a LONG of it.
   QueryStatus round_only_finite(Expression& call) {
-    CUVEE_ASSIGN(const Type type, type_of(call.operands[0]));
+    const Type type = type_of(call.operands[0]);
     if (storage_of(type) == Storage::integer || type == Type::decimal) {
       return {};
     }
@@ -230,10 +230,11 @@ class VersionedQueryBuilder {
     return {};
   }
 
-  [[nodiscard]] QueryResult<Type> type_of(const Expression& value) const {
-    CUVEE_ASSIGN(const Evaluator typed,
-                 Evaluator::compile(value, columns_, {.null_handling = null_handling_}));
-    return typed.type();
+  /// UNKNOWN for what reads a column that the schema does not list, such as `$ts$DAY`.
+  [[nodiscard]] Type type_of(const Expression& value) const {
+    const QueryResult<Evaluator> typed =
+        Evaluator::compile(value, columns_, {.null_handling = null_handling_});
+    return typed ? typed->type() : Type::unknown;
   }
 
   QueryStatus adapt_column(const Expression& column) {
@@ -267,7 +268,7 @@ class VersionedQueryBuilder {
     if (version_ >= pinot_1_5 || call.operands[0] == Expression::identifier("*")) {
       return Conversion::none;
     }
-    CUVEE_ASSIGN(const Type type, type_of(call.operands[0]));
+    const Type type = type_of(call.operands[0]);
     if (is_array(type)) {
       CUVEE_TRY(adapt_multi_value(call));
       return Conversion::none;

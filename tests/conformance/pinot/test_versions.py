@@ -16,7 +16,7 @@ from conformance.pinot.answers import (
     respond,
 )
 from conformance.pinot.clusters import Cluster, Jvm, cuvee_broker
-from conformance.pinot.controller import Controller, schema_of
+from conformance.pinot.controller import Controller, Json, schema_of
 from conformance.pinot.datasets import HERE, Dataset, queries_in, types
 from conformance.pinot.federations import await_count
 from conformance.pinot.functions import DIALECTS, function_queries, things
@@ -40,7 +40,7 @@ class Brokers:
 
 def extremes() -> Dataset:
     """Values that a DOUBLE would round, and a column whose FST index has patterns of its own."""
-    rows = [
+    rows: list[Json] = [
         {"k": 1, "n": 2**53 + 1, "s": "Oslo"},
         {"k": 1, "n": 2**53 + 3, "s": "oslo"},
         {"k": 2, "n": -(2**63), "s": "ÅS"},
