@@ -98,11 +98,16 @@ TEST(HelixRoundTrip, OfConfigs) {
     assert_survives(*TableConfig::from_json(table));
     assert_survives(SchemaRecord{helix_name(), helix_name()});
     assert_survives(DatabaseConfig{helix_name(), helix_quota()});
+    QueryConfig query;
+    Json query_json;
+    if (helix_flag()) {
+      query.timeout_ms = helix_number(1, 9999);
+      query_json["timeoutMs"] = *query.timeout_ms;
+    }
     assert_survives(LogicalTableConfig{
         helix_name(), helix_map([] { return LogicalTableConfig::Member{helix_flag()}; }),
         helix_name(), helix_name(), helix_name(),
-        LogicalTableConfig::TimeBoundary{"min", helix_names()}, helix_quota(),
-        helix_flag() ? Json({{"timeoutMs", helix_number(1, 9999)}}) : Json()});
+        LogicalTableConfig::TimeBoundary{"min", helix_names()}, helix_quota(), query, query_json});
   });
 }
 
