@@ -8,6 +8,7 @@
 
 #include "broker/compute/aggregate_library.h"
 #include "broker/compute/cast.h"
+#include "broker/compute/t_digest.h"
 #include "broker/protocol/object_state.h"
 #include "broker/protocol/text.h"
 #include "broker/protocol/wire_scalar.h"
@@ -52,10 +53,66 @@ class PercentileState final : public GroupState {
     return values_.capacity() * sizeof(double);
   }
 
+  [[nodiscard]] std::vector<double>& values() { return values_; }
+
  private:
   double percent_;
   Value none_;
   std::vector<double> values_;
+};
+
+/// A list of values that turns into a digest once it is long.
+class SmartPercentileState final : public GroupState {
+ public:
+  SmartPercentileState(double percent, Value none)
+      : percent_(percent), list_(percent, std::move(none)) {}
+
+  Status add(const Column& values, std::size_t slot) override {
+    CUVEE_TRY(list_.add(values, slot));
+    return spill();
+  }
+  Status merge(const Column& states, std::size_t slot) override {
+    if (object_kind(states.text(slot)) == ObjectKind::t_digest) {
+      CUVEE_TRY(digest().merge(open_object(states.text(slot), ObjectKind::t_digest).rest()));
+    } else {
+      CUVEE_TRY(list_.merge(states, slot));
+    }
+    return spill();
+  }
+  [[nodiscard]] Value state() const override {
+    if (!digest_) {
+      return list_.state();
+    }
+    ByteWriter writer = begin_object(ObjectKind::t_digest);
+    writer.raw(digest_->encode());
+    return object_value(writer.take());
+  }
+  [[nodiscard]] Value final_value() const override {
+    return digest_ ? Value::float64(digest_->quantile(percent_ / 100)) : list_.final_value();
+  }
+  [[nodiscard]] std::size_t heap_bytes() const override {
+    return list_.heap_bytes() + (digest_ ? digest_->byte_size() : 0);
+  }
+
+ private:
+  static constexpr std::size_t values_max = 100'000;
+  static constexpr double compression = 100;
+
+  TDigest& digest() { return digest_ ? *digest_ : digest_.emplace(compression); }
+
+  Status spill() {
+    if (digest_ || list_.values().size() > values_max) {
+      for (const double value : list_.values()) {
+        CUVEE_TRY(digest().add(value));
+      }
+      list_.values().clear();
+    }
+    return {};
+  }
+
+  double percent_;
+  PercentileState list_;
+  std::optional<TDigest> digest_;
 };
 
 class ModeState final : public GroupState {
@@ -235,10 +292,11 @@ class PartitionedCountState final : public GroupState {
   std::int64_t merged_ = 0;
 };
 
+template <class State>
 QueryResult<Aggregate> bind_percentile(Call call) {
   CUVEE_ASSIGN(Evaluator reals, numeric_operand(call, 0));
   CUVEE_ASSIGN(const double percent, percent_operand(call));
-  return aggregate_of(std::move(reals), false, PercentileState(percent, value_of_no_rows(call)));
+  return aggregate_of(std::move(reals), false, State(percent, value_of_no_rows(call)));
 }
 
 QueryResult<Aggregate> bind_mode(Call call) {
@@ -287,8 +345,10 @@ QueryResult<Aggregate> bind_partitioned_count(Call call) {
 std::span<const AggregateFunction> collection_aggregates() {
   using enum AggregateFunction::Trait;
   static constexpr AggregateFunction functions[] = {
-      {"percentile", 2, 2, bind_percentile, multi_value | blind_by_other_name,
+      {"percentile", 2, 2, bind_percentile<PercentileState>, multi_value | blind_by_other_name,
        "(x, percent) One of the values, not interpolated. Also `percentile95(x)`."},
+      {"percentileSmartTDigest", 2, 2, bind_percentile<SmartPercentileState>, multi_value,
+       "(x, percent) As `percentile` up to 100,000 values, and then as `percentileTDigest`."},
       {"mode", 1, 2, bind_mode, short_name, "(x[, 'MIN', 'MAX' or 'AVG']) That settles a tie."},
       {"arrayAgg", 2, 3, bind_array_aggregate, multi_value | short_name,
        "(x, 'type'[, distinct]) Distinct values are sorted; others come in no set order."},

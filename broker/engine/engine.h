@@ -9,6 +9,7 @@
 #include "broker/engine/quotas.h"
 #include "broker/engine/running_query.h"
 #include "broker/engine/server_pool.h"
+#include "broker/engine/table_settings.h"
 #include "broker/plan/plan.h"
 #include "broker/protocol/broker_response.h"
 #include "broker/routing/query_route.h"
@@ -19,6 +20,7 @@ namespace cuvee {
 struct EngineSettings {
   LinkSettings link;
   PlanSettings plan;
+  QueryDefaults defaults = {};
   BrokerAssignment assignment;
   NameCase name_case = NameCase::ignored;
   Duration timeout = 10s;
@@ -39,12 +41,6 @@ struct QueryRequest {
   bool trace = false;
   /// Whether the caller may read a table, named with its database. Unset allows all.
   std::function<bool(const std::string&)> may_read = {};
-};
-
-/// A query that, as in Pinot, gets an HTTP error in place of a response.
-struct Rejection {
-  int http_status = 500;
-  std::string message;
 };
 
 /// Takes queries from SQL to response.

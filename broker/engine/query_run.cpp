@@ -9,8 +9,10 @@
 
 #include "broker/compute/query_step.h"
 #include "broker/engine/multi_stage_rules.h"
+#include "broker/plan/leaf_overrides.h"
 #include "broker/plan/own_rows.h"
 #include "broker/routing/pruning.h"
+#include "broker/sql/overrides.h"
 
 namespace cuvee {
 namespace {
@@ -70,17 +72,23 @@ Task<Result<BrokerResponse, Rejection>> QueryRun::answer() {
   }
   std::vector<QueryError>& errors = response_.errors;
   put_in_order(errors);
-  if (is_multi_stage_) {
+  if (settings_.is_multi_stage) {
     reword_for_multi_stage(errors);
   }
   if (!status) {
     errors.insert(errors.begin(), status.error());
   }
+  // Pinot sets only the field, which its clients do not read.
+  if (response_.statistics.groups_limit_reached && status && federation_.policy != Policy::pinot) {
+    errors.push_back(named_error(ErrorCode::resource_limit_exceeded,
+                                 "A server reached numGroupsLimit, so groups may be missing and "
+                                 "totals short. Raise that option, or narrow the query"));
+  }
   if (federation_.policy == Policy::pinot && response_.statistics.servers_queried == 0) {
     missing_clusters_.clear();
   }
   errors.insert(errors.end(), missing_clusters_.begin(), missing_clusters_.end());
-  if (response_.rows && is_set("dropResults")) {
+  if (response_.rows && settings_.drops_results) {
     response_.dropped_row_count = static_cast<std::int64_t>(response_.rows->row_count());
     response_.rows.reset();
   }
@@ -110,7 +118,7 @@ Task<QueryResult<T>> QueryRun::compute(std::size_t rows, Instant deadline, Step 
   }
   if (!outcome) {
     co_return named_error(
-        is_multi_stage_ ? ErrorCode::execution_timeout : ErrorCode::broker_timeout,
+        settings_.is_multi_stage ? ErrorCode::execution_timeout : ErrorCode::broker_timeout,
         fmt::format("Query timed out while merging {} rows", rows_gathered_));
   }
   work_ = work;
@@ -131,15 +139,16 @@ Task<QueryStatus> QueryRun::execute() {
     Scatter scatter(engine_.servers(), settings);
     CUVEE_CO_ASSIGN(const std::vector<Share> shares,
                     share_out(plan.leaves(), std::nullopt, scatter));
-    response_.rows = is_multi_stage_ ? plan.explain_as_text(request_.sql, planned_requests(shares))
-                                     : plan.explain(planned_requests(shares));
+    response_.rows = settings_.is_multi_stage
+                         ? plan.explain_as_text(request_.sql, planned_requests(shares))
+                         : plan.explain(planned_requests(shares));
     co_return {};
   }
   work_ = std::make_shared<Workspace>(plan.start());
   Harvest harvest;
   QueryStatus status = co_await ask_servers(plan, harvest, settings);
   const bool is_void = voids_answer(plan, harvest);
-  if (!is_multi_stage_ || harvest.lapses.empty()) {
+  if (!settings_.is_multi_stage || harvest.lapses.empty()) {
     harvest.report(response_);
   } else if (is_void) {
     status = report_failed_stage(harvest, response_);
@@ -219,7 +228,7 @@ void QueryRun::report_usage(const Plan& plan) {
   if (work_) {
     response_.statistics.groups_limit_reached = work_->usage.groups_limit_reached;
   }
-  if (is_multi_stage_) {
+  if (settings_.is_multi_stage) {
     response_.multi_stage = work_ ? multi_stage_statistics(plan, *work_) : MultiStageStatistics();
   }
 }
@@ -235,7 +244,31 @@ QueryResult<std::vector<Share>> QueryRun::share_out(std::span<const Leaf> leaves
                     : add_sources(leaf, leaves[leaf], routes_.at(leaves[leaf].table)));
     }
   }
-  return scatter.divide(sources_.back());
+  std::vector<Share> shares = scatter.divide(sources_.back());
+  if (!settings_.is_multi_stage && !shares.empty()) {
+    limit_replies(shares.size());
+  }
+  return shares;
+}
+
+void QueryRun::limit_replies(std::size_t request_count) {
+  const TableSettings settings = table_settings(routes_.begin()->second);
+  for (Source& source : sources_.back()) {
+    source.reply_bytes_max = settings.reply_bytes_max(*source.routes->table, request_count);
+  }
+}
+
+QueryResult<std::optional<LeafRequest>> QueryRun::ask_member(const Leaf& leaf, const Member& member,
+                                                             const TableSnapshot& table) const {
+  const OverrideEntries own = settings_.is_multi_stage || member.schema == nullptr
+                                  ? OverrideEntries()
+                                  : table_settings(routes_.at(leaf.table)).own_overrides(table);
+  if (own.empty()) {
+    return LeafRequest::make(leaf, member);
+  }
+  CUVEE_ASSIGN(const Leaf overridden,
+               override_for_member(leaf, member, parse_overrides(own, runtime_.time_of_day())));
+  return LeafRequest::make(overridden, member);
 }
 
 QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const QueryRoute& route) {
@@ -247,7 +280,7 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
                         .schema = table.schema.get(),
                         .time_boundary = routed.time_filter,
                         .shard_number = routed.shard_number};
-    CUVEE_ASSIGN(std::optional<LeafRequest> asked, LeafRequest::make(request, member));
+    CUVEE_ASSIGN(std::optional<LeafRequest> asked, ask_member(request, member, table));
     std::int64_t& pruned = response_.statistics.segments_pruned_by_broker;
     // A lost offline segment can pull the time boundary back, and so cost the rows of others.
     const bool moves_boundary =
@@ -272,17 +305,21 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
 
 ScatterSettings QueryRun::scatter_settings() const {
   std::optional<std::int64_t> of_tables;
+  std::optional<bool> tables_fix_replica;
   for (const auto& [key, routed] : routes_) {
+    tables_fix_replica = std::max(tables_fix_replica, uses_fixed_replica(routed));
     if (routed.timeout_ms) {
       of_tables = std::min(*routed.timeout_ms, of_tables.value_or(INT64_MAX));
     }
   }
-  const std::int64_t timeout_ms =
-      timeout_ms_.value_or(of_tables.value_or(to_milliseconds(engine_.settings().timeout)));
+  const std::int64_t timeout_ms = settings_.timeout_ms.value_or(
+      of_tables.value_or(to_milliseconds(engine_.settings().timeout)));
+  const bool is_fixed = settings_.uses_fixed_replica.value_or(
+      tables_fix_replica.value_or(engine_.settings().defaults.uses_fixed_replica));
   return {.query_id = id_,
           .correlation_id = response_.client_request_id.value_or(std::to_string(id_)),
-          .trace = request_.trace || is_set("trace"),
-          .turn = is_set("useFixedReplica") ? 0 : static_cast<std::uint64_t>(id_),
+          .trace = request_.trace || settings_.trace,
+          .turn = is_fixed ? 0 : static_cast<std::uint64_t>(id_),
           .retries = engine_.settings().retries,
           .deadline = began_ + 1ms * std::clamp<std::int64_t>(timeout_ms, 1, timeout_ms_max),
           .receipts = running_.receipts,

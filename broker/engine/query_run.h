@@ -33,7 +33,11 @@ class QueryRun {
   /// Those of one round, or else of all.
   QueryResult<std::vector<Share>> share_out(std::span<const Leaf> leaves, std::optional<int> round,
                                             Scatter& scatter);
+  [[nodiscard]] QueryResult<std::optional<LeafRequest>> ask_member(
+      const Leaf& leaf, const Member& member, const TableSnapshot& table) const;
   QueryStatus add_sources(std::size_t leaf, const Leaf& request, const QueryRoute& route);
+  /// Bounds the replies to the requests of a single-stage query, which has one route and one round.
+  void limit_replies(std::size_t request_count);
   [[nodiscard]] ScatterSettings scatter_settings() const;
   Task<QueryStatus> ask_servers(const Plan& plan, Harvest& harvest,
                                 const ScatterSettings& settings);
@@ -56,8 +60,9 @@ class QueryRun {
   QueryStatus check_access(const std::string& name, const std::string& written);
   void note_queried(const std::string& name);
   QueryError reject(int http_status, std::string message);
-  [[nodiscard]] const std::string* option(std::string_view name) const;
-  [[nodiscard]] bool is_set(std::string_view name) const;
+  [[nodiscard]] TableSettings table_settings(const QueryRoute& route) const;
+  /// Makes the changes that a single-stage query's table and the broker's config ask for.
+  QueryStatus rewrite_for(const QueryRoute& route);
 
   // These are in query_run_shards.cpp.
   /// As route(), for a call of cluster() and a system table too.
@@ -80,8 +85,7 @@ class QueryRun {
   const QueryRequest request_;
   const FederationView federation_;
   Statement statement_;
-  std::optional<std::int64_t> timeout_ms_;
-  bool is_multi_stage_ = false;
+  QuerySettings settings_;
   std::map<std::string, QueryRoute> routes_;
   std::map<std::string, ShardedTable> sharded_;  ///< Of those, the ones that are read in parts.
   std::vector<OwnRead> own_reads_;               ///< Of the round at hand.

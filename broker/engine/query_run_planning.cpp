@@ -1,4 +1,4 @@
-#include <absl/strings/numbers.h>
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 
 #include "broker/engine/multi_stage_rules.h"
 #include "broker/engine/query_run.h"
-#include "broker/protocol/text.h"
+#include "broker/sql/overrides.h"
 
 // The part of a query's run that leads from its SQL to a plan and the routes of its tables.
 
@@ -20,22 +20,23 @@ QueryStatus QueryRun::read_statement() {
   running_.describe(request_.database, statement_.options);
   response_.client_request_id = running_.client_id;
   engine_.note_client_id(running_);
-  is_multi_stage_ = is_set("useMultistageEngine");
-  if (is_multi_stage_ && !engine_.settings().multi_stage) {
+  Result<QuerySettings, SettingsError> settings =
+      read_query_settings(statement_.options, federation_.policy);
+  if (!settings) {
+    const Rejection* rejection = std::get_if<Rejection>(&settings.error());
+    return rejection != nullptr ? reject(rejection->http_status, rejection->message)
+                                : std::get<QueryError>(settings.error());
+  }
+  settings_ = *std::move(settings);
+  if (settings_.is_multi_stage && !engine_.settings().multi_stage) {
     return named_error(ErrorCode::internal, "V2 Multi-Stage query engine not enabled.");
   }
-  if (const std::string* text = option("timeoutMs")) {
-    if (std::int64_t timeout_ms = 0; absl::SimpleAtoi(*text, &timeout_ms) && timeout_ms > 0) {
-      timeout_ms_ = timeout_ms;
-    } else {
-      return reject(500, "timeoutMs must be a number between 1 and 2^63-1, got: " + *text);
-    }
+  if (settings_.skips_empty_groups) {
+    skip_empty_groups(statement_.query);
   }
-  // Taken as false, a `yes` would give the local rows alone, unflagged.
-  if (const std::string* text = option("enableMultiClusterRouting");
-      text != nullptr && to_lower(*text) != "true" && to_lower(*text) != "false") {
-    return named_error(ErrorCode::query_validation,
-                       "enableMultiClusterRouting must be true or false, got: " + *text);
+  if (!settings_.is_multi_stage && engine_.settings().defaults.unescapes_quotes_again &&
+      absl::StrContains(request_.sql, "''''")) {
+    unescape_quotes_again(statement_.query);
   }
   return {};
 }
@@ -45,29 +46,32 @@ QueryError QueryRun::reject(int http_status, std::string message) {
   return {};
 }
 
-const std::string* QueryRun::option(std::string_view name) const {
-  const auto found = statement_.options.find(name);
-  return found == statement_.options.end() ? nullptr : &found->second;
+TableSettings QueryRun::table_settings(const QueryRoute& route) const {
+  return {settings_, route, engine_.settings().defaults};
 }
 
-bool QueryRun::is_set(std::string_view name) const {
-  const std::string* value = option(name);
-  return value != nullptr && equals_ignoring_case(*value, "true");
+QueryStatus QueryRun::rewrite_for(const QueryRoute& route) {
+  const TableSettings settings = table_settings(route);
+  statement_.overrides = parse_overrides(settings.shared_overrides(), runtime_.time_of_day());
+  return rewrite_aggregates(statement_.query, *route.schema, settings.aggregate_rewrites());
 }
 
 QueryResult<std::optional<Plan>> QueryRun::make_plan() {
   const PlanSettings& settings = engine_.settings().plan;
   static const Schema no_columns;
   const Schema* schema = &no_columns;
-  if (!is_multi_stage_) {
+  if (!settings_.is_multi_stage) {
     CUVEE_ASSIGN(const std::optional<std::string> table, table_to_read(statement_));
     if (table) {
       CUVEE_ASSIGN(const std::string key, route_source(*statement_.query.body.from));
-      schema = routes_[key].schema ? routes_[key].schema.get() : schema;
+      if (const QueryRoute& routed = routes_[key]; routed.schema) {
+        schema = routed.schema.get();
+        CUVEE_TRY(rewrite_for(routed));
+      }
     }
   }
   QueryResult<Plan> plan =
-      is_multi_stage_
+      settings_.is_multi_stage
           ? Plan::make_multi_stage(
                 statement_, [this](const ast::Source& source) { return find_table(source); },
                 settings)
@@ -79,6 +83,7 @@ QueryResult<std::optional<Plan>> QueryRun::make_plan() {
       response_.errors = routed.errors;
       return std::nullopt;
     }
+    CUVEE_TRY(settings_.sampler ? refuse_sampler(routed, *settings_.sampler) : QueryStatus());
   }
   CUVEE_TRY(plan);
   return *std::move(plan);
@@ -97,9 +102,8 @@ TableReference QueryRun::reference_to(const std::string& table) const {
   TableReference reference{.name = table,
                            .header_database = request_.database,
                            .name_case = engine_.settings().name_case};
-  if (const std::string* database = option("database");
-      database != nullptr && (is_multi_stage_ || federation_.policy != Policy::pinot)) {
-    reference.option_database = *database;
+  if (settings_.is_multi_stage || federation_.policy != Policy::pinot) {
+    reference.option_database = settings_.database;
   }
   return reference;
 }
@@ -123,22 +127,24 @@ void QueryRun::note_queried(const std::string& name) {
 QueryResult<std::string> QueryRun::route(const std::string& table) {
   const TableReference reference = reference_to(table);
   CUVEE_ASSIGN(const NamedTable named,
-               is_multi_stage_ ? look_up_in_one_database(*federation_.local.snapshot, reference)
-                               : look_up_table(*federation_.local.snapshot, reference));
+               settings_.is_multi_stage
+                   ? look_up_in_one_database(*federation_.local.snapshot, reference)
+                   : look_up_table(*federation_.local.snapshot, reference));
   // One half of a hybrid table is another table than the whole.
-  std::string key = !is_multi_stage_ ? table
-                                     : (table_type_of(table) && named.physical.size() == 1
-                                            ? named.physical[0]->name
-                                            : named.name);
+  std::string key = !settings_.is_multi_stage ? table
+                                              : (table_type_of(table) && named.physical.size() == 1
+                                                     ? named.physical[0]->name
+                                                     : named.name);
   if (routes_.contains(key)) {
     return key;
   }
   CUVEE_TRY(check_access(named.name, table));
-  const bool across_clusters = is_set("enableMultiClusterRouting");
+  const bool across_clusters = settings_.across_clusters;
   set_aside_missing(missing_clusters(federation_, named, across_clusters));
   CUVEE_ASSIGN(QueryRoute routed,
                route_table(federation_, named, engine_.settings().assignment, across_clusters));
-  if (federation_.policy == Policy::pinot && is_multi_stage_ && named.logical && routed.schema) {
+  if (federation_.policy == Policy::pinot && settings_.is_multi_stage && named.logical &&
+      routed.schema) {
     hide_lost_rows(routed);
   }
   CUVEE_TRY(engine_.quotas().admit(running_, federation_.local.snapshot, named, runtime_.now()));

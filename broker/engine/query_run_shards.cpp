@@ -39,8 +39,8 @@ bool is_about_contact(const QueryError& error) {
 }  // namespace
 
 bool QueryRun::is_in_system(const std::string& table) const {
-  const std::string* chosen = is_multi_stage_ ? option("database") : nullptr;
-  const std::string_view own = chosen != nullptr ? *chosen : request_.database;
+  const std::string& own =
+      settings_.is_multi_stage && settings_.database ? *settings_.database : request_.database;
   return federation_.policy != Policy::pinot &&
          equals_ignoring_case(without_database(table) == table ? own : database_of(table),
                               system_database);
@@ -64,7 +64,7 @@ QueryResult<std::string> QueryRun::route_source(const ast::Source& source) {
                  read_switch(statement_.options, "skip_unavailable_shards"));
     CUVEE_ASSIGN(skips_unused, read_switch(statement_.options, "optimize_skip_unused_shards"));
     table.shards = lists.lists.at(list);
-    if (is_multi_stage_) {
+    if (settings_.is_multi_stage) {
       key = fmt::format("{}({}, {})", source.call->all_replicas ? "clusterAllReplicas" : "cluster",
                         list, source.table);
     }
@@ -84,14 +84,14 @@ QueryResult<std::string> QueryRun::route_source(const ast::Source& source) {
     return key;
   }
   // Another call may name the same table with another key, or with none.
-  std::string keyed = is_multi_stage_ ? key + " by " + to_string(bound.expression()) : key;
+  std::string keyed = settings_.is_multi_stage ? key + " by " + to_string(bound.expression()) : key;
   routes_.try_emplace(keyed, routes_[key]);
   sharded_.try_emplace(keyed, sharded_[key]).first->second.key = std::move(bound);
   return keyed;
 }
 
 QueryResult<QueryRoute> QueryRun::route_call(const ast::Source& source, ShardedTable& table) {
-  CUVEE_ASSIGN(const TableReference reference, is_multi_stage_
+  CUVEE_ASSIGN(const TableReference reference, settings_.is_multi_stage
                                                    ? within_one_database(reference_to(source.table))
                                                    : reference_to(source.table));
   CUVEE_ASSIGN(const std::vector<NamedTable> found,
@@ -213,7 +213,8 @@ std::vector<QueryError> QueryRun::set_aside_missing(std::vector<QueryError> erro
 bool QueryRun::voids_answer(const Plan& plan, const Harvest& harvest) const {
   return lacks_shard_ || std::ranges::any_of(harvest.lapses, [&](const Lapse& lapse) {
            const auto table = sharded_.find(plan.leaves()[lapse.origin.source->leaf].table);
-           return table == sharded_.end() ? is_multi_stage_ : !table->second.skips_unavailable;
+           return table == sharded_.end() ? settings_.is_multi_stage
+                                          : !table->second.skips_unavailable;
          });
 }
 

@@ -54,6 +54,9 @@ QueryOptions options_for_servers(QueryOptions options, bool null_handling) {
   // Final values cannot be merged.
   options.erase("serverReturnFinalResult");
   options.erase("serverReturnFinalResultKeyUnpartitioned");
+  // The broker has applied these itself, to the whole query.
+  options.erase("filteredAggregationsSkipEmptyGroups");
+  options.erase("maxServerResponseSizeBytes");
   if (null_handling) {
     options[std::string(null_handling_option)] = "true";
   }
@@ -90,7 +93,8 @@ QueryResult<Plan> Plan::make(const Statement& statement, const Schema& schema,
                              const PlanSettings& settings) {
   CUVEE_ASSIGN(const std::optional<std::string> table, table_to_read(statement));
   const Semantics semantics{.null_handling = handles_nulls(statement.options, settings)};
-  CUVEE_ASSIGN(const BoundQuery query, bind_query(statement.query, schema, semantics));
+  CUVEE_ASSIGN(const BoundQuery query,
+               bind_query(statement.query, schema, semantics, statement.overrides));
   Plan plan;
   plan.limits_ = settings.limits;
   std::vector<Leaf> leaves;

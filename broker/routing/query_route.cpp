@@ -134,6 +134,7 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
     find_copies(federation, logical, name, across_clusters, copies, route);
   }
   route.schema = logical_schema(federation, *named.logical);
+  route.logical = named.logical;
   route.timeout_ms = logical.query.timeout_ms;
   if (copies.empty() && federation.policy == Policy::pinot) {
     return named_error(ErrorCode::table_does_not_exist);

@@ -46,6 +46,7 @@ struct RoutedMember {
 struct QueryRoute {
   /// Null if the table's columns are not known. Then `errors` says why.
   std::shared_ptr<const Schema> schema;
+  std::shared_ptr<const LogicalTableSnapshot> logical;  ///< Null for any other kind of table.
   std::optional<std::int64_t> timeout_ms;
   std::vector<RoutedMember> members;
   /// All that is left out, but for RoutedMember::unavailable and missing_clusters().

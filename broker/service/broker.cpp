@@ -26,6 +26,7 @@ EngineSettings engine_settings(const BrokerConfig& config, const std::string& id
                    .limits = {static_cast<std::size_t>(config.join_rows_max),
                               static_cast<std::size_t>(config.window_rows_max),
                               config.query_bytes_max}},
+          .defaults = config.query_defaults,
           .assignment = {config.tags},
           .name_case = config.case_insensitive ? NameCase::ignored : NameCase::exact,
           .timeout = config.timeout,

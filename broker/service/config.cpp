@@ -8,6 +8,7 @@
 #include <set>
 
 #include "broker/runtime/zookeeper.h"
+#include "broker/service/answer_config.h"
 #include "broker/service/identity_config.h"
 #include "broker/service/properties.h"
 #include "broker/service/shard_config.h"
@@ -114,7 +115,9 @@ Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
   std::int64_t timeout_ms = to_milliseconds(config.timeout);
   CUVEE_TRY(read_bound(reader, "pinot.broker.timeoutMs", 1, timeout_ms));
   config.timeout = std::chrono::milliseconds(timeout_ms);
-  CUVEE_TRY(read_bound(reader, "pinot.broker.default.query.limit", 0, config.default_limit));
+  std::int64_t default_limit = -1;  // As in Pinot, a negative one stands for none.
+  CUVEE_TRY(read_bound(reader, "pinot.broker.default.query.limit", INT32_MIN, default_limit));
+  config.default_limit = default_limit < 0 ? config.default_limit : default_limit;
   CUVEE_TRY(read_bound(reader, "pinot.broker.query.response.limit", 0, config.response_limit));
   CUVEE_TRY(read_bound(reader, "cuvee.broker.retries", 0, config.retries));
   CUVEE_TRY(read_bound(reader, "cuvee.broker.max.running.queries", 1, config.running_queries_max));
@@ -239,6 +242,7 @@ Result<BrokerConfig> read_broker_config(BrokerProperties properties, MachineName
   CUVEE_TRY(read_shard_lists(reader, config));
   CUVEE_TRY(read_identity(reader, config));
   CUVEE_TRY(read_query_settings(reader, config));
+  CUVEE_TRY(read_query_defaults(reader, config.query_defaults));
   CUVEE_TRY(read_port_limits(reader, config));
   CUVEE_TRY(read_cancellation(reader, config));
   CUVEE_TRY(read_access(reader, config.access));
@@ -253,9 +257,14 @@ Result<BrokerConfig> merge_cluster_config(const BrokerConfig& config,
   for (const auto& [key, value] : config.properties) {
     own.insert(PropertyReader::relax(key));
   }
-  for (const auto& [key, value] : cluster) {
+  for (const auto& [written, value] : cluster) {
+    // In a cluster's config, pinot.all. stands for the prefix of each role.
+    constexpr std::string_view all_roles = "pinot.all.";
+    const std::string key = written.starts_with(all_roles)
+                                ? "pinot.broker." + written.substr(all_roles.size())
+                                : written;
     if (!own.contains(PropertyReader::relax(key))) {
-      merged.emplace(key, value);
+      merged.insert_or_assign(key, value);
     }
   }
   CUVEE_ASSIGN(BrokerConfig result, read_broker_config(std::move(merged), config.machine));

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "broker/engine/table_settings.h"
 #include "broker/protocol/policy.h"
 #include "broker/routing/shard_lists.h"
 #include "broker/runtime/address.h"
@@ -81,6 +82,7 @@ struct BrokerConfig {
   std::int32_t window_rows_max = 1 << 20;              ///< pinot.query.window.max.rows
   std::size_t query_bytes_max = std::size_t{1} << 30;  ///< cuvee.broker.query.memory.bytes
   AccessRules access;                                  ///< pinot.broker.access.control.*
+  QueryDefaults query_defaults;                        ///< docs/settings.md lists their keys.
 
   Policy policy = Policy::cuvee;
 

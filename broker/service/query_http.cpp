@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "broker/protocol/json.h"
 #include "broker/protocol/text.h"
 
@@ -24,10 +26,27 @@ Result<QueryOptions> parse_query_options(std::string_view text) {
   return options;
 }
 
+/// Pinot skips such a field or parameter, and so would answer from the local cluster alone.
+Error misplaced_option(std::string_view name) {
+  return invalid(
+      fmt::format("'{}' is not read there. Write options in the SQL, as in SET key=value;, or in "
+                  "the field queryOptions of a POST",
+                  name));
+}
+
+constexpr std::string_view option_carriers[] = {"queryOptions", "enableMultiClusterRouting"};
+
 Status read_query_body(const std::string& text, QueryRequest& query) {
   CUVEE_ASSIGN(Json body, parse_json(text, json_values_from_peer_max));
   if (!body.is_object() || !body["sql"].is_string()) {
     return invalid("Payload is missing the query string field 'sql'");
+  }
+  for (const auto& [name, value] : body.items()) {
+    const auto is_meant = [&](std::string_view carrier) { return resembles(name, carrier); };
+    if (name != "queryOptions" && name != "sql" && !value.is_null() &&
+        std::ranges::any_of(option_carriers, is_meant)) {
+      return misplaced_option(name);
+    }
   }
   query.sql = std::move(body["sql"].get_ref<std::string&>());
   if (const Json& options = body["queryOptions"]; options.is_string()) {
@@ -44,11 +63,19 @@ Status read_query_body(const std::string& text, QueryRequest& query) {
 
 Result<QueryRequest> read_query_request(const HttpRequest& request) {
   QueryRequest query;
+  for (const std::string_view name : option_carriers) {
+    if (!request.parameter(name).value_or("").empty()) {
+      return misplaced_option(name);
+    }
+  }
   if (request.method == "POST") {
     CUVEE_TRY(read_query_body(request.body, query));
+    if (std::optional<std::string> wants_cursor = request.parameter("getCursor")) {
+      query.options.emplace("getCursor", *std::move(wants_cursor));
+    }
   } else if (std::optional<std::string> sql = request.parameter("sql")) {
     query.sql = *std::move(sql);
-    query.trace = request.parameter("trace") == "true";
+    query.trace = equals_ignoring_case(request.parameter("trace").value_or(""), "true");
   } else {
     return invalid("The request is missing the parameter 'sql'");
   }

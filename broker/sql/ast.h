@@ -146,6 +146,13 @@ struct Query {
   std::int64_t offset = 0;
 };
 
+/// An entry of a table's expressionOverrideMap.
+struct Override {
+  std::string key;  ///< The text of `from`.
+  Node from;
+  Node to;
+};
+
 }  // namespace ast
 
 struct Statement {
@@ -155,6 +162,8 @@ struct Statement {
   /// Why the single-stage dialect refuses it, if its grammar alone shows that.
   std::optional<QueryError> needs_multi_stage = {};
   ast::Query query = {};
+  /// The broker adds those of a single-stage query's table, once it has looked that up.
+  std::vector<ast::Override> overrides = {};
 };
 
 }  // namespace cuvee

@@ -7,6 +7,7 @@
 #include "broker/compute/aggregate.h"
 #include "broker/sql/column_names.h"
 #include "broker/sql/errors.h"
+#include "broker/sql/overrides.h"
 #include "broker/sql/parser.h"
 #include "broker/sql/resolver.h"
 
@@ -40,11 +41,13 @@ bool is_grouped(const Expression& expression, const ExpressionList& keys) {
 
 class Binder {
  public:
-  Binder(const ast::Query& query, const Schema& schema, Semantics semantics)
+  Binder(const ast::Query& query, const Schema& schema, Semantics semantics,
+         std::span<const ast::Override> overrides)
       : query_(query),
         body_(query.body),
         resolver_(body_.from ? body_.from->table : "", schema, semantics,
-                  body_.from && body_.from->call) {}
+                  body_.from && body_.from->call),
+        overrides_(overrides, schema, semantics) {}
 
   QueryResult<BoundQuery> bind() && {
     if (body_.from && body_.from->alias) {
@@ -61,6 +64,18 @@ class Binder {
   }
 
  private:
+  QueryResult<Expression> resolve(const ast::Node& node, const Resolver::Aliases& aliases = {}) {
+    CUVEE_ASSIGN(Expression expression, resolver_.resolve(node, aliases));
+    return apply_overrides(std::move(expression));
+  }
+
+  QueryResult<Expression> apply_overrides(Expression expression) {
+    return overrides_.apply(std::move(expression),
+                            [this](const ast::Override& entry, const Expression&) {
+                              return resolve_replacement(entry, resolver_);
+                            });
+  }
+
   QueryStatus bind_select_list(bool has_table) {
     for (const auto& [node, alias] : body_.items) {
       if (alias && !aliases_.emplace(*alias, &node).second) {
@@ -85,25 +100,29 @@ class Binder {
 
   QueryResult<std::vector<Expression>> resolve_selected(const ast::Node& node) {
     if (node.kind != ast::Node::Kind::star) {
-      CUVEE_ASSIGN(Expression expression, resolver_.resolve(node));
+      CUVEE_ASSIGN(Expression expression, resolve(node));
       return std::vector{std::move(expression)};
     }
     if (body_.distinct) {
       return needs_multi_stage("DISTINCT *", node.position);
     }
-    return resolver_.expand_star(node);
+    CUVEE_ASSIGN(std::vector<Expression> columns, resolver_.expand_star(node));
+    for (Expression& column : columns) {
+      CUVEE_ASSIGN(column, apply_overrides(std::move(column)));
+    }
+    return columns;
   }
 
   QueryStatus bind_clauses() {
     if (body_.where) {
-      CUVEE_ASSIGN(bound_.where, resolver_.resolve(*body_.where));
+      CUVEE_ASSIGN(bound_.where, resolve(*body_.where));
     }
     for (const ast::Node& node : body_.group_by) {
       CUVEE_ASSIGN(const Expression key, resolve_key(node));
       bound_.keys.add_once(key);
     }
     if (body_.having) {
-      CUVEE_ASSIGN(bound_.having, resolver_.resolve(*body_.having, aliases_));
+      CUVEE_ASSIGN(bound_.having, resolve(*body_.having, aliases_));
     }
     for (const ast::OrderItem& item : query_.order_by) {
       CUVEE_ASSIGN(Expression key, resolve_key(item.expression));
@@ -118,7 +137,7 @@ class Binder {
   QueryResult<Expression> resolve_key(const ast::Node& node) {
     const Type type = node.value.type();
     if (type != Type::int32 && type != Type::int64) {
-      return resolver_.resolve(node, aliases_);
+      return resolve(node, aliases_);
     }
     const std::int64_t ordinal = node.value.as_integer();
     if (ordinal < 1 || ordinal > std::ssize(bound_.select)) {
@@ -146,7 +165,7 @@ class Binder {
     }
     // Pinot makes that check before it replaces aliases and ordinals.
     for (const ast::OrderItem& item : query_.order_by) {
-      const QueryResult<Expression> written = resolver_.resolve(item.expression);
+      const QueryResult<Expression> written = resolve(item.expression);
       if (!written || !bound_.keys.contains(*written)) {
         return needs_multi_stage("DISTINCT ordered by an alias or an ordinal",
                                  item.expression.position);
@@ -222,6 +241,7 @@ class Binder {
   const ast::Query& query_;
   const ast::Select& body_;
   Resolver resolver_;
+  OverrideMatcher overrides_;
   Resolver::Aliases aliases_;
   BoundQuery bound_;
 };
@@ -234,8 +254,8 @@ bool reads_table(const ast::Query& query) {
 }
 
 QueryResult<BoundQuery> bind_query(const ast::Query& query, const Schema& schema,
-                                   Semantics semantics) {
-  return Binder(query, schema, semantics).bind();
+                                   Semantics semantics, std::span<const ast::Override> overrides) {
+  return Binder(query, schema, semantics, overrides).bind();
 }
 
 std::vector<SortKey> deciding_keys(std::vector<SortKey> keys) {

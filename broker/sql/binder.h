@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,8 @@ struct BoundQuery {
 
 /// Resolves names and checks the rules of the single-stage dialect.
 [[nodiscard]] QueryResult<BoundQuery> bind_query(const ast::Query& query, const Schema& schema,
-                                                 Semantics semantics);
+                                                 Semantics semantics,
+                                                 std::span<const ast::Override> overrides = {});
 
 /// Without those that would decide nothing: literals, and repeats of an earlier key's expression.
 [[nodiscard]] std::vector<SortKey> deciding_keys(std::vector<SortKey> keys);

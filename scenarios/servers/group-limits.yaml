@@ -16,3 +16,15 @@ steps:
   - query: SELECT name, SUM(amount) FROM votes GROUP BY name ORDER BY SUM(amount) DESC LIMIT 1
     options: {numGroupsLimit: 2}
     response: {numGroupsLimitReached: true, partialResult: true}
+  # Clients look only at the exceptions and the header, so the flag is there too.
+  - query: SET numGroupsLimit=2; SELECT name FROM votes GROUP BY name ORDER BY SUM(amount) DESC
+    errors: [245]
+    message: numGroupsLimit
+  - query: SET numGroupsLimit=2; SELECT name FROM votes GROUP BY name ORDER BY SUM(amount) DESC
+    options: {useMultistageEngine: true}
+    errors: [245]
+    message: numGroupsLimit
+  - query: SET numGroupsLimit=2; SELECT name FROM votes GROUP BY name ORDER BY SUM(amount) DESC
+    options: {useMultistageEngine: true, errorOnNumGroupsLimit: true}
+    errors: [245]
+    rows: none

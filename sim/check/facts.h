@@ -32,6 +32,8 @@ struct BrokerFacts {
   bool cancels_all_duplicates = true;
   std::map<std::string, ShardList> shard_lists = {};
   std::map<std::string, std::string> macros = {};
+  bool has_pinots_habits = false;
+  bool limits_response_size = false;
 };
 
 struct Topology {

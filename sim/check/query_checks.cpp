@@ -45,6 +45,25 @@ Duration longest_table_timeout(const History& history, const BrokerFacts& broker
   return longest.value_or(broker.query_timeout);
 }
 
+/// Whether the `query` config of the table, or a key of the broker, can give that flag for good.
+bool follows_from_settings(const QueryError& flag, const BrokerFacts& broker,
+                           const Reading& reading) {
+  const auto any_config = [&](const auto& holds) {
+    return reading.logical != nullptr
+               ? holds(reading.logical->query)
+               : std::ranges::any_of(reading.sources, [&](const Source& source) {
+                   return source.history->config() != nullptr &&
+                          holds(source.history->config()->query);
+                 });
+  };
+  if (flag.code == ErrorCode::query_cancellation) {
+    return broker.limits_response_size ||
+           any_config([](const QueryConfig& config) { return config.response_size.is_set(); });
+  }
+  return (flag.code == ErrorCode::query_validation || flag.code == ErrorCode::query_execution) &&
+         any_config([](const QueryConfig& config) { return !config.expression_overrides.empty(); });
+}
+
 }  // namespace
 
 std::optional<std::string> check_isolation(const History& history, const BrokerFacts& broker,
@@ -100,6 +119,9 @@ std::optional<std::string> check_deadline(const History& history, const BrokerFa
 }
 
 std::optional<std::string> check_flag(const AnswerCase& answer) {
+  if (answer.is_flagged && answer.response.errors.empty() && !answer.facts.has_pinots_habits) {
+    return "partialResult is true, but there is no exception for clients to see";
+  }
   if (answer.is_flagged == answer.response.is_partial()) {
     return std::nullopt;
   }
@@ -142,7 +164,8 @@ std::optional<std::string> check_recovered(const AnswerCase& answer) {
       find_readings(answer.history, answer.facts, answer.intent, answer.window);
   for (const QueryError& flag : answer.response.errors) {
     if (std::ranges::none_of(readings, [&](const Reading& reading) {
-          return is_lasting_flag(flag, answer.history, answer.facts, reading);
+          return is_lasting_flag(flag, answer.history, answer.facts, reading) ||
+                 follows_from_settings(flag, answer.facts, reading);
         })) {
       return fmt::format("every fault has ended, but it still has error {}", to_number(flag.code));
     }

@@ -79,6 +79,13 @@ Settings draw_options(const Subject& subject, Dice& dice) {
   if (dice.percent(1)) {
     options["numGroupsLimit"] = "3";
   }
+  if (dice.percent(1)) {
+    options["maxQueryResponseSizeBytes"] = std::to_string(dice.between(200, 2000));
+  }
+  // A broker that let this slip pass would answer from its own cluster alone.
+  if (dice.percent(1) && options.erase("enableMultiClusterRouting") > 0) {
+    options["enableMultiClusterRoutng"] = "true";
+  }
   return options;
 }
 

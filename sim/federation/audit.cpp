@@ -29,7 +29,9 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
     facts = {.cluster = member.cluster,
              .session_timeout = config.session_timeout,
              .query_timeout = config.timeout,
-             .null_handling = config.null_handling};
+             .null_handling = config.null_handling,
+             .has_pinots_habits = config.policy == Policy::pinot,
+             .limits_response_size = config.query_defaults.response_size.is_set()};
     facts.cancels_all_duplicates =
         config.join && !config.cancels_one_duplicate && !config.access.is_required;
     for (const ClusterAddress& remote : config.remotes) {

@@ -94,8 +94,20 @@ std::vector<std::string> list_errors(const ClientAnswer& answer) {
   return lines;
 }
 
+bool is_true_at(const Json& object, const char* key) {
+  return object.is_object() && object.contains(key) && object[key] == true;
+}
+
 void judge_errors(const ClientAnswer& answer, const Expectation& expected, Problems& problems) {
-  const std::set<int> codes = answer.error_codes();
+  std::set<int> codes = answer.error_codes();
+  // A step whose `response` expects the flag for numGroupsLimit need not list its code too.
+  if (const int code = to_number(ErrorCode::resource_limit_exceeded);
+      expected.json && !expected.errors.contains(code) &&
+      is_true_at(answer.json, "numGroupsLimitReached") &&
+      (is_true_at(*expected.json, "numGroupsLimitReached") ||
+       is_true_at(*expected.json, "partialResult"))) {
+    codes.erase(code);
+  }
   if (!expected.any_errors && codes != expected.errors) {
     const auto show = [](const std::set<int>& set) {
       return set.empty() ? "no errors" : fmt::format("errors [{}]", fmt::join(set, ", "));
