@@ -212,8 +212,8 @@ Status review_unread(const PropertyReader& reader, BrokerConfig& config) {
   for (const auto& [key, value] : reader.unread()) {
     const std::string relaxed = PropertyReader::relax(key);
     const auto begins = [&](const char* prefix) { return relaxed.starts_with(prefix); };
-    if (begins("pinot.server.") || begins("controller.") || begins("pinot.controller.") ||
-        begins("pinot.minion.")) {
+    if (begins("pinot.server.") || begins("cuvee.server.") || begins("controller.") ||
+        begins("pinot.controller.") || begins("pinot.minion.")) {
       continue;
     }
     if (const auto protection = protection_asked(relaxed, absl::AsciiStrToLower(value))) {

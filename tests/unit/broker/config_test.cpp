@@ -33,6 +33,29 @@ TEST(BrokerConfig, RemotesAreReadWithoutWhiteSpaceAndOnce) {
   EXPECT_EQ(config->remotes[1].zookeeper, "c:3");
 }
 
+TEST(BrokerConfig, AClustersKeyForAllRolesFillsInTheBrokers) {
+  const auto merged = merge_cluster_config(
+      *config_with({{"pinot.broker.query.response.limit", "7"}}),
+      {{"pinot.all.timeoutMs", "250"}, {"pinot.all.query.response.limit", "9"}});
+  ASSERT_TRUE(merged) << merged.error().message;
+  EXPECT_EQ(merged->timeout, 250ms);
+  EXPECT_EQ(merged->response_limit, 7);
+}
+
+TEST(BrokerConfig, OnlyPinotsOwnQueryRewritersAreTaken) {
+  const std::string key = "pinot.broker.query.rewriter.class.names";
+  const std::string aliases = "org.apache.pinot.sql.parsers.rewriter.AliasApplier";
+  const std::string both = aliases + ",org.apache.pinot.sql.parsers.rewriter.OrdinalsUpdater";
+  EXPECT_EQ(config_error({{key, both}}), "accepted");
+  EXPECT_THAT(config_error({{key, aliases}}), HasSubstr("lacks OrdinalsUpdater"));
+  EXPECT_THAT(config_error({{key, both + ",com.example.Mask"}}), HasSubstr("com.example.Mask"));
+}
+
+TEST(BrokerConfig, AnIdOrATagThatIsNoBrokersIsAnError) {
+  EXPECT_THAT(config_error({{"pinot.broker.instance.id", "Broker_a/b"}}), HasSubstr("slash"));
+  EXPECT_THAT(config_error({{"pinot.broker.instance.tags", "blue_OFFLINE"}}), HasSubstr("_BROKER"));
+}
+
 TEST(BrokerConfig, RemoteThatCannotBeFollowedIsAnError) {
   const auto with_remote = [](const std::string& name, const std::string& address) {
     return config_error({{"pinot.broker.startable.class", std::string(multi_cluster_starter)},
