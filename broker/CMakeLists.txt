@@ -9,7 +9,7 @@ cuvee_room(broker/protocol
 
 cuvee_room(broker/live
   USES broker_runtime
-  HIDES Boost::headers spdlog::spdlog Threads::Threads ${ZOOKEEPER_LIBRARY})
+  HIDES broker_protocol Boost::headers spdlog::spdlog Threads::Threads ${ZOOKEEPER_LIBRARY})
 
 cuvee_room(broker/compute
   USES broker_protocol absl::flat_hash_map absl::flat_hash_set Boost::headers

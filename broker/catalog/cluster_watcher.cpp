@@ -11,9 +11,7 @@ namespace cuvee {
 ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster, Prepare prepare)
     : runtime_(session.runtime()),
       session_(session),
-      mirror_(session),
-      builder_(std::make_unique<SnapshotBuilder>(runtime_, mirror_, cluster,
-                                                 session.settings().timeout)),
+      builder_(std::make_unique<SnapshotBuilder>(session, cluster)),
       prepare_(std::move(prepare)),
       snapshot_(std::make_shared<ClusterSnapshot>(builder_->draft())),
       scope_(runtime_) {
@@ -22,11 +20,15 @@ ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster, P
 
 ClusterWatcher::~ClusterWatcher() = default;
 
+void ClusterWatcher::need_segment_times(const TableNames& tables) {
+  builder_->need_segment_times(tables);
+}
+
 Instant ClusterWatcher::available_until() const {
   if (!current_until_) {
     return {};
   }
-  return std::min(mirror_.current_at(), *current_until_) + session_.settings().timeout;
+  return std::min(builder_->current_at(), *current_until_) + session_.settings().timeout;
 }
 
 Task<> ClusterWatcher::follow() {
@@ -44,14 +46,14 @@ Task<> ClusterWatcher::follow() {
     if (whole_since_ && builder_->held_since() != never) {
       deadline = std::min(deadline, builder_->held_since() + timeout);
     }
-    if (!*was_busy && co_await mirror_.changed().wait(deadline) == Wake::cancelled) {
+    if (!*was_busy && co_await builder_->changed().wait(deadline) == Wake::cancelled) {
       co_return;
     }
   }
 }
 
 bool ClusterWatcher::can_read() {
-  if (!mirror_.is_whole()) {
+  if (!builder_->is_whole()) {
     return false;
   }
   if (std::string obstacle = builder_->find_obstacle(); obstacle != obstacle_) {
@@ -68,22 +70,22 @@ Task<Result<bool>> ClusterWatcher::refresh() {
   // The mirror moves on as soon as its changes are taken, and the snapshot only when it has them.
   const bool was_caught_up = is_caught_up();
   if (was_caught_up) {
-    current_until_ = mirror_.current_at();
+    current_until_ = builder_->current_at();
   }
   if (!can_read()) {
     whole_since_.reset();
-    co_return false;
+    if (has_been_read()) {
+      co_return false;
+    }
+    // Records are decoded as they come, so that the bytes of a large cluster are never all held.
+    co_return co_await builder_->absorb_changes();
   }
   whole_since_ = whole_since_.value_or(runtime_.now());
-  std::optional<CatalogChanges> changes = builder_->take_changes(is_available());
-  const bool is_busy = changes.has_value();
-  bool has_news = false;
-  if (is_busy) {
-    CUVEE_CO_ASSIGN(has_news, co_await builder_->apply(*std::move(changes)));
-  }
+  CUVEE_CO_ASSIGN(const SnapshotBuilder::Progress progress,
+                  co_await builder_->advance(is_available()));
   // A table that was being read again just then is not in the draft yet, or is in it as of old.
   const bool catches_up = !was_caught_up && builder_->held_since() > *whole_since_;
-  const bool publishes = catches_up || (has_news && has_been_read());
+  const bool publishes = catches_up || (progress.has_news && has_been_read());
   if (publishes) {
     auto next = std::make_shared<const ClusterSnapshot>(builder_->draft());
     if (next->has_had_upsert_table) {
@@ -100,7 +102,7 @@ Task<Result<bool>> ClusterWatcher::refresh() {
   if (was_caught_up || catches_up) {
     current_until_ = never;
   }
-  co_return is_busy || publishes;
+  co_return progress.was_busy || publishes;
 }
 
 }  // namespace cuvee

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "broker/catalog/snapshot.h"
-#include "broker/runtime/zookeeper_mirror.h"
+#include "broker/runtime/zookeeper_session.h"
 
 namespace cuvee {
 
@@ -35,6 +35,9 @@ class ClusterWatcher {
   [[nodiscard]] Duration age() const {
     return runtime_.now() - (available_until() - session_.settings().timeout);
   }
+  /// Has the metadata of these tables followed for the time boundaries of another cluster's logical
+  /// tables, in place of those named before.
+  void need_segment_times(const TableNames& tables);
   /// Notified after each new snapshot, and when is_available() changes.
   [[nodiscard]] Signal& changed() { return changed_; }
 
@@ -48,7 +51,6 @@ class ClusterWatcher {
 
   Runtime& runtime_;
   ZkSession& session_;
-  ZkMirror mirror_;
   std::unique_ptr<SnapshotBuilder> builder_;
   Prepare prepare_;
   ClusterSnapshotPtr snapshot_;

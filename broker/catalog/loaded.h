@@ -12,12 +12,20 @@
 
 namespace cuvee {
 
+[[nodiscard]] inline std::string describe_refusal(std::string_view path, ZkCode code) {
+  return fmt::format("znode {} cannot be read: {}", path, to_string(code));
+}
+
+[[nodiscard]] inline std::string describe_breakage(std::string_view path, const Error& error) {
+  return fmt::format("znode {} is broken: {}", path, error.message);
+}
+
 /// Empty unless the server refuses the node.
 [[nodiscard]] inline std::string refusal_of(std::string_view path, const ZkNode* node) {
   if (node == nullptr || node->failure == ZkCode::ok) {
     return {};
   }
-  return fmt::format("znode {} cannot be read: {}", path, to_string(node->failure));
+  return describe_refusal(path, node->failure);
 }
 
 /// One znode, decoded.
@@ -34,7 +42,7 @@ struct Loaded {
       if (Result<Model> model = decode(node->data)) {
         value = std::make_shared<const Model>(*std::move(model));
       } else {
-        problem = fmt::format("znode {} is broken: {}", path, model.error().message);
+        problem = describe_breakage(path, model.error());
       }
     }
   }
@@ -49,6 +57,8 @@ struct Loaded {
     } else if constexpr (std::is_same_v<Model, StringMap>) {
       CUVEE_ASSIGN(Record record, decode_record(bytes));
       return std::move(record.simple_fields);
+    } else if constexpr (std::is_same_v<Model, SegmentStates>) {
+      return SegmentStates::decode(bytes);
     } else {
       return decode_as<Model>(bytes);
     }

@@ -4,7 +4,10 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "broker/catalog/segment_states.h"
+#include "broker/catalog/segment_summary.h"
 #include "broker/protocol/application_quotas.h"
 #include "broker/protocol/instance.h"
 #include "broker/protocol/logical_table.h"
@@ -17,7 +20,9 @@
 
 namespace cuvee {
 
-/// How long a segment that has never been online may be left out unflagged.
+using TableNames = std::set<std::string, std::less<>>;
+
+/// How long a segment that has never been online may count as still loading.
 inline constexpr Duration new_segment_grace = 5min;
 inline constexpr std::size_t large_table_segments_min = 1000;
 
@@ -33,16 +38,24 @@ struct TableSnapshot {
   std::shared_ptr<const TableConfig> config;
   std::shared_ptr<const Schema> schema;
   /// These three are never null; a missing view or lineage is an empty one.
-  std::shared_ptr<const ResourceState> ideal_state;
-  std::shared_ptr<const ResourceState> external_view;
+  std::shared_ptr<const SegmentStates> ideal_state;
+  std::shared_ptr<const SegmentStates> external_view;
   std::shared_ptr<const Lineage> lineage;
-  /// A segment of the ideal state may have no metadata.
-  NameMap<std::shared_ptr<const SegmentMetadata>> segments;
+  /// By position in the ideal state. Null if the segments' metadata is not followed.
+  std::shared_ptr<const std::vector<SegmentSummary>> summaries;
   /// Segments that this broker saw being added, and when, and has never seen online or in error.
   /// Those that have replaced others are not among them.
   NameMap<Instant> new_segments;
 
-  /// Whether the segment may be left out unflagged when it has no replica online.
+  /// Knows nothing if the segment has no metadata, or that is not followed.
+  [[nodiscard]] const SegmentSummary& summary_of(std::string_view segment) const {
+    static const SegmentSummary unknown;
+    const std::optional<std::size_t> position =
+        summaries ? ideal_state->find(segment) : std::nullopt;
+    return position ? (*summaries)[*position] : unknown;
+  }
+
+  /// Whether the segment has yet to join the table, and is not overdue.
   [[nodiscard]] bool is_new(std::string_view segment, Instant now) const {
     const auto added = new_segments.find(segment);
     return added != new_segments.end() && now - added->second < new_segment_grace;
@@ -65,6 +78,8 @@ struct ClusterSnapshot {
   std::set<std::string> large_tables;
   bool has_had_upsert_table = false;
   SharedMap<LogicalTableSnapshot> logical_tables;
+  /// The offline members of hybrid logical tables, in whichever cluster they lie. Never null.
+  std::shared_ptr<const TableNames> boundary_tables = std::make_shared<TableNames>();
   /// By id. One whose record is broken is left out, so that its segments have no replica there.
   SharedMap<InstanceConfig> instances;
   SharedMap<LiveInstance> live_instances;

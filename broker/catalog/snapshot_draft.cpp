@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "broker/protocol/json_fields.h"
 #include "broker/protocol/record_work.h"
 #include "broker/runtime/probe.h"
 
@@ -20,26 +21,77 @@ void load_into(NameMap<Loaded<Model>>& all, const std::string& path, const ZkNod
 
 }  // namespace
 
-SnapshotDraft::Outcome SnapshotDraft::apply(const CatalogChanges& changes) {
-  for (const auto& [path, node] : changes.znodes) {
-    absorb(path, node ? &*node : nullptr);
+void SnapshotDraft::absorb(ZnodeChanges znodes) {
+  const std::string logical_parent = paths_.logical_table();
+  bool has_logical_table = false;
+  for (auto& [path, node] : znodes) {
+    absorb_znode(path, node ? &*node : nullptr);
+    node.reset();
+    has_logical_table |= znode_parent(path) == logical_parent;
   }
-  for (const CatalogChanges::Publication& publication : changes.publications) {
-    publish_table(publication, changes.now);
+  if (has_logical_table) {
+    find_boundary_tables();
   }
-  return std::exchange(outcome_, {});
 }
 
-std::size_t SnapshotDraft::effort_of(const CatalogChanges& changes) const {
+std::size_t SnapshotDraft::effort_of(const ZnodeChanges& znodes) {
   std::size_t effort = 0;
-  for (const auto& [path, node] : changes.znodes) {
+  for (const auto& [path, node] : znodes) {
     effort += node ? effort_to_decode(node->data) : 0;
   }
-  for (const CatalogChanges::Publication& publication : changes.publications) {
-    const auto records = tables_.find(publication.table);
-    effort += records != tables_.end() ? records->second.segments.size() : 0;
+  return effort;
+}
+
+std::size_t SnapshotDraft::effort_of(const std::vector<TablePublication>& publications) const {
+  std::size_t effort = 0;
+  for (const TablePublication& publication : publications) {
+    const auto segments = ideal_state_of(publication.table);
+    effort += segments ? segments->size() : 0;
   }
   return effort;
+}
+
+std::shared_ptr<const SegmentStates> SnapshotDraft::ideal_state_of(std::string_view table) const {
+  const auto records = tables_.find(table);
+  return records != tables_.end() ? records->second.ideal_state.value : nullptr;
+}
+
+bool SnapshotDraft::needs_metadata(const std::string& table) const {
+  if (snapshot_.boundary_tables->contains(table) ||
+      (table_type_of(table) == TableType::offline &&
+       ideal_state_of(with_table_type(table, TableType::realtime)))) {
+    return true;
+  }
+  const auto records = tables_.find(table);
+  if (records == tables_.end() || !records->second.config.value) {
+    return false;
+  }
+  const TableConfig& config = *records->second.config.value;
+  JsonFields fields(config.json);
+  return config.keeps_partitions_whole || !fields.texts("routing.segmentPrunerTypes").empty() ||
+         !fields.at("tableIndexConfig.segmentPartitionConfig").empty();
+}
+
+void SnapshotDraft::find_boundary_tables() {
+  TableNames tables;
+  for (const auto& [name, logical] : logical_tables_) {
+    TableNames offline;
+    bool has_realtime = false;
+    for (const auto& [member, settings] :
+         logical.value ? logical.value->members : decltype(logical.value->members)()) {
+      if (table_type_of(member) == TableType::realtime) {
+        has_realtime = true;
+      } else {
+        offline.insert(member);
+      }
+    }
+    if (has_realtime) {
+      tables.merge(offline);
+    }
+  }
+  if (tables != *snapshot_.boundary_tables) {
+    snapshot_.boundary_tables = std::make_shared<const TableNames>(std::move(tables));
+  }
 }
 
 std::vector<std::string> SnapshotDraft::tables_of(const std::string& path) const {
@@ -53,9 +105,7 @@ std::vector<std::string> SnapshotDraft::tables_of(const std::string& path) const
     }
     return tables;
   }
-  const std::string_view name =
-      znode_name(znode_parent(parent) == paths_.segment() ? parent : path);
-  if (table_type_of(name)) {
+  if (const std::string_view name = znode_name(path); table_type_of(name)) {
     tables.emplace_back(name);
   }
   return tables;
@@ -71,7 +121,7 @@ Loaded<Model> SnapshotDraft::load_alone(const std::string& path, const ZkNode* n
   return loaded;
 }
 
-void SnapshotDraft::absorb(const std::string& path, const ZkNode* node) {
+void SnapshotDraft::absorb_znode(const std::string& path, const ZkNode* node) {
   const std::string_view parent = znode_parent(path);
   const std::string name(znode_name(path));
   // One that has no place to be left out of keeps its last good value.
@@ -82,11 +132,7 @@ void SnapshotDraft::absorb(const std::string& path, const ZkNode* node) {
     }
     return loaded.problem;
   };
-  if (znode_parent(parent) == paths_.segment()) {
-    if (const std::string table(znode_name(parent)); table_type_of(table)) {
-      load_into(tables_[table].segments, path, node);
-    }
-  } else if (parent == paths_.instance_config()) {
+  if (parent == paths_.instance_config()) {
     snapshot_.instances.set(name, load_alone<InstanceConfig>(path, node).value);
   } else if (parent == paths_.live_instance()) {
     snapshot_.live_instances.set(name, load_alone<LiveInstance>(path, node).value);
@@ -115,15 +161,16 @@ void SnapshotDraft::absorb_table_record(const std::string& path, const ZkNode* n
   const std::string_view parent = znode_parent(path);
   TableRecords& records = tables_[std::string(znode_name(path))];
   if (parent == paths_.ideal_state()) {
+    const auto& segments = records.ideal_state.value;
+    segment_count_ -= segments ? segments->size() : 0;
     records.ideal_state.load(path, node);
+    segment_count_ += segments ? segments->size() : 0;
   } else if (parent == paths_.external_view()) {
     records.external_view.load(path, node);
   } else if (parent == paths_.table_config()) {
     records.config.load(path, node);
   } else if (parent == paths_.lineage()) {
     records.lineage.load(path, node);
-  } else {
-    records.segments_problem = refusal_of(path, node);
   }
 }
 
@@ -145,28 +192,29 @@ void SnapshotDraft::publish_logical_table(const std::string& name) {
   snapshot_.logical_tables.set(name, std::make_shared<LogicalTableSnapshot>(std::move(table)));
 }
 
-void SnapshotDraft::publish_table(const CatalogChanges::Publication& publication, Instant now) {
-  const auto& [name, saw_change, is_settled] = publication;
+void SnapshotDraft::publish_table(const TablePublication& publication, Instant now) {
+  const auto& [name, saw_change, summaries, problem] = publication;
   const TableRecords& records = tables_[name];
   const TableSnapshotPtr before = snapshot_.tables.find(name);
   outcome_.has_changed = outcome_.has_changed || before || records.ideal_state.exists();
   snapshot_.large_tables.erase(name);
   if (!records.ideal_state.exists()) {
     snapshot_.tables.set(name, nullptr);
-    if (is_settled && records.is_empty()) {
+    if (records.is_empty()) {
       tables_.erase(name);
     }
     return;
   }
   TableSnapshot table = records.assemble(name, schema_of(raw_table_name(name)));
   table.new_segments = find_new_segments(table, before.get(), saw_change, now);
-  if (!is_settled) {
-    table.problem = "its records change faster than they can be read";
+  table.summaries = summaries;
+  if (table.problem.empty()) {
+    table.problem = problem;
   }
   if (!table.problem.empty() && (!before || before->problem != table.problem)) {
     warn(fmt::format("table {} cannot be queried: {}", name, table.problem));
   }
-  if (table.ideal_state->partitions.size() >= large_table_segments_min) {
+  if (table.ideal_state->size() >= large_table_segments_min) {
     snapshot_.large_tables.insert(name);
   }
   snapshot_.has_had_upsert_table |= table.config && table.config->is_upsert;

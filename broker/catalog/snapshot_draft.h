@@ -10,17 +10,14 @@
 
 namespace cuvee {
 
-/// One round of changes. It owns its data, so that it can be applied off the loop.
-struct CatalogChanges {
-  struct Publication {
-    std::string table;
-    bool saw_change = false;  ///< See find_new_segments().
-    bool is_settled = true;   ///< If not, the table gets a problem.
-  };
+/// Paths with their nodes, or with nothing for one that is gone.
+using ZnodeChanges = std::vector<std::pair<std::string, std::optional<ZkNode>>>;
 
-  std::vector<std::pair<std::string, std::optional<ZkNode>>> znodes;  ///< Nothing if it is gone.
-  std::vector<Publication> publications;
-  Instant now;
+struct TablePublication {
+  std::string table;
+  bool saw_change = false;  ///< See find_new_segments().
+  std::shared_ptr<const std::vector<SegmentSummary>> summaries = {};
+  std::string problem;  ///< Beside any that the table's records have.
 };
 
 /// The next snapshot of a cluster, and the records that it is made from. It decodes only what has
@@ -35,18 +32,32 @@ class SnapshotDraft {
   explicit SnapshotDraft(const std::string& cluster)
       : paths_(cluster), snapshot_{.name = cluster} {}
 
-  Outcome apply(const CatalogChanges& changes);
-  /// About how many rows' worth of work apply() would be.
-  [[nodiscard]] std::size_t effort_of(const CatalogChanges& changes) const;
+  /// Frees each znode's bytes as soon as they are decoded.
+  void absorb(ZnodeChanges znodes);
+  void publish_table(const TablePublication& publication, Instant now);
+  /// Of all that was done since the last call.
+  [[nodiscard]] Outcome take_outcome() { return std::exchange(outcome_, {}); }
+
+  // About how many rows' worth of work those two would be.
+  [[nodiscard]] static std::size_t effort_of(const ZnodeChanges& znodes);
+  [[nodiscard]] std::size_t effort_of(const std::vector<TablePublication>& publications) const;
+
+  /// As last absorbed. Null if the table has none.
+  [[nodiscard]] std::shared_ptr<const SegmentStates> ideal_state_of(std::string_view table) const;
+  /// In all ideal states.
+  [[nodiscard]] std::size_t segment_count() const { return segment_count_; }
+  /// Whether the table's routes depend on its segments' metadata: for a time boundary, for pruning,
+  /// or to keep its partitions whole.
+  [[nodiscard]] bool needs_metadata(const std::string& table) const;
   /// The tables that this znode is a record of.
   [[nodiscard]] std::vector<std::string> tables_of(const std::string& path) const;
   [[nodiscard]] const ClusterSnapshot& snapshot() const { return snapshot_; }
 
  private:
-  void absorb(const std::string& path, const ZkNode* node);
+  void absorb_znode(const std::string& path, const ZkNode* node);
   void absorb_table_record(const std::string& path, const ZkNode* node);
   void publish_logical_table(const std::string& name);
-  void publish_table(const CatalogChanges::Publication& publication, Instant now);
+  void find_boundary_tables();
   [[nodiscard]] Loaded<Schema> schema_of(std::string_view name) const;
   template <class Model>
   Loaded<Model> load_alone(const std::string& path, const ZkNode* node);
@@ -54,6 +65,7 @@ class SnapshotDraft {
 
   ClusterPaths paths_;
   NameMap<TableRecords> tables_;
+  std::size_t segment_count_ = 0;
   NameMap<Loaded<Schema>> schemas_;
   NameMap<Loaded<LogicalTableConfig>> logical_tables_;
   ClusterSnapshot snapshot_;

@@ -11,19 +11,16 @@ std::shared_ptr<const Model> value_or_empty(const Loaded<Model>& loaded) {
 }
 
 /// Whether no replica has got anywhere with it, for better or worse.
-bool is_still_loading(const ResourceState& view, const std::string& segment) {
-  const auto replicas = view.partitions.find(segment);
-  return replicas == view.partitions.end() ||
-         std::ranges::all_of(replicas->second, [](const auto& replica) {
-           return replica.second == ReplicaState::offline;
-         });
+bool is_still_loading(const SegmentStates& view, const std::string& segment) {
+  return std::ranges::all_of(view.replicas_of(segment), [](SegmentStates::Replica replica) {
+    return replica.state == ReplicaState::offline;
+  });
 }
 
 }  // namespace
 
 bool TableRecords::is_empty() const {
-  return !ideal_state.exists() && !external_view.exists() && !config.exists() &&
-         !lineage.exists() && segments.empty() && segments_problem.empty();
+  return !ideal_state.exists() && !external_view.exists() && !config.exists() && !lineage.exists();
 }
 
 TableSnapshot TableRecords::assemble(const std::string& name, const Loaded<Schema>& schema) const {
@@ -39,19 +36,11 @@ TableSnapshot TableRecords::assemble(const std::string& name, const Loaded<Schem
     }
   };
   for (const std::string* problem : {&ideal_state.problem, &external_view.problem, &config.problem,
-                                     &schema.problem, &lineage.problem, &segments_problem}) {
+                                     &schema.problem, &lineage.problem}) {
     note(*problem);
   }
   note(table.config ? "" : "it has no table config");
   note(table.schema ? "" : "it has no schema");
-  for (const auto& [segment, metadata] : segments) {
-    if (metadata.value) {
-      table.segments.emplace_hint(table.segments.end(), segment, metadata.value);
-    }
-    if (!metadata.problem.empty() && table.ideal_state->partitions.contains(segment)) {
-      note(metadata.problem);
-    }
-  }
   return table;
 }
 
@@ -60,15 +49,15 @@ NameMap<Instant> find_new_segments(const TableSnapshot& table, const TableSnapsh
   NameMap<Instant> added = before ? before->new_segments : NameMap<Instant>();
   const bool can_compare = before == nullptr || before->problem.empty();
   if (saw_change && can_compare && (!before || before->ideal_state != table.ideal_state)) {
-    for (const auto& [segment, replicas] : table.ideal_state->partitions) {
-      if (!before || !before->ideal_state->partitions.contains(segment)) {
+    for (std::size_t position = 0; position < table.ideal_state->size(); ++position) {
+      const std::string_view segment = table.ideal_state->name(position);
+      if (!before || !before->ideal_state->find(segment)) {
         added.emplace(segment, now);
       }
     }
   }
   std::erase_if(added, [&](const auto& entry) {
-    return now - entry.second >= new_segment_grace ||
-           !table.ideal_state->partitions.contains(entry.first) ||
+    return now - entry.second >= new_segment_grace || !table.ideal_state->find(entry.first) ||
            !is_still_loading(*table.external_view, entry.first);
   });
   // Leaving out a segment that has replaced others would lose rows that queries already saw.

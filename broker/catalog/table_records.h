@@ -10,15 +10,13 @@ namespace cuvee {
 
 /// The records of one physical table as last read, which need not agree with each other yet.
 struct TableRecords {
-  Loaded<ResourceState> ideal_state;
-  Loaded<ResourceState> external_view;
+  Loaded<SegmentStates> ideal_state;
+  Loaded<SegmentStates> external_view;
   Loaded<TableConfig> config;
   Loaded<Lineage> lineage;
-  NameMap<Loaded<SegmentMetadata>> segments;
-  std::string segments_problem;  ///< Of their listing.
 
   [[nodiscard]] bool is_empty() const;
-  /// Requires an ideal state. It has no new segments.
+  /// Requires an ideal state. It has no summaries and no new segments.
   [[nodiscard]] TableSnapshot assemble(const std::string& name, const Loaded<Schema>& schema) const;
 };
 

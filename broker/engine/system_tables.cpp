@@ -136,28 +136,32 @@ struct SegmentLister {
     SystemBatch rows(segments_schema);
     for (const TableSnapshotPtr& table : tables) {
       const auto hidden = table->lineage->hidden_segments();
-      for (const auto& [segment, replicas] : table->ideal_state->partitions) {
-        if (!hidden.contains(segment)) {
-          add_segment(*table, segment, replicas, rows);
+      for (std::size_t position = 0; position < table->ideal_state->size(); ++position) {
+        if (!hidden.contains(table->ideal_state->name(position))) {
+          add_segment(*table, position, rows);
         }
       }
     }
     return rows.owned_by(owner);
   }
 
-  void add_segment(const TableSnapshot& table, const std::string& segment, const Replicas& replicas,
-                   SystemBatch& rows) const {
-    static const Replicas nowhere = {{"", ReplicaState::offline}};
-    const auto metadata = table.segments.find(segment);
-    const std::int64_t count =
-        metadata != table.segments.end() ? metadata->second->total_docs.value_or(-1) : -1;
-    for (const auto& [server, wanted] : replicas.empty() ? nowhere : replicas) {
+  void add_segment(const TableSnapshot& table, std::size_t position, SystemBatch& rows) const {
+    const SegmentStates& ideal = *table.ideal_state;
+    const std::string segment(ideal.name(position));
+    const std::int64_t count = table.summary_of(segment).rows.value_or(-1);
+    const auto add_replica = [&](const std::string& server) {
       if (only.empty() || only == server) {
         const ReplicaState state = table.external_view->state_of(segment, server);
         rows.add({Value::string(cluster->name), Value::string(table.name), Value::string(segment),
                   Value::string(NamedServer::of(*cluster, server).host_name),
                   Value::string(std::string(to_string(state))), Value::int64(count)});
       }
+    };
+    if (ideal.replicas(position).empty()) {
+      add_replica("");
+    }
+    for (const SegmentStates::Replica replica : ideal.replicas(position)) {
+      add_replica(ideal.server_of(replica));
     }
   }
 };

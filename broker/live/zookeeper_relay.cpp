@@ -2,25 +2,47 @@
 
 #include <fmt/core.h>
 
-#include "broker/runtime/zookeeper.h"
+#include "broker/protocol/big_endian.h"
+#include "broker/protocol/zookeeper_wire.h"
 
 namespace cuvee {
 namespace {
 
 constexpr std::size_t relay_backlog_max = 1 << 20;
 
-/// The C client would make room for a frame of any length.
-Task<Error> pass_frames(Stream& from, Stream& to) {
+/// Passes whole frames, since the C client would make room for a frame of any length. Those that
+/// have arrived together go on in one write.
+Task<Error> pass_frames(Stream& from, Stream& to, ZkSide sender) {
   while (true) {
-    CUVEE_CO_ASSIGN(const std::string frame, co_await from.read_frame(zk_reply_size_max));
-    to.write_frame(frame);
+    CUVEE_CO_ASSIGN(std::optional<std::string> frame, co_await from.read_frame(zk_reply_size_max));
+    ByteWriter batch;
+    while (frame) {
+      if (sender == ZkSide::server) {
+        batch.text(*frame);
+      } else {
+        ZkRequestSplitter pieces(*frame);
+        while (const std::optional<std::string> piece = pieces.next()) {
+          batch.text(*piece);
+          if (batch.size() > relay_backlog_max) {
+            to.write(std::exchange(batch, {}).take());
+            CUVEE_CO_TRY(co_await to.flush());
+          }
+        }
+      }
+      // The next read reports a frame that is too long.
+      Result<std::optional<std::string>> next = from.take_frame(zk_reply_size_max);
+      frame = next ? *std::move(next) : std::nullopt;
+    }
+    to.write(batch.take());
     if (to.backlog() > relay_backlog_max) {
       CUVEE_CO_TRY(co_await to.flush());
     }
   }
 }
 
-Task<> pass_requests(Stream& client, Stream& server) { co_await pass_frames(client, server); }
+Task<> pass_requests(Stream& client, Stream& server) {
+  co_await pass_frames(client, server, ZkSide::client);
+}
 
 }  // namespace
 
@@ -47,7 +69,7 @@ Task<> ZooKeeperRelay::relay(StreamPtr client) {
   }
   Scope requests(runtime_);
   requests.spawn(pass_requests(*client, *server));
-  const Error end = co_await pass_frames(*server, *client);
+  const Error end = co_await pass_frames(*server, *client, ZkSide::server);
   if (end.kind == Failure::too_large && !std::exchange(has_warned_, true)) {
     runtime_.log(LogLevel::warning, "Cannot read ZooKeeper: " + end.message);
   }

@@ -11,7 +11,8 @@ namespace cuvee {
 
 /// The one "server" that a handle of the C client knows: a loopback port that leads to the real
 /// servers in turn. The C client owns its socket and resolves names with a blocking call; this way
-/// it never sees a name, and its bytes travel on the runtime's streams.
+/// it never sees a name, and its bytes travel on the runtime's streams. On the way, its list of
+/// watches is split into requests that a server takes.
 class ZooKeeperRelay {
  public:
   struct Settings {

@@ -17,7 +17,7 @@ constexpr std::size_t record_values_max = 4'000'000;
 /// Fills a record straight from the parser's events: a tree of JSON would cost several times more.
 class RecordReader {
  public:
-  explicit RecordReader(Record& record) : record_(record) {}
+  RecordReader(Record& record, const MapFieldSink& sink) : record_(record), sink_(sink) {}
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
   bool null() { return depth_ > 0 || misplaced(); }
@@ -57,7 +57,15 @@ class RecordReader {
     }
     return skipped();
   }
-  bool end_object() { return --depth_, true; }
+  bool end_object() {
+    if (depth_-- == 3 && section_ == Section::maps && sink_) {
+      const auto field = record_.map_fields.extract(record_.map_fields.begin());
+      if (const Status taken = sink_(field.key(), field.mapped()); !taken) {
+        problem_ = taken.error().message;
+      }
+    }
+    return problem_.empty();
+  }
   bool end_array() { return --depth_, true; }
 
   bool parse_error(std::size_t position, const std::string& /*token*/,
@@ -99,6 +107,7 @@ class RecordReader {
   }
 
   Record& record_;
+  const MapFieldSink& sink_;
   std::size_t depth_ = 0;
   std::size_t values_ = 0;
   Section section_ = Section::none;
@@ -145,14 +154,16 @@ Result<std::optional<std::int64_t>> Record::integer(std::string_view key) const 
   return value;
 }
 
-Result<Record> decode_record(std::string_view bytes) {
+Result<Record> decode_record(std::string_view bytes) { return decode_record(bytes, {}); }
+
+Result<Record> decode_record(std::string_view bytes, const MapFieldSink& sink) {
   std::string inflated;
   if (is_gzip(bytes)) {
     CUVEE_ASSIGN(inflated, gunzip(bytes, record_inflated_size_max));
     bytes = inflated;
   }
   Record record;
-  RecordReader reader(record);
+  RecordReader reader(record, sink);
   if (!Json::sax_parse(bytes, &reader)) {
     return invalid("not a Helix record: " + reader.problem());
   }

@@ -44,6 +44,9 @@ inline constexpr std::size_t record_inflated_size_max = std::size_t{256} << 20;
 
 /// Takes JSON, gzipped or not. Unknown keys and null leaves are skipped.
 [[nodiscard]] Result<Record> decode_record(std::string_view bytes);
+/// Hands over each map field as it is read, and leaves it out of the record.
+using MapFieldSink = std::function<Status(const std::string& name, const StringMap& field)>;
+[[nodiscard]] Result<Record> decode_record(std::string_view bytes, const MapFieldSink& sink);
 /// Gzips it if it is large, or has enableCompression=true.
 [[nodiscard]] std::string encode_record(const Record& record);
 

@@ -31,6 +31,14 @@ ReplicaState parse_replica_state(std::string_view text) {
   return ReplicaState::offline;
 }
 
+Result<ReplicaState> read_replica_state(std::string_view partition, std::string_view text) {
+  const ReplicaState state = parse_replica_state(text);
+  if (text != to_string(state) && text != "DROPPED") {
+    return invalid(fmt::format("'{}' has the unknown state '{}'", partition, text));
+  }
+  return state;
+}
+
 std::string_view state_model_of(std::string_view resource) {
   return resource == broker_resource ? "BrokerResourceOnlineOfflineStateModel"
                                      : "SegmentOnlineOfflineStateModel";
@@ -83,11 +91,7 @@ Result<ResourceState> ResourceState::from_record(Record record) {
     auto& [partition, replicas] =
         *state.partitions.try_emplace(state.partitions.end(), std::move(entry.key()));
     for (const auto& [instance, text] : entry.mapped()) {
-      const ReplicaState replica = parse_replica_state(text);
-      // Taken as OFFLINE, a garbled state would hide its segment.
-      if (text != to_string(replica) && text != "DROPPED") {
-        return invalid(fmt::format("'{}' has the unknown state '{}'", partition, text));
-      }
+      CUVEE_ASSIGN(const ReplicaState replica, read_replica_state(partition, text));
       replicas.emplace_hint(replicas.end(), instance, replica);
     }
   }

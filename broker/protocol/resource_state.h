@@ -15,6 +15,9 @@ enum class ReplicaState { offline, online, consuming, error };
 /// "ONLINE" and so on.
 [[nodiscard]] std::string_view to_string(ReplicaState state);
 [[nodiscard]] ReplicaState parse_replica_state(std::string_view text);
+/// Fails for a state that Pinot does not have: taken as OFFLINE, it would hide its segment.
+[[nodiscard]] Result<ReplicaState> read_replica_state(std::string_view partition,
+                                                      std::string_view text);
 [[nodiscard]] constexpr bool is_serving(ReplicaState state) {
   return state == ReplicaState::online || state == ReplicaState::consuming;
 }

@@ -32,14 +32,28 @@ constexpr auto segment_texts = std::to_array<std::pair<const char*, SegmentText>
     {{"segment.download.url", &SegmentMetadata::download_url},
      {"segment.realtime.status", &SegmentMetadata::realtime_status}});
 
-constexpr const char* segment_partitions_key = "segment.partition.metadata";
-
 constexpr auto lineage_states =
     std::to_array<std::string_view>({"IN_PROGRESS", "COMPLETED", "REVERTED"});
 
-std::vector<ColumnPartitions> read_segment_partitions(const Record& record) {
+std::string write_segment_partitions(const std::vector<ColumnPartitions>& columns) {
+  Json json;
+  for (const ColumnPartitions& held : columns) {
+    Json& facts = json["columnPartitionMap"][held.column];
+    facts = {{"functionName", held.function},
+             {"numPartitions", held.partition_count},
+             {"partitions", held.numbers}};
+    if (!held.function_config.empty()) {
+      facts["functionConfig"] = *parse_json(held.function_config);
+    }
+  }
+  return dump_json(json);
+}
+
+}  // namespace
+
+std::vector<ColumnPartitions> parse_segment_partitions(std::string_view text) {
   std::vector<ColumnPartitions> columns;
-  const Result<Json> json = json_field(record, segment_partitions_key);
+  const Result<Json> json = parse_json(text.empty() ? "null" : text);
   if (!json) {
     return columns;
   }
@@ -57,22 +71,6 @@ std::vector<ColumnPartitions> read_segment_partitions(const Record& record) {
   }
   return columns;
 }
-
-std::string write_segment_partitions(const std::vector<ColumnPartitions>& columns) {
-  Json json;
-  for (const ColumnPartitions& held : columns) {
-    Json& facts = json["columnPartitionMap"][held.column];
-    facts = {{"functionName", held.function},
-             {"numPartitions", held.partition_count},
-             {"partitions", held.numbers}};
-    if (!held.function_config.empty()) {
-      facts["functionConfig"] = *parse_json(held.function_config);
-    }
-  }
-  return dump_json(json);
-}
-
-}  // namespace
 
 std::vector<std::string> partition_ids(const std::vector<ColumnPartitions>& columns) {
   std::vector<std::string> ids;
@@ -98,7 +96,7 @@ Result<SegmentMetadata> SegmentMetadata::from_record(const Record& record) {
   for (const auto& [key, member] : segment_texts) {
     metadata.*member = record.text(key);
   }
-  metadata.partitions = read_segment_partitions(record);
+  metadata.partitions = parse_segment_partitions(record.text(segment_partitions_key));
   const std::string_view unit = record.text("segment.time.unit");
   if ((metadata.start_time_ms || metadata.end_time_ms) && unit != "MILLISECONDS") {
     CUVEE_ASSIGN(const auto format, DateTimeFormat::parse(fmt::format("1:{}:EPOCH", unit)));

@@ -22,6 +22,11 @@ struct ColumnPartitions {
   bool operator==(const ColumnPartitions&) const = default;
 };
 
+/// The simple field of a segment's metadata that holds its partitions, as JSON.
+inline constexpr const char* segment_partitions_key = "segment.partition.metadata";
+/// By column. What cannot be read is left out.
+[[nodiscard]] std::vector<ColumnPartitions> parse_segment_partitions(std::string_view text);
+
 /// A segment's `$partitionId`: "<column>_<number>" for each partition that it has rows of.
 [[nodiscard]] std::vector<std::string> partition_ids(const std::vector<ColumnPartitions>& columns);
 

@@ -13,6 +13,8 @@ constexpr std::int32_t state_connected = 3;
 /// In a multi: the operation of the closing header, and of each step of a failed reply.
 constexpr ZkOp no_op{-1};
 
+constexpr std::size_t set_watches_size_max = 128 << 10;
+
 template <class Enum>
 void write_enum(ByteWriter& out, Enum value) {
   out.int32(static_cast<std::int32_t>(value));
@@ -282,6 +284,43 @@ std::string encode_zk_set_watches(const ZkWatches& watches, std::int64_t last_zx
     jute::write_texts(out, *paths);
   }
   return out.take();
+}
+
+ZkRequestSplitter::ZkRequestSplitter(std::string_view request) : rest_(request) {
+  ByteReader in(request);
+  if (request.size() > jute::set_watches_size_max && in.int32() == zk_xid::set_watches &&
+      ZkOp{in.int32()} == zk_op::set_watches) {
+    in.int64();
+    rest_ = in.rest();
+    header_ = request.substr(0, request.size() - rest_.size());
+  }
+}
+
+std::optional<std::string> ZkRequestSplitter::next() {
+  constexpr std::size_t list_count = 3;
+  if (rest_.empty()) {
+    return std::nullopt;
+  }
+  if (header_.empty()) {
+    return std::string(std::exchange(rest_, {}));
+  }
+  ByteReader in(rest_);
+  ByteWriter out;
+  std::size_t size = 0;
+  for (std::size_t list = 0; list < list_count; ++list) {
+    std::vector<std::string> paths;
+    if (list == list_) {
+      std::size_t left = paths_left_ ? *paths_left_ : jute::read_count(in);
+      for (; left > 0 && size < jute::set_watches_size_max && in.ok(); --left) {
+        size += sizeof(std::int32_t) + paths.emplace_back(jute::read_text(in)).size();
+      }
+      paths_left_ = left > 0 ? std::optional(left) : std::nullopt;
+      list_ += left > 0 ? 0 : 1;
+    }
+    jute::write_texts(out, paths);
+  }
+  rest_ = in.ok() && list_ < list_count ? in.rest() : "";
+  return std::string(header_) + out.take();
 }
 
 std::optional<ZkCall> decode_zk_call(std::string_view bytes) {

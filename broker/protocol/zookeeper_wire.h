@@ -82,6 +82,22 @@ struct ZkCall {
 [[nodiscard]] std::string encode_zk_set_watches(const ZkWatches& watches, std::int64_t last_zxid);
 [[nodiscard]] std::optional<ZkCall> decode_zk_call(std::string_view bytes);
 
+/// On each new connection the C client sends all its watches in one set_watches, which a server
+/// refuses from about 10,000 of them. This cuts it into requests of 128 KB, as Java's client does.
+class ZkRequestSplitter {
+ public:
+  /// `request` must outlive this. Anything but a long set_watches is one piece.
+  explicit ZkRequestSplitter(std::string_view request);
+  /// Nothing once all has been given.
+  [[nodiscard]] std::optional<std::string> next();
+
+ private:
+  std::string_view rest_;
+  std::string_view header_;  ///< Of every piece. Empty if the request is not split.
+  std::size_t list_ = 0;     ///< Which of the lists of paths `rest_` is in.
+  std::optional<std::size_t> paths_left_;
+};
+
 struct ZkReplyHeader {
   std::int32_t xid = 0;
   std::int64_t zxid = 0;

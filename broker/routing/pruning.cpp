@@ -1,6 +1,9 @@
 #include "broker/routing/pruning.h"
 
 #include <algorithm>
+#include <deque>
+#include <map>
+#include <span>
 #include <utility>
 
 #include "broker/protocol/json_fields.h"
@@ -19,7 +22,7 @@ struct SegmentIndex {
   };
   struct Entry {
     NumberRange times;
-    std::vector<Partitions> partitions;
+    std::span<const Partitions> partitions;  ///< In `partition_lists`.
     /// A position in TableRoutes::units and one in that unit; or else one in `unavailable`.
     std::optional<std::uint32_t> unit;
     std::uint32_t position = 0;
@@ -30,6 +33,7 @@ struct SegmentIndex {
   const Field* time_field = nullptr;
   DateTimeFormat time_format;
   std::vector<Scheme> schemes;
+  std::deque<std::vector<Partitions>> partition_lists;
   std::size_t segment_count = 0;
   std::vector<Entry> timed;  ///< By their first time.
   std::vector<Entry> untimed;
@@ -61,29 +65,28 @@ class IndexBuilder {
 
   void add(const std::string& segment, std::optional<std::uint32_t> unit, std::size_t position) {
     SegmentIndex::Entry entry{.unit = unit, .position = static_cast<std::uint32_t>(position)};
-    const auto found = table_.segments.find(segment);
-    // Until a segment is committed, what its metadata says of its rows is only a hope.
-    if (found == table_.segments.end() || found->second->realtime_status == "IN_PROGRESS" ||
-        found->second->realtime_status == "COMMITTING") {
-      index_->untimed.push_back(std::move(entry));
+    const SegmentSummary& summary = table_.summary_of(segment);
+    // A segment that is said to be empty costs nothing to read, and may not be empty.
+    if (!summary.is_committed || summary.rows == 0) {
+      index_->untimed.push_back(entry);
       return;
     }
-    const SegmentMetadata& metadata = *found->second;
-    for (const ColumnPartitions& held : metadata.partitions) {
-      if (const std::optional<std::size_t> scheme = scheme_of(held)) {
-        entry.partitions.push_back({*scheme, &held.numbers});
-      }
+    if (summary.partitions) {
+      entry.partitions = usable(*summary.partitions);
     }
-    if (index_->time_field != nullptr && metadata.start_time_ms && metadata.end_time_ms) {
-      entry.times = {*metadata.start_time_ms, *metadata.end_time_ms};
-      index_->timed.push_back(std::move(entry));
+    if (index_->time_field != nullptr && summary.start_time_ms && summary.end_time_ms) {
+      entry.times = {*summary.start_time_ms, *summary.end_time_ms};
+      index_->timed.push_back(entry);
     } else {
-      index_->untimed.push_back(std::move(entry));
+      index_->untimed.push_back(entry);
     }
   }
 
   std::shared_ptr<const SegmentIndex> finish(std::size_t segment_count) && {
     index_->segment_count = segment_count;
+    distrust_early_times();
+    index_->timed.shrink_to_fit();
+    index_->untimed.shrink_to_fit();
     std::ranges::sort(index_->timed, {}, [](const auto& entry) { return entry.times.first; });
     std::int64_t reach = INT64_MIN;
     for (SegmentIndex::Entry& entry : index_->timed) {
@@ -93,6 +96,35 @@ class IndexBuilder {
   }
 
  private:
+  /// Pinot takes no segment from before 1971. Beside later ones, such a range is a time that was
+  /// written in the wrong unit.
+  void distrust_early_times() {
+    const auto is_late = [](const auto& entry) { return entry.times.last >= pinot_time_ms_min; };
+    const auto early = std::ranges::partition(index_->timed, is_late);
+    if (early.begin() == index_->timed.begin()) {
+      return;
+    }
+    for (SegmentIndex::Entry& entry : early) {
+      entry.times = {};
+      index_->untimed.push_back(entry);
+    }
+    index_->timed.erase(early.begin(), early.end());
+  }
+
+  std::span<const SegmentIndex::Partitions> usable(const std::vector<ColumnPartitions>& columns) {
+    const auto [known, is_new] = usable_.try_emplace(&columns);
+    if (is_new) {
+      std::vector<SegmentIndex::Partitions>& list = index_->partition_lists.emplace_back();
+      for (const ColumnPartitions& held : columns) {
+        if (const std::optional<std::size_t> scheme = scheme_of(held)) {
+          list.push_back({*scheme, &held.numbers});
+        }
+      }
+      known->second = list;
+    }
+    return known->second;
+  }
+
   /// Its position in `schemes`. Nothing if it is of no use.
   std::optional<std::size_t> scheme_of(const ColumnPartitions& held) {
     const auto [known, is_new] = fields_.try_emplace(held.column);
@@ -113,6 +145,8 @@ class IndexBuilder {
   }
 
   const TableSnapshot& table_;
+  /// The lists of partitions looked at so far. Segments share them.
+  std::map<const std::vector<ColumnPartitions>*, std::span<const SegmentIndex::Partitions>> usable_;
   NameMap<const Field*> fields_;  ///< The columns looked up so far.
   std::shared_ptr<SegmentIndex> index_ = std::make_shared<SegmentIndex>();
 };
@@ -163,7 +197,7 @@ std::optional<Entries> find_candidates(const SegmentIndex& index, const Expressi
 
 std::shared_ptr<const SegmentIndex> index_segments(const TableRoutes& routes) {
   const TableSnapshot& table = *routes.table;
-  if (!table.config || !table.schema) {
+  if (!table.config || !table.schema || !table.summaries) {
     return nullptr;
   }
   IndexBuilder builder(table);

@@ -8,8 +8,12 @@ namespace {
 
 bool routes_hold(const TableRoutesPtr& routes, const ClusterSnapshot& cluster) {
   return routes && cluster.tables.find(routes->table->name) == routes->table &&
-         std::ranges::all_of(routes->instances, [&](const auto& instance) {
-           return cluster.instances.find(instance.first) == instance.second;
+         std::ranges::all_of(routes->instances,
+                             [&](const auto& instance) {
+                               return cluster.instances.find(instance.first) == instance.second;
+                             }) &&
+         std::ranges::all_of(routes->liveness, [&](const auto& server) {
+           return (cluster.live_instances.find(server.first) != nullptr) == server.second;
          });
 }
 
@@ -63,8 +67,7 @@ Task<> RouteCache::prepare(Runtime& runtime, ClusterSnapshotPtr cluster) {
           std::make_shared<const TableRoutes>(make_routes(*cluster, table)),
           is_split ? std::optional(make_routes_by_server(*cluster, table)) : std::nullopt};
     };
-    const auto made =
-        co_await runtime.offload(table->ideal_state->partitions.size(), never, std::move(work));
+    const auto made = co_await runtime.offload(table->ideal_state->size(), never, std::move(work));
     if (!made) {
       co_return;
     }

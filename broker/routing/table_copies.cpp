@@ -77,6 +77,14 @@ QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& n
                                  : QueryError{ErrorCode::table_is_disabled,
                                               fmt::format("{} Table is disabled in cluster '{}'",
                                                           table->name, cluster->name)});
+    } else if (is_hybrid && sets_boundary && !table->summaries &&
+               table_type_of(table->name) == TableType::offline) {
+      CUVEE_PROBE("route.segment_times_unread");
+      route.errors.push_back(
+          {ErrorCode::segment_unavailable,
+           fmt::format("Table {} of cluster '{}' is left out, because it has just become half of a "
+                       "hybrid table and the times of its segments are still being read",
+                       table->name, cluster->name)});
     } else {
       RoutedMember member{cluster->name, cluster->cache->routes(cluster->snapshot, table)};
       member.unavailable = report_unavailable(member, named, now);
@@ -101,7 +109,7 @@ std::optional<QueryError> report_unavailable(const RoutedMember& member, const N
   std::size_t count = 0;
   std::vector<std::string_view> sample;
   for (const std::string& segment : routes.unavailable) {
-    if (routes.table->is_new(segment, now)) {
+    if (routes.is_loading(segment, now)) {
       CUVEE_PROBE("route.new_segment_left_out");
     } else if (++count <= segments_named_max) {
       sample.push_back(segment);

@@ -13,8 +13,10 @@
 namespace cuvee {
 namespace {
 
-/// Taken for a consuming segment, whose metadata has no count.
+/// Taken for a segment whose count is not known, such as a consuming one.
 constexpr std::int64_t uncounted_segment_rows = 100'000;
+/// About how many units a large table has: enough to balance its servers.
+constexpr std::size_t large_table_units = 250;
 
 RoutingPolicy policy_of(const TableConfig* config) {
   if (config == nullptr) {
@@ -30,7 +32,7 @@ RoutingPolicy policy_of(const TableConfig* config) {
 }
 
 struct PlacedSegment {
-  std::string name;
+  std::string_view name;
   std::string homes;                 ///< Its servers in the ideal state, joined.
   std::vector<std::size_t> servers;  ///< Those that serve it now.
 };
@@ -42,8 +44,8 @@ struct Partition {
 
 /// A consumed segment is named <table>__<partition>__<sequence>__<time>, and one that was uploaded
 /// beside those <prefix>__<table>__<partition>__<time>__<suffix>.
-std::string number_in_name(const std::string& segment) {
-  const std::vector<std::string> parts = absl::StrSplit(segment, "__");
+std::string number_in_name(std::string_view segment) {
+  const std::vector<std::string> parts = absl::StrSplit(std::string(segment), "__");
   const std::string number = parts.size() == 4 || parts.size() == 5 ? parts.end()[-3] : "";
   return number.find_first_not_of("0123456789") == std::string::npos ? number : "";
 }
@@ -57,23 +59,33 @@ class RouteBuilder {
   }
 
   /// Segments come in the order of their names, each with some of its replicas in the ideal state.
-  void place(const std::string& name, const auto& replicas) {
-    const auto is_wanted = [](const auto& replica) { return is_serving(replica.second); };
+  void place(std::string_view name, std::span<const SegmentStates::Replica> replicas) {
     // One that has no server at all was not switched off, so it is reported.
-    if (!replicas.empty() && std::ranges::none_of(replicas, is_wanted)) {
+    if (!replicas.empty() &&
+        std::ranges::none_of(replicas, is_serving, &SegmentStates::Replica::state)) {
       return;
     }
     PlacedSegment& segment = segments_.emplace_back();
     segment.name = name;
-    for (const auto& [id, state] : replicas) {
+    const bool is_new = table_.new_segments.contains(name);
+    bool is_loadable = false;
+    for (const SegmentStates::Replica replica : replicas) {
+      const std::string& id = table_.ideal_state->server_of(replica);
       if (routes_.policy == RoutingPolicy::strict_replica_group) {
         segment.homes.append(id).append("/");
       }
-      if (is_serving(state) && is_serving(table_.external_view->state_of(name, id))) {
+      if (!is_serving(replica.state)) {
+        continue;
+      }
+      if (is_serving(table_.external_view->state_of(name, id))) {
         if (const std::optional<std::size_t> server = find_server(id)) {
           segment.servers.push_back(*server);
         }
       }
+      is_loadable |= is_new && can_load(id);
+    }
+    if (is_loadable) {
+      routes_.loadable.emplace_back(name);
     }
   }
 
@@ -86,13 +98,7 @@ class RouteBuilder {
         add_partition(partition.segments, partition.signs);
       }
     } else {
-      for (PlacedSegment& segment : segments_) {
-        if (segment.servers.empty()) {
-          routes_.unavailable.push_back(std::move(segment.name));
-        } else {
-          add_unit({.segments = {std::move(segment.name)}, .servers = std::move(segment.servers)});
-        }
-      }
+      add_loose_segments();
     }
     std::ranges::sort(routes_.unavailable);
     return std::move(routes_);
@@ -114,14 +120,49 @@ class RouteBuilder {
     return position->second;
   }
 
+  bool can_load(const std::string& id) {
+    const auto& instance = routes_.instances[id] = cluster_.instances.find(id);
+    const bool is_live = routes_.liveness[id] = cluster_.live_instances.find(id) != nullptr;
+    return is_live && instance && instance->is_routable();
+  }
+
   /// Empty unless the segment's metadata names one partition of one column.
-  [[nodiscard]] std::string sole_partition_id(const std::string& segment) const {
-    const auto metadata = table_.segments.find(segment);
-    if (metadata == table_.segments.end()) {
-      return "";
-    }
-    const std::vector<std::string> ids = partition_ids(metadata->second->partitions);
+  [[nodiscard]] std::string sole_partition_id(std::string_view segment) const {
+    const auto& partitions = table_.summary_of(segment).partitions;
+    const auto ids = partitions ? partition_ids(*partitions) : std::vector<std::string>();
     return ids.size() == 1 ? ids[0] : "";
+  }
+
+  /// A unit costs several times as much as a name, so a large table's segments share them. They are
+  /// dealt over as many units as they have replicas, so that neighbours still spread over servers.
+  void add_loose_segments() {
+    const std::size_t unit_size =
+        segments_.size() < large_table_segments_min ? 1 : segments_.size() / large_table_units;
+    struct OpenUnits {
+      std::size_t dealt = 0;
+      std::vector<RouteUnit> units;
+    };
+    std::map<std::vector<std::size_t>, OpenUnits> by_servers;
+    for (const PlacedSegment& segment : segments_) {
+      if (segment.servers.empty()) {
+        routes_.unavailable.emplace_back(segment.name);
+        continue;
+      }
+      OpenUnits& open = by_servers[segment.servers];
+      open.units.resize(segment.servers.size());
+      RouteUnit& unit = open.units[open.dealt++ % open.units.size()];
+      unit.segments.emplace_back(segment.name);
+      if (unit.segments.size() == unit_size) {
+        add_unit({.segments = std::exchange(unit.segments, {}), .servers = segment.servers});
+      }
+    }
+    for (auto& [servers, open] : by_servers) {
+      for (RouteUnit& unit : open.units) {
+        if (!unit.segments.empty()) {
+          add_unit({.segments = std::move(unit.segments), .servers = servers});
+        }
+      }
+    }
   }
 
   /// As an upsert table's servers learn it: from the name, or else from the metadata. That holds in
@@ -167,7 +208,7 @@ class RouteBuilder {
     std::map<std::size_t, std::vector<std::string>> held;
     for (const PlacedSegment& segment : partition) {
       for (const std::size_t server : segment.servers) {
-        held[server].push_back(segment.name);
+        held[server].emplace_back(segment.name);
       }
     }
     RouteUnit unit;
@@ -180,9 +221,9 @@ class RouteBuilder {
     }
     for (const PlacedSegment& segment : partition) {
       if (!std::ranges::binary_search(unit.segments, segment.name)) {
-        routes_.unavailable.push_back(segment.name);
+        routes_.unavailable.emplace_back(segment.name);
         if (is_upsert_ && table_.new_segments.contains(segment.name)) {
-          unit.optional_segments.push_back(segment.name);
+          unit.optional_segments.emplace_back(segment.name);
         }
       }
     }
@@ -194,18 +235,14 @@ class RouteBuilder {
 
   void add_unit(RouteUnit unit) {
     for (const std::string& segment : unit.segments) {
-      const auto found = table_.segments.find(segment);
-      const bool is_known = found != table_.segments.end();
-      const std::int64_t rows =
-          (is_known ? found->second->total_docs : std::nullopt).value_or(uncounted_segment_rows);
-      routes_.estimated_rows += static_cast<double>(rows);
-      if (rows != 0) {
+      const SegmentSummary& summary = table_.summary_of(segment);
+      routes_.estimated_rows += static_cast<double>(summary.rows.value_or(uncounted_segment_rows));
+      if (summary.rows != 0) {
         ++routes_.segments_with_rows;
-        if (is_known && found->second->end_time_ms > 0) {
-          routes_.end_time_ms = std::max(routes_.end_time_ms, found->second->end_time_ms);
-        }
+        routes_.end_time_ms = std::max(routes_.end_time_ms, summary.end_time_ms);
       }
     }
+    unit.segments.shrink_to_fit();
     routes_.units.push_back(std::move(unit));
   }
 
@@ -226,6 +263,10 @@ std::string_view to_string(RoutingPolicy policy) {
   return policy == RoutingPolicy::replica_group ? "replicaGroup" : "strictReplicaGroup";
 }
 
+bool TableRoutes::is_loading(std::string_view segment, Instant now) const {
+  return table->is_new(segment, now) && std::ranges::binary_search(loadable, segment);
+}
+
 std::size_t count_segments(const TableRoutes& routes) {
   std::size_t count = routes.unavailable.size();
   for (const RouteUnit& unit : routes.units) {
@@ -237,9 +278,10 @@ std::size_t count_segments(const TableRoutes& routes) {
 TableRoutes make_routes(const ClusterSnapshot& cluster, const TableSnapshotPtr& table) {
   const auto hidden = table->lineage->hidden_segments();
   RouteBuilder builder(cluster, table);
-  for (const auto& [name, replicas] : table->ideal_state->partitions) {
-    if (!hidden.contains(name)) {
-      builder.place(name, replicas);
+  const SegmentStates& ideal = *table->ideal_state;
+  for (std::size_t position = 0; position < ideal.size(); ++position) {
+    if (!hidden.contains(ideal.name(position))) {
+      builder.place(ideal.name(position), ideal.replicas(position));
     }
   }
   TableRoutes routes = std::move(builder).build(false);
@@ -251,7 +293,10 @@ NameMap<TableRoutesPtr> make_routes_by_server(const ClusterSnapshot& cluster,
                                               const TableSnapshotPtr& table) {
   const auto hidden = table->lineage->hidden_segments();
   NameMap<RouteBuilder> builders;
-  for (const auto& [name, replicas] : table->ideal_state->partitions) {
+  const SegmentStates& ideal = *table->ideal_state;
+  for (std::size_t position = 0; position < ideal.size(); ++position) {
+    const std::string_view name = ideal.name(position);
+    const auto replicas = ideal.replicas(position);
     const auto place_on = [&](const std::string& server, const auto& own) {
       RouteBuilder& builder = builders.try_emplace(server, cluster, table).first->second;
       if (!hidden.contains(name)) {
@@ -262,7 +307,7 @@ NameMap<TableRoutesPtr> make_routes_by_server(const ClusterSnapshot& cluster,
       place_on("", replicas);
     }
     for (const auto& replica : replicas) {
-      place_on(replica.first, std::span(&replica, 1));
+      place_on(ideal.server_of(replica), std::span(&replica, 1));
     }
   }
   NameMap<TableRoutesPtr> routes;

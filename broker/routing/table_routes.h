@@ -23,7 +23,8 @@ struct UpsertPartition {
   std::string id;  ///< The `$partitionId` of those whose names do not say.
 };
 
-/// Segments that are asked of one server together: one segment, or a partition.
+/// Segments that are asked of one server together: one segment, a partition, or some segments of a
+/// large table that have the same servers.
 struct RouteUnit {
   std::vector<std::string> segments;
   /// Those that serve all of them, as positions in TableRoutes::servers. Never empty.
@@ -43,8 +44,10 @@ struct TableRoutes {
   RoutingPolicy policy = RoutingPolicy::balanced;
   std::vector<ServerEndpoint> servers;
   std::vector<RouteUnit> units;
-  /// Sorted. New segments are among them: see TableSnapshot::is_new.
+  /// Sorted. Those that are still loading are among them.
   std::vector<std::string> unavailable;
+  /// The new segments that are assigned to a live server which takes queries. Sorted.
+  std::vector<std::string> loadable;
   /// The latest end time among the routed segments that have rows.
   std::optional<std::int64_t> end_time_ms;
   /// How many routed segments are not known to be empty.
@@ -53,9 +56,14 @@ struct TableRoutes {
   double estimated_rows = 0;
   /// Every server that was looked up, with what was found.
   NameMap<std::shared_ptr<const InstanceConfig>> instances;
+  /// Whether each server that was looked up for a new segment was live.
+  NameMap<bool> liveness;
   /// See pruning.h. It holds positions in `units` and `unavailable`: whoever changes those drops
   /// it.
   std::shared_ptr<const SegmentIndex> index;
+
+  /// Whether an unavailable segment is on its way, and so no loss.
+  [[nodiscard]] bool is_loading(std::string_view segment, Instant now) const;
 };
 
 /// Those in units, and those that are unavailable.

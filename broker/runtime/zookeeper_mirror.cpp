@@ -7,20 +7,6 @@
 #include "broker/runtime/probe.h"
 
 namespace cuvee {
-namespace {
-
-/// A refused read sets no watch, so only asking again can show that it is allowed.
-constexpr Duration refused_retry_interval = 10s;
-
-bool is_same_node(const std::optional<ZkNode>& left, const std::optional<ZkNode>& right) {
-  if (!left || !right) {
-    return left.has_value() == right.has_value();
-  }
-  return left->failure == right->failure && left->stat.mzxid == right->stat.mzxid &&
-         left->data == right->data;
-}
-
-}  // namespace
 
 ZkMirror::ZkMirror(ZkSession& session) : session_(session), retry_([this] { retry_refused(); }) {
   session_.add_observer(*this);
@@ -47,6 +33,15 @@ void ZkMirror::unwatch(const std::string& path) {
 const ZkNode* ZkMirror::find(std::string_view path) const {
   const auto found = entries_.find(path);
   return found != entries_.end() && found->second.node ? &*found->second.node : nullptr;
+}
+
+std::optional<ZkNode> ZkMirror::take_node(std::string_view path) {
+  const auto found = entries_.find(path);
+  if (found == entries_.end() || !found->second.node) {
+    return std::nullopt;
+  }
+  ZkNode& node = *found->second.node;
+  return ZkNode{std::exchange(node.data, {}), node.stat, node.failure};
 }
 
 std::vector<std::string> ZkMirror::children(std::string_view path) const {
@@ -235,7 +230,7 @@ void ZkMirror::on_reply(const std::string& path, Entry& entry, ZkOp op, ZkReply 
     store(path, entry, ZkNode{.failure = reply.code});
     refused_.insert(path);
     if (!retry_.is_set()) {
-      session_.runtime().set_alarm(retry_, session_.runtime().now() + refused_retry_interval);
+      session_.runtime().set_alarm(retry_, session_.runtime().now() + zk_refused_retry_interval);
     }
   } else {
     store(path, entry, ZkNode{.data = std::move(reply.data), .stat = reply.stat});
@@ -249,12 +244,17 @@ void ZkMirror::on_reply(const std::string& path, Entry& entry, ZkOp op, ZkReply 
 }
 
 void ZkMirror::store(const std::string& path, Entry& entry, std::optional<ZkNode> node) {
-  if (!is_same_node(entry.node, node)) {
+  const std::size_t hash = node ? std::hash<std::string>()(node->data) : 0;
+  if (entry.node && node && entry.node->failure == node->failure &&
+      entry.node->stat.mzxid == node->stat.mzxid && entry.data_hash == hash) {
+    entry.node->stat = node->stat;
+  } else if (entry.node || node) {
     changes_since_ = current_at();
     changes_.insert(path);
     news_ = true;
+    entry.node = std::move(node);
+    entry.data_hash = hash;
   }
-  entry.node = std::move(node);
 }
 
 void ZkMirror::adopt_children(const std::string& path, const Entry& parent,

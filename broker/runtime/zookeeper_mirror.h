@@ -14,6 +14,9 @@
 
 namespace cuvee {
 
+/// A refused read sets no watch, so only asking again can show that it is allowed.
+inline constexpr Duration zk_refused_retry_interval = 10s;
+
 struct ZkNode {
   std::string data;
   ZkStat stat;
@@ -45,6 +48,8 @@ class ZkMirror final : private ZkSession::Observer {
 
   /// Null if the node does not exist, or has not been read yet. Valid until the next `co_await`.
   [[nodiscard]] const ZkNode* find(std::string_view path) const;
+  /// The same, but it takes the data away: find() shows none until the node changes again.
+  [[nodiscard]] std::optional<ZkNode> take_node(std::string_view path);
   /// The sorted names of the children that find() knows.
   [[nodiscard]] std::vector<std::string> children(std::string_view path) const;
 
@@ -72,7 +77,8 @@ class ZkMirror final : private ZkSession::Observer {
     int depth = 0;  ///< 0 is read, and the rest are listed.
     bool is_root = false;
     std::optional<ZkNode> node;
-    bool unread = false;  ///< Counted in `unread_`.
+    std::size_t data_hash = 0;  ///< Tells a change even after take_node().
+    bool unread = false;        ///< Counted in `unread_`.
     bool queued = false;
     std::optional<Instant> stale_since;  ///< While unsettled: when it was last known to be current.
     std::uint64_t ticket = 0;  ///< Of the newest read in flight; replies to others are ignored.

@@ -9,16 +9,24 @@ namespace {
 
 constexpr Duration remotes_wait_max = 5s;
 constexpr Duration pinots_discovery_period = 10s;
+/// At a round trip of 80 ms, this many allow 50,000 reads a second.
+constexpr std::size_t zookeeper_reads_in_flight_max = 4096;
 
 }  // namespace
 
-FollowedCluster::FollowedCluster(Runtime& runtime, ClusterAddress address, Duration session_timeout)
+FollowedCluster::FollowedCluster(Runtime& runtime, ClusterAddress address, Duration session_timeout,
+                                 std::function<void(const ClusterSnapshot&)> before_snapshot)
     : address_(std::move(address)),
       session_(runtime, {.address = *parse_zookeeper_address(address_.zookeeper),
-                         .timeout = session_timeout}),
-      watcher_(session_, address_.name, [this, &runtime](ClusterSnapshotPtr next) {
-        return cache_->prepare(runtime, std::move(next));
-      }) {}
+                         .timeout = session_timeout,
+                         .in_flight_max = zookeeper_reads_in_flight_max}),
+      watcher_(session_, address_.name,
+               [this, &runtime, tell = std::move(before_snapshot)](ClusterSnapshotPtr next) {
+                 if (tell) {
+                   tell(*next);
+                 }
+                 return cache_->prepare(runtime, std::move(next));
+               }) {}
 
 ClusterView FollowedCluster::view() const {
   const bool is_available = watcher_.is_available();
@@ -41,7 +49,8 @@ Task<bool> FollowedCluster::wait_until_available(bool wanted, Instant deadline) 
 Clusters::Clusters(Runtime& runtime, const BrokerConfig& config)
     : runtime_(runtime),
       policy_(config.policy),
-      local_(runtime, config.local, config.session_timeout),
+      local_(runtime, config.local, config.session_timeout,
+             [this](const ClusterSnapshot& next) { share_boundary_tables(next); }),
       tasks_(runtime) {}
 
 Task<> Clusters::connect_remotes(BrokerConfig config) {
@@ -54,7 +63,8 @@ Task<> Clusters::connect_remotes(BrokerConfig config) {
   };
   std::vector<std::string> names;
   for (const ClusterAddress& remote : config.remotes) {
-    remotes_.emplace_back(runtime_, remote, config.session_timeout);
+    remotes_.emplace_back(runtime_, remote, config.session_timeout)
+        .need_segment_times(*boundary_tables_);
     names.push_back(remote.name);
   }
   if (names.empty()) {
@@ -118,6 +128,14 @@ FederationView Clusters::view() const {
     }
   }
   return federation;
+}
+
+void Clusters::share_boundary_tables(const ClusterSnapshot& local) {
+  if (std::exchange(boundary_tables_, local.boundary_tables) != local.boundary_tables) {
+    for (FollowedCluster& remote : remotes_) {
+      remote.need_segment_times(*boundary_tables_);
+    }
+  }
 }
 
 Task<> Clusters::discover_tables() {

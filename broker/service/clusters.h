@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <string>
@@ -14,11 +15,14 @@ namespace cuvee {
 class FollowedCluster {
  public:
   /// The address must be one that read_broker_config has accepted.
-  FollowedCluster(Runtime& runtime, ClusterAddress address, Duration session_timeout);
+  /// `before_snapshot` is told of each snapshot before any query has it.
+  FollowedCluster(Runtime& runtime, ClusterAddress address, Duration session_timeout,
+                  std::function<void(const ClusterSnapshot&)> before_snapshot = {});
 
   [[nodiscard]] const ClusterAddress& address() const { return address_; }
   [[nodiscard]] ZkSession& session() { return session_; }
   [[nodiscard]] ClusterView view() const;
+  void need_segment_times(const TableNames& tables) { watcher_.need_segment_times(tables); }
   /// False if the deadline or a cancel comes before it is as wanted.
   Task<bool> wait_until_available(bool wanted, Instant deadline);
 
@@ -46,11 +50,14 @@ class Clusters {
   Task<> log_changes(FollowedCluster& cluster, bool is_available);
   void log_connected(const FollowedCluster& cluster);
   Task<> discover_tables();
+  void share_boundary_tables(const ClusterSnapshot& local);
 
   Runtime& runtime_;
   Policy policy_;
   /// Under Policy::pinot: the remotes that were read at start-up, as they were last looked at.
   NameMap<ClusterSnapshotPtr> discovered_;
+  /// Those of the local cluster's logical tables, as the remotes were last told of them.
+  std::shared_ptr<const TableNames> boundary_tables_ = std::make_shared<TableNames>();
   FollowedCluster local_;
   std::list<FollowedCluster> remotes_;
   Scope tasks_;

@@ -201,7 +201,7 @@ void Checker::on_planted(std::string_view cluster, std::string_view path) {
 }
 
 void Checker::on_segment(SegmentCopy copy) {
-  TableHistory& table = state_->history[copy.cluster].tables[copy.table];
+  TableHistory& table = state_->history[copy.cluster].table(copy.table);
   table.add_copy(std::move(copy), state_->tell_time());
 }
 

@@ -191,6 +191,24 @@ void TableHistory::follow_lives(Instant now) {
   }
 }
 
+bool TableHistory::will_be_loaded(const std::string& segment, const Replicas& replicas) const {
+  return std::ranges::any_of(replicas, [&](const auto& replica) {
+    const auto& [server, wanted] = replica;
+    return is_serving(wanted) && servers_->live.contains(server) &&
+           !servers_->disabled.contains(server) &&
+           !(external_view_ && external_view_->state_of(segment, server) == ReplicaState::error);
+  });
+}
+
+void TableHistory::on_servers_changed(Instant now) {
+  const auto is_new = [](const auto& entry) {
+    return !entry.second.online_since && !entry.second.lapsed;
+  };
+  if (std::ranges::any_of(lives_, is_new)) {
+    record(now);
+  }
+}
+
 TableMoment TableHistory::present() const {
   TableMoment moment;
   if (!ideal_state_) {
@@ -207,7 +225,7 @@ TableMoment TableHistory::present() const {
     }
     const Life& life = lives_.at(segment);
     SegmentStanding& standing = moment.segments[segment];
-    standing.counts = life.online_since || life.lapsed;
+    standing.counts = life.online_since || life.lapsed || !will_be_loaded(segment, replicas);
     standing.replicas = std::max<std::size_t>(
         std::ranges::count_if(replicas, is_serving, &Replicas::value_type::second), 1);
     if (life.lapsed) {
@@ -249,19 +267,27 @@ void TableHistory::record(Instant now) {
 void TableHistory::begin() { moments_.set(always, present()); }
 
 void ClusterHistory::on_znode(std::string_view path, const std::string* data, Instant now) {
+  const auto set_server = [&](std::set<std::string, std::less<>>& ids, bool is_among) {
+    const std::string id(path.substr(path.rfind('/') + 1));
+    if (is_among ? ids.insert(id).second : ids.erase(id) > 0) {
+      for (auto& [name, history] : tables) {
+        history.on_servers_changed(now);
+      }
+    }
+  };
   if (path.starts_with("CONFIGS/PARTICIPANT/")) {
     return take_record<InstanceConfig>(data, [&](const auto& config) {
-      disabled_instances.erase(std::string(path));
-      if (config && (!config->enabled || config->queries_disabled)) {
-        disabled_instances.emplace(path);
-      }
+      set_server(servers->disabled, config && (!config->enabled || config->queries_disabled));
     });
+  }
+  if (path.starts_with("LIVEINSTANCES/")) {
+    return set_server(servers->live, data != nullptr);
   }
   const std::optional<ZnodeName> name = read_znode_name(path);
   if (!name) {
     return;
   }
-  const auto table = [&]() -> TableHistory& { return tables[name->table]; };
+  const auto table = [&]() -> TableHistory& { return this->table(name->table); };
   switch (name->kind) {
     case ZnodeKind::ideal_state:
       return take_record<ResourceState>(
@@ -291,6 +317,10 @@ void ClusterHistory::on_znode(std::string_view path, const std::string* data, In
         }
       });
   }
+}
+
+TableHistory& ClusterHistory::table(const std::string& name) {
+  return tables.try_emplace(name, servers).first->second;
 }
 
 void ClusterHistory::on_planted(std::string_view path) {

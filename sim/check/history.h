@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -20,7 +21,8 @@ namespace cuvee::sim::check {
 
 /// A segment that a query may read at one moment.
 struct SegmentStanding {
-  /// It has rows and has been online, so an answer without it is incomplete.
+  /// It has rows, and has been online or has no server that will load it. An answer without it is
+  /// incomplete.
   bool counts = false;
   /// Set while a segment that was added during the run is offline again: a broker that was behind
   /// may have missed its time online.
@@ -66,12 +68,23 @@ class StoredCopy {
   mutable std::optional<Result<Segment>> content_;
 };
 
+/// A cluster's servers as they are now, by id.
+struct ServerStanding {
+  std::set<std::string, std::less<>> live;
+  std::set<std::string, std::less<>> disabled;
+};
+
 /// All that has been true of one table in one cluster. A record that cannot be read changes
 /// nothing: the truth stays what it was.
 class TableHistory {
  public:
   using Replacements = std::set<std::pair<std::string, std::string>>;
 
+  /// `servers` are its cluster's, which calls on_servers_changed() after changing them.
+  explicit TableHistory(std::shared_ptr<const ServerStanding> servers)
+      : servers_(std::move(servers)) {}
+
+  void on_servers_changed(Instant now);
   void set_config(std::optional<TableConfig> config, Instant now);
   void set_ideal_state(std::optional<ResourceState> state, Instant now);
   void set_external_view(std::optional<ResourceState> state, Instant now);
@@ -107,9 +120,11 @@ class TableHistory {
   };
 
   void follow_lives(Instant now);
+  [[nodiscard]] bool will_be_loaded(const std::string& segment, const Replicas& replicas) const;
   [[nodiscard]] TableMoment present() const;
   void record(Instant now);
 
+  std::shared_ptr<const ServerStanding> servers_;
   std::optional<TableConfig> config_;
   bool has_config_ = false;
   std::optional<ResourceState> ideal_state_;
@@ -145,11 +160,13 @@ struct ClusterHistory {
   NameMap<Timeline<std::optional<Schema>>> schemas;
   /// The tables, without their types, that a planted record belongs to. "" stands for all.
   std::set<std::string, std::less<>> tampered;
-  std::set<std::string, std::less<>> disabled_instances;
+  std::shared_ptr<ServerStanding> servers = std::make_shared<ServerStanding>();
 
   /// `now` is `always` for what the cluster starts with.
   void on_znode(std::string_view path, const std::string* data, Instant now);
   void on_planted(std::string_view path);
+  /// Begins its history if it has none.
+  [[nodiscard]] TableHistory& table(const std::string& name);
 };
 
 /// By cluster.

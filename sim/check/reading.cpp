@@ -31,7 +31,7 @@ const ClusterHistory& history_of(const History& history, const std::string& clus
 }
 
 Source make_source(const History& history, const std::string& cluster, const std::string& table) {
-  static const TableHistory never_made;
+  static const TableHistory never_made(std::make_shared<ServerStanding>());
   const auto& tables = history_of(history, cluster).tables;
   const auto found = tables.find(table);
   return {cluster, table, found == tables.end() ? &never_made : &found->second};

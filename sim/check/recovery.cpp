@@ -121,7 +121,7 @@ bool is_lasting_flag(const QueryError& flag, const History& history, const Broke
     case ErrorCode::segment_unavailable:
       return lacks_a_boundary(reading) || any_source([&](const Source& source) {
                const auto found = history.find(source.cluster);
-               return found != history.end() && !found->second.disabled_instances.empty();
+               return found != history.end() && !found->second.servers->disabled.empty();
              });
     case ErrorCode::broker_resource_missing:
       return is_of_another_tenant(reading, broker);

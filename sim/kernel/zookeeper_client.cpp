@@ -101,7 +101,11 @@ class SimulatedZooKeeper final : public ZooKeeper {
 
   Task<> converse() {
     if (watches_.size() > 0) {
-      write(encode_zk_set_watches(watches_, greeting_.last_zxid));
+      // The C client makes one request of them, and its relay splits that.
+      const std::string request = encode_zk_set_watches(watches_, greeting_.last_zxid);
+      for (ZkRequestSplitter pieces(request); const auto piece = pieces.next();) {
+        write(*piece);
+      }
     }
     connected_ = true;
     options_.on_event({.kind = ZkEvent::Kind::connected});

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "broker/live/zookeeper_client.h"
+#include "broker/protocol/zookeeper_wire.h"
 #include "broker/runtime/zookeeper.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "real_zookeeper.h"
@@ -266,6 +267,52 @@ TEST_P(ZooKeeperContract, WatchesSurviveALostConnectionAndTellWhatWasMissed) {
                                                      "created /created", "children /"));
   call(ZkOp::set, "/later");
   EXPECT_THAT(take_heard(self), ElementsAre("changed /later"));
+}
+
+TEST_P(ZooKeeperContract, WatchesOfMoreThanAMegabyteSurviveALostConnection) {
+  HandleOwner& self = connect();
+  const auto path = [](int number) { return fmt::format("/{:w>4000}", number); };
+  for (int number = 0; number < 300; ++number) {
+    if (number % 2 == 0) {
+      call(ZkOp::create, path(number));
+    }
+    call(self, {.op = number % 4 == 0 ? ZkOp::children : ZkOp::exists,
+                .path = path(number),
+                .watch = true});
+  }
+  set_own_link({.refused = true});
+  await(self, ZkEvent::Kind::disconnected);
+  call(ZkOp::set, path(2));
+  set_own_link({});
+  await(self, ZkEvent::Kind::connected);
+  EXPECT_THAT(take_heard(self), ElementsAre("changed " + path(2)));
+  for (int number = 3; number < 300; ++number) {
+    call(number % 2 == 0 ? ZkOp::remove : ZkOp::create, path(number));
+  }
+  EXPECT_EQ(take_heard(self).size(), 297);
+}
+
+Task<bool> is_answered_on_a_new_connection(Runtime& runtime, Address server, std::string request) {
+  const Instant deadline = runtime.now() + contract_patience;
+  const Result<StreamPtr> stream = co_await runtime.connect(std::move(server), deadline);
+  CUVEE_ASSERT(stream.has_value(), "the server is up");
+  (*stream)->write_frame(encode_zk_greeting({.timeout_ms = 5000}, ZkSide::client));
+  std::ignore = co_await (*stream)->read_frame(zk_reply_size_max, deadline);
+  (*stream)->write_frame(request);
+  co_return (co_await (*stream)->read_frame(zk_reply_size_max, deadline)).has_value();
+}
+
+TEST_P(ZooKeeperContract, AServerRefusesAMegabyteOfWatchesInOneRequest) {
+  ZkWatches watches;
+  const auto is_answered_with = [&](std::size_t count) {
+    while (watches.size() < count) {
+      watches.missing.insert(fmt::format("/{:w>1019}", watches.size()));
+    }
+    return bed->run(
+        is_answered_on_a_new_connection(bed->client(), server, encode_zk_set_watches(watches, 0)));
+  };
+  EXPECT_TRUE(is_answered_with(1023));
+  EXPECT_FALSE(is_answered_with(1024));
 }
 
 TEST_P(ZooKeeperContract, PingsKeepASessionAndSilenceEndsItButOnlyAServerSaysSo) {

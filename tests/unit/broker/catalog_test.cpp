@@ -74,7 +74,7 @@ TEST_F(WatchedCluster, IsUnavailableUntilItHasEveryKindOfRecord) {
   EXPECT_EQ(cluster.tables.all().size(), 2);
   const TableSnapshotPtr b = cluster.tables.find_ignoring_case("SHOP.B_offline");
   EXPECT_EQ(b->problem, "");
-  EXPECT_EQ(b->segments.at("s0")->total_docs, 7);
+  EXPECT_EQ(b->summary_of("s0").rows, 7);
   EXPECT_NE(b->schema->find("x"), nullptr);
   EXPECT_TRUE(b->new_segments.empty());
   EXPECT_TRUE(cluster.logical_tables.find("all")->config.members.at("a_OFFLINE").multi_cluster);
@@ -88,7 +88,7 @@ TEST_F(WatchedCluster, AChangeTouchesOnlyItsOwnRecordAndNoEarlierSnapshot) {
   const TableSnapshotPtr a = settled();
   const ClusterSnapshotPtr before = watcher.snapshot();
   write(paths.segment("a_OFFLINE", "s0"), SegmentMetadata{.name = "s0", .total_docs = 8});
-  EXPECT_EQ(settled()->segments.at("s0")->total_docs, 8);
+  EXPECT_EQ(settled()->summary_of("s0").rows, 8);
   EXPECT_EQ(table()->ideal_state, a->ideal_state);
   EXPECT_EQ(table("shop.b_OFFLINE"), before->tables.find("shop.b_OFFLINE"));
 
@@ -142,7 +142,7 @@ TEST_F(WatchedCluster, ASegmentIsNeverPublishedWithoutTheLineageThatHidesIt) {
   // The first lineage takes three round trips to find, and the ideal state only one.
   replace_s0_by_s1(LineageState::in_progress);
   write(paths.ideal_state("a_OFFLINE"), state_with({"s0", "s1"}));
-  ASSERT_TRUE(sim.run_until([this] { return table()->ideal_state->partitions.size() == 2; }, 1s));
+  ASSERT_TRUE(sim.run_until([this] { return table()->ideal_state->size() == 2; }, 1s));
   EXPECT_THAT(table()->lineage->hidden_segments(), testing::ElementsAre("s1"));
 }
 
@@ -204,8 +204,101 @@ TEST_F(WatchedCluster, ASegmentAddedDuringAnOutageIsNotNew) {
   write(paths.ideal_state("a_OFFLINE"), state_with({"s0", "s1"}));
   sim.run_for(1min);
   zk.set_silent(false);
-  EXPECT_EQ(settled()->ideal_state->partitions.size(), 2);
+  EXPECT_EQ(settled()->ideal_state->size(), 2);
   EXPECT_TRUE(table()->new_segments.empty());
+}
+
+TEST_F(WatchedCluster, MetadataIsFollowedThroughItsAbsenceAndAcrossSessions) {
+  settled();
+  write(paths.ideal_state("a_OFFLINE"), state_with({"no/znode", "s0", "s1"}));
+  EXPECT_EQ(settled()->summary_of("s1").rows, std::nullopt);
+  write(paths.segment("a_OFFLINE", "s1"), SegmentMetadata{.name = "s1", .total_docs = 1});
+  EXPECT_EQ(settled()->summary_of("s1").rows, 1);
+  zk.expire("client");
+  zk.remove(paths.segment("a_OFFLINE", "s0"));
+  sim.run_for(5s);
+  write(paths.segment("a_OFFLINE", "s1"), SegmentMetadata{.name = "s1", .total_docs = 2});
+  EXPECT_EQ(settled()->summary_of("s1").rows, 2);
+  EXPECT_EQ(table()->summary_of("s0").rows, std::nullopt);
+  EXPECT_EQ(table()->problem, "");
+}
+
+/// Its table's paths add up to more than ZooKeeper takes in one request.
+class LargeCluster : public WatchedCluster {
+ protected:
+  static constexpr std::size_t segment_count = 5100;
+
+  LargeCluster() {
+    for (std::size_t index = 0; index < segment_count; ++index) {
+      names.push_back(fmt::format("{:s>200}", index));
+      set_rows(names.back(), 1);
+    }
+    write(paths.ideal_state("a_OFFLINE"), state_with(names));
+    write(paths.external_view("a_OFFLINE"), state_with(names));
+    sim.run_for(5s);
+  }
+  void set_rows(const std::string& segment, std::int64_t rows) {
+    write(paths.segment("a_OFFLINE", segment),
+          SegmentMetadata{.name = segment, .total_docs = rows});
+  }
+  bool follows_metadata() {
+    sim.run_for(5s);
+    EXPECT_EQ(table()->problem, "");
+    return table()->summary_of(names.back()).rows == 1;
+  }
+
+  std::vector<std::string> names;
+};
+
+TEST_F(LargeCluster, FollowsMetadataOnlyWhileRoutesNeedIt) {
+  EXPECT_FALSE(follows_metadata());
+  EXPECT_LT(zk.watch_count(), 50);
+
+  add_table("a_REALTIME");
+  EXPECT_TRUE(follows_metadata());
+  zk.remove(paths.ideal_state("a_REALTIME"));
+  EXPECT_FALSE(follows_metadata());
+
+  write(paths.logical_table("all"),
+        LogicalTableConfig{.name = "all",
+                           .members = {{"a_OFFLINE", {true}}, {"elsewhere_REALTIME", {true}}}});
+  EXPECT_TRUE(follows_metadata());
+  zk.remove(paths.logical_table("all"));
+  EXPECT_FALSE(follows_metadata());
+
+  watcher.need_segment_times({"a_OFFLINE"});
+  EXPECT_TRUE(follows_metadata());
+  watcher.need_segment_times({});
+  EXPECT_FALSE(follows_metadata());
+
+  Json config = TableConfig::minimal_json("a_OFFLINE");
+  config["routing"]["segmentPrunerTypes"] = {"time"};
+  write(paths.table_config("a_OFFLINE"), *TableConfig::from_json(config));
+  EXPECT_TRUE(follows_metadata());
+}
+
+TEST_F(LargeCluster, KeepsItsSessionAndHearsOfARefreshAcrossALostConnection) {
+  watcher.need_segment_times({"a_OFFLINE"});
+  ASSERT_TRUE(follows_metadata());
+  const std::int64_t id = session.id();
+  zk.member(0).crash();
+  set_rows(names[9], 2);
+  EXPECT_TRUE(zk.member(0).start());
+  EXPECT_FALSE(is_flagged_within(1min));
+  EXPECT_EQ(session.id(), id);
+  EXPECT_EQ(table()->summary_of(names[9]).rows, 2);
+  set_rows(names[0], 3);
+  EXPECT_EQ(settled()->summary_of(names[0]).rows, 3);
+}
+
+TEST(SegmentStates, TakesSegmentsInAnyOrderAndTheLastOfAName) {
+  const SegmentStates states = *SegmentStates::decode(
+      R"({"id":"t","mapFields":{"b":{"x":"ERROR"},"a":{"y":"ONLINE"},"b":{"y":"CONSUMING"}}})");
+  ASSERT_EQ(states.size(), 2);
+  EXPECT_EQ(states.name(0), "a");
+  EXPECT_EQ(states.state_of("b", "y"), ReplicaState::consuming);
+  EXPECT_EQ(states.state_of("b", "x"), ReplicaState::offline);
+  EXPECT_FALSE(SegmentStates::decode(R"({"id":"t","mapFields":{"a":{"x":"ONLIME"}}})"));
 }
 
 }  // namespace

@@ -17,14 +17,20 @@ using Placement = NameMap<std::vector<std::string>>;
 
 constexpr std::int64_t day_ms = 86'400'000;
 
-std::shared_ptr<ResourceState> all_online(const Placement& servers_by_segment) {
-  auto state = std::make_shared<ResourceState>();
+std::shared_ptr<SegmentStates> all_online(const Placement& servers_by_segment) {
+  ResourceState state{.resource = "t"};
   for (const auto& [segment, servers] : servers_by_segment) {
     for (const std::string& server : servers) {
-      state->partitions[segment][server] = ReplicaState::online;
+      state.partitions[segment][server] = ReplicaState::online;
     }
   }
-  return state;
+  return std::make_shared<SegmentStates>(*SegmentStates::decode(encode_record(state.to_record())));
+}
+
+void set_summary(TableSnapshot& table, const std::string& segment, SegmentSummary summary) {
+  auto summaries = std::make_shared<std::vector<SegmentSummary>>(*table.summaries);
+  summaries->at(table.ideal_state->find(segment).value()) = std::move(summary);
+  table.summaries = summaries;
 }
 
 /// One cluster with the servers a, b and c, changed by hand.
@@ -41,6 +47,7 @@ class Routing : public testing::Test {
     auto instance = std::make_shared<InstanceConfig>();
     instance->enabled = enabled;
     cluster_.instances.set(id, instance);
+    cluster_.live_instances.set(id, std::make_shared<LiveInstance>());
   }
 
   TableSnapshot& add_table(const std::string& name, const Placement& placement,
@@ -53,6 +60,7 @@ class Routing : public testing::Test {
     set_time_format(*table, "1:HOURS:EPOCH");
     table->ideal_state = table->external_view = all_online(placement);
     table->lineage = std::make_shared<Lineage>();
+    table->summaries = std::make_shared<std::vector<SegmentSummary>>(table->ideal_state->size());
     cluster_.tables.set(name, table);
     return *table;
   }
@@ -64,10 +72,7 @@ class Routing : public testing::Test {
   }
 
   static void set_end(TableSnapshot& table, const std::string& segment, int day, int rows) {
-    auto metadata = std::make_shared<SegmentMetadata>();
-    metadata->end_time_ms = day * day_ms;
-    metadata->total_docs = rows;
-    table.segments[segment] = metadata;
+    set_summary(table, segment, {.rows = rows, .end_time_ms = day * day_ms});
   }
 
   void add_logical(const std::string& name, const std::vector<std::string>& members) {
@@ -159,6 +164,42 @@ TEST_F(Routing, NewSegmentIsExcusedForFiveMinutes) {
               "1 segments unavailable: [fresh], with routing policy: balanced [offline]");
 }
 
+TEST_F(Routing, NewSegmentIsLoadingOnlyWhileOneOfItsServersIsLiveAndEnabled) {
+  TableSnapshot& table = add_table("t_OFFLINE", {{"fresh", {"a", "b"}}});
+  table.external_view = all_online({});
+  table.new_segments["fresh"] = Instant();
+  RouteCache cache;
+  const auto is_loading = [&] {
+    return cache.routes(snapshot(), cluster_.tables.find("t_OFFLINE"))->is_loading("fresh", {});
+  };
+  set_server("a", false);
+  EXPECT_TRUE(is_loading());
+  cluster_.live_instances.set("b", nullptr);
+  EXPECT_FALSE(is_loading());
+  set_server("a", true);
+  EXPECT_TRUE(is_loading());
+}
+
+TEST_F(Routing, LargeTableIsReadOnceAndEvenlyThoughItsSegmentsShareUnits) {
+  Placement ideal;
+  for (int index = 0; index < 3001; ++index) {
+    ideal["s" + std::to_string(index)] = {"a", "b"};
+  }
+  add_table("t_OFFLINE", ideal);
+  const Placement asked = assigned("t_OFFLINE", {});
+  std::set<std::string> all(asked.at("a").begin(), asked.at("a").end());
+  all.insert(asked.at("b").begin(), asked.at("b").end());
+  EXPECT_EQ(all.size(), 3001);
+  EXPECT_EQ(asked.at("a").size() + asked.at("b").size(), 3001);
+  EXPECT_NEAR(asked.at("a").size(), 1500, 15);
+}
+
+TEST_F(Routing, OfflineHalfWhoseSegmentTimesAreUnreadIsReported) {
+  add_table("t_OFFLINE", {{"s0", {"a"}}}).summaries = nullptr;
+  add_table("t_REALTIME", {{"r0", {"a"}}});
+  EXPECT_THAT(route("t")->errors.at(0).message, HasSubstr("still being read"));
+}
+
 TEST_F(Routing, BalancedSpreadsSegmentsAndReplicaGroupKeepsThemTogether) {
   const Placement mirrored{{"s0", {"a", "b"}}, {"s1", {"a", "b"}}};
   add_table("spread_OFFLINE", mirrored);
@@ -191,8 +232,9 @@ TEST_F(Routing, UpsertRequestNamesItsPartitionsAsTheirSegmentsDo) {
   const Placement ideal{
       {"t__0__0__x", {"a"}}, {"up__t__0__17__x", {"a"}}, {"t__1__0__x", {"b"}}, {"pushed", {"b"}}};
   TableSnapshot& table = add_table("t_REALTIME", ideal, {{"upsertConfig", {{"mode", "FULL"}}}});
-  table.segments["pushed"] =
-      std::make_shared<SegmentMetadata>(SegmentMetadata{.partitions = {{"user_id", {1}}}});
+  set_summary(table, "pushed",
+              {.partitions = std::make_shared<std::vector<ColumnPartitions>>(
+                   1, ColumnPartitions{"user_id", {1}})});
   const TableRoutes all = routes("t_REALTIME");
   std::vector<std::string> filters;
   for (const Assignment& assignment : assign_all(all, {})) {

@@ -80,6 +80,14 @@ TEST_F(Invariants, ASegmentCountsFromWhenItWasFirstOnline) {
   EXPECT_THAT(tell({.asked = {east, west}, .rows = {{15}}}), HasSubstr("lacks segment w_1"));
 }
 
+TEST_F(Invariants, ANewSegmentCountsOnceNoLiveServerWillLoadIt) {
+  load("west/w_OFFLINE", "w_1", {16}, false);
+  checker.on_znode("west", "LIVEINSTANCES/server1", nullptr);
+  EXPECT_EQ(tell({.asked = {east, west}, .rows = {{15}}}), "");
+  wait(1min);
+  EXPECT_THAT(tell({.asked = {east, west}, .rows = {{15}}}), HasSubstr("lacks segment w_1"));
+}
+
 TEST_F(Invariants, ABrokenRecordIsNotAnEmptyTable) {
   const std::string broken = "{not json";
   checker.on_znode("west", "IDEALSTATES/w_OFFLINE", &broken);

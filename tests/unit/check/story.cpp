@@ -50,6 +50,9 @@ Story::Story()
                   .shard_lists = {{"default", {{"east"}, {1}}},
                                   {"both", {{"east", "west"}, {1, 2}}}}}}}},
               [this] { return now; }) {
+  for (const char* cluster : {"east", "west"}) {
+    write(cluster, "LIVEINSTANCES/server1", {.id = "server1"});
+  }
   load("east/e_OFFLINE", "e_0", {1, 2});
   load("east/e_OFFLINE", "e_1", {4});
   load("west/w_OFFLINE", "w_0", {8});
