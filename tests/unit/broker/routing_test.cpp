@@ -253,8 +253,8 @@ TEST_F(Routing, OlderUpsertServerIsToldWhichSegmentsToLeaveOut) {
   TableSnapshot& table = add_table("t_REALTIME", {{"first", {"a"}}, {"second", {"a", "b"}}},
                                    {{"upsertConfig", {{"mode", "FULL"}}}});
   for (const auto& [name, partition] : {std::pair("first", 0), std::pair("second", 1)}) {
-    table.segments[name] =
-        std::make_shared<SegmentMetadata>(SegmentMetadata{.partitions = {{"id", {partition}}}});
+    const std::vector<ColumnPartitions> held{{"id", {partition}}};
+    set_summary(table, name, {.partitions = std::make_shared<std::vector<ColumnPartitions>>(held)});
   }
   const TableRoutes all = routes("t_REALTIME");
   PinotQuery of_a;
