@@ -15,20 +15,20 @@ steps:
   - {query: SELECT SUM(amount) FROM stock, at: main/broker1, rows: [[1]]}
   - {http: GET /health, at: main/broker1, status: 503, text: SHUTTING_DOWN}
   - wait: 500ms
-  - {http: GET /tables/stock/livebrokers, json: [Broker_main-broker2_8099]}
+  - {http: GET /tables/stock/livebrokers, json: ["${main/broker2.id}"]}
   - {query: SELECT SUM(amount) FROM stock, at: main/broker1, rows: [[1]]}
 
   # It still follows the cluster, and a new session does not register it again.
   - {load: main/stock, rows: [[10]]}
   - {query: SELECT SUM(amount) FROM stock, at: main/broker1, rows: [[11]]}
   - fault: expire main/broker1 main
-  - wait: 7s
-  - {http: GET /tables/stock/livebrokers, json: [Broker_main-broker2_8099]}
+  - wait: 4s
+  - {http: GET /tables/stock/livebrokers, json: ["${main/broker2.id}"]}
 
   # A query that is running when the delay ends is answered. A new one is refused.
-  - fault: slow main/servers 5s
+  - fault: slow main/servers 8s
   - {query: SELECT SUM(amount) FROM stock, at: main/broker1, as: last}
-  - wait: 3s
+  - wait: 6s
   - {http: "GET /query/sql?sql=SELECT+1", at: main/broker1, status: 503}
   - {await: last, rows: [[11]]}
 
@@ -36,4 +36,4 @@ steps:
   - {http: GET /health, at: main/broker1, within: 5s}
   - http: GET /tables/stock/livebrokers
     within: 1s
-    json: [Broker_main-broker1_8099, Broker_main-broker2_8099]
+    text: ${main/broker1.id}

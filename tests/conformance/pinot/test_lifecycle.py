@@ -12,7 +12,7 @@ import pytest
 from conformance.pinot.answers import await_ids
 from conformance.pinot.clusters import Cluster, Jvm, Role, cuvee_broker, fakes, ports
 from conformance.pinot.controller import Controller
-from support.programs import Broker, ask, eventually, http
+from support.programs import Answer, Broker, ask, eventually, http
 
 JOIN = "cuvee.broker.join=true"
 NO_DELAY = "pinot.broker.delayShutdownTimeMs=0"
@@ -100,7 +100,7 @@ def test_a_retagged_broker_serves_what_the_cluster_assigns(host: Jvm, north: Clu
     pinots, ours = north.broker().configure(NO_DELAY), north.broker().configure(JOIN)
 
     def serves(role: Role, table: str, wanted: bool) -> None:
-        answer = ([[1]], set()) if wanted else (None, {410})
+        answer = Answer([[1]], set()) if wanted else Answer(None, {410})
         eventually(lambda: ask(role.url, f"SELECT id FROM {table}"), answer, 60)
 
     def both_serve(**tables: bool) -> None:
