@@ -187,6 +187,13 @@ QueryResult<Expression> spell_for_servers(Expression call, const Layout& layout,
   return counts_rows(call, semantics) ? row_count_call() : call;
 }
 
+bool is_blind_to_nulls(const Expression& call) {
+  const AggregateSpelling spelling = read_aggregate_name(call.name);
+  const unsigned traits = spelling.function->traits;
+  return (traits & AggregateFunction::blind_to_nulls) != 0 ||
+         (spelling.says_multi_value && (traits & AggregateFunction::blind_by_other_name) != 0);
+}
+
 bool is_aggregate(const Expression& expression) {
   const Expression& call = is_filtered_call(expression) ? expression.operands[0] : expression;
   return call.is_function() && read_aggregate_name(call.name).function != nullptr;

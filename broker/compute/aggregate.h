@@ -55,6 +55,9 @@ struct Aggregate {
 
 /// Also true of filter(aggregate, condition), in which the condition is as for compile_filter.
 [[nodiscard]] bool is_aggregate(const Expression& expression);
+/// Whether a server reads a null as its column's default in that call, even with null handling.
+/// The call has no FILTER.
+[[nodiscard]] bool is_blind_to_nulls(const Expression& call);
 /// An aggregate call without FILTER, as it is sent: by the name for multi-value arguments if it has
 /// one, and with a sketch's size, for which clusters may have different defaults.
 [[nodiscard]] QueryResult<Expression> spell_for_servers(Expression call, const Layout& layout,

@@ -58,6 +58,29 @@ struct Division {
   }
 };
 
+/// The multi-stage dialect's quotient of decimals, which is exact far beyond a DOUBLE's digits.
+QueryResult<Column> divide_decimals_finely(Operands operands) {
+  constexpr int further_digits = 34;
+  Column results(Type::decimal);
+  for (std::size_t row = 0; row < operands[0]->size(); ++row) {
+    if (operands[0]->is_null(row) || operands[1]->is_null(row) ||
+        operands[1]->decimal(row).sign() == 0) {
+      results.append_null();
+      continue;
+    }
+    const Decimal dividend = operands[0]->decimal(row);
+    const Decimal divisor = operands[1]->decimal(row);
+    const int scale = std::max(dividend.scale(), 0) + further_digits +
+                      static_cast<int>(divisor.to_plain_string().size());
+    const Result<Decimal> quotient = dividend.divided_by(divisor, scale, Rounding::half_even);
+    if (!quotient) {
+      return execution_error(quotient.error().message);
+    }
+    results.append_decimal(quotient->stripped());
+  }
+  return results;
+}
+
 struct Remainder {
   static double reals(double left, double right) { return std::fmod(left, right); }
   static bool whole(std::int64_t left, std::int64_t right, std::int64_t& result) {
@@ -145,10 +168,10 @@ Evaluator compute_as(Type type, std::vector<Evaluator> operands, Evaluator::Kern
 }
 
 /// A server begins a sum or product of decimals with its literals as one DOUBLE, such as 1.0, whose
-/// digits then show in the result.
+/// digits then show in the result. The multi-stage dialect does the same wherever it computes.
 template <class Operation>
 void gather_literals(Call& call) {
-  if (!call.semantics.is_server()) {
+  if (!call.semantics.is_server() && !call.semantics.sql_integers) {
     return;
   }
   double gathered = Operation::identity;
@@ -183,6 +206,9 @@ QueryResult<Evaluator> bind_arithmetic(Call call) {
     if (count_of(Type::decimal) > 0) {
       if constexpr (requires { Operation::identity; }) {
         gather_literals<Operation>(call);
+      }
+      if (std::same_as<Operation, Division> && call.semantics.sql_integers) {
+        return compute_as(Type::decimal, std::move(call.operands), divide_decimals_finely);
       }
       return compute_as(Type::decimal, std::move(call.operands), compute_decimals<Operation>);
     }

@@ -36,6 +36,7 @@ struct Evaluator::Node {
   Type type = Type::unknown;
   std::optional<Value> constant = {};
   std::optional<std::size_t> column = {};
+  /// Whether it is a column whose null flags are dropped, or a kernel over one.
   bool hides_nulls = false;
   std::vector<Evaluator> operands = {};
   Kernel kernel = {};
@@ -116,8 +117,13 @@ Evaluator Evaluator::constant(Value value) {
 
 Evaluator Evaluator::apply(Type type, std::vector<Evaluator> operands, Kernel kernel, Nulls nulls) {
   CUVEE_ASSERT(!operands.empty(), "a kernel learns the number of rows from its operands");
-  return Evaluator(Node{
-      .type = type, .operands = std::move(operands), .kernel = std::move(kernel), .nulls = nulls});
+  const bool hides_nulls = std::ranges::any_of(
+      operands, [](const Evaluator& operand) { return operand.node_->hides_nulls; });
+  return Evaluator(Node{.type = type,
+                        .hides_nulls = hides_nulls,
+                        .operands = std::move(operands),
+                        .kernel = std::move(kernel),
+                        .nulls = nulls});
 }
 
 Evaluator Evaluator::choose(Type type, std::vector<Evaluator> branches) {
@@ -132,7 +138,15 @@ const Value* Evaluator::constant_value() const {
 }
 
 Evaluator Evaluator::showing_nulls() const {
-  return node_->hides_nulls ? Evaluator(Node{.type = node_->type, .column = node_->column}) : *this;
+  if (!node_->hides_nulls) {
+    return *this;
+  }
+  Node shown = *node_;
+  shown.hides_nulls = false;
+  for (Evaluator& operand : shown.operands) {
+    operand = operand.showing_nulls();
+  }
+  return Evaluator(std::move(shown));
 }
 
 QueryResult<Column> Evaluator::evaluate(const Batch& input) const {

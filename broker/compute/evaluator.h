@@ -73,7 +73,8 @@ class Evaluator {
   [[nodiscard]] Type type() const;
   /// Null unless this is a literal.
   [[nodiscard]] const Value* constant_value() const;
-  /// The same, except that a plain column shows its null flags even without null handling.
+  /// The same, except that its columns show their null flags even without null handling. Those
+  /// under a CASE do not.
   [[nodiscard]] Evaluator showing_nulls() const;
 
   /// One row for each row of `input`, which has the layout compiled for and at least one column.

@@ -16,6 +16,11 @@ namespace {
 constexpr std::size_t registers_a_word = 6;
 constexpr std::size_t bits_a_register = 5;
 
+/// The most that Pinot's library allows a stored sketch.
+constexpr int stored_log2m_max = 30;
+
+std::size_t word_count(int log2m) { return (std::size_t{1} << log2m) / registers_a_word + 1; }
+
 std::uint32_t sketch_hash(const Value& value) {
   if (storage_of(value.type()) == Storage::text) {
     return murmur_hash(value.as_text(), ~static_cast<std::uint32_t>(value.as_text().size()),
@@ -40,14 +45,25 @@ void HyperLogLog::add(const Value& value) {
   held = std::max(held, static_cast<std::uint8_t>(rank));
 }
 
-std::size_t HyperLogLog::word_count() const { return registers_.size() / registers_a_word + 1; }
-
 Status HyperLogLog::merge(std::string_view bytes) {
   ByteReader reader(bytes);
   const std::int32_t log2m = reader.int32();
-  if (log2m != log2m_ || reader.count(1) != 4 * word_count() ||
-      reader.rest().size() != 4 * word_count()) {
-    return invalid(fmt::format("a state is not a HyperLogLog with log2m {}", log2m_));
+  if (log2m < log2m_min || log2m > stored_log2m_max || reader.count(1) != 4 * word_count(log2m) ||
+      reader.rest().size() != 4 * word_count(log2m)) {
+    return invalid("a state is not a HyperLogLog");
+  }
+  if (log2m != log2m_) {
+    const auto is_zero = [](auto held) { return held == 0; };
+    const bool is_empty = std::ranges::all_of(registers_, is_zero);
+    if (std::ranges::all_of(reader.rest(), is_zero) && (!is_empty || log2m == first_log2m_)) {
+      return {};
+    }
+    if (!is_empty) {
+      return invalid(fmt::format("HyperLogLogs with log2m {} and {} cannot be merged",
+                                 std::min(log2m, log2m_), std::max(log2m, log2m_)));
+    }
+    log2m_ = log2m;
+    registers_.assign(std::size_t{1} << log2m, 0);
   }
   std::uint32_t word = 0;
   for (std::size_t at = 0; at < registers_.size(); ++at, word >>= bits_a_register) {
@@ -58,7 +74,7 @@ Status HyperLogLog::merge(std::string_view bytes) {
 }
 
 std::string HyperLogLog::encode() const {
-  std::vector<std::int32_t> words(word_count());
+  std::vector<std::int32_t> words(word_count(log2m_));
   for (std::size_t at = 0; at < registers_.size(); ++at) {
     words[at / registers_a_word] |= registers_[at] << (bits_a_register * (at % registers_a_word));
   }

@@ -7,7 +7,9 @@
 #include "broker/compute/json_match.h"
 #include "broker/compute/row_function.h"
 #include "broker/protocol/json.h"
+#include "broker/protocol/json_rewriting.h"
 #include "broker/protocol/json_slices.h"
+#include "broker/protocol/text.h"
 
 namespace cuvee {
 namespace {
@@ -83,12 +85,12 @@ Evaluator over_documents(Call call, Type type, std::function<Cell(const Row&)> c
   return map_rows(std::move(call), type, std::move(compute));
 }
 
-/// With no `fallback`, a document that lacks the path is an error.
-QueryResult<Evaluator> bind_extraction(Call call, Type type, std::size_t fallback_at,
-                                       std::optional<Value> fallback) {
+/// With no default, a document that lacks the path is an error.
+QueryResult<Evaluator> bind_extraction(Call call, Type type) {
   CUVEE_ASSIGN(const JsonPath path, json_path_operand(call));
-  if (fallback_at < call.operands.size()) {
-    CUVEE_ASSIGN(fallback, literal_operand(call, fallback_at, element_type(type)));
+  std::optional<Value> fallback;
+  if (call.operands.size() > 3) {
+    CUVEE_ASSIGN(fallback, literal_operand(call, 3, element_type(type)));
   }
   return over_documents(std::move(call), type, [=](const Row& in) -> Cell {
     CUVEE_ASSIGN(const Value value, extract_from_json(in.text(0), path, type));
@@ -107,21 +109,55 @@ QueryResult<Evaluator> bind_json_scalar(Call call) {
         fmt::format("Function {} does not take the type '{}'", call.name, name));
   }
   if (type != Type::boolean || !call.semantics.is_server()) {
-    return bind_extraction(std::move(call), *type, 3, std::nullopt);
+    return bind_extraction(std::move(call), *type);
   }
   if (call.operands.size() > 3) {
     return execution_error(fmt::format(
         "Pinot's servers cannot compute function {} with a default for a BOOLEAN", call.name));
   }
   // They read a BOOLEAN as an INT, and so fail on true and false.
-  CUVEE_ASSIGN(Evaluator number, bind_extraction(std::move(call), Type::int32, 3, std::nullopt));
+  CUVEE_ASSIGN(Evaluator number, bind_extraction(std::move(call), Type::int32));
   return cast_to(std::move(number), Type::boolean);
 }
 
+/// What the jsonPath functions find: a null if there is nothing there, or nothing of that type.
+Value value_at_path(std::string_view document, const JsonPath& path, Type type) {
+  const std::vector<JsonPlace> found = find_in_json(document, path);
+  const bool is_list = std::ranges::any_of(path, &JsonStep::is_wildcard);
+  const std::string_view json = is_list || found.empty() ? "" : found.back().json;
+  if (json.starts_with('"')) {
+    const std::string text = json_as_text(json);
+    const Cell parsed = parse_value(type, type == Type::float64 ? trim(text) : text);
+    return parsed ? *parsed : Value();
+  }
+  const Cell value = extract_from_json(document, path, type);
+  if (!value || value->is_null()) {
+    return {};
+  }
+  return type == Type::string && check_json(value->as_text())
+             ? Value::string(rewrite_json(value->as_text(), JsonFractions::doubles))
+             : *value;
+}
+
+/// With a default, a null document gives that too.
 template <Type Wanted>
 QueryResult<Evaluator> bind_json_path(Call call) {
   CUVEE_TRY(refuse_on_server(call, "jsonExtractScalar"));
-  return bind_extraction(std::move(call), Wanted, 2, Value());
+  CUVEE_ASSIGN(const JsonPath path, json_path_operand(call));
+  Value fallback =
+      Wanted == Type::int64 ? Value::int64(std::numeric_limits<std::int64_t>::min()) : Value();
+  const bool has_default = call.operands.size() > 2;
+  if (has_default) {
+    CUVEE_ASSIGN(fallback, literal_operand(call, 2, Wanted));
+  }
+  const Semantics semantics = call.semantics;
+  Evaluator found = over_documents(std::move(call), Wanted, [=](const Row& in) -> Cell {
+    const Value value = value_at_path(in.text(0), path, Wanted);
+    return value.is_null() ? fallback : value;
+  });
+  return has_default ? bind_function("coalesce", {std::move(found), Evaluator::constant(fallback)},
+                                     semantics)
+                     : std::move(found);
 }
 
 QueryResult<Evaluator> bind_json_keys(Call call) {
@@ -147,7 +183,8 @@ QueryResult<Evaluator> bind_json_format(Call call) {
   CUVEE_TRY(refuse_on_server(call, "the column itself"));
   CUVEE_TRY(convert_operands(call, "s"));
   return map_rows(std::move(call), Type::string, [](const Row& in) -> Cell {
-    return Value::string(check_json(in.text(0)) ? minify_json(in.text(0)) : dump_json(in.text(0)));
+    return Value::string(check_json(in.text(0)) ? rewrite_json(in.text(0), JsonFractions::doubles)
+                                                : dump_json(in.text(0)));
   });
 }
 

@@ -10,14 +10,31 @@
 namespace cuvee {
 namespace {
 
-Expression without_array_to_mv(Expression expression) {
+/// Stands for a table's own IS_NULL(column), which sees stored nulls even without null handling.
+/// That of the query sees only the nulls that its steps make.
+constexpr std::string_view stored_null = "storednull";
+
+/// Takes out the two functions that no server knows.
+Expression in_wire_form(Expression expression) {
   if (expression.is_call(array_to_mv)) {
     return std::move(expression.operands[0]);
   }
+  if (expression.is_call("NOT") && expression.operands[0].is_call(stored_null)) {
+    return Expression::call("IS_NOT_NULL", std::move(expression.operands[0].operands));
+  }
+  if (expression.is_call(stored_null)) {
+    expression.name = "IS_NULL";
+  }
   for (Expression& operand : expression.operands) {
-    operand = without_array_to_mv(std::move(operand));
+    operand = in_wire_form(std::move(operand));
   }
   return expression;
+}
+
+/// Whether it is CASE WHEN .. THEN NULL ELSE .. END.
+bool is_null_or_else(const Expression& value) {
+  return value.is_call("case") && value.operands.size() == 3 && value.operands[1].is_literal() &&
+         value.operands[1].value.is_null();
 }
 
 bool has_array_to_mv(const Expression& expression) {
@@ -45,7 +62,11 @@ std::optional<TableView> TableView::of(const Relation& relation, bool null_handl
     view.on_server_ = {.null_handling = null_handling};
     view.definitions_ = definitions_of(relation.columns);
     for (const Definition& column : relation.columns) {
-      view.typed_.add(column.expression, column.type);
+      Expression& own = view.definitions_[column.name];
+      if (own.is_call("IS_NULL")) {
+        own.name = stored_null;
+      }
+      view.typed_.add(own, column.type);
       if (column.expression.is_identifier()) {
         view.source_.add(column.expression, column.type);
       }
@@ -81,7 +102,56 @@ std::optional<Expression> TableView::in_own_columns(const Expression& expression
                            [&](const std::string& name) { return definitions_.contains(name); })) {
     return std::nullopt;
   }
-  return substitute_if_small(expression, definitions_);
+  std::optional<Expression> own = substitute_if_small(expression, definitions_);
+  return own && !on_server_.null_handling ? without_null_tests(*std::move(own)) : own;
+}
+
+// Without null handling, no value that a server computes is null to the query. The tests for one
+// are settled here, because a server would find stored nulls by them.
+Expression TableView::without_null_tests(Expression value) const {
+  for (Expression& operand : value.operands) {
+    operand = without_null_tests(std::move(operand));
+  }
+  return settle_null_test(std::move(value));
+}
+
+Expression TableView::settle_null_test(Expression value) const {
+  std::vector<Expression>& operands = value.operands;
+  constexpr std::size_t chained_max = 16;
+  const auto is_known = [&](const Expression& operand) { return agreed_type(operand).has_value(); };
+  if ((value.is_call("IS_NULL") || value.is_call("IS_NOT_NULL")) && is_known(operands[0])) {
+    return Expression::literal(Value::boolean(value.name == "IS_NOT_NULL"));
+  }
+  if ((value.is_call("isdistinctfrom") || value.is_call("isnotdistinctfrom")) &&
+      std::ranges::all_of(operands, is_known)) {
+    value.name = value.name == "isdistinctfrom" ? "NOT_EQUALS" : "EQUALS";
+  }
+  if ((value.is_call("coalesce") && is_known(operands[0])) ||
+      (value.is_call("istrue") && operands[0].is_call(stored_null))) {
+    return std::move(operands[0]);
+  }
+  if (value.is_call("coalesce") && operands.size() > 1 && operands.size() <= chained_max &&
+      is_null_or_else(operands[0]) && is_known(operands[0].operands[2])) {
+    Expression choice = std::move(operands[0]);
+    operands.erase(operands.begin());
+    choice.operands[1] = settle_null_test(std::move(value));
+    return choice;
+  }
+  if ((value.is_call("AND") || value.is_call("OR")) && operands.size() == 2 &&
+      is_boolean_literal(operands[0], value.name == "AND")) {
+    return std::move(operands[1]);
+  }
+  return value;
+}
+
+/// Whether a server fails on the call, or computes it more coarsely than the broker.
+bool TableView::server_lacks(const Expression& call, std::span<const Type> operands) const {
+  const auto takes = [&](Type type) { return std::ranges::find(operands, type) != operands.end(); };
+  const bool compares = is_comparison(call) || call.name.ends_with("distinctfrom");
+  if (takes(Type::bytes)) {
+    return compares || (call.name == "case" && on_server_.null_handling);
+  }
+  return takes(Type::decimal) && (call.name == "divide" || call.name.ends_with("IN"));
 }
 
 // Both run one library, so they agree wherever they give every part the same type. The wire has no
@@ -96,9 +166,15 @@ std::optional<Type> TableView::agreed_type(const Expression& value) const {
   if (const std::optional<std::size_t> column = typed_.find(value)) {
     return typed_.types[*column];
   }
-  if (!std::ranges::all_of(value.operands, [&](const Expression& operand) {
-        return agreed_type(operand).has_value();
-      })) {
+  std::vector<Type> operands;
+  for (const Expression& operand : value.operands) {
+    const std::optional<Type> type = agreed_type(operand);
+    if (!type) {
+      return std::nullopt;
+    }
+    operands.push_back(*type);
+  }
+  if (server_lacks(value, operands)) {
     return std::nullopt;
   }
   const QueryResult<Evaluator> theirs = Evaluator::compile(value, typed_, on_server_);
@@ -124,7 +200,8 @@ bool TableView::agrees_on(const Expression& condition) const {
   for (std::size_t index = 0; type && index < condition.operands.size(); ++index) {
     const Expression& other = condition.operands[index];
     if (index != subject &&
-        (other.is_literal() ? !is_comparable_literal(other, *type) : agreed_type(other) != type)) {
+        (other.is_literal() ? !is_comparable_literal(other, *type)
+                            : agreed_type(other) != type || type == Type::bytes)) {
       return false;
     }
   }
@@ -133,7 +210,9 @@ bool TableView::agrees_on(const Expression& condition) const {
 
 std::optional<Expression> TableView::say_value(const Expression& value) const {
   std::optional<Expression> own = in_own_columns(value);
-  return own && !has_array_to_mv(*own) && agreed_type(*own) ? own : std::nullopt;
+  return own && !has_array_to_mv(*own) && agreed_type(*own)
+             ? std::optional(in_wire_form(*std::move(own)))
+             : std::nullopt;
 }
 
 std::optional<Expression> TableView::say_key(const Expression& key) const {
@@ -146,8 +225,7 @@ std::optional<Expression> TableView::say_condition(const Expression& condition) 
   if (!own || !agrees_on(*own)) {
     return std::nullopt;
   }
-  QueryResult<Expression> filter =
-      to_filter(without_array_to_mv(*std::move(own)), source_, on_server_);
+  QueryResult<Expression> filter = to_filter(in_wire_form(*std::move(own)), source_, on_server_);
   if (!filter || !compile_filter(*filter, source_, on_server_)) {
     return std::nullopt;
   }
@@ -155,16 +233,39 @@ std::optional<Expression> TableView::say_condition(const Expression& condition) 
 }
 
 std::optional<Expression> TableView::say_aggregate(const Expression& call) const {
-  if (call.is_call("filter")) {
-    // Without null handling, a group in which no row passes would get a number in place of null.
-    const std::optional<Expression> inner =
-        on_server_.null_handling ? say_aggregate(call.operands[0]) : std::nullopt;
-    const std::optional<Expression> condition = say_condition(call.operands[1].operands[0]);
-    if (!inner || !condition || condition->is_literal()) {
+  const bool is_filtered = call.is_call("filter");
+  std::optional<Expression> said = say_unfiltered(is_filtered ? call.operands[0] : call);
+  // Without null handling, a group in which no row passes would get a number in place of null.
+  if (!said || !on_server_.null_handling) {
+    return is_filtered ? std::nullopt : said;
+  }
+  std::vector<Expression> conditions;
+  if (is_filtered) {
+    std::optional<Expression> condition = say_condition(call.operands[1].operands[0]);
+    if (!condition || condition->is_literal()) {
       return std::nullopt;
     }
-    return Expression::call("filter", {*inner, *condition});
+    conditions.push_back(*std::move(condition));
   }
+  for (const Expression& operand : said->operands) {
+    if (is_blind_to_nulls(*said) && reads_stored_column(operand)) {
+      conditions.push_back(Expression::call("IS_NOT_NULL", {operand}));
+    }
+  }
+  if (conditions.empty()) {
+    return said;
+  }
+  return Expression::call("filter", {*std::move(said), conjunction_of(std::move(conditions))});
+}
+
+bool TableView::reads_stored_column(const Expression& value) const {
+  return (value.is_identifier() && table_->table.schema->find(value.name) != nullptr) ||
+         std::ranges::any_of(value.operands, [&](const Expression& operand) {
+           return reads_stored_column(operand);
+         });
+}
+
+std::optional<Expression> TableView::say_unfiltered(const Expression& call) const {
   Expression said = Expression::call(call.name, {});
   for (const Expression& operand : call.operands) {
     std::optional<Expression> value =

@@ -33,6 +33,12 @@ class TableView {
 
  private:
   [[nodiscard]] std::optional<Expression> in_own_columns(const Expression& expression) const;
+  [[nodiscard]] Expression without_null_tests(Expression value) const;
+  [[nodiscard]] Expression settle_null_test(Expression value) const;
+  [[nodiscard]] std::optional<Expression> say_unfiltered(const Expression& call) const;
+  /// As against virtual ones, which hold no null.
+  [[nodiscard]] bool reads_stored_column(const Expression& value) const;
+  [[nodiscard]] bool server_lacks(const Expression& call, std::span<const Type> operands) const;
   [[nodiscard]] std::optional<Type> agreed_type(const Expression& value) const;
   [[nodiscard]] bool agrees_on(const Expression& condition) const;
 

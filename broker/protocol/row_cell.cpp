@@ -146,6 +146,9 @@ Result<Value> ColumnReader::json_scalar(std::string_view json) const {
   if (json.starts_with('"')) {
     return scalar(json_string_text(json));
   }
+  if (element_ == Type::json) {
+    return document(json, JsonFractions::doubles);
+  }
   if (json.starts_with('{') || json.starts_with('[')) {
     return scalar(minify_json(json));
   }
@@ -160,8 +163,17 @@ Result<Value> ColumnReader::scalar(std::string_view text) const {
   if (means_null(trim(text))) {
     return Value::null(element_);
   }
-  return pattern_ && !pattern_->to_milliseconds(text) ? respelled_time(text)
-                                                      : read_spelled_value(element_, text, habits_);
+  if (pattern_ && !pattern_->to_milliseconds(text)) {
+    return respelled_time(text);
+  }
+  CUVEE_ASSIGN(Value value, read_spelled_value(element_, text, habits_));
+  return element_ == Type::json ? document(value.as_text(), JsonFractions::decimals)
+                                : std::move(value);
+}
+
+Value ColumnReader::document(std::string_view json, JsonFractions fractions) const {
+  return Value::text(Type::json,
+                     options_.keeps_json_text ? minify_json(json) : rewrite_json(json, fractions));
 }
 
 /// A spreadsheet saves 2024-01-31 in the spelling of its country.
@@ -243,12 +255,16 @@ std::size_t line_number_after(std::string_view text) {
   return line;
 }
 
-std::optional<std::size_t> match_field(const Schema& schema, std::string_view name) {
+std::optional<std::size_t> match_field(const Schema& schema, std::string_view name,
+                                       const RowOptions& options) {
   if (const Field* exact = schema.find(name)) {
     return exact - schema.fields.data();
   }
   const std::string folded = folded_name(name);
-  const auto fits = [&](const Field& field) { return folded_name(field.name) == folded; };
+  const auto fits = [&](const Field& field) {
+    return folded_name(field.name) == folded &&
+           std::ranges::count(options.exact_columns, field.name) == 0;
+  };
   if (folded.empty() || std::ranges::count_if(schema.fields, fits) != 1) {
     return std::nullopt;
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "broker/protocol/date_time_format.h"
+#include "broker/protocol/json_rewriting.h"
 #include "broker/protocol/row_file.h"
 
 // One cell of a row file, as people and their programs spell it.
@@ -51,6 +52,7 @@ class ColumnReader {
   [[nodiscard]] Result<Value> from_json(std::string_view json) const;
   [[nodiscard]] Result<Value> json_scalar(std::string_view json) const;
   [[nodiscard]] Result<Value> scalar(std::string_view text) const;
+  [[nodiscard]] Value document(std::string_view json, JsonFractions fractions) const;
   [[nodiscard]] Result<Value> respelled_time(std::string_view text) const;
   [[nodiscard]] bool means_null(std::string_view text) const;
   [[nodiscard]] Result<Value> gather(std::vector<Value> elements) const;
@@ -71,8 +73,9 @@ class ColumnReader {
 /// Without case, spaces, hyphens and underscores.
 [[nodiscard]] std::string folded_name(std::string_view name);
 /// The position of the field that a header or key means: by its exact name, or else by the folded
-/// one, if that fits only one.
-[[nodiscard]] std::optional<std::size_t> match_field(const Schema& schema, std::string_view name);
+/// one, if that fits only one that is not among the options' `exact_columns`.
+[[nodiscard]] std::optional<std::size_t> match_field(const Schema& schema, std::string_view name,
+                                                     const RowOptions& options);
 /// For errors: "id, name, price".
 [[nodiscard]] std::string list_field_names(const Schema& schema);
 

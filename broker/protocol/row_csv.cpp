@@ -44,7 +44,7 @@ CsvHeader find_csv_header(std::string_view text, const Schema& schema, const Row
       CsvRecords record = take_csv_record(body, delimiter, body_line);
       std::set<std::size_t> named;
       for (std::size_t slot = 0; slot < record.cells.slot_count(); ++slot) {
-        if (const auto field = match_field(schema, record.cells.text(slot))) {
+        if (const auto field = match_field(schema, record.cells.text(slot), options)) {
           named.insert(*field);
         }
       }
@@ -72,7 +72,7 @@ Result<std::vector<std::optional<std::size_t>>> place_csv_fields(const CsvHeader
   }
   std::vector<std::optional<std::size_t>> places(schema.fields.size());
   for (std::size_t place = 0; place < header.names.slot_count(); ++place) {
-    if (const auto field = match_field(schema, header.names.text(place))) {
+    if (const auto field = match_field(schema, header.names.text(place), options)) {
       if (places[*field]) {
         return invalid(fmt::format("line {}: the header names column '{}' twice", line,
                                    schema.fields[*field].name));

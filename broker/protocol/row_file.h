@@ -13,7 +13,7 @@
 
 // Rows that users bring, read by a schema's types. Each reader gives one column for each field, in
 // the schema's order, with nulls as nulls. As in Pinot's ingestion, NaN becomes null, -0.0 becomes
-// 0.0, decimals lose trailing zeros, JSON is minified, an empty array is null, and a STRING ends
+// 0.0, decimals lose trailing zeros, JSON is rewritten, an empty array is null, and a STRING ends
 // at its first NUL or its field's maximum length.
 //
 // Booleans may be true/false, t/f, yes/no, y/n, on/off or 1/0; integers 12.0, 1e3 or 1,234,567;
@@ -46,6 +46,10 @@ struct RowOptions {
   bool bad_cells_are_null = false;
   /// Columns that a file may always lack.
   std::vector<std::string> optional_columns = {};
+  /// Columns that only a header or key of exactly their name stands for.
+  std::vector<std::string> exact_columns = {};
+  /// The rows come from Pinot, so their JSON columns are not rewritten again.
+  bool keeps_json_text = false;
   /// If its format is a pattern, its dates are checked, and those in other spellings put into it.
   std::string time_column = {};
 

@@ -100,7 +100,7 @@ class JsonRowReader {
     if (const auto known = fields_by_key_.find(key); known != fields_by_key_.end()) {
       return known->second;
     }
-    return fields_by_key_[key] = match_field(schema_, key);
+    return fields_by_key_[key] = match_field(schema_, key, options_);
   }
 
   const Schema& schema_;
@@ -127,7 +127,8 @@ bool holds_row_maps(std::string_view list, const Schema& schema) {
       return false;
     }
     for (std::string_view pairs = json_inside(element); !names_a_column && !trim(pairs).empty();) {
-      names_a_column = match_field(schema, json_string_text(take_json_value(pairs))).has_value();
+      names_a_column =
+          match_field(schema, json_string_text(take_json_value(pairs)), {}).has_value();
       std::ignore = take_json_value(pairs);
     }
   }
@@ -139,7 +140,7 @@ bool names_every_column(std::string_view list, const Schema& schema) {
   std::set<std::optional<std::size_t>> named;
   for (std::string_view rest = json_inside(list); !trim(rest).empty();) {
     const std::string_view element = take_json_value(rest);
-    named.insert(element.starts_with('"') ? match_field(schema, json_string_text(element))
+    named.insert(element.starts_with('"') ? match_field(schema, json_string_text(element), {})
                                           : std::nullopt);
   }
   return !named.contains(std::nullopt) && named.size() == schema.fields.size() && named.size() > 1;

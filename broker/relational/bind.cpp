@@ -1,9 +1,12 @@
+#include <algorithm>
 #include <deque>
 
 #include <fmt/format.h>
 
 #include "broker/relational/binding.h"
+#include "broker/relational/exact_numbers.h"
 #include "broker/relational/named_zone.h"
+#include "broker/relational/stored_nulls.h"
 #include "broker/relational/term_binder.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/parser.h"
@@ -20,7 +23,8 @@ std::string_view operation_name(ast::Query::Kind kind) {
   return kind == ast::Query::Kind::set_intersect ? "INTERSECT" : "EXCEPT";
 }
 
-/// Gives each column of `rows` one type, and makes it a column of `bound`.
+/// Gives each column of `rows` one type, and makes it a column of `bound`. The exact numbers of a
+/// column that is rounded become a further one, at the end of both.
 QueryStatus define_shared_columns(std::vector<std::vector<Term>>& rows, std::string_view construct,
                                   BoundRelation& bound, ColumnNamer& names) {
   for (const std::vector<Term>& row : rows) {
@@ -37,6 +41,19 @@ QueryStatus define_shared_columns(std::vector<std::vector<Term>>& rows, std::str
     CUVEE_TRY(unify(cells, construct));
     bound.relation.columns.push_back({names.fresh(bound.outputs[index].name), {}, cells[0]->type});
     bound.outputs[index].term = Term::of(bound.relation.columns.back());
+    bound.outputs[index].term.is_decimal = cells[0]->is_decimal;
+  }
+  for (std::size_t index = 0; index < bound.outputs.size(); ++index) {
+    if (std::ranges::none_of(rows,
+                             [&](const auto& row) { return row[index].unrounded.has_value(); })) {
+      continue;
+    }
+    for (std::vector<Term>& row : rows) {
+      CUVEE_ASSIGN(Term exact, exact_form(row[index]));
+      row.push_back(std::move(exact));
+    }
+    bound.relation.columns.push_back({names.fresh(bound.outputs[index].name), {}, Type::decimal});
+    bound.outputs[index].term.unrounded = Term::of(bound.relation.columns.back()).expression;
   }
   return {};
 }
@@ -59,8 +76,8 @@ QueryResult<BoundRelation> bind_values(const ast::Query& query, Environment arou
     bound.outputs.push_back({fmt::format("EXPR${}", index), {}});
   }
   CUVEE_TRY(define_shared_columns(rows, "VALUES", bound, around.binding->names));
-  for (std::size_t index = 0; index < bound.outputs.size(); ++index) {
-    Column column(bound.outputs[index].term.type);
+  for (std::size_t index = 0; index < bound.relation.columns.size(); ++index) {
+    Column column(bound.relation.columns[index].type);
     for (const std::vector<Term>& row : rows) {
       column.append(row[index].expression.value);
     }
@@ -69,11 +86,11 @@ QueryResult<BoundRelation> bind_values(const ast::Query& query, Environment arou
   return bound;
 }
 
-/// Groups by all the outputs.
-Relation without_duplicates(Relation input, std::span<const OutputColumn> outputs) {
+/// Groups a set operation by all of its columns.
+Relation without_duplicates(Relation input) {
   Relation distinct = step_over(std::move(input), Relation::Kind::aggregate);
-  for (const auto& [name, term] : outputs) {
-    distinct.keys.push_back({term.expression.name, term.expression, term.type});
+  for (const Definition& column : distinct.inputs[0].columns) {
+    distinct.keys.push_back({column.name, Expression::identifier(column.name), column.type});
   }
   return distinct;
 }
@@ -105,7 +122,7 @@ QueryResult<BoundRelation> bind_set_operation(const ast::Query& query, Environme
     bound.relation.operands.push_back(expressions_of(std::move(terms)));
   }
   if (unites && !query.keeps_duplicates) {
-    bound.relation = without_duplicates(std::move(bound.relation), bound.outputs);
+    bound.relation = without_duplicates(std::move(bound.relation));
   }
   return bound;
 }
@@ -202,6 +219,9 @@ QueryResult<BoundRelation> bind_relation(const ast::Query& query, const TableFin
     }
   }
   bound.relation = extended(std::move(bound.relation), std::move(texts));
+  if (!null_handling) {
+    resolve_stored_nulls(bound.relation, binding.names);
+  }
   CUVEE_TRY(name_zone_in(bound.relation, zone));
   return bound;
 }

@@ -155,6 +155,9 @@ class SelectBinder {
   void for_each_later(const ExpressionVisitor& visit) {
     for (OutputColumn& output : outputs_) {
       visit(output.term.expression);
+      if (output.term.unrounded) {
+        visit(*output.term.unrounded);
+      }
     }
     for (std::optional<Expression>* condition : {&having_, &qualify_}) {
       if (*condition) {
@@ -220,11 +223,16 @@ class SelectBinder {
     relation_ = step_over(std::move(relation_), Relation::Kind::aggregate);
     relation_.columns = std::move(calls);
     ExpressionList grouped;
+    const auto add_key = [&](const Expression& key, Type type) {
+      if (grouped.add_once(key) == relation_.keys.size()) {
+        const bool is_own = key.is_identifier() && lost.erase(key.name) > 0;
+        relation_.keys.push_back({is_own ? key.name : binding_.names.fresh("key"), key, type});
+      }
+    };
     for (const Term& key : keys) {
-      if (grouped.add_once(key.expression) == relation_.keys.size()) {
-        const bool is_own = key.expression.is_identifier() && lost.erase(key.expression.name) > 0;
-        relation_.keys.push_back(
-            {is_own ? key.expression.name : binding_.names.fresh("key"), key.expression, key.type});
+      add_key(key.expression, key.type);
+      if (key.unrounded) {
+        add_key(*key.unrounded, Type::decimal);
       }
     }
     ColumnNames used;
@@ -258,10 +266,20 @@ class SelectBinder {
   void define_outputs() {
     const ColumnTypes own = columns_of(relation_);
     std::vector<Definition> computed;
+    const auto define = [&](const std::string& name, Expression& value, Type type) {
+      const bool is_new = !value.is_identifier() || !own.contains(value.name);
+      if (is_new) {
+        computed.push_back({binding_.names.fresh(name), std::move(value), type});
+        value = Expression::identifier(computed.back().name);
+      }
+      return is_new;
+    };
     for (auto& [name, term] : outputs_) {
-      if (!term.expression.is_identifier() || !own.contains(term.expression.name)) {
-        computed.push_back({binding_.names.fresh(name), std::move(term.expression), term.type});
-        term = Term::of(computed.back());
+      if (define(name, term.expression, term.type)) {
+        term.is_never_null = false;
+      }
+      if (term.unrounded) {
+        define(name, *term.unrounded, Type::decimal);
       }
     }
     relation_ = extended(std::move(relation_), std::move(computed));

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "broker/protocol/text.h"
+#include "broker/relational/comparison_typing.h"
 #include "broker/relational/decorrelate.h"
 #include "broker/relational/term_binder.h"
 #include "broker/sql/errors.h"
@@ -179,6 +180,7 @@ class JoinBinder {
     for (const std::string& name : join_.is_natural ? names_on_both_sides() : join_.using_columns) {
       CUVEE_ASSIGN(const Term left, take_shared(left_, left_scope, name));
       CUVEE_ASSIGN(const Term right, take_shared(right_, right_scope, name));
+      CUVEE_TRY(check_same_family("USING", left, right));
       CUVEE_ASSIGN(Term equal, scalar_call("EQUALS", {left, right}));
       rule_.conditions.push_back(std::move(equal.expression));
       CUVEE_ASSIGN(Term merged, join_.kind == ast::Join::Kind::full

@@ -7,6 +7,9 @@
 #include "broker/compute/aggregate.h"
 #include "broker/compute/filter.h"
 #include "broker/protocol/text.h"
+#include "broker/relational/comparison_typing.h"
+#include "broker/relational/exact_numbers.h"
+#include "broker/relational/stored_nulls.h"
 #include "broker/sql/binder.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/resolver.h"
@@ -21,13 +24,23 @@ bool is_call_node(const ast::Node& node, std::string_view name) {
   return node.kind == ast::Node::Kind::call && equals_ignoring_case(node.name, name);
 }
 
-Term bind_literal(const ast::Node& node) {
-  if (node.value.type() == Type::float64 && node.name.size() > real_digits_max + 1) {
-    if (const Result<Decimal> exact = Decimal::parse(node.name)) {
-      return Term::of(Value::decimal(*exact));
-    }
+/// A literal such as 1.50, as a BIG_DECIMAL. One with an exponent is a DOUBLE to SQL.
+std::optional<Term> written_decimal(const ast::Node& node) {
+  if (node.kind != ast::Node::Kind::literal || node.value.type() != Type::float64 ||
+      node.name.find_first_of("eE") != std::string::npos) {
+    return std::nullopt;
   }
-  return Term::of(node.value);
+  const Result<Decimal> exact = Decimal::parse(node.name);
+  return exact ? std::optional(Term::of(Value::decimal(*exact))) : std::nullopt;
+}
+
+QueryResult<Term> bind_literal(const ast::Node& node) {
+  std::optional<Term> exact = written_decimal(node);
+  if (!exact) {
+    return Term::of(node.value);
+  }
+  return node.name.size() > real_digits_max + 1 ? *std::move(exact)
+                                                : shown_as_double(*std::move(exact));
 }
 
 /// Such as 1.5, which Pinot's planner takes for a DECIMAL of so few digits that an INT holds them.
@@ -52,6 +65,30 @@ std::string_view sized_decimal_type(const std::string& size) {
   return precision->as_integer() <= 18 ? "LONG" : "DECIMAL";
 }
 
+QueryResult<Term> written_cast(const ast::Node& node, std::vector<Term> operands) {
+  const ast::Node& type = node.operands[1];
+  Term& value = operands[0];
+  if (type.value == Value::string("JSON") || (is_array(value.type) && type.qualifier.empty())) {
+    return not_supported(
+        fmt::format("A cast of {} to {}", to_string(value.type), to_string(type.value)),
+        node.position);
+  }
+  if (std::optional<Term> exact = written_decimal(node.operands[0])) {
+    value = *std::move(exact);
+  } else if (value.unrounded && type.value != Value::string("DOUBLE")) {
+    CUVEE_ASSIGN(value, exact_form(std::move(value)));
+  }
+  if (type.value == Value::string("DECIMAL")) {
+    const std::string_view held = sized_decimal_type(type.name);
+    if (held == "DOUBLE" && value.expression.is_literal() && !is_approximate(value)) {
+      CUVEE_ASSIGN(Term exact, cast_term(std::move(value), Type::decimal));
+      return shown_as_double(std::move(exact));
+    }
+    operands[1] = Term::of(Value::string(std::string(held)));
+  }
+  return scalar_call("cast", std::move(operands));
+}
+
 QueryResult<Term> either_way_between(std::vector<Term> operands) {
   CUVEE_ASSIGN(Term upward, scalar_call("BETWEEN", operands));
   std::swap(operands[1], operands[2]);
@@ -62,6 +99,7 @@ QueryResult<Term> either_way_between(std::vector<Term> operands) {
 /// Rows are ordered by their first field that differs.
 QueryResult<Term> compare_fields(const std::string& name, std::span<const Term> left,
                                  std::span<const Term> right) {
+  CUVEE_TRY(check_same_family(name, left[0], right[0]));
   if (left.size() == 1) {
     return scalar_call(name, {left[0], right[0]});
   }
@@ -89,7 +127,7 @@ QueryResult<Term> TermBinder::bind(const ast::Node& node, const Clause& clause) 
   CUVEE_TRY(binding_.terms.spend(count_terms(node.value), node.position));
   switch (node.kind) {
     case ast::Node::Kind::literal: {
-      Term literal = bind_literal(node);
+      CUVEE_ASSIGN(Term literal, bind_literal(node));
       literal.zone = binding_.zone;
       return literal;
     }
@@ -164,7 +202,7 @@ QueryResult<Term> TermBinder::bind_column(const ast::Node& node, const Clause& c
     CUVEE_ASSIGN(const ScopeColumn* column, scope_.find(node));
     found = &column->term;
   }
-  CUVEE_TRY(binding_.terms.spend(count_terms(found->expression) - 1, node.position));
+  CUVEE_TRY(binding_.terms.spend(count_terms(*found) - 1, node.position));
   return *found;
 }
 
@@ -219,31 +257,23 @@ QueryResult<Term> TermBinder::bind_scalar_call(const ast::Node& node, std::strin
   // Each of these repeats an operand.
   if (name == "betweensymmetric" || name == "nullif" || name == "abs") {
     for (const Term& operand : operands) {
-      CUVEE_TRY(binding_.terms.spend(2 * count_terms(operand.expression), node.position));
+      CUVEE_TRY(binding_.terms.spend(2 * count_terms(operand), node.position));
     }
   }
   if (name == "betweensymmetric" && operands.size() == 3) {
     return either_way_between(std::move(operands));
   }
   if (name == "cast" && operands.size() == 2) {
-    const ast::Node& type = node.operands[1];
-    if (type.value == Value::string("JSON") ||
-        (is_array(operands[0].type) && type.qualifier.empty())) {
-      return not_supported(
-          fmt::format("A cast of {} to {}", to_string(operands[0].type), to_string(type.value)),
-          node.position);
-    }
-    if (type.value == Value::string("DECIMAL")) {
-      operands[1] = Term::of(Value::string(std::string(sized_decimal_type(type.name))));
-    }
+    return written_cast(node, std::move(operands));
   }
   if ((name == "ceil" || name == "floor") && operands.size() == 1 &&
       is_short_decimal_literal(node.operands[0])) {
     CUVEE_ASSIGN(Term whole, scalar_call(std::move(name), std::move(operands)));
     return cast_term(std::move(whole), Type::int32);
   }
-  return scalar_call(name == "divide" && !node.is_infix ? "div" : std::move(name),
-                     std::move(operands));
+  CUVEE_ASSIGN(Term call, scalar_call(name == "divide" && !node.is_infix ? "div" : std::move(name),
+                                      std::move(operands)));
+  return binding_.null_handling ? std::move(call) : seeing_stored_nulls(std::move(call));
 }
 
 QueryResult<Term> TermBinder::bind_row_comparison(const ast::Node& node, const Clause& clause) {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "broker/protocol/text.h"
+#include "broker/relational/comparison_typing.h"
 #include "broker/relational/decorrelate.h"
+#include "broker/relational/exact_numbers.h"
 #include "broker/relational/term_binder.h"
 #include "broker/sql/errors.h"
 
@@ -22,8 +24,12 @@ QueryResult<Term> TermBinder::bind_scalar_subquery(const ast::Node& node) {
   }
   Term value = bound.outputs[0].term;
   value.is_never_null = false;
+  // A subquery is joined when the one column that is its result is read.
+  if (value.unrounded) {
+    CUVEE_ASSIGN(value, exact_form(std::move(value)));
+  }
   subqueries.push_back({value.expression.name, std::move(bound.relation), {JoinKind::single}});
-  return value;
+  return bound.outputs[0].term.unrounded ? shown_as_double(std::move(value)) : std::move(value);
 }
 
 Term TermBinder::add_mark(Relation relation, JoinRule rule) {
@@ -54,6 +60,9 @@ QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const std::
   std::vector<Expression> comparisons;
   std::vector<Expression> sides;
   for (std::size_t index = 0; index < values.size(); ++index) {
+    if (comparison == "EQUALS") {
+      CUVEE_TRY(check_same_family("IN", values[index], bound.outputs[index].term));
+    }
     CUVEE_ASSIGN(Term one, scalar_call(comparison, {values[index], bound.outputs[index].term}));
     sides.insert(sides.end(), one.expression.operands.begin(), one.expression.operands.end());
     comparisons.push_back(std::move(one.expression));

@@ -1,85 +1,22 @@
 #include "broker/relational/typing.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "broker/compute/cast.h"
 #include "broker/compute/filter.h"
+#include "broker/relational/comparison_typing.h"
+#include "broker/relational/exact_numbers.h"
 
 namespace cuvee {
 namespace {
 
-bool is_character_type(Type type) { return type == Type::string || type == Type::json; }
-bool is_whole_type(Type type) { return type == Type::int32 || type == Type::int64; }
 bool is_real_type(Type type) { return type == Type::float32 || type == Type::float64; }
 
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
-}
-
-QueryError cannot_apply(std::string_view name, std::span<const Term> operands) {
-  static constexpr std::pair<std::string_view, std::string_view> symbols[] = {
-      {"EQUALS", "="},
-      {"NOT_EQUALS", "<>"},
-      {"LESS_THAN", "<"},
-      {"GREATER_THAN", ">"},
-      {"LESS_THAN_OR_EQUAL", "<="},
-      {"GREATER_THAN_OR_EQUAL", ">="},
-      {"plus", "+"},
-      {"minus", "-"},
-      {"times", "*"},
-      {"divide", "/"}};
-  for (const auto& [function, symbol] : symbols) {
-    name = name == function ? symbol : name;
-  }
-  std::vector<std::string_view> types;
-  for (const Term& operand : operands.first(std::min<std::size_t>(operands.size(), 5))) {
-    types.push_back(to_string(operand.type));
-  }
-  return invalid_query(
-      fmt::format("Cannot apply '{}' to arguments of type {}", name, fmt::join(types, ", ")));
-}
-
-/// Brings `term` to where comparing it with something of type `other` means what SQL says. A column
-/// of numbers is left as it is, so that a server can use its index.
-QueryResult<Term> fit_for_comparison(Term term, Type other) {
-  const bool is_literal = term.expression.is_literal() && !term.expression.value.is_null();
-  if (is_character_type(term.type) && !is_character_type(other) && other != Type::unknown) {
-    const bool has_fraction =
-        is_literal && term.expression.value.as_text().find('.') != std::string::npos;
-    const Type wide = has_fraction ? Type::float64 : Type::int64;
-    return cast_term(std::move(term), is_whole_type(other) ? wide : other);
-  }
-  if (is_literal && term.type == Type::float64 && other == Type::float32 &&
-      std::abs(term.expression.value.as_real()) <= std::numeric_limits<float>::max()) {
-    return cast_term(std::move(term), other);
-  }
-  return term;
-}
-
-QueryResult<Term> comparison_call(std::string name, std::vector<Term> operands) {
-  const auto is_typed = [](const Term& term) { return term.type != Type::unknown; };
-  const auto count_of = [&](Type type) { return std::ranges::count(operands, type, &Term::type); };
-  if (std::ranges::any_of(operands, is_array, &Term::type) ||
-      (count_of(Type::bytes) > 0 &&
-       count_of(Type::bytes) != std::ranges::count_if(operands, is_typed))) {
-    return cannot_apply(name, operands);
-  }
-  const bool has_real_column = std::ranges::any_of(operands, [](const Term& term) {
-    return is_real_type(term.type) && !term.expression.is_literal();
-  });
-  for (std::size_t index = operands.size(); index-- > 0 && operands.size() > 1;) {
-    Term& term = operands[index];
-    CUVEE_ASSIGN(term, fit_for_comparison(std::move(term), operands[index == 0 ? 1 : 0].type));
-    if (term.type == Type::decimal && has_real_column) {
-      CUVEE_ASSIGN(term, cast_term(std::move(term), Type::float64));
-    }
-  }
-  return library_call(std::move(name), std::move(operands));
 }
 
 QueryResult<Term> arithmetic_call(std::string name, std::vector<Term> operands) {
@@ -87,6 +24,12 @@ QueryResult<Term> arithmetic_call(std::string name, std::vector<Term> operands) 
   if (operands.size() != 2 || count_of(Type::boolean) + count_of(Type::bytes) > 0 ||
       std::ranges::any_of(operands, is_array, &Term::type)) {
     return cannot_apply(name, operands);
+  }
+  if (name != "mod") {
+    CUVEE_ASSIGN(std::optional<Term> exact, exact_arithmetic(name, operands[0], operands[1]));
+    if (exact) {
+      return *std::move(exact);
+    }
   }
   const bool divides = name == "divide" || name == "mod";
   const bool is_time = count_of(Type::timestamp) == 2 && (name == "plus" || name == "minus");
@@ -127,9 +70,22 @@ QueryResult<Term> choice_call(std::string name, std::vector<Term> operands) {
   if (type == Type::unknown && !choices.empty()) {
     return Term{};
   }
-  const bool gives_array = name == "arrayvalueconstructor";
-  CUVEE_ASSIGN(Term call, library_call(std::move(name), std::move(operands)));
-  return gives_array ? std::move(call) : cast_term(std::move(call), type);
+  if (name == "arrayvalueconstructor") {
+    return library_call(std::move(name), std::move(operands));
+  }
+  const bool is_decimal = !choices.empty() && choices[0]->is_decimal;
+  CUVEE_ASSIGN(Term call, library_call(name, operands));
+  CUVEE_ASSIGN(call, cast_term(std::move(call), type));
+  call.is_decimal = is_decimal;
+  if (std::ranges::any_of(choices,
+                          [](const Term* choice) { return choice->unrounded.has_value(); })) {
+    for (Term* choice : choices) {
+      CUVEE_ASSIGN(*choice, exact_form(std::move(*choice)));
+    }
+    CUVEE_ASSIGN(Term exact, library_call(std::move(name), std::move(operands)));
+    call.unrounded = std::move(exact.expression);
+  }
+  return call;
 }
 
 QueryResult<Term> null_if(Term value, Term other) {
@@ -137,8 +93,8 @@ QueryResult<Term> null_if(Term value, Term other) {
   return choice_call("case", {std::move(same), Term{}, std::move(value)});
 }
 
-/// A DOUBLE cannot hold every LONG.
-QueryResult<Term> absolute_integer(Term value) {
+/// A DOUBLE cannot hold every LONG or BIG_DECIMAL.
+QueryResult<Term> exact_absolute(Term value) {
   const Term zero = Term::of(Value::int32(0));
   CUVEE_ASSIGN(Term is_negative, comparison_call("LESS_THAN", {value, zero}));
   CUVEE_ASSIGN(Term negated, arithmetic_call("minus", {zero, value}));
@@ -177,8 +133,35 @@ Term Term::of(const Definition& column) {
   return {Expression::identifier(column.name), column.type};
 }
 
+std::size_t count_terms(const Term& term) {
+  return std::max(count_terms(term.expression), term.unrounded ? count_terms(*term.unrounded) : 0);
+}
+
 QueryError invalid_query(std::string_view detail) {
   return named_error(ErrorCode::query_validation, detail);
+}
+
+QueryError cannot_apply(std::string_view name, std::span<const Term> operands) {
+  static constexpr std::pair<std::string_view, std::string_view> symbols[] = {
+      {"EQUALS", "="},
+      {"NOT_EQUALS", "<>"},
+      {"LESS_THAN", "<"},
+      {"GREATER_THAN", ">"},
+      {"LESS_THAN_OR_EQUAL", "<="},
+      {"GREATER_THAN_OR_EQUAL", ">="},
+      {"plus", "+"},
+      {"minus", "-"},
+      {"times", "*"},
+      {"divide", "/"}};
+  for (const auto& [function, symbol] : symbols) {
+    name = name == function ? symbol : name;
+  }
+  std::vector<std::string_view> types;
+  for (const Term& operand : operands.first(std::min<std::size_t>(operands.size(), 5))) {
+    types.push_back(to_string(operand.type));
+  }
+  return invalid_query(
+      fmt::format("Cannot apply '{}' to arguments of type {}", name, fmt::join(types, ", ")));
 }
 
 std::optional<Type> common_type(Type first, Type second) {
@@ -213,6 +196,9 @@ QueryResult<Term> cast_term(Term term, Type type) {
   if (term.expression.is_literal() && term.expression.value.is_null()) {
     return Term::of(Value::null(type));
   }
+  if (term.unrounded && (type == Type::decimal || is_whole_type(type))) {
+    return cast_term({*std::move(term.unrounded), Type::decimal}, type);
+  }
   Term name = Term::of(Value::string(std::string(to_string(element_type(type)))));
   return library_call("cast", {std::move(term), std::move(name)});
 }
@@ -227,8 +213,19 @@ QueryStatus unify(std::span<Term* const> terms, std::string_view construct) {
     }
     type = *common;
   }
+  const auto has = [&](auto test) {
+    return std::ranges::any_of(terms, [&](const Term* term) { return test(*term); });
+  };
+  const bool is_exact = type == Type::float64 && !has(is_approximate);
+  if (is_exact && has([](const Term& term) { return term.type == Type::decimal; })) {
+    type = Type::decimal;
+  }
   for (Term* term : terms) {
     CUVEE_ASSIGN(*term, cast_term(std::move(*term), type));
+    term->is_decimal = is_exact && type == Type::float64;
+    if (!term->is_decimal) {
+      term->unrounded.reset();
+    }
   }
   return {};
 }
@@ -293,7 +290,10 @@ QueryResult<Term> scalar_call(std::string name, std::vector<Term> operands) {
   }
   if (operands.size() == 1 && is_whole_type(operands[0].type) &&
       is_one_of(name, {"abs", "floor", "ceil"})) {
-    return name == "abs" ? absolute_integer(std::move(operands[0])) : std::move(operands[0]);
+    return name == "abs" ? exact_absolute(std::move(operands[0])) : std::move(operands[0]);
+  }
+  if (name == "abs" && operands.size() == 1 && needs_decimals(operands)) {
+    return exact_absolute(std::move(operands[0]));
   }
   if (operands.size() == 1 && operands[0].is_never_null &&
       is_one_of(name, {"IS_NULL", "IS_NOT_NULL"})) {

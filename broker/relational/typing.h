@@ -19,10 +19,24 @@ struct Term {
   bool is_never_null = false;
   /// The query's, for a call of literals, which is computed as it is bound.
   DefaultZone zone = {};
+  /// Whether it is a DOUBLE that stands for a DECIMAL: see exact_numbers.h.
+  bool is_decimal = false;
+  /// That DECIMAL as a BIG_DECIMAL, unless it is the shortest spelling of the DOUBLE.
+  std::optional<Expression> unrounded = {};
 
   [[nodiscard]] static Term of(Value value);
   [[nodiscard]] static Term of(const Definition& column);
 };
+
+[[nodiscard]] inline bool is_character_type(Type type) {
+  return type == Type::string || type == Type::json;
+}
+[[nodiscard]] inline bool is_whole_type(Type type) {
+  return type == Type::int32 || type == Type::int64;
+}
+
+/// The size of the larger of its two expressions.
+[[nodiscard]] std::size_t count_terms(const Term& term);
 
 /// The type that holds both, as for the branches of a CASE or a UNION.
 [[nodiscard]] std::optional<Type> common_type(Type first, Type second);
@@ -56,5 +70,7 @@ using CallPlacer = std::function<QueryResult<Term>(Term call)>;
 [[nodiscard]] std::vector<Expression> expressions_of(std::vector<Term> terms);
 /// A 700 in the form in which a query is rejected.
 [[nodiscard]] QueryError invalid_query(std::string_view detail);
+/// The 700 for a function that does not take operands of these types.
+[[nodiscard]] QueryError cannot_apply(std::string_view name, std::span<const Term> operands);
 
 }  // namespace cuvee

@@ -99,7 +99,7 @@ class Binder {
   }
 
   QueryResult<std::vector<Expression>> resolve_selected(const ast::Node& node) {
-    if (node.kind != ast::Node::Kind::star) {
+    if (!is_single_stage_star(node)) {
       CUVEE_ASSIGN(Expression expression, resolve(node));
       return std::vector{std::move(expression)};
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "broker/compute/functions.h"
 #include "broker/protocol/text.h"
 #include "broker/sql/clause_parser.h"
@@ -25,7 +27,8 @@ std::string cast_type_name(std::string_view written) {
       {"BIG_DECIMAL", "DECIMAL"}, {"INT", "INTEGER"},    {"SMALLINT", "INTEGER"},
       {"TINYINT", "INTEGER"},     {"BIGINT", "LONG"},    {"REAL", "FLOAT"},
       {"NUMERIC", "DECIMAL"},     {"VARCHAR", "STRING"}, {"CHAR", "STRING"},
-      {"VARBINARY", "BYTES"},     {"BINARY", "BYTES"}};
+      {"VARBINARY", "BYTES"},     {"BINARY", "BYTES"},   {"CHARACTER", "STRING"},
+      {"DEC", "DECIMAL"},         {"DATE", "TIMESTAMP"}};
   for (const auto& [from, to] : renamed) {
     if (equals_ignoring_case(written, from)) {
       return std::string(to);
@@ -39,12 +42,24 @@ QueryStatus parse_cast_operands(TokenStream& tokens, ast::Node& call) {
   CUVEE_TRY(tokens.expect("AS"));
   CUVEE_ASSIGN(const std::string name, tokens.expect_name("a type"));
   ast::Node type = text_node(cast_type_name(name));
-  tokens.accept("PRECISION");
+  if (tokens.at_any({"PRECISION", "VARYING"})) {
+    tokens.take();
+  }
+  if (equals_ignoring_case(name, "DATE")) {
+    tokens.note_multi_stage(invalid_at("A single-stage query cannot cast to DATE", call.position));
+  }
   if (tokens.accept("(")) {
     while (tokens.peek().kind == Token::Kind::number || tokens.peek().is(",")) {
       type.name += tokens.take().text;
     }
     CUVEE_TRY(tokens.expect(")"));
+  }
+  if (tokens.peek(1).is("SET") && tokens.accept("CHARACTER")) {
+    tokens.take();
+    CUVEE_TRY(tokens.expect("UTF8"));
+  } else if (tokens.accept("WITHOUT")) {
+    CUVEE_TRY(tokens.expect("TIME"));
+    CUVEE_TRY(tokens.expect("ZONE"));
   }
   if (tokens.peek().is("ARRAY")) {
     tokens.note_multi_stage(not_supported("A single-stage cast to an ARRAY", tokens.position()));
@@ -151,6 +166,44 @@ QueryResult<ast::Node> parse_call(TokenStream& tokens) {
     CUVEE_ASSIGN(ast::Window window, parse_window(tokens));
     call.window = std::make_shared<const ast::Window>(std::move(window));
   }
+  return call;
+}
+
+QueryResult<ast::Node> parse_escaped_call(TokenStream& tokens) {
+  // JDBC's other functions are not in Pinot, or mean something else there.
+  constexpr std::pair<std::string_view, std::string_view> functions[] = {
+      {"ABS", "abs"},         {"ACOS", "acos"},     {"ASIN", "asin"},       {"ATAN", "atan"},
+      {"ATAN2", "atan2"},     {"CEILING", "ceil"},  {"CONCAT", "concat"},   {"CONVERT", "CAST"},
+      {"COS", "cos"},         {"COT", "cot"},       {"DEGREES", "degrees"}, {"EXP", "exp"},
+      {"FLOOR", "floor"},     {"HOUR", "hour"},     {"IFNULL", "coalesce"}, {"LCASE", "lower"},
+      {"LOG", "ln"},          {"LOG10", "log10"},   {"MINUTE", "minute"},   {"MOD", "mod"},
+      {"MONTH", "month"},     {"POWER", "power"},   {"QUARTER", "quarter"}, {"RADIANS", "radians"},
+      {"REPLACE", "replace"}, {"SECOND", "second"}, {"SIGN", "sign"},       {"SIN", "sin"},
+      {"SQRT", "sqrt"},       {"TAN", "tan"},       {"UCASE", "upper"},     {"YEAR", "year"}};
+  const ast::Position position = tokens.take().position;
+  tokens.take();
+  tokens.note_multi_stage(invalid_at(
+      "Unsupported function: jdbcfn. A single-stage query needs the call without its {fn }",
+      position));
+  const Token& name = tokens.take();
+  const auto* known =
+      std::ranges::find_if(functions, [&](const auto& entry) { return name.is(entry.first); });
+  if (known == std::end(functions)) {
+    return invalid_at(fmt::format("Unsupported function: {{fn {:.60}}}", name.text), position);
+  }
+  ast::Node call = call_node(known->second, position);
+  CUVEE_TRY(tokens.expect("("));
+  if (name.is("CONVERT")) {
+    CUVEE_TRY(parse_next_operand(tokens, call));
+    CUVEE_TRY(tokens.expect(","));
+    CUVEE_ASSIGN(const std::string type, tokens.expect_name("a type"));
+    add_operand(call,
+                text_node(cast_type_name(type.substr(to_upper(type).starts_with("SQL_") ? 4 : 0))));
+  } else {
+    CUVEE_TRY(parse_operands(tokens, call));
+  }
+  CUVEE_TRY(tokens.expect(")"));
+  CUVEE_TRY(tokens.expect("}"));
   return call;
 }
 

@@ -21,6 +21,8 @@ template <class... Nodes>
 [[nodiscard]] QueryStatus parse_operands(TokenStream& tokens, ast::Node& call);
 /// From a function's name to its last bracket. FILTER gives filter(call, condition).
 [[nodiscard]] QueryResult<ast::Node> parse_call(TokenStream& tokens);
+/// JDBC's {fn name(...)}.
+[[nodiscard]] QueryResult<ast::Node> parse_escaped_call(TokenStream& tokens);
 /// Gives case(when, then, ..., else).
 [[nodiscard]] QueryResult<ast::Node> parse_case(TokenStream& tokens);
 

@@ -79,7 +79,12 @@ QueryError list_too_long(ast::Position position) {
 }
 
 QueryResult<std::optional<std::string>> parse_alias(TokenStream& tokens) {
-  if (!tokens.accept("AS") && (!tokens.peek().is_name() || at_unreserved_clause(tokens))) {
+  if (tokens.accept("AS")) {
+    if (tokens.at_any(
+            {"ALL", "AND", "AS", "BETWEEN", "ELSE", "FALSE", "IS", "LIKE", "NOT", "OR", "TRUE"})) {
+      return tokens.take().content();
+    }
+  } else if (!tokens.peek().is_name() || at_unreserved_clause(tokens)) {
     return std::nullopt;
   }
   CUVEE_ASSIGN(std::string alias, tokens.expect_name("an alias"));

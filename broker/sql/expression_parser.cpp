@@ -52,6 +52,7 @@ const Infix* find_infix(const Token& token) {
       {"IN", "IN", comparison},
       {"BETWEEN", "BETWEEN", comparison},
       {"LIKE", "LIKE", comparison},
+      {"ILIKE", "LIKE", comparison},
       {"+", "plus", sum},
       {"-", "minus", sum},
       {"*", "times", product},
@@ -113,7 +114,11 @@ class ExpressionParser {
     if (tokens_.peek().is("CASE")) {
       return parse_case(tokens_);
     }
-    const bool names_function = tokens_.peek().is_name() || tokens_.at_any({"LEFT", "RIGHT"});
+    if (tokens_.peek().is("{") && tokens_.peek(1).is("FN")) {
+      return parse_escaped_call(tokens_);
+    }
+    const bool names_function =
+        tokens_.peek().is_name() || tokens_.at_any({"LEFT", "RIGHT", "AND", "OR"});
     return names_function && tokens_.peek(1).is("(") ? parse_call(tokens_) : parse_column();
   }
 
@@ -247,7 +252,7 @@ class ExpressionParser {
   }
 
   QueryResult<Node> parse_negated(Node left, ast::Position position) {
-    if (!tokens_.at_any({"IN", "BETWEEN", "LIKE"})) {
+    if (!tokens_.at_any({"IN", "BETWEEN", "LIKE", "ILIKE"})) {
       return tokens_.unexpected("IN, BETWEEN or LIKE");
     }
     CUVEE_ASSIGN(Node predicate, parse_infix(*find_infix(tokens_.peek()), std::move(left)));

@@ -13,11 +13,11 @@ namespace {
 
 bool is_reserved_word(std::string_view word) {
   static constexpr std::string_view sorted[] = {
-      "ALL",      "AND",   "AS",        "ASC",   "ASOF",  "BETWEEN", "CASE", "CROSS", "DESC",
-      "DISTINCT", "ELSE",  "EXCEPT",    "FALSE", "FETCH", "FROM",    "FULL", "GROUP", "HAVING",
-      "IN",       "INNER", "INTERSECT", "IS",    "JOIN",  "LEFT",    "LIKE", "LIMIT", "NATURAL",
-      "NOT",      "NULL",  "OFFSET",    "ON",    "OR",    "ORDER",   "OVER", "RIGHT", "SELECT",
-      "THEN",     "TRUE",  "UNION",     "USING", "WHEN",  "WHERE",   "WITH",
+      "ALL",       "AND",   "AS",    "ASOF",  "BETWEEN", "CASE",  "CROSS",   "DISTINCT", "ELSE",
+      "EXCEPT",    "FALSE", "FETCH", "FROM",  "FULL",    "GROUP", "HAVING",  "IN",       "INNER",
+      "INTERSECT", "IS",    "JOIN",  "LEFT",  "LIKE",    "LIMIT", "NATURAL", "NOT",      "NULL",
+      "OFFSET",    "ON",    "OR",    "ORDER", "OVER",    "RIGHT", "SELECT",  "THEN",     "TRUE",
+      "UNION",     "USING", "WHEN",  "WHERE", "WITH",
   };
   return std::ranges::binary_search(sorted, std::string_view(to_upper(word)));
 }
@@ -43,7 +43,8 @@ class Lexer {
       const std::size_t length = number_length();
       const std::string_view next_word =
           rest_.substr(length, end_of(is_word_character, length) - length);
-      if (!next_word.empty() && !is_reserved_word(next_word)) {
+      if (!next_word.empty() && !is_reserved_word(next_word) &&
+          !equals_ignoring_case(next_word, "ASC") && !equals_ignoring_case(next_word, "DESC")) {
         return syntax_error("A number runs into a name", position_);
       }
       return take(Token::Kind::number, length);

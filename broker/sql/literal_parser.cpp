@@ -62,6 +62,15 @@ Result<Value> read_literal(TokenStream& tokens, std::string& number_text) {
   if (token.kind == Token::Kind::string) {
     return Value::string(read_string(token, tokens));
   }
+  if (token.is("N") || token.is("_UTF8")) {
+    return Value::string(read_string(tokens.take(), tokens));
+  }
+  if (token.is("{")) {
+    tokens.take();
+    Result<Value> time = tokens.zone().parse_value(Type::timestamp, tokens.take().content());
+    tokens.take();
+    return time;
+  }
   if (token.is("U") && tokens.accept("&")) {
     return read_unicode_string(tokens);
   }
@@ -76,13 +85,25 @@ Result<Value> read_literal(TokenStream& tokens, std::string& number_text) {
   return token.is("NULL") ? Value::null() : Value::boolean(token.is("TRUE"));
 }
 
+/// A string with the name of a character set just before its quote: N'text' or _UTF8'text'.
+bool at_prefixed_string(const TokenStream& tokens) {
+  return tokens.peek(1).kind == Token::Kind::string && tokens.at_any({"N", "_UTF8"}) &&
+         tokens.peek().text.end() == tokens.peek(1).text.begin();
+}
+
+/// JDBC's {d '2024-01-02'} or {ts '2024-01-02 03:04:05'}.
+bool at_escaped_time(const TokenStream& tokens) {
+  return tokens.peek().is("{") && (tokens.peek(1).is("D") || tokens.peek(1).is("TS")) &&
+         tokens.peek(2).kind == Token::Kind::string && tokens.peek(3).is("}");
+}
+
 }  // namespace
 
 bool at_literal(const TokenStream& tokens) {
   const Token::Kind second = tokens.peek(1).kind;
   return tokens.peek().kind == Token::Kind::number || tokens.peek().kind == Token::Kind::string ||
-         tokens.at_any({"TRUE", "FALSE", "NULL"}) ||
-         (second == Token::Kind::number && tokens.peek().is("-")) ||
+         tokens.at_any({"TRUE", "FALSE", "NULL"}) || at_prefixed_string(tokens) ||
+         at_escaped_time(tokens) || (second == Token::Kind::number && tokens.peek().is("-")) ||
          (second == Token::Kind::string && tokens.at_any({"X", "DATE", "TIMESTAMP"})) ||
          (tokens.peek().is("U") && tokens.peek(1).is("&") &&
           tokens.peek(2).kind == Token::Kind::string);

@@ -21,7 +21,15 @@ bool accept_multi_stage(TokenStream& tokens, std::string_view keyword) {
 QueryResult<ast::SelectItem> parse_select_item(TokenStream& tokens) {
   CUVEE_ASSIGN(ast::Node expression, parse_expression(tokens));
   ast::SelectItem item{std::move(expression)};
-  if (item.expression.kind != ast::Node::Kind::star) {
+  if (item.expression.kind == ast::Node::Kind::star) {
+    return item;
+  }
+  // The alias of a column, unlike a table's, may be in single quotes.
+  if (const Token& alias = tokens.peek(tokens.peek().is("AS") ? 1 : 0);
+      alias.kind == Token::Kind::string && alias.text.size() <= sql_name_bytes_max) {
+    tokens.accept("AS");
+    item.alias = tokens.take().content();
+  } else {
     CUVEE_ASSIGN(item.alias, parse_alias(tokens));
   }
   return item;

@@ -34,6 +34,11 @@ QueryError unknown_column(std::string_view name) {
 
 }  // namespace
 
+bool is_single_stage_star(const ast::Node& node) {
+  return node.kind == ast::Node::Kind::star ||
+         (node.kind == ast::Node::Kind::column && node.name == "*" && node.qualifier.empty());
+}
+
 std::string wire_function_name(std::string_view written) {
   static constexpr std::string_view filter_kinds[] = {
       "AND",
@@ -181,14 +186,11 @@ QueryResult<Expression> Resolver::resolve_call(const ast::Node& node, const Alia
     return syntax_error(fmt::format("Function {} does not take DISTINCT", call.name),
                         node.position);
   }
-  const bool compares = is_comparison(call);
   for (const ast::Node& operand : node.operands) {
     CUVEE_ASSIGN(Expression resolved, resolve(operand, aliases));
-    if (std::optional<Value> exact = compares ? unrounded_number(operand) : std::nullopt) {
-      resolved.value = *std::move(exact);
-    }
     call.operands.push_back(std::move(resolved));
   }
+  keep_exact_literals(node, call);
   const auto is_other_type = [&](const Expression& item) {
     return item.is_literal() && item.value.type() != call.operands[0].value.type();
   };
@@ -200,6 +202,32 @@ QueryResult<Expression> Resolver::resolve_call(const ast::Node& node, const Alia
   return call;
 }
 
+/// A literal keeps the digits that a DOUBLE would lose when it stands beside a BIG_DECIMAL, is cast
+/// to one, or is compared with anything but a FLOAT or a DOUBLE.
+void Resolver::keep_exact_literals(const ast::Node& node, Expression& call) const {
+  if (std::ranges::none_of(node.operands, [](const ast::Node& operand) {
+        return unrounded_number(operand).has_value();
+      })) {
+    return;
+  }
+  bool has_decimal = call.name == "cast" && call.operands[1].value == Value::string("DECIMAL");
+  bool has_real = false;
+  for (const Expression& operand : call.operands) {
+    const QueryResult<Evaluator> typed = Evaluator::compile(operand, columns_, semantics_);
+    has_decimal = has_decimal || (typed && typed->type() == Type::decimal);
+    has_real =
+        has_real || (typed && !operand.is_literal() && storage_of(typed->type()) == Storage::real);
+  }
+  if (!has_decimal && (has_real || !is_comparison(call))) {
+    return;
+  }
+  for (std::size_t index = 0; index < node.operands.size(); ++index) {
+    if (std::optional<Value> exact = unrounded_number(node.operands[index])) {
+      call.operands[index].value = *std::move(exact);
+    }
+  }
+}
+
 QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::string name,
                                                     const Aliases& aliases) {
   if (node.distinct && !is_aggregate(Expression::call("distinct" + name, {}))) {
@@ -208,11 +236,11 @@ QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::
   name.insert(0, node.distinct ? "distinct" : "");
   Expression call = Expression::call(std::move(name), {});
   for (const ast::Node& operand : node.operands) {
-    if (call.name == "count" && operand.kind == ast::Node::Kind::star) {
+    if (call.name == "count" && is_single_stage_star(operand)) {
       call.operands.push_back(Expression::identifier("*"));
       continue;
     }
-    if (operand.kind == ast::Node::Kind::star) {
+    if (is_single_stage_star(operand)) {
       return execution_error(fmt::format("Function {} does not take *", call.name));
     }
     CUVEE_ASSIGN(Expression argument, resolve(operand, aliases));

@@ -24,6 +24,9 @@ inline const Field shard_number_column{"_shard_num", Type::int32};
 /// By its name in any case. Null if there is none.
 [[nodiscard]] const Field* find_virtual_column(std::string_view name);
 
+/// Whether it is a star, which the single-stage dialect also takes in quotes: COUNT("*").
+[[nodiscard]] bool is_single_stage_star(const ast::Node& node);
+
 /// In canonical form, except that filter kinds keep their upper-case names wherever they stand.
 [[nodiscard]] std::string wire_function_name(std::string_view written);
 
@@ -57,6 +60,7 @@ class Resolver {
   [[nodiscard]] Expression use(const Field& field);
   [[nodiscard]] QueryResult<Expression> resolve_column(const ast::Node& node);
   [[nodiscard]] QueryResult<Expression> resolve_call(const ast::Node& node, const Aliases& aliases);
+  void keep_exact_literals(const ast::Node& node, Expression& call) const;
   [[nodiscard]] QueryResult<Expression> resolve_aggregate(const ast::Node& node, std::string name,
                                                           const Aliases& aliases);
   [[nodiscard]] QueryResult<Expression> resolve_filtered(const ast::Node& node,

@@ -6,7 +6,10 @@
 #include <limits>
 
 #include "broker/compute/cast.h"
+#include "broker/compute/row_function.h"
 #include "broker/protocol/json_fields.h"
+#include "broker/protocol/json_rewriting.h"
+#include "broker/protocol/json_slices.h"
 #include "broker/protocol/text.h"
 #include "broker/sql/expression_parser.h"
 #include "broker/sql/resolver.h"
@@ -49,6 +52,17 @@ QueryStatus parse_step(WrittenStep& step, const std::string& text, TimeOfDay now
   }
   collect_fields(step.tree, step.reads);
   return {};
+}
+
+/// Text that is not JSON becomes a JSON string.
+Evaluator as_document(const Evaluator& value) {
+  return map_rows({"transform", {cast_to(value, Type::string)}, ingestion_semantics}, Type::json,
+                  [](const Row& in) -> Cell {
+                    const std::string_view text = in.text(0);
+                    return Value::text(Type::json, rewrite_json(check_json(text) ? std::string(text)
+                                                                                 : dump_json(text),
+                                                                JsonFractions::decimals));
+                  });
 }
 
 }  // namespace
@@ -94,15 +108,13 @@ class IngestionCompiler {
 
  private:
   [[nodiscard]] bool fills(std::string_view column) const {
-    return std::ranges::any_of(waiting_, [&](const WrittenStep& step) {
-      return equals_ignoring_case(step.column, column);
-    });
+    return std::ranges::find(waiting_, column, &WrittenStep::column) != waiting_.end();
   }
 
   /// The field's place in the input, where it is added if need be.
   std::size_t input_field(const std::string& name) {
     std::vector<Field>& fields = ingestion_.input_.fields;
-    if (const Field* field = ingestion_.input_.find_ignoring_case(name)) {
+    if (const Field* field = ingestion_.input_.find(name)) {
       return static_cast<std::size_t>(field - fields.data());
     }
     fields.push_back({.name = name, .max_length = std::numeric_limits<int>::max()});
@@ -138,7 +150,8 @@ class IngestionCompiler {
           ErrorCode::query_validation,
           fmt::format("it gives {}, not {}", to_string(value.type()), to_string(type))};
     }
-    Ingestion::Step bound{step.setting, cast_to(value, type), target};
+    Ingestion::Step bound{step.setting,
+                          type == Type::json ? as_document(value) : cast_to(value, type), target};
     if (step.column.empty()) {
       ingestion_.filter_ = std::move(bound);
     } else {
@@ -164,17 +177,24 @@ Result<Ingestion> Ingestion::compile(const TableConfig& config, const Schema& sc
   if (!ingestion) {
     return invalid(fmt::format("Table {}: {}", config.name, ingestion.error().message));
   }
+  ingestion->is_ingested_ = is_ingested(config);
   // A filter may be there to drop the rows whose time is bad.
   ingestion->time_column_ = ingestion->filter_ ? "" : config.time_column;
   return ingestion;
 }
 
+bool Ingestion::needs_exact_name(const Field& field) const {
+  return std::ranges::find(optional_fields_, field.name) != optional_fields_.end();
+}
+
 Result<Batch, RowError> Ingestion::read_rows(const Json& rows) const {
-  return read_json_rows(rows, input_, {.time_column = time_column_});
+  return read_json_rows(rows, input_,
+                        {.keeps_json_text = is_ingested_, .time_column = time_column_});
 }
 
 Result<Batch> Ingestion::read_file(std::string_view bytes, RowOptions options) const {
-  options.optional_columns = optional_fields_;
+  options.optional_columns = options.exact_columns = optional_fields_;
+  options.keeps_json_text = is_ingested_;
   options.time_column = time_column_;
   return read_row_file(bytes, input_, options);
 }

@@ -27,6 +27,9 @@ class Ingestion {
   [[nodiscard]] const Schema& input() const { return input_; }
   /// How many of those are the schema's own.
   [[nodiscard]] std::size_t own_field_count() const { return own_field_count_; }
+  /// Whether only a key of exactly its name stands for that field of input(). So it is, as in
+  /// Pinot, for a field that a transform fills, and for one that the schema lacks.
+  [[nodiscard]] bool needs_exact_name(const Field& field) const;
   /// Reads a file by input(). It may lack the fields that transforms fill or read.
   [[nodiscard]] Result<Batch> read_file(std::string_view bytes, RowOptions options = {}) const;
   [[nodiscard]] Result<Batch, RowError> read_rows(const Json& rows) const;
@@ -49,11 +52,13 @@ class Ingestion {
 
   Schema input_;
   std::size_t own_field_count_ = 0;
+  /// The fields that transforms fill, and those that the schema lacks.
   std::vector<std::string> optional_fields_;
   std::string time_column_;
   std::vector<Step> transforms_;  ///< Each comes after those whose results it reads.
   std::optional<Step> filter_;
   bool continues_on_error_ = false;
+  bool is_ingested_ = false;
 };
 
 }  // namespace cuvee::fakes

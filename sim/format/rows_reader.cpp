@@ -54,6 +54,10 @@ Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion&
     if (field == nullptr) {
       return unknown_column(row.keys[index], schema);
     }
+    if (row.kind == Yaml::Kind::map && field->name != row.keys[index].text &&
+        ingestion.needs_exact_name(*field)) {
+      continue;
+    }
     if (std::exchange(cells[field - schema.fields.data()], &row.items[index]) != nullptr) {
       return row.keys[index].mistake(fmt::format("the column '{}' is given twice", field->name));
     }
