@@ -167,7 +167,7 @@ QueryResult<std::optional<Planned>> LeafPlanner::plan_groups(const TableView& vi
     said_calls.add_once(count_rows);
   }
   CUVEE_ASSIGN(Grouping grouping,
-               Grouping::compile(said_keys, said_calls, view.source(), {.null_handling = true}));
+               Grouping::compile(said_keys, said_calls, view.source(), relational_semantics));
   Leaf leaf{.kind = calls.empty() ? Leaf::Kind::distinct : Leaf::Kind::aggregation,
             .output = grouping.states,
             .key_count = keys.size(),

@@ -148,6 +148,10 @@ Expression TableView::settle_null_test(Expression value) const {
 bool TableView::server_lacks(const Expression& call, std::span<const Type> operands) const {
   const auto takes = [&](Type type) { return std::ranges::find(operands, type) != operands.end(); };
   const bool compares = is_comparison(call) || call.name.ends_with("distinctfrom");
+  if (call.is_call("IS_NULL") || call.is_call("IS_NOT_NULL")) {
+    // In a filter, a server finds no null among computed arrays.
+    return is_array(operands[0]) && !call.operands[0].is_identifier();
+  }
   if (takes(Type::bytes)) {
     return compares || (call.name == "case" && on_server_.null_handling);
   }
@@ -250,6 +254,9 @@ std::optional<Expression> TableView::say_aggregate(const Expression& call) const
   for (const Expression& operand : said->operands) {
     if (is_blind_to_nulls(*said) && reads_stored_column(operand)) {
       conditions.push_back(Expression::call("IS_NOT_NULL", {operand}));
+      if (!agreed_type(conditions.back())) {
+        return std::nullopt;
+      }
     }
   }
   if (conditions.empty()) {
