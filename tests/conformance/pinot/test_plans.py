@@ -46,7 +46,7 @@ def queries() -> Iterator[str]:
 
 
 def differences(url: str, settings: str) -> Iterator[str | None]:
-    """None for each query whose two plans give the same rows. One that fails gives no wrong ones."""
+    """None for each query whose two plans agree. One that fails is flagged, and is left out."""
     for sql in queries():
         direct, indirect = (
             respond(url, sql.replace("FROM things", f"FROM {source}"), MULTI_STAGE + settings)

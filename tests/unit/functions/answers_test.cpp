@@ -109,7 +109,13 @@ TEST_F(CapturedSketches, OurHyperLogLogHasTheSameBytesAndEstimate) {
   HyperLogLog read(HyperLogLog::default_log2m);
   ASSERT_TRUE(read.merge(bytes_of("hll_of_strings")));
   EXPECT_EQ(read.estimate(), captured["hll_of_strings_estimate"]);
-  EXPECT_FALSE(HyperLogLog(12).merge(bytes_of("hll_of_strings")));
+  HyperLogLog larger(12);
+  EXPECT_TRUE(read.merge(larger.encode()));
+  larger.add(Value::int32(1));
+  EXPECT_FALSE(larger.merge(bytes_of("hll_of_strings")));
+  HyperLogLog empty(12);
+  ASSERT_TRUE(empty.merge(bytes_of("hll_of_strings")));
+  EXPECT_EQ(empty.encode(), bytes_of("hll_of_strings"));
 }
 
 TEST_F(CapturedSketches, OurDigestReadsAndWritesPinotsAndEstimatesAlike) {
