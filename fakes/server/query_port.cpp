@@ -50,7 +50,7 @@ bool fault_hits(const RequestFault& fault, const InstanceRequest& request) {
   const auto is_meant = [&](std::string_view table) {
     return table == fault.table || raw_table_name(table) == fault.table;
   };
-  return (!fault.times || (*fault.times > 0 && !is_probe(request))) &&
+  return (!fault.times || !is_probe(request)) &&
          (fault.table.empty() || is_meant(request.query.table) ||
           std::ranges::any_of(request.tables, is_meant, &TableSegments::table));
 }
@@ -174,23 +174,24 @@ Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
   const Instant deadline =
       call.arrival + 1ms * std::min(options->timeout_ms, request_timeout_ms_max);
   const QueryError timeout = error_on_server(ErrorCode::execution_timeout, "Timed out");
-  const Mishap mishap = meet_faults(call.request);
+  const auto [delay, failure] =
+      apply_faults(knobs_->request_faults,
+                   [&call](const RequestFault& fault) { return fault_hits(fault, call.request); });
   std::vector<QueryError> warnings;
   QueryResult<Execution> execution = gather_segments(call, *options, warnings);
 
-  if (mishap.delay > 0s &&
-      !co_await runtime_.sleep_until(std::min(runtime_.now() + mishap.delay, deadline))) {
+  if (delay > 0s && !co_await runtime_.sleep_until(std::min(runtime_.now() + delay, deadline))) {
     co_return interruption();
   }
   if (runtime_.now() >= deadline) {
     CUVEE_PROBE("server.timed_out");
     co_return timeout;
   }
-  if (mishap.fault && mishap.fault->kind == RequestFault::Kind::garble) {
+  if (failure && failure->kind == RequestFault::Kind::garble) {
     co_return garbled_reply(call.metadata);
   }
-  if (mishap.fault) {
-    co_return error_on_server(mishap.fault->code, "Injected fault");
+  if (failure) {
+    co_return error_on_server(static_cast<ErrorCode>(failure->code), "Injected fault");
   }
   if (!execution) {
     co_return execution.error();
@@ -211,25 +212,6 @@ Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
     co_return outcome.error().kind == Failure::timed_out ? timeout : interruption();
   }
   co_return std::move(*outcome);
-}
-
-QueryPort::Mishap QueryPort::meet_faults(const InstanceRequest& request) {
-  Mishap mishap;
-  for (RequestFault& fault : knobs_->request_faults) {
-    const bool is_slow = fault.kind == RequestFault::Kind::slow;
-    if (!fault_hits(fault, request) || (!is_slow && mishap.fault)) {
-      continue;
-    }
-    if (fault.times) {
-      --*fault.times;
-    }
-    if (is_slow) {
-      mishap.delay += fault.delay;
-    } else {
-      mishap.fault = fault;
-    }
-  }
-  return mishap;
 }
 
 QueryResult<Execution> QueryPort::gather_segments(const Call& call, const RequestOptions& options,

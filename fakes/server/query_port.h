@@ -52,17 +52,10 @@ class QueryPort {
     Metadata metadata;  ///< What every reply to it carries.
   };
 
-  /// What faults do to one request.
-  struct Mishap {
-    Duration delay = {};
-    std::optional<RequestFault> fault;
-  };
-
   Task<> read_requests(GuestPtr guest);
   void admit(std::string_view frame, const GuestPtr& guest);
   Task<> serve(Call call);
   Task<QueryResult<std::string>> answer(Call& call);
-  Mishap meet_faults(const InstanceRequest& request);
   /// Puts an error 235 among `warnings` for the segments that it lacks.
   QueryResult<Execution> gather_segments(const Call& call, const RequestOptions& options,
                                          std::vector<QueryError>& warnings) const;

@@ -13,6 +13,7 @@
 #include "broker/runtime/address.h"
 #include "broker/runtime/program.h"
 #include "broker/runtime/runtime.h"
+#include "fakes/server/request_fault.h"
 
 namespace cuvee::fakes {
 
@@ -48,21 +49,6 @@ struct ServerDisk {
 
   /// For a server that is not running.
   void put(SegmentKey key, std::shared_ptr<const std::string> blob);
-};
-
-/// A fault on queries. A request meets every `slow` that matches it, and then the first other.
-struct RequestFault {
-  enum class Kind : std::uint8_t { slow, fail, garble };
-
-  Kind kind = Kind::slow;
-  Duration delay = {};                          ///< Of slow.
-  ErrorCode code = ErrorCode::query_execution;  ///< Of fail.
-  /// Requests still to be hit, counted down by the server. All of them when absent.
-  std::optional<std::int64_t> times = {};
-  /// Only requests on this table, named with or without its type. All tables when empty.
-  std::string table = {};
-  /// For the harness, to find the fault again when it ends.
-  std::uint64_t id = 0;
 };
 
 /// What faults turn. The harness owns it, so it outlasts a restart.

@@ -7,10 +7,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <span>
 
 #include "broker/protocol/text.h"
+#include "sim/check/row_matcher.h"
 #include "sim/check/tokens.h"
 
 namespace cuvee::sim::check {
@@ -164,36 +164,21 @@ std::string describe_rows(std::span<const ModelRow> rows) {
 }
 
 /// The first of `given` for which no row of `allowed` is left.
-std::optional<std::size_t> find_stranger(std::span<const ModelRow> given,
-                                         std::span<const ModelRow> allowed) {
+std::optional<std::size_t> find_unmatched_row(std::span<const ModelRow> given,
+                                              std::span<const ModelRow> allowed) {
   const auto precedes = [](const ModelRow* left, const ModelRow* right) {
     return std::ranges::lexicographical_compare(*left, *right, cell_precedes);
   };
-  std::multiset<const ModelRow*, decltype(precedes)> unused;
-  for (const ModelRow& row : allowed) {
-    unused.insert(&row);
+  RowMatcher<const ModelRow*, decltype(precedes)> matcher;
+  for (std::size_t index = 0; index < allowed.size(); ++index) {
+    matcher.candidates.emplace(&allowed[index], index);
   }
   for (std::size_t index = 0; index < given.size(); ++index) {
-    const auto takes = [&](auto row) {
-      const bool agrees = std::ranges::equal(**row, given[index], cells_agree);
-      if (agrees) {
-        unused.erase(row);
-      }
-      return agrees;
+    const auto agrees = [&](std::size_t other) {
+      return std::ranges::equal(allowed[other], given[index], cells_agree);
     };
-    // Rounding can put the match on either side of where the row sorts, but seldom far from it.
-    auto above = unused.lower_bound(&given[index]);
-    auto below = above;
-    for (bool is_taken = false; !is_taken;) {
-      if (above == unused.end() && below == unused.begin()) {
-        return index;
-      }
-      if (above != unused.end()) {
-        is_taken = takes(above++);
-      }
-      if (!is_taken && below != unused.begin()) {
-        is_taken = takes(--below);
-      }
+    if (!matcher.take(&given[index], agrees)) {
+      return index;
     }
   }
   return std::nullopt;
@@ -242,9 +227,10 @@ std::vector<std::string> compare_rows_with(std::vector<ModelRow> rows,
     const std::size_t high = std::min(end, first + count);
     if (low < high) {
       const auto share = std::span(given).subspan(low - first, high - low);
-      if (const auto stranger = find_stranger(share, std::span(rows).subspan(begin, end - begin))) {
+      if (const auto unmatched =
+              find_unmatched_row(share, std::span(rows).subspan(begin, end - begin))) {
         return differ(fmt::format("the model does not allow {} as row {}",
-                                  describe_row(share[*stranger]), low - first + *stranger + 1));
+                                  describe_row(share[*unmatched]), low - first + *unmatched + 1));
       }
     }
     begin = end;

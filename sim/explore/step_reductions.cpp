@@ -3,6 +3,7 @@
 
 #include "broker/protocol/text.h"
 #include "sim/explore/reductions.h"
+#include "sim/faults/grammar.h"
 
 namespace cuvee::sim {
 namespace {
@@ -72,7 +73,7 @@ void simplify(const FaultStep& step, ActionReductions<FaultStep> out) {
   if (step.fault.jitter > 0s) {
     out.add([](FaultStep& fault) { fault.fault.jitter = {}; });
   }
-  if (!step.fault.table.empty() && step.fault.kind != FaultKind::offline) {
+  if (!step.fault.table.empty() && grammar_of(step.fault.kind).site == Site::requests) {
     out.add([](FaultStep& fault) { fault.fault.table.clear(); });
   }
 }

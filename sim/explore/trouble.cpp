@@ -2,12 +2,10 @@
 
 #include <utility>
 
+#include "sim/faults/grammar.h"
+
 namespace cuvee::sim {
 namespace {
-
-bool can_last(FaultKind kind) {
-  return kind != FaultKind::start && kind != FaultKind::expire && kind != FaultKind::heal;
-}
 
 class FaultMaker {
  public:
@@ -18,7 +16,7 @@ class FaultMaker {
     Fault fault{.kind = kind};
     choose_nodes(fault);
     choose_amounts(fault);
-    if (can_last(kind) && dice_.percent(kind == FaultKind::restart ? 30 : 70)) {
+    if (grammar_of(kind).can_last() && dice_.percent(kind == FaultKind::restart ? 30 : 70)) {
       fault.duration = dice_.percent(70) ? dice_.span(500ms, 60s) : dice_.span(2ms, 500ms);
     }
     return fault;
@@ -129,7 +127,7 @@ class FaultMaker {
     } else if (fault.kind == fail) {
       fault.code = dice_.one_of({200, 210, 211, 230, 235, 235, 240, 245, 250});
     }
-    if (fault.kind != slow && fault.kind != fail && fault.kind != garble) {
+    if (grammar_of(fault.kind).site != Site::requests) {
       return;
     }
     if (dice_.percent(40)) {
@@ -157,7 +155,7 @@ std::optional<Fault> draw_fault(FaultKind kind, const std::string& cluster, cons
 
 std::optional<Fault> draw_outage(FaultKind kind, const std::string& broker,
                                  const std::string& cluster, const Stage& stage, Dice& dice) {
-  if (can_last(kind) && (broker.empty() || dice.percent(50))) {
+  if (grammar_of(kind).can_last() && (broker.empty() || dice.percent(50))) {
     return draw_fault(kind, cluster, stage, dice);
   }
   if (broker.empty()) {

@@ -12,8 +12,6 @@
 namespace cuvee::sim {
 namespace {
 
-using namespace fault_grammar;
-
 /// Faults are applied at our end of a link, so a link must have such an end.
 Status check_spares_real_nodes(const Fault& fault, Reach reach, const NodeSet& nodes,
                                const Roster& roster) {
@@ -22,7 +20,7 @@ Status check_spares_real_nodes(const Fault& fault, Reach reach, const NodeSet& n
   }
   const auto is_far = [&](const std::string& node) { return roster.far_ends().contains(node); };
   const auto far = std::ranges::find_if(nodes, is_far);
-  if (far != nodes.end() && reach != Reach::anything) {
+  if (far != nodes.end() && reach != Reach::any) {
     return roster.check_fake(cluster_of_node(*far));
   }
   const auto is_not_ours = [&](const std::string& node) {
@@ -44,9 +42,9 @@ bool is_in_reach(Reach reach, Role role) {
       return role == Role::server;
     case Reach::brokers:
       return role == Role::broker;
-    case Reach::answerers:
+    case Reach::servers_and_brokers:
       return role == Role::server || role == Role::broker;
-    case Reach::watchers:
+    case Reach::zookeeper_clients:
       return role != Role::zookeeper;
     default:
       return true;
@@ -78,13 +76,13 @@ std::string write_operand(Operand operand, const Fault& fault) {
 }  // namespace
 
 std::vector<std::string_view> fault_forms() {
-  std::vector<std::string_view> forms(std::size(grammars));
-  std::ranges::transform(grammars, forms.begin(), &Grammar::usage);
+  std::vector<std::string_view> forms(std::size(fault_grammars));
+  std::ranges::transform(fault_grammars, forms.begin(), &FaultGrammar::usage);
   return forms;
 }
 
 std::string to_string(const Fault& fault) {
-  const Grammar& grammar = grammar_of(fault.kind);
+  const FaultGrammar& grammar = grammar_of(fault.kind);
   std::string text(grammar.name());
   const auto add = [&text](std::string_view lead, std::string_view word) {
     if (!word.empty()) {
@@ -97,7 +95,7 @@ std::string to_string(const Fault& fault) {
   add(" ", fault.segment);
   add(" jitter ", fault.jitter > 0s ? write_duration(fault.jitter) : "");
   add(" times ", fault.times ? std::to_string(*fault.times) : "");
-  add(" table ", fault.kind != FaultKind::offline ? fault.table : "");
+  add(" table ", grammar.site == Site::requests ? fault.table : "");
   add(" for ", fault.duration ? write_duration(*fault.duration) : "");
   return text;
 }
@@ -115,7 +113,7 @@ Result<NodeSet> nodes_under(const Fault& fault, const Roster& roster) {
     if (roster.far_ends().contains(node)) {
       return false;
     }
-    return node == outside_name ? reach != Reach::anything && reach != Reach::watchers
+    return node == outside_name ? reach != Reach::any && reach != Reach::zookeeper_clients
                                 : !is_in_reach(reach, (*roster.find(node))->role);
   });
   if (nodes.empty()) {

@@ -15,6 +15,7 @@ namespace cuvee::sim {
 // The overloads below would hide the one for durations.
 using cuvee::to_string;
 
+/// Each kind has a row in the table of grammar.h. `heal` stays last.
 enum class FaultKind {
   partition,
   cut,

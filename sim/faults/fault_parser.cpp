@@ -12,8 +12,6 @@
 namespace cuvee::sim {
 namespace {
 
-using namespace fault_grammar;
-
 /// Hands out the words of a text, and knows where the last one began.
 class WordReader {
  public:
@@ -61,15 +59,15 @@ class FaultParser {
  private:
   Status read_kind() {
     const std::string_view word = words_.next();
-    const auto* found = std::ranges::find(grammars, word, &Grammar::name);
-    if (found == std::end(grammars)) {
+    const auto* found = std::ranges::find(fault_grammars, word, &FaultGrammar::name);
+    if (found == std::end(fault_grammars)) {
       std::vector<std::string> names;
-      for (const Grammar& grammar : grammars) {
+      for (const FaultGrammar& grammar : fault_grammars) {
         names.emplace_back(grammar.name());
       }
       return invalid(unknown("fault", word, names));
     }
-    fault_.kind = static_cast<FaultKind>(found - std::begin(grammars));
+    fault_.kind = static_cast<FaultKind>(found - std::begin(fault_grammars));
     return {};
   }
 
@@ -137,7 +135,7 @@ class FaultParser {
   }
 
   Status read_modifier(std::string_view word) {
-    const Grammar& grammar = grammar_of(fault_.kind);
+    const FaultGrammar& grammar = grammar_of(fault_.kind);
     const std::vector<std::string> allowed = split(grammar.modifiers, ' ');
     if (allowed.empty()) {
       return invalid(fmt::format("nothing may follow '{}'", grammar.usage));

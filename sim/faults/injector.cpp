@@ -11,11 +11,9 @@
 namespace cuvee::sim {
 namespace {
 
-bool is_on_links(FaultKind kind) { return kind <= FaultKind::throttle; }
-
 bool covers_path(const ActiveFault& active, const std::string& from, const std::string& to) {
   return (active.nodes.contains(from) && active.peers.contains(to)) ||
-         (active.fault.kind != FaultKind::cut && active.nodes.contains(to) &&
+         (grammar_of(active.fault.kind).site != Site::one_way_link && active.nodes.contains(to) &&
           active.peers.contains(from));
 }
 
@@ -99,7 +97,7 @@ Result<ActiveFault> Injector::resolve(const Fault& fault) const {
     return active;
   }
   CUVEE_ASSIGN(active.nodes, nodes_under(fault, roster_));
-  if (fault.kind == FaultKind::isolate) {
+  if (grammar_of(fault.kind).site == Site::all_links) {
     std::ranges::set_difference(roster_.far_ends(), active.nodes,
                                 std::inserter(active.peers, active.peers.end()));
     for (const Roster::Member& member : roster_.members()) {
@@ -107,7 +105,7 @@ Result<ActiveFault> Injector::resolve(const Fault& fault) const {
         active.peers.insert(member.name);
       }
     }
-  } else if (is_on_links(fault.kind)) {
+  } else if (grammar_of(fault.kind).is_on_links()) {
     CUVEE_ASSIGN(active.peers, roster_.resolve(fault.peer));
   } else if (fault.kind == FaultKind::expire) {
     CUVEE_TRY(roster_.check_cluster(fault.peer));
@@ -121,13 +119,14 @@ void Injector::release(const NodeSet& nodes, std::initializer_list<FaultKind> ki
     const FaultKind kind = active.fault.kind;
     if (kinds.size() == 0 || std::ranges::find(kinds, kind) != kinds.end()) {
       std::erase_if(active.nodes, is_released);
-      if (kind != FaultKind::isolate) {
+      if (grammar_of(kind).site != Site::all_links) {
         std::erase_if(active.peers, is_released);
       }
     }
   }
   forget([](const ActiveFault& active) {
-    return active.nodes.empty() || (is_on_links(active.fault.kind) && active.peers.empty());
+    return active.nodes.empty() ||
+           (grammar_of(active.fault.kind).is_on_links() && active.peers.empty());
   });
 }
 

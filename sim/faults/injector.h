@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "broker/runtime/scope.h"
-#include "sim/faults/fault.h"
+
+#include "sim/faults/grammar.h"
 #include "sim/kernel/links.h"
 
 namespace cuvee::sim {

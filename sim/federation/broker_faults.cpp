@@ -1,7 +1,5 @@
 #include "sim/federation/broker_faults.h"
 
-#include <algorithm>
-
 #include "broker/protocol/broker_response.h"
 #include "broker/protocol/http.h"
 #include "broker/protocol/json.h"
@@ -18,16 +16,15 @@ std::string sql_of_request(const HttpRequest& request) {
   return request.parameter("sql").value_or("");
 }
 
-HttpResponse response_of_fault(const Fault& fault) {
-  const std::string reason = "Injected by the fault '" + to_string(fault) + "'";
-  if (fault.http) {
-    return text_response(fault.code, reason);
+HttpResponse response_of_fault(const fakes::RequestFault& fault) {
+  if (fault.kind == fakes::RequestFault::Kind::fail_http) {
+    return text_response(fault.code, fault.reason);
   }
-  if (fault.kind == FaultKind::garble) {
+  if (fault.kind == fakes::RequestFault::Kind::garble) {
     return json_response(200, R"({"resultTable":{"dataSchema":{"columnNames":[")");
   }
-  return json_response(
-      200, to_json_text(BrokerResponse{.errors = {{static_cast<ErrorCode>(fault.code), reason}}}));
+  const QueryError error{static_cast<ErrorCode>(fault.code), fault.reason};
+  return json_response(200, to_json_text(BrokerResponse{.errors = {error}}));
 }
 
 Task<HttpResponse> answer_at_once(HttpResponse response) { co_return response; }
@@ -35,24 +32,19 @@ Task<HttpResponse> answer_at_once(HttpResponse response) { co_return response; }
 }  // namespace
 
 Broker::HandlerWrapper answer_by_faults(Runtime& runtime,
-                                        std::shared_ptr<std::vector<BrokerFault>> faults) {
+                                        std::shared_ptr<std::vector<fakes::RequestFault>> faults) {
   return [&runtime, faults = std::move(faults)](Broker::Handler broker) {
     return [&runtime, faults, broker = std::move(broker)](HttpRequest request) {
-      const auto hit = std::ranges::find_if(*faults, [&request](const BrokerFault& entry) {
-        const Fault& fault = entry.fault;
-        return fault.times != 0 && (request.path() == "/query/sql" || request.path() == "/query") &&
+      const auto matches = [&request](const fakes::RequestFault& fault) {
+        return (request.path() == "/query/sql" || request.path() == "/query") &&
                (fault.table.empty() || names_table(sql_of_request(request), fault.table));
-      });
-      if (hit == faults->end()) {
+      };
+      const fakes::FaultEffect effect = apply_faults(*faults, matches);
+      if (!effect.failure) {
         return broker(std::move(request));
       }
-      Fault& fault = hit->fault;
-      if (fault.times) {
-        --*fault.times;
-      }
       runtime.mark("fault.answer", request.header("X-Request-Id").value_or(""));
-      return answer_at_once(response_of_fault(
-          {.kind = fault.kind, .target = fault.target, .code = fault.code, .http = fault.http}));
+      return answer_at_once(response_of_fault(*effect.failure));
     };
   };
 }

@@ -171,7 +171,7 @@ std::vector<std::string> tables_under(const Fault& offline) {
 }
 
 Task<> await_offline(Federation& federation, Fault fault) {
-  if (fault.kind != FaultKind::offline) {
+  if (grammar_of(fault.kind).site != Site::replicas) {
     co_return;
   }
   const std::string controller = node_name(fault.target, Role::controller);

@@ -12,7 +12,6 @@
 #include "fakes/server/server.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "sim/faults/injector.h"
-#include "sim/federation/broker_faults.h"
 #include "sim/federation/placement.h"
 #include "sim/format/scenario.h"
 #include "sim/format/segment_names.h"
@@ -82,13 +81,13 @@ class Federation final : private Injector::Host {
   [[nodiscard]] bool reaches_zookeeper(const std::string& node, const std::string& cluster) const;
 
  private:
-  /// The knobs of a server or a broker.
+  /// What a server or a broker keeps across restarts. Only a server has a disk, and only a broker
+  /// has a config. Of the knobs, a broker heeds the faults on requests.
   struct Instance {
     std::string id;
-    std::shared_ptr<fakes::ServerKnobs> knobs;
+    std::shared_ptr<fakes::ServerKnobs> knobs = std::make_shared<fakes::ServerKnobs>();
     std::shared_ptr<fakes::ServerDisk> disk;
     std::shared_ptr<BrokerConfig> config;
-    std::shared_ptr<std::vector<BrokerFault>> broker_faults;
   };
 
   Federation(Testbed& testbed, const Scenario& scenario, Placement placement);

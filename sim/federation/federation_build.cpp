@@ -4,6 +4,7 @@
 
 #include "broker/runtime/zookeeper.h"
 #include "fakes/server/older_version.h"
+#include "sim/federation/broker_faults.h"
 #include "sim/federation/declarations.h"
 #include "sim/federation/federation.h"
 
@@ -177,7 +178,7 @@ void Federation::add_zookeeper(const Roster::Member& member) {
 void Federation::add_server(const Roster::Member& member, fakes::ServerSettings settings) {
   const Instance& instance =
       instances_[member.name] = {.id = cuvee::instance_id(InstanceType::server, settings.address),
-                                 .knobs = std::make_shared<fakes::ServerKnobs>(),
+
                                  .disk = std::make_shared<fakes::ServerDisk>()};
   testbed_.add_node(member.name, [instance, settings = std::move(settings)](Runtime& runtime) {
     return fakes::make_server(runtime, settings, instance.disk, instance.knobs);
@@ -185,13 +186,12 @@ void Federation::add_server(const Roster::Member& member, fakes::ServerSettings 
 }
 
 void Federation::add_broker(const Roster::Member& member, BrokerConfig config) {
-  const Instance& instance =
-      instances_[member.name] = {.id = config.instance_id,
-                                 .config = std::make_shared<BrokerConfig>(std::move(config)),
-                                 .broker_faults = std::make_shared<std::vector<BrokerFault>>()};
+  const Instance& instance = instances_[member.name] = {
+      .id = config.instance_id, .config = std::make_shared<BrokerConfig>(std::move(config))};
   testbed_.add_node(member.name, [instance](Runtime& runtime) {
-    return make_broker(runtime, *instance.config,
-                       answer_by_faults(runtime, instance.broker_faults));
+    return make_broker(
+        runtime, *instance.config,
+        answer_by_faults(runtime, {instance.knobs, &instance.knobs->request_faults}));
   });
 }
 

@@ -10,13 +10,17 @@ namespace {
 fakes::RequestFault request_fault_of(const ActiveFault& active) {
   using Kind = fakes::RequestFault::Kind;
   const Fault& fault = active.fault;
-  return {.kind = fault.kind == FaultKind::slow   ? Kind::slow
-                  : fault.kind == FaultKind::fail ? Kind::fail
-                                                  : Kind::garble,
+  const Fault bare{
+      .kind = fault.kind, .target = fault.target, .code = fault.code, .http = fault.http};
+  const Kind failure = fault.kind == FaultKind::garble ? Kind::garble
+                       : fault.http                    ? Kind::fail_http
+                                                       : Kind::fail;
+  return {.kind = fault.kind == FaultKind::slow ? Kind::slow : failure,
           .delay = fault.amount,
-          .code = static_cast<ErrorCode>(fault.code),
+          .code = fault.code,
           .times = fault.times,
           .table = fault.table,
+          .reason = "Injected by the fault '" + to_string(bare) + "'",
           .id = active.id};
 }
 
@@ -41,26 +45,20 @@ void Federation::turn_knobs(const std::string& node, Instance& instance) {
   std::set<std::uint64_t> kept;
   std::set<fakes::SegmentKey> offline;
   for (const ActiveFault& active : injector_.in_force()) {
-    const FaultKind kind = active.fault.kind;
+    const Site site = grammar_of(active.fault.kind).site;
     if (!active.nodes.contains(node)) {
       continue;
     }
     kept.insert(active.id);
-    if (kind == FaultKind::offline) {
+    if (site == Site::replicas) {
       for (std::string& table : tables_under(active.fault)) {
         offline.insert({std::move(table), active.fault.segment});
       }
-    } else if (active.id > last_fault_given_ &&
-               (kind == FaultKind::slow || kind == FaultKind::fail || kind == FaultKind::garble)) {
-      instance.knobs ? instance.knobs->request_faults.push_back(request_fault_of(active))
-                     : instance.broker_faults->push_back({active.id, active.fault});
+    } else if (site == Site::requests && active.id > last_fault_given_) {
+      instance.knobs->request_faults.push_back(request_fault_of(active));
     }
   }
   const auto has_ended = [&kept](const auto& fault) { return !kept.contains(fault.id); };
-  if (!instance.knobs) {
-    std::erase_if(*instance.broker_faults, has_ended);
-    return;
-  }
   std::erase_if(instance.knobs->request_faults, has_ended);
   if (offline != instance.knobs->offline) {
     instance.knobs->offline = std::move(offline);
@@ -77,14 +75,8 @@ bool Federation::holds_offline(const std::string& node, const fakes::SegmentKey&
 
 bool Federation::is_spent(const ActiveFault& active) const {
   const auto has_turns_left = [&](const std::string& node) {
-    const Instance& instance = instances_.at(node);
-    if (instance.knobs) {
-      return std::ranges::any_of(instance.knobs->request_faults, [&](const auto& given) {
-        return given.id == active.id && given.times != 0;
-      });
-    }
-    return std::ranges::any_of(*instance.broker_faults, [&](const BrokerFault& given) {
-      return given.id == active.id && given.fault.times != 0;
+    return std::ranges::any_of(instances_.at(node).knobs->request_faults, [&](const auto& given) {
+      return given.id == active.id && given.times != 0;
     });
   };
   return active.fault.times && std::ranges::none_of(active.nodes, has_turns_left);

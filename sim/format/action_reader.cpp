@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "broker/protocol/text.h"
+#include "sim/faults/grammar.h"
 #include "sim/format/fields.h"
 #include "sim/format/request_fields.h"
 #include "sim/format/rows_reader.h"
@@ -30,7 +31,7 @@ Status check_is_seen(const Fault& fault, const Roster& roster, const KnownTables
   const auto has_table = [&](const auto& cluster) {
     return tables.find(cluster, fault.table).has_value();
   };
-  if ((fault.kind != FaultKind::slow && std::ranges::any_of(nodes, is_broker)) ||
+  if ((grammar_of(fault.kind).reach != Reach::servers && std::ranges::any_of(nodes, is_broker)) ||
       std::ranges::any_of(roster.clusters(), has_table)) {
     return {};
   }
@@ -191,7 +192,7 @@ Read<Fault> ActionReader::read_fault_text(const Yaml& text) const {
   const auto at_word = [&text](const Status& status, const std::string& word) {
     return status ? Read<>() : text.mistake(status.error().message, text.text.rfind(word));
   };
-  if (fault.kind == FaultKind::offline) {
+  if (grammar_of(fault.kind).site == Site::replicas) {
     if (const auto table = tables_.find(fault.target, fault.table); !table) {
       return text.mistake(table.error().message, text.text.find('/') + 1);
     }

@@ -13,7 +13,7 @@ namespace {
 /// A link's fault is on both its ends, but `isolate` is not on all the world.
 NodeSet nodes_afflicted(const ActiveFault& active) {
   NodeSet nodes = active.nodes;
-  if (active.fault.kind != FaultKind::isolate) {
+  if (grammar_of(active.fault.kind).site != Site::all_links) {
     nodes.insert(active.peers.begin(), active.peers.end());
   }
   return nodes;

@@ -6,11 +6,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "broker/protocol/row_cell.h"
 #include "broker/protocol/text.h"
 #include "broker/protocol/value.h"
+#include "sim/check/row_matcher.h"
 
 namespace cuvee::sim {
 namespace {
@@ -82,19 +82,18 @@ class RowPairing {
 
   /// The expected rows that have no partner. Those spelled as the answer has them pair first.
   std::vector<std::size_t> pair() {
-    Spelled spelled;
     for (std::size_t row = 0; row < actual_.size(); ++row) {
-      spelled.emplace(show_value(actual_[row]), row);
+      matcher_.candidates.emplace(show_value(actual_[row]), row);
     }
     std::vector<std::size_t> respelled;
     for (std::size_t row = 0; row < expected_.size(); ++row) {
-      if (!take_partner(row, spelled, 1)) {
+      if (!take_partner(row, 1)) {
         respelled.push_back(row);
       }
     }
     std::vector<std::size_t> missing;
     for (const std::size_t row : respelled) {
-      if (!take_partner(row, spelled, missing.size() < whole_searches_max ? SIZE_MAX : near_rows)) {
+      if (!take_partner(row, missing.size() < whole_searches_max ? SIZE_MAX : near_rows)) {
         missing.push_back(row);
       }
     }
@@ -104,29 +103,20 @@ class RowPairing {
   [[nodiscard]] bool is_taken(std::size_t actual) const { return is_taken_[actual]; }
 
  private:
-  /// The actual rows that are not taken, by their text.
-  using Spelled = std::multimap<std::string, std::size_t>;
-
-  /// Tries that many rows, outwards from where the row's own text would stand among them.
-  bool take_partner(std::size_t row, Spelled& spelled, std::size_t tries) {
-    auto after = spelled.lower_bound(show_value(expected_[row]));
-    auto before = after;
-    for (std::size_t tried = 0; tried < std::min(tries, spelled.size()); ++tried) {
-      const bool goes_up = after != spelled.end() && (tried % 2 == 0 || before == spelled.begin());
-      const auto candidate = goes_up ? after++ : --before;
-      if (is_same(row, candidate->second)) {
-        is_taken_[candidate->second] = true;
-        spelled.erase(candidate);
-        return true;
-      }
+  bool take_partner(std::size_t row, std::size_t tries) {
+    const std::optional<std::size_t> partner = matcher_.take(
+        show_value(expected_[row]), std::bind_front(&RowPairing::is_same, this, row), tries);
+    if (partner) {
+      is_taken_[*partner] = true;
     }
-    return false;
+    return partner.has_value();
   }
 
   const Json& expected_;
   const Json& actual_;
   std::vector<Type> types_;
   std::vector<bool> is_taken_;
+  RowMatcher<std::string> matcher_;  ///< The actual rows, by their text.
 };
 
 /// Leaves out the rows that agree and are far from any that does not, and puts a header first.

@@ -140,9 +140,9 @@ TEST_F(ServerRequests, ASlowOneIsOvertakenAndTimesOutAtItsOwnDeadline) {
 
 TEST_F(ServerRequests, FaultsHitOnlyTheirTableAndOnlySoManyTimes) {
   knobs->request_faults = {
-      {.kind = RequestFault::Kind::fail, .code = ErrorCode::internal, .table = "u"},
+      {.kind = RequestFault::Kind::fail, .code = to_number(ErrorCode::internal), .table = "u"},
       {.kind = RequestFault::Kind::fail,
-       .code = ErrorCode::server_out_of_capacity,
+       .code = to_number(ErrorCode::server_out_of_capacity),
        .times = 1,
        .table = "t"},
       {.kind = RequestFault::Kind::garble, .times = 1}};
