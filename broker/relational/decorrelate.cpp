@@ -4,6 +4,7 @@
 
 #include "broker/compute/aggregate.h"
 #include "broker/relational/rewrite.h"
+#include "broker/relational/stored_nulls.h"
 #include "broker/relational/typing.h"
 #include "broker/runtime/probe.h"
 
@@ -244,6 +245,7 @@ constexpr std::size_t unnested_steps_max = 600;
 
 QueryResult<Relation> join_dependent(Relation left, Relation right, JoinRule rule,
                                      ColumnNamer& names) {
+  hoist_outer_null_tests(left, right, names);
   ColumnNames outer = outer_columns(right);
   std::vector<Definition> read;
   if (!outer.empty()) {

@@ -148,11 +148,12 @@ class StoredNullResolver {
 
   static std::optional<Expression> flag_in_table(const Schema& schema, const Expression& own,
                                                  Tables tables) {
-    const Field* field = own.is_identifier() ? schema.find(own.name) : nullptr;
+    const Expression& column = own.is_call(array_to_mv) ? own.operands[0] : own;
+    const Field* field = schema.find(column.name);
     if (field == nullptr || !schema.keeps_nulls(*field, tables == Tables::all)) {
       return std::nullopt;
     }
-    return Expression::call("IS_NULL", {own});
+    return Expression::call("IS_NULL", {column});
   }
 
   /// Adds an operand to each input. The column of a set operation has no expression of its own.
@@ -182,7 +183,37 @@ class StoredNullResolver {
   std::map<std::tuple<const Relation*, std::string, Tables>, std::optional<std::string>> flags_;
 };
 
+struct OuterTestHoister {
+  void visit(Relation& relation) {
+    for (Relation& input : relation.inputs) {
+      visit(input);
+    }
+    for_each_expression(relation, [this](Expression& own) { visit(own); });
+  }
+
+  void visit(Expression& expression) {
+    if (expression.is_call(stored_nulls_mark) && !expression.operands[0].is_call("coalesce") &&
+        reads_only(expression, outer)) {
+      tests.push_back({names.fresh("tested"), std::move(expression), Type::boolean});
+      expression = Expression::identifier(tests.back().name);
+    }
+    for (Expression& operand : expression.operands) {
+      visit(operand);
+    }
+  }
+
+  ColumnTypes outer;
+  ColumnNamer& names;
+  std::vector<Definition> tests = {};
+};
+
 }  // namespace
+
+void hoist_outer_null_tests(Relation& outer, Relation& subquery, ColumnNamer& names) {
+  OuterTestHoister hoister{columns_of(outer), names};
+  hoister.visit(subquery);
+  outer = extended(std::move(outer), std::move(hoister.tests));
+}
 
 Term seeing_stored_nulls(Term call) {
   if (tells_nulls_apart(call.expression)) {

@@ -7,6 +7,10 @@ clusters:
         schema: {dimensionFieldSpecs: [{name: id, dataType: INT}, {name: level, dataType: INT, defaultNullValue: -1}]}
         table_config: {tableIndexConfig: {nullHandlingEnabled: true}}
         rows: [[1, 4], [2, null], [3, 8], [4, -1]]
+      tagged:
+        schema: {dimensionFieldSpecs: [{name: id, dataType: INT}, {name: tags, dataType: INT, singleValueField: false}]}
+        table_config: {tableIndexConfig: {nullHandlingEnabled: true}}
+        rows: [[1, [5, 6]], [2, null]]
       declared:
         schema:
           enableColumnBasedNullHandling: true
@@ -23,6 +27,9 @@ steps:
     rows: [[1], [4]]
   - query: SELECT id FROM (SELECT id, level FROM readings UNION ALL SELECT 9, 9 ORDER BY id LIMIT 9) WHERE level IS NULL
     rows: [[2]]
+  - query: SELECT id, (SELECT COUNT(*) FROM readings b WHERE b.id < a.id AND a.level IS NULL) FROM readings a ORDER BY 1
+    rows: [[1, 0], [2, 1], [3, 0], [4, 0]]
+  - {query: SELECT id FROM tagged WHERE ARRAY_TO_MV(tags) IS NULL, rows: [[2]]}
   - {query: SELECT level FROM declared GROUP BY level HAVING level IS NULL, rows: [[-1]]}
   # As in Pinot, COALESCE finds a stored null only in a column that its schema declares nullable.
   - {query: "SELECT id FROM readings WHERE COALESCE(level, 0) = 0", rows: []}
