@@ -10,38 +10,42 @@ namespace {
 
 constexpr std::size_t relay_backlog_max = 1 << 20;
 
+Task<Status> write_paced(Stream& to, std::string bytes) {
+  to.write(std::move(bytes));
+  if (to.backlog() > relay_backlog_max) {
+    CUVEE_CO_TRY(co_await to.flush());
+  }
+  co_return {};
+}
+
 /// Passes whole frames, since the C client would make room for a frame of any length. Those that
 /// have arrived together go on in one write.
-Task<Error> pass_frames(Stream& from, Stream& to, ZkSide sender) {
+Task<Error> pass_replies(Stream& server, Stream& client) {
   while (true) {
-    CUVEE_CO_ASSIGN(std::optional<std::string> frame, co_await from.read_frame(zk_reply_size_max));
+    CUVEE_CO_ASSIGN(const std::string first, co_await server.read_frame(zk_reply_size_max));
     ByteWriter batch;
-    while (frame) {
-      if (sender == ZkSide::server) {
-        batch.text(*frame);
-      } else {
-        ZkRequestSplitter pieces(*frame);
-        while (const std::optional<std::string> piece = pieces.next()) {
-          batch.text(*piece);
-          if (batch.size() > relay_backlog_max) {
-            to.write(std::exchange(batch, {}).take());
-            CUVEE_CO_TRY(co_await to.flush());
-          }
-        }
-      }
-      // The next read reports a frame that is too long.
-      Result<std::optional<std::string>> next = from.take_frame(zk_reply_size_max);
-      frame = next ? *std::move(next) : std::nullopt;
+    batch.text(first);
+    // The next read reports a frame that is too long.
+    for (auto next = server.take_frame(zk_reply_size_max); next && *next;
+         next = server.take_frame(zk_reply_size_max)) {
+      batch.text(**next);
     }
-    to.write(batch.take());
-    if (to.backlog() > relay_backlog_max) {
-      CUVEE_CO_TRY(co_await to.flush());
-    }
+    CUVEE_CO_TRY(co_await write_paced(client, batch.take()));
   }
 }
 
 Task<> pass_requests(Stream& client, Stream& server) {
-  co_await pass_frames(client, server, ZkSide::client);
+  ZkRequestSplitter splitter;
+  while (true) {
+    ByteWriter batch;
+    const std::size_t used = splitter.pass(client.input(), batch);
+    client.consume(used);
+    const Status status =
+        used > 0 ? co_await write_paced(server, batch.take()) : co_await client.fill();
+    if (!status) {
+      co_return;
+    }
+  }
 }
 
 }  // namespace
@@ -69,7 +73,7 @@ Task<> ZooKeeperRelay::relay(StreamPtr client) {
   }
   Scope requests(runtime_);
   requests.spawn(pass_requests(*client, *server));
-  const Error end = co_await pass_frames(*server, *client, ZkSide::server);
+  const Error end = co_await pass_replies(*server, *client);
   if (end.kind == Failure::too_large && !std::exchange(has_warned_, true)) {
     runtime_.log(LogLevel::warning, "Cannot read ZooKeeper: " + end.message);
   }

@@ -14,6 +14,7 @@ constexpr std::int32_t state_connected = 3;
 constexpr ZkOp no_op{-1};
 
 constexpr std::size_t set_watches_size_max = 128 << 10;
+constexpr std::size_t watch_lists = 3;
 
 template <class Enum>
 void write_enum(ByteWriter& out, Enum value) {
@@ -286,41 +287,57 @@ std::string encode_zk_set_watches(const ZkWatches& watches, std::int64_t last_zx
   return out.take();
 }
 
-ZkRequestSplitter::ZkRequestSplitter(std::string_view request) : rest_(request) {
-  ByteReader in(request);
-  if (request.size() > jute::set_watches_size_max && in.int32() == zk_xid::set_watches &&
-      ZkOp{in.int32()} == zk_op::set_watches) {
-    in.int64();
-    rest_ = in.rest();
-    header_ = request.substr(0, request.size() - rest_.size());
+std::size_t ZkRequestSplitter::pass(std::string_view input, ByteWriter& out) {
+  ByteReader in(input);
+  std::size_t used = 0;
+  for (pass_one(in, out); in.ok(); pass_one(in, out)) {
+    used = input.size() - in.rest().size();
+  }
+  return used;
+}
+
+void ZkRequestSplitter::pass_one(ByteReader& in, ByteWriter& out) {
+  constexpr std::size_t header_size = 16;  // The call's number, the operation and the last zxid.
+  // This is the size of a frame, the count of a list, or the size of a path.
+  const auto number = static_cast<std::size_t>(std::max(in.int32(), 0));
+  if (header_.empty()) {
+    ByteReader ahead = in;
+    const bool is_split =
+        number > jute::set_watches_size_max && ahead.int32() == zk_xid::set_watches;
+    const std::string_view bytes = in.raw(is_split ? header_size : number);
+    if (in.ok() && is_split) {
+      header_ = bytes;
+    } else if (in.ok()) {
+      out.text(bytes);
+    }
+    return;
+  }
+  const std::string_view path = in.raw(paths_left_ ? number : 0);
+  if (!in.ok()) {
+    return;
+  }
+  if (paths_left_) {
+    piece_size_ += sizeof(std::int32_t) + paths_.emplace_back(path).size();
+  }
+  paths_left_ = paths_left_ ? *paths_left_ - 1 : number;
+  if (!paths_.empty() && (*paths_left_ == 0 || piece_size_ >= jute::set_watches_size_max)) {
+    write_piece(out);
+  }
+  if (*paths_left_ == 0) {
+    paths_left_.reset();
+    list_ = (list_ + 1) % jute::watch_lists;
+    header_ = list_ == 0 ? "" : header_;
   }
 }
 
-std::optional<std::string> ZkRequestSplitter::next() {
-  constexpr std::size_t list_count = 3;
-  if (rest_.empty()) {
-    return std::nullopt;
+void ZkRequestSplitter::write_piece(ByteWriter& out) {
+  ByteWriter piece;
+  piece.raw(header_);
+  for (std::size_t list = 0; list < jute::watch_lists; ++list) {
+    jute::write_texts(piece, list == list_ ? std::exchange(paths_, {}) : decltype(paths_)());
   }
-  if (header_.empty()) {
-    return std::string(std::exchange(rest_, {}));
-  }
-  ByteReader in(rest_);
-  ByteWriter out;
-  std::size_t size = 0;
-  for (std::size_t list = 0; list < list_count; ++list) {
-    std::vector<std::string> paths;
-    if (list == list_) {
-      std::size_t left = paths_left_ ? *paths_left_ : jute::read_count(in);
-      for (; left > 0 && size < jute::set_watches_size_max && in.ok(); --left) {
-        size += sizeof(std::int32_t) + paths.emplace_back(jute::read_text(in)).size();
-      }
-      paths_left_ = left > 0 ? std::optional(left) : std::nullopt;
-      list_ += left > 0 ? 0 : 1;
-    }
-    jute::write_texts(out, paths);
-  }
-  rest_ = in.ok() && list_ < list_count ? in.rest() : "";
-  return std::string(header_) + out.take();
+  out.text(piece.view());
+  piece_size_ = 0;
 }
 
 std::optional<ZkCall> decode_zk_call(std::string_view bytes) {

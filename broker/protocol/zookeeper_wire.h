@@ -6,7 +6,9 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "broker/protocol/big_endian.h"
 #include "broker/runtime/zookeeper.h"
 
 // ZooKeeper's client protocol (jute), both ways. Each message is the payload of one frame. A
@@ -84,18 +86,23 @@ struct ZkCall {
 
 /// On each new connection the C client sends all its watches in one set_watches, which a server
 /// refuses from about 10,000 of them. This cuts it into requests of 128 KB, as Java's client does.
+/// It works on the frames as they pass, since that request may be many megabytes long.
 class ZkRequestSplitter {
  public:
-  /// `request` must outlive this. Anything but a long set_watches is one piece.
-  explicit ZkRequestSplitter(std::string_view request);
-  /// Nothing once all has been given.
-  [[nodiscard]] std::optional<std::string> next();
+  /// Takes the next bytes of a client's frames, and writes the frames to send in their place. Says
+  /// how many bytes it has used; the rest must be given again with those that follow.
+  [[nodiscard]] std::size_t pass(std::string_view input, ByteWriter& out);
 
  private:
-  std::string_view rest_;
-  std::string_view header_;  ///< Of every piece. Empty if the request is not split.
-  std::size_t list_ = 0;     ///< Which of the lists of paths `rest_` is in.
-  std::optional<std::size_t> paths_left_;
+  /// Takes a whole frame, or one field of a long set_watches. Does nothing if the input ends first.
+  void pass_one(ByteReader& in, ByteWriter& out);
+  void write_piece(ByteWriter& out);
+
+  std::string header_;    ///< Of the set_watches that is being split, if there is one.
+  std::size_t list_ = 0;  ///< Which of its lists of paths is being read.
+  std::optional<std::size_t> paths_left_;  ///< In that list, once its count has been read.
+  std::vector<std::string> paths_;         ///< Of the next piece.
+  std::size_t piece_size_ = 0;
 };
 
 struct ZkReplyHeader {

@@ -102,10 +102,12 @@ class SimulatedZooKeeper final : public ZooKeeper {
   Task<> converse() {
     if (watches_.size() > 0) {
       // The C client makes one request of them, and its relay splits that.
-      const std::string request = encode_zk_set_watches(watches_, greeting_.last_zxid);
-      for (ZkRequestSplitter pieces(request); const auto piece = pieces.next();) {
-        write(*piece);
-      }
+      ByteWriter request;
+      request.text(encode_zk_set_watches(watches_, greeting_.last_zxid));
+      ByteWriter pieces;
+      std::ignore = ZkRequestSplitter().pass(request.view(), pieces);
+      stream_->write(pieces.take());
+      last_sent_ = runtime_.now();
     }
     connected_ = true;
     options_.on_event({.kind = ZkEvent::Kind::connected});
