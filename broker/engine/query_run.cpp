@@ -267,7 +267,9 @@ QueryResult<std::optional<LeafRequest>> QueryRun::ask_member(const Leaf& leaf, c
     return LeafRequest::make(leaf, member);
   }
   CUVEE_ASSIGN(const Leaf overridden,
-               override_for_member(leaf, member, parse_overrides(own, runtime_.time_of_day())));
+               override_for_member(
+                   leaf, member,
+                   parse_overrides(own, runtime_.time_of_day(), engine_.settings().plan.zone)));
   return LeafRequest::make(overridden, member);
 }
 
@@ -279,7 +281,9 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
                         .table = table.name,
                         .schema = table.schema.get(),
                         .time_boundary = routed.time_filter,
-                        .shard_number = routed.shard_number};
+                        .shard_number = routed.shard_number,
+                        .planned = routes_.at(request.table).schema.get(),
+                        .null_handling = table.config && table.config->null_handling};
     CUVEE_ASSIGN(std::optional<LeafRequest> asked, ask_member(request, member, table));
     std::int64_t& pruned = response_.statistics.segments_pruned_by_broker;
     // A lost offline segment can pull the time boundary back, and so cost the rows of others.

@@ -6,14 +6,33 @@
 
 #include "broker/engine/multi_stage_rules.h"
 #include "broker/engine/query_run.h"
+#include "broker/plan/timestamp_index.h"
 #include "broker/sql/overrides.h"
 
 // The part of a query's run that leads from its SQL to a plan and the routes of its tables.
 
 namespace cuvee {
+namespace {
+
+/// The configs of the members that stand for the whole: those that a logical table names as its
+/// references, and otherwise all.
+std::vector<const TableConfig*> reference_configs(const QueryRoute& route) {
+  std::vector<const TableConfig*> configs;
+  for (const RoutedMember& member : route.members) {
+    const TableSnapshot& table = *member.routes->table;
+    if (table.config && (!route.logical || table.name == route.logical->config.offline_reference ||
+                         table.name == route.logical->config.realtime_reference)) {
+      configs.push_back(table.config.get());
+    }
+  }
+  return configs;
+}
+
+}  // namespace
 
 QueryStatus QueryRun::read_statement() {
-  CUVEE_ASSIGN(statement_, parse_statement(request_.sql, runtime_.time_of_day()));
+  CUVEE_ASSIGN(statement_,
+               parse_statement(request_.sql, runtime_.time_of_day(), engine_.settings().plan.zone));
   // As in Pinot, a query that does not parse has no ids.
   response_ = engine_.begin_response(id_);
   statement_.options.insert(request_.options.begin(), request_.options.end());
@@ -52,7 +71,8 @@ TableSettings QueryRun::table_settings(const QueryRoute& route) const {
 
 QueryStatus QueryRun::rewrite_for(const QueryRoute& route) {
   const TableSettings settings = table_settings(route);
-  statement_.overrides = parse_overrides(settings.shared_overrides(), runtime_.time_of_day());
+  statement_.overrides = parse_overrides(settings.shared_overrides(), runtime_.time_of_day(),
+                                         engine_.settings().plan.zone);
   return rewrite_aggregates(statement_.query, *route.schema, settings.aggregate_rewrites());
 }
 
@@ -60,12 +80,14 @@ QueryResult<std::optional<Plan>> QueryRun::make_plan() {
   const PlanSettings& settings = engine_.settings().plan;
   static const Schema no_columns;
   const Schema* schema = &no_columns;
+  std::optional<Schema> indexed;
   if (!settings_.is_multi_stage) {
     CUVEE_ASSIGN(const std::optional<std::string> table, table_to_read(statement_));
     if (table) {
       CUVEE_ASSIGN(const std::string key, route_source(*statement_.query.body.from));
       if (const QueryRoute& routed = routes_[key]; routed.schema) {
-        schema = routed.schema.get();
+        indexed = with_timestamp_indexes(*routed.schema, reference_configs(routed));
+        schema = indexed ? &*indexed : routed.schema.get();
         CUVEE_TRY(rewrite_for(routed));
       }
     }

@@ -10,6 +10,7 @@
 #include "broker/compute/cast.h"
 #include "broker/plan/member_column.h"
 #include "broker/plan/negations.h"
+#include "broker/plan/timestamp_index.h"
 #include "broker/sql/binder.h"
 #include "broker/sql/predicates.h"
 #include "broker/sql/resolver.h"
@@ -24,7 +25,9 @@ class LeafRequestBuilder {
 
   QueryResult<std::optional<LeafRequest>> build() && {
     for (std::size_t index = 0; index < leaf_.source.columns.size(); ++index) {
-      CUVEE_TRY(map_column(leaf_.source.columns[index].name, leaf_.source.types[index]));
+      if (!indexed_truncation(leaf_.source.columns[index], leaf_.source)) {
+        CUVEE_TRY(map_column(leaf_.source.columns[index].name, leaf_.source.types[index]));
+      }
     }
     CUVEE_ASSIGN(Expression filter, translate_filter());
     if (is_boolean_literal(filter, false)) {
@@ -72,7 +75,12 @@ class LeafRequestBuilder {
     return {};
   }
 
-  /// A column of the reply, or a key to sort by.
+  [[nodiscard]] bool is_indexed(const Expression& expression) const {
+    return (expression.name == "datetrunc" || expression.name.starts_with('$')) &&
+           leaf_.source.find(expression) && indexed_truncation(expression, leaf_.source);
+  }
+
+  /// A whole expression of the leaf, which then means the same in any server's zone.
   [[nodiscard]] QueryResult<Expression> translate_value(const Expression& value) const {
     CUVEE_ASSIGN(Expression sent, translate(value));
     CUVEE_TRY(make_zone_independent(sent, columns_,
@@ -81,6 +89,11 @@ class LeafRequestBuilder {
   }
 
   [[nodiscard]] QueryResult<Expression> translate(const Expression& expression) const {
+    if (is_indexed(expression)) {
+      Expression truncation = *indexed_truncation(expression, leaf_.source);
+      CUVEE_ASSIGN(truncation.operands[1], translate(truncation.operands[1]));
+      return Expression::call("totimestamp", {std::move(truncation)});
+    }
     if (!expression.is_function()) {
       const auto replacement = replacements_.find(expression.name);
       return expression.is_literal() || replacement == replacements_.end() ? expression
@@ -107,7 +120,7 @@ class LeafRequestBuilder {
   [[nodiscard]] QueryResult<Expression> translate_filter() const {
     Expression filter = Expression::literal(Value::boolean(true));
     if (leaf_.filter) {
-      CUVEE_ASSIGN(filter, translate(*leaf_.filter));
+      CUVEE_ASSIGN(filter, translate_value(*leaf_.filter));
       CUVEE_ASSIGN(filter, to_filter(filter, columns_, {.null_handling = leaf_.null_handling}));
       filter =
           leaf_.null_handling ? keep_nulls_from_negations(std::move(filter)) : std::move(filter);

@@ -29,7 +29,7 @@ bool is_interchangeable(const Expression& first, const Expression& second, const
 
 QueryResult<Leaf> override_for_member(Leaf leaf, const Member& member,
                                       std::span<const ast::Override> overrides) {
-  const Semantics semantics{.null_handling = leaf.null_handling};
+  const Semantics semantics{.null_handling = leaf.null_handling, .zone = leaf.zone};
   const OverrideMatcher matcher(overrides, *member.schema, semantics);
   Resolver resolver(leaf.table, *member.schema, semantics);
   bool is_sent_back = false;

@@ -8,6 +8,8 @@
 #include "broker/plan/multi_stage.h"
 #include "broker/plan/relational_operators.h"
 #include "broker/plan/single_stage.h"
+#include "broker/plan/timestamp_index.h"
+#include "broker/plan/wall_clock.h"
 #include "broker/protocol/text.h"
 #include "broker/sql/errors.h"
 
@@ -92,17 +94,21 @@ QueryResult<std::optional<std::string>> table_to_read(const Statement& statement
 QueryResult<Plan> Plan::make(const Statement& statement, const Schema& schema,
                              const PlanSettings& settings) {
   CUVEE_ASSIGN(const std::optional<std::string> table, table_to_read(statement));
-  const Semantics semantics{.null_handling = handles_nulls(statement.options, settings)};
-  CUVEE_ASSIGN(const BoundQuery query,
+  const Semantics semantics{.null_handling = handles_nulls(statement.options, settings),
+                            .zone = settings.zone};
+  CUVEE_ASSIGN(BoundQuery query,
                bind_query(statement.query, schema, semantics, statement.overrides));
+  use_timestamp_indexes(query, schema);
   Plan plan;
   plan.limits_ = settings.limits;
+  plan.zone_ = settings.zone;
   std::vector<Leaf> leaves;
   if (table) {
     CUVEE_ASSIGN(const RowBounds bounds, row_bounds_of(statement, settings));
     leaves.push_back({.table = *table,
                       .null_handling = semantics.null_handling,
-                      .options = options_for_servers(statement.options, semantics.null_handling)});
+                      .options = options_for_servers(statement.options, semantics.null_handling),
+                      .zone = settings.zone});
     CUVEE_ASSIGN(plan.root_, plan_single_stage(query, bounds, leaves[0]));
     plan.limit_ = bounds.limit;
   } else {
@@ -130,12 +136,13 @@ QueryResult<Plan> Plan::make_multi_stage(const Statement& statement, const Table
 
   Plan plan;
   plan.limits_ = settings.limits;
+  plan.zone_ = settings.zone;
   for (const auto& [name, limit] : {std::pair("maxRowsInJoin", &plan.limits_.join_rows_max),
                                     std::pair("maxRowsInWindow", &plan.limits_.window_rows_max)}) {
     CUVEE_ASSIGN(*limit, read_count_option(options, name, static_cast<std::int32_t>(*limit)));
   }
   CUVEE_ASSIGN(BoundRelation query,
-               bind_relation(statement.query, find_table, chosen.null_handling));
+               bind_relation(statement.query, find_table, chosen.null_handling, settings.zone));
   CUVEE_ASSIGN(MultiStagePlan planned, plan_multi_stage(std::move(query), chosen));
   plan.root_ = std::move(planned.root);
   plan.leaves_ = std::make_shared<const std::vector<Leaf>>(std::move(planned.leaves));
@@ -176,7 +183,9 @@ QueryResult<std::vector<Leaf>> Plan::narrow(int round, Workspace& work,
 QueryResult<Batch> Plan::run(Workspace& work, const StopFlag& stop) const {
   Execution execution{work, stop};
   CUVEE_TRY(work.check_room(0));
-  return root_->run(execution);
+  CUVEE_ASSIGN(Batch rows, root_->run(execution));
+  show_in_zone(rows, zone_);
+  return rows;
 }
 
 std::size_t Plan::foresee_pairs(const Workspace& work) const {

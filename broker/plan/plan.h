@@ -33,7 +33,7 @@ struct PlanSettings {
   bool null_handling = false;           ///< Unless the option enableNullHandling is set.
   /// The options maxRowsInJoin and maxRowsInWindow win over these.
   RunLimits limits = {std::size_t{1} << 20, std::size_t{1} << 20, std::size_t{1} << 30};
-  DefaultZone zone = {};
+  DefaultZone zone = {};  ///< Of the text of timestamps, in queries and in answers.
 };
 
 /// A request that the broker would send, for EXPLAIN.
@@ -71,7 +71,8 @@ class Plan {
   /// All the leaves, with that round's narrowed by the keys that earlier rounds have given.
   [[nodiscard]] QueryResult<std::vector<Leaf>> narrow(int round, Workspace& work,
                                                       const StopFlag& stop) const;
-  /// The same replies in the same order give the same answer.
+  /// The same replies in the same order give the same answer. Its timestamps are ready to be
+  /// printed: see show_in_zone.
   [[nodiscard]] QueryResult<Batch> run(Workspace& work, const StopFlag& stop) const;
   /// The pairs of rows that run() will try in nested loops, as far as that can be foreseen.
   [[nodiscard]] std::size_t foresee_pairs(const Workspace& work) const;
@@ -89,6 +90,7 @@ class Plan {
   std::shared_ptr<const std::vector<Leaf>> leaves_;
   std::shared_ptr<const std::vector<KeyFilter>> key_filters_;  ///< Null unless it is multi-stage.
   RunLimits limits_;
+  DefaultZone zone_;
   std::int64_t limit_ = 0;
 };
 

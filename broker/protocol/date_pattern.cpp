@@ -60,7 +60,8 @@ std::int64_t field_value(char letter, absl::CivilSecond time) {
 bool has_java_abbreviation(absl::TimeZone zone, absl::Time time) {
   const std::string_view name = zone.At(time).zone_abbr;
   const auto is_name_in = [&](int month) {
-    return name == zone.At(absl::FromCivil(absl::CivilDay(2025, month, 15), zone)).zone_abbr;
+    const auto today = zone.At(absl::FromCivil(absl::CivilDay(2025, month, 15), zone));
+    return name == today.zone_abbr && zone.At(time).is_dst == today.is_dst;
   };
   const std::string id = zone.name();
   const bool is_named_otherwise = id == "Africa/Windhoek" || id == "America/Adak" ||

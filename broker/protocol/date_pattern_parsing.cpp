@@ -136,6 +136,15 @@ class DateFieldReader {
       return false;
     }
     rest_ = rest_.substr(rest_.size() - text.size());
+    // Joda takes whatever could go on the offset for a part of it, and then fails.
+    const bool lacks_seconds = digits[2].empty() && digits[4].empty();
+    const bool goes_on =
+        digits[1].empty()
+            ? !rest_.empty() && absl::ascii_isdigit(static_cast<unsigned char>(rest_[0]))
+            : rest_.starts_with(':');
+    if (lacks_seconds && goes_on) {
+      return false;
+    }
     int seconds = 0;
     for (const std::string& part : {digits[0], digits[1] + digits[3], digits[2] + digits[4]}) {
       int number = 0;

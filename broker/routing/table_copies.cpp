@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/routing/hybrid_cut.h"
 #include "broker/runtime/probe.h"
 
 namespace cuvee {
@@ -11,35 +12,6 @@ constexpr std::size_t segments_named_max = 10;
 
 TableType type_of(const RoutedMember& member) {
   return table_type_of(member.routes->table->name).value_or(TableType::offline);
-}
-
-/// Puts one boundary on every member. Without one, offline rows cannot be told from their realtime
-/// twins, so they are left out and reported.
-QueryStatus cut_hybrid(const std::optional<TimeBoundary>& boundary, QueryRoute& route) {
-  if (boundary) {
-    for (RoutedMember& member : route.members) {
-      CUVEE_TRY(boundary->check_fits(member.cluster, *member.routes->table));
-      member.time_filter = boundary->filter_for(type_of(member));
-    }
-    return {};
-  }
-  const auto is_offline = [](const auto& member) { return type_of(member) == TableType::offline; };
-  for (const RoutedMember& member : route.members) {
-    if (is_offline(member) && member.unavailable) {
-      route.errors.push_back(*member.unavailable);
-    }
-    if (is_offline(member) && member.routes->segments_with_rows > 0) {
-      CUVEE_PROBE("route.no_time_boundary");
-      route.errors.push_back(
-          {ErrorCode::segment_unavailable,
-           fmt::format("{} segments of table {} in cluster '{}' are left out, because the hybrid "
-                       "table has no time boundary",
-                       member.routes->segments_with_rows, member.routes->table->name,
-                       member.cluster)});
-    }
-  }
-  std::erase_if(route.members, is_offline);
-  return {};
 }
 
 /// Old routes give an old answer, except on an upsert table. Its servers hide the rows that a new
@@ -65,7 +37,6 @@ std::optional<QueryError> report_unheard_segments(const ClusterView& cluster,
 
 QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& named,
                        bool is_hybrid, Instant now, QueryRoute& route) {
-  std::optional<TimeBoundary> earliest;
   for (const auto& [cluster, table, sets_boundary] : copies) {
     if (!table->problem.empty()) {
       CUVEE_PROBE("route.unreadable_table");
@@ -91,16 +62,10 @@ QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& n
       if (std::optional<QueryError> unheard = report_unheard_segments(*cluster, *table)) {
         route.errors.push_back(*std::move(unheard));
       }
-      if (is_hybrid && sets_boundary && type_of(member) == TableType::offline) {
-        std::optional<TimeBoundary> own = time_boundary_of(*member.routes);
-        if (own && (!earliest || own->milliseconds < earliest->milliseconds)) {
-          earliest = std::move(own);
-        }
-      }
       route.members.push_back(std::move(member));
     }
   }
-  return is_hybrid ? cut_hybrid(earliest, route) : QueryStatus();
+  return is_hybrid ? cut_hybrid(named, route) : QueryStatus();
 }
 
 std::optional<QueryError> report_unavailable(const RoutedMember& member, const NamedTable& named,

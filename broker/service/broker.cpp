@@ -17,25 +17,26 @@ constexpr Duration slow_start_warning = 5s;
 constexpr Duration drain_time_max = 30s;
 
 EngineSettings engine_settings(const BrokerConfig& config, const std::string& id) {
-  return {.link = {.broker_id = id,
-                   .in_flight_max = config.server_requests_max,
-                   .reply_size_max = config.reply_size_max},
-          .plan = {.default_limit = config.default_limit,
-                   .limit_max = config.response_limit,
-                   .null_handling = config.null_handling,
-                   .limits = {static_cast<std::size_t>(config.join_rows_max),
-                              static_cast<std::size_t>(config.window_rows_max),
-                              config.query_bytes_max}},
-          .defaults = config.query_defaults,
-          .assignment = {config.tags},
-          .name_case = config.case_insensitive ? NameCase::ignored : NameCase::exact,
-          .timeout = config.timeout,
-          .retries = config.policy == Policy::pinot ? 0 : config.retries,
-          .running_queries_max = config.running_queries_max,
-          .takes_cancels = config.takes_cancels,
-          .cancels_one_duplicate = config.cancels_one_duplicate,
-          .multi_stage = config.multi_stage,
-          .shards = config.shards};
+  return {
+      .link = {.broker_id = id,
+               .in_flight_max = config.server_requests_max,
+               .reply_size_max = config.reply_size_max},
+      .plan = {.default_limit = config.default_limit,
+               .limit_max = config.response_limit,
+               .null_handling = config.null_handling,
+               .limits = {static_cast<std::size_t>(config.join_rows_max),
+                          static_cast<std::size_t>(config.window_rows_max), config.query_bytes_max},
+               .zone = config.zone},
+      .defaults = config.query_defaults,
+      .assignment = {config.tags},
+      .name_case = config.case_insensitive ? NameCase::ignored : NameCase::exact,
+      .timeout = config.timeout,
+      .retries = config.policy == Policy::pinot ? 0 : config.retries,
+      .running_queries_max = config.running_queries_max,
+      .takes_cancels = config.takes_cancels,
+      .cancels_one_duplicate = config.cancels_one_duplicate,
+      .multi_stage = config.multi_stage,
+      .shards = config.shards};
 }
 
 /// A connection that waits for an answer is never dropped, so queries could take them all.

@@ -142,6 +142,16 @@ Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
   return {};
 }
 
+Status read_zone(PropertyReader& reader, BrokerConfig& config) {
+  const Result<DefaultZone> zone =
+      DefaultZone::named(reader.text(DefaultZone::property).value_or("UTC"));
+  if (!zone) {
+    return invalid(fmt::format("{}: {}", DefaultZone::property, zone.error().message));
+  }
+  config.zone = *zone;
+  return {};
+}
+
 Status read_cancellation(PropertyReader& reader, BrokerConfig& config) {
   // A Pinot controller's listing fails if any registered broker has this off.
   CUVEE_ASSIGN(config.takes_cancels,
@@ -243,6 +253,7 @@ Result<BrokerConfig> read_broker_config(BrokerProperties properties, MachineName
   CUVEE_TRY(read_identity(reader, config));
   CUVEE_TRY(read_query_settings(reader, config));
   CUVEE_TRY(read_query_defaults(reader, config.query_defaults));
+  CUVEE_TRY(read_zone(reader, config));
   CUVEE_TRY(read_port_limits(reader, config));
   CUVEE_TRY(read_cancellation(reader, config));
   CUVEE_TRY(read_access(reader, config.access));

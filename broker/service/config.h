@@ -10,6 +10,7 @@
 
 #include "broker/engine/table_settings.h"
 #include "broker/protocol/policy.h"
+#include "broker/protocol/time_zone.h"
 #include "broker/routing/shard_lists.h"
 #include "broker/runtime/address.h"
 #include "broker/runtime/port.h"
@@ -68,6 +69,7 @@ struct BrokerConfig {
   std::int64_t default_limit = 10;                 ///< pinot.broker.default.query.limit
   std::int64_t response_limit = INT32_MAX;         ///< pinot.broker.query.response.limit
   bool null_handling = false;                      ///< pinot.broker.query.enable.null.handling
+  DefaultZone zone;                                ///< user.timezone
   bool case_insensitive = true;                    ///< enable.case.insensitive
   std::size_t retries = 3;                         ///< cuvee.broker.retries
   std::size_t running_queries_max = 1024;          ///< cuvee.broker.max.running.queries

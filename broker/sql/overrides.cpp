@@ -9,12 +9,13 @@
 namespace cuvee {
 namespace {
 
-std::optional<ast::Node> parse_whole_expression(std::string_view text, TimeOfDay now) {
+std::optional<ast::Node> parse_whole_expression(std::string_view text, TimeOfDay now,
+                                                DefaultZone zone) {
   QueryResult<std::vector<Token>> all_tokens = tokenize(text);
   if (!all_tokens) {
     return std::nullopt;
   }
-  TokenStream tokens(*std::move(all_tokens), now);
+  TokenStream tokens(*std::move(all_tokens), now, zone);
   QueryResult<ast::Node> node = parse_expression(tokens);
   if (!node || !tokens.at_end() || tokens.multi_stage_note()) {
     return std::nullopt;
@@ -37,11 +38,11 @@ bool is_as_written(const ast::Node& written, const Expression& resolved) {
 }  // namespace
 
 std::vector<ast::Override> parse_overrides(const std::map<std::string, std::string>& entries,
-                                           TimeOfDay now) {
+                                           TimeOfDay now, DefaultZone zone) {
   std::vector<ast::Override> parsed;
   for (const auto& [key, replacement] : entries) {
-    std::optional<ast::Node> from = parse_whole_expression(key, now);
-    std::optional<ast::Node> to = parse_whole_expression(replacement, now);
+    std::optional<ast::Node> from = parse_whole_expression(key, now, zone);
+    std::optional<ast::Node> to = parse_whole_expression(replacement, now, zone);
     if (from && to) {
       parsed.push_back({key, *std::move(from), *std::move(to)});
     }

@@ -127,7 +127,9 @@ QueryResult<std::vector<Expression>> Resolver::expand_star(const ast::Node& star
   std::vector<Expression> columns;
   columns.reserve(schema_.fields.size());
   for (const Field& field : schema_.fields) {
-    columns.push_back(use(field));
+    if (!field.name.starts_with('$')) {
+      columns.push_back(use(field));
+    }
   }
   std::ranges::sort(columns, [](const Expression& left, const Expression& right) {
     return compare_strings(left.name, right.name) < 0;

@@ -1,12 +1,14 @@
 #include "broker/standalone/start_settings.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
 
 #include "broker/protocol/text.h"
+#include "broker/protocol/time_zone.h"
 #include "broker/service/properties.h"
 #include "broker/standalone/properties_file.h"
 
@@ -220,6 +222,31 @@ std::vector<std::string> fill_from_flags(BrokerProperties& properties, const Sta
   return warnings;
 }
 
+/// As for a JVM that Pinot's scripts start, -Duser.timezone in JAVA_OPTS wins over TZ. Without
+/// either the zone is UTC, whatever the machine's is.
+Status fill_zone_from_environment(BrokerProperties& properties, const Surroundings& surroundings) {
+  static const RE2 java_option(R"re((?s).*(?:^|\s)-Duser\.timezone=["']?([^\s"']+).*)re");
+  static const RE2 zone_file(R"(:?(?:/.*/zoneinfo/)?(?:posix/)?(.*))");
+  if (PropertyReader(properties).text(DefaultZone::property)) {
+    return {};
+  }
+  std::string name;
+  const bool is_option =
+      RE2::FullMatch(surroundings.variable("JAVA_OPTS").value_or(""), java_option, &name);
+  if (!is_option) {
+    RE2::FullMatch(surroundings.variable("TZ").value_or(""), zone_file, &name);
+  }
+  if (name.empty() || name == "UTC0" || name == "/etc/localtime") {
+    return {};
+  }
+  if (const Result<DefaultZone> zone = DefaultZone::named(name); !zone) {
+    return invalid(fmt::format("the environment variable {}: {}", is_option ? "JAVA_OPTS" : "TZ",
+                               zone.error().message));
+  }
+  properties[std::string(DefaultZone::property)] = name;
+  return {};
+}
+
 }  // namespace
 
 Result<BrokerConfig> config_for_start(const StartFlags& flags, const Surroundings& surroundings) {
@@ -235,6 +262,7 @@ Result<BrokerConfig> config_for_start(const StartFlags& flags, const Surrounding
   CUVEE_ASSIGN(properties, with_variables_replaced(properties, surroundings));
   fill_from(properties,
             {{"pinot.zk.server", "localhost:2181"}, {"pinot.cluster.name", "PinotCluster"}});
+  CUVEE_TRY(fill_zone_from_environment(properties, surroundings));
 
   CUVEE_ASSIGN(BrokerConfig config,
                read_broker_config(std::move(properties), surroundings.machine));

@@ -72,8 +72,9 @@ bool compare_rows_of(const AnswerCase& answer, std::span<const ModelTable* const
   search.verdict.depth = Verdict::Depth::rows;
   search.effort.spend(steps_for_a_model);
   static const Batch no_rows;
-  auto difference = compare_with_model(search.reference, tables, answer.model,
-                                       answer.response.rows ? *answer.response.rows : no_rows);
+  auto difference =
+      compare_with_model(search.reference, tables, answer.model,
+                         answer.response.rows ? *answer.response.rows : no_rows, answer.facts.zone);
   if (!difference) {
     return search.note({Finding::Stage::model, "model",
                         "SQLite refuses the model: " + difference.error().message});

@@ -23,9 +23,14 @@ bool holds_all(const Source& source, const TableMoment& moment, const SegmentNam
 Cover make_cover(const Source& source, const TableMoment& moment, const SegmentNames& read,
                  const MayBeMissed& may_be_missed) {
   Cover cover{.exists = moment.exists,
+              .has_segments = !moment.segments.empty(),
               .boundary_ms = moment.boundary_ms,
               .pushed_hourly = moment.pushed_hourly};
   for (const auto& [segment, standing] : moment.segments) {
+    if (standing.start_time_ms) {
+      cover.start_time_ms =
+          std::min(*standing.start_time_ms, cover.start_time_ms.value_or(INT64_MAX));
+    }
     const std::size_t times_read = read.count(segment);
     if (times_read == 0 && (!moment.exists || !standing.counts ||
                             (standing.lapse && may_be_missed(*standing.lapse)))) {

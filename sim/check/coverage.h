@@ -31,6 +31,8 @@ struct Cover {
   bool exists = false;
   /// They count, so the broker must have pruned them. They point into the history.
   std::vector<std::string_view> unread;
+  bool has_segments = false;
+  std::optional<std::int64_t> start_time_ms = {};  ///< The earliest of its segments.
   /// Of an offline table: the boundary set by hand, or else the latest end time of its segments.
   std::optional<std::int64_t> boundary_ms;
   std::optional<std::int64_t> end_time_ms;

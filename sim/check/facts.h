@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/protocol/time_zone.h"
 #include "broker/runtime/time.h"
 
 // What a harness tells the checker, and what it hears back. Nodes are named "east/broker1".
@@ -27,6 +28,7 @@ struct BrokerFacts {
   Duration session_timeout = 30s;
   Duration query_timeout = 10s;
   bool null_handling = false;  ///< For a query that does not say.
+  DefaultZone zone = {};       ///< In which its answers show timestamps.
   std::string tenant = "DefaultTenant";
   /// It is registered, and a cancel stops every query of that client id.
   bool cancels_all_duplicates = true;

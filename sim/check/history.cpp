@@ -234,6 +234,7 @@ TableMoment TableHistory::present() const {
     if (const auto found = metadata_.find(segment); found != metadata_.end()) {
       const bool is_empty = found->second.total_docs == 0;
       standing.counts = standing.counts && !is_empty;
+      standing.start_time_ms = is_empty ? std::nullopt : found->second.start_time_ms;
       standing.end_time_ms = is_empty ? std::nullopt : found->second.end_time_ms;
     }
   }

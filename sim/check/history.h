@@ -33,6 +33,7 @@ struct SegmentStanding {
     bool operator==(const Lapse&) const = default;
   };
   std::optional<Lapse> lapse;
+  std::optional<std::int64_t> start_time_ms;
   std::optional<std::int64_t> end_time_ms;
   std::size_t replicas = 1;  ///< Those that the ideal state wants online; at least one.
 

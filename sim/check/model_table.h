@@ -28,17 +28,15 @@ struct ModelTable {
     std::string_view server;
     std::string_view segment;
     bool is_offline = true;
-    std::int64_t pushed_ms = 0;     ///< Set only where primary keys hide rows.
-    std::vector<bool> hidden = {};  ///< By row. May be empty if none is.
-    // Under a call of cluster().
-    std::optional<TimeBound> bound = {};  ///< In place of the table's.
-    std::int64_t shard_number = 0;
+    std::int64_t pushed_ms = 0;           ///< Set only where primary keys hide rows.
+    std::vector<bool> hidden = {};        ///< By row. May be empty if none is.
+    std::optional<TimeBound> bound = {};  ///< Where its table is cut.
+    std::int64_t shard_number = 0;        ///< Under a call of cluster().
   };
 
   std::string name;
   const Schema* schema = nullptr;
   std::vector<Part> parts;
-  std::optional<TimeBound> bound;
   bool null_handling = false;
   /// Its parts are of several tables, whose nulls all read as the defaults of `schema`.
   bool unifies_defaults = false;

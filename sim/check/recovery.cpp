@@ -37,14 +37,24 @@ bool lacks_a_member(const Reading& reading) {
 
 /// Offline rows that no time boundary lets in.
 bool lacks_a_boundary(const Reading& reading) {
-  return reading.is_hybrid && std::ranges::none_of(reading.sources, [](const Source& source) {
-           const TableMoment& moment = source.history->moments().latest();
-           return source.sets_boundary && moment.exists && moment.enabled &&
-                  (moment.boundary_ms ||
-                   std::ranges::any_of(moment.segments, [](const auto& entry) {
-                     return entry.second.end_time_ms.has_value();
-                   }));
-         });
+  bool has_boundary = false;
+  bool has_untimed_table = false;
+  for (const Source& source : reading.sources) {
+    const TableMoment& moment = source.history->moments().latest();
+    if (!moment.exists || !moment.enabled || table_type_of(source.table) == TableType::realtime) {
+      continue;
+    }
+    const auto any_segment = [&](const auto& holds) {
+      return std::ranges::any_of(moment.segments,
+                                 [&](const auto& entry) { return holds(entry.second); });
+    };
+    const bool is_timed = moment.boundary_ms || any_segment([](const SegmentStanding& segment) {
+                            return segment.end_time_ms.has_value();
+                          });
+    has_boundary |= is_timed && source.sets_boundary;
+    has_untimed_table |= !is_timed && any_segment(std::mem_fn(&SegmentStanding::counts));
+  }
+  return reading.is_hybrid && (!has_boundary || has_untimed_table);
 }
 
 /// One boundary cannot cut members whose time columns differ in name or format.

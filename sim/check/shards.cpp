@@ -77,7 +77,6 @@ struct ShardSearch {
       all->schema = more->schema;
     }
     for (ModelTable::Part part : more->parts) {
-      part.bound = more->bound;
       part.shard_number = static_cast<std::int64_t>(shard + 1);
       if (may_be_spared && key != nullptr) {
         hide_misplaced_rows(part, *key, list, shard);

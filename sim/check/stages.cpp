@@ -54,7 +54,14 @@ bool hold_the_same(const ModelTable& first, const ModelTable& second, bool serve
     }
     return contents;
   };
-  return first.bound == second.bound && contents_of(first) == contents_of(second);
+  const auto cuts_of = [](const ModelTable& table) {
+    std::map<const Segment*, std::optional<TimeBound>> cuts;
+    for (const ModelTable::Part& part : table.parts) {
+      cuts[part.content] = part.bound;
+    }
+    return cuts;
+  };
+  return cuts_of(first) == cuts_of(second) && contents_of(first) == contents_of(second);
 }
 
 class StageSearch {

@@ -67,10 +67,9 @@ class TableSearch {
                                 reply->table, answer_.intent.full_table()));
       }
     }
-    Result<std::optional<TimeBound>, Finding> bound =
-        boundary_on_wire(reading.is_hybrid ? chosen : Choice{});
-    if (!bound) {
-      return note(bound.error());
+    const Result<Cuts, Finding> cuts = cuts_on_wire(reading, chosen);
+    if (!cuts) {
+      return note(cuts.error());
     }
     std::vector<Ingredient> ingredients;
     std::vector<std::vector<Cover>> covers;
@@ -93,10 +92,10 @@ class TableSearch {
       covers.push_back(*std::move(found));
     }
     if (answer_.is_flagged) {
-      return try_ingredients(reading, ingredients, *bound);
+      return try_ingredients(reading, ingredients, *cuts);
     }
     return choose_one_of_each(covers, search_.effort, [&](std::span<const Cover* const> picked) {
-      return try_covers(reading, picked, ingredients, *bound);
+      return try_covers(reading, picked, ingredients, chosen);
     });
   }
 
@@ -135,7 +134,7 @@ class TableSearch {
   }
 
   bool try_covers(const Reading& reading, std::span<const Cover* const> covers,
-                  std::vector<Ingredient> ingredients, std::optional<TimeBound> bound) {
+                  std::vector<Ingredient> ingredients, const Choice& chosen) {
     const std::size_t read_count = ingredients.size();
     std::map<std::string_view, bool> is_found;
     for (std::size_t index = 0; index < covers.size(); ++index) {
@@ -158,16 +157,13 @@ class TableSearch {
                     fmt::format("it is not flagged, but no cluster has its member {}", member));
       }
     }
-    if (reading.is_hybrid) {
-      const std::optional<TimeBound> due = boundary_by_rule(answer_.history, reading, covers);
-      if (read_count > 0 && due && bound != due) {
-        return note(Finding::Stage::boundary,
-                    fmt::format("its time boundary is {}, but its segments put it at {}",
-                                bound ? bound->value : "missing", due->value));
-      }
-      bound = due;
+    const Result<std::vector<Cuts>, Finding> ways =
+        cuts_by_rule(answer_.history, reading, covers, chosen);
+    if (!ways) {
+      return note(Finding::Stage::boundary, ways.error().summary);
     }
-    return try_ingredients(reading, ingredients, bound);
+    return std::ranges::any_of(
+        *ways, [&](const Cuts& cuts) { return try_ingredients(reading, ingredients, cuts); });
   }
 
   [[nodiscard]] std::vector<const Segment*> possible_copies(const Ingredient& ingredient) const {
@@ -205,7 +201,7 @@ class TableSearch {
   }
 
   bool try_ingredients(const Reading& reading, const std::vector<Ingredient>& ingredients,
-                       const std::optional<TimeBound>& bound) {
+                       const Cuts& cuts) {
     search_.verdict.depth = std::max(search_.verdict.depth, Verdict::Depth::wire);
     for (const Source& source : reading.sources) {
       if (may_hide_unknown_rows(source) &&
@@ -225,7 +221,6 @@ class TableSearch {
     return choose_one_of_each(
         copies, search_.effort, [&](std::span<const Segment* const* const> picked) {
           ModelTable table{.name = answer_.intent.table,
-                           .bound = bound,
                            .null_handling = answer_.intent.null_handling,
                            .unifies_defaults = reading.logical != nullptr};
           table.parts.reserve(picked.size());
@@ -234,6 +229,7 @@ class TableSearch {
             table.parts.push_back({*picked[index], source->cluster,
                                    reply != nullptr ? reply->server : std::string_view(), segment,
                                    table_type_of(source->table) == TableType::offline});
+            table.parts.back().bound = cuts[source - reading.sources.data()];
           }
           settle_primary_keys(reading, ingredients, table);
           return try_documents(ingredients, table) && try_rows(reading, table);

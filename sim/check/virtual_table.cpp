@@ -40,7 +40,7 @@ struct ShownCursor : sqlite3_vtab_cursor {
       places.push_back(rows.find(field->name));
     }
     time = nullptr;
-    const std::optional<TimeBound>& bound = current().bound ? current().bound : shown->table->bound;
+    const std::optional<TimeBound>& bound = current().bound;
     if (const auto place = bound ? rows.find(bound->column) : std::nullopt) {
       if (Result<Value> value = parse_value(rows.columns[*place].type(), bound->value)) {
         time = &rows.columns[*place];

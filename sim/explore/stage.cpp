@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "broker/protocol/time_zone.h"
 #include "fakes/server/older_version.h"
 #include "sim/explore/keyed_tables.h"
 #include "sim/explore/shard_calls.h"
@@ -98,6 +99,10 @@ class FederationMaker {
     if (Dice versions = dice_.derive("versions of " + cluster.name); versions.percent(15)) {
       cluster.config[fakes::server_version_key] =
           versions.one_of({"1.2.0", "1.4.0", "1.4.0,1.5.1", "1.5.1,1.3.0"});
+    }
+    if (Dice zones = dice_.derive("zone of " + cluster.name); zones.percent(25)) {
+      cluster.config[std::string(DefaultZone::property)] =
+          zones.one_of({"America/Los_Angeles", "Asia/Kolkata", "Pacific/Kiritimati"});
     }
     return cluster;
   }

@@ -179,6 +179,10 @@ Term TermMaker::key() {
     return alike(Sort::other, "CAST({0} AS VARCHAR)", {column(*dice_.pick(whole_))});
   }
   const ColumnPool& pool = *dice_.pick(columns_);
+  if (pool.field.type == Type::timestamp && dice_.percent(30)) {
+    // The way through text gives the same instant in every zone, as long as it is one zone.
+    return {Sort::other, "CAST(CAST({0} AS VARCHAR) AS TIMESTAMP)", "{0}", {column(pool)}};
+  }
   return pool.field.type == Type::string && dice_.percent(15) ? text_function(pool) : column(pool);
 }
 

@@ -30,6 +30,7 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
              .session_timeout = config.session_timeout,
              .query_timeout = config.timeout,
              .null_handling = config.null_handling,
+             .zone = config.zone,
              .has_pinots_habits = config.policy == Policy::pinot,
              .limits_response_size = config.query_defaults.response_size.is_set()};
     facts.cancels_all_duplicates =

@@ -137,5 +137,5 @@ def test_pinot_leaves_offline_rows_out_unflagged_where_there_is_no_boundary(
     add_hybrid(east, "uncut_full", tmp_path, 9, 1000)
     add_logical_hybrid(east, "uncut", ["uncut_empty", "uncut_full"])
     realtime = [*range(101, 108), *range(1101, 1108)]
-    await_ids(ours.url, "uncut", realtime, 305)
+    await_ids(ours.url, "uncut", [*range(101, 108), *range(1001, 1009)])
     await_ids(pinot.url, "uncut", realtime)

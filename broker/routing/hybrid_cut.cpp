@@ -1,0 +1,190 @@
+#include "broker/routing/hybrid_cut.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "broker/runtime/probe.h"
+
+namespace cuvee {
+namespace {
+
+struct OfflineHalf {
+  RoutedMember* member;
+  std::optional<TimeBoundary> boundary;
+  bool is_included;  ///< The logical table's timeBoundaryConfig names it.
+};
+
+/// Members that may hold the same rows.
+struct TwinGroup {
+  std::vector<OfflineHalf> offline;
+  std::vector<RoutedMember*> realtime;
+
+  [[nodiscard]] bool has_both_types() const { return !offline.empty() && !realtime.empty(); }
+
+  /// Whether it needs no other cluster's members to make a hybrid table.
+  [[nodiscard]] bool is_self_contained() const {
+    return std::ranges::any_of(offline,
+                               [](const auto& half) { return half.boundary.has_value(); }) &&
+           std::ranges::any_of(realtime, [](const RoutedMember* member) {
+             return count_segments(*member->routes) > 0;
+           });
+  }
+
+  /// Lowers `earliest` to the boundaries of its offline members.
+  void lower(const TimeBoundary*& earliest, bool only_included) const {
+    for (const OfflineHalf& half : offline) {
+      if (half.boundary && (half.is_included || !only_included) &&
+          (earliest == nullptr || half.boundary->milliseconds < earliest->milliseconds)) {
+        earliest = &*half.boundary;
+      }
+    }
+  }
+};
+
+/// The name that both halves share, if the table has both. All other members share the empty name,
+/// since an offline table and a realtime one may be twins whatever they are called.
+std::string_view family_of(const NamedTable& named, std::string_view table) {
+  const std::string_view name = raw_table_name(table);
+  const auto lists = [&](TableType type) {
+    return named.logical->config.members.contains(with_table_type(name, type));
+  };
+  return !named.logical || (lists(TableType::offline) && lists(TableType::realtime)) ? name : "";
+}
+
+/// A family's members in one cluster are a group if they are self-contained. The rest of the family
+/// is one group across clusters.
+std::vector<TwinGroup> group_twins(const NamedTable& named, std::vector<RoutedMember>& members) {
+  std::map<std::string_view, std::map<std::string_view, TwinGroup>> by_family_and_cluster;
+  for (RoutedMember& member : members) {
+    const std::string& table = member.routes->table->name;
+    TwinGroup& group = by_family_and_cluster[family_of(named, table)][member.cluster];
+    if (table_type_of(table) == TableType::realtime) {
+      group.realtime.push_back(&member);
+      continue;
+    }
+    const bool is_included =
+        !named.logical ||
+        (named.logical->config.time_boundary &&
+         std::ranges::count(named.logical->config.time_boundary->included_tables, table) > 0);
+    group.offline.push_back({&member, time_boundary_of(*member.routes), is_included});
+  }
+  std::vector<TwinGroup> groups;
+  for (auto& [family, by_cluster] : by_family_and_cluster) {
+    TwinGroup rest;
+    for (auto& [cluster, group] : by_cluster) {
+      if (group.is_self_contained()) {
+        groups.push_back(std::move(group));
+      } else {
+        std::ranges::move(group.offline, std::back_inserter(rest.offline));
+        std::ranges::move(group.realtime, std::back_inserter(rest.realtime));
+      }
+    }
+    groups.push_back(std::move(rest));
+  }
+  return groups;
+}
+
+bool has_rows_as_early_as(const TableRoutes& routes, std::int64_t milliseconds) {
+  return std::ranges::any_of(routes.units, [&](const RouteUnit& unit) {
+    return std::ranges::any_of(unit.segments, [&](const std::string& segment) {
+      const SegmentSummary& summary = routes.table->summary_of(segment);
+      return summary.is_committed && summary.rows != 0 && summary.start_time_ms &&
+             *summary.start_time_ms <= milliseconds;
+    });
+  });
+}
+
+QueryStatus check_group_fits(const TwinGroup& group, const TimeBoundary& boundary) {
+  for (const OfflineHalf& half : group.offline) {
+    CUVEE_TRY(boundary.check_fits(half.member->cluster, *half.member->routes->table));
+  }
+  for (const RoutedMember* member : group.realtime) {
+    CUVEE_TRY(boundary.check_fits(member->cluster, *member->routes->table));
+  }
+  return {};
+}
+
+/// Pinot cuts every member at `shared`, the earliest boundary of all. That loses nothing only if
+/// the group's realtime members are known to reach back so far. Null if the group has no boundary.
+const TimeBoundary* choose_boundary(const TwinGroup& group, const TimeBoundary* shared) {
+  const TimeBoundary* own = nullptr;
+  group.lower(own, true);
+  if (own == nullptr) {
+    group.lower(own, false);
+  }
+  if (own == nullptr || shared == nullptr || own->milliseconds <= shared->milliseconds) {
+    return own;
+  }
+  const auto reaches_back = [&](const RoutedMember* member) {
+    return has_rows_as_early_as(*member->routes, shared->milliseconds);
+  };
+  if (std::ranges::all_of(group.realtime, reaches_back) && check_group_fits(group, *shared)) {
+    return shared;
+  }
+  CUVEE_PROBE("route.own_time_boundary");
+  return own;
+}
+
+void report_left_out(const RoutedMember& member, std::vector<QueryError>& errors) {
+  if (member.unavailable) {
+    errors.push_back(*member.unavailable);
+  }
+  if (member.routes->segments_with_rows > 0) {
+    CUVEE_PROBE("route.no_time_boundary");
+    errors.push_back(
+        {ErrorCode::segment_unavailable,
+         fmt::format("{} segments of table {} in cluster '{}' are left out, because the hybrid "
+                     "table has no time boundary",
+                     member.routes->segments_with_rows, member.routes->table->name,
+                     member.cluster)});
+  }
+}
+
+}  // namespace
+
+QueryStatus cut_hybrid(const NamedTable& named, QueryRoute& route) {
+  const std::vector<TwinGroup> groups = group_twins(named, route.members);
+  const TimeBoundary* shared = nullptr;
+  for (const TwinGroup& group : groups) {
+    if (group.has_both_types()) {
+      group.lower(shared, true);
+    }
+  }
+  // A realtime member is then read from its beginning, where it may meet an offline member that the
+  // config has left to the boundary of others.
+  const bool awaits_boundary =
+      shared == nullptr && std::ranges::any_of(groups, [](const TwinGroup& group) {
+        return group.has_both_types() && choose_boundary(group, nullptr) == nullptr;
+      });
+  std::vector<bool> is_left_out(route.members.size());
+  for (const TwinGroup& group : groups) {
+    const TimeBoundary* boundary =
+        group.has_both_types() ? choose_boundary(group, shared) : nullptr;
+    if (boundary != nullptr) {
+      CUVEE_TRY(check_group_fits(group, *boundary));
+      for (RoutedMember* member : group.realtime) {
+        member->time_filter = boundary->filter_for(TableType::realtime);
+      }
+    }
+    for (const OfflineHalf& half : group.offline) {
+      if (boundary != nullptr) {
+        half.member->time_filter = boundary->filter_for(TableType::offline);
+      } else if (group.has_both_types() || (awaits_boundary && !half.is_included)) {
+        report_left_out(*half.member, route.errors);
+        is_left_out[half.member - route.members.data()] = true;
+      } else {
+        CUVEE_PROBE("route.offline_member_read_whole");
+      }
+    }
+  }
+  for (std::size_t at = is_left_out.size(); at-- > 0;) {
+    if (is_left_out[at]) {
+      route.members.erase(route.members.begin() + static_cast<std::ptrdiff_t>(at));
+    }
+  }
+  return {};
+}
+
+}  // namespace cuvee
