@@ -35,7 +35,14 @@ bool ServerHealth::note_doubt(const std::string& table, Instant asked, Instant n
   if (now - asked >= ordinary_silence) {
     stalled_tables_.insert(table);
   } else if (last_answer_ && now - *last_answer_ < ordinary_silence) {
-    return false;  // This also bounds the probes that a stream of impatient queries sets off.
+    // The server runs queries, but may hang on this table. A stream of impatient queries must not
+    // set off a stream of probes.
+    if (is_probing_ || now < table_probe_at_) {
+      return false;
+    }
+    table_probe_at_ = now + pause_min;
+    probe_at_ = now;
+    return true;
   }
   silent_since_ = silent_since_.value_or(std::max(asked, last_answer_.value_or(asked)));
   answer_time_max_ = std::max(now - asked, ordinary_answer_time);

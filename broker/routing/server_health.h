@@ -53,6 +53,8 @@ class ServerHealth {
   /// Grows while a server passes its probes and still fails its queries.
   Duration pause_ = pause_min;
   Instant probe_at_;
+  /// Until then, brief silence sets off no probe of a server that answers other requests.
+  Instant table_probe_at_;
   bool is_probing_ = false;
 };
 

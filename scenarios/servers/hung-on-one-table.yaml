@@ -15,3 +15,10 @@ steps:
     within: 6s
     rows: [[11]]
     response: {numServersQueried: 2}
+
+  # It is found out although the timeout is short, and it has just answered on the other table.
+  - fault: slow main/server1 1h table mirrored
+  - {query: SELECT SUM(amount) FROM single, rows: [[11]], faster_than: 100ms}
+  - {query: SET timeoutMs=400; SELECT SUM(amount) FROM mirrored, rows: [[11]], slower_than: 190ms}
+  - wait: 4s
+  - {query: SELECT SUM(amount) FROM mirrored, rows: [[11]], faster_than: 100ms}
