@@ -186,6 +186,13 @@ class VersionedQueryBuilder {
     if (operands.size() < 4 || !may_be_1_2()) {
       return {};
     }
+    // Servers of every version treat a computed group or default alike.
+    if (!operands[2].is_literal() || !operands[3].is_literal()) {
+      return {};
+    }
+    if (operands[3].value.is_null()) {
+      return needs(pinot_1_4, "Function regexpextract with NULL as its default");
+    }
     // With an empty alternative the pattern always matches, and so shows how many groups it has.
     CUVEE_ASSIGN(const Regex regex, Regex::compile("|" + pattern, true));
     const Result<Regex::Groups> groups = regex.find("", 0);

@@ -56,6 +56,10 @@ steps:
     rows: none
     errors: [700]
     message: Function sha224 needs servers of Pinot 1.4
+  - query: SELECT regexpExtract(name, '[0-9]', 0, NULL) FROM events
+    rows: none
+    errors: [700]
+    message: NULL as its default needs servers of Pinot 1.4
   # Only the servers that are asked matter.
   - query: SELECT length(sha224(toUtf8(name))) FROM events WHERE $clusterName <> 'oldest' AND size > 1
     rows: [[56], [56]]
