@@ -39,6 +39,57 @@ bool is_grouped(const Expression& expression, const ExpressionList& keys) {
                              [&](const Expression& operand) { return is_grouped(operand, keys); });
 }
 
+/// The ways in which expressions count every row. Resolved, all of them are COUNT(*).
+struct RowCounts {
+  bool by_star = false;
+  bool by_value = false;
+
+  void note(const ast::Node& node, Semantics semantics) {
+    if (node.kind == ast::Node::Kind::call && !node.distinct && node.operands.size() == 1 &&
+        wire_function_name(node.name) == "count") {
+      const bool is_star = is_single_stage_star(node.operands[0]);
+      by_star |= is_star;
+      by_value |= !is_star && (!semantics.null_handling || is_constant_node(node.operands[0]));
+    }
+    for (const ast::Node& operand : node.operands) {
+      note(operand, semantics);
+    }
+  }
+};
+
+/// Leaves out the overrides whose COUNT(*) would match a COUNT that the query writes of a value.
+QueryResult<std::vector<ast::Override>> keep_counts_apart(const ast::Query& query,
+                                                          std::span<const ast::Override> overrides,
+                                                          Semantics semantics) {
+  std::vector<ast::Override> kept;
+  if (overrides.empty()) {
+    return kept;
+  }
+  RowCounts asked;
+  for (const ast::SelectItem& item : query.body.items) {
+    asked.note(item.expression, semantics);
+  }
+  for (const ast::OrderItem& item : query.order_by) {
+    asked.note(item.expression, semantics);
+  }
+  if (query.body.having) {
+    asked.note(*query.body.having, semantics);
+  }
+  for (const ast::Override& entry : overrides) {
+    RowCounts replaced;
+    replaced.note(entry.from, semantics);
+    if (!replaced.by_star || !asked.by_value) {
+      kept.push_back(entry);
+    } else if (asked.by_star) {
+      return named_error(ErrorCode::query_validation,
+                         fmt::format("The table's expressionOverrideMap replaces {}, so a query "
+                                     "cannot have both COUNT(*) and the COUNT of a value",
+                                     entry.key));
+    }
+  }
+  return kept;
+}
+
 class Binder {
  public:
   Binder(const ast::Query& query, const Schema& schema, Semantics semantics,
@@ -255,7 +306,9 @@ bool reads_table(const ast::Query& query) {
 
 QueryResult<BoundQuery> bind_query(const ast::Query& query, const Schema& schema,
                                    Semantics semantics, std::span<const ast::Override> overrides) {
-  return Binder(query, schema, semantics, overrides).bind();
+  CUVEE_ASSIGN(const std::vector<ast::Override> kept,
+               keep_counts_apart(query, overrides, semantics));
+  return Binder(query, schema, semantics, kept).bind();
 }
 
 std::vector<SortKey> deciding_keys(std::vector<SortKey> keys) {

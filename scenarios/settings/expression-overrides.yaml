@@ -14,6 +14,10 @@ clusters:
               id = 7: id = 1
               max(id): max(absent)
               broken(: id
+      hourly:
+        columns: {id: INT, hits: LONG}
+        rows: [[1, 10], [2, 20]]
+        table_config: {query: {expressionOverrideMap: {count(*): sum(hits)}}}
       # Only the offline half has filled in its derived column.
       visits_OFFLINE:
         columns: &visits {day: INT, city: STRING, folded: STRING}
@@ -37,6 +41,12 @@ steps:
   # A key in another case than the schema's matches nothing.
   - {query: SELECT upper(CITY) FROM shops WHERE id = 1, rows: [[OSLO]]}
   - {query: SELECT MAX(id) FROM shops, errors: [200], message: [expressionOverrideMap, absent]}
+
+  # The COUNT of a value is not COUNT(*), although both count every row.
+  - {query: SELECT COUNT(*) FROM hourly, rows: [[30]]}
+  - {query: "SELECT COUNT(id), COUNT(1) FROM hourly", rows: [[2, 2]]}
+  - {query: "SELECT COUNT(*), COUNT(id) FROM hourly", errors: [700], message: expressionOverrideMap}
+  - {query: "SET enableNullHandling=true; SELECT COUNT(*), COUNT(id) FROM hourly", rows: [[30, 2]]}
 
   # Pinot applies no map to a multi-stage query, or to a logical table.
   - {query: SET useMultistageEngine=true; SELECT AVG(id) FROM shops, rows: [[2]]}

@@ -141,12 +141,15 @@ struct Checker::State {
         query.is_recovery
             ? query.began - settled_staleness
             : conditions.oldest_moment(query.broker, facts.session_timeout, query.began);
+    const std::string no_model;
+    const bool is_unlike_model =
+        query.is_recovery && overrides_counts(history, facts, query.intent);
     const AnswerCase answer{.history = history,
                             .conditions = conditions,
                             .broker = query.broker,
                             .facts = facts,
                             .intent = query.intent,
-                            .model = query.question.model,
+                            .model = is_unlike_model ? no_model : query.question.model,
                             .exchanges = *query.exchanges,
                             .response = response,
                             .is_flagged = is_flagged,

@@ -159,6 +159,21 @@ std::optional<std::string> check_contact(const AnswerCase& answer, const NameMap
   return std::nullopt;
 }
 
+bool overrides_counts(const History& history, const BrokerFacts& broker, const Intent& intent) {
+  const auto replaces_count = [](const Source& source) {
+    const TableConfig* config = source.history->config();
+    return config != nullptr &&
+           std::ranges::any_of(config->query.expression_overrides, [](const auto& entry) {
+             return to_lower(entry.first).find("count") != std::string::npos &&
+                    entry.first.find('*') != std::string::npos;
+           });
+  };
+  return std::ranges::any_of(
+      find_readings(history, broker, intent, all_time), [&](const Reading& reading) {
+        return reading.logical == nullptr && std::ranges::any_of(reading.sources, replaces_count);
+      });
+}
+
 std::optional<std::string> check_recovered(const AnswerCase& answer) {
   const std::vector<Reading> readings =
       find_readings(answer.history, answer.facts, answer.intent, answer.window);

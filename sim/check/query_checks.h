@@ -27,6 +27,11 @@ namespace cuvee::sim::check {
 [[nodiscard]] std::optional<std::string> check_contact(const AnswerCase& answer,
                                                        const NameMap<Instant>& heard);
 
+/// Whether the expressionOverrideMap of the query's table replaces a count, so that its COUNT(*)
+/// need not be its number of rows.
+[[nodiscard]] bool overrides_counts(const History& history, const BrokerFacts& broker,
+                                    const Intent& intent);
+
 /// After recovery, an answer has only the flags that no healing would take away.
 [[nodiscard]] std::optional<std::string> check_recovered(const AnswerCase& answer);
 
