@@ -84,6 +84,15 @@ class Seeder {
   Status add_schema(std::string_view name, Schema& schema) {
     schema.name = name;
     std::string json = to_json_text(schema);
+    // Segments hold no MAP column, but a broker must know that the table has one.
+    if (!schema.unsupported.empty()) {
+      CUVEE_ASSIGN(Json whole, parse_json(json));
+      for (const UnsupportedField& field : schema.unsupported) {
+        whole["complexFieldSpecs"].push_back(
+            {{"name", field.name}, {"dataType", field.type}, {"fieldType", "COMPLEX"}});
+      }
+      json = dump_json(whole);
+    }
     const auto [stored, is_new] = schemas_.emplace(name, json);
     if (is_new) {
       add(paths_.schema(name), SchemaRecord{schema.name, std::move(json)});

@@ -3,8 +3,21 @@ clusters:
   main:
     tables:
       visits: {columns: {id: INT}, rows: [[1], [2]]}
+      tagged:
+        schema:
+          schemaName: tagged
+          dimensionFieldSpecs: [{name: id, dataType: INT}]
+          complexFieldSpecs: [{name: tags, dataType: MAP, fieldType: COMPLEX}]
+        ingested: true
+        rows: [[4]]
+logical_tables:
+  everything: [visits, tagged]
 
 steps:
+  - {query: SELECT * FROM tagged, errors: [700], message: Column 'tags'}
+  - {query: SELECT * FROM everything, errors: [700], message: Column 'tags'}
+  - {query: SELECT SUM(id) FROM everything, rows: [[7]]}
+
   - znode: main/PROPERTYSTORE/SCHEMAS/visits
     data:
       id: visits

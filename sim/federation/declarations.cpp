@@ -129,6 +129,12 @@ void widen_schema(std::optional<Schema>& schema, const Schema& member) {
       schema->fields[known - schema->fields.data()] = field;
     }
   }
+  for (const UnsupportedField& field : member.unsupported) {
+    if (schema->find_unsupported(field.name) == nullptr &&
+        schema->find_ignoring_case(field.name) == nullptr) {
+      schema->unsupported.push_back(field);
+    }
+  }
 }
 
 fakes::DeclaredLogicalTable declare_logical_table(const Scenario& scenario,
