@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t config_size_max = 16 << 20;
 
-/// Until a signal comes. Fails if the broker cannot start.
+/// Runs the broker until a signal comes. Fails if the broker cannot start.
 Status serve_until_signal(BrokerConfig config) {
   tune_allocator();
   const std::size_t connections_max = prepare_to_serve() / config.listeners.size();
@@ -56,8 +56,8 @@ Status serve_until_signal(BrokerConfig config) {
 
 Status run_broker(int count, char** arguments) {
   CUVEE_ASSIGN(const BrokerCall call, read_broker_call(count, arguments));
-  if (call.wish != BrokerCall::Wish::serve) {
-    const bool is_help = call.wish == BrokerCall::Wish::help;
+  if (call.action != BrokerCall::Action::serve) {
+    const bool is_help = call.action == BrokerCall::Action::help;
     fmt::print("{}", is_help ? broker_usage : "cuvee-broker " CUVEE_VERSION "\n");
     return {};
   }

@@ -20,7 +20,7 @@ std::optional<Defect> defect_of(const Outcome& outcome) {
   if (outcome.findings.empty()) {
     return std::nullopt;
   }
-  const Finding& first = outcome.findings.front();
+  const RunFinding& first = outcome.findings.front();
   return Defect{first.invariant.empty() ? "step" : first.invariant,
                 first.problems.empty() ? "" : first.problems.front().summary};
 }

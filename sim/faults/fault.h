@@ -41,18 +41,18 @@ enum class FaultKind {
 /// One sentence of the fault language. Fields that its kind does not use keep their defaults.
 struct Fault {
   FaultKind kind = FaultKind::heal;
-  /// A: a node or a group. For `offline` the cluster; empty for a `heal` of everything.
+  /// The node or group A. It is the cluster for `offline`, and empty for a `heal` of everything.
   std::string target;
-  std::string peer;    ///< B: the other end of a link, or the cluster of `expire`.
-  Duration amount{0};  ///< Of `delay`, `slow`, `lag` and `skew`.
+  std::string peer;    ///< The other end B of a link, or the cluster of `expire`.
+  Duration amount{0};  ///< The time of a `delay`, `slow`, `lag` or `skew`.
   Duration jitter{0};
   std::uint64_t bytes_per_second = 0;
-  int code = 0;  ///< Of `fail`: Pinot's error code, or an HTTP status if `http`.
+  int code = 0;  ///< Pinot's error code for `fail`, or an HTTP status if `http` is set.
   bool http = false;
-  std::string table;    ///< Of `offline`, or after `table`.
-  std::string segment;  ///< Of `offline`; empty is all.
+  std::string table;    ///< The table of `offline`, or the one after the word `table`.
+  std::string segment;  ///< The segment of `offline`. Empty means every segment.
   std::optional<int> times;
-  std::optional<Duration> duration;  ///< After `for`.
+  std::optional<Duration> duration;  ///< The time after the word `for`.
 
   bool operator==(const Fault&) const = default;
 };
@@ -67,15 +67,15 @@ struct Trigger {
 };
 
 struct FaultError {
-  std::size_t offset = 0;  ///< Of the word at fault.
+  std::size_t offset = 0;  ///< Where the wrong word begins in the text.
   std::string message;
 };
 
-/// Also checks that the nodes exist and suit the fault. Tables are not checked.
+/// Parses a fault, and checks that its nodes exist and suit it. Tables are not checked.
 [[nodiscard]] Result<Fault, FaultError> parse_fault(std::string_view text, const Roster& roster);
 [[nodiscard]] Result<Trigger, FaultError> parse_trigger(std::string_view text,
                                                         const Roster& roster);
-/// What the functions above read back.
+/// Writes the text that parse_fault() or parse_trigger() reads back.
 [[nodiscard]] std::string to_string(const Fault& fault);
 [[nodiscard]] std::string to_string(const Trigger& trigger);
 

@@ -17,7 +17,7 @@ class WordReader {
  public:
   explicit WordReader(std::string_view text) : text_(text) {}
 
-  /// Empty at the end.
+  /// Gives the next word, or an empty one at the end of the text.
   std::string_view next() {
     offset_ = std::min(text_.find_first_not_of(spaces, end_), text_.size());
     end_ = std::min(text_.find_first_of(spaces, offset_), text_.size());
@@ -113,11 +113,11 @@ class FaultParser {
 
   Status read_code(std::string_view word) {
     if (word != "http") {
-      return store(parse_whole(word, 1, 9999), fault_.code);
+      return store(parse_int(word, 1, 9999), fault_.code);
     }
     fault_.http = true;
     CUVEE_TRY(check_target());
-    return store(parse_whole(words_.next(), 400, 599), fault_.code);
+    return store(parse_int(words_.next(), 400, 599), fault_.code);
   }
 
   Status read_table(std::string_view word) {
@@ -152,7 +152,7 @@ class FaultParser {
       return {};
     }
     if (word == "times") {
-      return store(parse_whole(value, 1, 1'000'000), fault_.times);
+      return store(parse_int(value, 1, 1'000'000), fault_.times);
     }
     return word == "for" ? store(parse_duration(value), fault_.duration)
                          : store(parse_duration(value), fault_.jitter);

@@ -192,7 +192,7 @@ Duration Injector::total(FaultKind kind, const std::string& node) const {
   return sum;
 }
 
-// The tasks below have nobody to tell of a node that cannot start. The node logs that itself.
+// The tasks below have no caller to tell when a node cannot start. The node logs that itself.
 
 Task<> Injector::stop_node(std::string name) {
   co_await testbed_.find_node(name)->stop();

@@ -13,16 +13,18 @@ enum class Role { zookeeper, controller, server, broker };
 
 using NodeSet = std::set<std::string, std::less<>>;
 
-/// "west/zk2", "west/controller", "west/server1". Numbers begin at 1.
+/// Gives a name such as "west/zk2", "west/controller" or "west/server1". Numbers begin at 1.
 [[nodiscard]] std::string node_name(std::string_view cluster, Role role, int number = 1);
 
-/// "west/zk", "west/servers".
+/// Gives a name such as "west/zk" or "west/servers".
 [[nodiscard]] std::string group_name(std::string_view cluster, Role role);
 
-/// "west", for a node or a group of that cluster.
+/// Gives "west" for any node or group of that cluster.
 [[nodiscard]] std::string_view cluster_of_node(std::string_view node);
 
-/// The nodes of a federation, and the groups by which faults name them.
+/// The names and roles of a federation's nodes, and the groups by which faults name them. It is
+/// built from a scenario before any node exists, so that a file's names can be checked as it is
+/// read.
 class Roster {
  public:
   struct Member {
@@ -33,17 +35,18 @@ class Roster {
   };
 
   void add_cluster(const std::string& cluster, int zookeepers, int servers, int brokers);
-  /// Only its brokers are members. Its ZooKeeper and its servers are one far end each.
+  /// Adds a cluster of which only the brokers run here. Its ZooKeeper and its servers each become
+  /// one of far_ends().
   void add_real_cluster(const std::string& cluster, int brokers);
 
-  /// By cluster, and in each in the order of Role.
+  /// The members are ordered by cluster, and then by Role.
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
   [[nodiscard]] const std::vector<std::string>& clusters() const { return clusters_; }
-  /// What stands for real nodes in faults on links, by the name of their group: "west/zk".
+  /// The groups, such as "west/zk", that stand for a real cluster's nodes in faults on links.
   [[nodiscard]] const NodeSet& far_ends() const { return far_ends_; }
-  /// The error says that the cluster is real, and so not ours to change.
+  /// Fails if the cluster is real, since a scenario may not change it.
   [[nodiscard]] Status check_fake(std::string_view cluster) const;
-  /// The error suggests the nearest node.
+  /// Finds a node by name. The error suggests the nearest name.
   [[nodiscard]] Result<const Member*> find(std::string_view node) const;
   /// The nodes that a node, a group or "client" stands for: at least one.
   [[nodiscard]] Result<NodeSet> resolve(std::string_view name) const;

@@ -28,8 +28,8 @@ Result<Duration> parse_time_span(std::string_view text, Duration low, Duration h
   return absl::ToChronoNanoseconds(value);
 }
 
-/// Levenshtein's, without regard to case.
-std::size_t spelling_distance(std::string_view from, std::string_view to) {
+/// The Levenshtein distance, without regard to case.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : from) {
@@ -77,7 +77,7 @@ std::string write_rate(std::uint64_t bytes_per_second) {
   return fmt::format("{}{}", bytes_per_second / unit->second, unit->first);
 }
 
-Result<std::int64_t> parse_whole(std::string_view text, std::int64_t low, std::int64_t high) {
+Result<std::int64_t> parse_int(std::string_view text, std::int64_t low, std::int64_t high) {
   std::int64_t value = 0;
   if (!absl::SimpleAtoi(std::string(text), &value) || value < low || value > high) {
     return invalid(fmt::format("'{}' is not a whole number from {} to {}", text, low, high));
@@ -95,8 +95,8 @@ std::string unknown(std::string_view what, std::string_view given,
     return head + "; there are none";
   }
   const std::string& nearest = *std::ranges::min_element(
-      valid, {}, [&](const std::string& name) { return spelling_distance(given, name); });
-  const bool near = 2 * spelling_distance(given, nearest) <= std::max(given.size(), nearest.size());
+      valid, {}, [&](const std::string& name) { return edit_distance(given, name); });
+  const bool near = 2 * edit_distance(given, nearest) <= std::max(given.size(), nearest.size());
   if (near || valid.size() > listed_max) {
     return fmt::format("{}; did you mean '{}'?", head, nearest);
   }

@@ -8,28 +8,30 @@
 #include "broker/runtime/result.h"
 #include "broker/runtime/time.h"
 
-// The small words that faults and scenario files share. Each reads back what it writes.
+// The kinds of value that faults and scenario files share. Each parser reads what its writer
+// writes.
 
 namespace cuvee::sim {
 
-/// Far from where adding times would overflow.
+/// These bounds keep sums of times far from overflow.
 inline constexpr Duration duration_max = 24h * 30;
 inline constexpr Duration offset_max = 24h * 3653;
 
-/// "200ms", "1.5s", "2m5s", "1h": from zero to duration_max.
+/// Reads a duration such as "200ms", "1.5s", "2m5s" or "1h", from zero to duration_max.
 [[nodiscard]] Result<Duration> parse_duration(std::string_view text);
-/// The same with an optional sign, up to ten years.
+/// Reads a duration with an optional sign, of up to ten years.
 [[nodiscard]] Result<Duration> parse_offset(std::string_view text);
 [[nodiscard]] std::string write_duration(Duration duration);
 
-/// "1MB/s", "64kB/s", "100B/s", in powers of 1000. At least a byte a second.
+/// Reads a rate such as "1MB/s", "64kB/s" or "100B/s", in powers of 1000. The least is 1B/s.
 [[nodiscard]] Result<std::uint64_t> parse_rate(std::string_view text);
 [[nodiscard]] std::string write_rate(std::uint64_t bytes_per_second);
 
-[[nodiscard]] Result<std::int64_t> parse_whole(std::string_view text, std::int64_t low,
-                                               std::int64_t high);
+[[nodiscard]] Result<std::int64_t> parse_int(std::string_view text, std::int64_t low,
+                                             std::int64_t high);
 
-/// "unknown key 'row'; did you mean 'rows'?". If nothing is near and there are few, it lists them.
+/// Makes a message such as "unknown key 'row'; did you mean 'rows'?". If no valid name is near and
+/// there are few, it lists them all.
 [[nodiscard]] std::string unknown(std::string_view what, std::string_view given,
                                   const std::vector<std::string>& valid);
 

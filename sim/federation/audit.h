@@ -11,12 +11,12 @@
 
 namespace cuvee::sim {
 
-/// Tells a checker what happens in a simulated federation: its marks and faults, ZooKeeper's
-/// commits, the segments stored, and the brokers' traffic. Whoever runs the steps tells it the
-/// rest.
+/// Connects a Checker to a simulated federation. It listens to the trace, the faults, ZooKeeper's
+/// commits and the brokers' connections, and passes them on in the checker's own terms, so that the
+/// checker depends on nothing that it judges. The Runner tells the checker of queries and answers.
 class Audit final : private WireTap {
  public:
-  /// Before the federation starts. It must outlive this.
+  /// Create it before the federation starts. The federation must outlive it.
   Audit(Federation& federation, const Scenario& scenario);
   Audit(const Audit&) = delete;
   Audit& operator=(const Audit&) = delete;
@@ -28,7 +28,7 @@ class Audit final : private WireTap {
   struct Tapped {
     enum class Kind { other, queries, zookeeper };
     Kind kind = Kind::other;
-    std::string_view cluster;  ///< The callee's.
+    std::string_view cluster;  ///< The callee's cluster.
   };
 
   void on_sent(const Connection& connection, Direction direction, std::string_view bytes) override;

@@ -11,10 +11,11 @@
 namespace cuvee::sim {
 namespace {
 
-bool is_accepted(const Reply& reply) { return reply && reply->status == 200; }
+bool is_accepted(const HttpResult& reply) { return reply && reply->status == 200; }
 
-Task<Reply> post_to_controller(Federation& federation, const std::string& cluster, std::string path,
-                               std::string body = {}, Settings headers = {}) {
+Task<HttpResult> post_to_controller(Federation& federation, const std::string& cluster,
+                                    std::string path, std::string body = {},
+                                    Settings headers = {}) {
   return send_request(federation, {.method = "POST",
                                    .path = std::move(path),
                                    .at = node_name(cluster, Role::controller),
@@ -22,14 +23,14 @@ Task<Reply> post_to_controller(Federation& federation, const std::string& cluste
                                    .body = std::move(body)});
 }
 
-/// "/segments/sales/startReplaceSegments?type=OFFLINE".
+/// Gives a path such as "/segments/sales/startReplaceSegments?type=OFFLINE".
 std::string table_path(std::string_view root, std::string_view table, std::string_view action) {
   return fmt::format("/{}/{}/{}?type={}", root, url_encode(raw_table_name(table)), action,
                      to_string(table_type_of(table).value_or(TableType::offline)));
 }
 
-Task<Reply> upload_segment(Federation& federation, const LoadStep& load, std::string_view segment,
-                           const SegmentBlob& blob) {
+Task<HttpResult> upload_segment(Federation& federation, const LoadStep& load,
+                                std::string_view segment, const SegmentBlob& blob) {
   return post_to_controller(
       federation, load.cluster,
       fmt::format("/v2/segments?tableName={}&tableType={}&segmentName={}",
@@ -39,17 +40,17 @@ Task<Reply> upload_segment(Federation& federation, const LoadStep& load, std::st
       *blob, {{"Content-Type", "application/octet-stream"}});
 }
 
-Task<Reply> replace_segments(Federation& federation, const LoadStep& load, std::string segment,
-                             SegmentBlob blob) {
+Task<HttpResult> replace_segments(Federation& federation, const LoadStep& load, std::string segment,
+                                  SegmentBlob blob) {
   const Json swap = {{"segmentsFrom", load.replaces}, {"segmentsTo", Json::array({segment})}};
-  const Reply started = co_await post_to_controller(
+  const HttpResult started = co_await post_to_controller(
       federation, load.cluster,
       table_path("segments", load.table, "startReplaceSegments") + "&forceCleanup=true",
       dump_json(swap));
   if (!is_accepted(started)) {
     co_return started;
   }
-  if (Reply uploaded = co_await upload_segment(federation, load, segment, blob);
+  if (HttpResult uploaded = co_await upload_segment(federation, load, segment, blob);
       !is_accepted(uploaded)) {
     co_return uploaded;
   }
@@ -60,7 +61,7 @@ Task<Reply> replace_segments(Federation& federation, const LoadStep& load, std::
           "&segmentLineageEntryId=" + url_encode(entry.value("segmentLineageEntryId", "")));
 }
 
-Reply drift_segment(Federation& federation, const LoadStep& load, SegmentBlob blob) {
+HttpResult drift_segment(Federation& federation, const LoadStep& load, SegmentBlob blob) {
   fakes::Server* server = federation.server(load.only);
   if (server == nullptr) {
     return invalid(fmt::format("{} is down, so its copy cannot change", load.only));
@@ -71,7 +72,7 @@ Reply drift_segment(Federation& federation, const LoadStep& load, SegmentBlob bl
   return HttpResponse{};
 }
 
-Task<Reply> after_settling(Federation& federation, Reply reply, Change change) {
+Task<HttpResult> after_settling(Federation& federation, HttpResult reply, Change change) {
   if (is_accepted(reply)) {
     CUVEE_CO_TRY(co_await await_settling(federation, std::move(change), settle_time_max));
   }
@@ -91,7 +92,7 @@ Result<SegmentBlob> build_segment(Federation& federation, const LoadStep& load) 
     segment.null_handling = config->null_handling;
     CUVEE_ASSIGN(segment.schema, parse_schema(stored->json));
   } else {
-    // The table is gone, which is for the controller to say.
+    // The table is gone. The segment is built anyway, so that the controller reports that.
     for (std::size_t index = 0; index < load.rows.names.size(); ++index) {
       segment.schema.fields.push_back({load.rows.names[index], load.rows.columns[index].type()});
     }
@@ -111,12 +112,12 @@ Result<SegmentBlob> build_segment(Federation& federation, const LoadStep& load) 
   return std::make_shared<const std::string>(encode_segment(segment));
 }
 
-Task<Reply> load_segment(Federation& federation, const LoadStep& load, SegmentBlob blob) {
+Task<HttpResult> load_segment(Federation& federation, const LoadStep& load, SegmentBlob blob) {
   if (!load.only.empty()) {
     co_return drift_segment(federation, load, std::move(blob));
   }
   FakeCluster& cluster = federation.clusters().at(load.cluster);
-  SegmentNames& names = cluster.names_of(load.table);
+  UsedSegmentNames& names = cluster.names_of(load.table);
   // Requests to the controller make segments too.
   const auto is_stored = [&](const std::string& name) {
     return cluster.ensemble.stat(cluster.paths.segment(load.table, name)).has_value();
@@ -127,19 +128,20 @@ Task<Reply> load_segment(Federation& federation, const LoadStep& load, SegmentBl
   const std::string segment = load.segment.empty() ? names.fresh() : load.segment;
   const bool is_refresh = !names.add(segment) || is_stored(segment);
 
-  Task<Reply> calls = load.replaces.empty() ? upload_segment(federation, load, segment, blob)
-                                            : replace_segments(federation, load, segment, blob);
-  Reply reply = co_await calls;
+  Task<HttpResult> calls = load.replaces.empty()
+                               ? upload_segment(federation, load, segment, blob)
+                               : replace_segments(federation, load, segment, blob);
+  HttpResult reply = co_await calls;
   reply =
       co_await after_settling(federation, std::move(reply), {load.cluster, load.table, segment});
   if (is_refresh && is_accepted(reply)) {
     // Routes do not show whether a broker has read the new time range.
-    co_await federation.testbed().client().sleep(news_time(federation, load.cluster));
+    co_await federation.testbed().client().sleep(propagation_time(federation, load.cluster));
   }
   co_return reply;
 }
 
-Task<Reply> rebalance_table(Federation& federation, RebalanceStep rebalance) {
+Task<HttpResult> rebalance_table(Federation& federation, RebalanceStep rebalance) {
   std::string path = table_path("tables", rebalance.table, "rebalance");
   for (const std::string& server : rebalance.servers) {
     path += &server == rebalance.servers.data() ? "&servers=" : ",";
@@ -148,16 +150,16 @@ Task<Reply> rebalance_table(Federation& federation, RebalanceStep rebalance) {
   if (rebalance.replicas) {
     path += fmt::format("&replicas={}", *rebalance.replicas);
   }
-  Reply reply = co_await post_to_controller(federation, rebalance.cluster, std::move(path));
+  HttpResult reply = co_await post_to_controller(federation, rebalance.cluster, std::move(path));
   co_return co_await after_settling(federation, std::move(reply),
                                     {rebalance.cluster, rebalance.table});
 }
 
-Task<Status> plant_znode(Federation& federation, ZnodeStep znode) {
+Task<Status> write_znode(Federation& federation, ZnodeStep znode) {
   CUVEE_CO_TRY(federation.roster().check_cluster(znode.cluster));
   FakeCluster& cluster = federation.clusters().at(znode.cluster);
   CUVEE_CO_TRY(cluster.ensemble.put(cluster.paths.at(znode.path), std::move(znode.data)));
-  co_await federation.testbed().client().sleep(news_time(federation, znode.cluster));
+  co_await federation.testbed().client().sleep(propagation_time(federation, znode.cluster));
   co_return {};
 }
 
@@ -176,7 +178,7 @@ Task<> await_offline(Federation& federation, Fault fault) {
   }
   const std::string controller = node_name(fault.target, Role::controller);
   const auto is_known = [&] {
-    // Only the controller tells brokers of it.
+    // Brokers learn of an offline replica only through the controller's external view.
     return !federation.reaches_zookeeper(controller, fault.target) ||
            std::ranges::all_of(tables_under(fault), [&](const std::string& table) {
              return !still_routes_offline(federation, {fault.target, table, fault.segment});

@@ -6,8 +6,9 @@
 
 #include "sim/federation/client.h"
 
-// Changes to a federation's data. Each ends when every running replica serves the change and every
-// broker in reach routes to it. The value is the controller's last reply, which may be a refusal.
+// Changes to a federation's data. Each task ends when every running replica serves the change and
+// every reachable broker routes to it. It gives the controller's last reply, which may be a
+// refusal.
 
 namespace cuvee::sim {
 
@@ -15,17 +16,17 @@ inline constexpr Duration settle_time_max = 60s;
 
 using SegmentBlob = std::shared_ptr<const std::string>;
 
-/// The load's rows as a segment of its table.
+/// Encodes the load's rows as a segment of its table.
 [[nodiscard]] Result<SegmentBlob> build_segment(Federation& federation, const LoadStep& load);
 /// The step, whose rows may be many, must outlive the task.
-Task<Reply> load_segment(Federation& federation, const LoadStep& load, SegmentBlob blob);
-Task<Reply> rebalance_table(Federation& federation, RebalanceStep rebalance);
-/// Writes the znode behind everybody's back, and gives the news time to travel.
-Task<Status> plant_znode(Federation& federation, ZnodeStep znode);
+Task<HttpResult> load_segment(Federation& federation, const LoadStep& load, SegmentBlob blob);
+Task<HttpResult> rebalance_table(Federation& federation, RebalanceStep rebalance);
+/// Writes the znode directly, without the controller, and waits until watchers can have read it.
+Task<Status> write_znode(Federation& federation, ZnodeStep znode);
 
 /// The tables, with their types, that an `offline` names.
 [[nodiscard]] std::vector<std::string> tables_under(const Fault& offline);
-/// If the fault is an `offline`, waits until the brokers that can learn of it have.
+/// If the fault is an `offline`, waits until every broker that can learn of it has done so.
 Task<> await_offline(Federation& federation, Fault fault);
 
 }  // namespace cuvee::sim

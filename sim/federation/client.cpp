@@ -21,8 +21,8 @@ std::string encode_target(std::string_view target) {
   return encoded;
 }
 
-Task<Reply> call_node(Federation& federation, HttpStep step, HttpFields headers,
-                      Duration patience) {
+Task<HttpResult> call_node(Federation& federation, HttpStep step, HttpFields headers,
+                           Duration patience) {
   HttpRequest request{step.method, encode_target(step.path), std::move(headers)};
   request.headers.insert(request.headers.end(), step.headers.begin(), step.headers.end());
   if (!step.database.empty()) {
@@ -37,8 +37,8 @@ Task<Reply> call_node(Federation& federation, HttpStep step, HttpFields headers,
     }
   }
   Runtime& client = federation.testbed().client();
-  Reply reply = co_await http_call(client, federation.http_address(step.at), std::move(request),
-                                   client.now() + patience);
+  HttpResult reply = co_await http_call(client, federation.http_address(step.at),
+                                        std::move(request), client.now() + patience);
   if (!reply) {
     const Error& error = reply.error();
     co_return Error{error.kind,
@@ -55,7 +55,7 @@ std::string node_or_first(const Federation& federation, const std::string& node,
   return node.empty() ? node_name(federation.roster().clusters()[0], role) : node;
 }
 
-Task<Reply> send_query(Federation& federation, QueryStep query, std::string tag) {
+Task<HttpResult> send_query(Federation& federation, QueryStep query, std::string tag) {
   CUVEE_CO_ASSIGN(const Roster::Member* node,
                   federation.roster().find(node_or_first(federation, query.at, Role::broker)));
   std::string options;
@@ -77,13 +77,13 @@ Task<Reply> send_query(Federation& federation, QueryStep query, std::string tag)
                    .headers = std::move(query.headers),
                    .body = dump_json(body)};
   co_return co_await call_node(federation, std::move(request), {{"X-Request-Id", tag}},
-                               std::max<Duration>(client_patience, timeout + 10s));
+                               std::max<Duration>(client_timeout, timeout + 10s));
 }
 
-Task<Reply> send_request(Federation& federation, HttpStep request) {
+Task<HttpResult> send_request(Federation& federation, HttpStep request) {
   request.at = node_or_first(federation, request.at, Role::controller);
   CUVEE_CO_TRY(federation.roster().find(request.at));
-  co_return co_await call_node(federation, std::move(request), {}, client_patience);
+  co_return co_await call_node(federation, std::move(request), {}, client_timeout);
 }
 
 }  // namespace cuvee::sim

@@ -8,17 +8,17 @@
 #include "fakes/controller/seed.h"
 #include "sim/format/scenario.h"
 
-// What a scenario's declarations come to in Pinot's terms.
+// Turns a scenario's declarations into Pinot's configs, schemas and segments.
 
 namespace cuvee::sim {
 
-/// A broker's config: the cluster's over the scenario's, over what a federating broker needs.
-/// `zookeepers` is each cluster's connect string.
+/// Makes a broker's config. The cluster's settings override the scenario's, which override the
+/// defaults of a federating broker. `zookeepers` holds each cluster's connect string.
 [[nodiscard]] Read<BrokerConfig> declare_broker(const Scenario& scenario,
                                                 const ClusterSpec& cluster, const Address& address,
                                                 const Settings& zookeepers);
 
-/// That of its first tag.
+/// The tenant of the broker's first tag.
 [[nodiscard]] std::string tenant_of(const BrokerConfig& config);
 
 /// The properties of every node of the cluster.
@@ -30,13 +30,13 @@ namespace cuvee::sim {
 
 using PartitionRows = std::map<std::int64_t, std::vector<RowIndex>>;
 
-/// A segment of an upsert or dedup table holds one partition. Nothing for a table without that
-/// rule.
+/// Divides rows by partition, since a segment of an upsert or dedup table holds only one. Gives
+/// nothing for other tables.
 [[nodiscard]] Result<std::optional<PartitionRows>> split_by_partition(const TableConfig& config,
                                                                       const Schema& schema,
                                                                       const Batch& rows);
 
-/// With its rows ingested, and in their segments.
+/// Makes the table's declaration, with its rows ingested and divided into segments.
 [[nodiscard]] Result<fakes::DeclaredTable> declare_table(const TableSpec& spec, TimeOfDay now);
 
 /// The cluster's tables and logical tables, without its instances.
@@ -45,7 +45,7 @@ using PartitionRows = std::map<std::int64_t, std::vector<RowIndex>>;
                                                           const std::string& broker_tenant,
                                                           TimeOfDay now);
 
-/// Places a controller's refusal at the table that it names.
+/// Turns a controller's refusal into a mistake at the table that it names.
 [[nodiscard]] Mistake blame_table(const Scenario& scenario, const ClusterSpec& cluster,
                                   const Error& refusal);
 

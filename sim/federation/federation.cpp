@@ -31,7 +31,7 @@ Task<Status> Federation::start() {
     CUVEE_CO_TRY(co_await injector_.apply(fault));
   }
   CUVEE_CO_TRY(co_await start_all(Role::broker));
-  // Last, so that they find the instances live and the stored views right.
+  // Controllers start last, so that they find the instances live and the stored views right.
   CUVEE_CO_TRY(co_await start_all(Role::controller));
   for (const Fault& fault : first_faults_) {
     co_await await_offline(*this, fault);

@@ -19,29 +19,33 @@
 
 namespace cuvee::sim {
 
-/// What outlives the crashes of one cluster's nodes.
+/// The state of one fake cluster that survives the crashes of its nodes.
 struct FakeCluster {
   ClusterPaths paths;
-  std::vector<std::string> zookeepers;  ///< Their node names.
+  std::vector<std::string> zookeepers;  ///< The node names of the ensemble's members.
   fakes::ZooKeeperEnsemble ensemble;
   std::shared_ptr<fakes::ControllerDisk> store;
-  /// By table: the names that were declared or loaded, so that a load picks a new one.
-  std::map<std::string, SegmentNames> segment_names;
+  /// The segment names that were declared or loaded, by table, so that a load can pick a new one.
+  std::map<std::string, UsedSegmentNames> segment_names;
 
-  [[nodiscard]] SegmentNames& names_of(const std::string& table) {
+  [[nodiscard]] UsedSegmentNames& names_of(const std::string& table) {
     return segment_names.try_emplace(table, table).first->second;
   }
 };
 
-/// The nodes of a scenario on a testbed, in either world, with the declared data in their stores.
-/// Its tasks run as the testbed's client. client.h and changes.h act on it.
+/// A scenario's clusters as running nodes on a testbed, in either world. It builds each ZooKeeper,
+/// controller, server and broker, fills their stores with the declared data, and starts them in
+/// order. It owns the Injector, and applies the faults that act inside a program. Its tasks run as
+/// the testbed's client. The functions of client.h send it requests, and those of changes.h change
+/// its data.
 class Federation final : private Injector::Host {
  public:
-  /// Nothing runs yet. The testbed has no nodes, and outlives this; the scenario is not kept.
-  /// The mistake is a config or a table that a broker or a controller would refuse.
+  /// Builds the nodes without starting them. The testbed must have no nodes, and must outlive the
+  /// federation. The scenario is not kept. Fails for a config or a table that a broker or a
+  /// controller would refuse.
   [[nodiscard]] static Read<std::unique_ptr<Federation>> create(Testbed& testbed,
                                                                 const Scenario& scenario,
-                                                                Placement placement = {});
+                                                                NodePlacement placement = {});
 
   ~Federation();
 
@@ -50,34 +54,37 @@ class Federation final : private Injector::Host {
   Task<Status> start();
   /// Drains and stops every node, ZooKeeper last.
   Task<> stop();
-  /// As Injector::apply, but an `offline` also waits until the brokers in reach know of it.
+  /// Applies a fault through the injector. For an `offline`, it also waits until the reachable
+  /// brokers know of it.
   Task<Status> apply(Fault fault);
 
   [[nodiscard]] Testbed& testbed() const { return testbed_; }
   [[nodiscard]] const Roster& roster() const { return roster_; }
   [[nodiscard]] Injector& injector() { return injector_; }
   [[nodiscard]] bool is_live() const { return placement_.is_live; }
-  /// Real ones are not among them.
+  /// The fake clusters, by name. Real clusters are not included.
   [[nodiscard]] std::map<std::string, FakeCluster>& clusters() { return clusters_; }
-  /// Called after each change of injector().in_force(). An empty one takes it off.
+  /// The listener is called after each change of injector().in_force(). An empty function removes
+  /// it.
   void on_faults_changed(std::function<void()> listener) { fault_listener_ = std::move(listener); }
 
-  // These take the name of a node of the roster, in a role that suits them.
+  // The functions below take the name of a node of the roster, which must have a role that suits
+  // them.
 
   [[nodiscard]] Address address(std::string_view node) const;
-  /// The same, but a server's admin port.
+  /// The address at which the node serves HTTP, which for a server is its admin port.
   [[nodiscard]] Address http_address(std::string_view node) const;
   [[nodiscard]] const std::string& instance_id(const std::string& node) const;
   [[nodiscard]] const BrokerConfig& broker_config(const std::string& node) const;
-  /// Null while it is down.
+  /// The node's program, or null while the node is down.
   [[nodiscard]] Broker* broker(std::string_view node) const;
   [[nodiscard]] fakes::Server* server(std::string_view node) const;
-  /// Whether an `offline` is on that server's replica.
+  /// Whether an `offline` fault holds that server's replica of the segment.
   [[nodiscard]] bool holds_offline(const std::string& node, const fakes::SegmentKey& key) const;
   [[nodiscard]] bool is_spent(const ActiveFault& active) const override;
-  /// Up, and not paused.
+  /// Whether the node is up and not paused.
   [[nodiscard]] bool is_running(std::string_view node) const;
-  /// Whether it runs, and has a clear link to a majority that can serve that cluster's ZooKeeper.
+  /// Whether the node runs, and has a working link to a quorum of that cluster's ZooKeeper.
   [[nodiscard]] bool reaches_zookeeper(const std::string& node, const std::string& cluster) const;
 
  private:
@@ -90,7 +97,7 @@ class Federation final : private Injector::Host {
     std::shared_ptr<BrokerConfig> config;
   };
 
-  Federation(Testbed& testbed, const Scenario& scenario, Placement placement);
+  Federation(Testbed& testbed, const Scenario& scenario, NodePlacement placement);
 
   // federation_build.cpp
   Read<> build_cluster(const Scenario& scenario, const ClusterSpec& spec, const Settings& connect);
@@ -105,14 +112,14 @@ class Federation final : private Injector::Host {
   // federation_faults.cpp
   void faults_changed() override;
   void expire_sessions(const NodeSet& nodes, const std::string& cluster) override;
-  void turn_knobs(const std::string& node, Instance& instance);
-  void tell_ensemble(FakeCluster& cluster);
+  void apply_to_instance(const std::string& node, Instance& instance);
+  void apply_to_ensemble(FakeCluster& cluster);
   [[nodiscard]] bool in_contact(const std::string& from, const std::string& to) const;
 
   Task<Status> start_all(Role role);
 
   Testbed& testbed_;
-  Placement placement_;
+  NodePlacement placement_;
   Roster roster_;
   std::vector<Fault> first_faults_;
   std::map<std::string, FakeCluster> clusters_;
@@ -123,8 +130,8 @@ class Federation final : private Injector::Host {
   Injector injector_;
 };
 
-/// Looks again and again, less and less often, until the condition holds. False if it did not
-/// within `limit`, or if the task was cancelled.
+/// Polls the condition, at growing intervals, until it holds. Gives false if it did not hold within
+/// `limit`, or if the task was cancelled.
 Task<bool> await_condition(Runtime& runtime, std::function<bool()> condition, Duration limit);
 
 }  // namespace cuvee::sim

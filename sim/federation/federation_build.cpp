@@ -25,7 +25,7 @@ void tag_servers(fakes::DeclaredCluster& declared) {
   }
 }
 
-/// `disks` are by instance id.
+/// `disks` holds each server's disk, by instance id.
 Status fill_stores(fakes::SeededCluster seeded, FakeCluster& cluster,
                    const std::map<std::string, fakes::ServerDisk*>& disks) {
   for (auto& [path, data] : seeded.znodes) {
@@ -43,7 +43,7 @@ Status fill_stores(fakes::SeededCluster seeded, FakeCluster& cluster,
 
 }  // namespace
 
-Federation::Federation(Testbed& testbed, const Scenario& scenario, Placement placement)
+Federation::Federation(Testbed& testbed, const Scenario& scenario, NodePlacement placement)
     : testbed_(testbed),
       placement_(std::move(placement)),
       roster_(roster_of(scenario)),
@@ -53,7 +53,7 @@ Federation::Federation(Testbed& testbed, const Scenario& scenario, Placement pla
           placement_.is_live ? scenario.network : scenario.network.with_simulation_defaults()) {}
 
 Read<std::unique_ptr<Federation>> Federation::create(Testbed& testbed, const Scenario& scenario,
-                                                     Placement placement) {
+                                                     NodePlacement placement) {
   if (!placement.is_live) {
     CUVEE_TRY(check_can_simulate(scenario));
   }
@@ -97,7 +97,7 @@ Read<> Federation::build_real_cluster(const Scenario& scenario, const ClusterSpe
   return {};
 }
 
-/// Only the broker that dials a real server knows whose it is.
+/// Asks the calling broker for a real server's cluster, since no other node knows it.
 std::string Federation::name_real_server(const std::string& caller, const Address& address) const {
   const Broker* program = roster_.find(caller) ? broker(caller) : nullptr;
   const std::string cluster = program != nullptr ? program->cluster_at(address) : "";

@@ -28,20 +28,20 @@ fakes::RequestFault request_fault_of(const ActiveFault& active) {
 
 void Federation::faults_changed() {
   for (auto& [node, instance] : instances_) {
-    turn_knobs(node, instance);
+    apply_to_instance(node, instance);
   }
   if (!injector_.in_force().empty()) {
     last_fault_given_ = std::max(last_fault_given_, injector_.in_force().back().id);
   }
   for (auto& [name, cluster] : clusters_) {
-    tell_ensemble(cluster);
+    apply_to_ensemble(cluster);
   }
   if (fault_listener_) {
     fault_listener_();
   }
 }
 
-void Federation::turn_knobs(const std::string& node, Instance& instance) {
+void Federation::apply_to_instance(const std::string& node, Instance& instance) {
   std::set<std::uint64_t> kept;
   std::set<fakes::SegmentKey> offline;
   for (const ActiveFault& active : injector_.in_force()) {
@@ -82,7 +82,7 @@ bool Federation::is_spent(const ActiveFault& active) const {
   return active.fault.times && std::ranges::none_of(active.nodes, has_turns_left);
 }
 
-void Federation::tell_ensemble(FakeCluster& cluster) {
+void Federation::apply_to_ensemble(FakeCluster& cluster) {
   cluster.ensemble.set_contact([this, &cluster](std::size_t from, std::size_t to) {
     return in_contact(cluster.zookeepers[from], cluster.zookeepers[to]);
   });

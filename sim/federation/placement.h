@@ -7,12 +7,13 @@
 
 namespace cuvee::sim {
 
-/// Host `west-server1` for node `west/server1`, on Pinot's usual port.
+/// Gives the host `west-server1` for the node `west/server1`, with Pinot's usual port.
 [[nodiscard]] Address simulated_address(const Roster::Member& node, bool admin);
 
 /// Where a federation's nodes listen.
-struct Placement {
-  /// The same each time that it is asked. Only servers are asked for an admin address.
+struct NodePlacement {
+  /// Gives a node's address, which must not change between calls. Only servers are asked for an
+  /// admin address.
   std::function<Address(const Roster::Member& node, bool admin)> address = simulated_address;
   /// On real sockets, links have no latency unless the scenario gives them some.
   bool is_live = false;

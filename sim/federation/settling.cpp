@@ -43,14 +43,14 @@ std::map<std::string, std::string> running_servers(const Federation& federation,
   return servers;
 }
 
-/// By segment: the ids of the servers that a broker must know to serve it.
-using Serving = Broker::Replicas;
+/// For each segment, the ids of the servers that a broker must know to serve it.
+using ServedReplicas = Broker::Replicas;
 
-/// The error says which server is behind.
-Result<Serving> check_servers(Federation& federation, const Change& change,
-                              const ResourceState& ideal) {
+/// Checks that the servers have taken the change. The error says which server is behind.
+Result<ServedReplicas> check_servers(Federation& federation, const Change& change,
+                                     const ResourceState& ideal) {
   const FakeCluster& cluster = federation.clusters().at(change.cluster);
-  Serving serving;
+  ServedReplicas serving;
   for (const auto& [id, name] : running_servers(federation, change.cluster)) {
     std::optional<bool> is_routable;
     for (const auto& [segment, replicas] : ideal.partitions) {
@@ -79,8 +79,8 @@ Result<Serving> check_servers(Federation& federation, const Change& change,
 }
 
 /// The first segment that the broker routes wrongly; empty if there is none.
-std::string misrouted(Broker::Replicas routes, const Serving& serving, const ResourceState& ideal,
-                      const Broker::Segments& hidden) {
+std::string misrouted(Broker::Replicas routes, const ServedReplicas& serving,
+                      const ResourceState& ideal, const Broker::Segments& hidden) {
   for (const auto& [segment, servers] : serving) {
     if (!hidden.contains(segment) && !std::ranges::includes(routes[segment], servers)) {
       return segment;
@@ -106,7 +106,8 @@ Broker::Segments focus_of(const Change& change, Broker::Segments hidden = {}) {
   return hidden;
 }
 
-/// With only the change's segment, if it has one. Nothing if the znode is missing or broken.
+/// Reads the ideal state, cut down to the change's segment if it has one. Gives nothing if the
+/// znode is missing or broken.
 Task<Result<std::optional<ResourceState>>> read_ideal_state(Federation& federation,
                                                             const Change& change) {
   const FakeCluster& cluster = federation.clusters().at(change.cluster);
@@ -124,13 +125,13 @@ Task<Result<std::optional<ResourceState>>> read_ideal_state(Federation& federati
   return federation.testbed().client().offload(effort, never, std::move(work));
 }
 
-/// What has yet to happen, for people; empty once nothing has.
+/// Describes what has yet to happen. The text is empty once the change has settled.
 std::string unsettled(Federation& federation, const Change& change, const ResourceState& ideal) {
   const FakeCluster& cluster = federation.clusters().at(change.cluster);
   if (fakes::is_rebalancing(ideal)) {
     return fmt::format("the old replicas of {} have not left", change.table);
   }
-  const Result<Serving> serving = check_servers(federation, change, ideal);
+  const Result<ServedReplicas> serving = check_servers(federation, change, ideal);
   if (!serving) {
     return serving.error().message;
   }
@@ -141,7 +142,7 @@ std::string unsettled(Federation& federation, const Change& change, const Resour
     auto routes =
         federation.broker(broker)->replicas(change.cluster, change.table, focus_of(change, hidden));
     if (!routes && federation.broker_config(broker).policy == Policy::pinot) {
-      continue;  // It may have given up on that cluster for good.
+      continue;  // The broker may have given up on that cluster for good.
     }
     const std::string behind =
         routes ? misrouted(*std::move(routes), *serving, ideal, hidden) : change.table;
@@ -198,7 +199,7 @@ bool still_routes_offline(Federation& federation, const Change& change) {
   return false;
 }
 
-Duration news_time(Federation& federation, const std::string& cluster) {
+Duration propagation_time(Federation& federation, const std::string& cluster) {
   constexpr int trips = 8;
   constexpr Duration work_time = 20ms;
   Duration trip{0};

@@ -6,25 +6,28 @@
 #include "broker/protocol/record.h"
 #include "sim/federation/federation.h"
 
-// Whether a change has reached the servers and brokers. The harness looks into them for that, since
-// asking them would be traffic that faults could delay.
+// Finds out whether a change has reached the servers and brokers. The harness reads their state
+// directly, since asking them would be traffic that faults could delay.
 
 namespace cuvee::sim {
 
 struct Change {
   std::string cluster;
   std::string table;
-  std::string segment;  ///< Empty for all.
+  std::string segment;  ///< Empty for every segment.
 };
 
-/// Waits until the change has reached them. The error says what has yet to happen.
+/// Waits until the change has reached the servers and brokers. The error says what has yet to
+/// happen.
 Task<Status> await_settling(Federation& federation, Change change, Duration limit);
-/// Whether a broker in reach would still ask a server that has taken those segments offline.
+/// Whether a reachable broker would still ask a server that has taken the change's segments
+/// offline.
 [[nodiscard]] bool still_routes_offline(Federation& federation, const Change& change);
-/// Enough for the brokers to hear of a write to that cluster's ZooKeeper and read it, lags aside.
-[[nodiscard]] Duration news_time(Federation& federation, const std::string& cluster);
+/// How long brokers need to hear of a write to that cluster's ZooKeeper and read it, not counting
+/// `lag` faults.
+[[nodiscard]] Duration propagation_time(Federation& federation, const std::string& cluster);
 
-/// Nothing if the znode is missing or broken.
+/// Decodes a znode. Gives nothing if it is missing or broken.
 template <class Model>
 [[nodiscard]] std::optional<Model> read_stored(const FakeCluster& cluster,
                                                const std::string& path) {

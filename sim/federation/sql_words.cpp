@@ -33,7 +33,7 @@ Duration timeout_set_in(std::string_view text) {
     if (!tokens[index].is("timeoutMs")) {
       continue;
     }
-    if (const auto count = parse_whole(tokens[index + 2].text, 0, to_milliseconds(duration_max))) {
+    if (const auto count = parse_int(tokens[index + 2].text, 0, to_milliseconds(duration_max))) {
       longest = std::max(longest, std::chrono::milliseconds(*count));
     }
   }

@@ -166,7 +166,7 @@ Read<Step::Action> ActionReader::read_rebalance(const Yaml& step) {
       rebalance.servers.push_back(std::move(server));
     }
   }
-  CUVEE_TRY(read_key(step, "replicas", rebalance.replicas, as_whole(1, 1000)));
+  CUVEE_TRY(read_key(step, "replicas", rebalance.replicas, as_int(1, 1000)));
   return rebalance;
 }
 

@@ -11,7 +11,7 @@ namespace cuvee::sim {
 /// name.
 class ActionReader {
  public:
-  /// The scenario's federation has been read.
+  /// The scenario's clusters and tables must have been read already.
   explicit ActionReader(const Scenario& scenario)
       : roster_(roster_of(scenario)), tables_(scenario), defaults_(scenario.defaults) {}
 
@@ -20,7 +20,7 @@ class ActionReader {
 
   [[nodiscard]] KnownTables& tables() { return tables_; }
 
-  // Each takes the step's map, whose keys have been checked.
+  // Each of these functions takes the step's map, whose keys have been checked.
   [[nodiscard]] Read<Step::Action> read_query(const Yaml& step);
   [[nodiscard]] Read<Step::Action> read_await(const Yaml& step);
   [[nodiscard]] Read<Step::Action> read_http(const Yaml& step);
@@ -34,14 +34,14 @@ class ActionReader {
  private:
   using Path = std::pair<std::string, std::string>;
 
-  /// `at`, `database` and `options`.
+  /// Reads `at`, `database` and `options`.
   Read<> read_query_settings(const Yaml& map, QueryStep& query) const;
   Read<std::string> read_node(const Yaml& name, std::initializer_list<Role> roles,
                               std::string_view wanted) const;
   Read<std::string> read_server(const Yaml& name, const std::string& cluster) const;
   /// A step that names no node needs a broker in the first cluster.
   Read<> check_default_node(const std::string& node, const Yaml& step) const;
-  /// "CLUSTER/REST".
+  /// Reads "CLUSTER/REST". `rest` names the second part in a message.
   Read<Path> read_in_cluster(const Yaml& value, std::string_view rest) const;
   Read<Path> read_table_path(const Yaml& value) const;
   Read<> read_segments(const Yaml& step, LoadStep& load) const;

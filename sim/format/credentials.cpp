@@ -44,7 +44,7 @@ class Masker {
     return lower_.rfind('\n', at - 1) + 1;
   }
 
-  /// Where the quote that opens there is closed.
+  /// Finds the quote that closes the one at `open`.
   [[nodiscard]] std::size_t closing_quote(std::size_t open) const {
     const char quote = lower_[open];
     std::size_t at = open + 1;
@@ -84,7 +84,7 @@ class Masker {
 
   std::string& text_;
   std::string lower_;
-  std::set<std::string_view> aliases_;  ///< Those that stand in a masked value.
+  std::set<std::string_view> aliases_;  ///< The aliases that stand in a masked value.
 };
 
 }  // namespace

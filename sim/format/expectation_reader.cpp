@@ -55,7 +55,7 @@ Read<> read_error_codes(const Yaml& errors, Expectation& expected) {
   }
   CUVEE_ASSIGN(const auto items, as_items(errors));
   for (const Yaml& item : items) {
-    CUVEE_ASSIGN(const int code, as_whole(1, 9999)(item));
+    CUVEE_ASSIGN(const int code, as_int(1, 9999)(item));
     expected.errors.insert(code);
   }
   return {};
@@ -93,8 +93,8 @@ Read<> read_expectation(const Yaml& step, const Step::Action& action, Expectatio
   if (const Yaml* status = step.find("status")) {
     expected.any_status = status->text == "any";
     if (!expected.any_status) {
-      CUVEE_ASSIGN(expected.status, status->text == "none" ? Read<int>(no_reply_status)
-                                                           : as_whole(100, 599)(*status));
+      CUVEE_ASSIGN(expected.status,
+                   status->text == "none" ? Read<int>(no_reply_status) : as_int(100, 599)(*status));
     }
   }
   CUVEE_TRY(read_key(step, "text", expected.texts, as_texts));

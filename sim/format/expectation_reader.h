@@ -8,9 +8,10 @@
 
 namespace cuvee::sim {
 
-/// The keys by which a step that does this is judged, here or at its `await`.
+/// The expectation keys that a step with this action may have, on itself or on its `await`.
 [[nodiscard]] std::vector<std::string> expectation_keys(const Step::Action& action);
-/// Lays the expectations that the step writes over those in `expected`.
+/// Reads the step's expectations into `expected`, replacing those that are there under the same
+/// keys.
 [[nodiscard]] Read<> read_expectation(const Yaml& step, const Step::Action& action,
                                       Expectation& expected);
 

@@ -97,12 +97,12 @@ Read<Duration> as_duration(const Yaml& value) {
   return located(value, parse_duration(text));
 }
 
-std::function<Read<int>(const Yaml&)> as_whole(int low, int high) {
+std::function<Read<int>(const Yaml&)> as_int(int low, int high) {
   return [low, high](const Yaml& value) -> Read<int> {
     if (value.kind != Yaml::Kind::scalar) {
       return value.mistake(fmt::format("expected a number, but this is {}", describe(value)));
     }
-    CUVEE_ASSIGN(const std::int64_t whole, located(value, parse_whole(value.text, low, high)));
+    CUVEE_ASSIGN(const std::int64_t whole, located(value, parse_int(value.text, low, high)));
     return static_cast<int>(whole);
   };
 }

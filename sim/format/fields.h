@@ -35,25 +35,25 @@ template <class Field, class Reader>
   return {};
 }
 
-/// Nothing counts as an empty map. `what` names the map in a message: "a cluster".
+/// Checks that the value is a map or null. `what` names the map in a message: "a cluster".
 [[nodiscard]] Read<> check_map(const Yaml& value, std::string_view what);
-/// A map with no other keys than these.
+/// Checks that the value is a map with no other keys than `keys`.
 [[nodiscard]] Read<> check_keys(const Yaml& value, std::string_view what,
                                 const std::vector<std::string>& keys);
 /// The value of whichever of the two keys the map has; null for neither, a mistake for both.
 [[nodiscard]] Read<const Yaml*> either_key(const Yaml& map, std::string_view first,
                                            std::string_view second);
 
-/// A list's elements. A scalar counts as a list of itself, and nothing as an empty one.
+/// Gives a list's elements. A scalar counts as a list of itself, and null as an empty list.
 [[nodiscard]] Read<std::span<const Yaml>> as_items(const Yaml& value);
 [[nodiscard]] Read<std::string> as_text(const Yaml& value);
-/// Letters, digits, '-' and '_'.
+/// Reads a name made of letters, digits, '-' and '_'.
 [[nodiscard]] Read<std::string> as_name(const Yaml& value);
 [[nodiscard]] Read<std::vector<std::string>> as_texts(const Yaml& value);
 [[nodiscard]] Read<Settings> as_settings(const Yaml& value);
 [[nodiscard]] Read<bool> as_flag(const Yaml& value);
 [[nodiscard]] Read<Duration> as_duration(const Yaml& value);
-[[nodiscard]] std::function<Read<int>(const Yaml&)> as_whole(int low, int high);
+[[nodiscard]] std::function<Read<int>(const Yaml&)> as_int(int low, int high);
 
 [[nodiscard]] constexpr bool is_column_type(Type type) {
   return type != Type::object && type != Type::unknown;

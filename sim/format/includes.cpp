@@ -31,8 +31,9 @@ void merge_yaml(Yaml& base, Yaml over) {
   }
 }
 
-/// A table's `file` wins over included `rows`, and so on, though the keys differ.
-void drop_rivals(Yaml& base, const Yaml& over, std::span<const std::string_view> path) {
+/// Removes the included keys that `over` replaces under another name, as a table's `file` replaces
+/// included `rows`.
+void drop_replaced_keys(Yaml& base, const Yaml& over, std::span<const std::string_view> path) {
   constexpr std::pair<std::string_view, std::string_view> rivals[] = {
       {"rows", "file"}, {"file", "rows"}, {"columns", "schema"}, {"schema", "columns"}};
   for (std::size_t index = 0; index < over.keys.size(); ++index) {
@@ -42,12 +43,12 @@ void drop_rivals(Yaml& base, const Yaml& over, std::span<const std::string_view>
       base.erase(rival != std::end(rivals) ? rival->second : "");
     } else if (Yaml* inner = base.find(key);
                inner != nullptr && (path[0] == "*" || path[0] == key)) {
-      drop_rivals(*inner, over.items[index], path.subspan(1));
+      drop_replaced_keys(*inner, over.items[index], path.subspan(1));
     }
   }
 }
 
-/// `chain` holds the files on the way here.
+/// `chain` holds the files whose includes have led to this one.
 Read<Yaml> load_chain(std::string_view text, const std::string& path, const ScenarioFiles& files,
                       std::vector<std::string> chain) {
   CUVEE_ASSIGN(Yaml root, parse_yaml(text, path, files.data));
@@ -78,7 +79,7 @@ Read<Yaml> load_chain(std::string_view text, const std::string& path, const Scen
   CUVEE_ASSIGN(Yaml base, load_chain(content, included, files, std::move(chain)));
   base.erase("steps");
   constexpr std::string_view to_a_table[] = {"clusters", "*", "tables", "*"};
-  drop_rivals(base, root, to_a_table);
+  drop_replaced_keys(base, root, to_a_table);
   merge_yaml(base, std::move(root));
   return base;
 }

@@ -7,8 +7,8 @@
 
 namespace cuvee::sim {
 
-/// A scenario's tree, laid over those that it includes, less their steps. Each file's version and
-/// outermost keys are checked.
+/// Parses a scenario, and merges it over the files that it includes, whose steps are left out. Each
+/// file's version and outermost keys are checked.
 [[nodiscard]] Read<Yaml> load_with_includes(std::string_view text, const std::string& path,
                                             const ScenarioFiles& files);
 

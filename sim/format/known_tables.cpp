@@ -21,11 +21,11 @@ KnownTables::KnownTables(const Scenario& scenario) {
       if (const Result<TableConfig> config =
               table.table_config.is_null() ? Error{} : config_of(table)) {
         cluster.add_table(table.name, *config);
-        // Its declared segments may be named after their partitions.
+        // The declared segments of an upsert or dedup table may be named after their partitions.
         cluster.names_own_segments |= config->is_upsert || config->is_dedup;
       }
-      cluster.segments_of(table.name) =
-          SegmentNames(table.name, std::min<std::size_t>(table.segments, table.rows.row_count()));
+      cluster.segments_of(table.name) = UsedSegmentNames(
+          table.name, std::min<std::size_t>(table.segments, table.rows.row_count()));
     }
   }
   for (const LogicalTableSpec& table : scenario.logical_tables) {
@@ -65,7 +65,7 @@ void KnownTables::learn(const std::string& cluster_name, const HttpStep& request
 }
 
 void KnownTables::learn(const LoadStep& load) {
-  SegmentNames& segments = clusters_.at(load.cluster).segments_of(load.table);
+  UsedSegmentNames& segments = clusters_.at(load.cluster).segments_of(load.table);
   segments.add(load.segment.empty() ? segments.fresh() : load.segment);
 }
 
@@ -105,8 +105,8 @@ std::vector<std::string> KnownTables::Cluster::meant_by(std::string_view name) c
   return meant;
 }
 
-SegmentNames& KnownTables::Cluster::segments_of(const std::string& table) {
-  return segments.edit(table, [&table] { return SegmentNames(table); });
+UsedSegmentNames& KnownTables::Cluster::segments_of(const std::string& table) {
+  return segments.edit(table, [&table] { return UsedSegmentNames(table); });
 }
 
 void KnownTables::Cluster::add_table(const std::string& table, TableConfig config) {

@@ -11,8 +11,9 @@
 
 namespace cuvee::sim {
 
-/// The tables that a scenario has declared, or has made by its steps so far. It lets a misspelt
-/// name be found, and rows be typed, before anything runs. A copy is cheap, however many they are.
+/// The tables that a scenario has declared, or has made by its steps so far. With them the reader
+/// finds misspelt names and types rows before anything runs. A copy is cheap, however many tables
+/// there are.
 class KnownTables {
  public:
   explicit KnownTables(const Scenario& scenario);
@@ -20,19 +21,20 @@ class KnownTables {
   /// Takes note of the schema, table or segment that a request to that cluster's controller makes.
   void learn(const std::string& cluster, const HttpStep& request);
   void learn(const LoadStep& load);
-  /// Likewise of a znode of the running cluster.
+  /// Takes note of the schema, table or segment that a znode of a running cluster describes.
   void learn(const std::string& cluster, std::string_view path, const std::string& data);
 
-  /// The name with its type. Without one, it means the offline table if there is one.
+  /// Gives the table's name with its type. A name without a type means the offline table if there
+  /// is one.
   [[nodiscard]] Result<std::string> find(const std::string& cluster, std::string_view name) const;
   [[nodiscard]] Result<Schema> schema_of(const std::string& cluster, std::string_view table) const;
-  /// `table` is as find() gave it.
+  /// `table` must be a name that find() has given.
   [[nodiscard]] TableConfig table_config(const std::string& cluster,
                                          const std::string& table) const;
-  /// `table` may lack its type.
+  /// Fails unless the table may have that segment. `table` may lack its type.
   [[nodiscard]] Status check_segment(const std::string& cluster, std::string_view table,
                                      const std::string& segment) const;
-  /// Whether it is a physical or a logical table anywhere.
+  /// Fails unless some cluster has a physical or a logical table of that name.
   [[nodiscard]] Status check_anywhere(std::string_view name) const;
 
  private:
@@ -40,10 +42,10 @@ class KnownTables {
     /// Without a type, a name means the offline table and the realtime one, in that order.
     [[nodiscard]] std::vector<std::string> meant_by(std::string_view name) const;
     /// Takes note of the table if it is new.
-    SegmentNames& segments_of(const std::string& table);
+    UsedSegmentNames& segments_of(const std::string& table);
     void add_table(const std::string& table, TableConfig config);
 
-    SharedMap<SegmentNames> segments;  ///< By table.
+    SharedMap<UsedSegmentNames> segments;  ///< By table.
     SharedMap<Schema> schemas;
     SharedMap<TableConfig> configs;
     bool names_own_segments = false;  ///< A request made a segment, whose name we cannot know.

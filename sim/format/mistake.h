@@ -6,7 +6,7 @@
 
 namespace cuvee::sim {
 
-/// A place in a file, for reports. What was made in memory has none.
+/// A place in a file, for reports. It is empty for a scenario that was made in memory.
 struct Place {
   std::string file;
   int line = 0;  ///< Lines and columns count from 1; 0 is unknown.
@@ -23,7 +23,7 @@ struct Mistake {
 template <class T = void>
 using Read = Result<T, Mistake>;
 
-/// "file:line:column: message".
+/// Writes "file:line:column: message".
 [[nodiscard]] std::string to_string(const Mistake& mistake);
 
 }  // namespace cuvee::sim

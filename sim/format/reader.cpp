@@ -45,7 +45,7 @@ Read<TimeOfDay> as_start_time(const Yaml& value) {
 
 Read<int> as_percent(const Yaml& value) {
   const Result<std::int64_t> percent =
-      parse_whole(value.text.substr(0, value.text.size() - 1), 0, 100);
+      parse_int(value.text.substr(0, value.text.size() - 1), 0, 100);
   if (value.text != "0" && (!value.text.ends_with('%') || !percent)) {
     return value.mistake("expected a share from 0% to 100%");
   }
@@ -62,7 +62,7 @@ Read<NetworkSpec> as_network(const Yaml& map) {
   return network;
 }
 
-/// Distinct names, each among the valid.
+/// Reads a list of distinct names, each of which must be among the valid ones.
 Read<std::vector<std::string>> as_choices(const Yaml& list, std::string_view what,
                                           const std::vector<std::string>& valid) {
   CUVEE_ASSIGN(const auto items, as_items(list));
@@ -149,9 +149,9 @@ Read<ClusterSpec> read_cluster(const Yaml& clusters, std::size_t index, Scenario
     CUVEE_TRY(check_keys(map, "a cluster",
                          {"zookeepers", "brokers", "servers", "remotes", "config", "tables"}));
   }
-  CUVEE_TRY(read_key(map, "zookeepers", cluster.zookeepers, as_whole(1, 9)));
-  CUVEE_TRY(read_key(map, "brokers", cluster.brokers, as_whole(0, 32)));
-  CUVEE_TRY(read_key(map, "servers", cluster.servers, as_whole(0, 256)));
+  CUVEE_TRY(read_key(map, "zookeepers", cluster.zookeepers, as_int(1, 9)));
+  CUVEE_TRY(read_key(map, "brokers", cluster.brokers, as_int(0, 32)));
+  CUVEE_TRY(read_key(map, "servers", cluster.servers, as_int(0, 256)));
   CUVEE_TRY(read_config(map, cluster.config, scenario));
   if (const Yaml* remotes = map.find("remotes")) {
     std::vector<std::string> others(clusters.keys.size());

@@ -8,7 +8,7 @@
 
 namespace cuvee::sim {
 
-/// Each has its own bound on size.
+/// These functions read a whole file, each with its own bound on the size.
 [[nodiscard]] Result<std::string> read_scenario_text(const std::string& path);
 [[nodiscard]] Result<std::string> read_data_file(const std::string& path);
 
@@ -21,7 +21,7 @@ struct ScenarioFiles {
 /// Reads a scenario with all the files that it names, and checks all that can be checked before it
 /// runs. No input crashes it, and its time and memory are bounded by the size of the files.
 [[nodiscard]] Read<Scenario> read_scenario_file(const std::string& path);
-/// The same for text that is to count as the content of `path`.
+/// Reads a scenario from `text`, as though that were the content of the file at `path`.
 [[nodiscard]] Read<Scenario> read_scenario(std::string_view text, const std::string& path,
                                            const ScenarioFiles& files = {});
 

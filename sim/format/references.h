@@ -11,19 +11,20 @@
 
 namespace cuvee::sim {
 
-/// By what stands between the braces: "lone.id".
+/// The values of references, by the text between the braces, such as "lone.id".
 using References = std::map<std::string, std::string, std::less<>>;
 
-/// "west/server1.host", with `.port`, and with `.id` for all but ZooKeeper.
+/// Gives each node's references: "west/server1.host", `.port`, and except for ZooKeeper `.id`.
 [[nodiscard]] References references_to_nodes(
     const Roster& roster, const std::function<Address(const std::string& node)>& address_of);
 
-/// Text that expands to `text` itself.
+/// Escapes `text`, so that expanding the result gives `text` again.
 [[nodiscard]] std::string escape_references(std::string_view text);
 /// Replaces each ${...}, and turns $${ into ${.
 [[nodiscard]] Result<std::string> expand_references(std::string_view text,
                                                     const References& references);
-/// The same in every text and key of the step. Rows to load and uploaded files stay as they are.
+/// Expands the references in every text and key of the step. Rows to load and uploaded files stay
+/// as they are.
 [[nodiscard]] Result<Step> expand_references(Step step, const References& references);
 
 }  // namespace cuvee::sim

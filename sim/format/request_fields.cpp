@@ -34,7 +34,7 @@ Read<Settings> as_headers(const Yaml& headers) {
   return as_settings(headers);
 }
 
-/// They travel as "name=value;name=value", which has no escapes.
+/// Options are sent as "name=value;name=value", which has no escapes.
 Read<Settings> as_query_options(const Yaml& options) {
   for (std::size_t index = 0; index < options.keys.size(); ++index) {
     if (options.keys[index].text.find_first_of(";=") != std::string::npos ||

@@ -15,11 +15,11 @@ namespace cuvee::sim {
 [[nodiscard]] Read<std::string> as_header_value(const Yaml& value);
 [[nodiscard]] Read<Settings> as_headers(const Yaml& headers);
 [[nodiscard]] Read<Settings> as_query_options(const Yaml& options);
-/// SQL that SQLite can parse.
+/// Reads SQL that SQLite can parse.
 [[nodiscard]] Read<std::string> as_model(const Yaml& value);
-/// Text as it is, and anything else as JSON.
+/// Reads a scalar as its text, and any other value as JSON.
 [[nodiscard]] Read<std::string> as_body(const Yaml& value);
-/// "METHOD PATH".
+/// Reads "METHOD PATH".
 [[nodiscard]] Read<> read_request_line(const Yaml& line, HttpStep& request);
 
 }  // namespace cuvee::sim

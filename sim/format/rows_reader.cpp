@@ -35,7 +35,7 @@ Json cell_of(const Yaml& cell, Type type) {
   return elements;
 }
 
-/// One for each field; null where a map leaves it out.
+/// Gives a row's cell for each field, or null where a map leaves the field out.
 Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion& ingestion) {
   const Schema& schema = ingestion.input();
   if (row.kind != Yaml::Kind::list && row.kind != Yaml::Kind::map) {

@@ -7,7 +7,7 @@
 
 namespace cuvee::sim {
 
-/// The `rows` or the `file` of a table or a load. With neither there are no rows.
+/// Reads the `rows` or the `file` of a table or a load. With neither there are no rows.
 [[nodiscard]] Read<Batch> read_table_data(const Yaml& map, const Schema& schema,
                                           const TableConfig& config);
 

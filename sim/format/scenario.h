@@ -15,10 +15,11 @@
 namespace cuvee::sim {
 
 struct TableSpec {
-  std::string name;  ///< With its database and type.
-  Schema schema;     ///< Named as the table is, without the type.
-  Json schema_json;  ///< As it was given, with settings that a Schema does not keep; or null.
-  /// Pinot's JSON, or null for the least that Pinot takes. It agrees with the members below.
+  std::string name;  ///< The name includes the database and the type.
+  Schema schema;     ///< The schema has the table's name, without the type.
+  Json schema_json;  ///< The schema as written, with settings that a Schema does not keep, or null.
+  /// The table's config in Pinot's JSON, or null for a minimal one. It agrees with the members
+  /// below.
   Json table_config;
   std::string time_column;
   int segments = 1;
@@ -34,9 +35,10 @@ struct ClusterSpec {
   int brokers = 1;
   int servers = 1;
   std::optional<std::vector<std::string>> remotes;  ///< When absent, all other clusters.
-  Settings config;                                  ///< Wins over the scenario's.
+  Settings config;                                  ///< These settings override the scenario's.
   std::vector<TableSpec> tables;
-  /// Of a real cluster, as pinot.zk.server has it. Such a cluster has no nodes here but `brokers`.
+  /// The ZooKeeper address of a real cluster, as in pinot.zk.server. Of such a cluster's nodes,
+  /// only `brokers` run here.
   std::string zookeeper;
   Place zookeeper_place;
 
@@ -45,7 +47,8 @@ struct ClusterSpec {
 
 struct LogicalTableSpec {
   struct Member {
-    /// With its database. Without a type it stands for each type that some cluster has.
+    /// The name includes the database. Without a type it stands for each type that some cluster
+    /// has.
     std::string table;
     /// When absent: true wherever another cluster has the table, or none does.
     std::optional<bool> multi_cluster;
@@ -56,9 +59,11 @@ struct LogicalTableSpec {
   Place place;
 };
 
-/// A federation and what to do to it: a file as it was read, or one made in memory.
+/// A federation and the steps to run on it, as plain data. The reader makes one from a file, and
+/// the generators make one in memory. Federation builds its nodes, Runner performs its steps, and
+/// write_scenario() turns it back into a file.
 struct Scenario {
-  std::string file;  ///< For reports.
+  std::string file;  ///< The path that reports show.
   std::uint64_t seed = 0;
   std::optional<TimeOfDay> start_time;
   Policy broker = Policy::cuvee;
@@ -66,23 +71,24 @@ struct Scenario {
   Place violates_place;
   Settings config;
   NetworkSpec network;
-  std::vector<ClusterSpec> clusters;  ///< At least one.
+  std::vector<ClusterSpec> clusters;  ///< There is at least one.
   std::vector<LogicalTableSpec> logical_tables;
-  std::vector<Fault> faults;  ///< In force when the brokers start.
+  std::vector<Fault> faults;  ///< These are in force when the brokers start.
   std::vector<Step> steps;
-  QueryStep defaults;  ///< For steps that are read later: those above already have them.
-  /// For reports: where each key of a `config` was set.
+  /// The defaults for steps that are read later. They are already applied to `steps`.
+  QueryStep defaults;
+  /// Where each key of a `config` was set, for reports.
   std::map<std::string, Place> places;
 };
 
 [[nodiscard]] Roster roster_of(const Scenario& scenario);
-/// A mistake if it has a real cluster.
+/// Fails if the scenario has a real cluster.
 [[nodiscard]] Read<> check_can_simulate(const Scenario& scenario);
-/// The clusters that this one's brokers reach.
+/// The other clusters that the brokers of `cluster` reach.
 [[nodiscard]] std::vector<std::string> remotes_of(const Scenario& scenario,
                                                   const ClusterSpec& cluster);
 [[nodiscard]] Result<TableConfig> config_of(const TableSpec& table);
-/// "sales_3", for shop.sales_OFFLINE too.
+/// Gives a name such as "sales_3", without the table's database and type.
 [[nodiscard]] std::string segment_name(std::string_view table, std::size_t number);
 /// Makes a dimension fit to be a time column: a LONG counts milliseconds, an INT days, and a STRING
 /// is yyyy-MM-dd.

@@ -13,7 +13,7 @@
 namespace cuvee::sim {
 namespace {
 
-/// Schemas, table configs and rows are JSON files too.
+/// Tells a scenario from the schemas, table configs and rows that are also JSON files.
 bool is_scenario_json(std::string_view text) {
   const auto names = [text](std::string_view key) {
     return text.find(fmt::format("\"{}\"", key)) != std::string_view::npos;
@@ -25,7 +25,8 @@ bool is_scenario_json(std::string_view text) {
   return json ? json->contains("clusters") || json->contains("include") : names("steps");
 }
 
-/// Follows each link to a folder, unless that holds or lies in one that is searched already.
+/// Follows each symbolic link to a folder, unless that folder holds or lies in one that is searched
+/// already.
 class LinkFollower {
  public:
   explicit LinkFollower(const std::filesystem::path& root) { std::ignore = is_new(root); }

@@ -6,7 +6,7 @@
 
 namespace cuvee::sim {
 
-bool SegmentNames::add(const std::string& name) {
+bool UsedSegmentNames::add(const std::string& name) {
   if (contains(name)) {
     return false;
   }
@@ -17,16 +17,16 @@ bool SegmentNames::add(const std::string& name) {
   return true;
 }
 
-bool SegmentNames::contains(std::string_view name) const {
+bool UsedSegmentNames::contains(std::string_view name) const {
   const std::string_view digits = name.substr(name.rfind('_') + 1);
   std::size_t number = numbered_;
   std::from_chars(digits.begin(), digits.end(), number);
   return (number < numbered_ && name == segment_name(table_, number)) || others_.contains(name);
 }
 
-std::string SegmentNames::fresh() const { return segment_name(table_, numbered_); }
+std::string UsedSegmentNames::fresh() const { return segment_name(table_, numbered_); }
 
-std::vector<std::string> SegmentNames::all() const {
+std::vector<std::string> UsedSegmentNames::all() const {
   std::vector<std::string> names;
   names.reserve(numbered_ + others_.size());
   for (std::size_t number = 0; number < numbered_; ++number) {

@@ -23,7 +23,7 @@ class SourceText {
   }
 
   [[nodiscard]] Place place_at(int line, int column) const;
-  /// With the lines that follow and are indented as far.
+  /// A place that also quotes the following lines that are indented as far.
   [[nodiscard]] Place block_at(int line, int column) const;
 
  private:
@@ -31,11 +31,11 @@ class SourceText {
   FileSource files_;
   std::string text_;
   std::string shown_;                    ///< The text without its credentials.
-  std::vector<std::string_view> lines_;  ///< Of `shown_`.
+  std::vector<std::string_view> lines_;  ///< The lines of `shown_`.
 };
 
-/// Also points out a character of that line which only looks like YAML's, as text from a web page
-/// or a word processor has.
+/// Makes a mistake at the place. It also points out any character of that line which only looks
+/// like YAML's, as in text from a web page or a word processor.
 [[nodiscard]] Mistake mistake_at(Place place, std::string message);
 
 }  // namespace cuvee::sim

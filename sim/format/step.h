@@ -22,8 +22,8 @@ using Settings = std::map<std::string, std::string>;
 struct QueryStep {
   std::string sql;
   std::string at;        ///< A broker or a controller. Empty for the first cluster's first broker.
-  std::string database;  ///< The header; empty for none.
-  Settings options;      ///< The file's defaults are already among these.
+  std::string database;  ///< The Database header, or empty for none.
+  Settings options;      ///< The options include the file's defaults.
   Settings headers;
   std::string model;  ///< The same question in SQLite's SQL; empty for none.
 };
@@ -46,10 +46,10 @@ struct HttpStep {
 struct LoadStep {
   std::string cluster;
   std::string table;
-  Batch rows;           ///< In the order and types of the table's schema.
+  Batch rows;           ///< The columns have the order and types of the table's schema.
   std::string segment;  ///< Empty for the first of <table>_0, <table>_1... that was never used.
   std::vector<std::string> replaces;
-  std::string only;  ///< A server whose copy alone changes.
+  std::string only;  ///< If set, only this server's copy of the segment changes.
 };
 
 struct RebalanceStep {
@@ -61,7 +61,7 @@ struct RebalanceStep {
 
 struct ZnodeStep {
   std::string cluster;
-  std::string path;  ///< Below the cluster's root, without a leading slash.
+  std::string path;  ///< The path below the cluster's root, without a leading slash.
   std::string data;
 };
 
@@ -77,24 +77,24 @@ struct WaitStep {
 
 struct LogStep {
   std::string text;
-  std::string at;  ///< As for a query.
+  std::string at;  ///< Any node. Empty for the first cluster's first broker.
 };
 
-/// `status: none`: the connection failed, or no reply came in time.
+/// Stands for `status: none`, which means that the connection failed or no reply came in time.
 inline constexpr int no_reply_status = 0;
 
-/// What a step must give. What is absent is not judged.
+/// What a step must give. An absent field is not judged.
 struct Expectation {
   /// A list of lists, whose cells are read by the answer's types; or null for no result table.
   std::optional<Json> rows;
   std::optional<std::vector<std::string>> columns;
   std::optional<std::vector<std::string>> types;
-  /// Exactly these codes, unless `any_errors`.
+  /// The answer must have exactly these error codes, unless `any_errors` is set.
   std::set<int> errors;
   bool any_errors = false;
   /// Substrings of a query's error messages, or of a reply's body.
   std::vector<std::string> texts;
-  /// Part of a query's response, or of a reply's body.
+  /// JSON that a query's response or a reply's body must contain.
   std::optional<Json> json;
   /// With `any_status` there may also be no reply, and a load or a rebalance may fail to settle.
   int status = 200;
@@ -109,7 +109,8 @@ struct Step {
                               FaultStep, WaitStep, LogStep>;
 
   Action action;
-  /// After `as`. Such a step has no expectations of its own: those of its `await` are used.
+  /// The name after `as`. A named step runs in the background, and is judged by the expectations of
+  /// its `await`.
   std::string name;
   Expectation expected;
   Place place;

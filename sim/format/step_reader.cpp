@@ -12,7 +12,7 @@ namespace cuvee::sim {
 namespace {
 
 struct StepKind {
-  std::vector<std::string> keys;  ///< The first names the kind.
+  std::vector<std::string> keys;  ///< The first key names the kind of step.
   Read<Step::Action> (ActionReader::*read)(const Yaml&);
   Step::Action example;
 };

@@ -13,7 +13,7 @@ namespace cuvee::sim {
 /// step that it names. It remembers names and tables from one call to the next.
 class StepReader {
  public:
-  /// Only the scenario's federation and defaults are looked at, and it is not kept.
+  /// Reads only the scenario's clusters, tables and defaults, and keeps no reference to it.
   explicit StepReader(const Scenario& scenario);
 
   [[nodiscard]] Read<Step> read(const Yaml& map);

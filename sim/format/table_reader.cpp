@@ -19,7 +19,7 @@ namespace {
 constexpr int segments_max = 1'000'000;
 constexpr std::size_t declared_columns_max = 10'000;
 
-/// `[database.]table[_TYPE]`, as ZooKeeper has it: without `default.`.
+/// Reads `[database.]table[_TYPE]`, and gives it as ZooKeeper has it, without `default.`.
 Read<std::string> as_table_name(const Yaml& value) {
   CUVEE_ASSIGN(const std::string text, as_text(value));
   const bool is_word = std::ranges::all_of(text, [](char letter) {
@@ -36,7 +36,7 @@ bool names_a_file(const Yaml& value) {
   return value.kind != Yaml::Kind::map && !trim(value.text).starts_with('{');
 }
 
-/// As located(), and with the file's name if the JSON is in one.
+/// Gives an error the place of the value, and also the file's name if the JSON is in a file.
 template <class T>
 Read<T> in_pinot_json(const Yaml& value, Result<T> result) {
   if (!result && names_a_file(value)) {
@@ -45,7 +45,7 @@ Read<T> in_pinot_json(const Yaml& value, Result<T> result) {
   return located(value, std::move(result));
 }
 
-/// A map, JSON text, or the path of a file.
+/// Reads JSON that is given as a map, as text, or by the path of a file.
 Read<Json> as_pinot_json(const Yaml& value) {
   if (value.kind == Yaml::Kind::map) {
     return to_json(value);
@@ -120,7 +120,7 @@ Read<Schema> read_schema(const Yaml& name, const Yaml& table, Json& json) {
   return schema;
 }
 
-/// What the config leaves out is taken from the table's keys, and what it says must agree.
+/// Fills the config's gaps from the table's own keys. Where both give a setting, they must agree.
 Read<> read_table_config(const Yaml& table, TableSpec& spec) {
   const Yaml& given = *table.find("table_config");
   CUVEE_ASSIGN(const Json overrides, as_pinot_json(given));
@@ -196,8 +196,8 @@ Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers) {
   CUVEE_ASSIGN(spec.schema, read_schema(name, table, spec.schema_json));
   spec.schema.name = raw_table_name(spec.name);
   CUVEE_TRY(read_key(table, "time_column", spec.time_column, as_text));
-  CUVEE_TRY(read_key(table, "segments", spec.segments, as_whole(1, segments_max)));
-  CUVEE_TRY(read_key(table, "replicas", spec.replicas, as_whole(1, 1000)));
+  CUVEE_TRY(read_key(table, "segments", spec.segments, as_int(1, segments_max)));
+  CUVEE_TRY(read_key(table, "replicas", spec.replicas, as_int(1, 1000)));
   CUVEE_TRY(read_key(table, "ingested", spec.ingested, as_flag));
   if (table.find("table_config") != nullptr) {
     CUVEE_TRY(read_table_config(table, spec));

@@ -73,7 +73,8 @@ std::size_t YamlEditor::quote_end(std::size_t begin) const {
   return text_.size();
 }
 
-/// Reading a plain scalar changes nothing but its white space.
+/// Finds the end of a plain scalar by matching the text that was `read`, which differs from the
+/// source only in white space.
 std::optional<std::size_t> YamlEditor::plain_end(std::size_t begin, std::string_view read) const {
   std::size_t end = begin;
   for (const char letter : read) {
@@ -94,7 +95,8 @@ std::optional<std::size_t> YamlEditor::null_end(std::size_t begin) const {
   return is_null_word(word) ? std::optional(end) : std::nullopt;
 }
 
-/// The span ends with a key whose value is null, written or not. The parser gives that no place.
+/// Extends a span that ends with a key over that key's null value, written or not. The parser gives
+/// such a value no place.
 void YamlEditor::pass_null_of_key(Span& span) const {
   std::size_t at = text_.find_first_not_of(yaml_spaces, span.end);
   if (at == std::string::npos || text_[at] != ':') {
@@ -107,7 +109,7 @@ void YamlEditor::pass_null_of_key(Span& span) const {
   pass_gap(span, null_end(at).value_or(span.end));
 }
 
-/// Over what stands between scalars: punctuation, comments, nulls and aliases.
+/// Extends the span over what stands between scalars: punctuation, comments, nulls and aliases.
 void YamlEditor::pass_gap(Span& span, std::size_t end) const {
   for (std::size_t at = span.end; at < std::min(end, text_.size()); ++at) {
     if (text_[at] == '#' && at > span.end) {
@@ -181,7 +183,7 @@ std::optional<YamlEditor::Span> YamlEditor::span_of(const Yaml& value) const {
   return !holds_shared(value) && pass_value(span, value) ? std::optional(span) : std::nullopt;
 }
 
-/// From the key to the end of its value.
+/// The span from the key to the end of its value.
 std::optional<YamlEditor::Span> YamlEditor::entry_span(const Yaml& map,
                                                        const std::string& key) const {
   const Yaml& name = map.key(key);
@@ -233,7 +235,7 @@ void YamlEditor::remove_lines(Span span) {
   for (const std::string_view comment : span.comments) {
     comments.append(new_line(span.begin - line)).append(comment);
   }
-  // With the break before it, so that a line can still be added after it.
+  // The line break before the span goes too, so that a line can still be added after it.
   change(line_end(line_begin(line - 1)), span.end, comments);
 }
 
@@ -249,7 +251,7 @@ bool YamlEditor::put(const Yaml& map, const std::string& key, const std::string&
     }
     return span.has_value();
   }
-  // So that JSON stays JSON.
+  // A new key is quoted if the first one is, so that JSON stays JSON.
   const std::string entry = (map.keys.at(0).is_quoted ? '"' + key + '"' : key) + ":" + rest;
   if (!is_flow(map)) {
     const std::size_t end = block_end(map);
@@ -316,7 +318,7 @@ bool YamlEditor::set_elements(const Yaml& block_list, const std::vector<std::siz
 }
 
 std::string YamlEditor::finish() && {
-  // A comment's line may itself begin inside a value that goes.
+  // A comment's line may itself begin inside a value that is removed.
   for (auto later = changes_.rbegin(); later != changes_.rend(); ++later) {
     const auto [begin, end] = later->first;
     for (auto inside = moved_comments_.upper_bound(begin);

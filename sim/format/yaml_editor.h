@@ -11,26 +11,29 @@
 
 namespace cuvee::sim {
 
-/// Changes values in the text of a YAML file, and leaves every other byte as it was. A comment
-/// inside a value that goes is moved above it. Values are those that parse_yaml made of this text,
-/// and new ones are given in flow style. No two changes may overlap.
+/// Changes values in the text of a YAML file, and leaves every other byte as it was. `cuvee run
+/// --update` uses it. A comment inside a removed value is moved above it. The values passed must be
+/// those that parse_yaml made of this text, and new ones are given in flow style. No two changes
+/// may overlap.
 ///
-/// Each change says whether it was made: none is to a value that an anchor shares, or that is
-/// written in a way whose end is not known here, such as a block of text.
+/// Each change says whether it was made. It is not made to a value that an anchor shares, or to one
+/// whose end the editor cannot find, such as a block of text.
 class YamlEditor {
  public:
   explicit YamlEditor(std::string text);
 
   /// Adds the key, or replaces its value.
   bool set(const Yaml& map, const std::string& key, const std::string& value);
-  /// The same for a list. In a block, a long one gets a line for each element.
+  /// Adds or replaces a key whose value is a list. In a block map, a long list gets a line for each
+  /// element.
   bool set_list(const Yaml& map, const std::string& key, const std::vector<std::string>& elements);
-  /// Only where the key begins its line.
+  /// Removes the entry, provided that its key begins its line.
   bool erase(const Yaml& map, const std::string& key);
 
-  /// Whether it is a list with a '-' before each element.
+  /// Whether the value is a list with a '-' before each element.
   [[nodiscard]] bool is_block_list(const Yaml& value) const;
-  /// The elements at `places` become `elements`. Spare places go, and spare elements are appended.
+  /// Replaces the elements at `places` by `elements`. Spare places are removed, and spare elements
+  /// are appended.
   bool set_elements(const Yaml& block_list, const std::vector<std::size_t>& places,
                     const std::vector<std::string>& elements);
 
@@ -41,7 +44,7 @@ class YamlEditor {
     std::size_t begin = 0;
     std::size_t end = 0;
     std::vector<std::string_view> comments = {};
-    std::size_t inside_end = 0;  ///< Of what stands before its last closing bracket.
+    std::size_t inside_end = 0;  ///< The end of the text before the last closing bracket.
   };
 
   [[nodiscard]] std::size_t offset_of(const Yaml& value) const;
@@ -69,9 +72,10 @@ class YamlEditor {
 
   std::string text_;
   std::vector<std::size_t> line_begins_;
-  /// By the range that they replace, and then in the order made.
+  /// The new texts, by the range that they replace and then in the order made.
   std::multimap<std::pair<std::size_t, std::size_t>, std::string> changes_;
-  std::multimap<std::size_t, std::string> moved_comments_;  ///< By the line that they go before.
+  /// The comments to move, by the line that they go before.
+  std::multimap<std::size_t, std::string> moved_comments_;
 };
 
 }  // namespace cuvee::sim

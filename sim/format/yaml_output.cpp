@@ -72,7 +72,7 @@ void YamlOutput::write_json(const Json& value) {
   } else if (value.is_null()) {
     emitter_ << YAML::Null;
   } else if (value.is_string()) {
-    // Quoted where it could pass for a number or a boolean.
+    // A string is quoted where it could pass for a number or a boolean.
     const auto& content = value.get_ref<const std::string&>();
     const bool is_word = content.find_first_of("0123456789+-.") > 0 && content.size() > 5;
     emitter_ << (is_word ? YAML::Auto : YAML::DoubleQuoted) << content;

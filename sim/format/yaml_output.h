@@ -17,7 +17,7 @@ class YamlOutput {
  public:
   YamlOutput();
 
-  /// Without a key, an element of a list.
+  /// Begins a map. Without a key, the map is an element of a list.
   void begin_map(std::string_view key = {}, bool on_one_line = false);
   void end_map() { emitter_ << YAML::EndMap; }
   void begin_list(std::string_view key, bool on_one_line = false);
@@ -28,7 +28,7 @@ class YamlOutput {
   void settings(std::string_view key, const std::map<std::string, std::string>& values);
   void json(std::string_view key, const Json& value);
   void rows(std::string_view key, const Batch& batch);
-  /// An element of a list.
+  /// Writes an element of a list.
   void element(const std::string& value);
 
   [[nodiscard]] std::string finish() const { return std::string(emitter_.c_str()) + "\n"; }

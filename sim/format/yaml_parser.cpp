@@ -39,7 +39,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   Yaml root;
-  YAML::Mark last_mark;  ///< Of the last value begun.
+  YAML::Mark last_mark;  ///< Where the last value began.
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (std::exchange(has_begun_, true)) {
@@ -188,7 +188,7 @@ class TreeBuilder final : public YAML::EventHandler {
   std::size_t aliased_bytes_ = 0;
 };
 
-/// The parser's words, with what usually lies behind them.
+/// Adds the usual cause to the parser's message.
 std::string explain_syntax_error(const std::string& message, const Place& place) {
   if (place.source.find('\t') < place.source.find_first_not_of(" \t")) {
     return "not valid YAML: indent with spaces, not tabs";

@@ -7,7 +7,7 @@ namespace {
 
 /// About when Linux stops resending and breaks the connection.
 constexpr Duration resend_time_max = 15min;
-/// What a sender can have on its way before it is held back, as by socket buffers.
+/// The bytes that a sender can have in flight before it is held back, as socket buffers would.
 constexpr std::size_t window_size = 4 << 20;
 /// A throttled write arrives in pieces of this size.
 constexpr std::size_t throttled_piece_size = 16 << 10;
@@ -96,12 +96,12 @@ void Link::conditions_changed() {
     return;
   }
   for (Lane* lane : {&outward_, &inward_}) {
-    // Bytes that a delay or a throttle held back need not serve out their time once it is lifted.
+    // Once a delay or a throttle is lifted, the bytes that it held back need wait no longer.
     const LinkCondition& condition = lane->path.condition;
     if (condition.bytes_per_second == 0) {
       const Instant latest = links_.world_.now() + condition.latency + condition.jitter;
-      for (Parcel& parcel : lane->parcels) {
-        parcel.due = std::min(parcel.due, latest);
+      for (Chunk& chunk : lane->chunks) {
+        chunk.due = std::min(chunk.due, latest);
       }
       lane->turn_ends = {};
       take_turn(*lane);
@@ -161,40 +161,40 @@ void Link::take_turn(Lane& lane) {
   const Instant now = links_.world_.now();
   Path& path = lane.path;
   while (!lane.waiting.empty() && lane.turn_ends <= now) {
-    Parcel parcel = std::move(lane.waiting.front());
+    Chunk chunk = std::move(lane.waiting.front());
     lane.waiting.pop_front();
     Instant sent = now;
-    if (const std::uint64_t rate = path.condition.bytes_per_second; rate > 0 && !parcel.end) {
-      path.busy_until = std::max(path.busy_until, parcel.due) +
-                        Duration(parcel.bytes.size() * Duration(1s).count() / rate);
+    if (const std::uint64_t rate = path.condition.bytes_per_second; rate > 0 && !chunk.end) {
+      path.busy_until = std::max(path.busy_until, chunk.due) +
+                        Duration(chunk.bytes.size() * Duration(1s).count() / rate);
       sent = lane.turn_ends = path.busy_until;
     }
-    enqueue(lane, sent, std::move(parcel));
+    enqueue(lane, sent, std::move(chunk));
   }
   if (!lane.waiting.empty()) {
     links_.loop_.set(lane.turn_alarm, lane.turn_ends);
   }
 }
 
-void Link::enqueue(Lane& lane, Instant sent, Parcel parcel) {
+void Link::enqueue(Lane& lane, Instant sent, Chunk chunk) {
   const LinkCondition& condition = lane.path.condition;
-  parcel.due = sent + condition.latency + lane.path.random.between(0s, condition.jitter);
-  lane.parcels.push_back(std::move(parcel));
-  if (lane.parcels.size() == 1) {
+  chunk.due = sent + condition.latency + lane.path.random.between(0s, condition.jitter);
+  lane.chunks.push_back(std::move(chunk));
+  if (lane.chunks.size() == 1) {
     arm(lane);
   }
 }
 
 void Link::arm(Lane& lane) {
   const Instant now = links_.world_.now();
-  if (lane.parcels.empty()) {
+  if (lane.chunks.empty()) {
     lane.alarm.clear();
   } else if (lane.path.condition.silent) {
     lane.held_since = lane.held_since.value_or(now);
     links_.loop_.set(lane.alarm, *lane.held_since + resend_time_max);
   } else {
     lane.held_since.reset();
-    links_.loop_.set(lane.alarm, std::max(now, lane.parcels.front().due));
+    links_.loop_.set(lane.alarm, std::max(now, lane.chunks.front().due));
   }
 }
 
@@ -204,19 +204,19 @@ void Link::advance(Lane& lane) {
     return;
   }
   if (&lane == &inward_ && receiver_ == nullptr && !outward_.ended) {
-    return;  // Not attached yet.
+    return;  // No receiver is attached yet.
   }
-  Parcel parcel = std::move(lane.parcels.front());
-  lane.parcels.pop_front();
-  lane.size -= parcel.bytes.size();
+  Chunk chunk = std::move(lane.chunks.front());
+  lane.chunks.pop_front();
+  lane.size -= chunk.bytes.size();
   arm(lane);
-  deliver(lane, std::move(parcel));
+  deliver(lane, std::move(chunk));
 }
 
-void Link::deliver(Lane& lane, Parcel parcel) {
+void Link::deliver(Lane& lane, Chunk chunk) {
   const bool outward = &lane == &outward_;
-  if (parcel.end) {
-    const bool closed = parcel.end->kind == Failure::closed;
+  if (chunk.end) {
+    const bool closed = chunk.end->kind == Failure::closed;
     links_.trace_.traffic(lane.to, closed ? "net.close" : "net.reset", lane.from, connection_.id);
     if (outward) {
       if (!closed) {
@@ -227,22 +227,22 @@ void Link::deliver(Lane& lane, Parcel parcel) {
       far_end_.reset();
       retire_if_done();
     } else if (receiver_ != nullptr) {
-      receiver_->on_end(std::move(*parcel.end));
+      receiver_->on_end(std::move(*chunk.end));
     }
     return;
   }
   if (!outward && receiver_ == nullptr) {
     return;
   }
-  links_.trace_.traffic(lane.to, "net.receive", lane.from, connection_.id, parcel.bytes);
+  links_.trace_.traffic(lane.to, "net.receive", lane.from, connection_.id, chunk.bytes);
   if (links_.tap_ != nullptr) {
-    links_.tap_->on_delivered(connection_, lane.direction, parcel.bytes);
+    links_.tap_->on_delivered(connection_, lane.direction, chunk.bytes);
   }
   if (outward) {
-    far_end_->send(std::move(parcel.bytes));
+    far_end_->send(std::move(chunk.bytes));
     on_sent();
   } else {
-    receiver_->on_bytes(parcel.bytes);
+    receiver_->on_bytes(chunk.bytes);
     pass_on_back_pressure();
   }
 }
@@ -252,11 +252,11 @@ void Link::break_both_ends(const Error& reason) {
     return;
   }
   links_.trace_.traffic(outward_.from, "net.reset", outward_.to, connection_.id);
-  // A receiver hears of one end only, so there is none to add if one was delivered.
-  const bool told = inward_.ended && inward_.waiting.empty() && inward_.parcels.empty();
+  // A receiver is told of the stream's end only once.
+  const bool told = inward_.ended && inward_.waiting.empty() && inward_.chunks.empty();
   for (Lane* lane : {&outward_, &inward_}) {
     lane->waiting.clear();
-    lane->parcels.clear();
+    lane->chunks.clear();
     lane->size = 0;
     lane->ended = true;
     lane->alarm.clear();

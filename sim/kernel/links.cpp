@@ -33,7 +33,7 @@ class Links::Port final : public Pending {
   }
 
   /// A caller is known by its source port only once its dial has completed, which on real sockets
-  /// can be after the accept. So a stranger waits for the dials that are under way.
+  /// can be after the accept. So an unidentified connection waits for the dials that are under way.
   void admit();
 
  private:
@@ -66,7 +66,7 @@ class Links::Dial final : public Pending {
     }
   }
 
-  /// Starts the trip anew. Silence either way stops a handshake.
+  /// Restarts the current trip of the handshake. Silence in either direction stops it.
   void travel() {
     if (dialling_ || !handler_) {
       return;
@@ -105,7 +105,7 @@ class Links::Dial final : public Pending {
       if (links_.ports_.contains(connection_.address)) {
         links_.callers_[(*far_end)->local] = connection_.caller;
       }
-      outcome_.emplace(links_.govern(std::move(*far_end), connection_, Direction::to_callee));
+      outcome_.emplace(links_.wrap_in_link(std::move(*far_end), connection_, Direction::to_callee));
     } else {
       links_.trace_.traffic(connection_.caller, "net.refused", connection_.callee, connection_.id);
       outcome_.emplace(far_end.error());
@@ -145,7 +145,8 @@ void Links::Port::admit() {
     } else {
       Connection connection{++links_.last_id_, std::string(outside_name), node_,
                             listening_.address};
-      handler_(links_.govern(std::move(transport), std::move(connection), Direction::to_caller));
+      handler_(
+          links_.wrap_in_link(std::move(transport), std::move(connection), Direction::to_caller));
     }
   }
 }
@@ -228,7 +229,7 @@ std::string Links::node_at(const std::string& caller, const Address& address) co
   return name.empty() ? to_string(address) : name;
 }
 
-TransportPtr Links::govern(TransportPtr transport, Connection connection, Direction near) {
+TransportPtr Links::wrap_in_link(TransportPtr transport, Connection connection, Direction near) {
   auto& link = links_[connection.id];
   link = std::make_unique<Link>(*this, std::move(transport), std::move(connection), near);
   TransportPtr near_end = link->make_near_end();

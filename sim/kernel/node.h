@@ -12,12 +12,13 @@ namespace cuvee::sim {
 
 class Testbed;
 
-/// Builds a node's program, at each start. What it captures is the node's disk: it outlives
-/// crashes.
+/// Builds a node's program at each start. What the factory captures survives crashes, and so serves
+/// as the node's disk.
 using ProgramFactory = std::function<std::unique_ptr<Program>(Runtime&)>;
 
-/// A machine that can be started, stopped, crashed and frozen. Call it from the harness, never from
-/// a task of this node.
+/// A machine that runs one Program, and can be started, stopped, crashed and paused. Each start
+/// gets a new Runtime and a new Program, so nothing in memory survives a crash. Call it from the
+/// harness, never from a task of this node.
 class Node {
  public:
   Node(Testbed& testbed, std::string name, ProgramFactory factory);
@@ -25,22 +26,24 @@ class Node {
   Node& operator=(const Node&) = delete;
   ~Node();
 
-  /// Does nothing if it is up.
+  /// Starts the program, unless the node is up.
   Status start();
-  /// Thaws the program, lets it drain, and ends it. Does nothing if it is down.
+  /// Resumes the program if it is paused, lets it drain, and ends it. Does nothing if the node is
+  /// down.
   Task<> stop();
-  /// Cuts the program off and then destroys it, so that no destructor is heard. Its sockets close.
+  /// Cuts the program off and then destroys it, so that its destructors have no effect on other
+  /// nodes. Its sockets close.
   void crash();
-  /// Frozen, with its sockets open.
+  /// Freezes the program, and leaves its sockets open.
   void pause();
   void resume();
-  /// Lasts across restarts.
+  /// Shifts the node's time of day. The skew lasts across restarts.
   void set_skew(std::chrono::milliseconds skew);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_up() const { return runtime_ != nullptr; }
   [[nodiscard]] bool is_paused() const { return paused_; }
-  /// Both are null while it is down.
+  /// The runtime and the program are null while the node is down.
   [[nodiscard]] Runtime* runtime() const { return runtime_.get(); }
   [[nodiscard]] Program* program() const { return program_.get(); }
 

@@ -70,7 +70,7 @@ class SimulatedNetwork::Dial final : public Pending, public Alarm {
 
  private:
   void ring() override {
-    // Copied out, because the handler may destroy this.
+    // The handler is moved out first, because calling it may destroy this object.
     const DialHandler handler = std::move(handler_);
     const auto port = network_.ports_.find(address_);
     if (port == network_.ports_.end()) {

@@ -10,7 +10,9 @@ namespace cuvee::sim {
 /// 2025-01-01T00:00:00Z.
 inline constexpr TimeOfDay default_start_time{1'735'689'600s};
 
-/// One thread and one queue. Time stands still while an event runs, and jumps to the next.
+/// The World of a simulation, which has one thread and one event queue. Time stands still while an
+/// event runs, and then jumps to the next event. So a run depends only on its seed, and waiting
+/// costs nothing.
 class SimulatedWorld final : public World {
  public:
   explicit SimulatedWorld(TimeOfDay start_time = default_start_time);

@@ -11,8 +11,9 @@
 
 namespace cuvee::sim {
 
-/// Nodes in one process, the links between them, and their trace, in either world. All chance in
-/// them comes from `seed`. The world must outlive it.
+/// Holds the nodes of one run, the links between them and their trace, in either world. The harness
+/// and the tests add nodes to it, and drive the world through it as the node named "client". All
+/// randomness comes from `seed`. The world must outlive the testbed.
 class Testbed {
  public:
   Testbed(World& world, std::uint64_t seed, ZooKeeperOpener open_zookeeper = {});
@@ -20,7 +21,7 @@ class Testbed {
 
   /// The node is down until it is started.
   Node& add_node(const std::string& name, ProgramFactory factory);
-  /// Null if there is none.
+  /// Gives null if no node has that name.
   [[nodiscard]] Node* find_node(std::string_view name);
   [[nodiscard]] std::map<std::string, Node, std::less<>>& nodes() { return nodes_; }
 
@@ -40,7 +41,7 @@ class Testbed {
   }
   bool try_run(Task<> task, Duration limit);
 
-  /// The same for a task that is sure to end.
+  /// Runs the world until a task that is sure to end has ended.
   template <class T>
   T run(Task<T> task) {
     auto outcome = try_run(std::move(task), 24h * 365);

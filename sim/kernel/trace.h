@@ -34,9 +34,10 @@ class Trace final : public Journal {
 
   /// Writes every later event to `output` as a line of JSON.
   void write_to(std::ostream& output) { output_ = &output; }
-  /// Called for each log and mark, inside the node that made it. To act on that node, set an alarm.
+  /// The subscriber is called for each log line and mark, inside the node that made it. To act on
+  /// that node, it must set an alarm.
   void subscribe(std::function<void(const TraceEvent&)> subscriber);
-  /// Notes go to this alone, and are no part of the trace. An empty one takes it off.
+  /// Sends notes to `taker`, and keeps them out of the trace. An empty function turns them off.
   void give_notes_to(std::function<void(const TraceEvent&)> taker) {
     note_taker_ = std::move(taker);
   }

@@ -10,9 +10,9 @@ namespace cuvee::sim {
 
 struct Connection {
   std::uint64_t id = 0;
-  std::string caller;  ///< Node names; "client" is everything outside.
+  std::string caller;  ///< A node's name, or "client" for everything outside.
   std::string callee;
-  Address address;  ///< What the caller dialled.
+  Address address;  ///< The address that the caller dialled.
 };
 
 enum class Direction { to_callee, to_caller };
@@ -23,7 +23,7 @@ class WireTap {
   virtual ~WireTap() = default;
   virtual void on_sent(const Connection& connection, Direction direction,
                        std::string_view bytes) = 0;
-  /// They have reached the receiver's socket; a paused node reads them later.
+  /// The bytes have reached the receiver's socket. A paused node reads them later.
   virtual void on_delivered(const Connection& connection, Direction direction,
                             std::string_view bytes) = 0;
   virtual void on_closed(const Connection& connection) = 0;

@@ -62,7 +62,7 @@ class SimulatedZooKeeper final : public ZooKeeper {
   Task<> run() {
     while (!ended_) {
       for (const Address& server : options_.address.servers) {
-        if (!ended_ && co_await greet(server)) {
+        if (!ended_ && co_await handshake(server)) {
           co_await converse();
         }
         stream_.reset();
@@ -74,8 +74,8 @@ class SimulatedZooKeeper final : public ZooKeeper {
     options_.on_event({.kind = ZkEvent::Kind::expired});
   }
 
-  /// Says whether the server has taken the session.
-  Task<bool> greet(Address server) {
+  /// Says whether the server has accepted the session.
+  Task<bool> handshake(Address server) {
     const Instant deadline = runtime_.now() + silence_max();
     Result<StreamPtr> stream = co_await runtime_.connect(std::move(server), deadline);
     if (!stream) {
@@ -101,7 +101,7 @@ class SimulatedZooKeeper final : public ZooKeeper {
 
   Task<> converse() {
     if (watches_.size() > 0) {
-      // The C client makes one request of them, and its relay splits that.
+      // The C client sets all the watches in one request, which its relay splits.
       ByteWriter request;
       request.text(encode_zk_set_watches(watches_, greeting_.last_zxid));
       ByteWriter pieces;
@@ -131,7 +131,7 @@ class SimulatedZooKeeper final : public ZooKeeper {
     }
   }
 
-  /// False if the frame makes no sense.
+  /// Handles one frame, and gives false if it is malformed.
   bool receive(std::string_view frame) {
     const std::optional<ZkReplyHeader> header = decode_zk_reply_header(frame);
     if (!header) {
@@ -187,7 +187,7 @@ class SimulatedZooKeeper final : public ZooKeeper {
   Instant last_sent_{};
   std::int32_t xid_ = 0;
   std::deque<Call> calls_;
-  ZkWatches watches_;  ///< With the chroot, as the server has them.
+  ZkWatches watches_;  ///< The paths include the chroot, as on the server.
   TaskId task_{};
   Scope scope_;
 };

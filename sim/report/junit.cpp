@@ -12,7 +12,7 @@ namespace {
 std::string escape_xml(std::string_view text) {
   constexpr const char* replacement = "\xEF\xBF\xBD";
   std::string escaped;
-  // The way through JSON replaces what is not UTF-8.
+  // The round trip through JSON replaces bytes that are not UTF-8.
   const std::string valid = *parse_json(dump_json(text));
   for (const char letter : valid) {
     if (static_cast<unsigned char>(letter) < 0x20 && letter != '\n' && letter != '\t') {

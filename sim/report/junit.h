@@ -7,8 +7,8 @@
 
 namespace cuvee::sim {
 
-/// A test case for each file. A failure holds the terminal's report, without colour. Bytes that XML
-/// cannot hold become U+FFFD.
+/// Writes a JUnit report with a test case for each file. A failure holds the terminal's report,
+/// without colour. Bytes that XML cannot hold become U+FFFD.
 [[nodiscard]] std::string to_junit(std::span<const FileResult> results, TextStyle style);
 
 }  // namespace cuvee::sim

@@ -7,8 +7,8 @@
 
 namespace cuvee::sim {
 
-/// One HTML file that needs nothing else. After what all pages share come `style` and `script`,
-/// which finds `data` under that name. No text in `data` can become markup.
+/// Makes a self-contained HTML file. `style` and `script` follow the style and script that all
+/// pages share, and the script finds `data` under that name. No text in `data` can become markup.
 [[nodiscard]] std::string make_page(std::string_view style, std::string_view script,
                                     const Json& data);
 

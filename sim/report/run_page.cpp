@@ -19,11 +19,11 @@ constexpr const char* run_script =
 #include "embedded/sequence.js.inc"
 #include "embedded/timeline.js.inc"
 #include "embedded/timeline_card.js.inc"
-// This one uses the others, so it comes last.
+// run.js uses the other scripts, so it comes last.
 #include "embedded/run.js.inc"
     ;
 
-/// Their details can quote a reply's body.
+/// Masks the details of problems, which can quote a reply's body.
 void hide_credentials_in_problems(Json& problems) {
   for (Json& problem : problems) {
     for (Json& line : problem["details"]) {
@@ -32,7 +32,7 @@ void hide_credentials_in_problems(Json& problems) {
   }
 }
 
-Json picture_of_finding(const Finding& finding) {
+Json page_data_of_finding(const RunFinding& finding) {
   Json story = Json::array();
   for (const StoryLine& line : finding.story.lines) {
     story.push_back({{"time", milliseconds_at(line.time)},
@@ -47,7 +47,7 @@ Json picture_of_finding(const Finding& finding) {
           {"story", std::move(story)},  {"problems", std::move(problems)}};
 }
 
-Json picture_of_recording(Json run) {
+Json page_data_of_recording(Json run) {
   for (Json& query : run["queries"]) {
     query["options"] = masked_settings(query["options"]);
     hide_credentials_in_problems(query["problems"]);
@@ -60,9 +60,9 @@ Json picture_of_recording(Json run) {
   return run;
 }
 
-Json picture_of_run(const FileResult& result, const TextStyle& style) {
+Json page_data_of_run(const FileResult& result, const TextStyle& style) {
   const Outcome& outcome = result.outcome;
-  Json run = outcome.recording ? picture_of_recording(*outcome.recording) : Json::object();
+  Json run = outcome.recording ? page_data_of_recording(*outcome.recording) : Json::object();
   run.update({{"file", result.file},
               {"seed", std::to_string(outcome.seed)},
               {"runs", result.runs},
@@ -72,8 +72,8 @@ Json picture_of_run(const FileResult& result, const TextStyle& style) {
               {"mistake", outcome.mistake ? to_string(*outcome.mistake) : ""},
               {"findings", Json::array()},
               {"notes", Json::array()}});
-  for (const Finding& finding : outcome.findings) {
-    run["findings"].push_back(picture_of_finding(finding));
+  for (const RunFinding& finding : outcome.findings) {
+    run["findings"].push_back(page_data_of_finding(finding));
   }
   for (const Mistake& note : outcome.notes) {
     run["notes"].push_back(to_string(note));
@@ -86,7 +86,7 @@ Json picture_of_run(const FileResult& result, const TextStyle& style) {
 std::string to_run_page(std::span<const FileResult> results, const TextStyle& style) {
   Json data = {{"runs", Json::array()}};
   for (const FileResult& result : results) {
-    data["runs"].push_back(picture_of_run(result, style));
+    data["runs"].push_back(page_data_of_run(result, style));
   }
   return make_page(run_style, run_script, data);
 }

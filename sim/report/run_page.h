@@ -7,8 +7,7 @@
 
 namespace cuvee::sim {
 
-/// The HTML report, with the run that each result holds. One without a recording shows only its
-/// mistake.
+/// Makes the HTML report of each result's run. A result without a recording shows only its mistake.
 [[nodiscard]] std::string to_run_page(std::span<const FileResult> results, const TextStyle& style);
 
 }  // namespace cuvee::sim

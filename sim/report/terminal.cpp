@@ -12,12 +12,13 @@ namespace {
 
 constexpr std::size_t seeds_listed_max = 10;
 
-enum class Ink { plain = 0, bold = 1, faint = 2, red = 31, green = 32, yellow = 33 };
+/// The ANSI codes (Select Graphic Rendition) that style text.
+enum class Sgr { plain = 0, bold = 1, faint = 2, red = 31, green = 32, yellow = 33 };
 
-std::string paint(const TextStyle& style, Ink ink, std::string_view text) {
+std::string paint(const TextStyle& style, Sgr code, std::string_view text) {
   const std::string shown = visible(text);
-  return style.colour && ink != Ink::plain
-             ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(ink), shown)
+  return style.colour && code != Sgr::plain
+             ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(code), shown)
              : shown;
 }
 
@@ -29,25 +30,25 @@ std::string show_source(const Place& place, const TextStyle& style) {
   std::string text;
   int number = place.line;
   for (const auto line : absl::StrSplit(place.source, '\n', absl::SkipEmpty())) {
-    text += fmt::format("{} {}\n", paint(style, Ink::faint, fmt::format("{:5} |", number++)),
-                        paint(style, Ink::plain, std::string(line)));
+    text += fmt::format("{} {}\n", paint(style, Sgr::faint, fmt::format("{:5} |", number++)),
+                        paint(style, Sgr::plain, std::string(line)));
   }
   return text;
 }
 
 std::string show_problem(const Problem& problem, const TextStyle& style) {
-  std::string text = fmt::format("  {}\n", paint(style, Ink::bold, problem.summary));
+  std::string text = fmt::format("  {}\n", paint(style, Sgr::bold, problem.summary));
   for (const std::string& line : problem.details) {
-    const Ink ink = line.starts_with("- ")     ? Ink::red
-                    : line.starts_with("+ ")   ? Ink::green
-                    : line.starts_with("  # ") ? Ink::faint
-                                               : Ink::plain;
-    text += fmt::format("    {}\n", paint(style, ink, line));
+    const Sgr code = line.starts_with("- ")     ? Sgr::red
+                     : line.starts_with("+ ")   ? Sgr::green
+                     : line.starts_with("  # ") ? Sgr::faint
+                                                : Sgr::plain;
+    text += fmt::format("    {}\n", paint(style, code, line));
   }
   return text;
 }
 
-std::string show_story(const Finding& finding, const TextStyle& style) {
+std::string show_story(const RunFinding& finding, const TextStyle& style) {
   if (finding.story.lines.empty()) {
     return {};
   }
@@ -67,19 +68,19 @@ std::string show_story(const Finding& finding, const TextStyle& style) {
         "{:11.3f}s", std::chrono::duration<double>(line.time.time_since_epoch()).count());
     std::string said = fmt::format("{:{}}  {}", line.node, width, line.text);
     absl::StripTrailingAsciiWhitespace(&said);
-    text += fmt::format("{}  {}{}\n", paint(style, Ink::faint, time),
-                        paint(style, line.is_step ? Ink::yellow : Ink::plain, said),
+    text += fmt::format("{}  {}{}\n", paint(style, Sgr::faint, time),
+                        paint(style, line.is_step ? Sgr::yellow : Sgr::plain, said),
                         line.count > 1 ? fmt::format(" ({} times)", line.count) : "");
   }
   return text;
 }
 
-std::string show_finding(const Finding& finding, const TextStyle& style) {
+std::string show_finding(const RunFinding& finding, const TextStyle& style) {
   const Place& place = finding.place;
   const std::string where =
       place.line > 0 ? fmt::format("{}:{}", place.file, place.line) : place.file;
   std::string text =
-      fmt::format("{}\n{}\n", paint(style, Ink::bold, where + ": " + title_of(finding)),
+      fmt::format("{}\n{}\n", paint(style, Sgr::bold, where + ": " + title_of(finding)),
                   show_source(place, style));
   for (const Problem& problem : finding.problems) {
     text += show_problem(problem, style);
@@ -132,13 +133,13 @@ std::string shell_word(const std::string& word) {
 std::string show_mistake(const Mistake& mistake, const TextStyle& style) {
   Place place = mistake.place;
   place.source = place.source.substr(0, place.source.find('\n'));
-  std::string text = paint(style, Ink::bold, to_string(mistake)) + "\n" + show_source(place, style);
+  std::string text = paint(style, Sgr::bold, to_string(mistake)) + "\n" + show_source(place, style);
   if (!place.source.empty() && static_cast<std::size_t>(place.column) <= place.source.size() + 1) {
-    const std::string before = paint({}, Ink::plain, place.source.substr(0, place.column - 1));
+    const std::string before = paint({}, Sgr::plain, place.source.substr(0, place.column - 1));
     const auto letters =
         std::ranges::count_if(before, [](char byte) { return (byte & 0xc0) != 0x80; });
-    text += fmt::format("{} {:{}}{}\n", paint(style, Ink::faint, "      |"), "", letters,
-                        paint(style, Ink::red, "^"));
+    text += fmt::format("{} {:{}}{}\n", paint(style, Sgr::faint, "      |"), "", letters,
+                        paint(style, Sgr::red, "^"));
   }
   return text;
 }
@@ -148,31 +149,31 @@ std::string show_failure(const std::string& file, const Outcome& outcome, const 
     return show_mistake(*outcome.mistake, style);
   }
   std::string text;
-  for (const Finding& finding : outcome.findings) {
+  for (const RunFinding& finding : outcome.findings) {
     text += (text.empty() ? "" : "\n") + show_finding(finding, style);
   }
   if (!outcome.findings.empty()) {
     text += show_story(outcome.findings.front(), style);
   }
   const std::string command = command_to_repeat(file, outcome, style);
-  return text + fmt::format("\n  To repeat it: {}\n", paint(style, Ink::bold, command));
+  return text + fmt::format("\n  To repeat it: {}\n", paint(style, Sgr::bold, command));
 }
 
 std::string show_file(const FileResult& result, const TextStyle& style) {
   const Outcome& outcome = result.outcome;
-  std::string verdict = paint(style, Ink::green, "ok   ");
+  std::string verdict = paint(style, Sgr::green, "ok   ");
   std::string remark = result.step_count == 0
                            ? "a federation only"
                            : fmt::format("{}{}, {}", counted(result.step_count, "step"),
                                          show_seeds(result), whole_seconds(result.elapsed));
   if (!outcome.passed()) {
-    verdict = paint(style, Ink::red, outcome.mistake ? "ERROR" : "FAIL ");
+    verdict = paint(style, Sgr::red, outcome.mistake ? "ERROR" : "FAIL ");
     remark = outcome.mistake ? "not a valid scenario" : show_seeds(result);
   }
-  std::string text = fmt::format("{} {} {}\n", verdict, paint(style, Ink::plain, result.file),
-                                 paint(style, Ink::faint, "(" + remark + ")"));
+  std::string text = fmt::format("{} {} {}\n", verdict, paint(style, Sgr::plain, result.file),
+                                 paint(style, Sgr::faint, "(" + remark + ")"));
   for (const Mistake& note : outcome.notes) {
-    text += fmt::format("      {}\n", paint(style, Ink::yellow, "note: " + to_string(note)));
+    text += fmt::format("      {}\n", paint(style, Sgr::yellow, "note: " + to_string(note)));
   }
   return outcome.passed() ? text : text + "\n" + show_failure(result.file, outcome, style) + "\n";
 }
@@ -194,7 +195,7 @@ std::string show_totals(std::span<const FileResult> results, const TextStyle& st
   verdict += invalid > 0 ? fmt::format(", {} not valid", invalid) : "";
   std::string text =
       fmt::format("\n{}: {}, covering {}.\n",
-                  paint(style, failed + invalid > 0 ? Ink::red : Ink::green, verdict),
+                  paint(style, failed + invalid > 0 ? Sgr::red : Sgr::green, verdict),
                   counted(sum.runs, "run"), whole_seconds(sum.elapsed));
   if (const CheckCounts& counts = sum.counts; counts.answers > 0) {
     text += fmt::format(
@@ -204,7 +205,7 @@ std::string show_totals(std::span<const FileResult> results, const TextStyle& st
   return text;
 }
 
-std::string title_of(const Finding& finding) {
+std::string title_of(const RunFinding& finding) {
   if (!finding.invariant.empty()) {
     return fmt::format("the invariant '{}' is broken", finding.invariant);
   }
@@ -223,7 +224,7 @@ std::string headline(const Outcome& outcome) {
   if (outcome.findings.empty()) {
     return {};
   }
-  const Finding& finding = outcome.findings.front();
+  const RunFinding& finding = outcome.findings.front();
   return to_string(Mistake{finding.place, finding.invariant.empty()
                                               ? finding.problems.front().summary
                                               : title_of(finding)});

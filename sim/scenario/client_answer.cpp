@@ -7,14 +7,14 @@
 namespace cuvee::sim {
 namespace {
 
-constexpr std::size_t pictured_rows_max = 50;
+constexpr std::size_t shown_rows_max = 50;
 
-/// `differing` is sorted.
-Json picture_of_rows(const Json& rows, const std::vector<std::string>& columns,
-                     const std::vector<std::size_t>& differing) {
+/// `differing` holds the indexes of the rows that differ, in order.
+Json page_data_of_rows(const Json& rows, const std::vector<std::string>& columns,
+                       const std::vector<std::size_t>& differing) {
   Json shown = Json::array();
-  std::size_t room_for_others = pictured_rows_max - std::min(pictured_rows_max, differing.size());
-  for (std::size_t row = 0; row < rows.size() && shown.size() < pictured_rows_max; ++row) {
+  std::size_t room_for_others = shown_rows_max - std::min(shown_rows_max, differing.size());
+  for (std::size_t row = 0; row < rows.size() && shown.size() < shown_rows_max; ++row) {
     const bool differs = std::ranges::binary_search(differing, row);
     if (!differs && room_for_others == 0) {
       continue;
@@ -59,7 +59,7 @@ Result<ClientAnswer> read_client_answer(std::string_view body) {
   return answer;
 }
 
-Result<ClientAnswer> answer_in(const Reply& reply) {
+Result<ClientAnswer> answer_in(const HttpResult& reply) {
   if (!reply) {
     return reply.error();
   }
@@ -91,26 +91,26 @@ std::string_view name_of(AnswerKind kind) {
   return names[static_cast<int>(kind)];
 }
 
-Json picture_of(const Result<ClientAnswer>& answer, const Json* expected) {
-  Json picture = {{"errors", Json::array()}};
+Json page_data_of(const Result<ClientAnswer>& answer, const Json* expected) {
+  Json data = {{"errors", Json::array()}};
   if (answer) {
     for (const QueryError& error : answer->errors) {
-      picture["errors"].push_back({{"code", to_number(error.code)}, {"message", error.message}});
+      data["errors"].push_back({{"code", to_number(error.code)}, {"message", error.message}});
     }
   } else {
-    picture["failure"] = answer.error().message;
+    data["failure"] = answer.error().message;
   }
   static const AnswerTable no_table;
   const AnswerTable& table = answer && answer->table ? *answer->table : no_table;
   UnpairedRows unpaired;
   if (expected != nullptr) {
     unpaired = find_unpaired_rows(*expected, table);
-    picture["expected"] = picture_of_rows(*expected, table.columns, unpaired.expected);
+    data["expected"] = page_data_of_rows(*expected, table.columns, unpaired.expected);
   }
   if (&table != &no_table) {
-    picture["table"] = picture_of_rows(table.rows, table.columns, unpaired.actual);
+    data["table"] = page_data_of_rows(table.rows, table.columns, unpaired.actual);
   }
-  return picture;
+  return data;
 }
 
 }  // namespace cuvee::sim

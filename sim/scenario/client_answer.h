@@ -21,24 +21,26 @@ struct ClientAnswer {
 };
 
 [[nodiscard]] Result<ClientAnswer> read_client_answer(std::string_view body);
-/// The error says why there is no answer: no reply, an HTTP status, or a body that is none.
-[[nodiscard]] Result<ClientAnswer> answer_in(const Reply& reply);
+/// Reads the answer in a reply. The error says why there is none: no reply, an HTTP status, or a
+/// body that is not a broker's response.
+[[nodiscard]] Result<ClientAnswer> answer_in(const HttpResult& reply);
 
-/// From best to worst.
+/// How an answer turned out, from best to worst.
 enum class AnswerKind {
   complete,
-  flagged,  ///< It has rows, and says that they may not be all.
+  flagged,  ///< The answer has rows, and says that some may be missing.
   cancelled,
-  failed,  ///< It has no rows.
-  silent,  ///< It passes for complete and is not. The answer alone cannot tell that.
+  failed,  ///< The answer has no rows.
+  silent,  ///< The answer passes for complete and is not. Only a comparison can show that.
 };
 
 [[nodiscard]] AnswerKind kind_of(const Result<ClientAnswer>& answer);
 [[nodiscard]] std::string_view name_of(AnswerKind kind);
 
-/// For a page: `errors`, and `failure` or `table`. With `expected` rows, also the table `expected`.
-/// A table has `columns`, `row_count`, and some `rows`, each with its `cells` as text and whether
-/// it `differs`. Rows that differ are the last to be left out.
-[[nodiscard]] Json picture_of(const Result<ClientAnswer>& answer, const Json* expected = nullptr);
+/// Describes an answer for an HTML page, as `errors` and either `failure` or `table`. With
+/// `expected` rows there is also the table `expected`. A table has `columns`, `row_count`, and some
+/// `rows`, each with its `cells` as text and whether it `differs`. Rows that differ are the last to
+/// be left out.
+[[nodiscard]] Json page_data_of(const Result<ClientAnswer>& answer, const Json* expected = nullptr);
 
 }  // namespace cuvee::sim

@@ -16,12 +16,12 @@ constexpr Duration rest_time_max = 30s;
 
 constexpr std::size_t questions_at_once_max = 64;
 
-/// Takes questions until there are none left.
+/// Sends queries from the queue until it is empty.
 Task<> ask_after_recovery(Runner& runner, std::deque<RecoveryQuestion>& questions) {
   while (!questions.empty()) {
     auto [broker, question] = std::move(questions.front());
     questions.pop_front();
-    // It is the checker that judges the answer.
+    // The checker judges the answer, so the step expects nothing.
     std::ignore = co_await runner.run({.action = QueryStep{.sql = std::move(question.sql),
                                                            .at = std::move(broker),
                                                            .database = std::move(question.database),
@@ -57,12 +57,12 @@ std::vector<Leftover> remains_after_stop(Federation& federation) {
   return remains;
 }
 
-/// What is left once there is nothing, or once there has been time enough.
+/// Runs the world until `find` reports no leftovers or the time is up, and gives its last report.
 std::vector<Leftover> left_at_rest(Federation& federation,
-                                   std::vector<Leftover> (*find)(Federation&), Duration patience) {
+                                   std::vector<Leftover> (*find)(Federation&), Duration limit) {
   constexpr Duration interval = 100ms;
   std::vector<Leftover> left = find(federation);
-  for (Duration waited{0}; waited < patience && std::ranges::any_of(left, &Leftover::count);
+  for (Duration waited{0}; waited < limit && std::ranges::any_of(left, &Leftover::count);
        waited += interval) {
     federation.testbed().run_for(interval);
     left = find(federation);
@@ -74,13 +74,13 @@ std::vector<Leftover> left_at_rest(Federation& federation,
 
 Task<> check_recovery(Federation& federation, Runner& runner, Checker& checker) {
   Runtime& client = federation.testbed().client();
-  // A node that cannot start again logs that, and its absence fails the questions.
+  // A node that cannot start again logs that, and the recovery queries then fail.
   std::ignore = co_await federation.apply({.kind = FaultKind::heal});
   if (!co_await client.sleep(recovery_time)) {
     co_return;
   }
   for (ZnodeWrite& lift : checker.quota_lifts()) {
-    std::ignore = co_await plant_znode(federation, {lift.cluster, lift.path, std::move(lift.data)});
+    std::ignore = co_await write_znode(federation, {lift.cluster, lift.path, std::move(lift.data)});
   }
   std::map<std::string, std::deque<RecoveryQuestion>> by_broker;
   for (RecoveryQuestion& question : checker.begin_recovery()) {

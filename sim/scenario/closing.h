@@ -6,11 +6,11 @@
 
 namespace cuvee::sim {
 
-/// Heals everything, waits as long as recovery may take, and puts the checker's questions.
+/// Heals every fault, waits as long as recovery may take, and sends the checker's recovery queries.
 Task<> check_recovery(Federation& federation, Runner& runner, Checker& checker);
 
 /// Tells the checker what still runs once no client waits, then stops every node and tells it what
-/// remains. It runs the world itself. False if the nodes did not stop within `limit`.
+/// remains. It runs the world itself. Gives false if the nodes did not stop within `limit`.
 [[nodiscard]] bool check_for_leaks(Federation& federation, Checker& checker, Duration limit);
 
 }  // namespace cuvee::sim

@@ -69,7 +69,7 @@ void judge_json(const Json& actual, const Expectation& expected, Problems& probl
   }
 }
 
-std::optional<Problem> judge_status(const Reply& reply, const Expectation& expected) {
+std::optional<Problem> judge_status(const HttpResult& reply, const Expectation& expected) {
   if (expected.any_status || (reply ? reply->status : no_reply_status) == expected.status) {
     return std::nullopt;
   }
@@ -147,7 +147,7 @@ void judge_table(const AnswerTable& table, const Expectation& expected, std::str
 
 }  // namespace
 
-Problems judge_answer(std::string_view sql, const Reply& reply, const Expectation& expected) {
+Problems judge_answer(std::string_view sql, const HttpResult& reply, const Expectation& expected) {
   const bool wants_table =
       (expected.rows && !expected.rows->is_null()) || expected.columns || expected.types;
   const bool wants_answer =
@@ -187,7 +187,7 @@ Problems judge_answer(std::string_view sql, const Reply& reply, const Expectatio
   return problems;
 }
 
-Problems judge_reply(const Reply& reply, const Expectation& expected) {
+Problems judge_reply(const HttpResult& reply, const Expectation& expected) {
   if (auto problem = judge_status(reply, expected)) {
     return {std::move(*problem)};
   }

@@ -6,14 +6,15 @@
 #include "sim/format/step.h"
 #include "sim/scenario/problem.h"
 
-// Each gives the ways in which what came is not what was expected.
+// Compares what a step got with what it expects. Each function gives the differences, and none if
+// the step passed.
 
 namespace cuvee::sim {
 
-[[nodiscard]] Problems judge_answer(std::string_view sql, const Reply& reply,
+[[nodiscard]] Problems judge_answer(std::string_view sql, const HttpResult& reply,
                                     const Expectation& expected);
-/// Of a request, a load or a rebalance.
-[[nodiscard]] Problems judge_reply(const Reply& reply, const Expectation& expected);
+/// Judges the reply to a request, a load or a rebalance.
+[[nodiscard]] Problems judge_reply(const HttpResult& reply, const Expectation& expected);
 [[nodiscard]] Problems judge_time(Duration took, const Expectation& expected);
 
 }  // namespace cuvee::sim

@@ -10,8 +10,9 @@
 namespace cuvee::sim {
 namespace {
 
-/// A link's fault is on both its ends, but `isolate` is not on all the world.
-NodeSet nodes_afflicted(const ActiveFault& active) {
+/// The nodes on which the report draws a fault: both ends of a link, but only the target of an
+/// `isolate`.
+NodeSet affected_nodes(const ActiveFault& active) {
   NodeSet nodes = active.nodes;
   if (grammar_of(active.fault.kind).site != Site::all_links) {
     nodes.insert(active.peers.begin(), active.peers.end());
@@ -71,10 +72,10 @@ void Recorder::on_query(const std::string& tag, const QueryStep& query, const Pl
                    {"violations", Json::array()}};
 }
 
-void Recorder::on_answer(const std::string& tag, const Reply& reply) {
+void Recorder::on_answer(const std::string& tag, const HttpResult& reply) {
   const Result<ClientAnswer> answer = answer_in(reply);
   Json& query = queries_.at(tag);
-  query.update(picture_of(answer));
+  query.update(page_data_of(answer));
   query["ended"] = now();
   query["kind"] = name_of(kind_of(answer));
   query["pruned"] = answer ? answer->json.value("numSegmentsPrunedByBroker", 0) : 0;
@@ -86,12 +87,12 @@ void Recorder::on_answer(const std::string& tag, const Reply& reply) {
   }
 }
 
-void Recorder::on_judged(const std::string& tag, const Reply& reply, const Expectation& expected,
-                         const Problems& problems) {
+void Recorder::on_judged(const std::string& tag, const HttpResult& reply,
+                         const Expectation& expected, const Problems& problems) {
   Json& query = queries_.at(tag);
   query["problems"] = to_json(problems);
   if (expected.rows && expected.rows->is_array()) {
-    query.update(picture_of(answer_in(reply), &*expected.rows));
+    query.update(page_data_of(answer_in(reply), &*expected.rows));
   }
 }
 
@@ -156,24 +157,24 @@ std::string Recorder::server_node(const std::string& cluster, const std::string&
 
 /// The faults in force change just after a fault's mark, or when one with `times` is used up.
 void Recorder::follow_faults() {
-  std::set<std::pair<std::uint64_t, std::string>> afflicted;
+  std::set<std::pair<std::uint64_t, std::string>> affected;
   for (const ActiveFault& active : federation_.injector().in_force()) {
     if (!faults_.contains(active.id)) {
       faults_[active.id] = {
-          {"text", to_string(active.fault)},  {"from", milliseconds_at(fault_marked_)},
-          {"target", active.nodes},           {"peers", active.peers},
-          {"nodes", nodes_afflicted(active)}, {"until", Json::object()}};
+          {"text", to_string(active.fault)}, {"from", milliseconds_at(fault_marked_)},
+          {"target", active.nodes},          {"peers", active.peers},
+          {"nodes", affected_nodes(active)}, {"until", Json::object()}};
     }
     const bool is_spent = federation_.is_spent(active);
-    for (const std::string& node : nodes_afflicted(active)) {
-      afflicted.emplace(active.id, node);
+    for (const std::string& node : affected_nodes(active)) {
+      affected.emplace(active.id, node);
       if (is_spent) {
         faults_[active.id]["until"].emplace(node, now());
       }
     }
   }
-  for (const auto& entry : std::exchange(afflicted_, afflicted)) {
-    if (!afflicted_.contains(entry)) {
+  for (const auto& entry : std::exchange(affected_, affected)) {
+    if (!affected_.contains(entry)) {
       faults_[entry.first]["until"].emplace(entry.second, milliseconds_at(fault_marked_));
     }
   }

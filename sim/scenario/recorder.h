@@ -13,25 +13,27 @@
 
 namespace cuvee::sim {
 
-/// Writes down a run for its report. It only listens, so the run is the same without it.
-/// It keeps no header, body or config, which may hold credentials.
+/// Collects the data of a run's HTML report: each query with its requests to servers, each fault
+/// with its times, and the trace's events. It only listens, so the run is the same without it. It
+/// keeps no header, body or config, since they may hold credentials.
 class Recorder {
  public:
-  /// Before the federation starts. The checker may be null. Both must outlive this.
+  /// Create it before the federation starts. The checker may be null. The federation and the
+  /// checker must outlive the recorder.
   Recorder(Federation& federation, const Checker* checker);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
 
-  // As for the checker, `tag` is the query's X-Request-Id.
+  // In these calls, `tag` is the query's X-Request-Id.
   void on_query(const std::string& tag, const QueryStep& query, const Place& place);
-  void on_answer(const std::string& tag, const Reply& reply);
-  void on_judged(const std::string& tag, const Reply& reply, const Expectation& expected,
+  void on_answer(const std::string& tag, const HttpResult& reply);
+  void on_judged(const std::string& tag, const HttpResult& reply, const Expectation& expected,
                  const Problems& problems);
   void on_steps_ended();
 
-  /// `nodes`, `faults`, `queries` and `events`, with times in milliseconds. sim/report/page/run.js
-  /// reads it.
+  /// Gives the `nodes`, `faults`, `queries` and `events` that sim/report/page/run.js reads, with
+  /// times in milliseconds.
   [[nodiscard]] Json finish() &&;
 
  private:
@@ -48,10 +50,11 @@ class Recorder {
   const Checker* checker_;
   std::map<std::string, Json> queries_;  ///< By tag.
   std::map<Key, Json*> begun_;
-  /// By the id that its server knows: the query, and the request's place in it.
+  /// Each request's query and its index in that query, by the id under which its server knows it.
   std::map<std::string, std::pair<Json*, std::size_t>> requests_;
-  std::map<std::uint64_t, Json> faults_;                       ///< By id.
-  std::set<std::pair<std::uint64_t, std::string>> afflicted_;  ///< Faults and their nodes, now.
+  std::map<std::uint64_t, Json> faults_;  ///< By id.
+  /// The id and node of each fault now in force.
+  std::set<std::pair<std::uint64_t, std::string>> affected_;
   Instant fault_marked_;
   Json steps_end_;
   /// The trace keeps its subscribers for longer than this lives.

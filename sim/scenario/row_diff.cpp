@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::size_t diff_lines_max = 40;
 constexpr std::size_t context_rows = 3;
-/// Past this many rows with no partner, an answer is wrong whatever the rest are.
+/// Once this many rows have no partner, the answer is wrong anyway, so the rest are only sought
+/// nearby.
 constexpr std::size_t whole_searches_max = 100;
 constexpr std::size_t near_rows = 8;
 
@@ -80,7 +81,8 @@ class RowPairing {
     return same;
   }
 
-  /// The expected rows that have no partner. Those spelled as the answer has them pair first.
+  /// Gives the expected rows that have no partner. Rows that are spelled as in the answer are
+  /// paired first.
   std::vector<std::size_t> pair() {
     for (std::size_t row = 0; row < actual_.size(); ++row) {
       matcher_.candidates.emplace(show_value(actual_[row]), row);

@@ -16,25 +16,26 @@ struct AnswerTable {
   Json rows = Json::array();
 };
 
-/// Whether a number as someone wrote it stands for this one: it is equal but for the noise of
-/// floating point, or is its rounding to six digits or more.
+/// Whether a number in a scenario matches one in an answer. It must be equal but for floating-point
+/// noise, or be its rounding to six digits or more.
 [[nodiscard]] bool is_same_number(const std::string& written, const Json& actual);
 
-/// Reads each expected cell by its column's type. Nothing if the rows are the same.
+/// Compares rows, reading each expected cell by its column's type. Gives nothing if they are the
+/// same.
 [[nodiscard]] std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual,
                                                bool in_order);
 
-/// The places of the rows that have no equal on the other side, in order.
+/// The indexes of the rows that have no equal on the other side, in order.
 struct UnpairedRows {
   std::vector<std::size_t> expected;
   std::vector<std::size_t> actual;
 };
 
 [[nodiscard]] UnpairedRows find_unpaired_rows(const Json& expected, const AnswerTable& actual);
-/// The same, where a row can pair only with the one in its own place.
+/// Finds the rows that differ from the row at the same index on the other side.
 [[nodiscard]] UnpairedRows find_misplaced_rows(const Json& expected, const AnswerTable& actual);
 
-/// A string without quotes, and a whole number without a point.
+/// Writes a cell as text: a string without quotes, and a whole number without a point.
 [[nodiscard]] std::string text_of_cell(const Json& cell);
 
 /// A cell or a row in YAML's flow style, so that it can be pasted into the file.

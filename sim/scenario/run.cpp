@@ -22,6 +22,8 @@ Duration time_allowed(const Step& step) {
          (wait != nullptr ? wait->duration : 0s);
 }
 
+/// One run from start to end: it starts the federation, takes the steps until one fails, and then
+/// checks recovery and leaks.
 class ScenarioRun {
  public:
   ScenarioRun(const Scenario& scenario, Federation& federation, Checker* checker,
@@ -72,7 +74,7 @@ class ScenarioRun {
       fail({.place = step.place, .problems = std::move(result->problems), .tag = result->tag},
            result->node);
     }
-    return heed_checker(result->node);
+    return collect_violations(result->node);
   }
 
   void close() {
@@ -83,25 +85,25 @@ class ScenarioRun {
     for (const std::string& fault : federation_.injector().disarm()) {
       outcome_.notes.push_back({{scenario_.file}, fmt::format("'{}' was never set off", fault)});
     }
-    if (checker_ == nullptr || !heed_checker({})) {
+    if (checker_ == nullptr || !collect_violations({})) {
       return;
     }
     ended =
         ended && testbed_.try_run(check_recovery(federation_, runner_, *checker_), phase_time_max);
-    if (!heed_checker({})) {
+    if (!collect_violations({})) {
       return;
     }
     if (!ended || !check_for_leaks(federation_, *checker_, phase_time_max)) {
       fail({.problems = {{"after the last step, the federation did not come to rest"}}});
     }
-    if (heed_checker({})) {
+    if (collect_violations({})) {
       miss_expected_violations();
     }
   }
 
   /// Makes findings of the first violations that the scenario does not expect, and says whether the
   /// run may go on.
-  bool heed_checker(const std::string& node) {
+  bool collect_violations(const std::string& node) {
     if (checker_ == nullptr) {
       return outcome_.passed();
     }
@@ -110,8 +112,8 @@ class ScenarioRun {
       if (violation.invariant == "model") {
         outcome_.mistake = {place, violation.summary};
       } else if (!scenario_.violates.contains(violation.invariant) &&
-                 std::ranges::count(outcome_.findings, violation.invariant, &Finding::invariant) ==
-                     0) {
+                 std::ranges::count(outcome_.findings, violation.invariant,
+                                    &RunFinding::invariant) == 0) {
         fail({place,
               violation.invariant,
               violation.time,
@@ -134,14 +136,14 @@ class ScenarioRun {
     }
   }
 
-  void fail(Finding finding, const std::string& node = {}) {
+  void fail(RunFinding finding, const std::string& node = {}) {
     if (finding.invariant.empty()) {
       finding.time = testbed_.world().now();
     }
     if (finding.place.file.empty()) {
       finding.place.file = scenario_.file;
     }
-    finding.story = tell_story(testbed_.trace().events(), finding.time, node);
+    finding.story = build_story(testbed_.trace().events(), finding.time, node);
     outcome_.findings.push_back(std::move(finding));
   }
 
@@ -158,7 +160,7 @@ class ScenarioRun {
 
 }  // namespace
 
-Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement,
+Outcome run_on(Testbed& testbed, const Scenario& scenario, NodePlacement placement,
                const RunOptions& options) {
   const Instant begin = testbed.world().now();
   const auto created = Federation::create(testbed, scenario, std::move(placement));

@@ -17,13 +17,13 @@
 namespace cuvee::sim {
 
 /// A reason why a run failed.
-struct Finding {
-  Place place;            ///< Of the step at fault, if there is one.
-  std::string invariant;  ///< The one that broke; empty if an expectation failed.
+struct RunFinding {
+  Place place;            ///< The step at fault, if there is one.
+  std::string invariant;  ///< The invariant that broke, or empty if an expectation failed.
   Instant time;
   Problems problems;
   Story story;
-  std::string tag = {};  ///< Of the query at fault, if there is one.
+  std::string tag = {};  ///< The tag of the query at fault, if there is one.
 };
 
 /// A plain value that says how one run went.
@@ -31,14 +31,15 @@ struct Outcome {
   std::uint64_t seed = 0;
   std::optional<Mistake> mistake;  ///< The scenario cannot be run as it is.
   /// A run ends with the first step that fails, or during which an invariant breaks.
-  std::vector<Finding> findings;
-  std::vector<Violation> violations;  ///< Also those that the scenario expects.
-  std::vector<Mistake> notes;         ///< Worth a look, but no failure.
+  std::vector<RunFinding> findings;
+  std::vector<Violation> violations;  ///< These include the violations that the scenario expects.
+  std::vector<Mistake> notes;         ///< Warnings that do not fail the run.
   std::size_t steps_run = 0;
-  Duration elapsed{0};       ///< In the run's own world.
+  Duration elapsed{0};       ///< The time that passed in the run's own world.
   std::uint64_t digest = 0;  ///< See Trace::digest.
   CheckCounts counts;
-  std::shared_ptr<const Json> recording = {};  ///< If asked for; see Recorder::finish.
+  /// Set if RunOptions::records is. See Recorder::finish.
+  std::shared_ptr<const Json> recording = {};
 
   [[nodiscard]] bool passed() const { return !mistake && findings.empty(); }
 };
@@ -49,17 +50,17 @@ using StepReplies = std::vector<std::optional<HttpResponse>>;
 struct RunOptions {
   std::optional<std::uint64_t> seed;  ///< When absent, the scenario's own.
   std::ostream* trace = nullptr;      ///< Gets every event as a line of JSON.
-  bool records = false;               ///< For a report.
-  /// If set, it is filled, and a step that gets a reply is not judged.
+  bool records = false;               ///< Whether to record the run for an HTML report.
+  /// If set, it receives the steps' replies, and a step that gets a reply is not judged.
   StepReplies* replies = nullptr;
 };
 
-/// Runs it in a simulation of its own. Any number may run at once, on different threads.
+/// Runs the scenario in a simulation of its own. Any number may run at once, on different threads.
 [[nodiscard]] Outcome run_scenario(const Scenario& scenario, const RunOptions& options = {});
 
-/// Runs it on a testbed that has no nodes yet. Invariants are checked unless it is live. The caller
-/// fills in the seed.
-[[nodiscard]] Outcome run_on(Testbed& testbed, const Scenario& scenario, Placement placement,
+/// Runs the scenario on a testbed that has no nodes yet. Invariants are checked unless the run is
+/// live. The caller fills in the outcome's seed.
+[[nodiscard]] Outcome run_on(Testbed& testbed, const Scenario& scenario, NodePlacement placement,
                              const RunOptions& options = {});
 
 }  // namespace cuvee::sim

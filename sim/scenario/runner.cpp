@@ -15,7 +15,9 @@ namespace {
 constexpr Duration repeat_interval = 100ms;
 constexpr std::size_t log_lines_shown = 12;
 
-Reply reply_of(const Status& status) { return status ? Reply(HttpResponse{}) : status.error(); }
+HttpResult reply_of(const Status& status) {
+  return status ? HttpResult(HttpResponse{}) : status.error();
+}
 
 /// The name and detail of a step's mark. Headers and bodies stay out: they may hold credentials.
 struct StepMark {
@@ -76,13 +78,13 @@ Runner::Runner(Federation& federation, Checker* checker, Recorder* recorder)
       client_(federation.testbed().client()),
       checker_(checker),
       recorder_(recorder),
-      flights_(std::make_shared<Flights>()),
+      tracker_(std::make_shared<QueryTracker>()),
       background_(client_) {
   references_ =
       references_to_nodes(federation.roster(), std::bind_front(&Federation::address, &federation));
-  federation.testbed().trace().subscribe([weak = std::weak_ptr(flights_)](const TraceEvent& event) {
-    if (const auto flights = weak.lock()) {
-      flights->on_event(event);
+  federation.testbed().trace().subscribe([weak = std::weak_ptr(tracker_)](const TraceEvent& event) {
+    if (const auto tracker = weak.lock()) {
+      tracker->on_event(event);
     }
   });
 }
@@ -130,16 +132,16 @@ Task<StepResult> Runner::begin_named(Step step) {
   const bool is_query = std::holds_alternative<QueryStep>(step.action);
   const auto attempt = named_[name] = std::make_shared<Attempt>(std::move(step));
   background_.spawn(perform(attempt));
-  // A turn of the loop, so that it begins before the next step does.
+  // Yields for one turn of the loop, so that this step begins before the next one does.
   bool waits = co_await client_.sleep(0s) && is_query;
-  while (waits && !attempt->reply && !(attempt->flight && attempt->flight->is_scattered)) {
-    waits = co_await flights_->changed.wait() == Wake::notified;
+  while (waits && !attempt->reply && !(attempt->tracked && attempt->tracked->is_scattered)) {
+    waits = co_await tracker_->changed.wait() == Wake::notified;
   }
   references_.erase(name + ".id");
   references_.erase(name + ".broker");
-  if (attempt->flight && !attempt->flight->broker.empty()) {
-    references_[name + ".id"] = attempt->flight->request_id;
-    references_[name + ".broker"] = federation_.instance_id(attempt->flight->broker);
+  if (attempt->tracked && !attempt->tracked->broker.empty()) {
+    references_[name + ".id"] = attempt->tracked->request_id;
+    references_[name + ".broker"] = federation_.instance_id(attempt->tracked->broker);
   }
   co_return StepResult{};
 }
@@ -151,7 +153,7 @@ Task<StepResult> Runner::await_named(Step step) {
     co_return StepResult{.problems = {{fmt::format("no step named '{}' is under way", name)}}};
   }
   while (!named.mapped()->reply) {
-    if (const Wake wake = co_await flights_->changed.wait(); wake != Wake::notified) {
+    if (const Wake wake = co_await tracker_->changed.wait(); wake != Wake::notified) {
       co_return StepResult{.problems = {{to_error(wake).message}}};
     }
   }
@@ -160,16 +162,16 @@ Task<StepResult> Runner::await_named(Step step) {
 
 Task<> Runner::perform(AttemptPtr attempt) {
   const Instant begin = client_.now();
-  Task<Reply> task =
+  Task<HttpResult> task =
       std::visit([&](const auto& action) { return act(action, *attempt); }, attempt->step.action);
   attempt->reply.emplace(co_await task);
   attempt->took = client_.now() - begin;
-  flights_->changed.notify();
+  tracker_->changed.notify();
 }
 
 StepResult Runner::judge(const Attempt& attempt, const Expectation& expected) const {
   const Step::Action& action = attempt.step.action;
-  const Reply& reply = *attempt.reply;
+  const HttpResult& reply = *attempt.reply;
   StepResult result;
   if (const auto* log = std::get_if<LogStep>(&action)) {
     result.node = node_or_first(federation_, log->at, Role::broker);
@@ -177,9 +179,9 @@ StepResult Runner::judge(const Attempt& attempt, const Expectation& expected) co
     return result;
   }
   if (const auto* query = std::get_if<QueryStep>(&action)) {
-    const std::string& broker = attempt.flight->broker;
+    const std::string& broker = attempt.tracked->broker;
     result.node = broker.empty() ? node_or_first(federation_, query->at, Role::broker) : broker;
-    result.tag = attempt.flight->tag;
+    result.tag = attempt.tracked->tag;
     result.problems = judge_answer(query->sql, reply, expected);
   } else {
     result.problems = judge_reply(reply, expected);
@@ -200,9 +202,9 @@ Place Runner::place_of(const std::string& tag) const {
   return found != places_.end() ? found->second : Place{};
 }
 
-Task<Reply> Runner::act(const QueryStep& query, Attempt& attempt) {
+Task<HttpResult> Runner::act(const QueryStep& query, Attempt& attempt) {
   const std::string tag = fmt::format("q{}", ++queries_sent_);
-  attempt.flight = flights_->open(tag);
+  attempt.tracked = tracker_->open(tag);
   if (recorder_ != nullptr) {
     recorder_->on_query(tag, query, attempt.step.place);
   }
@@ -210,32 +212,32 @@ Task<Reply> Runner::act(const QueryStep& query, Attempt& attempt) {
     places_[tag] = attempt.step.place;
     checker_->on_query(tag, {query.sql, database_header(query), query.options, query.model});
   }
-  Reply reply = co_await send_query(federation_, query, tag);
-  flights_->close(tag);
+  HttpResult reply = co_await send_query(federation_, query, tag);
+  tracker_->close(tag);
   if (recorder_ != nullptr) {
     recorder_->on_answer(tag, reply);
   }
-  if (checker_ != nullptr && reply && !attempt.flight->is_answered_by_fault) {
+  if (checker_ != nullptr && reply && !attempt.tracked->is_answered_by_fault) {
     checker_->on_answer(tag, reply->status, reply->body);
   }
   co_return reply;
 }
 
-Task<Reply> Runner::act(const HttpStep& request, Attempt& /*attempt*/) {
+Task<HttpResult> Runner::act(const HttpStep& request, Attempt& /*attempt*/) {
   if (checker_ == nullptr) {
     co_return co_await send_request(federation_, request);
   }
   const std::size_t call =
       checker_->on_call({node_or_first(federation_, request.at, Role::controller), request.method,
                          request.path, database_header(request)});
-  Reply reply = co_await send_request(federation_, request);
+  HttpResult reply = co_await send_request(federation_, request);
   if (reply) {
     checker_->on_call_answered(call, reply->status, reply->body);
   }
   co_return reply;
 }
 
-Task<Reply> Runner::act(const LoadStep& load, Attempt& /*attempt*/) {
+Task<HttpResult> Runner::act(const LoadStep& load, Attempt& /*attempt*/) {
   CUVEE_CO_ASSIGN(SegmentBlob blob, build_segment(federation_, load));
   if (checker_ != nullptr && !load.only.empty()) {
     checker_->on_segment({load.cluster, load.table, load.segment, blob, load.only});
@@ -243,25 +245,25 @@ Task<Reply> Runner::act(const LoadStep& load, Attempt& /*attempt*/) {
   co_return co_await load_segment(federation_, load, std::move(blob));
 }
 
-Task<Reply> Runner::act(const RebalanceStep& rebalance, Attempt& /*attempt*/) {
+Task<HttpResult> Runner::act(const RebalanceStep& rebalance, Attempt& /*attempt*/) {
   return rebalance_table(federation_, rebalance);
 }
 
-Task<Reply> Runner::act(const ZnodeStep& znode, Attempt& /*attempt*/) {
+Task<HttpResult> Runner::act(const ZnodeStep& znode, Attempt& /*attempt*/) {
   if (checker_ != nullptr) {
     checker_->on_planted(znode.cluster, znode.path);
   }
-  co_return reply_of(co_await plant_znode(federation_, znode));
+  co_return reply_of(co_await write_znode(federation_, znode));
 }
 
-Task<Reply> Runner::act(const FaultStep& fault, Attempt& /*attempt*/) {
+Task<HttpResult> Runner::act(const FaultStep& fault, Attempt& /*attempt*/) {
   if (fault.on) {
     co_return reply_of(federation_.injector().arm(fault.fault, *fault.on));
   }
   co_return reply_of(co_await federation_.apply(fault.fault));
 }
 
-Task<Reply> Runner::act(const WaitStep& wait, Attempt& /*attempt*/) {
+Task<HttpResult> Runner::act(const WaitStep& wait, Attempt& /*attempt*/) {
   const bool slept = co_await client_.sleep(wait.duration);
   co_return reply_of(slept ? Status() : to_error(Wake::cancelled));
 }

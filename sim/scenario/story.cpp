@@ -34,7 +34,8 @@ std::optional<StoryLine> story_line_of(const TraceEvent& event) {
   return std::nullopt;
 }
 
-/// Drops the oldest lines of that kind, while there are too many in all and over `kept` of them.
+/// Drops the oldest steps, or else the oldest reactions, while the story is too long and more than
+/// `kept` of them remain.
 void thin_out(Story& story, bool is_step, std::size_t kept) {
   const std::size_t of_kind = std::ranges::count(story.lines, is_step, &StoryLine::is_step);
   std::size_t excess = std::min(story.lines.size() - std::min(story.lines.size(), story_lines_max),
@@ -51,9 +52,9 @@ void thin_out(Story& story, bool is_step, std::size_t kept) {
 
 }  // namespace
 
-Story tell_story(std::span<const TraceEvent> events, Instant end, const std::string& broker) {
+Story build_story(std::span<const TraceEvent> events, Instant end, const std::string& broker) {
   Story story;
-  // A repeat is folded into its first, unless the scenario has done something in between.
+  // A repeated line is counted in its first occurrence, unless the scenario has acted in between.
   std::map<std::pair<std::string, std::string>, std::size_t> foldable;
   for (const TraceEvent& event : events) {
     std::optional<StoryLine> line = story_line_of(event);

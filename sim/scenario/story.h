@@ -8,13 +8,13 @@
 
 namespace cuvee::sim {
 
-/// An event that a person should know of to understand a failure.
+/// One line of the account that a report gives of what led to a failure.
 struct StoryLine {
-  Instant time;  ///< Of the first, if it was repeated.
+  Instant time;  ///< The time of the first occurrence, if the event was repeated.
   std::string node;
   std::string text;
   std::size_t count = 1;
-  bool is_step = false;  ///< The scenario did it, as opposed to a node that reacted.
+  bool is_step = false;  ///< The scenario caused the event. Otherwise it is a node's reaction.
 };
 
 struct Story {
@@ -22,9 +22,9 @@ struct Story {
   std::size_t left_out = 0;
 };
 
-/// Picks the faults, changes, warnings and retries up to `end`. If `broker` is one, the other
-/// brokers, which mostly say the same, are left out.
-[[nodiscard]] Story tell_story(std::span<const TraceEvent> events, Instant end,
-                               const std::string& broker);
+/// Picks the faults, changes, warnings and retries up to `end`. If `broker` names a broker, the
+/// events of other brokers are left out, since they mostly repeat its own.
+[[nodiscard]] Story build_story(std::span<const TraceEvent> events, Instant end,
+                                const std::string& broker);
 
 }  // namespace cuvee::sim

@@ -13,13 +13,14 @@ namespace cuvee::sim {
 /// How one file fared, over all its seeds.
 struct FileResult {
   std::string file;
-  std::size_t step_count = 0;  ///< With none it is a federation only, which is started once.
+  /// A file with no steps is only a federation, which is started once.
+  std::size_t step_count = 0;
   std::uint64_t runs = 0;
-  std::vector<std::uint64_t> failed_seeds;  ///< In order.
-  /// Of the lowest seed that failed, or else of the first. A file that cannot be read has its
-  /// mistake here.
+  std::vector<std::uint64_t> failed_seeds;  ///< The seeds are in ascending order.
+  /// The outcome of the lowest seed that failed, or else of the first seed. A file that cannot be
+  /// read has its mistake here.
   Outcome outcome;
-  // Sums over the runs.
+  // These two are sums over all the runs.
   Duration elapsed{0};
   CheckCounts counts;
 };
@@ -27,11 +28,11 @@ struct FileResult {
 struct SuiteOptions {
   std::optional<std::uint64_t> first_seed;  ///< When absent, each file's own.
   std::uint64_t seeds = 1;
-  /// Calls `work` on as many threads as it likes, and returns when all have.
+  /// Calls `work` on any number of threads, and returns when every call has.
   std::function<void(const std::function<void()>&)> on_each_thread = [](auto& work) { work(); };
   /// Performs one run, on any of the threads.
   std::function<Outcome(const Scenario&, std::uint64_t seed)> run;
-  /// Hears of each file once it is done, in the files' order, one call at a time.
+  /// Called for each file once it is done, in the files' order, one call at a time.
   std::function<void(const FileResult&)> on_file;
 };
 

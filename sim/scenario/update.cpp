@@ -23,19 +23,21 @@ namespace {
 constexpr std::initializer_list<const char*> answer_keys = {"rows", "columns", "types", "message",
                                                             "response"};
 
-/// Nothing if it names a query's id, which no other run would repeat.
+/// Gives the expectation as the judge sees it, or nothing if it names a query's id, which no other
+/// run would repeat.
 std::optional<Json> as_judged(const Json& expected) {
   const Result<std::string> text = expand_references(dump_json(expected), {});
   return text ? std::optional(*parse_json(*text)) : std::nullopt;
 }
 
-/// Changes the expectations of one step. Those of an `await` may stand where the step began.
+/// Changes the expectations of one step. The expectations of an `await` may be written on the step
+/// that it names.
 class StepUpdate {
  public:
   StepUpdate(YamlEditor& editor, const Yaml& map, const Yaml& begun, const Expectation& expected)
       : editor_(editor), map_(map), begun_(begun), expected_(expected) {}
 
-  /// Both say whether anything changed.
+  /// Writes the answer into the expectations, and says whether anything changed.
   bool take_answer(const std::string& sql, const HttpResponse& reply) {
     const bool is_blank = !has_any(answer_keys) && !has_any({"errors", "status"});
     if (!is_blank && judge_answer(sql, reply, expected_).empty()) {
@@ -78,7 +80,7 @@ class StepUpdate {
         keys, [this](const char* key) { return holder(key).find(key) != nullptr; });
   }
 
-  /// It expected a failure and no more, and the failure has gone.
+  /// Whether the step expected only a failure, and that failure has gone.
   [[nodiscard]] bool loses_its_expectations(const HttpResponse& reply,
                                             const ClientAnswer& answer) const {
     return !has_any(answer_keys) && !expected_.any_errors && !expected_.any_status &&
@@ -142,7 +144,8 @@ class StepUpdate {
                     editor_.set_list(holder("rows"), "rows", rows);
   }
 
-  /// Only the keys that are written, since a whole response differs from run to run.
+  /// Updates only the keys that the step already has, since a whole response differs from run to
+  /// run.
   void take_json(const Yaml& map, const std::string& key, const Json& actual) {
     const Yaml* written = map.find(key);
     if (written == nullptr) {
@@ -194,7 +197,7 @@ std::size_t update_steps(YamlEditor& editor, const std::vector<Yaml>& maps,
   return changed;
 }
 
-/// All that an update must leave as it is.
+/// Writes the scenario without its expectations. An update must leave that text unchanged.
 std::string without_answers(Scenario scenario) {
   for (Step& step : scenario.steps) {
     Expectation kept;
@@ -221,7 +224,7 @@ Result<std::size_t> update_scenario_file(const std::string& path, std::optional<
   }
   StepReplies replies;
   const Outcome outcome = run(*scenario, {.seed = seed, .replies = &replies});
-  if (outcome.mistake || std::ranges::any_of(outcome.findings, [](const Finding& finding) {
+  if (outcome.mistake || std::ranges::any_of(outcome.findings, [](const RunFinding& finding) {
         return !finding.invariant.empty();
       })) {
     return std::size_t{0};

@@ -10,11 +10,11 @@ namespace cuvee::sim {
 
 using RunFunction = std::function<Outcome(const Scenario&, const RunOptions&)>;
 
-/// Runs a file, writes what its steps were answered into their expectations, and gives the number
-/// of steps that changed. A query that expects nothing gets `rows`. What held stays as it is
-/// spelled.
+/// Runs a file, writes the answers that its steps got into their expectations, and gives the number
+/// of steps that changed. A query that expects nothing gets `rows`. An expectation that held keeps
+/// its spelling.
 ///
-/// A file that has a mistake, or whose run breaks an invariant, is left alone with no error:
+/// A file that has a mistake, or whose run breaks an invariant, is left alone with no error, since
 /// running it reports that.
 [[nodiscard]] Result<std::size_t> update_scenario_file(const std::string& path,
                                                        std::optional<std::uint64_t> seed,

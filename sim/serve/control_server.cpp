@@ -14,7 +14,7 @@ Result<std::string> refuse_file(const std::string& /*path*/) {
 }
 
 Read<Yaml> parse_steps(std::string_view body) {
-  // As a tree, YAML takes up to 150 times its text.
+  // Parsed YAML takes up to 150 times the memory of its text.
   constexpr std::size_t steps_size_max = 4 << 20;
   if (body.size() > steps_size_max) {
     return Mistake{
@@ -25,23 +25,24 @@ Read<Yaml> parse_steps(std::string_view body) {
   return parse_yaml(body, "request", refuse_file);
 }
 
-/// Off the loop, where a large file, or a small one that unpacks without end, would freeze every
-/// node.
+/// Reads a load step on another thread. On the loop, a large file or a decompression bomb would
+/// freeze every node.
 Task<Result<Read<Step>>> read_load(Runtime& runtime, StepReader reader, const Json& step,
                                    std::string file) {
   auto work = [reader = std::move(reader), text = dump_json(step),
                file = std::move(file)](const StopFlag&) mutable -> Read<Step> {
     const FileSource source = [&file](const std::string&) { return std::move(file); };
     CUVEE_ASSIGN(const Yaml parsed, parse_yaml(text, "request", source));
-    // What it shares with the loop's reader is changed in place once nobody else holds it. So the
-    // job keeps its own hold until it is dropped, which is on the loop.
+    // The tables that this reader shares with the loop's reader are changed in place once they have
+    // a single owner. So the job reads from a copy, and keeps its own reference until it is
+    // destroyed, which happens on the loop.
     return StepReader(reader).read(parsed);
   };
-  constexpr std::size_t rows_of_a_file = 1'000'000;  // Unknown until it is read.
+  constexpr std::size_t rows_of_a_file = 1'000'000;  // A guess, since the file is not yet read.
   return runtime.offload(rows_of_a_file, never, std::move(work));
 }
 
-/// What a report says of a step, which is gone by then.
+/// The facts of a step that its report needs, since running the step consumes it.
 struct StepOutline {
   explicit StepOutline(const Step& step)
       : has_response(!std::holds_alternative<FaultStep>(step.action) &&
@@ -69,12 +70,12 @@ Json describe_result(const StepOutline& step, const StepResult& result) {
   return described;
 }
 
-HttpResponse report_errand(const std::vector<StepOutline>& steps, const Errand& errand) {
+HttpResponse report_errand(const std::vector<StepOutline>& steps, const StepBatch& batch) {
   Json report = {{"steps", Json::array()}};
   std::string error;
-  for (std::size_t index = 0; index < errand.results.size(); ++index) {
-    report["steps"].push_back(describe_result(steps[index], errand.results[index]));
-    for (const Problem& problem : errand.results[index].problems) {
+  for (std::size_t index = 0; index < batch.results.size(); ++index) {
+    report["steps"].push_back(describe_result(steps[index], batch.results[index]));
+    for (const Problem& problem : batch.results[index].problems) {
       error += (error.empty() ? "" : "\n") + problem.summary;
       for (const std::string& detail : problem.details) {
         error += "\n  " + detail;
@@ -147,7 +148,7 @@ Task<HttpResponse> ControlServer::answer(HttpRequest request) {
     co_return error_response(refusal->status, refusal->reason);
   }
   HttpResponse response = co_await answer_admitted(std::move(request), is_allowed_page);
-  co_return is_allowed_page ? with_leave_for(origin, std::move(response)) : std::move(response);
+  co_return is_allowed_page ? with_cors_headers(origin, std::move(response)) : std::move(response);
 }
 
 Task<HttpResponse> ControlServer::answer_admitted(HttpRequest request, bool is_allowed_page) {
@@ -168,11 +169,11 @@ Task<HttpResponse> ControlServer::relay(HttpRequest request) {
   if (!call) {
     co_return error_response(404, call.error().message);
   }
-  const std::shared_ptr<Errand> errand = co_await run_errand({*std::move(call)});
-  if (!errand) {
+  const std::shared_ptr<StepBatch> batch = co_await run_batch({*std::move(call)});
+  if (!batch) {
     co_return error_response(409, "a reset has ended this call");
   }
-  StepResult& result = errand->results.front();
+  StepResult& result = batch->results.front();
   co_return result.reply ? relayed_reply(*std::move(result.reply))
                          : error_response(502, result.problems.front().summary);
 }
@@ -188,7 +189,7 @@ Task<Status> ControlServer::await_start() {
 
 Task<HttpResponse> ControlServer::reset() {
   ++resets_;
-  std::ignore = rebuild();  // Its failure is that of the start.
+  std::ignore = rebuild();  // started() reports a failure.
   const Status ready = co_await await_start();
   co_return ready ? json_response(200, "{}") : error_response(500, ready.error().message);
 }
@@ -215,7 +216,7 @@ Task<HttpResponse> ControlServer::load(HttpRequest request) {
   if (!*load) {
     co_return report_mistake(load->error());
   }
-  // To empty a segment that is named may be meant.
+  // A load without rows is refused unless it names a segment, which the user may mean to empty.
   if (!step.contains("segment") && std::get<LoadStep>((*load)->action).rows.row_count() == 0) {
     co_return error_response(400, name + " has no rows to load");
   }
@@ -229,22 +230,22 @@ Task<HttpResponse> ControlServer::perform(Read<std::vector<Step>> list) {
     co_return report_mistake(list.error());
   }
   const std::vector<StepOutline> outlines(list->begin(), list->end());
-  const std::shared_ptr<Errand> errand = co_await run_errand(std::move(*list));
-  co_return errand ? report_errand(outlines, *errand)
-                   : error_response(409, "a reset has ended these steps");
+  const std::shared_ptr<StepBatch> batch = co_await run_batch(std::move(*list));
+  co_return batch ? report_errand(outlines, *batch)
+                  : error_response(409, "a reset has ended these steps");
 }
 
-Task<std::shared_ptr<Errand>> ControlServer::run_errand(std::vector<Step> steps) {
-  const auto errand = std::make_shared<Errand>();
-  errand->steps = std::move(steps);
-  federation_->begin(errand);
+Task<std::shared_ptr<StepBatch>> ControlServer::run_batch(std::vector<Step> steps) {
+  const auto batch = std::make_shared<StepBatch>();
+  batch->steps = std::move(steps);
+  federation_->begin(batch);
   const std::uint32_t resets_before = resets_;
-  while (!errand->has_ended) {
+  while (!batch->has_ended) {
     if (resets_ != resets_before || co_await changed_.wait() != Wake::notified) {
       co_return nullptr;
     }
   }
-  co_return errand;
+  co_return batch;
 }
 
 }  // namespace cuvee::sim

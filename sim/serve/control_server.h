@@ -12,11 +12,13 @@ namespace cuvee::sim {
 
 inline constexpr std::uint16_t usual_control_port = 7099;
 
-/// Serves a federation, and the HTTP API that controls it. The API is outside the federation's
-/// network: no fault reaches it, and a reset leaves its connections open.
+/// The heart of `cuvee up`: it serves a federation, and the HTTP API that controls it. A call of
+/// the API becomes scenario steps, which a ServedFederation runs, and a reset replaces that
+/// federation. The API is outside the federation's network, so no fault reaches it and a reset
+/// leaves its connections open.
 class ControlServer {
  public:
-  /// `variables` are for its status. The world must outlive it.
+  /// The status route shows `variables`. The world must outlive the server.
   ControlServer(World& world, ServeSettings settings, Settings variables);
 
   /// Opens the control port, and begins to start the nodes.
@@ -35,8 +37,8 @@ class ControlServer {
   Task<HttpResponse> reset();
   Task<HttpResponse> load(HttpRequest request);
   Task<HttpResponse> perform(Read<std::vector<Step>> list);
-  /// Null if a reset has ended it.
-  Task<std::shared_ptr<Errand>> run_errand(std::vector<Step> steps);
+  /// Runs the steps, and gives their results, or null if a reset has cut them short.
+  Task<std::shared_ptr<StepBatch>> run_batch(std::vector<Step> steps);
 
   World& world_;
   ServeSettings settings_;

@@ -56,7 +56,7 @@ HttpResponse relayed_reply(HttpResponse response) {
   return response;
 }
 
-HttpResponse with_leave_for(const std::string& origin, HttpResponse response) {
+HttpResponse with_cors_headers(const std::string& origin, HttpResponse response) {
   response.headers.insert(
       response.headers.end(),
       {{"Access-Control-Allow-Origin", origin},

@@ -7,7 +7,7 @@
 namespace cuvee::sim {
 namespace {
 
-/// What a `log` step can still find.
+/// The number of recent events that a `log` step can still search.
 constexpr std::size_t served_events_kept = 4'000;
 
 std::string_view state_of(const Node& node) {
@@ -25,7 +25,8 @@ std::string_view state_of(const Node& node) {
 ServedFederation::ServedFederation(World& world, const ServeSettings& settings, Signal& changed)
     : changed_(changed),
       reader_(settings.scenario),
-      // The C client would need a relay, and so twice the sockets, for each link.
+      // ZooKeeper's C client is not used, since it needs a relay and so twice the sockets for each
+      // link.
       testbed_(world, settings.scenario.seed, open_simulated_zookeeper),
       scope_(testbed_.client()) {
   testbed_.links().listen_on(settings.listen_host);
@@ -90,18 +91,18 @@ Result<std::string> ServedFederation::place_table(const std::string& table) {
   return places.front();
 }
 
-void ServedFederation::begin(std::shared_ptr<Errand> errand) {
-  scope_.spawn(perform(std::move(errand)));
+void ServedFederation::begin(std::shared_ptr<StepBatch> batch) {
+  scope_.spawn(perform(std::move(batch)));
 }
 
-Task<> ServedFederation::perform(std::shared_ptr<Errand> errand) {
-  for (Step& step : errand->steps) {
-    errand->results.push_back(co_await runner_->run(std::move(step)));
-    if (!errand->results.back().problems.empty()) {
+Task<> ServedFederation::perform(std::shared_ptr<StepBatch> batch) {
+  for (Step& step : batch->steps) {
+    batch->results.push_back(co_await runner_->run(std::move(step)));
+    if (!batch->results.back().problems.empty()) {
       break;
     }
   }
-  errand->has_ended = true;
+  batch->has_ended = true;
   changed_.notify();
 }
 

@@ -11,7 +11,7 @@ namespace cuvee::sim {
 /// and CUVEE_CONTROL_URL. Fails if two clusters would have one prefix.
 [[nodiscard]] Result<Settings> variables_of(const ServeSettings& settings);
 
-/// CUVEE_US_WEST_ for us-west.
+/// Gives CUVEE_US_WEST_ for the cluster us-west.
 [[nodiscard]] std::string variable_prefix(const std::string& cluster);
 
 }  // namespace cuvee::sim

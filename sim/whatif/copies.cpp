@@ -12,7 +12,7 @@
 namespace cuvee::sim {
 namespace {
 
-/// Each row as text, with its columns in the order of their names.
+/// Adds each row as text, with its columns in the order of their names.
 void add_row_texts(std::set<std::string>& texts, const Schema& schema, const Batch& rows) {
   std::map<std::string, std::size_t> columns;
   for (std::size_t index = 0; index < std::min(schema.fields.size(), rows.columns.size());
@@ -41,7 +41,7 @@ std::set<std::string> rows_held(const Scenario& scenario, const ClusterSpec& clu
   return texts;
 }
 
-/// `member` has its type.
+/// `member` is a table's name with its type.
 void check_member(const Scenario& scenario, const LogicalTableSpec& logical,
                   const std::string& member, std::vector<std::string>& warnings) {
   std::map<std::string, std::vector<std::size_t>> holders;

@@ -16,36 +16,37 @@ constexpr const char* whatif_script =
 #include "embedded/whatif.js.inc"
     ;
 
-Json picture_of_row(const WhatIfRow& row) {
-  Json picture = {{"fault", to_string(row.studied->loss.fault)},
-                  {"meaning", row.studied->loss.meaning},
-                  {"queries", row.queries},
-                  {"query_text", row.query_text}};
+Json page_data_of_row(const WhatIfRow& row) {
+  Json page_data = {{"fault", to_string(row.studied->outage.fault)},
+                    {"meaning", row.studied->outage.meaning},
+                    {"queries", row.queries},
+                    {"query_text", row.query_text}};
   for (const WhatIfRow::Cell& cell : row.cells) {
-    picture["cells"].push_back({{"kind", name_of(cell.kind)},
-                                {"codes", cell.codes},
-                                {"took", milliseconds_at(Instant(cell.took))}});
+    page_data["cells"].push_back({{"kind", name_of(cell.kind)},
+                                  {"codes", cell.codes},
+                                  {"took", milliseconds_at(Instant(cell.took))}});
   }
   for (const std::size_t number : row.queries) {
-    Json& answers = picture["answers"].emplace_back();
-    for (const Fate& fate : row.studied->fates[number - 1]) {
-      answers.emplace_back(fate.picture)
-          .update({{"kind", name_of(fate.kind)}, {"took", milliseconds_at(Instant(fate.took))}});
+    Json& answers = page_data["answers"].emplace_back();
+    for (const QueryOutcome& outcome : row.studied->outcomes[number - 1]) {
+      answers.emplace_back(outcome.page_data)
+          .update(
+              {{"kind", name_of(outcome.kind)}, {"took", milliseconds_at(Instant(outcome.took))}});
     }
   }
-  return picture;
+  return page_data;
 }
 
 }  // namespace
 
 std::string to_whatif_page(const Study& study) {
-  const Scenario& scenario = study.script.scenario;
+  const Scenario& scenario = study.experiment.scenario;
   Json data = {{"file", scenario.file},
                {"summary", summary_of(study)},
-               {"late", write_duration(study.script.late)},
+               {"late", write_duration(study.experiment.late)},
                {"has_setup", !scenario.steps.empty()},
                {"warnings", study.warnings}};
-  for (const QueryStep& query : study.script.queries) {
+  for (const QueryStep& query : study.experiment.queries) {
     data["queries"].push_back({{"sql", query.sql},
                                {"at", node_asked(scenario, query)},
                                {"how_asked", how_asked(scenario, query)},
@@ -55,12 +56,12 @@ std::string to_whatif_page(const Study& study) {
   for (const WhatIfPart& part : lay_out(study)) {
     Json rows = Json::array();
     for (const WhatIfRow& row : part.rows) {
-      rows.push_back(picture_of_row(row));
+      rows.push_back(page_data_of_row(row));
     }
     data["parts"].push_back({{"kind", name_of(part.kind)},
                              {"title", part.title},
                              {"meaning", part.meaning},
-                             {"loss_count", part.loss_count},
+                             {"loss_count", part.outage_count},
                              {"rows", std::move(rows)}});
   }
   return make_page(whatif_style, whatif_script, data);

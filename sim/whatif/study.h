@@ -6,46 +6,46 @@
 #include <string>
 #include <vector>
 
-#include "sim/whatif/losses.h"
-#include "sim/whatif/rehearsal.h"
+#include "sim/whatif/experiment.h"
+#include "sim/whatif/outages.h"
 
 namespace cuvee::sim {
 
-/// How a query fared at one moment of an outage, at the worst of its askings.
-struct Fate {
+/// The worst of a query's samples at one moment of an outage.
+struct QueryOutcome {
   AnswerKind kind = AnswerKind::complete;
   std::set<int> codes;
   Duration took{0};
-  Json picture;  ///< See picture_of. The rows expected are those of a healthy federation.
-  /// False if this broker cannot answer the query in full anyway, which is no loss's doing.
+  Json page_data;  ///< See page_data_of(). The expected rows are those of a healthy federation.
+  /// False if this broker cannot answer the query in full even without an outage.
   bool is_complete_when_healthy = true;
 };
 
-/// With our broker, early and late; then with Pinot's, early and late.
-using Fates = std::array<Fate, 4>;
+/// A query's outcomes with our broker, early and late, and then with Pinot's, early and late.
+using QueryOutcomes = std::array<QueryOutcome, 4>;
 
-/// A file's queries against each loss.
+/// The result of `cuvee whatif`: how each of a file's queries fares under each outage.
 struct Study {
   struct Case {
-    Loss loss;
-    std::vector<Fates> fates;  ///< By query.
+    Outage outage;
+    std::vector<QueryOutcomes> outcomes;  ///< By query.
   };
 
-  Script script;  ///< With only the queries that are complete when nothing is broken.
+  Experiment experiment;  ///< It has only the queries that are complete when nothing is broken.
   std::vector<Case> cases;
   std::vector<std::string> warnings;
 };
 
-/// Calls `work` on as many threads as it likes, and returns when all have.
+/// Calls `work` on any number of threads, and returns when every call has.
 using OnEachThread = std::function<void(const std::function<void()>& work)>;
 
-/// The result does not depend on the number of threads.
-[[nodiscard]] Read<Study> study_losses(Scenario scenario, const OnEachThread& on_each_thread);
+/// Simulates every outage of the scenario. The result does not depend on the number of threads.
+[[nodiscard]] Read<Study> study_outages(Scenario scenario, const OnEachThread& on_each_thread);
 
 /// The node that the query is sent to.
 [[nodiscard]] std::string node_asked(const Scenario& scenario, const QueryStep& query);
 
-/// That node, the database and the options: what tells apart queries with the same SQL.
+/// Describes the query's node, database and options, which tell apart queries with the same SQL.
 [[nodiscard]] std::string how_asked(const Scenario& scenario, const QueryStep& query);
 
 }  // namespace cuvee::sim

@@ -11,31 +11,32 @@
 
 namespace cuvee::sim {
 
-/// The queries that fare alike under one loss.
+/// The queries that fare alike under one outage.
 struct WhatIfRow {
   struct Cell {
     AnswerKind kind;
-    std::string codes;  ///< "425 427".
-    Duration took;      ///< By the slowest of the queries.
+    std::string codes;  ///< The error codes, such as "425 427".
+    Duration took;      ///< The time of the slowest query.
   };
 
   const Study::Case* studied = nullptr;
-  std::vector<std::size_t> queries;  ///< Counted from 1.
-  std::string query_text;            ///< "1, 3", or "all".
-  std::array<Cell, std::tuple_size_v<Fates>> cells;
+  std::vector<std::size_t> queries;  ///< The queries' numbers, counted from 1.
+  std::string query_text;            ///< The numbers as text: "1, 3", or "all".
+  std::array<Cell, std::tuple_size_v<QueryOutcomes>> cells;
 };
 
 struct WhatIfPart {
-  AnswerKind kind;  ///< Lends it its shape and colour.
+  AnswerKind kind;  ///< Chooses the part's symbol and colour.
   std::string_view title;
   std::string_view meaning;
-  std::size_t loss_count = 0;
+  std::size_t outage_count = 0;
   std::vector<WhatIfRow> rows = {};
 };
 
-/// The gravest first. Each loss is in one part. They point into the study.
+/// Groups the outages into parts, the most severe first. Each outage is in one part. The rows point
+/// into the study.
 [[nodiscard]] std::vector<WhatIfPart> lay_out(const Study& study);
-/// "2 queries against 45 single failures".
+/// Gives a line such as "2 queries against 45 single failures".
 [[nodiscard]] std::string summary_of(const Study& study);
 
 }  // namespace cuvee::sim

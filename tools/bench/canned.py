@@ -15,7 +15,7 @@ REQUEST_ID_KEY = 14  # In a DataTable's metadata.
 
 
 def split_request(frame: bytes) -> tuple[int, bytes]:
-    """Its id, which is its first Thrift field, and what tells it from other queries' requests."""
+    """A request's id, which is its first Thrift field, and a key that identifies its query."""
     end, zigzag = 1, 0
     while True:
         zigzag |= (frame[end] & 0x7F) << 7 * (end - 1)

@@ -23,7 +23,7 @@ class Target:
     def load(
         self, sql: str, right: list[list[Any]], seconds: int, connections: int, rate: float = 0
     ) -> Round:
-        """As fast as it goes, or else at about that rate, with random gaps."""
+        """Sends requests as fast as possible, or at about the given rate with random gaps."""
         answer = ask(self.url, sql)
         assert not answer.codes, answer.codes
         assert sorted(answer.rows or []) == sorted(right), sql

@@ -32,7 +32,7 @@ def finish(*command: str | Path) -> Finished:
 
 
 def seconds_of(work: Callable[[], object], times: int = 1) -> float:
-    """The median, by the wall clock."""
+    """The median wall-clock time of several runs."""
 
     def once() -> float:
         start = time.perf_counter()
@@ -43,7 +43,7 @@ def seconds_of(work: Callable[[], object], times: int = 1) -> float:
 
 
 def cpu_seconds(pid: int) -> float:
-    """So far, of all the threads that a running process has or had."""
+    """The processor time so far of all the threads that a running process has or had."""
     # This is the clock that clock_getcpuclockid() gives, which Python lacks.
     return time.clock_gettime(~pid << 3 | 2)
 
@@ -56,7 +56,7 @@ def resident_megabytes(pid: int, peak: bool = False) -> float:
 
 @contextmanager
 def on_cores(*cores: int) -> Iterator[None]:
-    """Confines this thread meanwhile, and for good the programs that it starts."""
+    """Pins this thread to the cores for the block. Programs that it starts stay pinned."""
     before = os.sched_getaffinity(0)
     os.sched_setaffinity(0, cores)
     try:

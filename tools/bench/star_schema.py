@@ -107,6 +107,6 @@ def generate() -> duckdb.DuckDBPyConnection:
 
 
 def columns_of(tables: duckdb.DuckDBPyConnection, name: str) -> dict[str, str]:
-    """With Pinot's types."""
+    """The columns, with Pinot's types."""
     described: list[Any] = tables.execute(f"DESCRIBE {name}").fetchall()
     return {column: {"INTEGER": "INT", "VARCHAR": "STRING"}[kind] for column, kind, *_ in described}

@@ -28,7 +28,7 @@ constexpr auto broker_options = std::to_array<option>({
     {},
 });
 
-/// What follows `=` may be a password.
+/// Gives an argument up to its `=`, since what follows may be a password.
 std::string_view name_in(std::string_view argument) {
   return argument.substr(0, argument.find('='));
 }
@@ -63,10 +63,10 @@ Result<BrokerCall> read_broker_call(int count, char** arguments) {
         call.ignored.emplace_back(name);
         break;
       case 'h':
-        call.wish = BrokerCall::Wish::help;
+        call.action = BrokerCall::Action::help;
         break;
       case 'V':
-        call.wish = BrokerCall::Wish::version;
+        call.action = BrokerCall::Action::version;
         break;
       case ':':
         return invalid(fmt::format("{} needs a value", name));

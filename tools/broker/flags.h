@@ -7,11 +7,11 @@
 namespace cuvee {
 
 struct BrokerCall {
-  enum class Wish { serve, help, version };
+  enum class Action { serve, help, version };
 
-  Wish wish = Wish::serve;
+  Action action = Action::serve;
   StartFlags flags;
-  std::vector<std::string> ignored;  ///< Flags of Pinot's for ports that this broker lacks.
+  std::vector<std::string> ignored;  ///< Pinot's flags for ports that this broker lacks.
 };
 
 /// Takes `-flag value` and `-flag=value`, with or without a leading `StartBroker`.

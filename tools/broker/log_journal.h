@@ -6,7 +6,8 @@
 
 namespace cuvee {
 
-/// One line an event on the standard error, with its time in UTC. Marks are dropped.
+/// Makes a journal that writes each log line to standard error, with its time in UTC. Marks are
+/// dropped.
 [[nodiscard]] std::unique_ptr<Journal> make_log_journal();
 
 }  // namespace cuvee

@@ -77,7 +77,7 @@ void declare_run(CLI::App& program, Command& chosen) {
   run.callback([&chosen, arguments] { chosen = std::bind_front(run_command, *arguments); });
 }
 
-/// `command` is what stood after `--`.
+/// `command` holds the words that followed `--`.
 void declare_up(CLI::App& program, Command& chosen, std::vector<std::string> command) {
   auto arguments = std::make_shared<UpArguments>(UpArguments{.command = std::move(command)});
   CLI::App& up = *program.add_subcommand("up", "Serve a federation of fake clusters on real ports");
@@ -198,7 +198,7 @@ void declare_whatif(CLI::App& program, Command& chosen) {
   whatif.callback([&chosen, arguments] { chosen = std::bind_front(whatif_command, *arguments); });
 }
 
-/// CLI11 would only say that the word was not expected.
+/// Reports an unknown command. CLI11 would only say that the word was not expected.
 Status check_command_name(CLI::App& program, const std::vector<std::string>& words) {
   std::vector<std::string> names;
   for (const CLI::App* command : program.get_subcommands({})) {

@@ -7,7 +7,7 @@
 
 namespace cuvee::tools {
 
-/// The whole of the program `cuvee`: gives its exit status. The first word is the program's name.
+/// Runs the program `cuvee`, and gives its exit status. The first word is the program's name.
 [[nodiscard]] int run_command_line(std::vector<std::string> words, Console console);
 
 }  // namespace cuvee::tools

@@ -24,8 +24,8 @@ volatile std::sig_atomic_t is_sweep_interrupted = 0;
 
 Status read_shard(const std::string& text, sweep::SweepSettings& settings) {
   const std::size_t slash = std::min(text.find('/'), text.size());
-  const auto count = sim::parse_whole(text.substr(std::min(slash + 1, text.size())), 1, 1'000'000);
-  const auto index = sim::parse_whole(text.substr(0, slash), 0, count ? *count : 0);
+  const auto count = sim::parse_int(text.substr(std::min(slash + 1, text.size())), 1, 1'000'000);
+  const auto index = sim::parse_int(text.substr(0, slash), 0, count ? *count : 0);
   if (!count || !index) {
     return invalid(fmt::format("--shard takes I/N, with I from 0 to N, and not '{}'", text));
   }
@@ -53,7 +53,8 @@ Result<sweep::SweepSettings> read_sweep_settings(const ExploreArguments& argumen
   return settings;
 }
 
-/// Rewritten in place on a terminal; elsewhere a line now and then.
+/// Shows a sweep's progress. On a terminal the line is rewritten in place, and elsewhere a new one
+/// is printed now and then.
 class ProgressLine {
  public:
   explicit ProgressLine(std::ostream& errors) : errors_(errors) {}
@@ -99,7 +100,7 @@ int explore_command(const ExploreArguments& arguments, const Console& console) {
   sweep::FailureFiles files(arguments.out);
   ProgressLine progress(console.errors);
   std::optional<Error> not_saved;
-  settings->on_failure = [&](const sweep::Failure& failure, bool is_final) {
+  settings->on_failure = [&](const sweep::SweepFailure& failure, bool is_final) {
     const Result<std::string> path = files.save(failure);
     if (!path) {
       not_saved = path.error();

@@ -9,7 +9,7 @@
 namespace cuvee::tools {
 
 struct ExploreArguments {
-  std::string file;  ///< Empty to generate federations too.
+  std::string file;  ///< If empty, federations are generated too.
   std::optional<std::uint64_t> runs;
   std::string time;
   std::uint64_t seed = 0;

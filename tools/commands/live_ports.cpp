@@ -7,9 +7,9 @@
 namespace cuvee::tools {
 namespace {
 
-/// 0 if there is none.
+/// Gives the node's usual port, or 0 if it has none.
 std::uint16_t usual_port(const sim::Roster& roster, const sim::Roster::Member& node, bool admin) {
-  // Beyond these, the ranges of brokers, servers and controllers would meet.
+  // With more clusters, the port ranges of brokers, servers and controllers would overlap.
   constexpr int usual_clusters_max = 8;
   constexpr int usual_nodes_max = 32;
   const auto cluster =
@@ -43,7 +43,7 @@ Result<LivePorts> LivePorts::reserve(const sim::Roster& roster, Choice choice,
   return ports;
 }
 
-sim::Placement LivePorts::placement() const {
+sim::NodePlacement LivePorts::placement() const {
   return {
       .address = [addresses = addresses_](const sim::Roster::Member& node,
                                           bool admin) { return addresses.at({node.name, admin}); },

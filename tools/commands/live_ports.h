@@ -10,12 +10,13 @@
 
 namespace cuvee::tools {
 
-/// The ports of a federation on real sockets, which stay its own for as long as this lives.
+/// The ports of a federation on real sockets, which stay reserved for as long as this object lives.
 class LivePorts {
  public:
   enum class Choice {
     free,
-    /// Pinot's, and 100 more for each cluster. Nodes beyond what that has room for get free ones.
+    /// Pinot's usual ports, plus 100 for each further cluster. Nodes that do not fit in those
+    /// ranges get free ports.
     usual,
   };
 
@@ -24,11 +25,11 @@ class LivePorts {
                                                  const std::string& listen_host,
                                                  const std::string& host);
 
-  [[nodiscard]] sim::Placement placement() const;
+  [[nodiscard]] sim::NodePlacement placement() const;
 
  private:
   std::vector<ReservedPort> reserved_;
-  /// By node, and whether it is the admin port.
+  /// The addresses, by node and by whether the port is the admin port.
   std::map<std::pair<std::string, bool>, Address> addresses_;
 };
 

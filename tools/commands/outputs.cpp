@@ -39,7 +39,7 @@ Status check_output(const std::string& path, const std::vector<std::string>& inp
     return invalid(
         fmt::format("'{}' looks like a scenario or its data, and will not be written over", path));
   }
-  // A pipe's reader would take a trial for the whole.
+  // A pipe is not opened on trial, since its reader would take the close for the end of the output.
   if (!std::filesystem::is_fifo(path, missing)) {
     CUVEE_TRY(DraftFile::open(path));
   }

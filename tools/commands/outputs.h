@@ -7,9 +7,9 @@
 
 namespace cuvee::tools {
 
-/// Whether each file can be written, and is neither another of them, nor a scenario, nor read by
-/// one of `inputs`. Asked before anything runs, so that a bad path costs no time. An empty path is
-/// no output.
+/// Checks that each file can be written, and is not another of `paths`, a scenario, or a file that
+/// one of `inputs` reads. Call it before anything runs, so that a bad path costs no time. An empty
+/// path is skipped.
 [[nodiscard]] Status check_outputs(const std::vector<std::string>& paths,
                                    const std::vector<std::string>& inputs);
 

@@ -16,8 +16,8 @@
 namespace cuvee::tools {
 namespace {
 
-/// Longer than any step of these commands takes to fail by itself.
-constexpr Duration control_patience = 10min;
+/// This is longer than any step of these commands takes to fail by itself.
+constexpr Duration control_timeout = 10min;
 
 struct ControlError {
   int exit_status;
@@ -44,7 +44,7 @@ ControlReply call_control(HttpRequest request) {
   LiveWorld world;
   sim::Testbed testbed(world, 0);
   const Result<HttpResponse> reply = testbed.run(
-      http_call(testbed.client(), *address, std::move(request), world.now() + control_patience));
+      http_call(testbed.client(), *address, std::move(request), world.now() + control_timeout));
   Result<Json> body = reply ? parse_json(reply->body) : reply.error();
   if (!body || !body->is_object()) {
     return ControlError{exit_bad_use,

@@ -9,9 +9,9 @@
 
 namespace cuvee::tools {
 
-/// Each command reads only its own.
+/// The arguments of all these commands. Each command reads only the fields that it needs.
 struct RemoteArguments {
-  std::vector<std::string> words;  ///< Of a fault.
+  std::vector<std::string> words;  ///< The words of a fault.
   bool json = false;
 
   std::string sql;

@@ -15,7 +15,7 @@ struct RunArguments {
   std::uint64_t seeds = 1;
   bool live = false;
   bool update = false;
-  std::string trace;  ///< A file to write, or empty; so are `junit` and `report`.
+  std::string trace;  ///< `trace`, `junit` and `report` each name a file to write, or are empty.
   std::string junit;
   std::string report;
 };

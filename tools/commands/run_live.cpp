@@ -14,11 +14,11 @@ namespace {
 
 /// A run is busy until its first real wait. If all began at once they would starve each other into
 /// timeouts, so only as many may be busy as there are cores.
-class BusyTurn {
+class CpuSlot {
  public:
-  BusyTurn() { turns().acquire(); }
-  BusyTurn(const BusyTurn&) = delete;
-  ~BusyTurn() { turns().release(); }
+  CpuSlot() { turns().acquire(); }
+  CpuSlot(const CpuSlot&) = delete;
+  ~CpuSlot() { turns().release(); }
 
  private:
   static std::counting_semaphore<>& turns() {
@@ -27,7 +27,7 @@ class BusyTurn {
   }
 };
 
-Task<> give_up_turn_when_idle(Runtime& runtime, std::optional<BusyTurn>& turn) {
+Task<> give_up_turn_when_idle(Runtime& runtime, std::optional<CpuSlot>& turn) {
   constexpr Duration window = 100ms;
   Duration before{0};
   do {
@@ -39,7 +39,7 @@ Task<> give_up_turn_when_idle(Runtime& runtime, std::optional<BusyTurn>& turn) {
 }  // namespace
 
 sim::Outcome run_live(const sim::Scenario& scenario, const sim::RunOptions& options) {
-  std::optional<BusyTurn> turn(std::in_place);
+  std::optional<CpuSlot> turn(std::in_place);
   prepare_to_serve();
   const std::uint64_t seed = options.seed.value_or(scenario.seed);
   const Result<LivePorts> ports =

@@ -7,7 +7,7 @@ namespace cuvee::tools {
 
 using TextRows = std::vector<std::vector<std::string>>;
 
-/// Aligned columns under a ruled heading. Control characters are made visible.
+/// Writes aligned columns under a ruled heading. Control characters are made visible.
 [[nodiscard]] std::string text_table(const std::vector<std::string>& headings, TextRows rows);
 
 }  // namespace cuvee::tools

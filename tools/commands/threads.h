@@ -6,7 +6,8 @@
 
 namespace cuvee::tools {
 
-/// This thread is one of them. Returns when each has.
+/// Calls `work` on that many threads, of which the caller's is one, and returns when every call
+/// has.
 inline void run_on_threads(unsigned threads, const std::function<void()>& work) {
   std::vector<std::jthread> others;
   for (unsigned count = 1; count < threads; ++count) {

@@ -17,7 +17,7 @@
 namespace cuvee::tools {
 namespace {
 
-/// As a shell has it.
+/// The status that a shell gives for a command that it cannot run.
 constexpr int exit_command_not_run = 127;
 
 std::string show_addresses(const sim::Scenario& scenario, sim::Settings variables) {
@@ -33,9 +33,10 @@ std::string show_addresses(const sim::Scenario& scenario, sim::Settings variable
 }
 
 /// One `cuvee up`, from the choice of its ports to its end.
-class Serving {
+class UpSession {
  public:
-  Serving(const UpArguments& arguments, const Console& console, std::optional<TimeOfDay> start_time)
+  UpSession(const UpArguments& arguments, const Console& console,
+            std::optional<TimeOfDay> start_time)
       : arguments_(arguments), console_(console), world_(start_time) {
     world_.on_termination_signal([this](int signal) {
       signal_ = signal;
@@ -155,7 +156,7 @@ int up_command(const UpArguments& arguments, const Console& console) {
     return exit_bad_use;
   }
   prepare_to_serve();
-  Serving serving(arguments, console, scenario->start_time);
+  UpSession serving(arguments, console, scenario->start_time);
   return serving.run(std::move(*scenario));
 }
 

@@ -30,32 +30,32 @@ std::string show_whatif_part(const sim::WhatIfPart& part, const std::string& lat
   const sim::Study::Case* last = nullptr;
   for (const sim::WhatIfRow& row : part.rows) {
     const bool is_new = std::exchange(last, row.studied) != row.studied;
-    rows.push_back({is_new ? to_string(row.studied->loss.fault) : "", row.query_text});
+    rows.push_back({is_new ? to_string(row.studied->outage.fault) : "", row.query_text});
     for (const sim::WhatIfRow::Cell& cell : row.cells) {
       rows.back().push_back(show_whatif_cell(cell));
     }
   }
-  return fmt::format("\n{} ({}). {}\n\n{}", part.title, part.loss_count, part.meaning,
+  return fmt::format("\n{} ({}). {}\n\n{}", part.title, part.outage_count, part.meaning,
                      text_table({"failure", "query", "cuvee, at once", "cuvee, after " + late,
                                  "Pinot, at once", "Pinot, after " + late},
                                 std::move(rows)));
 }
 
 std::string show_study(const sim::Study& study) {
-  const sim::Script& script = study.script;
+  const sim::Experiment& experiment = study.experiment;
   std::string text =
-      fmt::format("{}: {}\n\n", sim::visible(script.scenario.file), summary_of(study));
-  for (std::size_t index = 0; index < script.queries.size(); ++index) {
-    const sim::QueryStep& query = script.queries[index];
+      fmt::format("{}: {}\n\n", sim::visible(experiment.scenario.file), summary_of(study));
+  for (std::size_t index = 0; index < experiment.queries.size(); ++index) {
+    const sim::QueryStep& query = experiment.queries[index];
     text += fmt::format("{:3}. {} ({})\n", index + 1, sim::visible(query.sql),
-                        sim::visible(how_asked(script.scenario, query)));
+                        sim::visible(how_asked(experiment.scenario, query)));
   }
   for (const std::string& warning : study.warnings) {
     text += fmt::format("\nWarning: {}\n", sim::visible(warning));
   }
   for (const sim::WhatIfPart& part : lay_out(study)) {
     text += part.rows.empty() ? fmt::format("\n{}: none.\n", part.title)
-                              : show_whatif_part(part, sim::write_duration(script.late));
+                              : show_whatif_part(part, sim::write_duration(experiment.late));
   }
   return text;
 }
@@ -68,8 +68,8 @@ int whatif_command(const WhatIfArguments& arguments, const Console& console) {
   }
   sim::Read<sim::Scenario> scenario = sim::read_scenario_file(arguments.file);
   const sim::Read<sim::Study> study =
-      scenario ? study_losses(std::move(*scenario),
-                              std::bind_front(run_on_threads, std::thread::hardware_concurrency()))
+      scenario ? study_outages(std::move(*scenario),
+                               std::bind_front(run_on_threads, std::thread::hardware_concurrency()))
                : scenario.error();
   if (!study) {
     console.errors << sim::show_mistake(study.error(), {console.colour});

@@ -56,7 +56,7 @@ ChildProcess::~ChildProcess() {
 
 Status ChildProcess::start(std::vector<std::string> command,
                            const std::map<std::string, std::string>& variables) {
-  // If it was inherited as ignored, the command's exit status would be lost.
+  // If SIGCHLD was inherited as ignored, the command's exit status would be lost.
   std::signal(SIGCHLD, SIG_DFL);
   std::vector<std::string> environment = environment_with(variables);
   if (const int error =

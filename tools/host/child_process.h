@@ -19,12 +19,13 @@ class ChildProcess {
   explicit ChildProcess(LiveWorld& world) : world_(world) {}
   ~ChildProcess();
 
-  /// Once only. The variables are added to this process's own.
+  /// Starts the command, with `variables` added to this process's environment. Call it only once.
   [[nodiscard]] Status start(std::vector<std::string> command,
                              const std::map<std::string, std::string>& variables);
   /// Passes on a signal that this process got, unless the terminal gave it to both.
   void forward(int signal) const;
-  /// As a shell gives it: 128 and the signal's number if one ended the command.
+  /// The command's exit status once it has ended. As in a shell, a signal gives 128 plus its
+  /// number.
   [[nodiscard]] std::optional<int> exit_status() const { return exit_status_; }
 
  private:

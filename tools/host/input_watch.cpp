@@ -9,7 +9,7 @@
 namespace cuvee {
 namespace {
 
-/// False if `stop` came first.
+/// Waits for the end of standard input. Gives false if `stop` became readable first.
 bool await_end_of_input(int stop) {
   std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN, 0}, {stop, POLLIN, 0}}};
   std::array<char, 4096> dropped{};

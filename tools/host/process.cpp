@@ -19,7 +19,8 @@
 namespace cuvee {
 
 std::size_t prepare_to_serve() {
-  // Not the hard limit, which may be a billion: some child programs close each number in turn.
+  // The hard limit is not used, since it may be a billion, and some child programs close each
+  // descriptor in turn.
   constexpr rlim_t descriptors_wanted = 65'536;
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < descriptors_wanted) {
@@ -33,7 +34,7 @@ std::size_t prepare_to_serve() {
 
 // NOLINTBEGIN(concurrency-mt-unsafe)
 void tune_allocator() {
-  // These are the highest to which glibc raises the two by itself.
+  // These are the highest values to which glibc raises the two thresholds by itself.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0) {

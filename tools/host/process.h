@@ -9,8 +9,8 @@ namespace cuvee {
 
 inline constexpr const char* loopback = "127.0.0.1";
 
-/// For a process that serves: lifts the limit on descriptors, and survives a closed output. Gives
-/// how many connections one port may take and still leave descriptors for the rest.
+/// Prepares a process to serve: it raises the limit on descriptors, and makes a closed output
+/// harmless. Gives how many connections one port may take and still leave descriptors for the rest.
 std::size_t prepare_to_serve();
 
 /// Has glibc's malloc keep large blocks for the next query, rather than fault their pages in anew,
@@ -18,7 +18,7 @@ std::size_t prepare_to_serve();
 /// starts.
 void tune_allocator();
 
-/// That the calling thread has used so far.
+/// The processor time that the calling thread has used so far.
 [[nodiscard]] std::chrono::nanoseconds thread_cpu_time();
 
 [[nodiscard]] std::optional<std::string> environment_variable(const std::string& name);

@@ -17,8 +17,8 @@ namespace cuvee::sweep {
 namespace {
 
 /// An exception must end the child here, not unwind into its copy of the parent's frames.
-[[noreturn]] void live_as_child(int pipe,
-                                const std::function<void(const Child::Send&)>& work) noexcept {
+[[noreturn]] void run_child(int pipe,
+                            const std::function<void(const Child::Send&)>& work) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_IGN);
@@ -44,7 +44,7 @@ Child::Child(const std::function<void(const Send&)>& work) {
   }
   if (process_ == 0) {
     close(ends[0]);
-    live_as_child(ends[1], work);
+    run_child(ends[1], work);
   }
   close(ends[1]);
   pipe_ = ends[0];
@@ -89,16 +89,16 @@ void Child::reap() {
   while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
   }
   if (status != 0) {
-    death_ = WIFSIGNALED(status) ? WTERMSIG(status) : -1;
+    abnormal_exit_ = WIFSIGNALED(status) ? WTERMSIG(status) : -1;
   }
 }
 
-std::vector<Child*> Child::wait_for_any(std::span<Child* const> children, Duration patience) {
+std::vector<Child*> Child::wait_for_any(std::span<Child* const> children, Duration timeout) {
   std::vector<pollfd> pipes;
   for (const Child* child : children) {
     pipes.push_back({.fd = child->pipe_, .events = POLLIN});
   }
-  poll(pipes.data(), pipes.size(), static_cast<int>(to_milliseconds(patience)));
+  poll(pipes.data(), pipes.size(), static_cast<int>(to_milliseconds(timeout)));
   std::vector<Child*> ready;
   for (std::size_t index = 0; index < pipes.size(); ++index) {
     if (pipes[index].revents != 0) {

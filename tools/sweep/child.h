@@ -13,8 +13,9 @@
 
 namespace cuvee::sweep {
 
-/// Work in a forked process, so that its crash or hang harms nothing else. It tells what it finds
-/// in JSON messages. The process ignores Ctrl-C, and dies with its parent or with this object.
+/// Runs work in a forked process, so that a crash or a hang harms nothing else. The work reports
+/// what it finds in JSON messages. The process ignores Ctrl-C, and dies with its parent or with
+/// this object.
 class Child {
  public:
   using Send = std::function<void(const Json&)>;
@@ -24,17 +25,20 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  /// The messages that have come; it waits for some, or for the end, unless wait_for_any() chose
-  /// it.
+  /// Gives the messages that have come. It blocks until there is one or the process ends, unless
+  /// wait_for_any() has just returned this child.
   std::vector<Json> receive();
-  /// Waits for the one message that the work may send; nothing if it ends without.
+  /// Waits for the one message that the work may send. Gives nothing if the process ends without
+  /// it.
   std::optional<Json> receive_first();
   [[nodiscard]] bool has_ended() const { return pipe_ < 0; }
-  /// The signal that ended it, or -1 for a failing exit status; nothing if the work returned.
-  [[nodiscard]] std::optional<int> death() const { return death_; }
+  /// The signal that ended the process, or -1 for a failing exit status. It is empty if the work
+  /// returned.
+  [[nodiscard]] std::optional<int> abnormal_exit() const { return abnormal_exit_; }
 
-  /// Those that have something to receive; none after `patience`, or on a signal.
-  static std::vector<Child*> wait_for_any(std::span<Child* const> children, Duration patience);
+  /// Gives the children that have something to receive. The list is empty after `timeout`, or on a
+  /// signal.
+  static std::vector<Child*> wait_for_any(std::span<Child* const> children, Duration timeout);
 
  private:
   void reap();
@@ -42,7 +46,7 @@ class Child {
   pid_t process_ = -1;
   int pipe_ = -1;
   std::string unread_;
-  std::optional<int> death_;
+  std::optional<int> abnormal_exit_;
 };
 
 }  // namespace cuvee::sweep

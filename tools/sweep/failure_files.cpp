@@ -10,7 +10,7 @@ namespace cuvee::sweep {
 
 std::string page_beside(std::filesystem::path file) { return file.replace_extension(".html"); }
 
-Result<std::string> FailureFiles::save(const Failure& failure) {
+Result<std::string> FailureFiles::save(const SweepFailure& failure) {
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
   std::filesystem::path& path = paths_[failure.seed];

@@ -15,9 +15,9 @@ class FailureFiles {
  public:
   explicit FailureFiles(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  /// Gives the path. A failure that is saved again replaces its own file, whole or not at all; any
-  /// other file that is there stays.
-  Result<std::string> save(const Failure& failure);
+  /// Saves the failure, and gives its path. Saving a failure again replaces its own file
+  /// atomically. No other file is overwritten.
+  Result<std::string> save(const SweepFailure& failure);
 
  private:
   std::filesystem::path folder_;

@@ -6,8 +6,8 @@
 
 namespace cuvee::sweep {
 
-/// The HTML report of a saved failure. The file is run in a child process; if that run does not
-/// end, or cannot, the page holds only the defect. `command` is how a file is run.
+/// Makes the HTML report of a saved failure. The file is run in a child process, and if that run
+/// crashes or hangs, the page holds only the defect. `command` is how a user runs a file.
 [[nodiscard]] std::string make_failure_page(const std::string& file, const sim::Defect& defect,
                                             const TrialSettings& settings,
                                             const std::string& command);

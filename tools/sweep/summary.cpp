@@ -29,7 +29,7 @@ std::string show_progress(const Totals& totals) {
                      in_seconds(totals.simulated) / 3600, totals.failed_runs);
 }
 
-std::string show_failure(const Failure& failure, const std::string& path,
+std::string show_failure(const SweepFailure& failure, const std::string& path,
                          const std::string& program) {
   std::string text = fmt::format("FAIL {}: {}\n     seed {}, shrunk from {} steps to {}\n",
                                  failure.defect.kind, sim::visible(failure.defect.summary),

@@ -53,7 +53,8 @@ class Sweep {
  private:
   /// Runs seeds, or shrinks a failure.
   struct Worker {
-    std::deque<std::uint64_t> seeds;  ///< Not yet reported; the first is running.
+    /// The seeds not yet reported, of which the first is running.
+    std::deque<std::uint64_t> seeds;
     std::optional<std::size_t> failure;
     std::unique_ptr<Child> child;
   };
@@ -64,7 +65,7 @@ class Sweep {
 
   bool start_worker() {
     if (!to_shrink_.empty()) {
-      const Failure& failure = totals_.failures[to_shrink_.front()];
+      const SweepFailure& failure = totals_.failures[to_shrink_.front()];
       workers_.push_back({.failure = to_shrink_.front(),
                           .child = std::make_unique<Child>([&](const Child::Send& send) {
                             shrink_seed(failure.seed, failure.defect.kind, settings_.trials, send);
@@ -131,7 +132,7 @@ class Sweep {
     if (worker.failure) {
       settings_.on_failure(totals_.failures[*worker.failure], true);
     } else if (!worker.seeds.empty()) {
-      end_run(worker, defect_of_death(worker.child->death().value_or(-1), settings_.trials));
+      end_run(worker, defect_of_exit(worker.child->abnormal_exit().value_or(-1), settings_.trials));
       left_over_.insert(left_over_.end(), worker.seeds.begin(), worker.seeds.end());
     }
   }
@@ -158,7 +159,7 @@ class Sweep {
   }
 
   void take_shrunk(std::size_t index, const Json& shrunk) {
-    Failure& failure = totals_.failures[index];
+    SweepFailure& failure = totals_.failures[index];
     failure.scenario = shrunk["file"];
     failure.steps = shrunk["steps"];
     failure.defect.summary = shrunk["summary"];
@@ -168,8 +169,8 @@ class Sweep {
   const SweepSettings& settings_;
   Totals totals_;
   std::uint64_t next_run_;
-  std::vector<std::uint64_t> left_over_;  ///< From a batch whose process died.
-  std::set<std::string> signatures_;      ///< Of the failures.
+  std::vector<std::uint64_t> left_over_;  ///< The seeds of a batch whose process died.
+  std::set<std::string> signatures_;      ///< The signatures of the failures found so far.
   std::deque<std::size_t> to_shrink_;
   std::list<Worker> workers_;
 };

@@ -42,7 +42,8 @@ std::optional<sim::Defect> run_in_child(const sim::Scenario& scenario, bool reru
   if (const std::optional<Json> message = child.receive_first()) {
     return sim::Defect{message->at("kind"), message->at("summary")};
   }
-  return child.death() ? std::optional(defect_of_death(*child.death(), settings)) : std::nullopt;
+  return child.abnormal_exit() ? std::optional(defect_of_exit(*child.abnormal_exit(), settings))
+                               : std::nullopt;
 }
 
 }  // namespace
@@ -57,7 +58,7 @@ void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settin
                const Child::Send& send) {
   std::map<std::string, std::uint64_t> reported = Probe::counts();
   for (const std::uint64_t seed : seeds) {
-    // Scrambled, so that each shard gets its share of reruns.
+    // The seed is scrambled, so that each shard gets its share of reruns.
     const bool rerun = Random::scramble(seed) % seeds_for_each_rerun == 0;
     const auto [outcome, defect] =
         run_trial(sim::generate_scenario(seed, settings.base).scenario, rerun, settings);
@@ -83,7 +84,7 @@ void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settin
 
 void shrink_seed(std::uint64_t seed, const std::string& kind, const TrialSettings& settings,
                  const Child::Send& send) {
-  // A crash has had its say once; every try would repeat it.
+  // A crash's message has been printed once, and every try at shrinking would repeat it.
   std::ignore = std::freopen("/dev/null", "w", stderr);
   const auto deadline = std::chrono::steady_clock::now() + shrink_time_max;
   sim::shrink(sim::generate_scenario(seed, settings.base), [&](const sim::Scenario& candidate) {
@@ -101,13 +102,14 @@ void shrink_seed(std::uint64_t seed, const std::string& kind, const TrialSetting
   });
 }
 
-sim::Defect defect_of_death(int death, const TrialSettings& settings) {
-  if (death == SIGPROF) {
+sim::Defect defect_of_exit(int abnormal_exit, const TrialSettings& settings) {
+  if (abnormal_exit == SIGPROF) {
     return {"hang", fmt::format("the run took over {} of processor time",
                                 cuvee::to_string(settings.run_time_max))};
   }
-  return {"crash", fmt::format("the run ended its process: {}",
-                               death > 0 ? strsignal(death) : "a failing exit status")};
+  return {"crash",
+          fmt::format("the run ended its process: {}",
+                      abnormal_exit > 0 ? strsignal(abnormal_exit) : "a failing exit status")};
 }
 
 }  // namespace cuvee::sweep

@@ -15,7 +15,7 @@ struct TrialSettings {
   const sim::Scenario* base = nullptr;  ///< The user's federation, or null to generate one.
   /// A run that takes more processor time counts as hung.
   Duration run_time_max = 30s;
-  /// Tests put a faulty one here.
+  /// Runs one scenario. Tests replace it by a function that fails.
   std::function<sim::Outcome(const sim::Scenario&)> run = [](const sim::Scenario& scenario) {
     return sim::run_scenario(scenario);
   };
@@ -25,7 +25,7 @@ struct TrialSettings {
 /// so a busy machine makes no false hangs.
 void limit_processor_time(const TrialSettings& settings);
 
-/// One seed in so many is run a second time, from its written file.
+/// One seed in this many is run a second time, from its written file.
 inline constexpr std::uint64_t seeds_for_each_rerun = 32;
 
 /// Sends one message a seed: "answers", "refusals", "by_wire", "by_rows", "simulated_ms", "rerun",
@@ -37,7 +37,7 @@ void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settin
 void shrink_seed(std::uint64_t seed, const std::string& kind, const TrialSettings& settings,
                  const Child::Send& send);
 
-/// For a child that died; see Child::death().
-[[nodiscard]] sim::Defect defect_of_death(int death, const TrialSettings& settings);
+/// The defect that a child's crash or hang stands for. See Child::abnormal_exit().
+[[nodiscard]] sim::Defect defect_of_exit(int abnormal_exit, const TrialSettings& settings);
 
 }  // namespace cuvee::sweep

@@ -66,7 +66,7 @@ std::vector<std::string> answers_in(const Scenario& scenario,
   RC_ASSERT(federation.has_value() && simulation.run((*federation)->start()).has_value());
   std::vector<std::string> answers;
   for (const QueryStep& query : queries) {
-    const Reply reply = simulation.run(send_query(**federation, query, "tag"));
+    const HttpResult reply = simulation.run(send_query(**federation, query, "tag"));
     RC_ASSERT(reply.has_value());
     const Json response = *parse_json(reply->body);
     RC_ASSERT(query.sql + dump_json(response.at("exceptions")) == query.sql + "[]");

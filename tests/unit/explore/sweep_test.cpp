@@ -31,7 +31,7 @@ bool has_query_after_a_fault(const sim::Scenario& scenario) {
 SweepSettings sweep_with_bug(const std::function<void(sim::Outcome&)>& bug) {
   SweepSettings settings{.runs = 12, .jobs = 2};
   settings.should_stop = [](const Totals&) { return false; };
-  settings.on_failure = [](const Failure&, bool) {};
+  settings.on_failure = [](const SweepFailure&, bool) {};
   settings.trials.run = [bug](const sim::Scenario& scenario) {
     sim::Outcome outcome;
     if (has_query_after_a_fault(scenario)) {
@@ -87,7 +87,7 @@ TEST(Sweep, AHangIsReportedAndAStopKeepsWhatWasFound) {
   settings.trials.run_time_max = 50ms;
   settings.should_stop = [](const Totals& totals) { return !totals.failures.empty(); };
   std::vector<std::string> finished;
-  settings.on_failure = [&](const Failure& failure, bool is_final) {
+  settings.on_failure = [&](const SweepFailure& failure, bool is_final) {
     if (is_final && sim::read_scenario(failure.scenario, "kept.yaml")) {
       finished.push_back(failure.defect.kind);
     }
@@ -133,7 +133,7 @@ TEST(FailureFiles, AFailureReplacesItsOwnFileAndNoOther) {
   ScratchFolder folder;
   folder.write("deadline-7.yaml", "edited by hand");
   FailureFiles files(folder.path());
-  Failure failure{.seed = 7, .defect = {"deadline", "two\nlines"}, .scenario = "large"};
+  SweepFailure failure{.seed = 7, .defect = {"deadline", "two\nlines"}, .scenario = "large"};
   ASSERT_TRUE(files.save(failure));
   failure.scenario = "small";
   ASSERT_TRUE(files.save(failure));

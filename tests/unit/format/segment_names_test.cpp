@@ -5,8 +5,8 @@
 namespace cuvee::sim {
 namespace {
 
-TEST(SegmentNames, AFreshOneFillsTheFirstGapInWhateverOrderTheOthersCame) {
-  SegmentNames names("shop.t_OFFLINE", 2);
+TEST(UsedSegmentNames, AFreshOneFillsTheFirstGapInWhateverOrderTheOthersCame) {
+  UsedSegmentNames names("shop.t_OFFLINE", 2);
   for (const char* name : {"t_3", "t_01", "u_1", "t_", "t_5"}) {
     EXPECT_TRUE(names.add(name)) << name;
   }

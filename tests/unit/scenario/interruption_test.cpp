@@ -41,12 +41,12 @@ class FrozenQuery {
   Simulation simulation;
   std::unique_ptr<Federation> federation;
   QueryStep query{.sql = "SELECT SUM(revenue) FROM sales"};
-  std::optional<Reply> reply;
+  std::optional<HttpResult> reply;
   Scope asking;
 
  private:
   Task<> ask() { reply = co_await send_query(*federation, query, "a"); }
-  static std::string describe(const Reply& answer) {
+  static std::string describe(const HttpResult& answer) {
     if (!answer) {
       return "no reply";
     }

@@ -86,7 +86,7 @@ TEST(SqlWords, OnlyAnOuterOrderByMakesOrderCount) {
 }
 
 TEST(Judge, AnAnswerMustHaveExactlyTheErrorsExpected) {
-  const Reply flagged =
+  const HttpResult flagged =
       json_response(200, R"({"exceptions":[{"errorCode":510,"message":"gone"}]})");
   EXPECT_THAT(judge_answer("", flagged, {.errors = {510}, .texts = {"gone"}}), IsEmpty());
   EXPECT_THAT(judge_answer("", flagged, {.any_errors = true}), IsEmpty());
@@ -99,9 +99,9 @@ TEST(Judge, AnAnswerMustHaveExactlyTheErrorsExpected) {
 }
 
 TEST(Judge, NoAnswerPassesOnlyWhereTheStepAllowsIt) {
-  const Reply silence = Error{Failure::timed_out, "no reply"};
-  const Reply garbled = json_response(200, "{");
-  for (const Reply& reply : {silence, garbled}) {
+  const HttpResult silence = Error{Failure::timed_out, "no reply"};
+  const HttpResult garbled = json_response(200, "{");
+  for (const HttpResult& reply : {silence, garbled}) {
     EXPECT_EQ(judge_answer("", reply, {}).size(), 1);
     EXPECT_THAT(judge_answer("", reply, {.any_errors = true}), IsEmpty());
     EXPECT_EQ(
@@ -114,7 +114,7 @@ TEST(Judge, NoAnswerPassesOnlyWhereTheStepAllowsIt) {
 }
 
 TEST(Judge, JsonMatchesByTheKeysGivenAndByWholeLists) {
-  const Reply reply = json_response(200, R"({"a":{"b":1.0,"c":2},"list":[{"x":1,"y":2},3]})");
+  const HttpResult reply = json_response(200, R"({"a":{"b":1.0,"c":2},"list":[{"x":1,"y":2},3]})");
   const auto problems = [&reply](std::string_view json) {
     return judge_reply(reply, {.json = *parse_json(json)});
   };

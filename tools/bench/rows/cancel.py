@@ -36,7 +36,7 @@ class Workers:
         return any(stat.rpartition(") ")[2][0] != "S" for stat in stats)
 
     def await_rest(self) -> float:
-        """When they came to rest for good. A thread that only waits for a lock wakes again."""
+        """When the threads last stopped working. One that waits for a lock has not stopped."""
         rested: float | None = None
         while rested is None or time.perf_counter() < rested + 0.1:
             rested = None if self.are_busy() else rested or time.perf_counter()

@@ -11,7 +11,7 @@ from bench.figure import Figure
 from bench.measures import CORES, finish, on_cores
 
 SEEDS = 21
-# With these, the start, the queries and the recovery after the last step, a run lasts two minutes.
+# These steps, with the start, the queries and the final recovery, make a run of two minutes.
 WAIT = "1s"
 FAULTS = (
     "crash west/server1 for 5s",
@@ -25,7 +25,7 @@ FAULTS = (
     "lag east/broker1 1s for 5s",
     "garble east/server1 times 2",
 )
-# Each is SQLite's SQL too, and so is its own model.
+# Each query is SQLite's SQL too, and so is its own model.
 QUERIES = (
     "SELECT COUNT(*) FROM sales WHERE quantity > {n}",
     "SELECT region, SUM(revenue) FROM sales WHERE day > {n} GROUP BY region ORDER BY 1 LIMIT 20",

@@ -30,7 +30,7 @@ def start_ours(file: Path, right: Answer) -> tuple[float, float]:
 
 
 def start_pinot(folder: Path, right: Answer) -> tuple[float, float]:
-    """All in one JVM with the quick compiler, and side by side, which is Pinot's fastest start."""
+    """Starts all roles at once in one JVM with the quick compiler: Pinot's fastest start."""
     home = Path(tempfile.mkdtemp(dir=folder))
 
     def start_cluster(name: str) -> Cluster:

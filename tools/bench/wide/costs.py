@@ -62,7 +62,7 @@ class Served(NamedTuple):
     def asked(
         self, work: str, sql: str, rows: Rows, times: int, growth: Growth = Growth.LINEAR
     ) -> Iterator[Cost]:
-        """Over HTTP. The first answer is not timed."""
+        """Measures a query over HTTP. The first answer is not timed."""
         for program in self:
 
             def ask(program: Program = program) -> None:
@@ -72,7 +72,7 @@ class Served(NamedTuple):
             yield Cost(f"{work}, {name_of(program)}", cost(program, ask, times), growth)
 
     def typed(self, work: str, sql: str, rows: Rows, growth: Growth = Growth.LINEAR) -> Cost:
-        """By `cuvee query`."""
+        """Measures a query sent by `cuvee query`."""
 
         def ask() -> None:
             done = self.up.cuvee("query", "--json", sql)
@@ -84,7 +84,7 @@ class Served(NamedTuple):
     def changed(
         self, work: str, change: Callable[[], None], times: int, growth: Growth
     ) -> Iterator[Cost]:
-        """`change` ends when both know of it."""
+        """Measures `change`, which must end when both programs know of it."""
         before = spent(self.broker)
         yield Cost(f"{work}, {name_of(self.up)}", cost(self.up, change, times), growth)
         yield Cost(f"{work}, {name_of(self.broker)}", (spent(self.broker) - before) / times, growth)

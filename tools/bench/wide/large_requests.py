@@ -29,7 +29,7 @@ def running_queries(folder: Path, size: int) -> Iterator[Cost]:
         up, broker = served
         up.fault(scenarios.HOLD_QUERIES)
         yield from held_and_cancelled(up, up["BROKER_URL"], up["CONTROLLER_URL"], size)
-        # It gives half of its files to clients, and the calls that list and cancel need some.
+        # The broker gives half its files to clients, and the calls that list and cancel need some.
         fitting = min(size, files_max // 2 - 10)
         yield from held_and_cancelled(broker, broker.url, broker.url, fitting)
 
@@ -68,7 +68,7 @@ def held_and_cancelled(program: Program, url: str, cancel_url: str, size: int) -
 
 
 def many_steps(folder: Path, size: int) -> Iterator[Cost]:
-    """In one call of the control API. They have no waits, which would take real time."""
+    """Sends the steps in one control call. They have no waits, which would take real time."""
     steps = [{"query": COUNT, "rows": [[3]]}] * size
     with serve(folder, scenarios.many_steps(0)) as (up, _):
 

@@ -22,7 +22,7 @@ def one_cluster(tables: dict[str, object], steps: list[Any], **config: object) -
 
 
 def clusters(size: int) -> Scenario:
-    """One broker reads them all."""
+    """Many clusters, which one broker reads."""
     names = [f"c{number}" for number in range(size)]
     members = {
         name: {"servers": 3, "brokers": int(name == "c0"), "tables": {name: table(30, segments=3)}}
@@ -33,7 +33,7 @@ def clusters(size: int) -> Scenario:
 
 
 def tables(size: int) -> Scenario:
-    """Each is read, and every tenth is changed."""
+    """Many tables, of which each is read and every tenth is changed."""
     steps: list[object] = [
         {"load": f"east/t{number}", "rows": [[3]]} for number in range(0, size, 10)
     ]
@@ -85,12 +85,12 @@ def alternatives(size: int) -> Scenario:
 
 
 def client_ids(size: int) -> list[str]:
-    """Half share one, so that they are cancelled at once and the others one by one."""
+    """Client ids for queries. Half share an id and are cancelled together, the rest singly."""
     return [f"q{number}" if number % 2 else "many" for number in range(size)]
 
 
 def running_queries(size: int) -> Scenario:
-    """They are listed and cancelled."""
+    """Many running queries, which are listed and cancelled."""
     ids = client_ids(size)
     steps = [
         {"fault": HOLD_QUERIES},

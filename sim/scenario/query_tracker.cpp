@@ -1,12 +1,12 @@
-#include "sim/scenario/flights.h"
+#include "sim/scenario/query_tracker.h"
 
 namespace cuvee::sim {
 
-std::shared_ptr<Flight> Flights::open(const std::string& tag) {
-  return open_[tag] = std::make_shared<Flight>(Flight{tag});
+std::shared_ptr<TrackedQuery> QueryTracker::open(const std::string& tag) {
+  return open_[tag] = std::make_shared<TrackedQuery>(TrackedQuery{tag});
 }
 
-void Flights::on_event(const TraceEvent& event) {
+void QueryTracker::on_event(const TraceEvent& event) {
   const std::string_view name = event.name;
   if (name == "query.begin") {
     const std::size_t space = event.detail.find(' ');

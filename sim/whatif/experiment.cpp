@@ -1,4 +1,4 @@
-#include "sim/whatif/rehearsal.h"
+#include "sim/whatif/experiment.h"
 
 #include <algorithm>
 #include <set>
@@ -17,9 +17,10 @@
 namespace cuvee::sim {
 namespace {
 
-/// Between askings, so that a broker takes them in order and turns to the next replica for each.
-constexpr Duration asking_interval = 1ms;
-/// For brokers to hear of what has just been written.
+/// The pause between samples, so that a broker takes them in order and turns to the next replica
+/// for each.
+constexpr Duration sample_interval = 1ms;
+/// Time for brokers to hear of what has just been written.
 constexpr Duration settling_time = 2s;
 
 Step count_of_table(const Scenario& scenario, std::string_view table, bool is_logical,
@@ -59,7 +60,7 @@ std::vector<QueryStep> distinct_queries(const Roster& roster, const std::vector<
   std::vector<QueryStep> queries;
   std::set<std::tuple<std::string, std::string, std::string, Settings, Settings>> seen;
   for (const Step& step : steps) {
-    // One that names another's id means nothing on its own.
+    // A query that refers to another query's id cannot be run on its own.
     const Result<Step> expanded = expand_references(step, nodes);
     const auto* query = expanded ? std::get_if<QueryStep>(&expanded->action) : nullptr;
     if (query != nullptr &&
@@ -83,21 +84,21 @@ int most_replicas(const Scenario& scenario) {
   return most;
 }
 
-Task<> ask_once(Federation& federation, QueryStep query, Asking& asking) {
+Task<> ask_once(Federation& federation, QueryStep query, Sample& sample) {
   Runtime& client = federation.testbed().client();
   const Instant begin = client.now();
-  const Reply reply = co_await send_query(federation, std::move(query), "whatif");
-  asking = {answer_in(reply), client.now() - begin};
+  const HttpResult reply = co_await send_query(federation, std::move(query), "whatif");
+  sample = {answer_in(reply), client.now() - begin};
 }
 
-/// Without waiting for the answers.
-Task<> ask_all(Federation& federation, const Script& script, std::size_t moment, Scope& asking,
-               std::vector<Askings>& answers) {
+/// Sends every query, without waiting for the answers.
+Task<> ask_all(Federation& federation, const Experiment& experiment, std::size_t moment,
+               Scope& asking, std::vector<Samples>& answers) {
   for (std::size_t query = 0; query < answers.size(); ++query) {
-    answers[query][moment].resize(most_replicas(script.scenario));
-    for (Asking& each : answers[query][moment]) {
-      asking.spawn(ask_once(federation, script.queries[query], each));
-      std::ignore = co_await federation.testbed().client().sleep(asking_interval);
+    answers[query][moment].resize(most_replicas(experiment.scenario));
+    for (Sample& each : answers[query][moment]) {
+      asking.spawn(ask_once(federation, experiment.queries[query], each));
+      std::ignore = co_await federation.testbed().client().sleep(sample_interval);
     }
   }
 }
@@ -114,41 +115,41 @@ Task<Read<>> set_up(Federation& federation, const Scenario& scenario) {
     }
   }
   co_await runner.await_all();
-  // Askings come faster than a dashboard's would.
+  // The quotas are lifted, since samples come faster than a dashboard's queries would.
   for (ZnodeWrite& lift : audit.checker().quota_lifts()) {
-    std::ignore = co_await plant_znode(federation, {lift.cluster, lift.path, std::move(lift.data)});
+    std::ignore = co_await write_znode(federation, {lift.cluster, lift.path, std::move(lift.data)});
   }
   std::ignore = co_await federation.testbed().client().sleep(settling_time);
   co_return {};
 }
 
-Task<Read<>> play(Federation& federation, const Script& script, std::optional<Fault> fault,
-                  std::vector<Askings>& answers) {
+Task<Read<>> play(Federation& federation, const Experiment& experiment, std::optional<Fault> fault,
+                  std::vector<Samples>& answers) {
   Runtime& client = federation.testbed().client();
-  CUVEE_CO_TRY(co_await set_up(federation, script.scenario));
+  CUVEE_CO_TRY(co_await set_up(federation, experiment.scenario));
   // A dashboard's connections are open when the outage begins.
   Scope asking(client);
-  co_await ask_all(federation, script, 0, asking, answers);
+  co_await ask_all(federation, experiment, 0, asking, answers);
   co_await asking.join();
   if (fault) {
     if (const Status applied = co_await federation.apply(*fault); !applied) {
-      co_return Mistake{{script.scenario.file}, applied.error().message};
+      co_return Mistake{{experiment.scenario.file}, applied.error().message};
     }
   }
-  const Instant late = client.now() + script.late;
-  co_await ask_all(federation, script, 0, asking, answers);
+  const Instant late = client.now() + experiment.late;
+  co_await ask_all(federation, experiment, 0, asking, answers);
   std::ignore = co_await client.sleep_until(late);
-  co_await ask_all(federation, script, 1, asking, answers);
+  co_await ask_all(federation, experiment, 1, asking, answers);
   co_await asking.join();
   co_return {};
 }
 
 }  // namespace
 
-Script script_of(Scenario scenario) {
-  Script script{.queries = distinct_queries(roster_of(scenario), scenario.steps)};
-  if (script.queries.empty()) {
-    script.queries = distinct_queries(roster_of(scenario), counts_of_tables(scenario));
+Experiment experiment_of(Scenario scenario) {
+  Experiment experiment{.queries = distinct_queries(roster_of(scenario), scenario.steps)};
+  if (experiment.queries.empty()) {
+    experiment.queries = distinct_queries(roster_of(scenario), counts_of_tables(scenario));
   }
   scenario.steps.erase(
       std::ranges::find_if(scenario.steps,
@@ -173,20 +174,20 @@ Script script_of(Scenario scenario) {
       session_timeout = std::max(session_timeout, config->session_timeout);
     }
   }
-  script.late = session_timeout + recovery_time;
-  script.scenario = std::move(scenario);
-  return script;
+  experiment.late = session_timeout + recovery_time;
+  experiment.scenario = std::move(scenario);
+  return experiment;
 }
 
-Read<std::vector<Askings>> rehearse(const Script& script, Policy policy,
-                                    const std::optional<Fault>& fault) {
-  Scenario scenario = script.scenario;
+Read<std::vector<Samples>> simulate_outage(const Experiment& experiment, Policy policy,
+                                           const std::optional<Fault>& fault) {
+  Scenario scenario = experiment.scenario;
   scenario.broker = policy;
   Simulation simulation(scenario.seed, scenario.start_time.value_or(default_start_time));
   CUVEE_ASSIGN(const auto federation, Federation::create(simulation, scenario));
-  std::vector<Askings> answers(script.queries.size());
+  std::vector<Samples> answers(experiment.queries.size());
   const std::optional<Read<>> played =
-      simulation.try_run(play(*federation, script, fault, answers), duration_max);
+      simulation.try_run(play(*federation, experiment, fault, answers), duration_max);
   CUVEE_TRY(played.value_or(Mistake{{scenario.file}, "its steps or its queries do not end"}));
   return answers;
 }
