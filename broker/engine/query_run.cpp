@@ -92,6 +92,9 @@ Task<Result<BrokerResponse, Rejection>> QueryRun::answer() {
     response_.dropped_row_count = static_cast<std::int64_t>(response_.rows->row_count());
     response_.rows.reset();
   }
+  if (!loading_segments_.empty()) {
+    response_.extensions["numSegmentsLoading"] = std::to_string(loading_segments_.size());
+  }
   response_.time_used_ms = to_milliseconds(runtime_.now() - began_);
   co_return std::move(response_);
 }
@@ -299,7 +302,15 @@ QueryStatus QueryRun::add_sources(std::size_t leaf, const Leaf& request, const Q
     const auto [kept, segments_pruned] = prune(routed.routes, asked->query().filter);
     pruned += static_cast<std::int64_t>(segments_pruned);
     sources_.back().push_back({leaf, kept, std::make_shared<LeafRequest>(*std::move(asked))});
-    if (routed.unavailable && !moves_boundary && !kept->unavailable.empty()) {
+    bool lacks_segment = false;
+    for (const std::string& segment : kept->unavailable) {
+      if (routed.routes->is_loading(segment, federation_.now)) {
+        loading_segments_.insert({routed.cluster, table.name, segment});
+      } else {
+        lacks_segment = true;
+      }
+    }
+    if (routed.unavailable && !moves_boundary && lacks_segment) {
       left_out.push_back(*routed.unavailable);
     }
   }

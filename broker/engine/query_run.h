@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "broker/engine/engine.h"
@@ -95,6 +98,8 @@ class QueryRun {
   std::shared_ptr<Workspace> work_;
   std::size_t rows_gathered_ = 0;
   std::vector<QueryError> missing_clusters_;
+  /// The new segments that the query would have read: the cluster, table and name of each.
+  std::set<std::array<std::string, 3>> loading_segments_;
   std::optional<Rejection> rejection_;
   BrokerResponse response_;
 };

@@ -1,4 +1,4 @@
-# A segment that is still being loaded is left out unflagged, but only for five minutes,
+# A segment that is still being loaded is counted and not flagged, but only for five minutes,
 # and only by a broker that saw it being added.
 clusters:
   main:
@@ -15,6 +15,7 @@ steps:
   - wait: 5s
   - query: SELECT SUM(amount) FROM events
     rows: [[1]]
+    response: {numSegmentsLoading: 1}
 
   - fault: restart main/broker2
   - wait: 5s
