@@ -29,7 +29,7 @@ TEST(Functions, WhatTheyCannotDoIsRefusedByName) {
       {"text_match('a', 'b')", "Unsupported function: textmatch"},
       {"regexp_like('a', '(?=a)')", "Unsupported pattern: invalid perl operator: (?="},
       {"regexp_like('a', '[a-z&&[^b]]')", "Unsupported pattern: a class within a class"},
-      {"toDateTime(0, 'GGG')", "the letter 'G' of date pattern 'GGG' is not supported"},
+      {"toDateTime(0, 'qqq')", "the letter 'q' of date pattern 'qqq' is not supported"},
       {"hour(0, 'localtime')", "unknown time zone 'localtime'"},
       {"jsonExtractScalar('{}', '$..a', 'INT')", "the JSON path '$..a' is not supported"},
       {"json_match('{}', 'NOT \"$.a\" = 1')", "not supported at 'NOT"},
