@@ -113,6 +113,10 @@ TEST_P(Http, AHangUpCancelsTheHandler) {
   ASSERT_TRUE(bed.run_until([&] { return waiting; }, 5s));
   stream.reset();
   EXPECT_TRUE(bed.run_until([&] { return cancelled; }, 5s));
+  // A request that still counted as running would hold the drain until its deadline.
+  const Instant deadline = client.now() + 5s;
+  bed.run(server.drain(deadline));
+  EXPECT_LT(client.now(), deadline);
 }
 
 TEST_P(Http, ADrainAnswersRunningRequestsAndRefusesNewOnes) {
