@@ -19,8 +19,8 @@ inline constexpr std::size_t json_values_from_peer_max = 500'000;
 
 /// The error names line and column. Text nested deeper than json_depth_max is refused.
 [[nodiscard]] Result<Json> parse_json(std::string_view text, std::size_t values_max = SIZE_MAX);
-/// At any size and depth, since it builds no value.
-[[nodiscard]] Status check_json_syntax(std::string_view text);
+/// Checks the syntax of text of any size and depth, without building a value.
+[[nodiscard]] Status check_json(std::string_view text);
 /// Bytes that are not UTF-8 become U+FFFD. An indent below zero gives one line.
 [[nodiscard]] std::string dump_json(const Json& value, int indent = -1);
 

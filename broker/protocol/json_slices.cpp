@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "broker/protocol/json.h"
-
 namespace cuvee {
 
 namespace {
@@ -23,14 +21,6 @@ bool is_json_space(char letter) {
 bool is_json_gap(char letter) { return is_json_space(letter) || letter == ',' || letter == ':'; }
 
 }  // namespace
-
-Status check_json(std::string_view text) {
-  // The parser would take a NUL for the end of the text, and skip a byte order mark.
-  if (text.find('\0') != std::string_view::npos || text.starts_with('\xEF')) {
-    return invalid("it has a character that JSON does not allow");
-  }
-  return check_json_syntax(text);
-}
 
 std::string_view take_json_value(std::string_view& text) {
   text.remove_prefix(std::ranges::find_if_not(text, is_json_gap) - text.begin());

@@ -3,14 +3,11 @@
 #include <string>
 #include <string_view>
 
-#include "broker/runtime/result.h"
+#include "broker/protocol/json.h"
 
 // JSON taken apart as text. A tree would round long numbers, and sort the keys in a JSON column.
 
 namespace cuvee {
-
-/// The error is the parser's.
-[[nodiscard]] Status check_json(std::string_view text);
 
 /// Removes the next value from the front of `text`, with the space, commas and colons before it.
 /// Empty at the end. It finds where the value ends and checks nothing.

@@ -1,49 +1,25 @@
 #include "broker/protocol/utf8.h"
 
 #include <iconv.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <cstring>
 
 namespace cuvee {
 
-namespace {
-
-std::size_t utf8_size_of(char32_t value) {
-  return value < 0x80 ? 1 : (value < 0x800 ? 2 : (value < 0x10000 ? 3 : 4));
-}
-
-}  // namespace
-
 CodePoint first_code_point(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const auto size = static_cast<std::size_t>(std::countl_one(lead));
-  if (size == 0) {
-    return {lead, 1};
-  }
-  if (size == 1 || size > 4 || size > text.size()) {
-    return {};
-  }
-  char32_t value = lead & (0x7F >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if ((byte & 0xC0) != 0x80) {
-      return {};
-    }
-    value = value << 6 | (byte & 0x3F);
-  }
-  const bool is_surrogate = value >= 0xD800 && value < 0xE000;
-  return utf8_size_of(value) != size || is_surrogate || value > 0x10FFFF ? CodePoint()
-                                                                         : CodePoint{value, size};
+  std::size_t size = 0;
+  UChar32 value = 0;
+  U8_NEXT(text, size, text.size(), value);
+  return value < 0 ? CodePoint() : CodePoint{static_cast<char32_t>(value), size};
 }
 
 void append_code_point(std::string& text, char32_t value) {
-  std::size_t rest = utf8_size_of(value) - 1;
-  text.push_back(static_cast<char>(rest == 0 ? value : 0xFF80 >> rest | value >> (6 * rest)));
-  while (rest-- > 0) {
-    text.push_back(static_cast<char>(0x80 | (value >> (6 * rest) & 0x3F)));
-  }
+  std::size_t end = text.size();
+  text.resize(end + U8_LENGTH(value));
+  U8_APPEND_UNSAFE(text, end, value);
 }
 
 std::string_view utf8_prefix(std::string_view text, std::size_t units_max) {
