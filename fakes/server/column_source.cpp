@@ -23,6 +23,23 @@ QueryResult<Layout> ColumnSource::layout_of(const ExpressionList& columns,
   return layout;
 }
 
+bool ColumnSource::fits(const Layout& layout, std::span<const NamedSegment> segments) const {
+  return std::ranges::equal(layout.columns, layout.types, [&](const Expression& column, Type type) {
+    const QueryResult<Type> found = type_of(column.name, segments);
+    return found && *found == type;
+  });
+}
+
+QueryStatus ColumnSource::cache(const Layout& layout, Selection& selection) {
+  const StoredSegment& stored = *selection.segment.stored;
+  for (const Expression& column : layout.columns) {
+    if (const auto* field = stored.find(column.name); field && !selection.cached.contains(field)) {
+      CUVEE_ASSIGN(selection.cached[field], stored.read(*field, selection.piece));
+    }
+  }
+  return {};
+}
+
 QueryResult<Type> ColumnSource::type_of(const std::string& name,
                                         std::span<const NamedSegment> segments) const {
   if (name == row_number_column) {
@@ -54,8 +71,11 @@ QueryResult<Batch> ColumnSource::read(const Layout& layout, const Selection& sel
 }
 
 QueryResult<Column> ColumnSource::read(const std::string& name, const Selection& selection) const {
-  const auto& [segment, piece, rows] = selection;
+  const auto& [segment, piece, rows, cached] = selection;
   if (const auto* field = segment.stored->find(name)) {
+    if (const auto kept = cached.find(field); kept != cached.end()) {
+      return rows.size() == kept->second.size() ? kept->second : kept->second.take(rows);
+    }
     CUVEE_ASSIGN(Column all, segment.stored->read(*field, piece));
     return rows.size() == all.size() ? std::move(all) : all.take(rows);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@ struct Selection {
   const NamedSegment& segment;
   std::size_t piece = 0;
   std::vector<RowIndex> rows;  ///< Their places within the piece, in order.
+  /// Whole columns of the piece that ColumnSource::cache() has read.
+  std::map<const StoredSegment::StoredField*, Column> cached = {};
 };
 
 /// The columns that a query can name: those that segments store, virtual ones such as $docId, and
@@ -27,6 +30,10 @@ class ColumnSource {
   /// first of `segments` that stores it.
   [[nodiscard]] QueryResult<Layout> layout_of(const ExpressionList& columns,
                                               std::span<const NamedSegment> segments) const;
+  /// Whether layout_of() would give the types that `layout` has.
+  [[nodiscard]] bool fits(const Layout& layout, std::span<const NamedSegment> segments) const;
+  /// Keeps the layout's stored columns in `selection`, so that later reads of them skip SQLite.
+  [[nodiscard]] static QueryStatus cache(const Layout& layout, Selection& selection);
   /// Fails if the segment's types differ from the layout's.
   [[nodiscard]] QueryResult<Batch> read(const Layout& layout, const Selection& selection) const;
 

@@ -44,8 +44,8 @@ void RowFilter::sort_terms(const Expression& filter, Stage& rest) {
 
 QueryStatus RowFilter::compile(std::span<const NamedSegment> segments) {
   for (Stage& stage : stages_) {
-    CUVEE_ASSIGN(Layout layout, source_.layout_of(stage.columns, segments));
-    if (layout.types != stage.layout.types) {
+    if (!stage.test || !source_.fits(stage.layout, segments)) {
+      CUVEE_ASSIGN(Layout layout, source_.layout_of(stage.columns, segments));
       CUVEE_ASSIGN(stage.test, stage.terms.size() == 1
                                    ? compile_filter(*stage.terms[0], layout, semantics_)
                                    : compile_filter(all_of_terms(stage.terms), layout, semantics_));
@@ -57,6 +57,7 @@ QueryStatus RowFilter::compile(std::span<const NamedSegment> segments) {
 
 QueryStatus RowFilter::narrow(Selection& selection) const {
   for (auto stage = stages_.begin(); stage != stages_.end() && !selection.rows.empty(); ++stage) {
+    CUVEE_TRY(ColumnSource::cache(stage->layout, selection));
     CUVEE_ASSIGN(const Batch rows, source_.read(stage->layout, selection));
     CUVEE_ASSIGN(std::vector<RowIndex> kept, matching_rows(*stage->test, rows));
     for (RowIndex& row : kept) {
