@@ -15,6 +15,10 @@ namespace cuvee {
 namespace {
 
 constexpr int json_match_depth_max = 50;
+constexpr std::size_t effort_per_parsed_test = 256;
+constexpr std::size_t effort_per_parsed_literal = 128;
+constexpr std::size_t effort_per_copied_scalar = 8;
+constexpr std::size_t effort_per_compared_scalar = 4;
 
 class JsonConditionParser {
  public:
@@ -70,7 +74,7 @@ class JsonConditionParser {
     if (!take(quoted, path)) {
       return refusal();
     }
-    spend_effort(256);
+    spend_effort(effort_per_parsed_test);
     JsonCondition test;
     CUVEE_ASSIGN(test.path, parse_json_path(path));
     return comparison(test) ? Result<JsonCondition>(std::move(test)) : refusal();
@@ -107,7 +111,7 @@ class JsonConditionParser {
     static const RE2 number(R"(\s*(-?\d+(?:\.\d+)?))");
     static const RE2 truth(R"(\s*(true|false))");
     static const RE2 text(R"(\s*'((?:[^']|'')*)')");
-    spend_effort(128);
+    spend_effort(effort_per_parsed_literal);
     std::string& value = test.values.emplace_back();
     test.is_numeric = take(number, value);
     const bool found = test.is_numeric || take(truth, value) || take(text, value);
@@ -161,7 +165,7 @@ Result<std::vector<JsonRecord>> flatten_json(const JsonPlace& place,
     }
     for (const JsonRecord& earlier : std::exchange(records, {})) {
       for (JsonRecord record : own) {
-        spend_effort(8 * (1 + record.size() + earlier.size()));
+        spend_effort(effort_per_copied_scalar * (1 + record.size() + earlier.size()));
         record.insert(record.end(), earlier.begin(), earlier.end());
         records.push_back(std::move(record));
       }
@@ -195,7 +199,8 @@ bool record_meets(const JsonCondition& test, const JsonRecord& record) {
                               : std::ranges::any_of(test.parts, meets);
   }
   return std::ranges::any_of(record, [&](const JsonPlace& scalar) {
-    spend_effort(4 + scalar.json.size() / 8 + test.values.size());
+    spend_effort(effort_per_compared_scalar + scalar.json.size() / bulk_bytes_per_effort +
+                 test.values.size());
     return scalar.path.size() == test.path.size() && leads_to(scalar.path, test.path) &&
            scalar_meets(test, json_as_text(scalar.json));
   });

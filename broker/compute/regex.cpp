@@ -12,8 +12,12 @@ namespace cuvee {
 namespace {
 
 constexpr std::size_t regex_parsing_effort_max = std::size_t{1} << 25;
-constexpr std::size_t effort_an_instruction = 32;
-constexpr std::size_t steps_an_instruction = 4;
+constexpr std::size_t effort_per_pattern_byte = 32;
+constexpr std::size_t effort_per_folded_class = 4096;
+constexpr std::size_t effort_per_unicode_class = 16384;
+constexpr std::size_t effort_per_instruction = 32;
+constexpr std::size_t steps_per_instruction = 4;
+constexpr int small_program_size_max = 300;
 
 /// Java reads `[a[b]]` as a union and `[a&&b]` as an intersection. RE2 takes both as characters.
 bool has_class_operation(std::string_view pattern) {
@@ -42,15 +46,15 @@ std::size_t count_folded_classes(std::string_view pattern, bool case_sensitive) 
 }
 
 /// RE2 fills all the memory that it is given with a cache, which no allowance sees. So only a large
-/// program gets the usual 8 MiB.
+/// program gets the usual 8 MiB. RE2 tells a program's size only once it is built, so one that
+/// turns out to be large, as a short pattern with a counted repeat can, is built again.
 std::shared_ptr<const RE2> build_program(const std::string& pattern, bool case_sensitive,
                                          bool is_large) {
-  constexpr int small_program_size_max = 300;
   RE2::Options options(RE2::Quiet);
   options.set_case_sensitive(case_sensitive);
   options.set_max_mem(is_large ? options.max_mem() : 256 << 10);
   auto program = std::make_shared<const RE2>(pattern, options);
-  spend_effort(effort_an_instruction *
+  spend_effort(effort_per_instruction *
                static_cast<std::size_t>(std::max(program->ProgramSize(), 0)));
   const bool is_cramped = program->error_code() == RE2::ErrorPatternTooLarge ||
                           program->ProgramSize() > small_program_size_max;
@@ -65,14 +69,16 @@ QueryResult<Regex> Regex::compile(const std::string& pattern, bool case_sensitiv
   }
   std::string plain = pattern;
   const std::size_t unicode_classes = replace_unicode_classes(plain);
-  const std::size_t effort = 32 * pattern.size() +
-                             4096 * count_folded_classes(pattern, case_sensitive) +
-                             16384 * unicode_classes;
+  const std::size_t effort =
+      effort_per_pattern_byte * pattern.size() +
+      effort_per_folded_class * count_folded_classes(pattern, case_sensitive) +
+      effort_per_unicode_class * unicode_classes;
   if (effort > regex_parsing_effort_max) {
     return validation_error("Unsupported pattern: it is too long, or has too many classes");
   }
   spend_effort(effort);
-  auto program = build_program(pattern, case_sensitive, unicode_classes > 0);
+  const bool looks_large = unicode_classes > 0 || std::ssize(pattern) > small_program_size_max;
+  auto program = build_program(pattern, case_sensitive, looks_large);
   if (!program->ok()) {
     return validation_error(fmt::format("Unsupported pattern: {}", program->error()));
   }
@@ -82,7 +88,7 @@ QueryResult<Regex> Regex::compile(const std::string& pattern, bool case_sensitiv
 }
 
 Result<bool> Regex::is_in(std::string_view text) const {
-  CUVEE_TRY(afford_search(text.size(), width_ * steps_an_instruction));
+  CUVEE_TRY(afford_search(text.size(), width_ * steps_per_instruction));
   return RE2::PartialMatch({text.data(), text.size()}, *program_);
 }
 
@@ -90,7 +96,7 @@ Result<Regex::Groups> Regex::find(std::string_view text, std::size_t from) const
   std::vector<re2::StringPiece> pieces(
       static_cast<std::size_t>(program_->NumberOfCapturingGroups()) + 1);
   // Each live instruction may copy the groups.
-  CUVEE_TRY(afford_search(text.size() - from, width_ * (steps_an_instruction + pieces.size() / 4)));
+  CUVEE_TRY(afford_search(text.size() - from, width_ * (steps_per_instruction + pieces.size() / 4)));
   Groups groups;
   if (program_->Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED, pieces.data(),
                       static_cast<int>(pieces.size()))) {

@@ -111,7 +111,7 @@ Status afford_search(std::size_t places, std::size_t steps) {
                     "limit of {} steps",
                     search_steps_max));
   }
-  spend_effort(places * steps / 8);
+  spend_effort(places * steps / bulk_bytes_per_effort);
   return {};
 }
 

@@ -73,6 +73,10 @@ struct ReplyDecoder {
   std::optional<std::int64_t> segments_max;
   std::string bytes;
 
+  QueryResult<Result<Reply, Lapse>> operator()(const StopFlag& /*stop*/, bool /*is_trial*/) const {
+    return decode();
+  }
+
   Result<Reply, Lapse> decode() const {
     Result<DataTable> table = decode_data_table(bytes);
     if (!table) {
@@ -285,11 +289,8 @@ Task<Scatter::Attempt> Scatter::attempt(const Share& share) {
   const std::size_t rows = weigh_rows(data_table_row_count(*bytes), size);
   ReplyDecoder decoder{origin,         origin.server->id, share.source->request, versioned,
                        segments_asked, segments_max,      *std::move(bytes)};
-  auto decode = [decoder = std::move(decoder)](const StopFlag&, bool /*is_trial*/) {
-    return QueryResult<Attempt>(decoder.decode());
-  };
   Result<QueryResult<Attempt>> outcome = co_await offload_query_step(
-      runtime_, rows, settings_.deadline + decode_grace, room_, std::move(decode));
+      runtime_, rows, settings_.deadline + decode_grace, room_, std::move(decoder));
   // Its rows grow as they are read, if the query has constants among its columns.
   if (outcome && !*outcome) {
     bytes_gathered_ = room_ + 1;

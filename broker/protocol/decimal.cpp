@@ -18,7 +18,12 @@ using BigInteger = boost::multiprecision::number<boost::multiprecision::cpp_int_
 
 /// The bridge to Boost's integers, which stay out of the header.
 struct DecimalParts {
-  static void spend_on_conversion(std::size_t digits) { spend_effort(16 + digits * digits / 512); }
+  /// Converting between decimal and binary digits takes quadratic time.
+  static void spend_on_conversion(std::size_t digits) {
+    constexpr std::size_t effort_per_number = 16;
+    constexpr std::size_t digit_pairs_per_effort = 512;
+    spend_effort(effort_per_number + digits * digits / digit_pairs_per_effort);
+  }
 
   static Result<Decimal> make(bool negative, std::string digits, std::int64_t scale) {
     digits.erase(0, std::min(digits.find_first_not_of('0'), digits.size() - 1));

@@ -1,6 +1,7 @@
 #include "broker/protocol/json_cell.h"
 
 #include <fmt/format.h>
+#include <unicode/utf16.h>
 
 #include <charconv>
 #include <cmath>
@@ -45,12 +46,32 @@ std::size_t append_json_character(OutputBuffer& out, std::string_view text) {
   } else if (point.size == 1) {
     out.append(fmt::format("\\u{:04X}", static_cast<unsigned>(point.value)));
   } else if (point.size == 4) {
-    const unsigned above = point.value - 0x10000;
-    out.append(fmt::format("\\u{:04X}\\u{:04X}", 0xD800 + (above >> 10), 0xDC00 + (above & 0x3FF)));
+    out.append(fmt::format("\\u{:04X}\\u{:04X}", +U16_LEAD(point.value), +U16_TRAIL(point.value)));
   } else {
     out.append(text.substr(0, point.size));
   }
   return point.size;
+}
+
+void append_json_value(OutputBuffer& out, const Value& value) {
+  const Type type = value.type();
+  if (value.is_null()) {
+    out.append("null");
+  } else if (is_array(type)) {
+    char separator = '[';
+    for (const Value& element : value.elements()) {
+      out.append(std::exchange(separator, ','));
+      append_json_value(out, element);
+    }
+    out.append(value.elements().empty() ? "[]" : "]");
+  } else if (type == Type::object) {
+    out.append(value.as_text());
+  } else if (storage_of(type) != Storage::text && type != Type::timestamp &&
+             std::isfinite(value.to_double())) {
+    out.append(to_string(value));
+  } else {
+    append_json_string(out, to_string(value));
+  }
 }
 
 /// Writes the cells of one column, which must outlive it.
@@ -98,22 +119,12 @@ class JsonCells {
       out.keep(end + 1);
     } else if (type_ == Type::float64 && std::isfinite(column_.real(slot))) {
       out.keep(write_double(room(real_text_max), column_.real(slot)));
+    } else if (type_ == Type::string || type_ == Type::json) {
+      out.append(separator);
+      append_json_string(out, column_.text(slot));
     } else {
       out.append(separator);
-      append_rare_slot(out, slot);
-    }
-  }
-
-  void append_rare_slot(OutputBuffer& out, std::size_t slot) const {
-    if (type_ == Type::object) {
-      out.append(column_.text(slot));
-    } else if (type_ == Type::string || type_ == Type::json) {
-      append_json_string(out, column_.text(slot));
-    } else if (type_ == Type::boolean ||
-               (column_.storage() == Storage::real && std::isfinite(column_.real(slot)))) {
-      out.append(to_string(column_.element(slot)));
-    } else {
-      append_json_string(out, to_string(column_.element(slot)));
+      append_json_value(out, column_.element(slot));
     }
   }
 
@@ -166,9 +177,8 @@ void append_json_rows(OutputBuffer& out, const Batch& rows) {
 
 std::string to_json_text(const Value& value) {
   OutputBuffer out;
-  const Column column = Column::repeat(value, 1);
-  JsonCells(column).append_row(out, ' ', 0);
-  return std::string(out.view().substr(1));
+  append_json_value(out, value);
+  return out.take();
 }
 
 }  // namespace cuvee

@@ -31,5 +31,7 @@ enum class Overrun : std::uint8_t { memory, effort, stopped };
 /// Counts about so many bytes handled, and looks at the stop flag and the memory. Without an
 /// allowance it does nothing.
 void spend_effort(std::size_t effort);
+/// Bytes that are only copied or compared go a word at a time, so this many make one unit of effort.
+inline constexpr std::size_t bulk_bytes_per_effort = 8;
 
 }  // namespace cuvee

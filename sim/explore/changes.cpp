@@ -68,8 +68,10 @@ class ChangeMaker {
 
   LoadStep load_into(std::string segment) {
     const int count = dice_.between(1, 5);
-    Batch rows = keep_one_partition(draw_rows(table_.pools, count, dice_),
-                                    schema_of({}, table_.pools), table_.config);
+    Batch rows = draw_rows(table_.pools, count, dice_);
+    if (table_.has_keys()) {
+      rows = keep_one_partition(std::move(rows), schema_of({}, table_.pools), table_.config);
+    }
     return {table_.cluster, table_.name, std::move(rows), std::move(segment)};
   }
 

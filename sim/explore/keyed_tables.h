@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "sim/explore/pools.h"
 #include "sim/format/scenario.h"
 
@@ -16,7 +13,7 @@ namespace cuvee::sim {
 /// Makes it an upsert or a dedup table. It must have a config, and the column of pool_of_keys().
 void draw_key_settings(TableSpec& table, Dice& dice);
 
-/// Those of the rows that may share a segment with the first, in a table of that config.
+/// Keeps the rows that may share a segment with the first row, in a table with `config`.
 [[nodiscard]] Batch keep_one_partition(Batch rows, const Schema& schema, const Json& config);
 
 }  // namespace cuvee::sim
