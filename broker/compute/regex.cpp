@@ -96,7 +96,8 @@ Result<Regex::Groups> Regex::find(std::string_view text, std::size_t from) const
   std::vector<re2::StringPiece> pieces(
       static_cast<std::size_t>(program_->NumberOfCapturingGroups()) + 1);
   // Each live instruction may copy the groups.
-  CUVEE_TRY(afford_search(text.size() - from, width_ * (steps_per_instruction + pieces.size() / 4)));
+  CUVEE_TRY(
+      afford_search(text.size() - from, width_ * (steps_per_instruction + pieces.size() / 4)));
   Groups groups;
   if (program_->Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED, pieces.data(),
                       static_cast<int>(pieces.size()))) {

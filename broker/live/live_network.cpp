@@ -15,7 +15,8 @@ namespace {
 
 using boost::asio::ip::tcp;
 
-/// Withdraws an operation that its own pending handlers keep alive.
+/// Cancels an operation when destroyed. The operation's own pending handlers keep it alive until
+/// then.
 template <class Operation>
 class PendingOperation final : public Pending {
  public:
@@ -119,7 +120,7 @@ class LivePort : public std::enable_shared_from_this<LivePort> {
             self->handler_(make_live_transport(std::move(socket)));
             return;
           }
-          // Out of descriptors, most likely: trying again at once would only spin.
+          // The process is most likely out of descriptors, so trying again at once would only spin.
           self->retry_.expires_after(100ms);
           self->retry_.async_wait([self](const boost::system::error_code&) { self->accept(); });
         });

@@ -10,7 +10,7 @@ class io_context;
 
 namespace cuvee {
 
-/// TCP sockets. No child process inherits them.
+/// Makes the network of real TCP sockets. Child processes do not inherit them.
 [[nodiscard]] std::unique_ptr<Network> make_live_network(boost::asio::io_context& io);
 
 }  // namespace cuvee

@@ -21,7 +21,7 @@ using SystemError = boost::system::error_code;
 /// How long a closed connection may go on sending what was queued.
 constexpr Duration linger_max = 30s;
 
-/// Shared with its pending waits, so that it can outlive its transport.
+/// A connected socket. Its pending waits share it, so that it can outlive its transport.
 class LiveSocket : public std::enable_shared_from_this<LiveSocket> {
  public:
   explicit LiveSocket(tcp::socket socket) : socket_(std::move(socket)) {}
@@ -93,7 +93,7 @@ class LiveSocket : public std::enable_shared_from_this<LiveSocket> {
     }
     std::string_view bytes(buffer_.data(), size);
     if (size == buffer_.size()) {
-      // The rest goes through a buffer that all sockets share, so that an idle one costs little.
+      // The rest is read into a buffer that all sockets share, so that an idle socket costs little.
       thread_local std::vector<char> shared(256 << 10);
       std::ranges::copy(buffer_, shared.begin());
       bytes = {shared.data(), size + socket_.read_some(boost::asio::buffer(shared) + size, error)};

@@ -12,7 +12,9 @@ class io_context;
 
 namespace cuvee {
 
-/// The machine's clock, sockets and threads, through Asio.
+/// The World of a real process: the machine's clock, TCP sockets and a thread pool, through Asio.
+/// One thread runs every node's event loop and polls the sockets, and the pool runs only offloaded
+/// jobs.
 class LiveWorld final : public World {
  public:
   /// With a `start_time`, the time of day begins there instead of following the machine's.
@@ -23,16 +25,15 @@ class LiveWorld final : public World {
   [[nodiscard]] Instant now() const override;
   [[nodiscard]] TimeOfDay time_of_day() const override;
   [[nodiscard]] Network& network() override;
-  /// A small job runs at once: handing it to a thread would take longer.
+  /// Runs a small job on the calling thread, since handing it to another would take longer.
   void offload(std::shared_ptr<Job> job) override;
   bool run_until(const std::function<bool()>& done, Instant limit) override;
 
-  /// Runs the callback on the world's thread. The one call that other threads may make.
+  /// Runs the callback on the world's thread. This is the only call that other threads may make.
   void post(std::function<void()> callback);
-  /// From now on SIGINT and SIGTERM call this, on the world's thread, instead of ending the
-  /// process.
+  /// Makes SIGINT and SIGTERM run `callback` on the world's thread, instead of ending the process.
   void on_termination_signal(std::function<void(int signal)> callback);
-  /// For the other parts of the live runtime.
+  /// The Asio context, for the live network and the live ZooKeeper client.
   [[nodiscard]] boost::asio::io_context& io();
 
  private:

@@ -9,7 +9,7 @@ namespace {
 /// The digits that a sequential create adds to a path, with their sign and the closing zero.
 constexpr std::size_t sequence_suffix_size = 12;
 
-/// What a completion gets as its context, and owns.
+/// The context that a completion callback gets, and then owns.
 struct CompletionContext {
   ZkRequest request;
   std::function<void(ZkReply)> done;

@@ -18,7 +18,7 @@
 namespace cuvee {
 namespace {
 
-/// The client takes one reply at a time; after so many the rest of the world gets a turn.
+/// The client handles one reply at a time. After this many, the rest of the world gets a turn.
 constexpr int replies_in_a_row_max = 256;
 /// The relay paces the attempts on real servers, so the client need hardly wait to dial it.
 constexpr Duration redial_pause = 5ms;
@@ -37,7 +37,7 @@ std::uint16_t source_port_of(int descriptor) {
   return ntohs(address.sin_port);
 }
 
-/// Those of the events wanted that can be handled without waiting.
+/// Returns those of the `wanted` events that can be handled without waiting.
 int ready_events(int descriptor, int wanted) {
   pollfd poller{.fd = descriptor,
                 .events = static_cast<short>(((wanted & ZOOKEEPER_READ) != 0 ? POLLIN : 0) |
@@ -47,8 +47,8 @@ int ready_events(int descriptor, int wanted) {
   return wanted & ((has(POLLIN) ? ZOOKEEPER_READ : 0) | (has(POLLOUT) ? ZOOKEEPER_WRITE : 0));
 }
 
-/// The client runs only when its alarm rings, so it freezes with its node. What it reports is
-/// queued, and handed on once it has returned.
+/// A handle of the C client, driven by the node's loop. The client runs only when its alarm rings,
+/// so it freezes with its node. Its callbacks are queued, and delivered once it has returned.
 class LiveZooKeeper final : public ZooKeeper {
  public:
   LiveZooKeeper(LiveWorld& world, Runtime& runtime, ZkOptions options)
@@ -60,7 +60,7 @@ class LiveZooKeeper final : public ZooKeeper {
                          .round_pause = options_.session_timeout / 60,
                          .on_server_gone = [this] { on_server_gone(); }}) {
     if (const Status opened = open(world); !opened) {
-      // It never connects, and whoever owns it takes another in time.
+      // This handle never connects, so its owner will open another in time.
       runtime_.log(LogLevel::error, opened.error().message);
     }
   }
@@ -115,8 +115,8 @@ class LiveZooKeeper final : public ZooKeeper {
     return {};
   }
 
-  /// zookeeper_close() says goodbye, and blocks for the answer. A socket that is shut for reading
-  /// spares the wait, and one that is shut both ways the goodbye too.
+  /// zookeeper_close() sends a close request, and blocks for the answer. Shutting the socket for
+  /// reading avoids the wait, and shutting it both ways avoids the request too.
   void close_handle(int shut) {
     stop_watching();
     if (handle_ != nullptr) {
@@ -180,13 +180,13 @@ class LiveZooKeeper final : public ZooKeeper {
     }
   }
 
-  /// Lets the client do all that it can, and says how long it may then be left alone.
+  /// Lets the client do all that it can, and returns how long it may then be left alone.
   Duration drive() {
     const auto lock = lock_zookeeper_library();
     for (int turn = 0; turn < replies_in_a_row_max; ++turn) {
       int wanted = 0;
       timeval patience{};
-      // After an error the descriptor may be one that it has closed.
+      // After an error, the client may have closed the descriptor.
       if (zookeeper_interest(handle_, &descriptor_, &wanted, &patience) != ZOK || descriptor_ < 0) {
         return redial_pause;
       }
@@ -231,7 +231,7 @@ class LiveZooKeeper final : public ZooKeeper {
   Runtime& runtime_;
   ZkOptions options_;
   zhandle_t* handle_ = nullptr;
-  int descriptor_ = -1;  ///< Sure to be the client's only while `connected_`.
+  int descriptor_ = -1;  ///< This is sure to be the client's socket only while `connected_`.
   bool connected_ = false;
   bool awaits_goodbye_ = false;
   bool ended_ = false;
@@ -241,7 +241,7 @@ class LiveZooKeeper final : public ZooKeeper {
   boost::asio::posix::stream_descriptor watched_;
   CallbackAlarm alarm_;
   ZooKeeperRelay relay_;
-  /// A wait that has completed can outlive this, so it holds it weakly.
+  /// A completed wait can outlive this object, so it holds a weak pointer to it.
   std::shared_ptr<LiveZooKeeper*> self_ = std::make_shared<LiveZooKeeper*>(this);
 };
 

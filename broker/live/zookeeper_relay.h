@@ -9,23 +9,24 @@
 
 namespace cuvee {
 
-/// The one "server" that a handle of the C client knows: a loopback port that leads to the real
-/// servers in turn. The C client owns its socket and resolves names with a blocking call; this way
-/// it never sees a name, and its bytes travel on the runtime's streams. On the way, its list of
-/// watches is split into requests that a server takes.
+/// A loopback proxy between ZooKeeper's C client and the real servers, which it tries in turn.
+///
+/// The C client owns its socket and resolves names with a blocking call. Behind the proxy it never
+/// sees a name, and its bytes travel on the runtime's streams. The proxy also splits the client's
+/// list of watches into requests that are small enough for a server.
 class ZooKeeperRelay {
  public:
   struct Settings {
     std::vector<Address> servers;
-    Duration round_pause;                  ///< After each round of the servers.
-    std::function<void()> on_server_gone;  ///< A server has ended a connection.
+    Duration round_pause;                  ///< The wait after every server has been tried once.
+    std::function<void()> on_server_gone;  ///< Called when a server has ended a connection.
   };
 
   ZooKeeperRelay(Runtime& runtime, Settings settings);
 
-  /// Gives the address to dial. `machine` is the world's own network.
+  /// Starts listening on `machine`, the world's own network, and returns the address to dial.
   Result<Address> open(Network& machine);
-  /// Only a caller from this source port is let through.
+  /// Accepts connections only from this source port.
   void expect(std::uint16_t port) { expected_port_ = port; }
 
  private:

@@ -9,12 +9,13 @@
 
 namespace cuvee {
 
-/// A cluster's query rates by the option applicationName. A rate of zero or less sets no limit.
+/// A cluster's limits on queries a second, by the query option applicationName. A rate of zero or
+/// less sets no limit.
 struct ApplicationQuotas {
   NameMap<double> rates;
 
   [[nodiscard]] static std::string path(const ClusterPaths& paths);
-  /// Its own, or else the one that the cluster's config gives every application.
+  /// The application's own rate, or else the default in the cluster's config.
   [[nodiscard]] std::optional<double> rate_of(std::string_view application,
                                               const StringMap& cluster_config) const;
 
@@ -23,7 +24,7 @@ struct ApplicationQuotas {
   [[nodiscard]] Record to_record() const;
 };
 
-/// Queries a second, if the text is a finite number.
+/// Reads a rate in queries a second. Returns nothing unless the text is a finite number.
 [[nodiscard]] std::optional<double> parse_query_rate(const std::string& text);
 
 }  // namespace cuvee

@@ -18,10 +18,10 @@ class ByteWriter {
   void int64(std::int64_t value) { put(__builtin_bswap64(static_cast<std::uint64_t>(value))); }
   void float32(float value) { int32(std::bit_cast<std::int32_t>(value)); }
   void float64(double value) { int64(std::bit_cast<std::int64_t>(value)); }
-  /// A length, a count or an offset, in 32 bits.
+  /// Writes a length, a count or an offset in 32 bits.
   void count(std::size_t value) { int32(static_cast<std::int32_t>(value)); }
   void raw(std::string_view bytes) { bytes_.append(bytes); }
-  /// Its length, and then its bytes.
+  /// Writes the text's length, and then its bytes.
   void text(std::string_view value) {
     count(value.size());
     raw(value);
@@ -43,7 +43,7 @@ class ByteWriter {
   OutputBuffer bytes_;
 };
 
-/// Reads what ByteWriter writes. A read past the end gives zero or nothing and turns ok() false
+/// Reads what ByteWriter writes. A read past the end gives zero or empty text and makes ok() false
 /// for good, so one check at the end is enough.
 class ByteReader {
  public:
@@ -58,7 +58,8 @@ class ByteReader {
   }
   float float32() { return std::bit_cast<float>(int32()); }
   double float64() { return std::bit_cast<double>(int64()); }
-  /// A count of items of at least `item_size` bytes each. Fails unless so many can still follow.
+  /// Reads a count of items of at least `item_size` bytes each. Fails if the remaining bytes cannot
+  /// hold that many.
   std::size_t count(std::size_t item_size) {
     const std::int32_t value = int32();
     if (value < 0 || static_cast<std::size_t>(value) * item_size > rest_.size()) {
@@ -83,7 +84,7 @@ class ByteReader {
     rest_ = {};
   }
   [[nodiscard]] bool ok() const { return ok_; }
-  /// Every read succeeded, and nothing is left.
+  /// Whether every read succeeded and no byte is left.
   [[nodiscard]] bool done() const { return ok_ && rest_.empty(); }
   [[nodiscard]] std::string_view rest() const { return rest_; }
 

@@ -27,7 +27,7 @@ std::string encode_bitmap(std::span<const std::uint32_t> members) {
 
 Result<std::vector<std::uint32_t>> decode_bitmap(std::string_view bytes, std::size_t count_max) {
   const Error damaged = invalid("a bitmap is damaged, or larger than it may be");
-  // Measuring comes first because it fails in silence, where reading prints to stderr.
+  // The size is checked first, because that check fails silently, whereas reading prints to stderr.
   if (bytes.empty() || has_negative_container_count(bytes) ||
       roaring_bitmap_portable_deserialize_size(bytes.data(), bytes.size()) != bytes.size()) {
     return damaged;

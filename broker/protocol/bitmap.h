@@ -10,9 +10,10 @@
 
 namespace cuvee {
 
-/// A set of numbers in Roaring's portable format.
+/// Encodes a set of numbers in Roaring's portable format.
 [[nodiscard]] std::string encode_bitmap(std::span<const std::uint32_t> members);
-/// In rising order. Fails if there are more than `count_max`, before it allocates for them.
+/// Returns the members in rising order. Fails, before it allocates for them, if there are more than
+/// `count_max`.
 [[nodiscard]] Result<std::vector<std::uint32_t>> decode_bitmap(std::string_view bytes,
                                                                std::size_t count_max);
 

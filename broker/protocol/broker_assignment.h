@@ -12,9 +12,10 @@ namespace cuvee {
 /// broker serves a table that either of them gives it.
 struct BrokerAssignment {
   std::vector<std::string> tags;
-  /// Those that brokerResource gives it: logical tables, and physical ones with their types.
+  /// The tables that brokerResource gives the broker: logical ones, and physical ones with their
+  /// types.
   std::set<std::string, std::less<>> tables = {};
-  /// The tags in its own config, and all that it has had since it started.
+  /// The tags in the broker's own config, and every tag that it has had since it started.
   std::set<std::string> former_tags = {};
 };
 

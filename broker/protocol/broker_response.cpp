@@ -26,8 +26,9 @@ std::int64_t total_memory_bytes(const ResourceUsage& usage) {
   return wrapping_sum(usage.thread_memory_bytes, usage.serialization_memory_bytes);
 }
 
-/// Each field after the result table, in Pinot's order, for writer and reader alike: `stored`
-/// gets those that the struct holds, and `derived` those that follow from it, as JSON text.
+/// Visits each field after the result table in Pinot's order, for both the writer and the reader.
+/// `stored` gets the fields that the struct holds, and `derived` gets those that follow from it, as
+/// JSON text.
 void visit_response(auto& response, const auto& stored, const auto& derived) {
   auto& counts = response.statistics;
   derived("numRowsResultSet",
@@ -172,7 +173,8 @@ Result<Value> read_result_cell(const Json& json, Type type) {
   return parse_value(type, json.is_string() ? json.get<std::string>() : dump_json(json));
 }
 
-/// A number that is not finite is a string, so numbers outrank strings.
+/// The type that a column's JSON cells show. A number that is not finite is a string, so numbers
+/// outrank strings.
 Type type_shown(const Json& rows, std::size_t column) {
   Type type = Type::string;
   for (const Json& row : rows) {

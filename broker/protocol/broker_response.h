@@ -13,7 +13,7 @@
 
 namespace cuvee {
 
-/// What the servers of one table type spent.
+/// The CPU time and the memory that the servers of one table type spent on a query.
 struct ResourceUsage {
   std::int64_t thread_cpu_ns = 0;
   std::int64_t system_cpu_ns = 0;
@@ -71,15 +71,16 @@ struct MultiStageStatistics {
   bool operator==(const MultiStageStatistics&) const = default;
 };
 
-/// The body of a broker's answer to a query.
+/// The body of a broker's answer to a query, with the fields of Pinot's JSON. The broker writes it,
+/// and the simulator's clients read it back.
 struct BrokerResponse {
   /// The result table. The cells of an OBJECT column are JSON text.
   std::optional<Batch> rows;
-  /// For numRowsResultSet, when the option dropResults took the rows away.
+  /// The value of numRowsResultSet when the option dropResults has removed the rows.
   std::int64_t dropped_row_count = 0;
   std::vector<QueryError> errors;
   std::int64_t time_used_ms = 0;
-  // Each is null in JSON when absent.
+  // An id that is absent is written as null.
   std::optional<std::string> request_id;
   std::optional<std::string> client_request_id;
   std::optional<std::string> broker_id;
@@ -96,11 +97,10 @@ struct BrokerResponse {
   bool operator==(const BrokerResponse&) const = default;
 };
 
-/// Pinot's fields in Pinot's order, on one line. Bytes that are not UTF-8 become U+FFFD.
+/// Writes Pinot's fields in Pinot's order, on one line. Bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string to_json_text(const BrokerResponse& response);
-/// Reads cells by the types that the response declares, and those of an OBJECT column by the type
-/// that they show. Absent fields keep their defaults, and
-/// unknown ones become extensions.
+/// Reads a response. Cells get the types that it declares, and those of an OBJECT column the type
+/// that their JSON shows. Absent fields keep their defaults, and unknown ones become extensions.
 [[nodiscard]] Result<BrokerResponse> parse_broker_response(std::string_view json_text);
 
 }  // namespace cuvee

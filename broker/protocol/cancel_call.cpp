@@ -80,7 +80,7 @@ Result<Duration> patience_of(const HttpRequest& request) {
   if (!absl::SimpleAtoi(text, &timeout_ms) || timeout_ms < 1) {
     return invalid(fmt::format("timeoutMs must be a number above 0, not '{}'", text));
   }
-  // Each hop keeps a fifth, so that it can still say who did not answer.
+  // Each hop keeps a fifth of the time, so that it can still report who did not answer.
   return Duration(1ms * std::min(timeout_ms, call_timeout_ms_max)) * 4 / 5;
 }
 
@@ -121,7 +121,7 @@ void CancelOutcome::add(CancelOutcome other) {
   }
   brokers.merge(other.brokers);
   unconfirmed.merge(other.unconfirmed);
-  // A remote broker hears from each local one, and once is enough.
+  // Every local broker calls each remote one, so one confirmation from a remote broker is enough.
   std::erase_if(unconfirmed, [this](const auto& entry) { return brokers.contains(entry.first); });
 }
 

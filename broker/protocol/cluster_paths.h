@@ -58,7 +58,7 @@ class ClusterPaths {
     return at("PROPERTYSTORE/SEGMENT_LINEAGE", table);
   }
 
-  /// Any path under the root. Empty parts are left out.
+  /// Joins the parts into a path under the cluster's root. Empty parts are left out.
   template <class... Parts>
   [[nodiscard]] std::string at(const Parts&... parts) const {
     std::string path = root();
@@ -70,7 +70,7 @@ class ClusterPaths {
     return path;
   }
 
-  /// The empty znodes that Helix wants for a participant, parents first.
+  /// The empty znodes that Helix requires of a participant, parents first.
   [[nodiscard]] std::vector<std::string> instance_skeleton(std::string_view id) const;
 
  private:

@@ -185,7 +185,7 @@ void Column::relabel(Type type) {
 Column Column::take(std::span<const RowIndex> rows) const {
   Column taken(type_);
   if (is_array_) {
-    // Room is asked for at once, so that too much is refused before any is filled.
+    // All memory is reserved up front, so that too much is refused before any is filled.
     const auto text_before = [this](std::size_t slot) {
       return slot == 0 || text_ends_.empty() ? 0 : text_ends_[slot - 1];
     };
@@ -220,7 +220,7 @@ Column Column::take(std::span<const RowIndex> rows) const {
 
 Column Column::slice(std::size_t begin, std::size_t end) const {
   CUVEE_ASSERT(begin <= end && end <= size(), "a slice lies within its column");
-  // Copies some of a list of ends, to count from zero again, and gives what they span.
+  // Copies a range of end offsets, rebased to start at zero, and returns the span that they cover.
   const auto cut = [](const std::vector<std::size_t>& ends, Range kept,
                       std::vector<std::size_t>& copy) {
     const auto start_of = [&](std::size_t at) { return at == 0 ? 0 : ends[at - 1]; };

@@ -16,11 +16,12 @@ namespace cuvee {
 /// A row's number within a column.
 using RowIndex = std::uint32_t;
 
-/// The cells of one type, held side by side.
+/// A vector of cells of one type. Rows travel and are computed on in this form everywhere, in the
+/// broker and in the fake servers.
 ///
-/// Its scalars lie in numbered slots of one Storage. In a scalar column, slot and row are the same.
+/// The scalars lie in numbered slots of one Storage. In a scalar column, slot and row are the same.
 /// In an array column, a row is a range of slots. A null row still holds a value: zero, empty text
-/// or an empty array, unless set_null() hid another.
+/// or an empty array, or the value that it had before set_null().
 class Column {
  public:
   /// The slots from `begin` up to `end`.
@@ -33,26 +34,27 @@ class Column {
       : type_(type), storage_(storage_of(type)), is_array_(is_array(type)) {}
   [[nodiscard]] static Column of_integers(Type type, std::vector<std::int64_t> values);
   [[nodiscard]] static Column of_reals(Type type, std::vector<double> values);
-  /// `text_at(row)` gives a string_view, and is called more than once a row.
+  /// Builds a column from `text_at(row)`, which returns a string_view and is called more than once
+  /// a row.
   template <class TextAt>
   [[nodiscard]] static Column of_texts(Type type, std::size_t rows, const TextAt& text_at);
   [[nodiscard]] static Column repeat(const Value& value, std::size_t rows);
 
   [[nodiscard]] Type type() const { return type_; }
   [[nodiscard]] Storage storage() const { return storage_; }
-  /// Rows.
+  /// The number of rows.
   [[nodiscard]] std::size_t size() const { return is_array_ ? row_ends_.size() : slot_count(); }
   [[nodiscard]] std::size_t slot_count() const {
     return integers_.size() + reals_.size() + text_ends_.size();
   }
-  /// About the memory that it holds.
+  /// An estimate of the memory that the column holds.
   [[nodiscard]] std::size_t byte_size() const;
 
   [[nodiscard]] bool has_nulls() const { return !nulls_.empty(); }
   [[nodiscard]] bool is_null(std::size_t row) const {
     return row < nulls_.size() && nulls_[row] != 0;
   }
-  /// Works for scalar columns too, where it is the one slot.
+  /// The slots of a row. A row of a scalar column has one.
   [[nodiscard]] Range slots(std::size_t row) const {
     if (!is_array_) {
       return {row, row + 1};
@@ -60,10 +62,10 @@ class Column {
     return {row == 0 ? 0 : row_ends_[row - 1], row_ends_[row]};
   }
 
-  // By slot. Only those of the column's storage may be called.
+  // These accessors take a slot. Call only the one that matches the column's storage.
   [[nodiscard]] std::int64_t integer(std::size_t slot) const { return integers_[slot]; }
   [[nodiscard]] double real(std::size_t slot) const { return reals_[slot]; }
-  /// Valid until the column changes.
+  /// The view is valid until the column changes.
   [[nodiscard]] std::string_view text(std::size_t slot) const {
     const std::size_t begin = slot == 0 ? 0 : text_ends_[slot - 1];
     return {characters_.data() + begin, text_ends_[slot] - begin};
@@ -78,7 +80,8 @@ class Column {
   /// A whole row: a null, a scalar or an array.
   [[nodiscard]] Value value(std::size_t row) const;
 
-  // Each adds a slot: a row of a scalar column, or an element of the array that end_array() closes.
+  // These functions add one slot: a row of a scalar column, or an element of the array that
+  // end_array() closes.
   void append_integer(std::int64_t value) { integers_.push_back(value); }
   void append_real(double value) { reals_.push_back(value); }
   void append_text(std::string_view value) {
@@ -90,33 +93,33 @@ class Column {
   void append_slot(const Column& source, std::size_t slot);
   void end_array() { row_ends_.push_back(slot_count()); }
 
-  // Each adds whole rows. The source is another column, or a value, of the same storage and shape.
+  // These functions add whole rows. A source column or value must have the same storage and shape.
   void append_null();
-  /// A null may be of any type.
+  /// A null value may be of any type.
   void append(const Value& value);
   void append_row(const Column& source, std::size_t row);
   void append_all(const Column& source);
   void reserve(std::size_t rows);
-  /// Room for so many bytes of text, if it holds text.
+  /// Reserves `bytes` of text, if the column holds text.
   void reserve_text(std::size_t bytes);
 
   /// Flags a row as null, and leaves its value in place.
   void set_null(std::size_t row);
-  /// Uncovers the values under the nulls.
+  /// Removes the null flags, so that each null row shows the value that it holds.
   void clear_nulls() { nulls_.clear(); }
   /// Gives the same cells another type of the same storage and shape, such as BOOLEAN to INT.
   void relabel(Type type);
 
-  /// Those rows, in that order, repeats included.
+  /// Copies the given rows in the given order, repeats included.
   [[nodiscard]] Column take(std::span<const RowIndex> rows) const;
-  /// The rows from `begin` up to `end`.
+  /// Copies the rows from `begin` up to `end`.
   [[nodiscard]] Column slice(std::size_t begin, std::size_t end) const;
 
-  /// Its memory as one string, for this process alone to unpack.
+  /// Dumps the column's memory into one string, which only this process can unpack.
   [[nodiscard]] std::string pack() const;
   [[nodiscard]] static Column unpack(Type type, std::string_view packed);
 
-  /// The same type, and equal values row by row.
+  /// Columns are equal if they have the same type, and equal values row by row.
   bool operator==(const Column& other) const;
 
  private:
@@ -133,7 +136,7 @@ class Column {
   std::string characters_;
   std::vector<std::size_t> text_ends_;
   std::vector<std::size_t> row_ends_;
-  std::vector<std::uint8_t> nulls_;  ///< Ends at the last null.
+  std::vector<std::uint8_t> nulls_;  ///< A flag for each row, up to the last null.
 };
 
 template <class TextAt>
@@ -155,18 +158,18 @@ Column Column::of_texts(Type type, std::size_t rows, const TextAt& text_at) {
 /// Orders two slots of columns of one element type, whether or not their rows are null.
 [[nodiscard]] int compare_slots(const Column& left, std::size_t left_slot, const Column& right,
                                 std::size_t right_slot);
-/// The first slots that hold the least and the greatest scalar. Requires a slot.
+/// The first slots that hold the least and the greatest scalar. The column must have a slot.
 [[nodiscard]] std::pair<std::size_t, std::size_t> extreme_slots(const Column& column);
 /// Orders two rows of columns of one type, as compare() orders values.
 [[nodiscard]] int compare_rows(const Column& left, std::size_t left_row, const Column& right,
                                std::size_t right_row);
 
-/// Named columns of equal size. Names may repeat.
+/// A set of rows, held as named columns of equal size. Names may repeat.
 struct Batch {
   std::vector<std::string> names;
   std::vector<Column> columns;
 
-  /// Zero when it has no column.
+  /// A batch without columns has no rows.
   [[nodiscard]] std::size_t row_count() const { return columns.empty() ? 0 : columns[0].size(); }
   void add(std::string name, Column column);
   /// The position of the first column with exactly that name.

@@ -29,7 +29,7 @@ class CsvSplitter {
     }));
     for (; !text.empty(); ++line) {
       const std::string_view next = take_csv_line(text);
-      // That is how a row of one null is told from a blank line.
+      // An empty quoted cell tells a row of one null from a blank line.
       is_blank_ = is_blank_ && !(has_one_column && parser_.quoted == 0 && next == "\"\"");
       CUVEE_TRY(feed_line(next, line));
     }
@@ -55,7 +55,7 @@ class CsvSplitter {
   Status feed_line(std::string_view text, std::size_t line) {
     if (parser_.quoted == 0) {
       record_line_ = line;
-      // Each of the files that were joined with cat brings its mark.
+      // Each of the files that were joined with cat brings its own byte order mark.
       text.remove_prefix(text.starts_with("\uFEFF") ? 3 : 0);
     }
     if (feed(text) && feed("\n")) {

@@ -6,7 +6,7 @@
 
 #include "broker/protocol/column.h"
 
-// CSV text cut into cells, before any of them has a meaning.
+// Splits CSV text into cells, without interpreting them.
 
 namespace cuvee {
 
@@ -16,13 +16,14 @@ struct CsvRecords {
   std::vector<std::size_t> lines;
 };
 
-/// Without its end, be that LF, CRLF or CR.
+/// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
 std::string_view take_csv_line(std::string_view& text);
 
-/// Takes the record with which `text` begins, and adds its lines to `line`. A bad one has no cells.
+/// Removes the first record from `text`, and adds the number of its lines to `line`. A malformed
+/// record has no cells.
 [[nodiscard]] CsvRecords take_csv_record(std::string_view& text, char delimiter, std::size_t& line);
 
-/// `line` is the number of the text's first line.
+/// Splits the whole text into records. `line` is the number of its first line.
 [[nodiscard]] Result<CsvRecords> split_csv(std::string_view text, char delimiter, std::size_t line,
                                            bool has_one_column);
 

@@ -48,14 +48,15 @@ enum class MetadataKey : std::int32_t {
   groups_trimmed = 39,
   workload_name = 40,
   query_id = 41,
-  // These come after Pinot 1.5. Each says that the reply lacks rows.
+  // The keys from here on are newer than Pinot 1.5. Each says that the reply lacks rows.
   early_termination_reason = 42,
   incomplete_merge = 43,
   leaf_limit_reached = 44,
 };
 
-/// Flags are numbers here, 0 or 1, whatever their form on the wire. The texts are table,
-/// trace_info, workload_name, query_id and early_termination_reason.
+/// The counters, flags and texts of a server's reply. A flag is the number 0 or 1 here, whatever
+/// its form on the wire. The texts are table, trace_info, workload_name, query_id and
+/// early_termination_reason.
 struct Metadata {
   std::map<MetadataKey, std::int64_t> numbers;
   std::map<MetadataKey, std::string> texts;
@@ -67,11 +68,11 @@ struct Metadata {
   bool operator==(const Metadata&) const = default;
 };
 
-/// A server's reply.
+/// A server's reply to one request, which Pinot calls a DataTable: rows, errors and metadata.
 struct DataTable {
-  /// Absent in a reply that has only errors. Do not trust the types of one with no rows.
+  /// Absent in a reply that has only errors. If there are no rows, the column types may be wrong.
   std::optional<Batch> rows;
-  /// At most one for each code. They can come with rows.
+  /// There is at most one error for each code. Errors can come together with rows.
   std::vector<QueryError> errors;
   Metadata metadata;
   /// Whether null bitmaps are written although no column has a null, as under null handling.
@@ -82,13 +83,13 @@ struct DataTable {
 
 inline constexpr std::size_t data_table_bytes_max = std::size_t{1} << 30;
 
-/// Version 4, without the frame's length. Fails for a BYTES_ARRAY column with rows, which the
-/// format cannot hold, and past the bound above.
+/// Encodes version 4, without the frame's length. Fails past data_table_bytes_max, and for a
+/// BYTES_ARRAY column with rows, which the format cannot hold.
 [[nodiscard]] Result<std::string> encode_data_table(const DataTable& table);
 [[nodiscard]] Result<DataTable> decode_data_table(std::string_view bytes);
-/// Skips the rows, so it is cheap: for matching a reply to its request before decoding it.
+/// Decodes only the metadata, which is cheap. It serves to match a reply to its request.
 [[nodiscard]] Result<Metadata> decode_data_table_metadata(std::string_view bytes);
-/// What the header claims, or zero: for weighing the work of decoding.
+/// The row count that the header claims, or zero. It serves to estimate the work of decoding.
 [[nodiscard]] std::size_t data_table_row_count(std::string_view bytes);
 
 }  // namespace cuvee

@@ -34,13 +34,14 @@ struct FixedCells {
   std::size_t rows;
 };
 
-/// Many cells can point at the same bytes, so what they expand to is counted against budgets.
+/// Reads the cells of a DataTable. Many cells can point at the same bytes, so their expanded size
+/// is counted against budgets.
 class CellReader {
  public:
   explicit CellReader(const TableSections& table)
       : table_(table), variable_budget_(table.variable.size()) {}
 
-  /// Gives whether there were null bitmaps.
+  /// Returns whether there were null bitmaps.
   Result<bool> read(Batch& batch) {
     CUVEE_TRY(read_dictionary());
     std::size_t width = 0;
@@ -86,7 +87,7 @@ class CellReader {
     return reader.done() ? Status() : damaged_table("dictionary");
   }
 
-  /// False if a cell is damaged.
+  /// Returns false if a cell is damaged.
   bool read_column(const FixedCells& cells, Column& column) {
     const Type type = column.type();
     if (is_variable_cell(type)) {
@@ -185,7 +186,8 @@ class CellReader {
     return {};
   }
 
-  /// The variable bytes that the next offset and length point at.
+  /// Reads an offset and a length, and returns the bytes of the variable section that they point
+  /// at.
   std::string_view follow(ByteReader& fixed, std::size_t unit = 1, std::size_t extra = 0) {
     const std::size_t offset = static_cast<std::uint32_t>(fixed.int32());
     const std::size_t size = static_cast<std::uint32_t>(fixed.int32()) * unit + extra;

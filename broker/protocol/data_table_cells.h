@@ -4,7 +4,8 @@
 
 #include "broker/protocol/column.h"
 
-// Between the two halves of the DataTable's reader.
+// The sections of an encoded DataTable, which decode_data_table() finds and read_table_cells()
+// reads.
 
 namespace cuvee {
 
@@ -20,8 +21,8 @@ struct TableSections {
 };
 
 [[nodiscard]] Error damaged_table(std::string_view part);
-/// Fills the batch, which has the table's columns and no rows. Gives whether there were null
-/// bitmaps.
+/// Fills `batch`, which must have the table's columns and no rows. Returns whether the table had
+/// null bitmaps.
 [[nodiscard]] Result<bool> read_table_cells(const TableSections& table, Batch& batch);
 
 }  // namespace cuvee

@@ -6,7 +6,7 @@
 #include "broker/protocol/data_table.h"
 #include "broker/protocol/wire_scalar.h"
 
-// What the writer and the reader of a DataTable agree on.
+// The layout of a DataTable on the wire, shared by its writer and its reader.
 
 namespace cuvee {
 
@@ -25,9 +25,11 @@ inline constexpr std::size_t data_table_header_size = 52;
 
 enum class MetadataForm : std::uint8_t { int64, int32, text, text_flag, byte_flag };
 
-/// Values carry no tag, so a key with no known form cannot even be skipped.
+/// How a key's value is encoded. Values carry no tag, so a key of unknown form cannot even be
+/// skipped.
 [[nodiscard]] constexpr std::optional<MetadataForm> metadata_form(MetadataKey key) {
-  // By id: long, int, string, "true" as a string, or one byte. Retired ids keep their forms.
+  // One letter for each id: long, int, string, "true" as a string, or byte. Retired ids keep their
+  // forms.
   constexpr std::string_view letters = "ssllliiiilltlslilllliiiiiiiiiilsllstllbtssstt";
   const auto id = static_cast<std::size_t>(key);
   if (id >= letters.size()) {

@@ -82,7 +82,7 @@ Result<std::vector<QueryError>> read_table_errors(std::string_view section) {
 Result<Batch> read_table_schema(const TableSections& table) {
   ByteReader reader(table.schema);
   Batch batch;
-  batch.names.resize(reader.count(11));  // Two lengths, and the shortest type name.
+  batch.names.resize(reader.count(11));  // A column takes two lengths and the shortest type name.
   for (std::string& name : batch.names) {
     name = reader.text();
   }

@@ -32,7 +32,7 @@ class CellWriter {
 
   void write_null_bitmap(const Column& column) {
     std::vector<std::uint32_t> rows;
-    // An OBJECT cell says itself that it is null.
+    // An OBJECT cell encodes its own null, so it needs no bitmap.
     if (column.has_nulls() && column.type() != Type::object) {
       for (std::uint32_t row = 0; row < column.size(); ++row) {
         if (column.is_null(row)) {

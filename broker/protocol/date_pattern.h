@@ -24,14 +24,15 @@ class DatePattern {
     [[nodiscard]] bool is_short_year() const {
       return width == 2 && (letter == 'y' || letter == 'Y' || letter == 'x');
     }
-    /// The full names of its values, from first_named() on. None unless it stands for a name.
+    /// The full names of the part's values, from first_named() on. Empty unless the part stands for
+    /// a name.
     [[nodiscard]] std::span<const std::string_view> names() const;
     [[nodiscard]] int first_named() const { return letter == 'E' || letter == 'M' ? 1 : 0; }
 
     bool operator==(const Part&) const = default;
   };
 
-  /// Fails, naming the letter, for one that Joda lacks and for `zzzz`.
+  /// Fails for `zzzz` and for a letter that Joda lacks, and names the letter.
   [[nodiscard]] static Result<DatePattern> compile(std::string_view pattern, absl::TimeZone zone);
 
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
@@ -41,7 +42,8 @@ class DatePattern {
   [[nodiscard]] std::string print(std::int64_t milliseconds) const;
   /// Fails for the letters G and C.
   [[nodiscard]] Status check_parsable() const;
-  /// Fails for a local time that the zone skips. One that it has twice is the earlier.
+  /// Fails for a local time that the zone skips. A local time that occurs twice is read as the
+  /// earlier.
   [[nodiscard]] Result<std::int64_t> parse(std::string_view text) const;
 
   bool operator==(const DatePattern&) const = default;

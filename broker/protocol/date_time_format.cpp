@@ -30,7 +30,7 @@ std::optional<absl::Time> parse_iso(const std::string& value, absl::TimeZone zon
   return std::nullopt;
 }
 
-/// The notation with bars, as the one with colons: size, unit, kind and pattern.
+/// Splits either notation into the fields of the one with colons: size, unit, kind and pattern.
 std::vector<std::string> format_fields(const std::string& format) {
   if (format.empty() || absl::ascii_isdigit(static_cast<unsigned char>(format[0]))) {
     std::vector<std::string> fields = absl::StrSplit(format, absl::MaxSplits(':', 3));
@@ -159,7 +159,7 @@ bool DateTimeFormat::keeps_order() const {
        pattern_ ? std::span(pattern_->parts()) : std::span<const DatePattern::Part>()) {
     letters.append(part.width, part.letter);
   }
-  // Local hours repeat and are skipped.
+  // Outside UTC, hours can repeat, so only patterns without hours keep the order.
   const bool is_utc = zone_ == absl::UTCTimeZone();
   return letters == "yyyy" || letters == "yyyyMM" || letters == "yyyyMMdd" ||
          (is_utc && (letters == "yyyyMMddHH" || letters == "yyyyMMddHHmm" ||

@@ -20,24 +20,26 @@ class DateTimeFormat {
  public:
   /// A pattern letter that is not supported is refused by name.
   [[nodiscard]] static Result<DateTimeFormat> parse(std::string_view format);
-  /// How that column stores its times. A TIMESTAMP is milliseconds then, and not text.
+  /// The format of the field's stored cells. A TIMESTAMP is stored as milliseconds, and not as
+  /// text.
   [[nodiscard]] static Result<DateTimeFormat> of_cells(const Field& field);
 
   [[nodiscard]] bool is_pattern() const { return kind_ == Kind::pattern; }
   [[nodiscard]] absl::TimeZone zone() const { return zone_; }
-  /// Of a format that is no pattern: its units since 1970, truncated.
+  /// The format's units since 1970, truncated. The format must not be a pattern.
   [[nodiscard]] std::int64_t count_at(std::int64_t milliseconds) const;
 
   /// `value` is a cell of the column as text. A TIMESTAMP cell is its milliseconds.
   [[nodiscard]] Result<std::int64_t> to_milliseconds(std::string_view value) const;
-  /// A cell of the column as text, truncated. A TIMESTAMP is written in UTC.
+  /// Writes the time as a cell of the column, truncated to its unit. A TIMESTAMP is written in UTC.
   [[nodiscard]] std::string from_milliseconds(std::int64_t milliseconds) const;
-  /// Fails if that text might not be Pinot's: see DatePattern::check_printable.
+  /// Fails if from_milliseconds() might differ from Pinot's text: see DatePattern::check_printable.
   [[nodiscard]] Status check_printable(std::int64_t milliseconds) const;
 
   /// Whether equal cells of the two formats are the same instant.
   [[nodiscard]] bool means_the_same_as(const DateTimeFormat& other) const;
-  /// Such a table's time boundary steps back a day, even if it is pushed hourly.
+  /// Whether the unit is days. The time boundary of such a table steps back a day, even if the
+  /// table is pushed hourly.
   [[nodiscard]] bool is_in_days() const;
   /// Whether cells sort as the instants that Pinot records for them do.
   [[nodiscard]] bool keeps_order() const;
@@ -48,7 +50,7 @@ class DateTimeFormat {
   Kind kind_ = Kind::epoch;
   std::int64_t unit_nanoseconds_ = 1'000'000;
   std::int64_t size_ = 1;
-  std::optional<DatePattern> pattern_;  ///< Of that kind, unless it is ISO 8601.
+  std::optional<DatePattern> pattern_;  ///< Set for Kind::pattern, unless the format is ISO 8601.
   absl::TimeZone zone_;
 };
 

@@ -43,7 +43,7 @@ struct DecimalParts {
     return make(unscaled < 0, std::move(digits), scale);
   }
 
-  /// The unscaled integer, followed by that many zeros.
+  /// The unscaled integer, with `zeros` zeros appended.
   static BigInteger unscaled(const Decimal& decimal, int zeros = 0) {
     if (decimal.sign() == 0) {
       return 0;

@@ -22,15 +22,16 @@ class Decimal {
 
   /// Reads "-12.50" or "1e3", keeping the scale as written.
   [[nodiscard]] static Result<Decimal> parse(std::string_view text);
-  /// By its shortest spelling. Fails for NaN and the infinities.
+  /// Converts by the double's shortest decimal spelling. Fails for NaN and the infinities.
   [[nodiscard]] static Result<Decimal> from_double(double value);
-  /// The wire form: a 16-bit scale, then the integer in big-endian two's complement.
+  /// Reads the wire form: a 16-bit scale, then the integer in big-endian two's complement.
   [[nodiscard]] static Result<Decimal> decode(std::string_view bytes);
   [[nodiscard]] std::string encode() const;
 
-  /// With no exponent, as responses show it.
+  /// Writes the number with no exponent, as responses show it.
   [[nodiscard]] std::string to_plain_string() const;
-  /// Plain unless the scale is negative ("1E+2"), so parse() gives the same scale back.
+  /// Writes an exponent only if the scale is negative ("1E+2"), so that parse() gives the same
+  /// scale back.
   [[nodiscard]] std::string to_string() const;
   [[nodiscard]] double to_double() const;
   /// Drops the fraction and keeps the low 64 bits, as Java does.
@@ -39,7 +40,7 @@ class Decimal {
   [[nodiscard]] int scale() const { return scale_; }
   [[nodiscard]] int sign() const { return digits_ == "0" ? 0 : (negative_ ? -1 : 1); }
   [[nodiscard]] Decimal negated() const;
-  /// Without trailing zeros: equal numbers then have equal text.
+  /// Removes trailing zeros, so that equal numbers have equal text.
   [[nodiscard]] Decimal stripped() const;
 
   // Arithmetic fails past decimal_digits_max, and on a zero divisor.
@@ -49,7 +50,7 @@ class Decimal {
   [[nodiscard]] Result<Decimal> divided_by(const Decimal& other, int scale, Rounding mode) const;
   [[nodiscard]] Result<Decimal> rescaled(int scale, Rounding mode) const;
 
-  /// By value: 1.0 equals 1.
+  /// Compares by value: 1.0 equals 1.
   std::strong_ordering operator<=>(const Decimal& other) const;
   bool operator==(const Decimal& other) const { return (*this <=> other) == 0; }
 

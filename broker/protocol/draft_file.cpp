@@ -14,7 +14,7 @@ namespace cuvee {
 
 namespace {
 
-/// Drafts of one file that other writers have open, or left when they were killed.
+/// The limit on drafts of one file that other writers have open, or left when they were killed.
 constexpr int drafts_max = 1000;
 
 }  // namespace
@@ -76,7 +76,7 @@ Status DraftFile::publish() {
   const bool had_failed = stream_.fail();
   errno = 0;
   if (had_failed) {
-    // The stream keeps no cause, so it is made to meet it again.
+    // The stream does not keep the cause of its failure, so another write sets errno again.
     stream_.clear();
     stream_ << '\n';
   }

@@ -9,8 +9,8 @@
 
 namespace cuvee {
 
-/// The next content of a user's file. It is written beside the file, as NAME.part, and takes its
-/// place only once it is whole and on disk: a kill or a full disk leaves the old content.
+/// Replaces a user's file atomically. The new content is written beside the file, as NAME.part, and
+/// takes its place only once it is whole and on disk: a kill or a full disk leaves the old content.
 /// A link is followed, and the file's permissions are kept. A device or a pipe is written directly.
 class DraftFile {
  public:
@@ -21,7 +21,7 @@ class DraftFile {
   ~DraftFile();
 
   [[nodiscard]] std::ostream& stream() { return stream_; }
-  /// At most once.
+  /// Puts the draft in the file's place. Call it at most once.
   [[nodiscard]] Status publish();
 
  private:
@@ -30,13 +30,13 @@ class DraftFile {
   [[nodiscard]] Error failure() const;
 
   std::string path_;
-  std::string target_;  ///< Where `path_` leads.
-  std::string draft_;   ///< Empty if there is none.
+  std::string target_;  ///< `path_` with its links resolved.
+  std::string draft_;   ///< The draft's path, or empty if there is no draft.
   int descriptor_ = -1;
   std::ofstream stream_;
 };
 
-/// Through a DraftFile.
+/// Replaces the file's content atomically, through a DraftFile.
 [[nodiscard]] Status write_whole_file(const std::string& path, std::string_view content);
 
 }  // namespace cuvee

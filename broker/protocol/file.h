@@ -7,7 +7,7 @@
 
 namespace cuvee {
 
-/// A regular file of at most that size.
+/// Reads a regular file of at most `size_max` bytes.
 [[nodiscard]] Result<std::string> read_whole_file(const std::string& path, std::size_t size_max);
 
 }  // namespace cuvee

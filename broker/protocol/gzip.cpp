@@ -17,10 +17,11 @@ Bytef* as_zlib_bytes(std::string_view bytes) {
   return reinterpret_cast<Bytef*>(const_cast<char*>(bytes.begin()));
 }
 
-/// Past this, data is measured before it is kept, so that refusing it takes no memory.
+/// Data that inflates past this size is measured before it is kept, so that refusing it takes no
+/// memory.
 constexpr std::size_t unmeasured_size_max = 16 << 20;
 
-/// Gives the size of the whole. `plain` gets all of it if that is no more than `kept_max`.
+/// Returns the inflated size. `plain` gets all the data if that size is at most `kept_max`.
 Result<std::size_t> inflate_members(std::string_view bytes, std::size_t size_max,
                                     std::string& plain, std::size_t kept_max) {
   const Error too_large{Failure::too_large,

@@ -129,7 +129,7 @@ Result<std::string_view> uploaded_content(const HttpRequest& request) {
 }
 
 void attach_upload(HttpRequest& request, std::string_view content) {
-  // Content does not hold its own hash.
+  // The boundary must not occur in the content, and content does not hold its own hash.
   const std::string boundary = fmt::format("cuvee-{:016x}", stable_hash(content));
   request.headers.emplace_back("Content-Type", "multipart/form-data; boundary=" + boundary);
   request.body =

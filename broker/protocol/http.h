@@ -24,13 +24,13 @@ struct HttpRequest {
   /// Filled in by HttpRouter: the decoded `{name}` parts of the route.
   HttpFields path_values;
 
-  /// Still encoded.
+  /// The target without its query, still percent-encoded.
   [[nodiscard]] std::string_view path() const;
-  /// The first of that name, in any case.
+  /// The value of the first header with that name, in any case.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
   /// The first query parameter of that name, decoded.
   [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
-  /// Requires that the route has it.
+  /// The value of the route's part `{name}`, which the route must have.
   [[nodiscard]] const std::string& path_value(std::string_view name) const;
 };
 
@@ -47,7 +47,7 @@ struct HttpResponse {
 
 /// Makes any text safe as one part of a path, or as a parameter's name or value.
 [[nodiscard]] std::string url_encode(std::string_view text);
-/// A `%` that begins no escape stands for itself.
+/// Decodes percent escapes. A `%` that begins no escape stands for itself.
 [[nodiscard]] std::string url_decode(std::string_view text);
 
 /// The content of the first part of a multipart body, or else the body itself.

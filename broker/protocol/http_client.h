@@ -5,10 +5,12 @@
 
 namespace cuvee {
 
-/// For a call that is answered in a few lines, so that a bad peer cannot make much of it.
+/// The limit for a response that should have a few lines, so that a bad peer cannot use much
+/// memory.
 inline constexpr std::size_t short_response_size_max = 1 << 20;
 
-/// One request on a connection of its own. Any status is a value; an error means no response.
+/// Sends one request on a connection of its own. Any HTTP status is a value, and an error means
+/// that no response came.
 Task<Result<HttpResponse>> http_call(Runtime& runtime, Address address, HttpRequest request,
                                      Instant deadline, std::size_t response_size_max = 1 << 30);
 

@@ -21,11 +21,11 @@ class HttpRouter {
   };
 
   void add(std::string method, std::string pattern, HttpHandler handler);
-  /// For a handler that never waits.
+  /// Adds a route whose handler never waits.
   void add(std::string method, std::string pattern, PlainHandler handler);
 
   Task<HttpResponse> route(HttpRequest request) const;
-  /// For an HttpServer, which the router must outlive.
+  /// The router as the handler of an HttpServer, which the router must outlive.
   [[nodiscard]] HttpHandler handler() const;
   [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
 
@@ -33,7 +33,7 @@ class HttpRouter {
   std::vector<Route> routes_;
 };
 
-/// Pinot's `{"code":404,"error":"..."}`.
+/// Makes Pinot's error body: `{"code":404,"error":"..."}`.
 [[nodiscard]] HttpResponse error_response(int status, std::string_view message);
 
 }  // namespace cuvee

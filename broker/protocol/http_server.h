@@ -9,22 +9,26 @@
 
 namespace cuvee {
 
-/// As a lambda it must not be a coroutine itself: `[this](HttpRequest r) { return answer(r); }`.
+/// Answers one request. If it is a lambda, it must not be a coroutine itself: `[this](HttpRequest
+/// r) { return answer(r); }`.
 using HttpHandler = std::function<Task<HttpResponse>(HttpRequest)>;
 
 struct HttpServerSettings {
   HttpBodyLimits bodies;
-  /// A client that is dropped gets HTTP 503. One that is idle has the same patience.
+  /// A client that is dropped gets HTTP 503. The message timeout also bounds how long a client may
+  /// be idle.
   PortLimits port;
   /// Whether a handler is cancelled when its client hangs up.
   bool cancel_on_hang_up = false;
 };
 
-/// For a port that takes files on these paths.
+/// The settings for a port that takes file uploads on `paths`.
 [[nodiscard]] HttpServerSettings taking_uploads(std::vector<std::string> paths);
 
-/// HTTP/1.1 with keep-alive. Destroying it destroys the handlers' tasks, so declare it after all
-/// that they use. A library's exception in a handler becomes HTTP 500.
+/// An HTTP/1.1 server with keep-alive, which passes each request to one handler. It runs on a Port,
+/// and so in both worlds. An exception that a library throws in the handler becomes HTTP 500.
+///
+/// Destroying the server destroys the handlers' tasks, so declare it after all that they use.
 class HttpServer {
  public:
   HttpServer(Runtime& runtime, HttpHandler handler, HttpServerSettings settings = {});

@@ -18,7 +18,7 @@ namespace beast = boost::beast;
 template <class Message, bool IsRequest = std::is_same_v<Message, HttpRequest>>
 class HttpParser final : public beast::http::basic_parser<IsRequest> {
  public:
-  /// The limits must outlive it.
+  /// `limits` must outlive the parser.
   explicit HttpParser(const HttpBodyLimits& limits) : limits_(limits) {
     this->header_limit(http_head_size_max);
     this->body_limit(body_size_max_);
@@ -113,7 +113,7 @@ bool is_http_line(std::string_view text) {
                               [](char byte) { return absl::ascii_iscntrl(byte) && byte != '\t'; });
 }
 
-/// These describe one hop, so a forwarded message must not bring its old ones.
+/// Whether a header describes only one hop, so that a forwarded message must not keep it.
 bool is_framing_header(const std::string& name) {
   return std::ranges::any_of(
       std::array{"Content-Length", "Transfer-Encoding", "Connection", "Expect"},

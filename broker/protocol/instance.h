@@ -14,22 +14,24 @@ namespace cuvee {
 
 enum class InstanceType { controller, broker, server, minion };
 
-/// By the id's prefix. Any id that is none of the others is a server's.
+/// Tells the type by the id's prefix. An id with no known prefix is a server's.
 [[nodiscard]] InstanceType instance_type_of(std::string_view id);
-/// Such as "Server_west-server1_8098".
+/// Makes an id such as "Server_west-server1_8098".
 [[nodiscard]] std::string instance_id(InstanceType type, const Address& address);
 
-/// Such as "DefaultTenant_BROKER" and "DefaultTenant_OFFLINE".
+/// These make a tenant's tags, such as "DefaultTenant_BROKER" and "DefaultTenant_OFFLINE".
 [[nodiscard]] std::string broker_tag(std::string_view tenant);
 [[nodiscard]] std::string server_tag(std::string_view tenant, TableType type);
 
-/// Among an instance's simple fields: what errors call it, if not by its host. Fake servers on real
-/// sockets all have one host.
+/// The simple field that gives an instance a name for error messages, in place of its host. Fake
+/// servers on real sockets need one, since they all have the same host.
 inline constexpr const char* instance_label_key = "cuvee.label";
 
+/// Helix's record of a controller, broker, server or minion: its address, its tags, and whether it
+/// may be used. It stays in ZooKeeper while the instance is down.
 struct InstanceConfig {
   std::string id;
-  Address address;  ///< Where it takes queries.
+  Address address;  ///< Where the instance takes queries.
   std::optional<std::uint16_t> admin_port;
   bool enabled = true;
   bool shutdown_in_progress = false;
@@ -38,16 +40,16 @@ struct InstanceConfig {
   /// The remaining fields, kept so that a rewrite loses nothing.
   Record rest;
 
-  /// With the conventional id, and the tags of that tenant.
+  /// Makes a config with the conventional id and the tags of `tenant`.
   [[nodiscard]] static InstanceConfig create(InstanceType type, const Address& address,
                                              std::string_view tenant = default_tenant);
   [[nodiscard]] bool has_tag(std::string_view tag) const;
   [[nodiscard]] bool is_routable() const {
     return enabled && !shutdown_in_progress && !queries_disabled;
   }
-  /// What people call it: its label, or else the host that it is dialled at.
+  /// The name for messages: the instance's label, or else the host that it is dialled at.
   [[nodiscard]] std::string host_name() const;
-  /// Where a server takes cancels.
+  /// Where a server takes requests to cancel queries.
   [[nodiscard]] Address admin_address() const { return {address.host, admin_port.value_or(8097)}; }
 
   [[nodiscard]] static Result<InstanceConfig> from_record(Record record);
@@ -55,11 +57,11 @@ struct InstanceConfig {
   bool operator==(const InstanceConfig&) const = default;
 };
 
-/// An ephemeral record: the instance has a session.
+/// The ephemeral record that shows that an instance has a ZooKeeper session.
 struct LiveInstance {
   std::string id;
   std::string session;  ///< See session_name().
-  std::string process;  ///< "pid@host", for people.
+  std::string process;  ///< "pid@host", for people to read.
 
   [[nodiscard]] static Result<LiveInstance> from_record(const Record& record);
   [[nodiscard]] Record to_record() const;

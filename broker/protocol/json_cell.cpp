@@ -32,7 +32,7 @@ bool is_all_plain_in_json(std::string_view text) {
   return others == 0;
 }
 
-/// Appends the character with which `text` begins, and gives its bytes.
+/// Appends the first character of `text`, escaped if need be, and returns its length in bytes.
 std::size_t append_json_character(OutputBuffer& out, std::string_view text) {
   constexpr std::string_view raw = "\"\\\b\t\n\f\r";
   const CodePoint point = first_code_point(text);
@@ -83,7 +83,7 @@ class JsonCells {
         is_plain_text_((type_ == Type::string || type_ == Type::json) &&
                        is_all_plain_in_json(column.characters())) {}
 
-  /// The separator is written in the same room as a usual cell, which spares a check.
+  /// The separator and a common cell share one reservation, which saves a check of the capacity.
   [[gnu::always_inline]] void append_row(OutputBuffer& out, char separator, std::size_t row) const {
     if (column_.is_null(row) || type_ == Type::unknown) {
       out.append(separator);
@@ -154,7 +154,8 @@ void append_json_integer(OutputBuffer& out, std::int64_t number) {
 
 void append_json_rows(OutputBuffer& out, const Batch& rows) {
   const std::vector<JsonCells> columns(rows.columns.begin(), rows.columns.end());
-  // Most cells are no longer as text than they are in memory. The rest is for what follows them.
+  // Most cells are no longer as text than they are in memory. The extra bytes are for what follows
+  // the rows.
   std::size_t size = out.size() + 4096;
   for (const Column& column : rows.columns) {
     size += column.byte_size() + 2 * column.size();

@@ -6,17 +6,17 @@
 #include "broker/protocol/column.h"
 #include "broker/protocol/output_buffer.h"
 
-// JSON text as Pinot's broker writes it, appended to `out` with no tree in between.
+// Writes JSON text as Pinot's broker does, straight into a buffer and without building a tree.
 
 namespace cuvee {
 
-/// Quoted and escaped. Bytes that are not UTF-8 become U+FFFD.
+/// Appends the text quoted and escaped. Bytes that are not UTF-8 become U+FFFD.
 void append_json_string(OutputBuffer& out, std::string_view text);
 void append_json_integer(OutputBuffer& out, std::int64_t number);
-/// An array with an array of cells for each row. Timestamps, bytes, decimals, NaN and the
-/// infinities are strings. An OBJECT must be JSON text.
+/// Appends an array that has an array of cells for each row. Timestamps, bytes, decimals, NaN and
+/// the infinities are strings. An OBJECT must be JSON text.
 void append_json_rows(OutputBuffer& out, const Batch& rows);
-/// As one of those cells.
+/// Writes one value as append_json_rows() writes a cell.
 [[nodiscard]] std::string to_json_text(const Value& value);
 
 }  // namespace cuvee

@@ -19,14 +19,14 @@ class JsonFields {
   /// `object` must outlive this.
   explicit JsonFields(const Json& object) : object_(object) {}
 
-  /// Null if it is absent.
+  /// The value at `path`, or null if it is absent.
   [[nodiscard]] const Json& at(std::string_view path);
   [[nodiscard]] std::string text(std::string_view path, std::string_view when_empty = {});
   [[nodiscard]] bool flag(std::string_view path);
   [[nodiscard]] std::optional<std::int64_t> integer(std::string_view path);
   [[nodiscard]] std::vector<std::string> texts(std::string_view path);
 
-  /// Notes that the field is not `wanted`, such as "an object".
+  /// Records the error that the field is not `wanted`, such as "an object".
   void reject(std::string_view path, std::string_view wanted);
   [[nodiscard]] Status status() const { return status_; }
 
@@ -35,7 +35,7 @@ class JsonFields {
   Status status_;
 };
 
-/// A simple field that holds JSON text. Null if it is absent.
+/// Parses a record's simple field that holds JSON text. Returns null if the field is absent.
 [[nodiscard]] Result<Json> json_field(const Record& record, std::string_view key);
 
 }  // namespace cuvee

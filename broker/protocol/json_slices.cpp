@@ -6,7 +6,7 @@ namespace cuvee {
 
 namespace {
 
-/// Just past the string that opens at `at`.
+/// The position just past the string that opens at `at`.
 std::size_t json_string_end(std::string_view text, std::size_t at) {
   for (++at; at < text.size() && text[at] != '"'; ++at) {
     at += text[at] == '\\' ? 1 : 0;

@@ -31,7 +31,7 @@ class JsonWriter {
   void number(std::int64_t number) { append_json_integer(value(), number); }
   void boolean(bool flag) { raw(flag ? "true" : "false"); }
   void rows(const Batch& rows) { append_json_rows(value(), rows); }
-  /// Text that is JSON already.
+  /// Writes text that is already JSON.
   void raw(std::string_view json) { value().append(json); }
   void strings(const auto& texts) {
     open('[');

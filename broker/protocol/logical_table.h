@@ -11,8 +11,8 @@
 
 namespace cuvee {
 
-/// A UNION ALL of physical tables. Reading one checks its types alone: the controller checks that
-/// it makes sense.
+/// The config of a logical table, which is a UNION ALL of physical tables. Reading a config checks
+/// only the types of its fields, and the controller checks that it makes sense.
 struct LogicalTableConfig {
   struct Member {
     bool multi_cluster = false;
@@ -24,10 +24,10 @@ struct LogicalTableConfig {
     bool operator==(const TimeBoundary&) const = default;
   };
 
-  std::string name;         ///< With its database.
-  NameMap<Member> members;  ///< By name, with database and type.
+  std::string name;         ///< Includes the database.
+  NameMap<Member> members;  ///< Keyed by physical table name, with database and type.
   std::string broker_tenant{default_tenant};
-  std::string offline_reference;  ///< "" for none.
+  std::string offline_reference;  ///< Empty if there is none.
   std::string realtime_reference;
   std::optional<TimeBoundary> time_boundary;
   Quota quota;

@@ -13,7 +13,7 @@ struct SetForm {
   Type type;
 };
 
-/// The first entry of a kind gives the type that it is read as.
+/// Where several entries have one kind, the first gives the type that the set is read as.
 constexpr SetForm set_forms[] = {
     {ObjectKind::int_set, Type::int32},      {ObjectKind::int_set, Type::boolean},
     {ObjectKind::int_set, Type::unknown},    {ObjectKind::long_set, Type::int64},

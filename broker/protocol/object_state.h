@@ -49,10 +49,12 @@ enum class ObjectKind : std::int32_t {
   null = 100,
 };
 
-/// Begins a cell. Write the payload to it, and give its view() to Column::append_text.
+/// Begins an OBJECT cell. Write the payload to the result, and give its view() to
+/// Column::append_text.
 [[nodiscard]] ByteWriter begin_object(ObjectKind kind);
 [[nodiscard]] ObjectKind object_kind(std::string_view cell);
-/// A reader of the payload, which has already failed if the cell is of another kind.
+/// Returns a reader of the cell's payload. The reader has already failed if the cell is of another
+/// kind.
 [[nodiscard]] ByteReader open_object(std::string_view cell, ObjectKind kind);
 
 struct AverageState {
@@ -63,10 +65,11 @@ struct AverageState {
 [[nodiscard]] std::string encode_average(AverageState state);
 [[nodiscard]] Result<AverageState> decode_average(std::string_view cell);
 
-/// Every slot of `values`, as the set of its type: BOOLEAN goes as INT, TIMESTAMP as LONG, JSON and
-/// BIG_DECIMAL as STRING.
+/// Encodes every slot of `values` as the set of its type: BOOLEAN goes as INT, TIMESTAMP as LONG,
+/// and JSON and BIG_DECIMAL as STRING.
 [[nodiscard]] std::string encode_set(const Column& values);
-/// A column of INT, LONG, FLOAT, DOUBLE, STRING or BYTES. An empty set may be INT for any type.
+/// Returns a column of INT, LONG, FLOAT, DOUBLE, STRING or BYTES. An empty set of any type may come
+/// as INT.
 [[nodiscard]] Result<Column> decode_set(std::string_view cell);
 
 [[nodiscard]] std::string encode_double_list(std::span<const double> values);

@@ -8,8 +8,8 @@
 
 namespace cuvee {
 
-/// Gives the end of the copy. Most cells are so short that a call to memcpy would cost more than
-/// the two overlapping moves that cover them.
+/// Copies `text` to `place`, and returns the end of the copy. Most cells are so short that a call
+/// to memcpy would cost more than the two overlapping moves that cover them.
 inline char* copy_text(std::string_view text, char* place) {
   constexpr std::size_t word = 8;
   const std::size_t size = text.size();
@@ -24,7 +24,8 @@ inline char* copy_text(std::string_view text, char* place) {
 /// Builds a string from many small writes, each of which costs a comparison and a store.
 class OutputBuffer {
  public:
-  /// Where the next `size` bytes may be written. None of them counts until keep().
+  /// Returns where the next `size` bytes may be written. They are not part of the output until
+  /// keep().
   [[nodiscard]] char* room(std::size_t size) {
     if (bytes_.size() - size_ < size) [[unlikely]] {
       grow(size);
@@ -46,7 +47,8 @@ class OutputBuffer {
   }
 
  private:
-  /// A string zeroes what it gains, so it is kept only a little ahead of the writes.
+  /// A std::string zeroes the bytes that it gains, so its size is kept only a little ahead of the
+  /// writes.
   [[gnu::noinline]] void grow(std::size_t size) {
     constexpr std::size_t lead_max = 4096;
     bytes_.reserve(std::max<std::size_t>(size_ + size, 64));

@@ -104,7 +104,7 @@ Task<> Participant::keep_registered() {
       runtime.log(LogLevel::warning, fmt::format("Cannot register {} in cluster '{}' yet: {}",
                                                  config_.id, paths_.cluster(), to_string(code)));
     }
-    // A write that failed may have been made, so nothing that was written is taken as known.
+    // A write that reported failure may still have been made, so everything is written again.
     prepared_ = live_ = 0;
     if (!co_await runtime.sleep(is_from_server(code) ? pause : participant_retry_min)) {
       co_return;
@@ -232,7 +232,7 @@ Task<ZkCode> Participant::go_live() {
   const std::string data = encode_record(
       LiveInstance{config_.id, session, std::string(own_process_prefix) + config_.address.host}
           .to_record());
-  // A claim that outlived its session left a node of the new one which names the old.
+  // A claim that was retried in a new session has left a znode whose data names the old session.
   const bool must_rewrite = std::exchange(claim_in_doubt_, true);
   CUVEE_ZK_TRY(co_await claim_ephemeral(session_, path, data));
   if (must_rewrite) {
@@ -263,12 +263,12 @@ Task<ZkCode> Participant::remove_live_instance() {
                   ZkCode::no_node);
 }
 
-/// The controller adds the brokers that it knows to a new table. Tables that came before this one
-/// registered, or while it did, are for it to join.
+/// The controller adds the brokers that it knows to a new table. A broker must itself join the
+/// tables that were made before or while it registered.
 Task<ZkCode> Participant::join_tables() {
   const std::string path = paths_.ideal_state(broker_resource);
-  // A retagging writes the tags first. Read last, they are never older than the tables, so the
-  // broker does not go back to those that it has just been taken off.
+  // A retagging writes the tags before the tables. The tags are read last, so they are never older
+  // than the tables, and the broker does not rejoin tables that it has just been taken off.
   const std::vector<ZkReply> replies =
       co_await session_.call_all({{.op = ZkOp::get, .path = path},
                                   {.op = ZkOp::get, .path = paths_.instance_config(config_.id)}});
@@ -358,7 +358,7 @@ Task<> Participant::follow_broker_resource(std::function<void(BrokerAssignment)>
       on_assigned(assignment);
     }
     for (const std::string& message : mirror_.children(messages_path)) {
-      // One that is left by a lost connection goes with the next change.
+      // A message that a lost connection leaves behind is removed at the next change.
       co_await session_.call({.op = ZkOp::remove, .path = znode_child(messages_path, message)});
     }
   }

@@ -14,34 +14,36 @@
 namespace cuvee {
 
 /// Keeps one instance registered in a cluster as a Helix participant, through lost connections and
-/// new sessions: its config, its current states, and then its live instance, in that order, so that
-/// a controller never sees it live and empty. A config that is already stored keeps its tags and
-/// whether it is enabled. A new broker without tags gets those that its cluster gives to such.
+/// new sessions. It writes the instance's config, its current states and then its live instance, in
+/// that order, so that a controller never sees it live and empty. A config that is already stored
+/// keeps its tags and whether it is enabled. A new broker without tags gets its cluster's default
+/// tags.
 ///
-/// A broker has nothing to add: it joins its tenant's tables in brokerResource, reports each table
-/// that it is given as online, and clears its messages. A server reports with set_states().
+/// For a broker, this class does everything: it joins the tenant's tables in brokerResource,
+/// reports each table that it is given as online, and clears Helix's messages. A server reports
+/// with set_states().
 ///
-/// To leave, close the session or call leave().
+/// To leave the cluster, close the session or call leave().
 class Participant {
  public:
-  /// Writes nothing before start(). The session must outlive it.
+  /// Nothing is written before start(). `session` must outlive the participant.
   Participant(ZkSession& session, ClusterPaths paths, InstanceConfig config);
 
-  /// A broker's `on_assigned` is called with what the cluster gives it, first and at each change,
-  /// before the cluster is told that the broker serves it.
+  /// Starts registering. For a broker, `on_assigned` is called with its assignment at first and at
+  /// each change, before the cluster is told that the broker serves those tables.
   void start(std::function<void(BrokerAssignment)> on_assigned = {});
-  /// Stops for good, and removes the live instance while the session goes on. It tries until it
-  /// has done so or is cancelled.
+  /// Stops for good, and removes the live instance while the session goes on. It retries until it
+  /// succeeds or is cancelled.
   Task<> leave();
-  /// All that it now holds of one resource. Changes that come faster than they can be written are
-  /// written as one.
+  /// Reports all the partitions of `resource` that the instance now holds. Changes that come faster
+  /// than they can be written are merged.
   void set_states(const std::string& resource, NameMap<ReplicaState> partitions);
   /// Sets shutdownInProgress, which takes a server out of brokers' routes.
   void begin_shutdown();
 
-  /// Whether it is live in the present session, and all that was set has been written.
+  /// Whether the instance is live in the present session, and all that was set has been written.
   [[nodiscard]] bool is_published() const;
-  /// False if the deadline or a cancel comes first.
+  /// Waits until is_published(). Returns false if the deadline or a cancel comes first.
   Task<bool> wait_until_published(Instant deadline);
 
  private:
@@ -60,13 +62,14 @@ class Participant {
   ZkSession& session_;
   ClusterPaths paths_;
   InstanceConfig config_;
-  ZkMirror mirror_;  ///< Its signal also stands for any change to this object.
+  ZkMirror mirror_;  ///< The mirror's signal is also notified of any change to this object.
   NameMap<NameMap<ReplicaState>> wanted_;
   std::set<std::string> unwritten_;  ///< Resources whose states have changed.
-  std::set<std::string> stored_;     ///< Those that have a znode in the session `prepared_`.
-  std::int64_t prepared_ = 0;        ///< The session that has a folder for current states.
-  std::int64_t live_ = 0;            ///< The session that the live instance names.
-  /// Whether the stored config has had tags. An empty list there is then the controller's wish.
+  std::set<std::string> stored_;  ///< The resources that have a znode in the session `prepared_`.
+  std::int64_t prepared_ = 0;     ///< The session that has a folder for current states.
+  std::int64_t live_ = 0;         ///< The session that the live instance names.
+  /// Whether the stored config has ever had tags. If so, an empty list there means that the
+  /// controller has removed them.
   bool was_tagged_ = false;
   bool config_written_ = false;
   bool claim_in_doubt_ = false;

@@ -9,7 +9,8 @@
 
 namespace cuvee {
 
-/// A release of Pinot. Patch releases add nothing that a request could use.
+/// A release of Pinot, without its patch number: patch releases add nothing that a request could
+/// use.
 struct PinotVersion {
   int major = 0;
   int minor = 0;
@@ -27,14 +28,14 @@ inline constexpr PinotVersion pinot_1_4{1, 4};
 /// The release whose SQL the broker speaks.
 inline constexpr PinotVersion pinot_1_5{1, 5};
 
-/// Among an instance's simple fields. Pinot writes it from 1.4 on.
+/// The simple field in which an instance names its release. Pinot writes it from 1.4 on.
 inline constexpr const char* pinot_version_key = "pinotVersion";
 
-/// Such as "1.4" or "1.5-SNAPSHOT".
+/// Writes a version such as "1.4" or "1.5-SNAPSHOT".
 [[nodiscard]] std::string to_string(PinotVersion version);
 
-/// An instance that names no version counts as 1.3, although it may be older. One that names a
-/// version which cannot be read, such as UNKNOWN, counts as 1.4.
+/// The instance's release. An instance that names none counts as 1.3, although it may be older. A
+/// name that cannot be read, such as UNKNOWN, counts as 1.4.
 [[nodiscard]] PinotVersion version_of(const InstanceConfig& instance);
 
 }  // namespace cuvee

@@ -24,7 +24,7 @@ struct ResponseSizeLimits {
 struct QueryConfig {
   std::optional<std::int64_t> timeout_ms;
   std::optional<bool> uses_approximate_functions;
-  /// SQL expressions, each by the one that it replaces.
+  /// Maps an SQL expression to the expression that replaces it.
   std::map<std::string, std::string> expression_overrides;
   ResponseSizeLimits response_size;
 

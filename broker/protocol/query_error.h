@@ -8,7 +8,7 @@
 
 namespace cuvee {
 
-/// Pinot's query error codes. One read from the wire may be any other number too.
+/// Pinot's query error codes. A code that is read from the wire may be any other number too.
 enum class ErrorCode : std::int32_t {
   json_parsing = 100,
   sql_parsing = 150,
@@ -55,12 +55,14 @@ using QueryResult = Result<T, QueryError>;
 using QueryStatus = Result<void, QueryError>;
 
 [[nodiscard]] constexpr int to_number(ErrorCode code) { return static_cast<int>(code); }
-/// Such as "SQLParsingError". Empty for 305, as in Pinot, and for a code that Pinot does not have.
+/// Pinot's name for the code, such as "SQLParsingError". It is empty for 305, as in Pinot, and for
+/// a code that Pinot does not have.
 [[nodiscard]] std::string_view error_name(ErrorCode code);
 [[nodiscard]] bool is_known(ErrorCode code);
-/// The status under the header Pinot-Use-Http-Status-For-Errors.
+/// The HTTP status for the code, when a request has the header Pinot-Use-Http-Status-For-Errors.
 [[nodiscard]] int http_status_of(ErrorCode code);
-/// With the message "<Name>: <detail>", or "<Name>" alone: the form in which a query is rejected.
+/// Makes an error in the form in which Pinot rejects a query: "<Name>: <detail>", or "<Name>"
+/// alone.
 [[nodiscard]] QueryError named_error(ErrorCode code, std::string_view detail = {});
 
 }  // namespace cuvee

@@ -11,7 +11,7 @@
 namespace cuvee {
 namespace {
 
-/// A table of half a million segments with three replicas has half as many.
+/// This is twice the values of a table of half a million segments with three replicas.
 constexpr std::size_t record_values_max = 4'000'000;
 
 /// Fills a record straight from the parser's events: a tree of JSON would cost several times more.

@@ -13,15 +13,16 @@
 
 namespace cuvee {
 
-/// Sorted, and searchable by string_view.
+/// A map by name that is sorted, and can be searched by string_view.
 template <class T>
 using NameMap = std::map<std::string, T, std::less<>>;
 using StringMap = NameMap<std::string>;
 
-/// What a znode of a Pinot cluster holds: Helix's ZNRecord. Its version is the znode's.
+/// Helix's ZNRecord, which is what a znode of a Pinot cluster holds. It has no version of its own,
+/// since the znode has one.
 ///
-/// Each typed model has `static Result<T> from_record(const Record&)` and `to_record()`, and
-/// decode_as<T>() goes from a znode's bytes to the model.
+/// Each typed model, such as TableConfig, has `static Result<T> from_record(const Record&)` and
+/// `to_record()`. decode_as<T>() goes from a znode's bytes to the model.
 struct Record {
   std::string id;
   StringMap simple_fields;
@@ -30,9 +31,10 @@ struct Record {
 
   /// A simple field, or "" if there is none.
   [[nodiscard]] std::string_view text(std::string_view key) const;
-  /// As Java reads a boolean: only "true", in any case, is true.
+  /// Reads a simple field as Java reads a boolean: only "true", in any case, is true.
   [[nodiscard]] bool flag(std::string_view key, bool when_absent = false) const;
-  /// Empty if the field is absent; an error if it is not an integer.
+  /// Reads a simple field as an integer. Returns nothing if it is absent, and an error if it is no
+  /// integer.
   [[nodiscard]] Result<std::optional<std::int64_t>> integer(std::string_view key) const;
 
   bool operator==(const Record&) const = default;
@@ -42,12 +44,12 @@ struct Record {
 inline constexpr std::size_t record_plain_size_max = 1'024'000;
 inline constexpr std::size_t record_inflated_size_max = std::size_t{256} << 20;
 
-/// Takes JSON, gzipped or not. Unknown keys and null leaves are skipped.
+/// Decodes a record's JSON, gzipped or not. Unknown keys and null leaves are skipped.
 [[nodiscard]] Result<Record> decode_record(std::string_view bytes);
-/// Hands over each map field as it is read, and leaves it out of the record.
+/// Receives each map field as it is decoded. Those fields are then left out of the record.
 using MapFieldSink = std::function<Status(const std::string& name, const StringMap& field)>;
 [[nodiscard]] Result<Record> decode_record(std::string_view bytes, const MapFieldSink& sink);
-/// Gzips it if it is large, or has enableCompression=true.
+/// Encodes a record as JSON, and gzips it if it is large or has enableCompression=true.
 [[nodiscard]] std::string encode_record(const Record& record);
 
 template <class Model>

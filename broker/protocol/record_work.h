@@ -9,18 +9,19 @@
 #include "broker/protocol/record.h"
 #include "broker/runtime/runtime.h"
 
-// A table's states have an entry for each segment, and so are too much work for a node's loop.
+// Decodes and encodes records off the loop. A table's states have an entry for each segment, and so
+// can be too much work for a node's loop.
 
 namespace cuvee {
 
-/// About how many rows' worth of work it is to decode the record, for Runtime::offload.
+/// Estimates the work of decoding a record, in the rows that Runtime::offload takes.
 [[nodiscard]] inline std::size_t effort_to_decode(std::string_view bytes) {
   constexpr std::size_t bytes_for_a_row = 32;
   constexpr std::size_t gzipped_bytes_for_a_row = 2;
   return bytes.size() / (is_gzip(bytes) ? gzipped_bytes_for_a_row : bytes_for_a_row);
 }
 
-/// As decode_as(), but it also fails if the task is cancelled.
+/// Runs decode_as() off the loop. It also fails if the task is cancelled.
 template <class Model>
 Task<Result<Model>> decode_off_loop(Runtime& runtime, std::string bytes) {
   const std::size_t effort = effort_to_decode(bytes);
@@ -29,7 +30,8 @@ Task<Result<Model>> decode_off_loop(Runtime& runtime, std::string bytes) {
   co_return model;
 }
 
-/// For a ResourceState or a CurrentState, which is freed off the loop too. Fails if cancelled.
+/// Encodes a ResourceState or a CurrentState off the loop, and frees it there too. Fails if the
+/// task is cancelled.
 template <class State>
 Task<Result<std::string>> encode_off_loop(Runtime& runtime, State state) {
   const std::size_t effort = state.partitions.size();

@@ -17,9 +17,10 @@ struct Expression {
   enum class Kind : std::uint8_t { literal, identifier, function };
 
   Kind kind = Kind::literal;
-  std::string name = {};  ///< Of the column or the function.
-  /// Of a literal. On the wire a TIMESTAMP becomes a LONG, JSON a STRING and a null UNKNOWN; arrays
-  /// of BOOLEAN and TIMESTAMP become those of INT and LONG, and one of BYTES hexadecimal strings.
+  std::string name = {};  ///< The name of the column or the function.
+  /// The value of a literal. On the wire a TIMESTAMP becomes a LONG, JSON a STRING and a null
+  /// UNKNOWN. Arrays of BOOLEAN and TIMESTAMP become arrays of INT and LONG, and an array of BYTES
+  /// becomes hexadecimal strings.
   Value value = {};
   std::vector<Expression> operands = {};
 
@@ -43,11 +44,14 @@ struct Expression {
   bool operator==(const Expression&) const = default;
 };
 
-/// As Pinot names a column after it: plus(a,'1'), with every literal quoted.
+/// The name that Pinot gives to a result column of this expression: plus(a,'1'), with every literal
+/// quoted.
 [[nodiscard]] std::string to_string(const Expression& expression);
 
+/// A single-stage query on one table, as a server takes it. It mirrors Pinot's Thrift struct of the
+/// same name.
 struct PinotQuery {
-  std::string table;  ///< With its type: sales_OFFLINE.
+  std::string table;  ///< Includes the type, as in sales_OFFLINE.
   std::vector<Expression> select = {};
   std::optional<Expression> filter = {};
   std::vector<Expression> group_by = {};
@@ -62,7 +66,7 @@ struct PinotQuery {
   bool operator==(const PinotQuery&) const = default;
 };
 
-/// One physical table's share of a request on a logical table.
+/// The segments of one physical table in a request on a logical table.
 struct TableSegments {
   std::string table;
   std::vector<std::string> segments = {};
@@ -71,14 +75,15 @@ struct TableSegments {
   bool operator==(const TableSegments&) const = default;
 };
 
-/// What a broker sends to a server.
+/// What a broker sends to a server: a query, and the segments to run it on. It mirrors Pinot's
+/// Thrift struct of the same name.
 struct InstanceRequest {
   std::int64_t request_id = 0;
   PinotQuery query = {};
   std::vector<std::string> segments = {};
-  /// Read if the server has them, and not reported if it has not.
+  /// The server reads these segments if it has them, and does not report them missing if not.
   std::vector<std::string> optional_segments = {};
-  /// For a logical table, in place of the two lists above.
+  /// For a logical table, this replaces `segments` and `optional_segments`.
   std::vector<TableSegments> tables = {};
   std::string broker_id = {};
   std::string correlation_id = {};  ///< Pinot's `cid`.
@@ -90,9 +95,10 @@ struct InstanceRequest {
 inline constexpr int expression_depth_max = 256;
 inline constexpr std::size_t request_bytes_max = std::size_t{64} << 20;
 
-/// Thrift's compact encoding, without the frame's length.
+/// Encodes a request in Thrift's compact protocol, without the frame's length.
 [[nodiscard]] std::string encode_request(const InstanceRequest& request);
-/// Skips unknown fields. Refuses joins, subqueries, and what passes the bounds above.
+/// Decodes a request, and skips unknown fields. Refuses joins, subqueries, and requests past
+/// expression_depth_max or request_bytes_max.
 [[nodiscard]] Result<InstanceRequest> decode_request(std::string_view bytes);
 
 }  // namespace cuvee

@@ -7,8 +7,8 @@
 
 #include "broker/protocol/type.h"
 
-// What the writer and the reader of requests share. Their field ids are those of Pinot's
-// request.thrift and query.thrift.
+// The Thrift layout of a request, shared by its writer and its reader. The field ids are those of
+// Pinot's request.thrift and query.thrift.
 
 namespace cuvee {
 
@@ -23,7 +23,7 @@ struct LiteralForm {
   compact::TType wire;
 };
 
-/// The first entry of an id gives the type that it is read as.
+/// Where several entries have one id, the first gives the type that the literal is read as.
 inline constexpr LiteralForm literal_forms[] = {
     {1, Type::boolean, compact::T_BOOL},
     {4, Type::int32, compact::T_I32},

@@ -10,7 +10,8 @@
 namespace cuvee {
 namespace {
 
-/// Thrift reports bad bytes by exceptions, so this does too, and decode_request catches them.
+/// Decodes a request. Thrift reports bad bytes by exceptions, so this class does too, and
+/// decode_request catches them.
 class RequestReader {
  public:
   explicit RequestReader(std::string_view bytes)
@@ -196,7 +197,7 @@ class RequestReader {
     in_.readStructEnd();
   }
 
-  /// Claims the current field if it is that one.
+  /// Claims the current field if it has this id and type.
   bool at(std::int16_t id, compact::TType type) {
     if (field_id_ != id || field_type_ != type) {
       return false;

@@ -9,24 +9,25 @@
 
 namespace cuvee {
 
-/// A state that we do not know is read as `offline`.
+/// The state of one replica. parse_replica_state() reads an unknown state as `offline`.
 enum class ReplicaState { offline, online, consuming, error };
 
-/// "ONLINE" and so on.
+/// Helix's name for the state, such as "ONLINE".
 [[nodiscard]] std::string_view to_string(ReplicaState state);
 [[nodiscard]] ReplicaState parse_replica_state(std::string_view text);
-/// Fails for a state that Pinot does not have: taken as OFFLINE, it would hide its segment.
+/// Fails for a state that Pinot does not have, since reading it as OFFLINE would hide its segment.
 [[nodiscard]] Result<ReplicaState> read_replica_state(std::string_view partition,
                                                       std::string_view text);
 [[nodiscard]] constexpr bool is_serving(ReplicaState state) {
   return state == ReplicaState::online || state == ReplicaState::consuming;
 }
 
-/// By instance id.
+/// The states of one partition's replicas, by instance id.
 using Replicas = NameMap<ReplicaState>;
 
-/// An ideal state or an external view: they have one shape. A table's partitions are its segments,
-/// on servers; those of brokerResource are tables and logical tables, on brokers.
+/// An ideal state or an external view, which have the same shape. For a table, the partitions are
+/// its segments, and the replicas are on servers. For brokerResource, the partitions are tables and
+/// logical tables, and the replicas are on brokers.
 struct ResourceState {
   std::string resource;
   NameMap<Replicas> partitions;
@@ -36,9 +37,9 @@ struct ResourceState {
   /// The remaining simple fields, kept so that a rewrite loses nothing.
   StringMap settings;
 
-  /// An ideal state with Pinot's settings and no partition.
+  /// Makes an ideal state with Pinot's settings and no partitions.
   [[nodiscard]] static ResourceState create(std::string_view resource, int replicas);
-  /// `offline` if it is not listed.
+  /// A replica that is not listed is `offline`.
   [[nodiscard]] ReplicaState state_of(std::string_view partition, std::string_view instance) const;
 
   [[nodiscard]] static Result<ResourceState> from_record(Record record);
@@ -46,7 +47,8 @@ struct ResourceState {
   bool operator==(const ResourceState&) const = default;
 };
 
-/// What one participant, in one session, says that it holds of one resource.
+/// Helix's current state: the partitions of one resource that one participant reports in one
+/// session.
 struct CurrentState {
   std::string resource;
   std::string session;

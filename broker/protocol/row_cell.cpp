@@ -67,7 +67,8 @@ Status ColumnReader::append_text(std::string_view text, Column& column) const {
   return {};
 }
 
-/// Strings, and numbers as programs write them, are nearly all cells and need no Value.
+/// The fast path for strings and for numbers as programs write them. They are nearly all cells, and
+/// need no Value.
 bool ColumnReader::append_plain(std::string_view text, Column& column) const {
   if (field_.type == Type::string) {
     column.append_text(as_stored(text));
@@ -179,14 +180,14 @@ Value ColumnReader::document(std::string_view json, JsonFractions fractions) con
 /// A spreadsheet saves 2024-01-31 in the spelling of its country.
 Result<Value> ColumnReader::respelled_time(std::string_view text) const {
   if (Result<Value> number = read_spelled_value(Type::int64, text, habits_)) {
-    // It would pass for milliseconds.
+    // A bare number would otherwise be read as milliseconds.
     const auto time = pattern_->to_milliseconds(to_string(*number));
     return time ? parse_value(element_, to_string(*number)) : time.error();
   }
   CUVEE_ASSIGN(const Value time, read_spelled_value(Type::timestamp, text, habits_));
   const std::string respelled = pattern_->from_milliseconds(time.as_integer());
   const Result<std::int64_t> kept = pattern_->to_milliseconds(respelled);
-  // Neither a time of day may be lost, nor a zone guessed.
+  // The conversion must neither lose a time of day nor guess a zone.
   if (!kept || *kept != time.as_integer() || pattern_->zone() != absl::UTCTimeZone()) {
     return pattern_->to_milliseconds(text).error();
   }

@@ -8,13 +8,13 @@
 #include "broker/protocol/json_rewriting.h"
 #include "broker/protocol/row_file.h"
 
-// One cell of a row file, as people and their programs spell it.
+// Reads the cells of a data file, in the spellings that people and their programs use.
 
 namespace cuvee {
 
-/// What a column's clear cells show of its spelling, by which its doubtful ones are read:
-/// 31/01/2024 settles 01/02/2024, and 1,5 settles 1,234. A column that shows both of a pair settles
-/// nothing.
+/// The conventions that a column's unambiguous cells reveal, by which its ambiguous cells are read:
+/// 31/01/2024 settles 01/02/2024, and 1,5 settles 1,234. A column that shows two opposite
+/// conventions settles nothing.
 struct CellHabits {
   bool day_first = false;
   bool month_first = false;
@@ -26,22 +26,22 @@ struct CellHabits {
   void learn(Type type, std::string_view text);
 };
 
-/// A scalar. The error says what is wrong with the text, and names no column.
+/// Reads one scalar. The error says what is wrong with the text, and names no column.
 [[nodiscard]] Result<Value> read_spelled_value(Type type, std::string_view text,
                                                const CellHabits& habits);
 
-/// Reads the cells of one field, once it has learnt from all of them. Errors name the column.
-/// The field and the options must outlive it.
+/// Reads the cells of one field. Pass every cell to learn() first, so that ambiguous cells can be
+/// settled. Errors name the column. The field and the options must outlive the reader.
 class ColumnReader {
  public:
   ColumnReader(const Field& field, const RowOptions& options);
 
   void learn(std::string_view text);
-  /// Text of any type, an array's too.
+  /// Reads a cell of any type, arrays included.
   [[nodiscard]] Result<Value> read_text(std::string_view text) const;
   /// Appends what read_text() gives, or a null for empty text.
   [[nodiscard]] Status append_text(std::string_view text, Column& column) const;
-  /// Both take valid JSON text, or empty text for a null.
+  /// learn_json() and append_json() take valid JSON text, or empty text for a null.
   void learn_json(std::string_view json);
   [[nodiscard]] Status append_json(std::string_view json, Column& column) const;
 
@@ -61,28 +61,28 @@ class ColumnReader {
   const Field& field_;
   Type element_;
   const RowOptions& options_;
-  /// Only for a time column whose format is a pattern, such as yyyy-MM-dd.
+  /// Set only for a time column whose format is a pattern, such as yyyy-MM-dd.
   std::optional<DateTimeFormat> pattern_;
   CellHabits habits_;
 };
 
-/// One for each field.
+/// Makes a reader for each field of the schema.
 [[nodiscard]] std::vector<ColumnReader> column_readers(const Schema& schema,
                                                        const RowOptions& options);
 
-/// Without case, spaces, hyphens and underscores.
+/// The name without case, spaces, hyphens and underscores, for lenient matching.
 [[nodiscard]] std::string folded_name(std::string_view name);
 /// The position of the field that a header or key means: by its exact name, or else by the folded
 /// one, if that fits only one that is not among the options' `exact_columns`.
 [[nodiscard]] std::optional<std::size_t> match_field(const Schema& schema, std::string_view name,
                                                      const RowOptions& options);
-/// For errors: "id, name, price".
+/// Lists the fields for an error message: "id, name, price".
 [[nodiscard]] std::string list_field_names(const Schema& schema);
 
-/// For errors: the line on which that start of a file ends.
+/// The number of the line on which `text`, the start of a file, ends.
 [[nodiscard]] std::size_t line_number_after(std::string_view text);
 
-/// Both take UTF-8 with no byte order mark.
+/// read_csv_text() and read_json_text() take UTF-8 with no byte order mark.
 [[nodiscard]] Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
                                           const RowOptions& options);
 [[nodiscard]] Result<Batch> read_json_text(std::string_view text, const Schema& schema,

@@ -16,13 +16,13 @@ constexpr std::size_t title_lines_max = 50;
 
 struct CsvHeader {
   char delimiter = ',';
-  Column names{Type::string_array};  ///< One row.
+  Column names{Type::string_array};  ///< The header's cells, as one row.
   std::size_t matches = 0;
   std::size_t line = 0;
   std::string_view body;
   std::size_t body_line = 1;
 
-  /// Without the nameless columns at its end.
+  /// The number of columns, without the nameless ones at the end.
   [[nodiscard]] std::size_t width() const {
     std::size_t named = names.slot_count();
     while (named > 0 && names.text(named - 1).empty()) {
@@ -32,7 +32,7 @@ struct CsvHeader {
   }
 };
 
-/// The first line that names the most columns, by any delimiter.
+/// Finds the header: the first line that names the most columns, by any delimiter.
 CsvHeader find_csv_header(std::string_view text, const Schema& schema, const RowOptions& options) {
   const std::string delimiters = options.delimiter ? std::string(1, *options.delimiter) : ",;\t|";
   CsvHeader best;
@@ -59,7 +59,7 @@ CsvHeader find_csv_header(std::string_view text, const Schema& schema, const Row
   return best;
 }
 
-/// For each field, its place in a record.
+/// Returns the position of each field in a record.
 Result<std::vector<std::optional<std::size_t>>> place_csv_fields(const CsvHeader& header,
                                                                  const Schema& schema,
                                                                  const RowOptions& options) {
@@ -115,7 +115,7 @@ Status check_csv_width(const CsvRecords& records, std::size_t row, std::size_t h
   return {};
 }
 
-/// Files that were joined with cat have a header each.
+/// Recognises repeats of the header, which files that were joined with cat have.
 class HeaderRepeats {
  public:
   HeaderRepeats(const Column& names, const std::vector<std::optional<std::size_t>>& places)
@@ -129,7 +129,7 @@ class HeaderRepeats {
         places_.push_back(*place);
       }
     }
-    // One cell alone proves nothing.
+    // One matching cell proves nothing, so a second column is compared too.
     for (std::size_t place = 0; places_.size() == 1 && place < names.slot_count(); ++place) {
       if (place != places_[0] && !names.text(place).empty()) {
         places_.push_back(place);
@@ -137,7 +137,8 @@ class HeaderRepeats {
     }
   }
 
-  /// In another case or order the names could also be data, which is an error.
+  /// Whether the row repeats the header. The names in another case or order could also be data, so
+  /// that is an error.
   [[nodiscard]] Result<bool> is_repeat(const CsvRecords& records, std::size_t row) const {
     std::set<std::string> found;
     bool is_same = true;
@@ -160,7 +161,7 @@ class HeaderRepeats {
 
  private:
   const Column& names_;
-  std::vector<std::size_t> places_;  ///< Those that are compared.
+  std::vector<std::size_t> places_;  ///< The positions of the cells that are compared.
   std::set<std::string> folded_;
 };
 

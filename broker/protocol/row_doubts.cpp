@@ -30,7 +30,8 @@ bool is_compact_day(std::int64_t number) {
          day.day() == number % 100;
 }
 
-/// As milliseconds, these fall in the 1970s or after the year 2500.
+/// What a number more likely means than milliseconds. As milliseconds, these numbers fall in the
+/// 1970s or after the year 2500.
 std::optional<std::string_view> likelier_meaning(std::int64_t number) {
   const auto is_compact_minute = [](std::int64_t time) {
     return is_compact_day(time / 10'000) && time / 100 % 100 < 24 && time % 100 < 60;
@@ -47,7 +48,8 @@ std::optional<std::string_view> likelier_meaning(std::int64_t number) {
   return std::nullopt;
 }
 
-/// "Never", the last day of 9999 in two spellings, and seconds from before 2001.
+/// Whether a number is no evidence of a column's unit: 0 for "never", the last day of 9999 in two
+/// spellings, or seconds from before 2001.
 bool settles_nothing(std::int64_t number) {
   return number == 0 || number == 9999'12'31 || number == 2'958'465 ||
          (number >= 100'000'000 && number < 1'000'000'000);
@@ -95,7 +97,7 @@ bool speaks_of_total(std::string_view cell) {
   constexpr std::string_view labels[] = {"total", "totals", "subtotal", "sum", "summe", "gesamt"};
   const std::string words =
       to_lower(trim(cell.substr(0, cell.size() - (cell.ends_with(':') ? 1 : 0))));
-  // As in "Grand Total", or "East Total" under a group.
+  // A label may end in the word, as in "Grand Total", or "East Total" under a group.
   return std::ranges::count(labels, words) > 0 || words.ends_with(" total");
 }
 

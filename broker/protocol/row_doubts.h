@@ -8,7 +8,8 @@
 
 #include "broker/protocol/column.h"
 
-// What spreadsheets leave in a CSV file that fits its columns, and yet is seldom meant as data.
+// Finds what spreadsheets leave in a CSV file that fits its columns, and yet is seldom meant as
+// data.
 
 namespace cuvee {
 
@@ -17,16 +18,17 @@ struct RowDoubt {
   std::string message;
 };
 
-/// The first row that `is_called_total`, and either holds in some column the sum of those above it,
-/// or is the last row and the only one so called.
+/// Finds the first row that looks like a total. `is_called_total` must hold for it, and it must
+/// either hold the sum of the rows above it in some column, or be the last row and the only one so
+/// called.
 [[nodiscard]] std::optional<RowDoubt> find_total_row(
     const Batch& rows, const std::function<bool(std::size_t row)>& is_called_total);
 
 /// Whether a cell is "Total", "Grand total:", "Sum" or the like.
 [[nodiscard]] bool speaks_of_total(std::string_view cell);
 
-/// For a TIMESTAMP column: its first whole number, if all of them make better sense as something
-/// else than milliseconds. `cell_at` gives a row's cell as it was written.
+/// Finds the first whole number of a TIMESTAMP column, if all its whole numbers make better sense
+/// as something other than milliseconds. `cell_at` gives a row's cell as it was written.
 [[nodiscard]] std::optional<RowDoubt> find_doubtful_time(
     const Column& times, const std::function<std::string_view(std::size_t row)>& cell_at);
 

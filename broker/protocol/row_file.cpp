@@ -14,7 +14,7 @@ namespace cuvee {
 
 namespace {
 
-/// What people load into Pinot or keep rows in, by the bytes with which it begins.
+/// Refuses the binary formats that people keep rows in, which it knows by their first bytes.
 Status check_not_binary_rows(std::string_view bytes) {
   using namespace std::string_view_literals;
   for (const auto& [magic, kind] : {std::pair("PK\3\4"sv, "a spreadsheet or a zip archive"),
@@ -64,7 +64,7 @@ Result<Batch> read_row_file(std::string_view bytes, const Schema& schema,
   }
   CUVEE_TRY(check_not_binary_rows(bytes));
   bytes = without_byte_order_mark(bytes, unpacked);
-  // UTF-16 without its mark has a zero in its first letter.
+  // UTF-16 without a byte order mark has a zero byte in its first character.
   const std::string_view valid = utf8_prefix(bytes.substr(0, bytes.substr(0, 2).find('\0')));
   if (valid.size() < bytes.size()) {
     return invalid(fmt::format("line {}: {}", line_number_after(valid), not_utf8_message));

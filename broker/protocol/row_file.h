@@ -26,18 +26,19 @@ namespace cuvee {
 inline constexpr std::size_t row_file_bytes_max = std::size_t{1} << 30;
 
 enum class RowFormat : std::uint8_t {
-  detect,  ///< By the content.
+  detect,  ///< The content decides.
   csv,
   json,  ///< An array of rows, or one row after another as in JSON Lines.
 };
 
 struct RowOptions {
   RowFormat format = RowFormat::detect;
-  /// When absent: the comma, semicolon, tab or bar with which the header names the most columns.
+  /// If absent, it is whichever of comma, semicolon, tab and bar makes the header name the most
+  /// columns.
   std::optional<char> delimiter = {};
-  /// Between the elements of a multi-value cell that is text. A JSON array works there too.
+  /// Separates the elements of a multi-value cell that is text. A JSON array works there too.
   char element_delimiter = ';';
-  /// For a CSV file that has no header line: the line that it would have.
+  /// The header line to assume for a CSV file that has none.
   std::string header = {};
   /// Pinot's ingestion fills with nulls a column that the file lacks and a row that is short. When
   /// false, both are errors. A file may always have more columns than the schema.
@@ -50,14 +51,15 @@ struct RowOptions {
   std::vector<std::string> exact_columns = {};
   /// The rows come from Pinot, so their JSON columns are not rewritten again.
   bool keeps_json_text = false;
-  /// If its format is a pattern, its dates are checked, and those in other spellings put into it.
+  /// If this column's format is a pattern, its dates are checked, and dates in other spellings are
+  /// converted to the pattern.
   std::string time_column = {};
 
   [[nodiscard]] bool needs(const Field& field) const;
 };
 
-/// CSV, JSON or JSON Lines, gzipped or not. Headers and keys match in any case and order, and lines
-/// above a CSV header are skipped. An error in the text begins "line N: ".
+/// Reads CSV, JSON or JSON Lines, gzipped or not. Headers and keys match in any case and order, and
+/// lines above a CSV header are skipped. An error in the text begins "line N: ".
 [[nodiscard]] Result<Batch> read_row_file(std::string_view bytes, const Schema& schema,
                                           const RowOptions& options = {});
 
@@ -65,12 +67,12 @@ struct RowOptions {
 [[nodiscard]] Batch empty_batch(const Schema& schema);
 
 struct RowError {
-  std::size_t row = 0;  ///< Both count from 0.
+  std::size_t row = 0;  ///< Rows and columns count from 0.
   std::optional<std::size_t> column;
   std::string message;
 };
 
-/// A JSON array of rows, each a list in the schema's order or a map. A string is read by its
+/// Reads a JSON array of rows, each a list in the schema's order or a map. A string is read by its
 /// column's type, so YAML scalars can be passed as strings.
 [[nodiscard]] Result<Batch, RowError> read_json_rows(const nlohmann::json& rows,
                                                      const Schema& schema,

@@ -15,8 +15,8 @@ namespace cuvee {
 
 namespace {
 
-/// Takes all rows apart before it reads any, so that a column's clear cells settle its doubtful
-/// ones.
+/// Reads JSON rows. It splits all rows before it reads any, so that a column's clear cells settle
+/// its ambiguous ones.
 class JsonRowReader {
  public:
   JsonRowReader(const Schema& schema, const RowOptions& options)
@@ -25,7 +25,7 @@ class JsonRowReader {
         readers_(column_readers(schema, options)),
         was_named_(schema.fields.size()) {}
 
-  /// Valid JSON, which must outlive the reader.
+  /// `row` must be valid JSON, and must outlive the reader.
   Status add(std::string_view row) {
     if (!row.starts_with('[') && !row.starts_with('{')) {
       return invalid("a row must be a list or a map");
@@ -106,12 +106,13 @@ class JsonRowReader {
   const Schema& schema_;
   const RowOptions& options_;
   std::vector<ColumnReader> readers_;
-  std::vector<std::string_view> cells_;  ///< Row after row; empty where a map leaves one out.
+  /// The cells, row after row. A cell that a map leaves out is empty.
+  std::vector<std::string_view> cells_;
   std::vector<bool> was_named_;
   std::unordered_map<std::string, std::optional<std::size_t>> fields_by_key_;
 };
 
-/// As against one row, or the first of many, that is written as a list.
+/// Whether the text is one array of rows, as opposed to rows that are each written as a list.
 bool is_array_of_rows(std::string_view text) {
   const std::string_view first = take_json_value(text);
   return first.starts_with('[') && trim(text).empty() &&

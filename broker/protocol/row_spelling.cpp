@@ -21,8 +21,8 @@ Error misfit(std::string_view text, std::string_view cause) {
   return invalid(fmt::format("'{}{}' {}", start, start.size() < text.size() ? "..." : "", cause));
 }
 
-/// A number with `point` before its fraction, and perhaps marks between thousands, in the spelling
-/// that programs read. Empty if it is not written that way.
+/// Converts a number that has `point` before its fraction, and perhaps marks between thousands, to
+/// the spelling that programs read. Returns nothing if it is not written that way.
 std::optional<std::string> plain_number(std::string_view text, char point) {
   const char other = point == '.' ? ',' : '.';
   const std::size_t whole_end = std::min({text.find(point), text.find_first_of("eE"), text.size()});
@@ -50,7 +50,7 @@ std::optional<std::string> plain_number(std::string_view text, char point) {
   return plain;
 }
 
-/// Typographers' minus, and their two spaces that do not break.
+/// Replaces the typographic minus and the two no-break spaces by their ASCII forms.
 std::string with_ascii_signs(std::string_view text) {
   return absl::StrReplaceAll(to_absl(text), {{"\u2212", "-"}, {"\u00A0", " "}, {"\u202F", " "}});
 }
@@ -68,8 +68,9 @@ Result<std::string> settle_number(Type type, std::string_view text, const CellHa
   if (habits.decimal_point != habits.decimal_comma) {
     return habits.decimal_point ? *by_point : *by_comma;
   }
-  // Nothing in the column settles it. 1.234 is then what programs mean by it, and 1,234 is a
-  // thousand and more where no fraction would fit; but 1.000 could be either of two integers.
+  // Nothing in the column settles which mark is the point. 1.234 is then read as programs mean it,
+  // and 1,234 as a thousand and more where no fraction would fit. But 1.000 could be either of two
+  // integers.
   const bool has_comma = ascii.find(',') != std::string::npos;
   if (!habits.decimal_comma && has_comma == (storage_of(type) == Storage::integer)) {
     return *by_point;
@@ -80,7 +81,7 @@ Result<std::string> settle_number(Type type, std::string_view text, const CellHa
 Result<Value> read_spelled_number(Type type, std::string_view text, const CellHabits& habits) {
   const bool is_real = storage_of(type) == Storage::real;
   const bool has_digit = std::ranges::any_of(text, absl::ascii_isdigit);
-  // Most cells are plain, and take this short way.
+  // Most cells are plain, and take this fast path.
   Result<Value> value = invalid("");
   if (text.find_first_of(habits.decimal_comma ? ".xX" : "xX") == std::string_view::npos) {
     value = parse_value(type, text);
@@ -115,7 +116,7 @@ Result<Value> read_spelled_boolean(std::string_view text) {
   return Value::boolean((found - words) % 2 == 1);
 }
 
-/// 31/01/2024 or 1-31-2024 10:00: two small numbers, and what follows from the year on.
+/// A date such as 31/01/2024 or 1-31-2024 10:00: two small numbers, and the text from the year on.
 struct YearLastDate {
   int first = 0;
   int second = 0;
@@ -138,7 +139,7 @@ std::optional<YearLastDate> split_year_last(std::string_view text) {
   return date;
 }
 
-/// The date as ISO has it, with its time of day left as written.
+/// Rewrites the date in ISO order, and leaves its time of day as written.
 Result<std::string> settle_date(std::string_view text, const CellHabits& habits) {
   const std::optional<YearLastDate> date = split_year_last(text);
   if (!date) {
@@ -154,7 +155,7 @@ Result<std::string> settle_date(std::string_view text, const CellHabits& habits)
   if (year.size() != 4) {
     return misfit(text, "is ambiguous: write the year with four digits");
   }
-  // Few who put the month first write dots.
+  // A date with dots has the day first, unless the column shows otherwise.
   const bool is_clear = date->first > 12 || date->second > 12 || date->first == date->second ||
                         (date->mark == '.' && !habits.month_first_with_dots);
   if (!is_clear && habits.day_first == habits.month_first) {

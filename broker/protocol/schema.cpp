@@ -111,7 +111,7 @@ Status read_field_details(const Json& json, Field& field) {
   return {};
 }
 
-/// The name of the field's type, if it has one and that is not a type of Pinot 1.5.1's columns.
+/// The name of the field's type, if it is not a type of Pinot 1.5.1's columns.
 std::optional<std::string> unknown_type_of(const Json& json) {
   const std::string name = schema_scalar(json, "dataType").value_or("");
   const std::optional<Type> type = parse_type(name);
@@ -160,7 +160,7 @@ Status read_field_group(const Json& list, const FieldGroup& group, UnknownTypes 
   return {};
 }
 
-/// Old schemas declare their time column in a timeFieldSpec, which this gives as a date-time field.
+/// Converts a timeFieldSpec, in which old schemas declare their time column, to a date-time field.
 Json modern_time_field(const Json& old) {
   const char* side = old.contains("outgoingGranularitySpec") ? "outgoingGranularitySpec"
                                                              : "incomingGranularitySpec";

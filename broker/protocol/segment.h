@@ -22,7 +22,7 @@ struct Segment {
   bool operator==(const Segment&) const = default;
 };
 
-/// The blob that travels. It is this project's own format, not Pinot's.
+/// Encodes a segment for upload and download. The format is this project's own, not Pinot's.
 [[nodiscard]] std::string encode_segment(const Segment& segment);
 [[nodiscard]] Result<Segment> decode_segment(std::string_view blob);
 /// The value of `segment.crc` in the segment's metadata.

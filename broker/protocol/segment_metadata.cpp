@@ -90,7 +90,7 @@ Result<SegmentMetadata> SegmentMetadata::from_record(const Record& record) {
   metadata.name = record.id;
   for (const auto& [key, member] : segment_numbers) {
     CUVEE_ASSIGN(const auto number, record.integer(key));
-    // Pinot writes a negative number for one that it does not know.
+    // Pinot writes a negative number where it does not know the value.
     metadata.*member = number.value_or(-1) < 0 ? std::nullopt : number;
   }
   for (const auto& [key, member] : segment_texts) {

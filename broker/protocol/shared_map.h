@@ -12,8 +12,8 @@
 
 namespace cuvee {
 
-/// Immutable values by name. A copy shares its buckets with the original, so that a copy with
-/// one value changed does not cost as much as all of them.
+/// A copy-on-write map of immutable values by name. A copy shares its buckets with the original, so
+/// copying the map and changing one value costs far less than copying all values.
 template <class T>
 class SharedMap {
  public:
@@ -26,7 +26,7 @@ class SharedMap {
     return found != bucket.end() ? found->second : nullptr;
   }
 
-  /// Prefers the exact name, and then the first in order.
+  /// Finds a name in any case. An exact match wins, and otherwise the first in sorted order.
   [[nodiscard]] Pointer find_ignoring_case(std::string_view name) const {
     if (Pointer exact = find(name)) {
       return exact;
@@ -39,7 +39,7 @@ class SharedMap {
     return nullptr;
   }
 
-  /// A sorted copy, which costs as much as the whole.
+  /// Copies all entries into a sorted map, at a cost that grows with their number.
   [[nodiscard]] NameMap<Pointer> all() const {
     NameMap<Pointer> values;
     for (const auto& bucket : buckets_) {
@@ -50,7 +50,7 @@ class SharedMap {
     return values;
   }
 
-  /// Null erases.
+  /// Sets the value of `name`. A null value erases the entry.
   void set(const std::string& name, Pointer value) {
     if (value) {
       own_bucket(name).insert_or_assign(name, std::move(value));
@@ -59,8 +59,9 @@ class SharedMap {
     }
   }
 
-  /// The value to change in place, which no copy of the map then shares; `make()` gives it if there
-  /// is none. Values that are edited must have been made as T, not as const T.
+  /// Returns the value of `name` to change in place, after unsharing it from copies of the map. If
+  /// there is no value, `make()` gives one. Values that are edited must have been made as T, not as
+  /// const T.
   [[nodiscard]] T& edit(const std::string& name, const auto& make) {
     Pointer& value = own_bucket(name)[name];
     if (value.use_count() != 1) {

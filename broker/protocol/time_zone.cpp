@@ -23,8 +23,8 @@ struct ListedZone {
   bool is_alias = false;
 };
 
-/// The names of the machine's tzdata, by their spelling in lower case. It is empty if that list is
-/// not installed. Names must then have their proper case.
+/// The zones of the machine's tzdata, by their names in lower case. The map is empty if that list
+/// is not installed, and names must then have their proper case.
 const std::map<std::string, ListedZone>& listed_zones() {
   static const auto zones = [] {
     std::map<std::string, ListedZone> found;
@@ -123,7 +123,7 @@ MaybeZone find_java_util_zone(const std::string& name) {
   return fixed || name == "ROC" ? fixed : load_zone(name);
 }
 
-/// What Joda makes of a java.util.TimeZone.
+/// Finds the zone that Joda makes of a java.util.TimeZone of this name.
 MaybeZone find_converted_zone(const std::string& name) {
   if (is_among(name, {"EST", "MST"})) {
     return load_zone(name == "EST" ? "America/New_York" : "America/Denver");

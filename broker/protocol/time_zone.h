@@ -11,26 +11,28 @@
 
 namespace cuvee {
 
-/// Pinot hands a zone's name to one of four Java parsers. All take "Asia/Tokyo".
+/// Pinot hands a zone's name to one of four Java parsers, which differ. All of them take
+/// "Asia/Tokyo".
 enum class ZoneSyntax : std::uint8_t {
-  /// Joda's DateTimeZone.forID: also "+05:30", "+0530" and "GMT+05". EST has no summer time.
+  /// Joda's DateTimeZone.forID, which also takes "+05:30", "+0530" and "GMT+05". Its EST has no
+  /// summer time.
   joda,
-  /// java.util.TimeZone: also "GMT+5", and "PST" or "EST" for a city's zone. It takes anything
-  /// else for UTC, even "+05:30".
+  /// java.util.TimeZone, which also takes "GMT+5", and "PST" or "EST" for a city's zone. It reads
+  /// anything else as UTC, even "+05:30".
   java_util,
-  /// java.time.ZoneId: also "+5", "+0530" and "GMT+5".
+  /// java.time.ZoneId, which also takes "+5", "+0530" and "GMT+5".
   java_time,
-  /// Pinot's TimeZoneKey: names in any case, "+5", "+05:30" and "UTC+5".
+  /// Pinot's TimeZoneKey, which takes names in any case, "+5", "+05:30" and "UTC+5".
   zone_key,
 };
 
-/// It never gives the machine's own zone.
+/// Finds a zone as the Java parser of `syntax` does. No name gives the machine's own zone.
 [[nodiscard]] Result<absl::TimeZone> find_time_zone(std::string_view name, ZoneSyntax syntax);
 /// "UTC", "+05:30" or "Asia/Tokyo": a name that ZoneSyntax::joda reads back.
 [[nodiscard]] std::string zone_id(absl::TimeZone zone);
-/// Whether it was found by another name for a zone, such as "US/Pacific".
+/// Whether the zone was found by an alias, such as "US/Pacific".
 [[nodiscard]] bool is_zone_alias(absl::TimeZone zone);
-/// Whether it was made from an offset, or is UTC.
+/// Whether the zone was made from an offset, or is UTC.
 [[nodiscard]] bool is_fixed_offset(absl::TimeZone zone);
 
 /// Matches the text of a TIMESTAMP that has no offset, for RE2 and for Java. Its group is that text
@@ -44,7 +46,7 @@ class DefaultZone {
  public:
   static constexpr std::string_view property = "user.timezone";
 
-  /// UTC.
+  /// The default zone is UTC.
   constexpr DefaultZone() = default;
   /// Takes what a JVM takes, and refuses a name that a JVM would silently take for UTC.
   [[nodiscard]] static Result<DefaultZone> named(std::string_view name);
@@ -52,12 +54,13 @@ class DefaultZone {
   [[nodiscard]] bool is_utc() const { return !rules_; }
   [[nodiscard]] absl::TimeZone rules() const { return rules_.value_or(absl::UTCTimeZone()); }
 
-  /// The instant at which a clock in UTC shows what a clock here shows at `milliseconds`.
+  /// Shifts an instant by the zone's offset, so that its time in UTC reads as the local time here.
   [[nodiscard]] std::int64_t to_wall_clock(std::int64_t milliseconds) const;
-  /// As in "2024-01-02 03:04:05.0".
+  /// Writes a TIMESTAMP in this zone, as in "2024-01-02 03:04:05.0".
   [[nodiscard]] std::string format(std::int64_t milliseconds) const;
-  /// As cuvee::parse_value, with a TIMESTAMP read in this zone. A time that the clocks show twice
-  /// is the later one, and one that they skip is read by the offset before the change.
+  /// Reads a value as cuvee::parse_value does, but a TIMESTAMP in this zone. A local time that
+  /// occurs twice is read as the later, and one that is skipped is read by the offset before the
+  /// change.
   [[nodiscard]] Result<Value> parse_value(Type type, std::string_view text) const;
 
  private:

@@ -38,18 +38,18 @@ enum class Storage : std::uint8_t {
 };
 
 [[nodiscard]] constexpr bool is_array(Type type) { return type >= Type::int32_array; }
-/// INT, LONG, FLOAT, DOUBLE or BIG_DECIMAL.
+/// Whether the type is INT, LONG, FLOAT, DOUBLE or BIG_DECIMAL.
 [[nodiscard]] constexpr bool is_numeric(Type type) { return type <= Type::decimal; }
 
 /// A scalar type is its own element type.
 [[nodiscard]] Type element_type(Type type);
-/// Empty for the types that have no arrays.
+/// Returns nothing for the types that have no arrays.
 [[nodiscard]] std::optional<Type> array_type(Type element);
 [[nodiscard]] Storage storage_of(Type type);
 
 /// Pinot's name, such as "LONG" or "STRING_ARRAY".
 [[nodiscard]] std::string_view to_string(Type type);
-/// Pinot's names only, in any case.
+/// Reads one of Pinot's type names, in any case.
 [[nodiscard]] std::optional<Type> parse_type(std::string_view name);
 
 }  // namespace cuvee

@@ -24,7 +24,8 @@ bool counts_as_number(Type type) {
   return !is_array(type) && (type == Type::decimal || storage_of(type) != Storage::text);
 }
 
-/// Exactly, which a comparison of doubles is not past 2^53.
+/// Compares numbers of different types exactly, which a comparison of doubles does not do past
+/// 2^53.
 int compare_mixed_numbers(const Value& left, const Value& right) {
   const auto exact = [](const Value& value) -> Result<Decimal> {
     if (value.type() == Type::decimal) {
@@ -100,7 +101,8 @@ int compare_strings(std::string_view left, std::string_view right) {
   if (first == left.end() || second == right.end()) {
     return order_of(left.size(), right.size());
   }
-  // U+E000 to U+FFFF begin with these two bytes, and in UTF-16 follow all surrogate pairs.
+  // U+E000 to U+FFFF begin with one of these two bytes, and in UTF-16 they sort after all surrogate
+  // pairs.
   const auto rank = [](unsigned char byte) {
     return byte == 0xEE || byte == 0xEF ? byte + 0x100 : byte;
   };

@@ -15,7 +15,7 @@ namespace cuvee {
 /// One typed cell, or a literal. Bulk data belongs in a Column.
 class Value {
  public:
-  /// A null of type UNKNOWN.
+  /// Makes a null of type UNKNOWN.
   Value() = default;
 
   [[nodiscard]] static Value null(Type type = Type::unknown) { return {type, {}}; }
@@ -36,12 +36,12 @@ class Value {
   [[nodiscard]] static Value decimal(const Decimal& value) {
     return text(Type::decimal, value.to_string());
   }
-  /// `type` is the array's, such as Type::int32_array. No element is null.
+  /// `type` is the array's type, such as Type::int32_array. No element may be null.
   [[nodiscard]] static Value array(Type type, std::vector<Value> elements) {
     return {type, std::move(elements)};
   }
 
-  // By storage: see Storage for which types each of these takes.
+  // These make a value from its stored form. Storage lists the types that each one takes.
   [[nodiscard]] static Value integer(Type type, std::int64_t value) { return {type, value}; }
   [[nodiscard]] static Value real(Type type, double value) { return {type, value}; }
   [[nodiscard]] static Value text(Type type, std::string value) { return {type, std::move(value)}; }
@@ -49,17 +49,18 @@ class Value {
   [[nodiscard]] Type type() const { return type_; }
   [[nodiscard]] bool is_null() const { return content_.index() == 0; }
 
-  // Each asserts that the value is not null and has that storage.
+  // Each of these accessors asserts that the value is not null and has the matching storage.
   [[nodiscard]] std::int64_t as_integer() const;
   [[nodiscard]] double as_real() const;
   [[nodiscard]] const std::string& as_text() const;
   [[nodiscard]] const std::vector<Value>& elements() const;
-  /// Of a BIG_DECIMAL.
+  /// The value must be a BIG_DECIMAL.
   [[nodiscard]] Decimal as_decimal() const;
-  /// Of any scalar that is stored as an integer or a real, or of a BIG_DECIMAL.
+  /// Converts a BIG_DECIMAL, or any scalar that is stored as an integer or a real.
   [[nodiscard]] double to_double() const;
 
-  /// The same type, and compare() gives 0: NaN equals NaN, and null equals null.
+  /// Values are equal if they have the same type and compare() gives 0: NaN equals NaN, and null
+  /// equals null.
   bool operator==(const Value& other) const;
 
  private:
@@ -72,11 +73,12 @@ class Value {
   Content content_;
 };
 
-/// Java's Double.compare: -0.0 is below 0.0, and NaN is above everything.
+/// Orders as Java's Double.compare does: -0.0 is below 0.0, and NaN is above everything.
 [[nodiscard]] int compare_reals(double left, double right);
-/// Java's String.compareTo on UTF-8 text: the order of UTF-16 code units.
+/// Orders UTF-8 text as Java's String.compareTo does, by UTF-16 code units.
 [[nodiscard]] int compare_strings(std::string_view left, std::string_view right);
-/// Two cells of a type with text storage: strings as above, bytes unsigned, decimals by value.
+/// Orders two cells of a type with text storage: strings by compare_strings(), bytes as unsigned,
+/// and decimals by value.
 [[nodiscard]] int compare_texts(Type type, std::string_view left, std::string_view right);
 /// Pinot's order, as -1, 0 or 1. Null is largest, and arrays go element by element. Numbers of
 /// different types compare by value; other values that differ in storage, by type.
@@ -86,18 +88,21 @@ class Value {
 /// true for "true" or "1" and otherwise false, and a TIMESTAMP is as for parse_timestamp.
 /// The error is Pinot's: "Cannot convert value: 'x' to type: INT".
 [[nodiscard]] Result<Value> parse_value(Type type, std::string_view text);
-/// As Pinot prints it: 1.0E7, true, 2024-01-02 03:04:05.0, 00ff, null, [1, 2]. Text is not quoted.
+/// Writes a value as Pinot prints it: 1.0E7, true, 2024-01-02 03:04:05.0, 00ff, null, [1, 2]. Text
+/// is not quoted.
 [[nodiscard]] std::string to_string(const Value& value);
 
-/// Java's spelling: 1.0, 1.0E7, 1.0E-4, Infinity, NaN.
+/// These write a number as Java does: 1.0, 1.0E7, 1.0E-4, Infinity, NaN.
 [[nodiscard]] std::string format_double(double value);
 [[nodiscard]] std::string format_float(float value);
 inline constexpr std::size_t real_text_max = 32;
-/// The same as format_double, into room of that size. Gives the end of the text.
+/// Writes format_double()'s text into `room`, which has real_text_max bytes. Returns the end of the
+/// text.
 [[nodiscard]] char* write_double(char* room, double value);
-/// In UTC, as in "2024-01-02 03:04:05.0".
+/// Writes the time in UTC, as in "2024-01-02 03:04:05.0".
 [[nodiscard]] std::string format_timestamp(std::int64_t milliseconds);
-/// Milliseconds, "2024-01-02", "2024-01-02 03:04[:05[.678]]", or ISO 8601 with or without a zone.
+/// Reads milliseconds, "2024-01-02", "2024-01-02 03:04[:05[.678]]", or ISO 8601 with or without a
+/// zone.
 [[nodiscard]] Result<std::int64_t> parse_timestamp(std::string_view text);
 [[nodiscard]] std::string to_hex(std::string_view bytes);
 

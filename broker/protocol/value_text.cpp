@@ -131,8 +131,8 @@ std::string to_string(const Value& value) {
 }
 
 char* write_double(char* room, double value) {
-  // Most data has few decimals. Up to 15 digits that give a double back are its shortest, and so
-  // need no search.
+  // Most data has few decimals. If up to 15 digits give the double back, they are its shortest
+  // spelling, and no search is needed.
   constexpr std::uint32_t million = 1'000'000;
   const double size = std::abs(value);
   const std::int64_t millionths = is_written_plainly(size) ? std::llrint(size * million) : -1;
@@ -148,7 +148,7 @@ char* write_double(char* room, double value) {
   const auto fraction = static_cast<std::uint32_t>(millionths % million);
   char* digit = point + 1;
   char* last = point + 2;
-  // No turn waits for another, and no branch depends on the digits.
+  // The iterations are independent of each other, and no branch depends on the digits.
 #pragma unroll
   for (const std::uint32_t unit : {100'000, 10'000, 1'000, 100, 10, 1}) {
     *digit++ = static_cast<char>('0' + fraction / unit % 10);
@@ -189,7 +189,7 @@ Result<std::int64_t> parse_timestamp(std::string_view text) {
   const std::initializer_list<const char*> iso = {"%Y-%m-%d%ET%H:%M:%E*S%Ez",
                                                   "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d%ET%H:%M",
                                                   "%Y-%m-%d%ET%H:%M%Ez"};
-  // Each try is dear.
+  // Each attempt is costly, so only the formats that can fit are tried.
   const bool is_iso =
       std::ranges::any_of(text, [](char letter) { return letter == 'T' || letter == 't'; });
   // A year of under four digits means another layout, such as 01-02-03.

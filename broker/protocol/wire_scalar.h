@@ -3,11 +3,12 @@
 #include "broker/protocol/big_endian.h"
 #include "broker/protocol/column.h"
 
-// A column's slot as Java writes its type: 4 or 8 bytes for a number, and a length before text.
+// Writes and reads a column's slot as Java does: 4 or 8 bytes for a number, and a length before
+// text.
 
 namespace cuvee {
 
-/// The bytes of a number of that scalar type, and 4 for text: its least.
+/// The bytes that a number of this scalar type takes. For text it is 4, the size of its length.
 [[nodiscard]] constexpr std::size_t scalar_width(Type type) {
   return type == Type::int64 || type == Type::timestamp || type == Type::float64 ? 8 : 4;
 }

@@ -6,8 +6,8 @@
 namespace cuvee {
 namespace {
 
-/// A destructor must not throw, and may make small allocations. So those only count, until the next
-/// spend_effort().
+/// A destructor must not throw, and may make small allocations. So a smaller allocation than this
+/// is only counted, and the next spend_effort() notices the overrun.
 constexpr std::size_t refused_allocation_bytes_min = 64 << 10;
 
 struct Balance {
@@ -18,7 +18,7 @@ struct Balance {
 
 constinit thread_local Balance balance;
 
-/// An allocation has no other way to fail.
+/// An overrun is an exception, because an allocation has no other way to fail.
 struct OverrunException : std::bad_alloc {
   explicit OverrunException(Overrun what) : overrun(what) {}
   Overrun overrun;

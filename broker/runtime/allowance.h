@@ -9,29 +9,30 @@
 
 namespace cuvee {
 
-/// What a piece of work may use. A short query can ask for any amount, in too many ways for each to
-/// be foreseen, so this bound lies beneath them all. Neither count depends on the machine.
+/// The memory and the effort that a piece of work may use. A short query can ask for any amount, in
+/// too many ways to check one by one, so this bound is the backstop for all of them. Neither count
+/// depends on the machine.
 struct Allowance {
   static constexpr std::size_t unbounded = std::size_t{1} << 60;
 
-  /// How much more it may have allocated than freed. What shared libraries take is not seen.
+  /// The limit on bytes allocated and not yet freed. Shared libraries' allocations are not counted.
   std::size_t bytes = unbounded;
-  /// See spend_effort().
+  /// The limit on the sum of the amounts given to spend_effort().
   std::size_t effort = unbounded;
   const StopFlag* stop = nullptr;
 };
 
 enum class Overrun : std::uint8_t { memory, effort, stopped };
 
-/// Runs `work` on this thread, and unwinds it if it overruns. It must not suspend, nor destroy
-/// a Json of thousands of elements, whose destructor allocates.
+/// Runs `work` on this thread, and unwinds it if it overruns the allowance. `work` must not
+/// suspend, nor destroy a Json of thousands of elements, whose destructor allocates.
 [[nodiscard]] std::optional<Overrun> run_within(const Allowance& allowance,
                                                 const std::function<void()>& work);
 
-/// Counts about so many bytes handled, and looks at the stop flag and the memory. Without an
-/// allowance it does nothing.
+/// Charges effort to the running allowance, and checks its stop flag and its memory. One unit is
+/// about the cost of handling one byte. Outside run_within() this does nothing.
 void spend_effort(std::size_t effort);
-/// Bytes that are only copied or compared go a word at a time, so this many make one unit of effort.
+/// Copying and comparing go a word at a time, so this many such bytes cost one unit of effort.
 inline constexpr std::size_t bulk_bytes_per_effort = 8;
 
 }  // namespace cuvee

@@ -9,6 +9,7 @@ namespace cuvee {
 
 }  // namespace cuvee
 
-/// Stops the process, in every build. It is for bugs: no input may reach one.
+/// Stops the process if the condition is false, in every build. It is for bugs: no input may reach
+/// a failing assertion.
 #define CUVEE_ASSERT(condition, claim) \
   ((condition) ? void() : ::cuvee::assertion_failed(#condition, claim, __FILE_NAME__, __LINE__))

@@ -11,7 +11,7 @@ namespace cuvee {
 
 class EventLoop;
 
-/// Something to do at an instant. It leaves its queue when destroyed.
+/// A timer: an action that runs at a set instant. Destroying it takes it out of its queue.
 class Alarm {
  public:
   Alarm() = default;
@@ -26,12 +26,12 @@ class Alarm {
   friend class EventLoop;
   friend class EventQueue;
 
-  /// May destroy the alarm, or set it again.
+  /// Runs the action, which may destroy the alarm or set it again.
   virtual void ring() = 0;
 
   static constexpr std::size_t held = SIZE_MAX;
   EventLoop* loop_ = nullptr;
-  std::size_t heap_index_ = 0;  ///< `held` while its paused loop keeps it.
+  std::size_t heap_index_ = 0;  ///< Equals `held` while the alarm is due and its loop is paused.
 };
 
 class CallbackAlarm final : public Alarm {
@@ -43,10 +43,11 @@ class CallbackAlarm final : public Alarm {
   std::function<void()> callback_;
 };
 
-/// The alarms of every node in one world, by time.
+/// The alarms of every node in one world, ordered by time. Everything that a node does begins with
+/// an alarm, so the order of this queue is the order of a simulation.
 class EventQueue {
  public:
-  /// `never` when empty.
+  /// The time of the earliest alarm, or `never` if there is none.
   [[nodiscard]] Instant next_time() const { return heap_.empty() ? never : heap_.front().time; }
   [[nodiscard]] std::size_t size() const { return heap_.size(); }
   [[nodiscard]] std::uint64_t events_run() const { return events_run_; }
@@ -73,8 +74,8 @@ class EventQueue {
   std::uint64_t events_run_ = 0;
 };
 
-/// One node's share of the queue. Its alarms for one instant ring in the order set; which loop
-/// goes first at that instant depends on `salt`. It must outlive its alarms.
+/// One node's part of the event queue. A loop's alarms for one instant ring in the order in which
+/// they were set, and `salt` decides which loop goes first. The loop must outlive its alarms.
 class EventLoop {
  public:
   EventLoop(EventQueue& queue, std::uint64_t salt) : queue_(queue), salt_(salt) {}
@@ -83,7 +84,7 @@ class EventLoop {
 
   /// Replaces any earlier setting of the alarm.
   void set(Alarm& alarm, Instant time);
-  /// Alarms that come due are held until resume().
+  /// Holds back the alarms that come due, until resume().
   void pause() { paused_ = true; }
   void resume(Instant now);
   [[nodiscard]] std::size_t alarms_set() const { return alarms_set_; }

@@ -6,7 +6,7 @@
 
 namespace cuvee {
 
-/// A spawned task with the tasks that it awaits. Only Scope and Wait need to know of it.
+/// A spawned task together with the chain of tasks that it awaits. Only Scope and Wait use it.
 class Fiber final : private Alarm {
  public:
   Fiber(Scope& scope, TaskId id, Task<> task);
@@ -28,7 +28,7 @@ class Fiber final : private Alarm {
   TaskId id_;
   bool cancelled_ = false;
   Wait* waiting_ = nullptr;
-  Task<> task_;  ///< Last, because destroying its waits touches the members above.
+  Task<> task_;  ///< Declared last, because destroying its waits touches the other members.
 };
 
 }  // namespace cuvee

@@ -17,39 +17,40 @@ class Transport {
   class Receiver {
    public:
     virtual void on_bytes(std::string_view bytes) = 0;
-    /// The backlog has shrunk.
+    /// Called when the backlog has shrunk.
     virtual void on_sent() = 0;
-    /// Nothing more will arrive. Called at most once.
+    /// Called at most once, when nothing more will arrive.
     virtual void on_end(Error reason) = 0;
 
    protected:
     ~Receiver() = default;
   };
 
-  /// Closes the connection behind the bytes already sent.
+  /// Closes the connection once the bytes already queued have been sent.
   virtual ~Transport() = default;
 
-  /// Nothing is delivered before this. The receiver must outlive the transport, and must not
-  /// destroy it from inside a call.
+  /// Starts delivering to `receiver`, which must outlive the transport and must not destroy it from
+  /// inside a call.
   virtual void attach(Receiver& receiver) = 0;
   /// Queues the bytes whole. They are dropped if the connection has broken.
   virtual void send(std::string bytes) = 0;
   /// Bytes queued that the network has yet to take.
   [[nodiscard]] virtual std::size_t backlog() const = 0;
-  /// False asks that the peer be held back; bytes on their way may still arrive.
+  /// With false, applies backpressure to the peer. Bytes already on their way may still arrive.
   virtual void set_receiving(bool receiving) = 0;
   /// Breaks the connection, dropping what is queued.
   virtual void reset() = 0;
 
   Address local;
   Address remote;
-  /// The node at the other end where that is known, else its address.
+  /// The name of the node at the other end if that is known, and otherwise its address.
   std::string peer;
 };
 
 using TransportPtr = std::unique_ptr<Transport>;
 
-/// A call that is under way; destroying it withdraws the call and its handler.
+/// A handle to a dial or a listen that is under way. Destroying it cancels the operation and drops
+/// its handler.
 class Pending {
  public:
   virtual ~Pending() = default;
@@ -62,7 +63,7 @@ class Network {
   using AcceptHandler = std::function<void(TransportPtr)>;
 
   struct Listening {
-    Address address;  ///< With the port that was picked, if 0 was asked for.
+    Address address;  ///< Has the port that was picked, if 0 was asked for.
     std::unique_ptr<Pending> pending;
   };
 

@@ -9,7 +9,7 @@
 namespace cuvee {
 namespace {
 
-/// So that a flood does not fill the log.
+/// The least time between warnings, so that a flood of connections does not fill the log.
 constexpr Duration port_warning_pause = 10s;
 
 }  // namespace
@@ -136,14 +136,14 @@ void Port::admit(StreamPtr stream) {
     guest->stream().when_ended([this, task = guest->task_] { serving_.cancel(task); });
   }
   if (guests_.size() > limits_.connections_max) {
-    // If all the others wait for answers, this finds the newcomer.
+    // If all other connections await responses, this finds the new one.
     drop(**std::ranges::find(guests_, 0U, &Guest::answers_owed),
          fmt::format("over the limit of {} connections", limits_.connections_max));
   }
 }
 
 void Port::make_room_for(const Guest& holder) {
-  // Replies leave without being counted out.
+  // A backlog shrinks without telling the port, so the counts may be too high.
   for (Guest* guest : guests_) {
     guest->recount();
   }

@@ -13,18 +13,21 @@ namespace cuvee {
 
 class Port;
 
-/// Past either of the first two, a port makes room by dropping the guest that has kept it waiting
-/// longest. So those who hoard connections or bytes lose them, and a newcomer is served.
+/// What one port allows its clients. Past `connections_max` or `held_bytes_max`, the port drops the
+/// connection that has kept it waiting longest. So clients that hoard connections or bytes lose
+/// them, and a new client is served.
 struct PortLimits {
   std::size_t connections_max = 10'000;
-  /// In all the messages that are being read, worked on or sent. A guest that holds no more than
-  /// an even share of it is never dropped for it, and nor is the one that has just passed it.
+  /// The limit on the bytes of all messages that are being read, worked on or sent. It never drops
+  /// a connection that holds no more than an even share, nor the one whose bytes have just passed
+  /// it.
   std::size_t held_bytes_max = std::size_t{1} << 30;
-  /// For a message to arrive once it has begun, and for a reply to be taken.
+  /// How long a message may take to arrive once it has begun, and a reply to be sent.
   Duration patience = 5min;
 };
 
-/// A connection to a Port. Its waits keep to the port's limits, so read and write through it.
+/// A connection that a Port has accepted. Read and write through this class and not through its
+/// stream, so that the port's limits apply.
 class Guest {
  public:
   Guest(Port& port, StreamPtr stream);
@@ -34,22 +37,23 @@ class Guest {
 
   [[nodiscard]] Stream& stream() const { return *stream_; }
 
-  /// Waits for more of a message, of which the reader has consumed `taken` bytes. The deadline
-  /// holds until the message begins.
+  /// Waits for more of a message, of which the reader has consumed `taken` bytes. `deadline`
+  /// applies until the message begins, and the port's message timeout after that.
   Task<Status> fill(std::size_t taken, Instant deadline);
-  /// A message of that size has come whole. It counts as held until the next fill() or flush().
+  /// Notes that a whole message of `size` bytes has arrived. It counts as held until the next
+  /// fill() or flush().
   void accept_message(std::size_t size);
-  /// Both of those, for a message that is framed as Stream::read_frame() has it.
+  /// Reads one message that is framed as for Stream::read_frame(), by fill() and accept_message().
   Task<Result<std::string>> read_frame(std::size_t size_max, Instant deadline = never);
   void write_frame(std::string_view payload);
-  /// Resets the connection if what was written is not taken in time.
+  /// Waits until what was written has been sent, and resets the connection if that takes too long.
   Task<Status> flush();
 
   [[nodiscard]] bool is_amid_message() const { return message_due_ != never; }
-  /// Whether it was dropped to make room. Its task has then been cancelled.
+  /// Whether the port dropped this connection to make room, which also cancels its task.
   [[nodiscard]] bool is_dropped() const { return is_dropped_; }
 
-  /// While there are any, the guest is not the one that keeps the port waiting.
+  /// The requests that are being worked on. A connection with any does not count as idle.
   std::size_t answers_owed = 0;
 
  private:
@@ -62,24 +66,27 @@ class Guest {
   StreamPtr stream_;
   std::list<Guest*>::iterator place_;
   TaskId task_{};
-  Instant message_due_ = never;  ///< Never between messages.
+  Instant message_due_ = never;  ///< Equals `never` between messages.
   std::size_t taken_ = 0;
-  std::size_t held_ = 0;  ///< As last counted.
+  std::size_t held_ = 0;  ///< This connection's part of Port::held_, as last counted.
   bool is_dropped_ = false;
 };
 
 using GuestPtr = std::shared_ptr<Guest>;
 
-/// An open port, with a task for each connection. Destroying it destroys those tasks, so declare
-/// it after all that they use. Others may keep only weak pointers to its guests.
+/// A listening port that runs a task for each connection and enforces PortLimits. The HTTP servers,
+/// the fake servers' query ports and the fake ZooKeeper are all built on it.
+///
+/// Destroying it destroys those tasks, so declare it after all that they use. Other objects may
+/// keep only weak pointers to its connections.
 class Port {
  public:
   struct Service {
-    /// As a lambda it must not be a coroutine itself.
+    /// Serves one connection. If this is a lambda, it must not be a coroutine itself.
     std::function<Task<>(GuestPtr)> serve;
-    /// The bytes that tell a guest why it is dropped, if the protocol has any.
+    /// Encodes the message that tells a client why it is dropped, if the protocol has one.
     std::function<std::string(const std::string& why)> farewell;
-    /// Whether a guest's task is cancelled when it hangs up.
+    /// Whether a connection's task is cancelled when the client hangs up.
     bool cancel_on_hang_up = false;
   };
 
@@ -88,11 +95,11 @@ class Port {
   Status listen(const Address& address);
   /// Requires listen().
   [[nodiscard]] const Address& address() const { return address_; }
-  /// Takes no more connections.
+  /// Stops accepting connections.
   Task<> close() { return accepting_.stop(); }
-  /// Cancels the tasks of the guests that are between messages and are owed nothing.
+  /// Cancels the tasks of the connections that are between messages and await no response.
   void dismiss_idle_guests();
-  /// close(), then cancels the guests' tasks and waits for them.
+  /// Stops accepting connections, cancels the tasks of the open ones, and waits for them.
   Task<> stop();
 
  private:
@@ -108,7 +115,8 @@ class Port {
   PortLimits limits_;
   Service service_;
   Address address_;
-  std::list<Guest*> guests_;  ///< By when each came, or last began or ended a message.
+  /// Ordered by when each was accepted, or last began or ended a message.
+  std::list<Guest*> guests_;
   std::size_t held_ = 0;
   Instant next_warning_;
   Scope serving_;

@@ -15,7 +15,7 @@ class Probe {
   explicit Probe(const char* name);
   void hit() { hits_.fetch_add(1, std::memory_order_relaxed); }
 
-  /// Every probe linked into this process, reached or not.
+  /// The hits of every probe that is linked into this process, reached or not.
   [[nodiscard]] static std::map<std::string, std::uint64_t> counts();
 
  private:

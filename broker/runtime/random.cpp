@@ -32,7 +32,7 @@ std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed) {
     into = Random::scramble(into ^ word);
   };
   if (bytes.size() >= long_input_bytes) {
-    // A processor works on these side by side.
+    // The lanes are independent, so that the processor can work on them in parallel.
     std::uint64_t lanes[] = {hash, hash, hash, hash};
     while (bytes.size() >= sizeof lanes) {
       for (std::uint64_t& lane : lanes) {

@@ -13,8 +13,8 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : seed_(seed), state_(seed) {}
 
-  /// An independent stream that depends on this one's seed and the name, and not on what has been
-  /// drawn. So a draw added in one place shifts no draw in another.
+  /// Returns an independent stream that depends on this stream's seed and on the name, but not on
+  /// what has been drawn. So a draw added in one place shifts no draw in another.
   [[nodiscard]] Random derive(std::string_view name) const;
   [[nodiscard]] Random derive(std::uint64_t number) const;
 
@@ -36,7 +36,8 @@ class Random {
   std::uint64_t state_;
 };
 
-/// The same in every process, unlike the hashes of hash maps. Not for untrusted keys.
+/// A hash that is the same in every process, unlike those of hash maps. It is not for untrusted
+/// keys.
 [[nodiscard]] std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed = 0);
 
 }  // namespace cuvee

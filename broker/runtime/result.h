@@ -61,7 +61,7 @@ class [[nodiscard]] Result {
   std::variant<T, E> state_;
 };
 
-/// `return {};` is success.
+/// A result without a value. `return {};` is success.
 template <class E>
 class [[nodiscard]] Result<void, E> {
  public:
@@ -105,6 +105,7 @@ using Status = Result<void>;
   if (auto tried = (__VA_ARGS__); !tried) { \
     co_return tried.error();                \
   }
-/// The same, keeping the value: CUVEE_ASSIGN(const int port, parse_port(text));
+/// Returns the error of a failed result, and otherwise assigns its value: CUVEE_ASSIGN(const int
+/// port, parse_port(text));
 #define CUVEE_ASSIGN(target, ...) CUVEE_UNWRAP(return, target, __VA_ARGS__)
 #define CUVEE_CO_ASSIGN(target, ...) CUVEE_UNWRAP(co_return, target, __VA_ARGS__)

@@ -46,7 +46,7 @@ Result<ListenerPtr> Runtime::listen(const Address& address) {
 }
 
 Task<Status> Runtime::await_job(std::shared_ptr<Job> job, Instant deadline) {
-  // A destructor, so that a crash raises the flag too.
+  // The flag is raised by a destructor, so that a crash raises it too.
   const std::unique_ptr<Job, decltype([](Job* left) { left->stop = true; })> stop(job.get());
   setup_.world.offload(job);
   if (!job->done) {

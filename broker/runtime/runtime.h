@@ -21,8 +21,11 @@ struct ZkOptions;
 
 using ZooKeeperOpener = std::function<std::unique_ptr<ZooKeeper>(Runtime&, ZkOptions)>;
 
-/// All that one start of one node knows of time, chance, threads and the network. It cannot tell
-/// which world it is in. Use it only from the thread that runs that world.
+/// A node's only way to time, randomness, threads, the network and ZooKeeper. The broker and the
+/// fakes are written against this class, and cannot tell whether the World beneath it is simulated
+/// or live.
+///
+/// Each start of a node gets a new Runtime. Use it only from the thread that runs its world.
 class Runtime {
  public:
   struct Setup {
@@ -37,32 +40,33 @@ class Runtime {
   explicit Runtime(Setup setup);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
-  /// Its tasks and alarms must be gone.
+  /// All of the node's tasks and alarms must be gone by now.
   ~Runtime();
 
   [[nodiscard]] const std::string& name() const { return setup_.name; }
   [[nodiscard]] Instant now() const { return setup_.world.now(); }
-  /// Can jump, and differs between nodes. Never measure with it.
+  /// The wall clock. It can jump and differs between nodes, so never measure a duration with it.
   [[nodiscard]] TimeOfDay time_of_day() const { return setup_.world.time_of_day() + skew_; }
-  /// This node's stream for that purpose, from its beginning: keep it rather than ask again.
+  /// Returns this node's random stream for `purpose`. Each call starts the stream anew, so keep it.
   [[nodiscard]] Random random(std::string_view purpose) const {
     return setup_.random.derive(purpose);
   }
 
-  /// False if cancelled.
+  /// Returns false if the task is cancelled.
   Task<bool> sleep_until(Instant time);
   Task<bool> sleep(Duration duration) { return sleep_until(now() + duration); }
-  /// A time in the past means the next turn of the loop.
+  /// Sets the alarm to ring at `time`. A time in the past means the next turn of the loop.
   void set_alarm(Alarm& alarm, Instant time);
 
   Task<Result<StreamPtr>> connect(Address address, Instant deadline);
   [[nodiscard]] Result<ListenerPtr> listen(const Address& address);
-  /// One raw handle. It is `open_zookeeper()(runtime, options)`.
+  /// The function that opens a raw ZooKeeper handle: `open_zookeeper()(runtime, options)`.
   [[nodiscard]] const ZooKeeperOpener& open_zookeeper() const { return setup_.open_zookeeper; }
 
-  /// Runs `work(const StopFlag&)` off the loop, and gives its value. `work` owns all that it
+  /// Runs `work(const StopFlag&)` off the loop, and returns its value. `work` must own all that it
   /// touches, because a cancel, the deadline or a crash ends the wait at once and only raises the
-  /// flag. `rows` is about how many it handles: a simulation delays the result by that.
+  /// flag. `rows` estimates the rows that it handles, and a simulation delays the result
+  /// accordingly.
   template <class Work, class Value = std::invoke_result_t<Work&, const StopFlag&>>
   Task<Result<Value>> offload(std::size_t rows, Instant deadline, Work work) {
     auto job = std::make_shared<JobOf<Work, Value>>(std::move(work));
@@ -77,16 +81,16 @@ class Runtime {
   void log(LogLevel level, std::string_view text);
   /// See Journal::mark.
   void mark(std::string_view name, std::string_view detail = {});
-  /// See Journal::note. Nothing that the node does may depend on the answer.
+  /// See Journal::takes_notes. Nothing else that the node does may depend on the answer.
   [[nodiscard]] bool takes_notes() const { return !cut_off_ && setup_.journal.takes_notes(); }
   /// Requires takes_notes().
   void note(std::string_view name, std::string_view detail) {
     setup_.journal.note(setup_.name, name, detail);
   }
 
-  // The rest is for whoever hosts the node.
+  // The calls from here on are for the harness that hosts the node.
 
-  /// The first half of a crash: from now on nothing that the node does has any effect.
+  /// Begins a crash: from now on, nothing that the node does has any effect.
   void cut_off();
   [[nodiscard]] bool is_cut_off() const { return cut_off_; }
   void pause() { loop_.pause(); }

@@ -7,7 +7,8 @@ namespace cuvee {
 Scope::Scope(Runtime& runtime) : runtime_(runtime) {}
 
 Scope::~Scope() {
-  // Newest first, as with local variables: a task may use what an older one owns.
+  // Tasks are destroyed newest first, like local variables, since a task may use what an older one
+  // owns.
   while (!fibers_.empty()) {
     forget(fibers_.rbegin()->first);
   }
@@ -52,7 +53,8 @@ Task<> Scope::stop() {
 }
 
 void Scope::forget(TaskId id) {
-  // Taken out first, because the destructors in its frames may spawn or cancel here.
+  // The fiber is taken out of the map first, because the destructors in its frames may spawn or
+  // cancel tasks here.
   fibers_.extract(id).mapped().reset();
   if (fibers_.empty()) {
     emptied_.notify();

@@ -25,15 +25,15 @@ class Scope {
   Scope& operator=(const Scope&) = delete;
   ~Scope();
 
-  /// The task starts on a later turn of the loop.
+  /// Adds a task, which starts on a later turn of the loop.
   TaskId spawn(Task<> task);
-  /// From now on its waits give Wake::cancelled. Does nothing if it has ended.
+  /// Makes the task's waits give Wake::cancelled from now on. Does nothing if the task has ended.
   void cancel(TaskId id);
-  /// Cancels every task, those spawned later too.
+  /// Cancels every task, including any that is spawned later.
   void cancel();
-  /// Waits until no task is left. If the caller is cancelled it cancels them, and still waits.
+  /// Waits until no task is left. If the caller is cancelled, it cancels the tasks and still waits.
   Task<> join();
-  /// cancel(), then join().
+  /// Cancels every task, and waits until none is left.
   Task<> stop();
 
   [[nodiscard]] std::size_t size() const { return fibers_.size(); }

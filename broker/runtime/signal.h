@@ -15,9 +15,9 @@ enum class Wake { notified, timed_out, cancelled };
 /// The error for a wait that was cancelled or timed out.
 [[nodiscard]] Error to_error(Wake wake);
 
-/// The one way in which a task is suspended; every other wait is built on it. The task resumes
-/// through the event queue, never inside the call that wakes it. In a cancelled task it gives
-/// Wake::cancelled without suspending, so every loop around a wait must leave on that.
+/// The awaitable that suspends a task; every other wait is built on it. The task resumes through
+/// the event queue, never inside the call that wakes it. In a cancelled task it gives
+/// Wake::cancelled without suspending, so every loop around a wait must end on that result.
 class [[nodiscard]] Wait final : private Alarm {
  public:
   Wait(Signal* signal, Instant deadline, bool cancellable = true)

@@ -15,8 +15,9 @@ namespace cuvee {
 
 class Runtime;
 
-/// A connection. One task reads it; any task may write, since a write is queued whole.
-/// Destroying it closes the connection behind the bytes written, and no task may then be reading.
+/// A buffered byte stream over one connection. One task reads it, and any task may write, since a
+/// write is queued whole. Destroying it closes the connection once the written bytes are sent. No
+/// task may be reading it then.
 class Stream final : private Transport::Receiver {
  public:
   Stream(Runtime& runtime, TransportPtr transport);
@@ -27,19 +28,20 @@ class Stream final : private Transport::Receiver {
   /// What has arrived and is not yet consumed. Valid until the next `co_await` or consume().
   [[nodiscard]] std::string_view input() const { return std::string_view(input_).substr(start_); }
   void consume(std::size_t size);
-  /// Waits until input() is longer. A timeout or a cancel loses nothing.
+  /// Waits until input() has grown. A timeout or a cancel loses no bytes.
   Task<Status> fill(Instant deadline = never);
-  /// The payload behind a big-endian 32-bit length, as Pinot and ZooKeeper frame their messages.
-  /// A timeout or a cancel loses nothing.
+  /// Reads the payload that follows a big-endian 32-bit length, which is how Pinot and ZooKeeper
+  /// frame their messages. A timeout or a cancel loses no bytes.
   Task<Result<std::string>> read_frame(std::size_t size_max, Instant deadline = never);
-  /// The same without waiting: nothing if the frame has yet to arrive whole.
+  /// Takes a frame's payload without waiting. Returns nothing if the frame has not arrived whole.
   Result<std::optional<std::string>> take_frame(std::size_t size_max);
-  /// Why nothing more will arrive, once that is so. input() may still hold bytes.
+  /// The reason why nothing more will arrive, or nothing while the stream is open. input() may
+  /// still hold bytes.
   [[nodiscard]] const std::optional<Error>& end() const { return end_; }
-  /// Called when end() comes to hold. It may wake or cancel tasks, and do nothing else.
+  /// Sets a callback for when the stream ends. It may wake or cancel tasks, and do nothing else.
   void when_ended(std::function<void()> callback) { when_ended_ = std::move(callback); }
 
-  /// Never waits or fails: a broken connection shows in the reads.
+  /// Queues the bytes. It never waits or fails: a broken connection shows in the reads.
   void write(std::string bytes);
   void write_frame(std::string_view payload);
   /// Bytes written that the network has yet to take. Writers bound it, by flush() or by giving up.
@@ -48,7 +50,8 @@ class Stream final : private Transport::Receiver {
   /// Breaks the connection: reads fail at both ends.
   void reset();
 
-  /// The node at the other end where the process hosts it, else its address or "client".
+  /// The name of the node at the other end if this process hosts it, and otherwise its address or
+  /// "client".
   [[nodiscard]] const std::string& peer() const { return transport_->peer; }
 
  private:
@@ -68,7 +71,7 @@ class Stream final : private Transport::Receiver {
 
 using StreamPtr = std::unique_ptr<Stream>;
 
-/// An open port. Destroying it closes the port, and no task may then be accepting.
+/// A listening socket. Destroying it closes the socket, and no task may be accepting then.
 class Listener {
  public:
   explicit Listener(Runtime& runtime) : runtime_(runtime) {}
@@ -88,8 +91,8 @@ class Listener {
 
 using ListenerPtr = std::unique_ptr<Listener>;
 
-/// For a message that a peer says will have `claimed` bytes. Room grows in long strides, which
-/// spares copies, yet stays in proportion to what is `needed` so far.
+/// Reserves `needed` bytes for a message that a peer says will have `claimed` bytes. The capacity
+/// grows in long strides, which saves copies, but stays in proportion to what has really arrived.
 void make_room(std::string& bytes, std::size_t needed, std::size_t claimed);
 
 }  // namespace cuvee

@@ -34,7 +34,8 @@ struct PromiseBase {
 
   Fiber* fiber = nullptr;
   std::coroutine_handle<> caller;
-  std::exception_ptr exception;  ///< Only libraries throw; it passes to the caller.
+  /// Only libraries throw. The exception passes to the awaiting task.
+  std::exception_ptr exception;
 };
 
 template <class T>

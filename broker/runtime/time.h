@@ -9,12 +9,12 @@ using namespace std::chrono_literals;
 
 using Duration = std::chrono::nanoseconds;
 
-/// Has no now(): only a runtime can tell the time.
+/// The clock of Instant. It has no now(), since only a runtime can tell the time.
 struct WorldClock {
   using duration = Duration;
 };
 
-/// Time since the world began. Never decreases, and is unrelated to the time of day.
+/// Time since the world began. It never decreases, and is unrelated to the time of day.
 using Instant = std::chrono::time_point<WorldClock, Duration>;
 using TimeOfDay = std::chrono::sys_time<std::chrono::milliseconds>;
 
@@ -25,7 +25,7 @@ inline constexpr Instant never = Instant::max();
   return std::chrono::duration_cast<std::chrono::milliseconds>(duration).count();
 }
 
-/// For people: "250ms", "1.5s", "2m5s".
+/// Formats a duration for people to read: "250ms", "1.5s", "2m5s".
 [[nodiscard]] std::string to_string(Duration duration);
 
 }  // namespace cuvee

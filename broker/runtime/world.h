@@ -12,22 +12,23 @@
 
 namespace cuvee {
 
-/// Raised when nobody waits for a job any more. Long work looks at it between pieces.
+/// Raised when nobody waits for a job any more. Long work checks it between pieces.
 using StopFlag = std::atomic<bool>;
 
 /// Heavy work that owns its data, so that it can outlive the task that asked for it.
 class Job {
  public:
   virtual ~Job() = default;
-  /// On any thread.
+  /// Does the work, on any thread.
   virtual void run() = 0;
-  /// On the world's thread, after run(). The last reference is dropped there too.
+  /// Wakes the waiting task. The world calls this on its own thread after run(), and drops its
+  /// reference to the job there too.
   void complete() {
     done = true;
     completed.notify();
   }
 
-  /// A job of so few rows may be run on the world's thread, where nothing can stop it.
+  /// A job of at most this many rows may be run on the world's thread, where nothing can stop it.
   static constexpr std::size_t light_rows_max = 2'000;
 
   std::size_t rows = 0;
@@ -36,8 +37,9 @@ class Job {
   Signal completed;
 };
 
-/// What differs between a simulation and the machine: time, sockets and threads. One thread runs a
-/// world and all the nodes in it. Nodes see it only through their Runtime.
+/// Everything that differs between a simulation and the machine: time, sockets and threads.
+/// SimulatedWorld and LiveWorld implement it. One thread runs a world and all the nodes in it, and
+/// nodes see the world only through their Runtime.
 class World {
  public:
   virtual ~World() = default;
@@ -46,7 +48,7 @@ class World {
   [[nodiscard]] virtual TimeOfDay time_of_day() const = 0;
   [[nodiscard]] virtual Network& network() = 0;
   virtual void offload(std::shared_ptr<Job> job) = 0;
-  /// Runs events until `done()`, and says whether that came before `limit`.
+  /// Runs events until `done()` holds, and returns whether that happened before `limit`.
   virtual bool run_until(const std::function<bool()>& done, Instant limit) = 0;
 
   [[nodiscard]] EventQueue& events() { return events_; }

@@ -63,7 +63,8 @@ Result<PropertyLine> split_property(std::string_view text, int line) {
   if (utf8_prefix(text).size() < text.size()) {
     return invalid(std::string(not_utf8_message));
   }
-  // The setting would be lost. UTF-8's no-break space, read as Latin-1, has a letter before it.
+  // A key with a no-break space would be ignored silently. Read as Latin-1, UTF-8's no-break space
+  // has a letter before it.
   if (text.substr(0, end).find("\u00A0") != std::string_view::npos || rest.starts_with("\u00A0") ||
       rest.starts_with("\u00C2\u00A0")) {
     return invalid("a no-break space stands at the key; write a plain space");

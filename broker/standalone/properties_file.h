@@ -10,7 +10,7 @@ namespace cuvee {
 
 struct PropertyLine {
   std::string key;
-  std::string value;  ///< Unescaped. Its variables are not yet replaced.
+  std::string value;  ///< Escapes are resolved, but variables are not yet replaced.
   int line = 0;
 };
 
@@ -25,8 +25,8 @@ enum class PropertiesEncoding { latin1, utf8 };
 [[nodiscard]] Result<std::vector<PropertyLine>> parse_properties(std::string_view bytes,
                                                                  PropertiesEncoding encoding);
 
-/// Pinot splits every value that has a comma, and joins it again: the items lose the spaces
-/// around them, and `\,` and `\\` their first backslash.
+/// Splits a value at its commas and joins it again, as Pinot does. The items lose the spaces around
+/// them, and `\,` and `\\` lose their first backslash.
 [[nodiscard]] std::string rejoin_property_list(std::string_view value);
 
 }  // namespace cuvee

@@ -19,7 +19,7 @@ struct StartFlags {
   std::optional<std::string> port;
 };
 
-/// What the settings may depend on beside the flags.
+/// What the settings may depend on apart from the flags: files, variables and the machine's names.
 struct Surroundings {
   std::function<Result<std::string>(const std::string& path)> read_file;
   std::function<std::optional<std::string>(const std::string& name)> variable;

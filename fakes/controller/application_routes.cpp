@@ -24,7 +24,7 @@ Task<Reply> show_application_quota(Transaction& store, const HttpRequest& reques
   co_return rate ? json_reply(*rate) : HttpResponse{.status = 204};
 }
 
-/// Without the parameter, it clears the quota.
+/// A call without the parameter clears the quota.
 Task<Reply> set_application_quota(Transaction& store, const HttpRequest& request) {
   const std::string& application = request.path_value("application");
   CUVEE_CO_ASSIGN(ApplicationQuotas quotas, co_await application_quotas_of(store));

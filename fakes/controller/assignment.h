@@ -10,11 +10,11 @@
 #include "broker/protocol/resource_state.h"
 #include "broker/protocol/table_config.h"
 
-// Where segments go. These are plain functions of ideal states and instance configs.
+// Decides which servers hold each segment, by plain functions of ideal states and instance configs.
 
 namespace cuvee::fakes {
 
-/// The ids of the instances with that tag: first those in `order`, and then the rest by id.
+/// The ids of the instances that have `tag`: first those in `order`, and then the rest by id.
 [[nodiscard]] std::vector<std::string> tagged_instances(
     const std::vector<InstanceConfig>& instances, std::string_view tag,
     const std::vector<std::string>& order = {});
@@ -24,30 +24,34 @@ namespace cuvee::fakes {
     const TableConfig& config, const std::vector<InstanceConfig>& instances,
     const std::vector<std::string>& order);
 
-/// A table's entry in brokerResource. Fails if the tenant has no broker, though others have.
+/// Makes a table's entry in brokerResource. Fails if the cluster has brokers but the tenant has
+/// none.
 [[nodiscard]] Result<Replicas> brokers_for(std::string_view table, std::string_view tenant,
                                            const std::vector<InstanceConfig>& instances);
 
-/// Adds a new segment, and gives its replicas. Replica r of the i-th segment is on server (i + r)
-/// mod n; with a `partition`, i is that number. Requires replicas <= n.
+/// Adds a new segment, and returns its replicas. Replica r of the i-th segment is on server (i + r)
+/// mod n. With a `partition`, i is that number. Requires replicas <= n.
 Replicas& add_segment(ResourceState& ideal, const std::string& segment,
                       std::optional<std::int64_t> partition,
                       const std::vector<std::string>& servers, int replicas);
-/// The same in a table that may have been moved: a partition that has segments already is joined
-/// where it is. Of a segment that is there, it only checks that it keeps its partition.
+/// Adds a segment as add_segment() does, except that it joins any other segments of its partition
+/// on their servers, which a rebalance may have changed. For a segment that exists, it only checks
+/// that the partition is unchanged.
 [[nodiscard]] Status assign_segment(ResourceState& ideal, const std::string& segment,
                                     std::optional<std::int64_t> partition,
                                     const std::vector<std::string>& servers, int replicas);
 
-/// Where each of the table's segments belongs, counted in the order t_2, t_10.
+/// The servers on which each of the table's segments belongs. Segments are counted in numeric
+/// order, with t_2 before t_10.
 [[nodiscard]] NameMap<Replicas> balanced_assignment(const ResourceState& ideal,
                                                     const std::vector<std::string>& servers,
                                                     int replicas);
 
-/// Adds the replicas of `target`, and notes in the ideal state itself those that are to leave.
+/// Adds the replicas of `target`, and records in the ideal state which of the old replicas are to
+/// leave.
 void begin_rebalance(ResourceState& ideal, const NameMap<Replicas>& target);
-/// Drops a segment's leaving replicas once one that stays serves it, and so do all that are live.
-/// Says whether the ideal state changed.
+/// Drops a segment's leaving replicas once the staying ones serve it: at least one, and all that
+/// are live. Returns whether the ideal state changed.
 bool advance_rebalance(ResourceState& ideal, const ResourceState& view,
                        const std::set<std::string, std::less<>>& live);
 /// Whether some replica has yet to leave.

@@ -9,15 +9,16 @@
 #include "broker/protocol/text.h"
 #include "fakes/controller/rest.h"
 
-// How clients find brokers, and the console that forwards a query to one.
+// The routes by which clients find brokers, and the console's route that forwards a query to one.
 
 namespace cuvee::fakes {
 namespace {
 
-/// The broker keeps the query's own deadline; this one is for a broker that hangs.
+/// The broker keeps the query's own deadline. This limit is for a broker that hangs.
 constexpr Duration forwarding_wait_max = 10min;
 
-/// The registered brokers: those live if `state` is ONLINE, the others if it is OFFLINE, else all.
+/// The registered brokers: the live ones if `state` is ONLINE, the others if it is OFFLINE, and
+/// otherwise all.
 Task<RestResult<std::vector<InstanceConfig>>> brokers_in_state(Transaction& store,
                                                                std::string state) {
   CUVEE_CO_ASSIGN(auto instances, co_await all_instances(store));
@@ -147,7 +148,8 @@ Result<HttpRequest> to_broker_request(const HttpRequest& request) {
   return forwarded;
 }
 
-/// It reads no SQL, so it learns the table's tenant by trial: a broker of another one answers 410.
+/// The controller parses no SQL, so it finds the table's tenant by trial: a broker of another
+/// tenant answers 410.
 Task<Reply> forward_query(Transaction& store, const HttpRequest& request) {
   ControllerContext& context = store.context();
   const Result<HttpRequest> forwarded = to_broker_request(request);

@@ -8,12 +8,13 @@
 #include "broker/protocol/http_client.h"
 #include "fakes/controller/rest.h"
 
-// Listing and cancelling the brokers' queries.
+// The routes that list and cancel the brokers' queries.
 
 namespace cuvee::fakes {
 namespace {
 
-/// Live or not: a broker that has lost its session goes on answering queries.
+/// All registered brokers, live or not: a broker that has lost its session goes on answering
+/// queries.
 Task<RestResult<std::vector<BrokerContact>>> registered_brokers(Transaction& store) {
   CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
   std::vector<BrokerContact> brokers;

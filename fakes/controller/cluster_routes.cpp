@@ -68,7 +68,7 @@ Task<Reply> show_instance(Transaction& store, const HttpRequest& request) {
                {"systemResourceInfo", section("SYSTEM_RESOURCE_INFO")}};
   if (body["systemResourceInfo"].is_null() &&
       instance_type_of(instance.id) == InstanceType::server) {
-    // Nominal, since a fake server has no machine of its own.
+    // The figures are nominal, since a fake server has no machine of its own.
     body["systemResourceInfo"] = {
         {"numCores", "1"}, {"totalMemoryMB", "1024"}, {"maxHeapSizeMB", "1024"}};
   }

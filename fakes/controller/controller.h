@@ -13,24 +13,25 @@
 namespace cuvee::fakes {
 
 struct ControllerSettings {
-  std::string cluster;  ///< Helix's name for it: the root of its znodes.
+  std::string cluster;  ///< The Helix cluster's name, which is the root of its znodes.
   std::vector<Address> zookeepers;
-  /// Where it serves HTTP, and so where servers download segments.
+  /// Where the controller serves HTTP, and so where servers download segments.
   Address address;
   /// Instance ids, in the order that counts for "replica r of segment i is on server (i + r) mod
   /// n". Servers that are not listed come after these, by id.
   std::vector<std::string> servers = {};
   Duration session_timeout = 30s;
-  bool cancels_one_duplicate = false;  ///< As its brokers have it.
+  /// Whether a cancel by a client's id stops at the first query, as the brokers are configured.
+  bool cancels_one_duplicate = false;
 };
 
-/// What survives a crash: the segment store. A blob is stored before the metadata that names its
-/// CRC is written, and an older version is dropped only after that.
+/// The segment store, which is all of a controller that survives a crash. A blob is stored before
+/// the metadata that names its CRC is written, and an older version is dropped only after that.
 struct ControllerDisk {
   using Blob = std::shared_ptr<const std::string>;  ///< See encode_segment.
 
   struct Key {
-    std::string table;  ///< With its database and type.
+    std::string table;  ///< Includes the database and the type.
     std::string segment;
     std::int64_t crc = 0;
 

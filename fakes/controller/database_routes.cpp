@@ -16,7 +16,8 @@ std::string spell_database(std::string_view name) {
                                                                                   : name);
 }
 
-/// The route's `{database}`. Only where `needs_header` does a missing header mean the default one.
+/// The route's `{database}`. A missing Database header means the default database only if
+/// `needs_header` is set.
 RestResult<std::string> database_in_path(const HttpRequest& request, bool needs_header) {
   const std::string& name = request.path_value("database");
   CUVEE_TRY(or_refuse(400, check_name("database", name)));

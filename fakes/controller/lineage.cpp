@@ -47,7 +47,7 @@ Task<Reply> clean_table(Transaction& store, std::string table) {
   co_return HttpResponse{};
 }
 
-/// Cleans the table if it is time, and says when to look at it again.
+/// Cleans up the table's lineage if that is due, and returns when to look at it again.
 Task<Instant> tend_lineage(ControllerContext& context, std::string table, Lineage lineage) {
   Runtime& runtime = context.runtime;
   Instant next = never;

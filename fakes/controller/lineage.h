@@ -8,11 +8,12 @@
 
 namespace cuvee::fakes {
 
-/// Empty if the table has none.
+/// Reads the table's lineage, which is empty if the table has none.
 Task<RestResult<Lineage>> lineage_of(Transaction& store, std::string table);
 
-/// Lets a new segment take a name that a finished entry still hides, and says whether that changed
-/// the lineage. While the hidden segment exists that is HTTP 409: its successor would be deleted.
+/// Lets a new segment take a name that a finished entry still hides, and returns whether that
+/// changed the lineage. While the hidden segment exists this fails with HTTP 409, since the cleanup
+/// would delete the new one.
 [[nodiscard]] RestResult<bool> free_segment_name(Lineage& lineage, const ResourceState& ideal,
                                                  const std::string& segment);
 

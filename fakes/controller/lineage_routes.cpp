@@ -38,8 +38,8 @@ void change_state(const Transaction& store, LineageEntry& entry, LineageState st
   entry.time_ms = store.context().runtime.time_of_day().time_since_epoch().count();
 }
 
-/// Reverts the unfinished entries in the new one's way, if that is allowed, and gives their
-/// segments.
+/// Reverts the unfinished entries that conflict with the new one, if that is allowed, and returns
+/// their segments.
 RestResult<std::vector<std::string>> revert_rivals(const Transaction& store, Lineage& lineage,
                                                    const LineageEntry& entry, bool is_allowed) {
   std::vector<std::string> abandoned;

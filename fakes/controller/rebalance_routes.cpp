@@ -11,7 +11,8 @@
 namespace cuvee::fakes {
 namespace {
 
-/// Pinot has neither parameter: there one edits the table's config, and the servers' tags.
+/// Pinot has neither the parameter `replicas` nor `servers`. Its users edit the table's config and
+/// the servers' tags instead.
 Result<TableConfig> with_replicas_parameter(const HttpRequest& request, TableConfig config) {
   if (const std::optional<std::string> replicas = request.parameter("replicas")) {
     config.json["segmentsConfig"]["replication"] = *replicas;
@@ -42,11 +43,11 @@ Result<std::vector<std::string>> target_servers(const HttpRequest& request,
   return named;
 }
 
-/// It owns its data, so that it can be planned off the loop.
+/// One rebalance. It owns its data, so that it can be planned off the loop.
 struct Rebalance {
   struct Plan {
     HttpResponse reply;
-    std::optional<ResourceState> ideal;  ///< Nothing if there is nothing to do.
+    std::optional<ResourceState> ideal;  ///< Empty if there is nothing to do.
   };
 
   TableConfig config;

@@ -9,7 +9,7 @@
 #include "broker/protocol/resource_state.h"
 #include "broker/protocol/table_config.h"
 
-// The parts of a rebalance's reply that say what it is going to do.
+// The parts of a rebalance's response that describe what it is going to do.
 
 namespace cuvee::fakes {
 

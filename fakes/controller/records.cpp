@@ -68,7 +68,7 @@ Status read_time_range(const TableConfig& table, const Segment& segment,
 Status read_partitions(const TableConfig& table, const Segment& segment, PackedSegment& packed) {
   const bool has_keys = table.is_upsert || table.is_dedup;
   packed.partition = has_keys ? std::optional<std::int64_t>(0) : std::nullopt;
-  // Where check_table() lets an unknown function pass, partitions change no answer.
+  // check_table() lets an unknown partition function pass only where partitions change no answer.
   const auto found = Partitioning::of(table);
   const std::optional<Partitioning> partitioning = found ? *found : std::nullopt;
   if (!partitioning) {

@@ -15,15 +15,15 @@
 namespace cuvee::fakes {
 
 /// The znodes of a cluster with no table, parents first. The last is brokerResource's ideal state,
-/// so a cluster that has it has them all.
+/// so a cluster that has that znode has them all.
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> empty_cluster(
     const ControllerSettings& settings, const StringMap& cluster_config = {});
 
-/// A blob, and what its rows say of it: documents, CRC, size and time range.
+/// An encoded segment, with the metadata that follows from it: documents, CRC, size and time range.
 struct PackedSegment {
   ControllerDisk::Blob blob;
   SegmentMetadata metadata;
-  /// If it must lie on the same servers as the other segments of this partition.
+  /// Set if the segment must lie on the same servers as the other segments of its partition.
   std::optional<std::int64_t> partition = {};
 };
 

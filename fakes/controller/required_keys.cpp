@@ -13,12 +13,12 @@ namespace cuvee::fakes {
 namespace {
 
 struct RequiredKey {
-  /// The object that needs it, if that object is there. `*` is each item of a list or a map, and
-  /// `?` each that is not null.
+  /// The path of the object that needs the key, if that object exists. `*` is each item of a list
+  /// or a map, and `?` is each item that is not null.
   std::string_view parent;
   std::string_view key;
-  std::string_view or_else = {};  ///< A key that will do in its place.
-  /// If set, it is needed only where the parent's `if_key` is `has_value`, in any case.
+  std::string_view or_else = {};  ///< Another key that may be given instead.
+  /// If set, the key is needed only where the parent's `if_key` is `has_value`, in any case.
   std::string_view if_key = {};
   std::string_view has_value = {};
 };

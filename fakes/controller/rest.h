@@ -13,7 +13,8 @@
 
 namespace cuvee::fakes {
 
-/// Pinot's REST API. Each handler runs in a transaction, and may be run again after a conflict.
+/// The routes of Pinot's controller API. Each handler runs in a Transaction, and is run again after
+/// a conflict. The handlers are in the files `*_routes.cpp`, one file for each subject.
 class Rest {
  public:
   using Handler = Task<Reply> (*)(Transaction&, const HttpRequest&);
@@ -44,41 +45,46 @@ void add_table_routes(Rest& rest);
 void add_tag_routes(Rest& rest);
 void add_upload_routes(Rest& rest);
 
-// What handlers share.
+// Helpers that the handlers share.
 
 [[nodiscard]] HttpResponse json_reply(const Json& body);
-/// `{"status": text}`
+/// Responds with `{"status": text}`.
 [[nodiscard]] HttpResponse status_reply(const std::string& text);
-/// The same after a config was posted, listing its top-level keys that Pinot does not know.
+/// Responds to a posted config with a status, and lists its top-level keys that Pinot does not
+/// know.
 [[nodiscard]] HttpResponse config_reply(const std::string& text, const Json& posted,
                                         bool (*is_known)(std::string_view));
 
 [[nodiscard]] bool flag_parameter(const HttpRequest& request, std::string_view name,
                                   bool when_absent = false);
-/// Empty if the parameter is absent or empty.
+/// Reads a table type from a parameter. Returns nothing if the parameter is absent or empty.
 [[nodiscard]] RestResult<std::optional<TableType>> type_parameter(const HttpRequest& request,
                                                                   std::string_view name = "type");
-/// Whether `state` is "enable"; it must be that or "disable".
+/// Returns whether the parameter `state` is "enable". It must be "enable" or "disable".
 [[nodiscard]] RestResult<bool> state_parameter(const HttpRequest& request);
 
-/// With the database of the request's header, and fit for a znode's path.
+/// Qualifies `name` with the database in the request's header, and checks that it is fit for a
+/// znode's path.
 [[nodiscard]] Result<std::string> qualified_name(const HttpRequest& request, std::string_view name);
-/// The route's `{table}`, qualified.
+/// The route's `{table}`, qualified with its database.
 [[nodiscard]] RestResult<std::string> table_in_path(const HttpRequest& request);
-/// The same with its type, from its suffix or else from the parameter `type`, which it then needs.
+/// The route's `{table}` with its database and type. If the name has no type suffix, the parameter
+/// `type` is required.
 [[nodiscard]] RestResult<std::string> typed_table_in_path(const HttpRequest& request);
-/// The default one if it has none. Empty, which no table is in, if the header is no name.
+/// The database in the request's header, or the default one. If the header is no valid name the
+/// result is empty, which matches no table.
 [[nodiscard]] std::string database_in_header(const HttpRequest& request);
-/// The children of `parent` that are in that database.
+/// The children of `parent` whose names are in `database`.
 Task<RestResult<std::vector<std::string>>> children_in(Transaction& store, std::string parent,
                                                        std::string database);
-/// The typed tables that the name can mean and that exist, offline first.
+/// The existing tables, with their types, that `name` can mean. The offline table comes first.
 Task<RestResult<std::vector<std::string>>> existing_tables(Transaction& store, std::string name,
                                                            std::optional<TableType> type = {});
-/// Those that the route's `{table}` and the parameter `type` mean; HTTP 404 if there is none.
+/// The existing tables that the route's `{table}` and the parameter `type` mean. Fails with HTTP
+/// 404 if there is none.
 Task<RestResult<std::vector<std::string>>> tables_in_path(Transaction& store,
                                                           const HttpRequest& request);
-/// The route's `{instance}`; HTTP 404 if there is none.
+/// The config of the route's `{instance}`. Fails with HTTP 404 if there is none.
 Task<RestResult<InstanceConfig>> instance_in_path(Transaction& store, const HttpRequest& request);
 
 [[nodiscard]] Refusal table_not_found(std::string_view name);
@@ -88,13 +94,15 @@ Task<RestResult<StringMap>> cluster_config_of(Transaction& store);
 Task<RestResult<std::vector<InstanceConfig>>> all_instances(Transaction& store);
 Task<RestResult<ResourceState>> ideal_state_of(Transaction& store, std::string resource);
 Task<RestStatus> put_ideal_state(Transaction& store, ResourceState ideal);
-/// Gives a table or a logical table to those brokers, or with none takes it out of brokerResource.
+/// Assigns a table or a logical table to `brokers`. Without `brokers`, takes it out of
+/// brokerResource.
 Task<RestStatus> assign_brokers(Transaction& store, std::string table,
                                 std::optional<Replicas> brokers);
-/// Takes the segments that exist out of `ideal`, which the caller writes, with metadata and blobs.
+/// Deletes the metadata and the blobs of those segments that exist, and takes them out of `ideal`.
+/// The caller writes `ideal`.
 Task<RestStatus> remove_segments(Transaction& store, ResourceState& ideal,
                                  std::vector<std::string> segments);
-/// With its segments. The caller takes it out of brokerResource.
+/// Deletes a table with its segments. The caller takes it out of brokerResource.
 Task<RestStatus> remove_table(Transaction& store, std::string table);
 [[nodiscard]] std::string random_uuid(Random& random);
 

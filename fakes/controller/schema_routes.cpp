@@ -35,7 +35,8 @@ RestResult<PostedSchema> read_posted_schema(const HttpRequest& request) {
   return PostedSchema{std::move(json), std::move(schema)};
 }
 
-/// In Pinot's form, unless that would lose a setting for which a table must later be refused.
+/// Stores a schema in Pinot's normal form, unless that would lose a setting for which a table must
+/// later be refused.
 SchemaRecord to_stored_schema(const PostedSchema& posted) {
   if (!unhonoured_schema_setting(posted.json)) {
     return {posted.schema.name, to_json_text(posted.schema)};

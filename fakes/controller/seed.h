@@ -16,10 +16,10 @@ namespace cuvee::fakes {
 struct DeclaredTable {
   /// See TableConfig::minimal_json, and mark_ingested() in ingestion.h.
   TableConfig config;
-  /// It is stored under the table's raw name, whatever its own. The two halves of a hybrid table
-  /// must have the same one.
+  /// The schema is stored under the table's raw name, whatever its own name is. The two halves of a
+  /// hybrid table must have the same schema.
   Schema schema;
-  /// Each one's name and rows, in the order that places them.
+  /// The name and the rows of each segment, in the order by which they are assigned to servers.
   std::vector<std::pair<std::string, Batch>> segments;
 };
 
@@ -29,11 +29,11 @@ struct DeclaredLogicalTable {
 };
 
 struct DeclaredCluster {
-  /// Its servers and brokers: see InstanceConfig::create. Tenants go by their tags.
+  /// The cluster's servers and brokers: see InstanceConfig::create. Their tags define the tenants.
   std::vector<InstanceConfig> instances;
   std::vector<DeclaredTable> tables;
   std::vector<DeclaredLogicalTable> logical_tables;
-  /// Laid over Pinot's defaults in the cluster's config.
+  /// Overrides Pinot's defaults in the cluster's config.
   StringMap cluster_config;
   /// The segments' push time. Brokers forgive a missing segment that is under five minutes old.
   TimeOfDay loaded_at;
@@ -43,7 +43,7 @@ struct SeededCluster {
   struct Placement {
     ControllerDisk::Key key;
     ControllerDisk::Blob blob;
-    std::vector<std::string> servers;  ///< Instance ids: put the blob on their disks.
+    std::vector<std::string> servers;  ///< The ids of the servers whose disks must get the blob.
   };
 
   /// Paths and data, for ZooKeeperEnsemble::put, which makes the parents.
@@ -52,8 +52,8 @@ struct SeededCluster {
   ControllerDisk disk;
 };
 
-/// The stored state of a cluster in which all this was loaded long ago, external views included:
-/// what the REST calls would have left. The error names the table that the controller would refuse.
+/// Builds the stored state that the REST calls would have left if `cluster` had been loaded long
+/// ago, external views included. The error names the table that the controller would refuse.
 [[nodiscard]] Result<SeededCluster> seed_cluster(const ControllerSettings& settings,
                                                  DeclaredCluster cluster);
 

@@ -12,7 +12,8 @@
 namespace cuvee::fakes {
 namespace {
 
-/// `subject` is as in "table t_OFFLINE". A segment that the upload refreshes does not count.
+/// Checks an upload against one quota. `subject` names its owner, as in "table t_OFFLINE". A
+/// segment that the upload refreshes does not count.
 Task<RestStatus> check_room(Transaction& store, std::vector<std::string> tables, Quota quota,
                             std::string subject, ControllerDisk::Key upload, std::int64_t size) {
   std::int64_t used = 0;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t name_size_max = 255;
 
-/// They change rows on their way in.
+/// The settings that change rows on their way in.
 constexpr auto row_settings = std::to_array<std::string_view>(
     {"ingestionConfig.enrichmentConfigs", "ingestionConfig.complexTypeConfig",
      "ingestionConfig.aggregationConfigs", "ingestionConfig.schemaConformingTransformerConfig",

@@ -20,14 +20,16 @@ namespace cuvee::fakes {
 inline constexpr std::array field_sections = {"dimensionFieldSpecs", "metricFieldSpecs",
                                               "dateTimeFieldSpecs"};
 
-/// Also refuses, by name, each setting that would change Pinot's answers and is not honoured.
+/// Checks a table's config against its schema. Also refuses, by name, each setting that would
+/// change Pinot's answers and is not honoured.
 [[nodiscard]] Status check_table(const TableConfig& config, const Schema& schema);
-/// The same for what a Schema does not keep of its JSON, such as transforms.
+/// Refuses the settings in a schema's JSON that are not honoured and that a Schema does not keep,
+/// such as transforms.
 [[nodiscard]] Status check_schema_settings(const Json& schema, const TableConfig& config);
-/// The first such setting, if the schema has one.
+/// The first setting that check_schema_settings() is about, if the schema has one.
 [[nodiscard]] std::optional<std::string> unhonoured_schema_setting(const Json& schema);
 [[nodiscard]] Status check_logical_table(const LogicalTableConfig& config);
-/// For a name that becomes part of a znode's path. `what` is "table", "segment" and so on.
+/// Checks a name that becomes part of a znode's path. `what` is "table", "segment" and so on.
 [[nodiscard]] Status check_name(std::string_view what, std::string_view name);
 
 }  // namespace cuvee::fakes

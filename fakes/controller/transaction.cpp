@@ -98,7 +98,7 @@ Task<RestResult<bool>> Transaction::commit() {
   for (const auto& [path, version] : versions_) {
     writes_.push_back({.op = ZkOp::check, .path = path, .version = version});
   }
-  // Giving up on a write leaves the caller in doubt, so it gets longer than a read.
+  // Giving up on a write leaves its outcome unknown, so a write gets more time than a read.
   const ZkReply reply =
       co_await context_.session.call({.op = ZkOp::multi, .steps = std::exchange(writes_, {})},
                                      context_.runtime.now() + context_.settings.session_timeout);

@@ -24,13 +24,13 @@ struct ControllerContext {
   ZkSession& session;
   ControllerDisk& disk;
   Random random;
-  std::int64_t last_name_time_ms = 0;  ///< In the newest segment name that it made up.
-  bool cluster_exists = false;         ///< Its znodes have been seen or made.
+  std::int64_t last_name_time_ms = 0;  ///< The time in the last segment name that was generated.
+  bool cluster_exists = false;         ///< Whether the cluster's znodes have been seen or made.
   Signal cluster_made;
 };
 
 struct Refusal {
-  int status = 500;  ///< HTTP's.
+  int status = 500;  ///< The HTTP status.
   std::string message;
 };
 
@@ -39,7 +39,7 @@ using RestResult = Result<T, Refusal>;
 using RestStatus = RestResult<void>;
 using Reply = RestResult<HttpResponse>;
 
-/// Gives a failure its HTTP status, and words to go before its own.
+/// Gives a failure an HTTP status, and puts `preface` before its message.
 template <class T>
 RestResult<T> or_refuse(int status, Result<T> result, const std::string& preface = {}) {
   if (!result) {
@@ -52,8 +52,9 @@ RestResult<T> or_refuse(int status, Result<T> result, const std::string& preface
   }
 }
 
-/// Reads go straight to ZooKeeper, and do not see this transaction's own writes. Those are held
-/// back, and made all together, and only if no record that was read by its path has changed since.
+/// An optimistic transaction on ZooKeeper. Reads go straight to ZooKeeper, and do not see this
+/// transaction's own writes. Writes are held back until commit(), which makes them all together,
+/// and only if no record that was read by its path has changed since.
 class Transaction {
  public:
   explicit Transaction(ControllerContext& context) : context_(context) {}
@@ -61,7 +62,7 @@ class Transaction {
   [[nodiscard]] ControllerContext& context() const { return context_; }
   [[nodiscard]] const ClusterPaths& paths() const { return context_.paths; }
 
-  /// A record that cannot be decoded is HTTP 500.
+  /// Reads and decodes a record, if it exists. A record that cannot be decoded is HTTP 500.
   template <class Model>
   Task<RestResult<std::optional<Model>>> find(std::string path) {
     CUVEE_CO_ASSIGN(std::optional<std::string> bytes, co_await read(path));
@@ -80,7 +81,8 @@ class Transaction {
     }
     co_return std::move(*model);
   }
-  /// The children's records, by name. Those that cannot be decoded are left out.
+  /// Reads and decodes the children's records, in the order of their names. Records that cannot be
+  /// decoded are left out.
   template <class Model>
   Task<RestResult<std::vector<Model>>> find_all(std::string parent) {
     CUVEE_CO_ASSIGN(StringMap records, co_await read_children(std::move(parent)));
@@ -96,37 +98,39 @@ class Transaction {
     };
     co_return or_refuse(503, co_await context_.runtime.offload(effort, never, std::move(work)));
   }
-  /// As find(), without decoding.
+  /// Reads a znode's bytes, if it exists.
   Task<RestResult<std::optional<std::string>>> read(std::string path);
-  /// As find_all(), without decoding.
+  /// Reads the bytes of each child, by name.
   Task<RestResult<StringMap>> read_children(std::string parent);
   Task<RestResult<bool>> exists(std::string path);
-  /// Sorted names; none if the parent is missing.
+  /// The children's names, sorted. A missing parent has none.
   Task<RestResult<std::vector<std::string>>> children(std::string parent);
 
-  /// Rewrites a node that was read, and otherwise creates one.
+  /// Rewrites the znode if this transaction has read it, and otherwise creates it.
   template <class Model>
   void put(std::string path, const Model& model) {
     write(std::move(path), encode_record(model.to_record()));
   }
   void write(std::string path, std::string data);
-  /// The node must exist.
+  /// Deletes a znode, which must exist.
   void remove(std::string path);
   void after_commit(std::function<void()> action) { actions_.push_back(std::move(action)); }
 
-  /// False if another writer came first.
+  /// Makes the writes. Returns false if another writer came first.
   Task<RestResult<bool>> commit();
 
  private:
   Task<RestResult<ZkReply>> call(ZkRequest request);
 
   ControllerContext& context_;
-  NameMap<std::int32_t> versions_;  ///< Of the nodes read and not yet written.
+  /// The versions of the znodes that were read and are not yet written.
+  NameMap<std::int32_t> versions_;
   std::vector<ZkRequest> writes_;
   std::vector<std::function<void()>> actions_;
 };
 
-/// Runs `attempt` and commits what it wrote; again, a bounded number of times, after a conflict.
+/// Runs `attempt` and commits what it wrote. After a conflict it tries again, a bounded number of
+/// times.
 Task<Reply> transact(ControllerContext& context, std::function<Task<Reply>(Transaction&)> attempt);
 
 }  // namespace cuvee::fakes

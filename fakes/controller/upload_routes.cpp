@@ -17,14 +17,14 @@
 namespace cuvee::fakes {
 namespace {
 
-/// For the guess at a file's rows that offload() wants.
+/// The assumed size of a row, for the estimate of rows that offload() takes.
 constexpr std::size_t bytes_a_row = 64;
 /// Pinot ingests times from 1971 to 2071.
 constexpr std::int64_t ingested_time_min_ms = 31'536'000'000;
 constexpr std::int64_t ingested_time_max_ms = 3'187'296'000'000;
 
-/// Blob first, and then metadata and ideal state in one write: no server can be asked for a segment
-/// that is not there to be had.
+/// Stores the blob first, and then the metadata and the ideal state in one write, so that no server
+/// is assigned a segment that it cannot download.
 Task<Reply> register_segment(Transaction& store, ControllerDisk::Key key, PackedSegment packed) {
   ControllerContext& context = store.context();
   const ClusterPaths& paths = store.paths();
@@ -77,8 +77,8 @@ Task<Reply> register_segment(Transaction& store, ControllerDisk::Key key, Packed
   co_return HttpResponse{};
 }
 
-/// Packs off the loop, and registers in a transaction of its own, so a conflict packs nothing
-/// twice.
+/// Builds the segment off the loop, and registers it in a transaction of its own, so that a
+/// conflict does not build it twice.
 Task<RestStatus> load_segment(ControllerContext& context, ControllerDisk::Key key, std::size_t size,
                               std::function<Result<PackedSegment>()> pack) {
   CUVEE_CO_TRY(or_refuse(400, check_name("segment", key.segment)));
@@ -120,7 +120,7 @@ Task<Reply> upload_segment(Transaction& store, const HttpRequest& request) {
       fmt::format("Successfully uploaded segment: {} of table: {}", segment, table));
 }
 
-/// What `batchConfigMapStr` says.
+/// The options in the parameter `batchConfigMapStr`.
 struct BatchOptions {
   RowOptions rows{.as_pinot_ingests = true};
   std::string segment_name;
@@ -199,7 +199,8 @@ Result<PackedSegment> pack_row_file(const std::string& file, const TableConfig& 
   return packed;
 }
 
-/// `<table>_<milliseconds>`, moved on past any that is taken, so that no file replaces another.
+/// Makes the name `<table>_<milliseconds>`. The time is advanced past any name that is taken, so
+/// that no file replaces another.
 Task<RestResult<std::string>> generated_segment_name(Transaction& store, std::string table) {
   ControllerContext& context = store.context();
   while (true) {
@@ -213,7 +214,7 @@ Task<RestResult<std::string>> generated_segment_name(Transaction& store, std::st
   }
 }
 
-/// Gives the segment's name.
+/// Returns the new segment's name.
 Task<RestResult<std::string>> ingest_into(Transaction& store, const HttpRequest& request,
                                           std::string table) {
   if (!table_type_of(table)) {

@@ -51,7 +51,8 @@ Task<> ViewKeeper::run() {
   }
 }
 
-/// Waits until all that is watched has been read and absorbed. False if cancelled.
+/// Waits until all that is watched has been read and absorbed. Returns false if the task is
+/// cancelled.
 Task<bool> ViewKeeper::settle() {
   while (true) {
     if (mirror_.is_settled() && context_.session.is_connected()) {
@@ -152,7 +153,7 @@ Task<bool> ViewKeeper::pause_before_writing() {
   co_return true;
 }
 
-/// Turns the news into plans. False if cancelled.
+/// Turns the changes into plans. Returns false if the task is cancelled.
 Task<bool> ViewKeeper::work_out() {
   if (news_.empty()) {
     co_return true;
@@ -220,12 +221,12 @@ Task<bool> ViewKeeper::advance_rebalances() {
   co_return std::ranges::all_of(replies, is_from_server, &ZkReply::code);
 }
 
-/// It does not wait for a connection: by then what it writes would be out of date.
+/// Makes the writes without waiting for a connection, since they would be out of date by then.
 Task<std::vector<ZkReply>> ViewKeeper::write_each(std::vector<ZkRequest> writes) {
   if (!context_.session.is_connected()) {
     co_return std::vector(writes.size(), ZkReply{.code = ZkCode::connection_loss});
   }
-  // Only a transaction can be as large as the states of a large table.
+  // Each write goes in a multi, the only request that may be as large as a large table's states.
   for (ZkRequest& write : writes) {
     write = {.op = ZkOp::multi, .steps = {std::move(write)}};
   }

@@ -10,14 +10,14 @@
 
 namespace cuvee::fakes {
 
-/// Helix's part of a controller. It makes the cluster's znodes, writes each external view from the
-/// current states of the live instances, a moment after they change, and moves rebalances on.
+/// Does the work that Helix does in a real controller. It makes the cluster's znodes, writes each
+/// external view a moment after the live instances' current states change, and advances rebalances.
 /// As in Helix, a view that is edited by hand stays so until its resource next changes.
 class ViewKeeper {
  public:
   explicit ViewKeeper(ControllerContext& context);
 
-  /// Until it is cancelled.
+  /// Runs until it is cancelled.
   Task<> run();
   /// Whether the views have been right at least once.
   [[nodiscard]] bool has_caught_up() const { return caught_up_; }
@@ -37,7 +37,7 @@ class ViewKeeper {
   ControllerContext& context_;
   ZkMirror mirror_;
   Random delays_;
-  StringMap folders_;  ///< Of each live instance's current states.
+  StringMap folders_;  ///< The path of each live instance's current states.
   ViewNews news_;
   std::shared_ptr<ViewMaker> maker_ = std::make_shared<ViewMaker>();
   NameMap<ViewPlan> due_;  ///< The plans that call for a write.

@@ -111,7 +111,7 @@ class IngestionCompiler {
     return std::ranges::find(waiting_, column, &WrittenStep::column) != waiting_.end();
   }
 
-  /// The field's place in the input, where it is added if need be.
+  /// The field's position in the input. A field that is not there yet is added.
   std::size_t input_field(const std::string& name) {
     std::vector<Field>& fields = ingestion_.input_.fields;
     if (const Field* field = ingestion_.input_.find(name)) {

@@ -11,30 +11,32 @@
 
 namespace cuvee::fakes {
 
-/// Says in a table config that the rows given are already as Pinot would hold them, so settings
-/// that change rows on their way in are accepted: metadata.customConfigs."cuvee.ingested".
+/// Marks a table config to say that its rows are already as Pinot would hold them, so that settings
+/// which change rows on their way in are accepted: metadata.customConfigs."cuvee.ingested".
 void mark_ingested(TableConfig& config);
 [[nodiscard]] bool is_ingested(const TableConfig& config);
 
-/// What a table's `transformConfigs` and `filterConfig` do to rows on their way in.
+/// Applies a table's `transformConfigs` and `filterConfig` to rows on their way in, as Pinot does
+/// when it builds a segment.
 class Ingestion {
  public:
-  /// `now` is for now() and ago(). The error names the setting.
+  /// `now` is the time for the functions now() and ago(). An error names the setting at fault.
   [[nodiscard]] static Result<Ingestion> compile(const TableConfig& config, const Schema& schema,
                                                  TimeOfDay now = {});
 
   /// The schema's fields, and then as STRING the other fields that the expressions read.
   [[nodiscard]] const Schema& input() const { return input_; }
-  /// How many of those are the schema's own.
+  /// How many of input()'s fields are the schema's own.
   [[nodiscard]] std::size_t own_field_count() const { return own_field_count_; }
   /// Whether only a key of exactly its name stands for that field of input(). So it is, as in
   /// Pinot, for a field that a transform fills, and for one that the schema lacks.
   [[nodiscard]] bool needs_exact_name(const Field& field) const;
-  /// Reads a file by input(). It may lack the fields that transforms fill or read.
+  /// Reads a file by the schema of input(). The file may lack the fields that transforms fill or
+  /// read.
   [[nodiscard]] Result<Batch> read_file(std::string_view bytes, RowOptions options = {}) const;
   [[nodiscard]] Result<Batch, RowError> read_rows(const Json& rows) const;
 
-  /// From rows of input() to rows of the schema. A transform fills only the cells that are null,
+  /// Turns rows of input() into rows of the schema. A transform fills only the cells that are null,
   /// and the filter then drops the rows for which it is true.
   [[nodiscard]] Result<Batch> apply(Batch rows) const;
 
@@ -44,7 +46,7 @@ class Ingestion {
   struct Step {
     std::string setting;
     Evaluator evaluator;
-    /// The field of input() that it fills.
+    /// The position in input() of the field that the step fills.
     std::size_t target = 0;
   };
 
@@ -55,7 +57,7 @@ class Ingestion {
   /// The fields that transforms fill, and those that the schema lacks.
   std::vector<std::string> optional_fields_;
   std::string time_column_;
-  std::vector<Step> transforms_;  ///< Each comes after those whose results it reads.
+  std::vector<Step> transforms_;  ///< Each transform comes after those whose results it reads.
   std::optional<Step> filter_;
   bool continues_on_error_ = false;
   bool is_ingested_ = false;

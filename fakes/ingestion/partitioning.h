@@ -16,13 +16,14 @@ namespace cuvee::fakes {
 /// A table's `segmentPartitionConfig`.
 struct Partitioning {
   std::string column;
-  std::string function_name;  ///< As written.
+  std::string function_name;  ///< The name as the config spells it.
   PartitionFunction function;
 
-  /// Nothing if the table has none. Fails for several columns, or another function.
+  /// Returns nothing if the table is not partitioned. Fails for several columns, or an unknown
+  /// function.
   [[nodiscard]] static Result<std::optional<Partitioning>> of(const TableConfig& config);
 
-  /// The rows of each partition that has any. `rows` are those of `schema`.
+  /// Groups the rows by partition. `rows` must have the columns of `schema`.
   [[nodiscard]] Result<std::map<std::int64_t, std::vector<RowIndex>>> split(
       const Schema& schema, const Batch& rows) const;
 };

@@ -9,22 +9,22 @@
 
 namespace cuvee::fakes {
 
-/// Makes a reply's rows from those that pass the filter, segment after segment. It loses rows and
-/// groups wherever a real server does.
+/// Builds a reply's rows from the rows that pass the filter, segment after segment. It drops rows
+/// and groups wherever a real server does.
 class Collector {
  public:
   virtual ~Collector() = default;
 
-  /// Gives how many of the rows count as scanned.
+  /// Adds rows, and returns how many of them count as scanned.
   virtual QueryResult<std::size_t> add(const Batch& rows) = 0;
   virtual QueryStatus end_segment() { return {}; }
-  /// Whether it would ignore any further row.
+  /// Whether any further row would be ignored.
   [[nodiscard]] virtual bool is_full() const = 0;
-  /// Also sets the flags that describe the rows.
+  /// Returns the reply's rows, and sets the flags in `metadata` that describe them.
   virtual QueryResult<Batch> finish(Metadata& metadata) = 0;
 };
 
-/// All but the layout must outlive the collector.
+/// What a collector is made from. The referenced objects must outlive the collector.
 struct CollectorSetup {
   const QueryShape& shape;
   const RequestOptions& options;
@@ -33,7 +33,7 @@ struct CollectorSetup {
 
 [[nodiscard]] QueryResult<std::unique_ptr<Collector>> collect_selection(CollectorSetup setup,
                                                                         const Layout& input);
-/// For DISTINCT, aggregation and GROUP BY.
+/// Makes the collector for DISTINCT, aggregation and GROUP BY.
 [[nodiscard]] QueryResult<std::unique_ptr<Collector>> collect_groups(CollectorSetup setup,
                                                                      const Layout& input);
 

@@ -88,7 +88,7 @@ QueryResult<Column> ColumnSource::read(const std::string& name, const Selection&
   return Column::of_integers(Type::int32, std::move(numbers));
 }
 
-/// A column that the segment does not store.
+/// Makes a column that the segment does not store, with one value in every row.
 QueryResult<Column> ColumnSource::constant_column(const std::string& name,
                                                   const NamedSegment& segment,
                                                   std::size_t rows) const {

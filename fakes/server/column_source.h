@@ -14,27 +14,28 @@ namespace cuvee::fakes {
 struct Selection {
   const NamedSegment& segment;
   std::size_t piece = 0;
-  std::vector<RowIndex> rows;  ///< Their places within the piece, in order.
+  std::vector<RowIndex> rows;  ///< The rows' positions within the piece, in order.
   /// Whole columns of the piece that ColumnSource::cache() has read.
   std::map<const StoredSegment::StoredField*, Column> cached = {};
 };
 
-/// The columns that a query can name: those that segments store, virtual ones such as $docId, and
-/// those that were added to the schema after a segment was built.
+/// Reads the columns that a query can name: stored columns, virtual ones such as $docId, and
+/// columns that were added to the schema after a segment was built.
 class ColumnSource {
  public:
-  /// The execution must outlive it.
+  /// `query` must outlive the source.
   explicit ColumnSource(const Execution& execution) : execution_(execution) {}
 
-  /// Those columns and last $docId, so that no batch is without a column. Each has its type in the
-  /// first of `segments` that stores it.
+  /// The layout of `columns` followed by $docId, so that no batch is without a column. Each column
+  /// has its type in the first of `segments` that stores it.
   [[nodiscard]] QueryResult<Layout> layout_of(const ExpressionList& columns,
                                               std::span<const NamedSegment> segments) const;
   /// Whether layout_of() would give the types that `layout` has.
   [[nodiscard]] bool fits(const Layout& layout, std::span<const NamedSegment> segments) const;
   /// Keeps the layout's stored columns in `selection`, so that later reads of them skip SQLite.
   [[nodiscard]] static QueryStatus cache(const Layout& layout, Selection& selection);
-  /// Fails if the segment's types differ from the layout's.
+  /// Reads the layout's columns of the selected rows. Fails if the segment's types differ from the
+  /// layout's.
   [[nodiscard]] QueryResult<Batch> read(const Layout& layout, const Selection& selection) const;
 
  private:

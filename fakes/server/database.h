@@ -13,25 +13,27 @@ struct sqlite3_stmt;
 
 namespace cuvee::fakes {
 
-/// One server's rows, in an in-memory SQLite. Any thread may call it, and calls take turns.
+/// Stores one server's rows in an in-memory SQLite. Any thread may call it, and the calls take
+/// turns.
 ///
 /// It stores by column, as Pinot does: an SQL row holds a chunk, which is some thousands of one
 /// column's cells. An SQL row for each of the table's rows is several times slower to write and to
 /// scan, and SQLite's comparisons are not Pinot's.
 class Database {
  public:
-  /// Consecutive ids of chunks.
+  /// A range of consecutive chunk ids.
   struct Extent {
     std::int64_t first = 0;
     std::int64_t count = 0;
   };
 
   Result<Extent> allocate(std::size_t chunks);
-  /// Its chunks are deleted by a later allocate(), so that this never waits long.
+  /// Frees an extent. Its chunks are deleted by a later allocate(), so that this call never waits
+  /// long.
   void release(Extent extent);
   /// Stores the chunks under consecutive ids.
   Status insert(std::int64_t first_id, std::span<const Column> chunks);
-  /// `type` is the one that it was stored with.
+  /// Reads a chunk. `type` must be the type that it was stored with.
   Result<Column> select(std::int64_t id, Type type);
 
  private:

@@ -15,7 +15,7 @@ namespace cuvee::fakes {
 
 namespace {
 
-/// The places of those rows of a piece that no other row hides. Nothing is hidden if `hidden` is
+/// The positions of the rows of a piece that no other row hides. Nothing is hidden if `hidden` is
 /// empty.
 std::vector<RowIndex> shown_rows(Column::Range piece, const std::vector<bool>& hidden) {
   std::vector<RowIndex> rows(piece.end - piece.begin);
@@ -26,7 +26,8 @@ std::vector<RowIndex> shown_rows(Column::Range piece, const std::vector<bool>& h
   return rows;
 }
 
-/// One run of an Execution.
+/// Runs one ServerQuery: it prunes, filters and collects each segment in turn, and keeps Pinot's
+/// counters.
 class SegmentSweep {
  public:
   SegmentSweep(const Execution& execution, const StopFlag& stop)
@@ -47,7 +48,8 @@ class SegmentSweep {
     }
     DataTable reply{.has_null_bitmaps = semantics_.null_handling};
     CUVEE_ASSIGN(reply.rows, collector_->finish(metadata_));
-    // The least of no strings is null even without null handling. Empty text would win the merge.
+    // The minimum of no strings is null even without null handling, since empty text would win the
+    // broker's merge.
     for (const Column& column :
          std::span(reply.rows->columns)
              .subspan(std::min(shape_.keys.size(), reply.rows->columns.size()))) {
@@ -129,7 +131,7 @@ class SegmentSweep {
     return collector_->end_segment();
   }
 
-  /// Gives the rows that count as scanned.
+  /// Scans a segment, and returns the number of rows that count as scanned.
   QueryResult<std::size_t> scan(const NamedSegment& segment, const std::vector<bool>& hidden) {
     const StoredSegment& stored = *segment.stored;
     if (filter_) {
@@ -153,8 +155,8 @@ class SegmentSweep {
     return scanned;
   }
 
-  /// With no segment to learn from, a real server calls all but aggregates STRING, and leaves out
-  /// the columns that are only sorted by.
+  /// With no segment to take types from, a real server gives every column but the aggregates the
+  /// type STRING, and leaves out the columns that are only sorted by.
   void forget_types(Batch& rows) const {
     if (shape_.kind == QueryShape::Kind::selection) {
       rows = {};
@@ -178,11 +180,11 @@ class SegmentSweep {
   }
 
   const Execution& execution_;
-  QueryShape shape_;  ///< With `*` expanded.
+  QueryShape shape_;  ///< The query's shape, with `*` expanded.
   const StopFlag& stop_;
   ColumnSource source_{execution_};
   std::optional<RowFilter> filter_;
-  Layout layout_;  ///< Of the projected columns, and $docId.
+  Layout layout_;  ///< The layout of the projected columns and $docId.
   std::shared_ptr<const TableConfig> checked_config_;
   Semantics semantics_ = execution_.options.semantics();
   ExpressionList filtered_;

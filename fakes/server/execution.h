@@ -18,12 +18,13 @@ struct NamedSegment {
   bool is_consuming = false;
   std::int64_t pushed_ms = 0;
   std::vector<std::string> partition_ids = {};
-  // Of its table, where they are known.
+  // The config and the schema of the segment's table, where they are known.
   std::shared_ptr<const TableConfig> config = {};
   std::shared_ptr<const Schema> schema = {};
 };
 
-/// A query with all that it reads, so that it can run on any thread.
+/// One request's query together with the segments that it reads. It owns or shares all its data, so
+/// that it can run on any thread.
 struct Execution {
   QueryShape shape;
   RequestOptions options;
@@ -32,11 +33,11 @@ struct Execution {
   /// built before that column was added.
   std::shared_ptr<const Schema> schema;
   std::string host_name;
-  /// The server's other segments of an upsert or dedup table. They are not read, but still hide
-  /// rows.
+  /// The server's other segments of an upsert or dedup table. They are not scanned, but their keys
+  /// still hide rows.
   std::vector<NamedSegment> unasked = {};
 
-  /// The rows and the counters of the reply.
+  /// Runs the query, and returns the rows and the counters of the reply.
   [[nodiscard]] QueryResult<DataTable> run(const StopFlag& stop) const;
 };
 

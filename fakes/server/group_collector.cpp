@@ -69,7 +69,7 @@ class GroupCollector final : public Collector {
     if (shape_.limit == 0) {
       return groups.slice(0, 0);
     }
-    // This last cut sets no flag.
+    // This last trim sets no flag in the reply.
     if (ordering_ && (options_.final_result || total_.size() > kept_count())) {
       CUVEE_ASSIGN(const auto top, ordering_->top(total_.finals(), kept_count(), stop_));
       return groups.take(top);
@@ -80,7 +80,7 @@ class GroupCollector final : public Collector {
  private:
   QueryStatus absorb(GroupTable segment) {
     const std::size_t size = trim_size(options_.segment_trim_size_min);
-    // Often there is only one, which then need not be built twice.
+    // Often there is only one segment, whose groups then need not be built twice.
     if (!std::exchange(has_absorbed_, true) && segment.size() <= std::min(size, total_max())) {
       total_ = std::move(segment);
       total_.set_groups_max(total_max());
@@ -127,7 +127,7 @@ class GroupCollector final : public Collector {
   Grouping grouping_;
   std::optional<Ordering> ordering_;
   GroupTable total_;
-  std::optional<GroupTable> segment_;  ///< The limit on groups is for each segment.
+  std::optional<GroupTable> segment_;  ///< The limit on groups applies to each segment separately.
   bool has_absorbed_ = false;
   bool limit_reached_ = false;
   bool trimmed_ = false;

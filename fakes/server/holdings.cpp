@@ -16,7 +16,7 @@ namespace {
 
 constexpr Duration linger_time = 1min;
 constexpr std::size_t downloads_max = 8;
-/// A replica shows ERROR from then on, and still tries.
+/// After this many failed loads a replica shows ERROR, though it still retries.
 constexpr int failures_before_error = 3;
 
 template <class Replicas>
@@ -55,7 +55,8 @@ void Holdings::assign(const SegmentKey& key, std::optional<Assignment> assignmen
   } else if (replica.is_wanted() && (!was_wanted || replica.wanted_crc() != old_crc)) {
     replica.failures = 0;
     replica.due = {};
-    // A refresh serves the old rows until the new ones are in. Those of a deleted segment must go.
+    // A refresh serves the old rows until the new ones are loaded, but a deleted segment's rows
+    // must go at once.
     if (!is_same_segment && replica.stored && replica.wanted_crc() &&
         replica.wanted_crc() != replica.crc) {
       unload(key, replica);
@@ -161,7 +162,7 @@ Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
     auto work = [database = database_, held = *bytes](const StopFlag& stop) {
       return StoredSegment::load(database, *held, stop);
     };
-    // A start is not charged for its rows: they count as long since loaded.
+    // Loading from disk takes no simulated time, since those rows count as loaded long ago.
     const std::size_t rows = blob ? 0 : (*bytes)->size() / 32;
     if (auto outcome = co_await runtime_.offload(rows, never, std::move(work))) {
       stored = std::move(*outcome);
@@ -205,7 +206,7 @@ Task<Result<std::shared_ptr<const std::string>>> Holdings::download(SegmentMetad
   }
   CUVEE_CO_ASSIGN(const Address address,
                   parse_address(url.substr(scheme.size(), path - scheme.size())));
-  // Enough for a link of 100 kB a second.
+  // The timeout is long enough for a link of 100 kB a second.
   const Duration patience =
       5s + 10us * std::clamp<std::int64_t>(metadata.size_bytes.value_or(0), 0, 1 << 30);
   const HttpRequest request{.target = url.substr(path)};

@@ -14,7 +14,7 @@
 
 namespace cuvee::fakes {
 
-/// What the cluster wants of one replica.
+/// The state and the version that the cluster wants one replica to have.
 struct Assignment {
   ReplicaState state = ReplicaState::offline;
   std::optional<SegmentMetadata> metadata;  ///< Absent if missing or unreadable.
@@ -22,43 +22,46 @@ struct Assignment {
   std::int64_t incarnation = 0;
 };
 
-/// The segments that a server holds. It brings them into line with its assignments: from disk at
-/// once, or by a download, which it repeats until it succeeds.
+/// Holds a server's segments, and brings them into line with what the cluster assigns to it. It
+/// loads a segment from disk at once, or downloads it and retries until that succeeds. Membership
+/// gives it the assignments, and QueryPort takes the segments of each request from it.
 class Holdings {
  public:
   /// `on_change` is called whenever a state or is_starting() may have changed.
   Holdings(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
            std::shared_ptr<const ServerKnobs> knobs, std::function<void()> on_change);
 
-  /// No assignment takes the replica away: its rows then linger for a minute.
+  /// Sets what the cluster wants of a replica. An empty assignment drops the replica, whose rows
+  /// then linger for a minute.
   void assign(const SegmentKey& key, std::optional<Assignment> assignment);
-  /// Starts the work that the assignments call for. Call it after each round of them.
+  /// Starts the work that the assignments call for. Call it after each round of assign().
   void apply();
-  /// By the table's name without its type. Null forgets it.
+  /// Sets the schema of the table with the raw name `name`. A null schema forgets it.
   void set_schema(const std::string& name, std::shared_ptr<const Schema> schema);
-  /// By the name with its type. The last one stays, for the segments that linger.
+  /// Sets the config of `table`, a name with its type. The last config stays, for the segments that
+  /// linger.
   void set_config(const std::string& table, std::shared_ptr<const TableConfig> config);
   Status drift(const SegmentKey& key, std::shared_ptr<const std::string> blob);
 
-  /// Until it has had its first assignments, and has loaded those that were on disk.
+  /// True until the first assignments have come, and the segments that were on disk are loaded.
   [[nodiscard]] bool is_starting() const { return is_starting_; }
-  /// By table and segment: all the states of each table in which one may have changed since the
-  /// last call.
+  /// Returns all replica states, by table and segment, of each table in which a state may have
+  /// changed since the last call.
   [[nodiscard]] NameMap<NameMap<ReplicaState>> take_changed_states();
-  /// The knobs can change any state.
+  /// Call this after a change to the knobs, which can change any replica's state.
   void note_knobs();
-  /// Nothing unless it serves the segment.
+  /// The CRC of the segment, or nothing unless the server serves it.
   [[nodiscard]] std::optional<std::int64_t> served_crc(const SegmentKey& key) const;
 
   [[nodiscard]] bool has_table(const std::string& table) const;
-  /// For a request: lingering segments too, and none in ERROR.
+  /// Finds a segment for a request. Lingering segments are found, and segments in ERROR are not.
   [[nodiscard]] std::optional<NamedSegment> find(const SegmentKey& key) const;
-  /// All that it serves of an upsert or dedup table, and nothing of another.
+  /// All served segments of an upsert or dedup table. It is empty for any other table.
   [[nodiscard]] std::vector<NamedSegment> keyed_segments(const std::string& table) const;
-  /// Whether it was downloaded so lately that an upsert table's requests read it unasked, in case
-  /// their broker has not heard of it.
+  /// Whether the segment was downloaded so lately that requests on an upsert table read it without
+  /// naming it, in case their broker has not heard of it.
   [[nodiscard]] bool is_newly_added(const SegmentKey& key) const;
-  /// Null if it has none.
+  /// Returns null if the table's schema is not known.
   [[nodiscard]] std::shared_ptr<const Schema> schema_of(const std::string& table) const;
 
  private:
@@ -70,7 +73,7 @@ class Holdings {
     std::int64_t crc = 0;
     std::int64_t pushed_ms = 0;
     std::vector<std::string> partition_ids;
-    std::optional<Instant> added;  ///< Unless it came from disk.
+    std::optional<Instant> added;  ///< When it was downloaded. Empty if it came from disk.
     Loading loading = Loading::no;
     int failures = 0;
     /// When to try a load again, or to let go of a lingering copy.
@@ -81,7 +84,7 @@ class Holdings {
   };
 
   Task<> tend();
-  /// Gives when to look again.
+  /// Starts the loads and unloads that are due, and returns when to look again.
   Instant start_due_work();
   void note_change(const SegmentKey& key);
   void start_load(const SegmentKey& key, Replica& replica);

@@ -6,7 +6,7 @@
 
 namespace cuvee::fakes {
 
-/// Says in a table config that every column counts as having a JSON index. It is for a table whose
+/// Marks a table config so that every column counts as having a JSON index. It is for a table whose
 /// user gave no config.
 void assume_json_indexes(TableConfig& config);
 

@@ -14,7 +14,7 @@ namespace cuvee::fakes {
 
 namespace {
 
-/// Empty if the znode is missing, or cannot be read as that model.
+/// Returns nothing if the znode is missing, or cannot be read as a `Model`.
 template <class Model>
 std::optional<Model> mirrored_record(const ZkMirror& mirror, const std::string& path) {
   const ZkNode* node = mirror.find(path);
@@ -90,8 +90,8 @@ Task<> Membership::follow() {
   }
 }
 
-/// Also those that come meanwhile, so that assignments and metadata are handed over as of one
-/// moment.
+/// Reads the changes, including those that come meanwhile, so that assignments and metadata are
+/// handed over as of one moment.
 Task<bool> Membership::read_changes() {
   for (std::set<std::string> paths; !(paths = mirror_.take_changes()).empty();) {
     for (const std::string& path : paths) {
@@ -170,7 +170,7 @@ Task<bool> Membership::read_ideal_state(std::string table) {
 
 void Membership::read_schema(const std::string& name) {
   const auto record = mirrored_record<SchemaRecord>(mirror_, paths_.schema(name));
-  // One that cannot be read leaves the last in force.
+  // A schema that cannot be read leaves the previous one in force.
   if (Result<Schema> schema = parse_schema(record ? record->json : "")) {
     holdings_.set_schema(name, std::make_shared<const Schema>(std::move(*schema)));
   } else if (mirror_.find(paths_.schema(name)) == nullptr) {
@@ -206,7 +206,8 @@ Task<> Membership::report() {
     for (auto& [table, segments] : holdings_.take_changed_states()) {
       participant_.set_states(table, std::move(segments));
     }
-    // Only now, so that the controller never sees it live and without what its disk holds.
+    // The server joins only now, so that the controller never sees it live without the segments on
+    // its disk.
     if (is_first) {
       tasks_.spawn(join());
     }

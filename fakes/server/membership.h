@@ -10,19 +10,20 @@
 
 namespace cuvee::fakes {
 
-/// A server's part in Helix. It reads its assignments from the ideal states, where a real one is
-/// sent messages, hands them to the holdings, and reports what comes of them.
+/// Connects a server to Helix. It reads the server's assignments from the ideal states, whereas a
+/// real server is sent messages. It hands them to the SegmentManager, and reports the resulting
+/// current states.
 class Membership {
  public:
-  /// The holdings must outlive it.
+  /// `segments` must outlive the membership.
   Membership(Runtime& runtime, const ServerSettings& settings, Duration session_timeout,
              Holdings& holdings);
 
-  /// Has the current states written again, if they have changed.
+  /// Schedules a write of the current states, if they have changed.
   void report_soon();
-  /// Whether it has registered since it started.
+  /// Whether the server has registered since it started.
   [[nodiscard]] bool has_joined() const { return has_joined_; }
-  /// Sets shutdownInProgress, and says whether that was written within a second.
+  /// Sets shutdownInProgress, and returns whether that was written within a second.
   Task<bool> announce_shutdown();
   /// Ends the session, and with it the live instance.
   Task<> leave();
@@ -30,7 +31,7 @@ class Membership {
  private:
   Task<> follow();
   void read_instance_config();
-  /// False if cancelled.
+  /// Returns false if the task is cancelled.
   Task<bool> read_ideal_state(std::string table);
   Task<bool> read_changes();
   void read_schema(const std::string& name);
@@ -47,7 +48,7 @@ class Membership {
   ZkMirror mirror_;
   Participant participant_;
 
-  /// By table and segment: what the ideal states ask of this server.
+  /// The states that the ideal states ask of this server, by table and segment.
   NameMap<NameMap<ReplicaState>> assigned_;
   std::set<SegmentKey> to_hand_over_;
   bool is_enabled_ = true;

@@ -10,7 +10,8 @@ namespace {
 
 constexpr PinotVersion oldest_played{1, 2};
 
-/// The broker has its own knowledge of these, so that a mistake in either shows.
+/// The release that first had each function. The broker keeps a list of its own, so that a mistake
+/// in either shows.
 constexpr std::pair<std::string_view, PinotVersion> first_releases[] = {
     {"arraytostring", pinot_1_3}, {"intdiv", pinot_1_3},         {"isfinite", pinot_1_3},
     {"isinfinite", pinot_1_3},    {"isnan", pinot_1_3},          {"moduloorzero", pinot_1_3},

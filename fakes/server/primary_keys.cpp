@@ -12,7 +12,7 @@
 namespace cuvee::fakes {
 namespace {
 
-/// The row that stands for each key of one partition.
+/// Tracks the row that is visible for each primary key of one partition.
 class KeyHolders {
  public:
   explicit KeyHolders(const NamedSegment& any)
@@ -41,7 +41,8 @@ class KeyHolders {
     Value order;
   };
 
-  /// With defaults in place of nulls, and of a column that was added after the segment was built.
+  /// Reads a piece of the columns. Defaults stand in for nulls, and for a column that was added
+  /// after the segment was built.
   QueryResult<Batch> read(const NamedSegment& segment, std::size_t piece) {
     const auto [begin, end] = segment.stored->rows_of(piece);
     Batch values;
@@ -93,13 +94,14 @@ class KeyHolders {
 
   const TableConfig& config_;
   const Schema& schema_;
-  /// The key, and for upsert the comparison column and any delete column.
+  /// The columns of the key, and for upsert the comparison column and any delete column.
   std::vector<std::string> columns_;
   std::optional<KeyIndex> index_;
-  std::vector<Holder> holders_;  ///< By the key's number.
+  std::vector<Holder> holders_;  ///< Indexed by the key's number in `index_`.
 };
 
-/// Served as a plain segment, it would show the rows that its keys hide.
+/// Refuses a segment with a primary key. Served as a plain segment, it would show the rows that its
+/// keys hide.
 QueryStatus check_has_no_keys(const NamedSegment& segment) {
   if (std::ranges::any_of(segment.stored->fields(), &StoredSegment::StoredField::is_key)) {
     return QueryError{
@@ -119,7 +121,7 @@ QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(const Execution& ex
     return index < read_count ? execution.segments[index] : execution.unasked[index - read_count];
   };
   std::vector<std::vector<bool>> hidden(read_count + execution.unasked.size());
-  // By table and partition.
+  // The segments' positions, by table and partition.
   std::map<std::pair<std::string, std::vector<std::string>>, std::vector<std::size_t>> partitions;
   for (std::size_t index = 0; index < hidden.size(); ++index) {
     const NamedSegment& segment = segment_at(index);

@@ -8,10 +8,12 @@
 
 namespace cuvee::fakes {
 
-/// For each segment that is read, a flag for each row that an upsert or dedup table hides; none for
-/// a segment of another table. Keys are settled within a partition, among all of its segments that
-/// the server holds, in the order of their pushes. Of the rows of one primary key, dedup keeps the
-/// first, and upsert the last with the greatest comparison value.
+/// Returns, for each segment of the query, a flag for each row that an upsert or dedup table hides.
+/// A segment of any other table has no flags.
+///
+/// Keys are resolved within a partition, among all of its segments that the server holds, in the
+/// order of their pushes. Of the rows of one primary key, dedup keeps the first, and upsert the
+/// last with the greatest comparison value.
 [[nodiscard]] QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(
     const Execution& execution, const StopFlag& stop);
 

@@ -14,9 +14,10 @@ struct QueryShape {
   enum class Kind : std::uint8_t { selection, distinct, aggregation, group_by };
 
   Kind kind = Kind::selection;
-  /// A selection's items, or the keys of DISTINCT or GROUP BY. Aliases are gone.
+  /// A selection's items, or the keys of DISTINCT or GROUP BY, without their aliases.
   std::vector<Expression> keys;
-  /// Those of the select list with their repeats, then those only in HAVING or ORDER BY.
+  /// The aggregates of the select list, repeats included, and then those that are only in HAVING or
+  /// ORDER BY.
   std::vector<Expression> aggregates;
   /// The select list and HAVING of a query with aggregates, which are for the broker to compute.
   std::vector<Expression> results;
@@ -28,7 +29,7 @@ struct QueryShape {
 
   /// Fails where a real server cannot even build its context, and so never replies.
   [[nodiscard]] static Result<QueryShape> of(const PinotQuery& query);
-  /// The columns that are read of the rows that pass the filter.
+  /// The columns that are read from the rows that pass the filter.
   [[nodiscard]] ExpressionList projected_columns() const;
 };
 

@@ -11,7 +11,7 @@ namespace {
 struct NumberOption {
   std::int64_t RequestOptions::* member;
   const char* option;
-  const char* property;  ///< After "pinot.server.query.executor.".
+  const char* property;  ///< The name after "pinot.server.query.executor.".
   bool must_be_positive;
 };
 

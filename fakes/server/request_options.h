@@ -9,7 +9,8 @@
 
 namespace cuvee::fakes {
 
-/// How a request is to be run: Pinot's defaults, then the server's config, then its own options.
+/// How a request is to be run. The request's own options override the server's config, which
+/// overrides Pinot's defaults.
 struct RequestOptions {
   std::int64_t timeout_ms = 15'000;
   std::int64_t groups_limit = 100'000;
@@ -30,13 +31,14 @@ struct RequestOptions {
     return {.null_handling = null_handling, .zone = zone};
   }
 
-  // Errors name the key.
+  // Reads the server's config. An error names the key at fault.
   [[nodiscard]] static Result<RequestOptions> from_config(
       const std::map<std::string, std::string>& config);
   [[nodiscard]] Result<RequestOptions> for_query(const PinotQuery& query) const;
 };
 
-/// Reads a whole number of a setting or an option, from 1 up if it must be positive.
+/// Reads the whole number of a setting or an option. With `must_be_positive`, it must be at least
+/// 1.
 [[nodiscard]] Result<std::int64_t> read_number_setting(std::string_view key, std::string_view text,
                                                        bool must_be_positive);
 

@@ -7,17 +7,18 @@
 
 namespace cuvee::fakes {
 
-/// A query's filter, in stages: each term of its AND that compares a column with literals, and then
-/// all other terms. A stage sees only the rows that are left, so `kind = 'number'` guards a cast as
-/// it does in Pinot.
+/// Applies a query's filter in stages: one for each term of its AND that compares a column with
+/// literals, and a last one for all other terms. A stage sees only the rows that are left, so `kind
+/// = 'number'` guards a cast as it does in Pinot.
 class RowFilter {
  public:
-  /// The filter and the source must outlive it.
+  /// `filter` and `source` must outlive this object.
   RowFilter(const Expression& filter, const ColumnSource& source, Semantics semantics);
 
-  /// For the types that those segments have. A stage whose types are as before costs little.
+  /// Compiles the stages for the column types of `segments`. A stage whose types have not changed
+  /// is kept.
   [[nodiscard]] QueryStatus compile(std::span<const NamedSegment> segments);
-  /// Drops the rows that fail it. Requires compile() for their segment.
+  /// Drops the selected rows that fail the filter. Requires compile() for their segment.
   [[nodiscard]] QueryStatus narrow(Selection& selection) const;
 
  private:

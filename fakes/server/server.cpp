@@ -19,7 +19,7 @@ namespace {
 
 constexpr const char* server_cancellation_key = "pinot.server.enable.query.cancellation";
 constexpr const char* server_session_timeout_key = "pinot.zk.client.session.timeout.ms";
-/// For brokers to hear that it is shutting down, while it still serves.
+/// How long the server goes on serving while brokers learn that it is shutting down.
 constexpr Duration shutdown_notice = 250ms;
 constexpr Duration shutdown_patience = 10s;
 
@@ -137,7 +137,7 @@ class FakeServer final : public Server {
   std::shared_ptr<ServerKnobs> knobs_;
   bool is_stopping_ = false;
   Holdings holdings_;
-  // Both are there from start() on.
+  // start() creates the membership and the port.
   std::optional<Membership> membership_;
   std::optional<QueryPort> port_;
   HttpRouter router_;

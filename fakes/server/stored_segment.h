@@ -16,16 +16,17 @@ namespace cuvee::fakes {
 /// request that holds it is not disturbed by a refresh or a drop.
 class StoredSegment {
  public:
-  /// It is read a piece at a time. All pieces but the last have so many rows.
+  /// A segment is read a piece at a time. Every piece but the last has this many rows.
   static constexpr std::size_t piece_rows = 4096;
 
   struct StoredField {
     std::string name;
     Type type = Type::unknown;
-    /// Of its scalars or elements, defaults included. Null if it has none.
+    /// The least and the greatest of the field's scalars or elements, defaults included. Both are
+    /// null if it has none.
     Value least = {};
     Value greatest = {};
-    bool is_key = false;  ///< Part of the primary key with which it was built.
+    bool is_key = false;  ///< Whether the field was in the primary key when the segment was built.
   };
 
   [[nodiscard]] static Result<std::shared_ptr<const StoredSegment>> load(
@@ -44,8 +45,8 @@ class StoredSegment {
   /// Null if there is none.
   [[nodiscard]] const StoredField* find(std::string_view name) const;
 
-  /// One of its own fields. The default stands in place of each null, under a null flag if the
-  /// table keeps those.
+  /// Reads one piece of one of the segment's own fields. The default stands in place of each null,
+  /// under a null flag if the table keeps those.
   [[nodiscard]] QueryResult<Column> read(const StoredField& field, std::size_t piece) const;
 
  private:
