@@ -162,7 +162,7 @@ QueryResult<const Column*> Evaluator::view(const Batch& input, Column& scratch) 
   const Node& node = *node_;
   if (node.constant) {
     scratch = Column::repeat(*node.constant, input.row_count());
-    spend_effort(scratch.byte_size() / 8);
+    spend_effort(scratch.byte_size() / bulk_bytes_per_effort);
     return &scratch;
   }
   if (node.column) {
@@ -180,7 +180,7 @@ QueryResult<const Column*> Evaluator::view(const Batch& input, Column& scratch) 
   }
   CUVEE_ASSIGN(const ColumnViews operands, ColumnViews::of(node.operands, input));
   for (const Column* operand : operands.columns) {
-    spend_effort(operand->byte_size() / 8);
+    spend_effort(operand->byte_size() / bulk_bytes_per_effort);
   }
   CUVEE_ASSIGN(scratch, node.kernel(operands.columns));
   if (node.nulls == Nulls::propagate) {

@@ -140,12 +140,15 @@ class HeaderRepeats {
   /// Whether the row repeats the header. The names in another case or order could also be data, so
   /// that is an error.
   [[nodiscard]] Result<bool> is_repeat(const CsvRecords& records, std::size_t row) const {
+    if (places_.size() == 1) {
+      return false;
+    }
     std::set<std::string> found;
     bool is_same = true;
     for (const std::size_t place : places_) {
       const std::string_view cell = csv_cell(records, row, place);
       std::string name = folded_name(cell);
-      if (places_.size() == 1 || !folded_.contains(name)) {
+      if (!folded_.contains(name)) {
         return false;
       }
       found.insert(std::move(name));
