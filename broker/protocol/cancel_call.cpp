@@ -46,8 +46,8 @@ Result<CancelOutcome> read_cancel_outcome(const Result<HttpResponse>& response,
 }
 
 /// The call and the outcome belong to the task that spawns this one.
-Task<> pass_to_broker(Runtime& runtime, const CancelCall& call, BrokerContact broker,
-                      CancelOutcome& outcome) {
+Task<> forward_to_broker(Runtime& runtime, const CancelCall& call, BrokerContact broker,
+                         CancelOutcome& outcome) {
   const std::int64_t time_left_ms = to_milliseconds(call.deadline - runtime.now());
   // Pinot's brokers have no /queryClient, so none of them can act on this.
   HttpRequest request{.method = "DELETE",
@@ -74,7 +74,7 @@ Task<> pass_to_broker(Runtime& runtime, const CancelCall& call, BrokerContact br
 
 }  // namespace
 
-Result<Duration> patience_of(const HttpRequest& request) {
+Result<Duration> call_timeout_of(const HttpRequest& request) {
   const std::string text = request.parameter("timeoutMs").value_or("3000");
   std::int64_t timeout_ms = 0;
   if (!absl::SimpleAtoi(text, &timeout_ms) || timeout_ms < 1) {
@@ -84,7 +84,7 @@ Result<Duration> patience_of(const HttpRequest& request) {
   return Duration(1ms * std::min(timeout_ms, call_timeout_ms_max)) * 4 / 5;
 }
 
-HttpFields headers_passed_on(const HttpRequest& request) {
+HttpFields forwarded_headers(const HttpRequest& request) {
   HttpFields headers;
   for (const char* name : {"Authorization", "Database"}) {
     if (const auto value = request.header(name)) {
@@ -98,7 +98,7 @@ Result<CancelCall> CancelCall::read(const HttpRequest& request, bool is_client_i
   const auto is_set = [&](std::string_view name) {
     return equals_ignoring_case(request.parameter(name).value_or(""), "true");
   };
-  CUVEE_ASSIGN(const Duration patience, patience_of(request));
+  CUVEE_ASSIGN(const Duration timeout, call_timeout_of(request));
   const std::optional<std::string> reach = request.parameter("reach");
   const auto* named = std::ranges::find(reach_names, reach.value_or("cluster"));
   if (named == reach_names.end()) {
@@ -108,10 +108,10 @@ Result<CancelCall> CancelCall::read(const HttpRequest& request, bool is_client_i
                     .is_client_id = is_client_id || is_set("client"),
                     .is_verbose = is_set("verbose"),
                     .stops_at_one = is_set("one"),
-                    .is_passed_on = reach.has_value(),
+                    .is_forwarded = reach.has_value(),
                     .reach = static_cast<Reach>(named - reach_names.begin()),
-                    .deadline = now + patience,
-                    .headers = headers_passed_on(request)};
+                    .deadline = now + timeout,
+                    .headers = forwarded_headers(request)};
 }
 
 void CancelOutcome::add(CancelOutcome other) {
@@ -126,7 +126,7 @@ void CancelOutcome::add(CancelOutcome other) {
 }
 
 HttpResponse CancelOutcome::to_response(const CancelCall& call, std::string_view where) const {
-  if (call.is_passed_on) {
+  if (call.is_forwarded) {
     return json_response(200, dump_json({{"queries", queries},
                                          {"servers", servers},
                                          {"brokers", brokers},
@@ -152,14 +152,15 @@ HttpResponse CancelOutcome::to_response(const CancelCall& call, std::string_view
   return text_response(status, std::move(text));
 }
 
-Task<CancelOutcome> pass_on(Runtime& runtime, CancelCall call, std::vector<BrokerContact> brokers) {
+Task<CancelOutcome> forward_cancel(Runtime& runtime, CancelCall call,
+                                   std::vector<BrokerContact> brokers) {
   CancelOutcome outcome;
   Scope calls(runtime);
   for (BrokerContact& broker : brokers) {
     if (!call.stops_at_one) {
-      calls.spawn(pass_to_broker(runtime, call, std::move(broker), outcome));
+      calls.spawn(forward_to_broker(runtime, call, std::move(broker), outcome));
     } else if (outcome.queries == 0 && runtime.now() < call.deadline) {
-      co_await pass_to_broker(runtime, call, std::move(broker), outcome);
+      co_await forward_to_broker(runtime, call, std::move(broker), outcome);
     } else if (outcome.queries == 0) {
       outcome.add({.unconfirmed = {{broker.id, "no time was left to ask it"}}});
     }

@@ -20,9 +20,9 @@ inline constexpr std::string_view own_process_prefix = "cuvee@";
 
 /// How long a call that lists or cancels queries may wait for others: its parameter timeoutMs, less
 /// the time that it needs to reply.
-[[nodiscard]] Result<Duration> patience_of(const HttpRequest& request);
+[[nodiscard]] Result<Duration> call_timeout_of(const HttpRequest& request);
 /// The headers that are kept when a call that lists or cancels queries is forwarded.
-[[nodiscard]] HttpFields headers_passed_on(const HttpRequest& request);
+[[nodiscard]] HttpFields forwarded_headers(const HttpRequest& request);
 
 struct CancelCall {
   /// The brokers to which the receiver forwards a cancel by a client's id.
@@ -37,7 +37,7 @@ struct CancelCall {
   bool is_verbose = false;
   bool stops_at_one = false;
   /// Whether a controller or a broker sent the call, and so wants the outcome as data.
-  bool is_passed_on = false;
+  bool is_forwarded = false;
   Reach reach = Reach::cluster;
   Instant deadline;
   HttpFields headers;
@@ -74,6 +74,7 @@ struct BrokerContact {
 
 /// Forwards the call to all brokers at once or, with `stops_at_one`, to each in turn until one
 /// finds a query. It ends by the call's deadline.
-Task<CancelOutcome> pass_on(Runtime& runtime, CancelCall call, std::vector<BrokerContact> brokers);
+Task<CancelOutcome> forward_cancel(Runtime& runtime, CancelCall call,
+                                   std::vector<BrokerContact> brokers);
 
 }  // namespace cuvee

@@ -37,12 +37,13 @@ ColumnReader::ColumnReader(const Field& field, const RowOptions& options)
 
 void ColumnReader::learn(std::string_view text) {
   if (!is_array(field_.type)) {
-    habits_.learn(pattern_ ? Type::timestamp : field_.type, text);
+    conventions_.learn(pattern_ ? Type::timestamp : field_.type, text);
   } else if (element_ != Type::string && !text.starts_with('[')) {
-    habits_.comma_in_lists |= text.find(options_.element_delimiter) != std::string_view::npos &&
-                              text.find(',') != std::string_view::npos;
+    conventions_.comma_in_lists |=
+        text.find(options_.element_delimiter) != std::string_view::npos &&
+        text.find(',') != std::string_view::npos;
     for (const std::string& part : split(text, options_.element_delimiter)) {
-      habits_.learn(element_, trim(part));
+      conventions_.learn(element_, trim(part));
     }
   }
 }
@@ -76,7 +77,7 @@ bool ColumnReader::append_plain(std::string_view text, Column& column) const {
     column.append_integer(small);
   } else if (std::int64_t large = 0; field_.type == Type::int64 && read_all_as(text, large)) {
     column.append_integer(large);
-  } else if (double real = 0; field_.type == Type::float64 && !habits_.decimal_comma &&
+  } else if (double real = 0; field_.type == Type::float64 && !conventions_.decimal_comma &&
                               read_all_as(text, real) && std::isnormal(real)) {
     column.append_real(real);
   } else {
@@ -112,7 +113,8 @@ Result<Value> ColumnReader::from_text(std::string_view text) const {
     return from_json(trim(text));
   }
   if (is_numeric(element_) && text.find(options_.element_delimiter) == std::string_view::npos &&
-      trim(text).find_first_of(habits_.comma_in_lists ? " " : " ,") != std::string_view::npos) {
+      trim(text).find_first_of(conventions_.comma_in_lists ? " " : " ,") !=
+          std::string_view::npos) {
     return invalid(fmt::format(
         "'{}' is ambiguous: it could be one number or a list; put '{}' between a list's elements",
         utf8_prefix(text, 60), options_.element_delimiter));
@@ -167,7 +169,7 @@ Result<Value> ColumnReader::scalar(std::string_view text) const {
   if (pattern_ && !pattern_->to_milliseconds(text)) {
     return respelled_time(text);
   }
-  CUVEE_ASSIGN(Value value, read_spelled_value(element_, text, habits_));
+  CUVEE_ASSIGN(Value value, read_spelled_value(element_, text, conventions_));
   return element_ == Type::json ? document(value.as_text(), JsonFractions::decimals)
                                 : std::move(value);
 }
@@ -179,12 +181,12 @@ Value ColumnReader::document(std::string_view json, JsonFractions fractions) con
 
 /// A spreadsheet saves 2024-01-31 in the spelling of its country.
 Result<Value> ColumnReader::respelled_time(std::string_view text) const {
-  if (Result<Value> number = read_spelled_value(Type::int64, text, habits_)) {
+  if (Result<Value> number = read_spelled_value(Type::int64, text, conventions_)) {
     // A bare number would otherwise be read as milliseconds.
     const auto time = pattern_->to_milliseconds(to_string(*number));
     return time ? parse_value(element_, to_string(*number)) : time.error();
   }
-  CUVEE_ASSIGN(const Value time, read_spelled_value(Type::timestamp, text, habits_));
+  CUVEE_ASSIGN(const Value time, read_spelled_value(Type::timestamp, text, conventions_));
   const std::string respelled = pattern_->from_milliseconds(time.as_integer());
   const Result<std::int64_t> kept = pattern_->to_milliseconds(respelled);
   // The conversion must neither lose a time of day nor guess a zone.

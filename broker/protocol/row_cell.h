@@ -15,7 +15,7 @@ namespace cuvee {
 /// The conventions that a column's unambiguous cells reveal, by which its ambiguous cells are read:
 /// 31/01/2024 settles 01/02/2024, and 1,5 settles 1,234. A column that shows two opposite
 /// conventions settles nothing.
-struct CellHabits {
+struct ColumnConventions {
   bool day_first = false;
   bool month_first = false;
   bool month_first_with_dots = false;
@@ -28,7 +28,7 @@ struct CellHabits {
 
 /// Reads one scalar. The error says what is wrong with the text, and names no column.
 [[nodiscard]] Result<Value> read_spelled_value(Type type, std::string_view text,
-                                               const CellHabits& habits);
+                                               const ColumnConventions& conventions);
 
 /// Reads the cells of one field. Pass every cell to learn() first, so that ambiguous cells can be
 /// settled. Errors name the column. The field and the options must outlive the reader.
@@ -63,7 +63,7 @@ class ColumnReader {
   const RowOptions& options_;
   /// Set only for a time column whose format is a pattern, such as yyyy-MM-dd.
   std::optional<DateTimeFormat> pattern_;
-  CellHabits habits_;
+  ColumnConventions conventions_;
 };
 
 /// Makes a reader for each field of the schema.

@@ -205,22 +205,22 @@ Status check_csv_title(std::string_view text, const CsvHeader& header,
 }
 
 /// `sources` has the record of each row.
-Status check_csv_doubts(const Batch& rows, const std::vector<RowIndex>& sources,
-                        const CsvRecords& records,
-                        const std::vector<std::optional<std::size_t>>& places) {
-  const auto refuse = [&](const RowDoubt& doubt, std::string_view column = {}) {
+Status check_suspect_rows(const Batch& rows, const std::vector<RowIndex>& sources,
+                          const CsvRecords& records,
+                          const std::vector<std::optional<std::size_t>>& places) {
+  const auto refuse = [&](const SuspectRow& suspect, std::string_view column = {}) {
     return invalid(
-        fmt::format("line {}: {}{}", records.lines[sources[doubt.row]], column, doubt.message));
+        fmt::format("line {}: {}{}", records.lines[sources[suspect.row]], column, suspect.message));
   };
   const auto is_called_total = [&](std::size_t row) {
     const auto [begin, end] = records.cells.slots(sources[row]);
     bool is_called = false;
     for (std::size_t slot = begin; slot < end; ++slot) {
-      is_called |= speaks_of_total(records.cells.text(slot));
+      is_called |= is_total_label(records.cells.text(slot));
     }
     return is_called;
   };
-  if (const std::optional<RowDoubt> total = find_total_row(rows, is_called_total)) {
+  if (const std::optional<SuspectRow> total = find_total_row(rows, is_called_total)) {
     return refuse(*total);
   }
   for (std::size_t index = 0; index < places.size(); ++index) {
@@ -230,7 +230,7 @@ Status check_csv_doubts(const Batch& rows, const std::vector<RowIndex>& sources,
     const auto cell_at = [&](std::size_t row) {
       return csv_cell(records, sources[row], places[index]);
     };
-    if (const std::optional<RowDoubt> time = find_doubtful_time(rows.columns[index], cell_at)) {
+    if (const std::optional<SuspectRow> time = find_suspect_time(rows.columns[index], cell_at)) {
       return refuse(*time, fmt::format("column '{}' (TIMESTAMP): ", rows.names[index]));
     }
   }
@@ -286,7 +286,7 @@ Result<Batch> read_csv_text(std::string_view text, const Schema& schema,
     }
   }
   if (!options.bad_cells_are_null) {
-    CUVEE_TRY(check_csv_doubts(batch, sources, records, places));
+    CUVEE_TRY(check_suspect_rows(batch, sources, records, places));
   }
   return batch;
 }

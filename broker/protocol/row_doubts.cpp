@@ -71,8 +71,8 @@ std::optional<std::size_t> find_sum_row(const Column& column,
 
 }  // namespace
 
-std::optional<RowDoubt> find_total_row(const Batch& rows,
-                                       const std::function<bool(std::size_t)>& is_called_total) {
+std::optional<SuspectRow> find_total_row(const Batch& rows,
+                                         const std::function<bool(std::size_t)>& is_called_total) {
   const std::size_t count = rows.row_count();
   std::size_t total = count;
   if (count > 1 && is_called_total(count - 1)) {
@@ -88,12 +88,13 @@ std::optional<RowDoubt> find_total_row(const Batch& rows,
   if (total == count) {
     return std::nullopt;
   }
-  return RowDoubt{total,
-                  "this looks like the total of the rows above; remove it or, if it is data, move "
-                  "it to the top"};
+  return SuspectRow{
+      total,
+      "this looks like the total of the rows above; remove it or, if it is data, move "
+      "it to the top"};
 }
 
-bool speaks_of_total(std::string_view cell) {
+bool is_total_label(std::string_view cell) {
   constexpr std::string_view labels[] = {"total", "totals", "subtotal", "sum", "summe", "gesamt"};
   const std::string words =
       to_lower(trim(cell.substr(0, cell.size() - (cell.ends_with(':') ? 1 : 0))));
@@ -101,9 +102,9 @@ bool speaks_of_total(std::string_view cell) {
   return std::ranges::count(labels, words) > 0 || words.ends_with(" total");
 }
 
-std::optional<RowDoubt> find_doubtful_time(
+std::optional<SuspectRow> find_suspect_time(
     const Column& times, const std::function<std::string_view(std::size_t)>& cell_at) {
-  std::optional<RowDoubt> first;
+  std::optional<SuspectRow> first;
   for (std::size_t row = 0; row < times.size(); ++row) {
     if (settles_nothing(times.integer(row)) ||
         !std::ranges::all_of(trim(cell_at(row)), absl::ascii_isdigit)) {

@@ -55,7 +55,8 @@ std::string with_ascii_signs(std::string_view text) {
   return absl::StrReplaceAll(to_absl(text), {{"\u2212", "-"}, {"\u00A0", " "}, {"\u202F", " "}});
 }
 
-Result<std::string> settle_number(Type type, std::string_view text, const CellHabits& habits) {
+Result<std::string> settle_number(Type type, std::string_view text,
+                                  const ColumnConventions& conventions) {
   const std::string ascii = with_ascii_signs(text);
   const std::optional<std::string> by_point = plain_number(ascii, '.');
   const std::optional<std::string> by_comma = plain_number(ascii, ',');
@@ -65,29 +66,30 @@ Result<std::string> settle_number(Type type, std::string_view text, const CellHa
   if (!by_point || !by_comma || by_point == by_comma) {
     return by_point ? *by_point : *by_comma;
   }
-  if (habits.decimal_point != habits.decimal_comma) {
-    return habits.decimal_point ? *by_point : *by_comma;
+  if (conventions.decimal_point != conventions.decimal_comma) {
+    return conventions.decimal_point ? *by_point : *by_comma;
   }
   // Nothing in the column settles which mark is the point. 1.234 is then read as programs mean it,
   // and 1,234 as a thousand and more where no fraction would fit. But 1.000 could be either of two
   // integers.
   const bool has_comma = ascii.find(',') != std::string::npos;
-  if (!habits.decimal_comma && has_comma == (storage_of(type) == Storage::integer)) {
+  if (!conventions.decimal_comma && has_comma == (storage_of(type) == Storage::integer)) {
     return *by_point;
   }
   return misfit(text, fmt::format("is ambiguous: it could be {} or {}", *by_point, *by_comma));
 }
 
-Result<Value> read_spelled_number(Type type, std::string_view text, const CellHabits& habits) {
+Result<Value> read_spelled_number(Type type, std::string_view text,
+                                  const ColumnConventions& conventions) {
   const bool is_real = storage_of(type) == Storage::real;
   const bool has_digit = std::ranges::any_of(text, absl::ascii_isdigit);
   // Most cells are plain, and take this fast path.
   Result<Value> value = invalid("");
-  if (text.find_first_of(habits.decimal_comma ? ".xX" : "xX") == std::string_view::npos) {
+  if (text.find_first_of(conventions.decimal_comma ? ".xX" : "xX") == std::string_view::npos) {
     value = parse_value(type, text);
   }
   if (!value) {
-    CUVEE_ASSIGN(std::string plain, settle_number(type, text, habits));
+    CUVEE_ASSIGN(std::string plain, settle_number(type, text, conventions));
     if (storage_of(type) == Storage::integer) {
       plain = Decimal::parse(plain)->stripped().to_plain_string();
     }
@@ -140,7 +142,7 @@ std::optional<YearLastDate> split_year_last(std::string_view text) {
 }
 
 /// Rewrites the date in ISO order, and leaves its time of day as written.
-Result<std::string> settle_date(std::string_view text, const CellHabits& habits) {
+Result<std::string> settle_date(std::string_view text, const ColumnConventions& conventions) {
   const std::optional<YearLastDate> date = split_year_last(text);
   if (!date) {
     std::string iso(text);
@@ -157,17 +159,17 @@ Result<std::string> settle_date(std::string_view text, const CellHabits& habits)
   }
   // A date with dots has the day first, unless the column shows otherwise.
   const bool is_clear = date->first > 12 || date->second > 12 || date->first == date->second ||
-                        (date->mark == '.' && !habits.month_first_with_dots);
-  if (!is_clear && habits.day_first == habits.month_first) {
+                        (date->mark == '.' && !conventions.month_first_with_dots);
+  if (!is_clear && conventions.day_first == conventions.month_first) {
     return misfit(text, "is ambiguous: the day or the month could be first; write 2024-01-31");
   }
-  const bool day_first = is_clear ? date->second <= 12 : habits.day_first;
+  const bool day_first = is_clear ? date->second <= 12 : conventions.day_first;
   return fmt::format("{}-{}-{}{}", year, day_first ? date->second : date->first,
                      day_first ? date->first : date->second, date->rest.substr(4));
 }
 
-Result<Value> read_spelled_timestamp(std::string_view text, const CellHabits& habits) {
-  CUVEE_ASSIGN(std::string iso, settle_date(text, habits));
+Result<Value> read_spelled_timestamp(std::string_view text, const ColumnConventions& conventions) {
+  CUVEE_ASSIGN(std::string iso, settle_date(text, conventions));
   if (const Result<std::int64_t> time = parse_timestamp(iso)) {
     return Value::timestamp(*time);
   }
@@ -196,7 +198,7 @@ Result<Value> read_spelled_timestamp(std::string_view text, const CellHabits& ha
 
 }  // namespace
 
-void CellHabits::learn(Type type, std::string_view text) {
+void ColumnConventions::learn(Type type, std::string_view text) {
   if (type == Type::timestamp) {
     if (const std::optional<YearLastDate> date = split_year_last(text)) {
       day_first |= date->first > 12;
@@ -214,19 +216,20 @@ void CellHabits::learn(Type type, std::string_view text) {
   }
 }
 
-Result<Value> read_spelled_value(Type type, std::string_view text, const CellHabits& habits) {
+Result<Value> read_spelled_value(Type type, std::string_view text,
+                                 const ColumnConventions& conventions) {
   if (type == Type::string) {
     return Value::string(std::string(text));
   }
   text = trim(text);
   if (is_numeric(type)) {
-    return read_spelled_number(type, text, habits);
+    return read_spelled_number(type, text, conventions);
   }
   if (type == Type::boolean) {
     return read_spelled_boolean(text);
   }
   if (type == Type::timestamp) {
-    return read_spelled_timestamp(text, habits);
+    return read_spelled_timestamp(text, conventions);
   }
   if (type == Type::json) {
     if (const Status valid = check_json(text); !valid) {

@@ -99,7 +99,7 @@ Task<HttpResponse> Canceller::cancel(Canceller canceller, FederationView federat
   const auto cancelled = canceller.cancel_own(*call);
   CancelOutcome outcome{.queries = std::ssize(cancelled), .brokers = {settings.link.broker_id}};
   if (cancelled.empty() || !call->stops_at_one) {
-    outcome.add(co_await pass_on(
+    outcome.add(co_await forward_cancel(
         runtime, *call,
         brokers_in_reach(*call, federation, settings.link.broker_id, trusted_remotes)));
   }

@@ -12,12 +12,12 @@ Task<RestResult<ApplicationQuotas>> application_quotas_of(Transaction& store) {
   co_return found.value_or(ApplicationQuotas{});
 }
 
-Task<Reply> list_application_quotas(Transaction& store, const HttpRequest& /*request*/) {
+Task<RestReply> list_application_quotas(Transaction& store, const HttpRequest& /*request*/) {
   CUVEE_CO_ASSIGN(const ApplicationQuotas quotas, co_await application_quotas_of(store));
   co_return json_reply(quotas.rates);
 }
 
-Task<Reply> show_application_quota(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_application_quota(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const ApplicationQuotas quotas, co_await application_quotas_of(store));
   CUVEE_CO_ASSIGN(const StringMap config, co_await cluster_config_of(store));
   const std::optional<double> rate = quotas.rate_of(request.path_value("application"), config);
@@ -25,14 +25,14 @@ Task<Reply> show_application_quota(Transaction& store, const HttpRequest& reques
 }
 
 /// A call without the parameter clears the quota.
-Task<Reply> set_application_quota(Transaction& store, const HttpRequest& request) {
+Task<RestReply> set_application_quota(Transaction& store, const HttpRequest& request) {
   const std::string& application = request.path_value("application");
   CUVEE_CO_ASSIGN(ApplicationQuotas quotas, co_await application_quotas_of(store));
   quotas.rates.erase(application);
   if (const std::optional<std::string> text = request.parameter("maxQueriesPerSecond")) {
     const std::optional<double> rate = parse_query_rate(*text);
     if (!rate) {
-      co_return Refusal{500, "Application query quota value is not a number"};
+      co_return RestError{500, "Application query quota value is not a number"};
     }
     quotas.rates[application] = *rate;
   }
@@ -43,7 +43,7 @@ Task<Reply> set_application_quota(Transaction& store, const HttpRequest& request
 
 }  // namespace
 
-void add_application_routes(Rest& rest) {
+void add_application_routes(RestApi& rest) {
   rest.add("GET", "/applicationQuotas", list_application_quotas);
   rest.add("GET", "/applicationQuotas/{application}", show_application_quota);
   rest.add("POST", "/applicationQuotas/{application}", set_application_quota);

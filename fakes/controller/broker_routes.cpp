@@ -50,7 +50,7 @@ Json tenant_entries(const std::vector<InstanceConfig>& brokers, const std::strin
       brokers, [&](const InstanceConfig& broker) { return broker.has_tag(broker_tag(tenant)); });
 }
 
-Task<Reply> list_brokers_by_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_brokers_by_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto brokers,
                   co_await brokers_in_state(store, request.parameter("state").value_or("")));
   CUVEE_CO_ASSIGN(const auto configs,
@@ -64,7 +64,7 @@ Task<Reply> list_brokers_by_table(Transaction& store, const HttpRequest& request
   co_return json_reply(tables);
 }
 
-Task<Reply> list_brokers_of_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_brokers_of_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto tables, co_await tables_in_path(store, request));
   CUVEE_CO_ASSIGN(const TableConfig config, co_await config_of(store, tables.front()));
   CUVEE_CO_ASSIGN(const auto brokers,
@@ -72,11 +72,11 @@ Task<Reply> list_brokers_of_table(Transaction& store, const HttpRequest& request
   co_return json_reply(tenant_entries(brokers, config.broker_tenant));
 }
 
-Task<Reply> list_brokers_of_tenant(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_brokers_of_tenant(Transaction& store, const HttpRequest& request) {
   const std::string& tenant = request.path_value("tenant");
   CUVEE_CO_ASSIGN(const auto registered, co_await brokers_in_state(store, ""));
   if (tenant_entries(registered, tenant).empty()) {
-    co_return Refusal{404, fmt::format("Tenant '{}' not found.", tenant)};
+    co_return RestError{404, fmt::format("Tenant '{}' not found.", tenant)};
   }
   CUVEE_CO_ASSIGN(const auto brokers,
                   co_await brokers_in_state(store, request.parameter("state").value_or("")));
@@ -98,7 +98,7 @@ Task<RestResult<Json>> online_brokers(Transaction& store) {
   co_return tables;
 }
 
-Task<Reply> list_live_brokers(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_live_brokers(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(Json tables, co_await online_brokers(store));
   std::erase_if(tables.get_ref<Json::object_t&>(), [&](const auto& table) {
     return database_of(table.first) != database_in_header(request);
@@ -106,11 +106,11 @@ Task<Reply> list_live_brokers(Transaction& store, const HttpRequest& request) {
   co_return json_reply(tables);
 }
 
-Task<Reply> list_live_brokers_of_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_live_brokers_of_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name));
   if (tables.empty()) {
-    co_return Refusal{404, fmt::format("Table={} not found", name)};
+    co_return RestError{404, fmt::format("Table={} not found", name)};
   }
   CUVEE_CO_ASSIGN(Json online, co_await online_brokers(store));
   Json ids = Json::array();
@@ -150,7 +150,7 @@ Result<HttpRequest> to_broker_request(const HttpRequest& request) {
 
 /// The controller parses no SQL, so it finds the table's tenant by trial: a broker of another
 /// tenant answers 410.
-Task<Reply> forward_query(Transaction& store, const HttpRequest& request) {
+Task<RestReply> forward_query(Transaction& store, const HttpRequest& request) {
   ControllerContext& context = store.context();
   const Result<HttpRequest> forwarded = to_broker_request(request);
   if (!forwarded) {
@@ -179,7 +179,7 @@ Task<Reply> forward_query(Transaction& store, const HttpRequest& request) {
 
 }  // namespace
 
-void add_broker_routes(Rest& rest) {
+void add_broker_routes(RestApi& rest) {
   rest.add("GET", "/v2/brokers/tables", list_brokers_by_table);
   rest.add("GET", "/v2/brokers/tables/{table}", list_brokers_of_table);
   rest.add("GET", "/v2/brokers/tenants/{tenant}", list_brokers_of_tenant);

@@ -45,16 +45,16 @@ Task<> ask_for_queries(Runtime& runtime, BrokerContact broker, HttpRequest reque
   }
 }
 
-Task<Reply> list_running_queries(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_running_queries(Transaction& store, const HttpRequest& request) {
   Runtime& runtime = store.context().runtime;
-  CUVEE_CO_ASSIGN(const Duration patience, or_refuse(400, patience_of(request)));
-  const Instant deadline = runtime.now() + patience;
+  CUVEE_CO_ASSIGN(const Duration timeout, or_refuse(400, call_timeout_of(request)));
+  const Instant deadline = runtime.now() + timeout;
   CUVEE_CO_ASSIGN(const auto brokers, co_await registered_brokers(store));
   QueryListing listing;
   Scope calls(runtime);
   for (const BrokerContact& broker : brokers) {
     calls.spawn(ask_for_queries(runtime, broker,
-                                {.target = "/queries", .headers = headers_passed_on(request)},
+                                {.target = "/queries", .headers = forwarded_headers(request)},
                                 deadline, listing));
   }
   co_await calls.join();
@@ -71,7 +71,7 @@ Task<Reply> list_running_queries(Transaction& store, const HttpRequest& request)
   co_return response;
 }
 
-Task<Reply> cancel_by_internal_id(Transaction& store, const HttpRequest& request) {
+Task<RestReply> cancel_by_internal_id(Transaction& store, const HttpRequest& request) {
   Runtime& runtime = store.context().runtime;
   CUVEE_CO_ASSIGN(const CancelCall call,
                   or_refuse(400, CancelCall::read(request, false, runtime.now())));
@@ -81,23 +81,23 @@ Task<Reply> cancel_by_internal_id(Transaction& store, const HttpRequest& request
   if (brokers.empty()) {
     co_return text_response(400, "Unknown broker: " + id);
   }
-  const CancelOutcome outcome = co_await pass_on(runtime, call, std::move(brokers));
+  const CancelOutcome outcome = co_await forward_cancel(runtime, call, std::move(brokers));
   co_return outcome.to_response(call, "the broker: " + id);
 }
 
-Task<Reply> cancel_by_client_id(Transaction& store, const HttpRequest& request) {
+Task<RestReply> cancel_by_client_id(Transaction& store, const HttpRequest& request) {
   ControllerContext& context = store.context();
   CUVEE_CO_ASSIGN(CancelCall call,
                   or_refuse(400, CancelCall::read(request, true, context.runtime.now())));
   call.stops_at_one = call.stops_at_one || context.settings.cancels_one_duplicate;
   CUVEE_CO_ASSIGN(auto brokers, co_await registered_brokers(store));
-  const CancelOutcome outcome = co_await pass_on(context.runtime, call, std::move(brokers));
+  const CancelOutcome outcome = co_await forward_cancel(context.runtime, call, std::move(brokers));
   co_return outcome.to_response(call, "any broker");
 }
 
 }  // namespace
 
-void add_cancel_routes(Rest& rest) {
+void add_cancel_routes(RestApi& rest) {
   rest.add("GET", "/queries", list_running_queries);
   rest.add("DELETE", "/query/{broker}/{id}", cancel_by_internal_id);
   rest.add("DELETE", "/queryClient/{id}", cancel_by_client_id);

@@ -7,16 +7,16 @@
 namespace cuvee::fakes {
 namespace {
 
-Task<Reply> show_cluster_info(Transaction& store, const HttpRequest& /*request*/) {
+Task<RestReply> show_cluster_info(Transaction& store, const HttpRequest& /*request*/) {
   co_return json_reply({{"clusterName", store.paths().cluster()}});
 }
 
-Task<Reply> show_cluster_config(Transaction& store, const HttpRequest& /*request*/) {
+Task<RestReply> show_cluster_config(Transaction& store, const HttpRequest& /*request*/) {
   CUVEE_CO_ASSIGN(const StringMap config, co_await cluster_config_of(store));
   co_return json_reply(config);
 }
 
-Task<Reply> list_databases(Transaction& store, const HttpRequest& /*request*/) {
+Task<RestReply> list_databases(Transaction& store, const HttpRequest& /*request*/) {
   CUVEE_CO_ASSIGN(const auto tables, co_await store.children(store.paths().table_config()));
   std::set<std::string> databases;
   for (const std::string& table : tables) {
@@ -25,7 +25,7 @@ Task<Reply> list_databases(Transaction& store, const HttpRequest& /*request*/) {
   co_return json_reply(databases);
 }
 
-Task<Reply> list_tenants(Transaction& store, const HttpRequest& /*request*/) {
+Task<RestReply> list_tenants(Transaction& store, const HttpRequest& /*request*/) {
   CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
   std::set<std::string> of_servers;
   std::set<std::string> of_brokers;
@@ -39,12 +39,12 @@ Task<Reply> list_tenants(Transaction& store, const HttpRequest& /*request*/) {
   co_return json_reply({{"SERVER_TENANTS", of_servers}, {"BROKER_TENANTS", of_brokers}});
 }
 
-Task<Reply> list_instances(Transaction& store, const HttpRequest& /*request*/) {
+Task<RestReply> list_instances(Transaction& store, const HttpRequest& /*request*/) {
   CUVEE_CO_ASSIGN(const auto ids, co_await store.children(store.paths().instance_config()));
   co_return json_reply({{"instances", ids}});
 }
 
-Task<Reply> show_instance(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_instance(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const InstanceConfig instance, co_await instance_in_path(store, request));
   const Record record = instance.to_record();
   const auto port = [&](const char* key) {
@@ -78,7 +78,7 @@ Task<Reply> show_instance(Transaction& store, const HttpRequest& request) {
   co_return json_reply(body);
 }
 
-Task<Reply> set_instance_state(Transaction& store, const HttpRequest& request) {
+Task<RestReply> set_instance_state(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(InstanceConfig instance, co_await instance_in_path(store, request));
   CUVEE_CO_ASSIGN(instance.enabled, state_parameter(request));
   store.put(store.paths().instance_config(instance.id), instance);
@@ -88,7 +88,7 @@ Task<Reply> set_instance_state(Transaction& store, const HttpRequest& request) {
 
 }  // namespace
 
-void add_cluster_routes(Rest& rest) {
+void add_cluster_routes(RestApi& rest) {
   rest.add("GET", "/cluster/info", show_cluster_info);
   rest.add("GET", "/cluster/configs", show_cluster_config);
   rest.add("GET", "/databases", list_databases);

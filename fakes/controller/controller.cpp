@@ -5,7 +5,7 @@
 #include "fakes/controller/lineage.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"
-#include "fakes/controller/view_keeper.h"
+#include "fakes/controller/view_publisher.h"
 
 namespace cuvee::fakes {
 namespace {
@@ -58,8 +58,8 @@ class Controller final : public Program {
   std::shared_ptr<ControllerDisk> disk_;
   ZkSession session_;
   ControllerContext context_;
-  ViewKeeper views_;
-  Rest rest_;
+  ViewPublisher views_;
+  RestApi rest_;
   HttpServer http_;
   Scope tasks_;
 };

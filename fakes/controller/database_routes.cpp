@@ -22,21 +22,21 @@ RestResult<std::string> database_in_path(const HttpRequest& request, bool needs_
   const std::string& name = request.path_value("database");
   CUVEE_TRY(or_refuse(400, check_name("database", name)));
   if (name.find('.') != std::string::npos) {
-    return Refusal{400, fmt::format("Database name '{}' cannot contain '.'", name)};
+    return RestError{400, fmt::format("Database name '{}' cannot contain '.'", name)};
   }
   const std::string_view header = request.header("database").value_or("");
   if ((needs_header || !header.empty()) && spell_database(header) != spell_database(name)) {
-    return Refusal{400, "Database config name and request context does not match"};
+    return RestError{400, "Database config name and request context does not match"};
   }
   return spell_database(name);
 }
 
-Task<Reply> delete_database(Transaction& store, const HttpRequest& request) {
+Task<RestReply> delete_database(Transaction& store, const HttpRequest& request) {
   const ClusterPaths& paths = store.paths();
   CUVEE_CO_ASSIGN(const std::string database, database_in_path(request, false));
   const std::string dry_run = to_lower(request.parameter("dryRun").value_or("false"));
   if (dry_run != "true" && dry_run != "false") {
-    co_return Refusal{400, fmt::format("dryRun must be true or false, not '{}'", dry_run)};
+    co_return RestError{400, fmt::format("dryRun must be true or false, not '{}'", dry_run)};
   }
   CUVEE_CO_ASSIGN(const auto physical, co_await children_in(store, paths.table_config(), database));
   CUVEE_CO_ASSIGN(const auto logical, co_await children_in(store, paths.logical_table(), database));
@@ -68,7 +68,7 @@ Task<Reply> delete_database(Transaction& store, const HttpRequest& request) {
   co_return reply;
 }
 
-Task<Reply> show_database_quotas(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_database_quotas(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string database, database_in_path(request, true));
   CUVEE_CO_ASSIGN(const DatabaseConfig config, co_await database_config_of(store, database));
   CUVEE_CO_ASSIGN(const StringMap cluster, co_await cluster_config_of(store));
@@ -80,12 +80,12 @@ Task<Reply> show_database_quotas(Transaction& store, const HttpRequest& request)
 }
 
 /// An empty parameter clears its quota, and a call with none clears both.
-Task<Reply> set_database_quotas(Transaction& store, const HttpRequest& request) {
+Task<RestReply> set_database_quotas(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string database, database_in_path(request, true));
   CUVEE_CO_ASSIGN(DatabaseConfig config, co_await database_config_of(store, database));
   const bool sets_any = request.parameter(rate_key) || request.parameter("storage");
   if (!sets_any && request.target.find('=') != std::string::npos) {
-    co_return Refusal{400, "The parameters of a quota are maxQueriesPerSecond and storage"};
+    co_return RestError{400, "The parameters of a quota are maxQueriesPerSecond and storage"};
   }
   Json quota = sets_any ? config.quota.to_json() : Json::object();
   for (const char* key : {rate_key, "storage"}) {
@@ -101,7 +101,7 @@ Task<Reply> set_database_quotas(Transaction& store, const HttpRequest& request) 
 
 }  // namespace
 
-void add_database_routes(Rest& rest) {
+void add_database_routes(RestApi& rest) {
   rest.add("DELETE", "/databases/{database}", delete_database);
   rest.add("GET", "/databases/{database}/quotas", show_database_quotas);
   rest.add("POST", "/databases/{database}/quotas", set_database_quotas);

@@ -21,7 +21,7 @@ std::int64_t age_ms(const LineageEntry& entry, const Runtime& runtime) {
          std::max<std::int64_t>(entry.time_ms, 0);
 }
 
-Task<Reply> clean_table(Transaction& store, std::string table) {
+Task<RestReply> clean_table(Transaction& store, std::string table) {
   CUVEE_CO_ASSIGN(Lineage lineage, co_await lineage_of(store, table));
   CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
   std::vector<std::string> doomed;
@@ -48,7 +48,7 @@ Task<Reply> clean_table(Transaction& store, std::string table) {
 }
 
 /// Cleans up the table's lineage if that is due, and returns when to look at it again.
-Task<Instant> tend_lineage(ControllerContext& context, std::string table, Lineage lineage) {
+Task<Instant> clean_if_due(ControllerContext& context, std::string table, Lineage lineage) {
   Runtime& runtime = context.runtime;
   Instant next = never;
   bool is_due = false;
@@ -86,9 +86,9 @@ RestResult<bool> free_segment_name(Lineage& lineage, const ResourceState& ideal,
     }
   }
   if (changed && ideal.partitions.contains(segment)) {
-    return Refusal{409, fmt::format("Segment: {} of table: {} was replaced and awaits deletion. "
-                                    "Delete it first, or use another name",
-                                    segment, ideal.resource)};
+    return RestError{409, fmt::format("Segment: {} of table: {} was replaced and awaits deletion. "
+                                      "Delete it first, or use another name",
+                                      segment, ideal.resource)};
   }
   return changed;
 }
@@ -104,7 +104,7 @@ Task<> clean_lineage(ControllerContext& context) {
       const ZkNode* node = mirror.find(znode_child(folder, table));
       auto lineage = decode_as<Lineage>(node != nullptr ? node->data : "");
       if (lineage && context.session.is_connected()) {
-        next = std::min(next, co_await tend_lineage(context, table, *std::move(lineage)));
+        next = std::min(next, co_await clean_if_due(context, table, *std::move(lineage)));
       }
     }
     if (mirror.take_changes().empty() && co_await mirror.changed().wait(next) == Wake::cancelled) {

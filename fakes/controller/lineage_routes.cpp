@@ -40,14 +40,15 @@ void change_state(const Transaction& store, LineageEntry& entry, LineageState st
 
 /// Reverts the unfinished entries that conflict with the new one, if that is allowed, and returns
 /// their segments.
-RestResult<std::vector<std::string>> revert_rivals(const Transaction& store, Lineage& lineage,
-                                                   const LineageEntry& entry, bool is_allowed) {
+RestResult<std::vector<std::string>> revert_conflicting(const Transaction& store, Lineage& lineage,
+                                                        const LineageEntry& entry,
+                                                        bool is_allowed) {
   std::vector<std::string> abandoned;
   for (auto& [id, rival] : lineage.entries) {
     if (rival.state == LineageState::in_progress &&
         (share_a_name(rival.from, entry.from) || share_a_name(rival.to, entry.to))) {
       if (!is_allowed) {
-        return Refusal{
+        return RestError{
             500,
             fmt::format("Failed to update the segment lineage during startReplaceSegments. "
                         "(tableName = {}, segmentsFrom = [{}], segmentsTo = [{}]) Entry {} is "
@@ -67,27 +68,28 @@ RestStatus check_replacement(Lineage& lineage, const ResourceState& ideal,
   const auto hidden = lineage.hidden_segments();
   for (const std::string& segment : entry.from) {
     if (!ideal.partitions.contains(segment) || hidden.contains(segment)) {
-      return Refusal{500, fmt::format("Segment: {} from 'segmentsFrom' does not exist in table: {}",
-                                      segment, ideal.resource)};
+      return RestError{
+          500, fmt::format("Segment: {} from 'segmentsFrom' does not exist in table: {}", segment,
+                           ideal.resource)};
     }
   }
   for (const std::string& segment : entry.to) {
     if (ideal.partitions.contains(segment)) {
-      return Refusal{500, fmt::format("Segment: {} from 'segmentsTo' exists in table: {}", segment,
-                                      ideal.resource)};
+      return RestError{500, fmt::format("Segment: {} from 'segmentsTo' exists in table: {}",
+                                        segment, ideal.resource)};
     }
     CUVEE_TRY(free_segment_name(lineage, ideal, segment));
   }
   return {};
 }
 
-Task<Reply> start_replacement(Transaction& store, const HttpRequest& request) {
+Task<RestReply> start_replacement(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
   CUVEE_CO_ASSIGN(LineageEntry entry, or_refuse(400, read_replacement(request)));
   CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
   CUVEE_CO_ASSIGN(Lineage lineage, co_await lineage_of(store, table));
-  CUVEE_CO_ASSIGN(auto abandoned,
-                  revert_rivals(store, lineage, entry, flag_parameter(request, "forceCleanup")));
+  CUVEE_CO_ASSIGN(auto abandoned, revert_conflicting(store, lineage, entry,
+                                                     flag_parameter(request, "forceCleanup")));
   if (!abandoned.empty()) {
     CUVEE_CO_TRY(co_await remove_segments(store, ideal, std::move(abandoned)));
     CUVEE_CO_TRY(co_await put_ideal_state(store, ideal));
@@ -124,15 +126,15 @@ Task<RestResult<std::optional<std::string>>> first_not_online(ControllerContext&
   co_return std::nullopt;
 }
 
-Task<Reply> end_replacement(Transaction& store, const HttpRequest& request) {
+Task<RestReply> end_replacement(Transaction& store, const HttpRequest& request) {
   Runtime& runtime = store.context().runtime;
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
   const std::string id = request.parameter("segmentLineageEntryId").value_or("");
   const auto failure = [&](const std::string& cause) {
-    return Refusal{500,
-                   fmt::format("Failed to update the segment lineage during endReplaceSegments."
-                               " (tableName = {}, segmentLineageEntryId = {}) {}",
-                               table, id, cause)};
+    return RestError{500,
+                     fmt::format("Failed to update the segment lineage during endReplaceSegments."
+                                 " (tableName = {}, segmentLineageEntryId = {}) {}",
+                                 table, id, cause)};
   };
   CUVEE_CO_ASSIGN(const ResourceState ideal, co_await ideal_state_of(store, table));
   CUVEE_CO_ASSIGN(Lineage lineage, co_await lineage_of(store, table));
@@ -165,22 +167,23 @@ Task<Reply> end_replacement(Transaction& store, const HttpRequest& request) {
   co_return HttpResponse{};
 }
 
-Task<Reply> revert_replacement(Transaction& store, const HttpRequest& request) {
+Task<RestReply> revert_replacement(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
   const std::string id = request.parameter("segmentLineageEntryId").value_or("");
   CUVEE_CO_ASSIGN(Lineage lineage, co_await lineage_of(store, table));
   const auto entry = lineage.entries.find(id);
   if (entry == lineage.entries.end() || entry->second.state == LineageState::completed) {
-    co_return Refusal{500, fmt::format("Table {} has no lineage entry {} in progress, and the fake "
-                                       "cluster reverts no other",
-                                       table, id)};
+    co_return RestError{500,
+                        fmt::format("Table {} has no lineage entry {} in progress, and the fake "
+                                    "cluster reverts no other",
+                                    table, id)};
   }
   change_state(store, entry->second, LineageState::reverted);
   store.put(store.paths().lineage(table), lineage);
   co_return HttpResponse{};
 }
 
-Task<Reply> show_lineage(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_lineage(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
   CUVEE_CO_TRY(co_await config_of(store, table));
   CUVEE_CO_ASSIGN(const Lineage lineage, co_await lineage_of(store, table));
@@ -196,7 +199,7 @@ Task<Reply> show_lineage(Transaction& store, const HttpRequest& request) {
 
 }  // namespace
 
-void add_lineage_routes(Rest& rest) {
+void add_lineage_routes(RestApi& rest) {
   rest.add("POST", "/segments/{table}/startReplaceSegments", start_replacement);
   rest.add("POST", "/segments/{table}/endReplaceSegments", end_replacement);
   rest.add("POST", "/segments/{table}/revertReplaceSegments", revert_replacement);

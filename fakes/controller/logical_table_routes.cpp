@@ -57,21 +57,21 @@ Task<RestStatus> assign_logical_brokers(Transaction& store, const LogicalTableCo
   CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
   Result<Replicas> brokers = brokers_for(config.name, config.broker_tenant, instances);
   if (!brokers) {
-    co_return Refusal{400, fmt::format("Invalid logical table. Reason: '{}' should be one of the "
-                                       "existing broker tenants",
-                                       config.broker_tenant)};
+    co_return RestError{400, fmt::format("Invalid logical table. Reason: '{}' should be one of the "
+                                         "existing broker tenants",
+                                         config.broker_tenant)};
   }
   co_return co_await assign_brokers(store, config.name, *std::move(brokers));
 }
 
-Task<Reply> store_logical_table(Transaction& store, const PostedLogicalTable& posted,
-                                const char* verb) {
+Task<RestReply> store_logical_table(Transaction& store, const PostedLogicalTable& posted,
+                                    const char* verb) {
   const ClusterPaths& paths = store.paths();
   const LogicalTableConfig& config = posted.config;
   for (const auto& [name, member] : config.members) {
     CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(paths.table_config(name)));
     if (!exists && !member.multi_cluster) {
-      co_return Refusal{
+      co_return RestError{
           400,
           fmt::format("Invalid logical table. Reason: '{}' should be one of the existing tables",
                       name)};
@@ -87,41 +87,41 @@ Task<Reply> store_logical_table(Transaction& store, const PostedLogicalTable& po
       posted.json, is_logical_table_key);
 }
 
-Task<Reply> add_logical_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> add_logical_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const PostedLogicalTable posted, read_posted_logical_table(request));
   const std::string& name = posted.config.name;
   CUVEE_CO_TRY(co_await assign_logical_brokers(store, posted.config));
   CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(store.paths().logical_table(name)));
   CUVEE_CO_ASSIGN(const auto namesakes, co_await existing_tables(store, name));
   if (exists || !namesakes.empty()) {
-    co_return Refusal{
+    co_return RestError{
         409, fmt::format("{}: {} already exists", exists ? "Logical table" : "Table name", name)};
   }
   co_return co_await store_logical_table(store, posted, "added");
 }
 
-Task<Reply> update_logical_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> update_logical_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const PostedLogicalTable posted, read_posted_logical_table(request));
   if (posted.config.name != name) {
-    co_return Refusal{
+    co_return RestError{
         500, "Logical table name in the request body should match the table name in the URL"};
   }
   CUVEE_CO_TRY(co_await assign_logical_brokers(store, posted.config));
   CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(store.paths().logical_table(name)));
   if (!exists) {
-    co_return Refusal{404, "Failed to find logical table " + name};
+    co_return RestError{404, "Failed to find logical table " + name};
   }
   co_return co_await store_logical_table(store, posted, "updated");
 }
 
-Task<Reply> list_logical_tables(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_logical_tables(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto names, co_await children_in(store, store.paths().logical_table(),
                                                          database_in_header(request)));
   co_return json_reply(names);
 }
 
-Task<Reply> show_logical_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_logical_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const auto config,
                   co_await store.get<LogicalTableConfig>(store.paths().logical_table(name),
@@ -129,12 +129,12 @@ Task<Reply> show_logical_table(Transaction& store, const HttpRequest& request) {
   co_return json_response(200, dump_json(config.to_json(), 2));
 }
 
-Task<Reply> delete_logical_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> delete_logical_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   const std::string path = store.paths().logical_table(name);
   CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(path));
   if (!exists) {
-    co_return Refusal{404, fmt::format("Logical table: {} does not exists.", name)};
+    co_return RestError{404, fmt::format("Logical table: {} does not exists.", name)};
   }
   CUVEE_CO_TRY(co_await assign_brokers(store, name, std::nullopt));
   store.remove(path);
@@ -143,7 +143,7 @@ Task<Reply> delete_logical_table(Transaction& store, const HttpRequest& request)
 
 }  // namespace
 
-void add_logical_table_routes(Rest& rest) {
+void add_logical_table_routes(RestApi& rest) {
   rest.add("GET", "/logicalTables", list_logical_tables);
   rest.add("POST", "/logicalTables", add_logical_table);
   rest.add("GET", "/logicalTables/{table}", show_logical_table);

@@ -86,7 +86,7 @@ struct Rebalance {
   }
 };
 
-Task<Reply> rebalance_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> rebalance_table(Transaction& store, const HttpRequest& request) {
   ControllerContext& context = store.context();
   const ClusterPaths& paths = store.paths();
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
@@ -120,7 +120,7 @@ Task<Reply> rebalance_table(Transaction& store, const HttpRequest& request) {
 
 }  // namespace
 
-void add_rebalance_routes(Rest& rest) {
+void add_rebalance_routes(RestApi& rest) {
   rest.add("POST", "/tables/{table}/rebalance", rebalance_table);
 }
 

@@ -12,7 +12,7 @@
 
 namespace cuvee::fakes {
 
-Rest::Rest(ControllerContext& context) : context_(context) {
+RestApi::RestApi(ControllerContext& context) : context_(context) {
   for (const auto add_routes :
        {add_application_routes, add_broker_routes, add_cancel_routes, add_cluster_routes,
         add_database_routes, add_lineage_routes, add_logical_table_routes, add_rebalance_routes,
@@ -22,15 +22,15 @@ Rest::Rest(ControllerContext& context) : context_(context) {
   }
 }
 
-void Rest::add(std::string method, std::string pattern, Handler handler) {
+void RestApi::add(std::string method, std::string pattern, Handler handler) {
   router_.add(std::move(method), std::move(pattern),
               HttpHandler([this, handler](HttpRequest request) {
                 return answer(handler, std::move(request));
               }));
 }
 
-Task<HttpResponse> Rest::answer(Handler handler, HttpRequest request) {
-  Reply reply =
+Task<HttpResponse> RestApi::answer(Handler handler, HttpRequest request) {
+  RestReply reply =
       co_await transact(context_, [&](Transaction& store) { return handler(store, request); });
   co_return reply ? *std::move(reply) : error_response(reply.error().status, reply.error().message);
 }
@@ -60,7 +60,7 @@ RestResult<std::optional<TableType>> type_parameter(const HttpRequest& request,
   const std::string text = request.parameter(name).value_or("");
   const std::optional<TableType> type = parse_table_type(text);
   if (!type && !text.empty()) {
-    return Refusal{400, "Illegal table type: " + text};
+    return RestError{400, "Illegal table type: " + text};
   }
   return type;
 }
@@ -68,7 +68,7 @@ RestResult<std::optional<TableType>> type_parameter(const HttpRequest& request,
 RestResult<bool> state_parameter(const HttpRequest& request) {
   const std::string state = to_lower(request.parameter("state").value_or(""));
   if (state != "enable" && state != "disable") {
-    return Refusal{400, fmt::format("Unknown state '{}': use enable or disable", state)};
+    return RestError{400, fmt::format("Unknown state '{}': use enable or disable", state)};
   }
   return state == "enable";
 }
@@ -91,7 +91,7 @@ RestResult<std::string> typed_table_in_path(const HttpRequest& request) {
     return name;
   }
   if (!type) {
-    return Refusal{400, "Illegal table type: null"};
+    return RestError{400, "Illegal table type: null"};
   }
   return with_table_type(name, *type);
 }
@@ -142,7 +142,7 @@ Task<RestResult<InstanceConfig>> instance_in_path(Transaction& store, const Http
                                                {404, fmt::format("Instance {} not found", id)});
 }
 
-Refusal table_not_found(std::string_view name) {
+RestError table_not_found(std::string_view name) {
   return {404, fmt::format("Table '{}' not found.", name)};
 }
 

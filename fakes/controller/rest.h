@@ -15,11 +15,11 @@ namespace cuvee::fakes {
 
 /// The routes of Pinot's controller API. Each handler runs in a Transaction, and is run again after
 /// a conflict. The handlers are in the files `*_routes.cpp`, one file for each subject.
-class Rest {
+class RestApi {
  public:
-  using Handler = Task<Reply> (*)(Transaction&, const HttpRequest&);
+  using Handler = Task<RestReply> (*)(Transaction&, const HttpRequest&);
 
-  explicit Rest(ControllerContext& context);
+  explicit RestApi(ControllerContext& context);
 
   void add(std::string method, std::string pattern, Handler handler);
   [[nodiscard]] HttpRouter& router() { return router_; }
@@ -31,19 +31,19 @@ class Rest {
   HttpRouter router_;
 };
 
-void add_application_routes(Rest& rest);
-void add_broker_routes(Rest& rest);
-void add_cancel_routes(Rest& rest);
-void add_cluster_routes(Rest& rest);
-void add_database_routes(Rest& rest);
-void add_lineage_routes(Rest& rest);
-void add_logical_table_routes(Rest& rest);
-void add_rebalance_routes(Rest& rest);
-void add_schema_routes(Rest& rest);
-void add_segment_routes(Rest& rest);
-void add_table_routes(Rest& rest);
-void add_tag_routes(Rest& rest);
-void add_upload_routes(Rest& rest);
+void add_application_routes(RestApi& rest);
+void add_broker_routes(RestApi& rest);
+void add_cancel_routes(RestApi& rest);
+void add_cluster_routes(RestApi& rest);
+void add_database_routes(RestApi& rest);
+void add_lineage_routes(RestApi& rest);
+void add_logical_table_routes(RestApi& rest);
+void add_rebalance_routes(RestApi& rest);
+void add_schema_routes(RestApi& rest);
+void add_segment_routes(RestApi& rest);
+void add_table_routes(RestApi& rest);
+void add_tag_routes(RestApi& rest);
+void add_upload_routes(RestApi& rest);
 
 // Helpers that the handlers share.
 
@@ -87,7 +87,7 @@ Task<RestResult<std::vector<std::string>>> tables_in_path(Transaction& store,
 /// The config of the route's `{instance}`. Fails with HTTP 404 if there is none.
 Task<RestResult<InstanceConfig>> instance_in_path(Transaction& store, const HttpRequest& request);
 
-[[nodiscard]] Refusal table_not_found(std::string_view name);
+[[nodiscard]] RestError table_not_found(std::string_view name);
 Task<RestResult<TableConfig>> config_of(Transaction& store, std::string table);
 Task<RestResult<DatabaseConfig>> database_config_of(Transaction& store, std::string database);
 Task<RestResult<StringMap>> cluster_config_of(Transaction& store);

@@ -26,7 +26,7 @@ RestResult<PostedSchema> read_posted_schema(const HttpRequest& request) {
   const std::string preface = fmt::format("Invalid schema config json string: {}. Reason: ", text);
   CUVEE_ASSIGN(Json json, or_refuse(400, parse_json(text, json_values_from_peer_max), preface));
   if (JsonFields(json).text("schemaName").empty()) {
-    return Refusal{400, "Invalid schema. Reason: 'schemaName' should not be null or empty"};
+    return RestError{400, "Invalid schema. Reason: 'schemaName' should not be null or empty"};
   }
   CUVEE_ASSIGN(Schema schema, or_refuse(400, schema_from_json(json), preface));
   CUVEE_TRY(or_refuse(400, check_required_schema_keys(json, schema),
@@ -70,13 +70,14 @@ RestStatus check_compatible(const Schema& old, const Schema& schema) {
   if (details.empty()) {
     return {};
   }
-  return Refusal{400, fmt::format("New schema: {} is not backward-compatible with the existing "
-                                  "schema.\n\nIncompatibility Details:{}\n\nforce=true overrides.",
-                                  schema.name, details)};
+  return RestError{400,
+                   fmt::format("New schema: {} is not backward-compatible with the existing "
+                               "schema.\n\nIncompatibility Details:{}\n\nforce=true overrides.",
+                               schema.name, details)};
 }
 
-Task<Reply> store_schema(Transaction& store, const HttpRequest& request, PostedSchema posted,
-                         std::optional<std::string> stored) {
+Task<RestReply> store_schema(Transaction& store, const HttpRequest& request, PostedSchema posted,
+                             std::optional<std::string> stored) {
   const std::string& name = posted.schema.name;
   const auto record = decode_as<SchemaRecord>(stored.value_or(""));
   if (const auto old = parse_schema(record ? record->json : "");
@@ -93,37 +94,37 @@ Task<Reply> store_schema(Transaction& store, const HttpRequest& request, PostedS
   co_return config_reply(name + " successfully added", posted.json, is_schema_key);
 }
 
-Task<Reply> add_schema(Transaction& store, const HttpRequest& request) {
+Task<RestReply> add_schema(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(PostedSchema posted, read_posted_schema(request));
   CUVEE_CO_ASSIGN(auto stored, co_await store.read(store.paths().schema(posted.schema.name)));
   if (stored && !flag_parameter(request, "override", true)) {
-    co_return Refusal{409, fmt::format("Schema: {} already exists", posted.schema.name)};
+    co_return RestError{409, fmt::format("Schema: {} already exists", posted.schema.name)};
   }
   co_return co_await store_schema(store, request, std::move(posted), std::move(stored));
 }
 
-Task<Reply> update_schema(Transaction& store, const HttpRequest& request) {
+Task<RestReply> update_schema(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(PostedSchema posted, read_posted_schema(request));
   if (posted.schema.name != name) {
-    co_return Refusal{400, fmt::format("Schema name mismatch for uploaded schema, tried to add "
-                                       "schema with name {} as {}",
-                                       posted.schema.name, name)};
+    co_return RestError{400, fmt::format("Schema name mismatch for uploaded schema, tried to add "
+                                         "schema with name {} as {}",
+                                         posted.schema.name, name)};
   }
   CUVEE_CO_ASSIGN(auto stored, co_await store.read(store.paths().schema(name)));
   if (!stored) {
-    co_return Refusal{404, "Failed to find schema " + name};
+    co_return RestError{404, "Failed to find schema " + name};
   }
   co_return co_await store_schema(store, request, std::move(posted), std::move(stored));
 }
 
-Task<Reply> list_schemas(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_schemas(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto names,
                   co_await children_in(store, store.paths().schema(), database_in_header(request)));
   co_return json_reply(names);
 }
 
-Task<Reply> show_schema(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_schema(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(SchemaRecord schema, co_await store.get<SchemaRecord>(store.paths().schema(name),
                                                                         {404, "Schema not found"}));
@@ -131,7 +132,7 @@ Task<Reply> show_schema(Transaction& store, const HttpRequest& request) {
 }
 
 /// A logical table that has no schema takes its reference table's.
-Task<Reply> show_schema_of_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_schema_of_table(Transaction& store, const HttpRequest& request) {
   const ClusterPaths& paths = store.paths();
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   std::string owner(raw_table_name(name));
@@ -150,17 +151,18 @@ Task<Reply> show_schema_of_table(Transaction& store, const HttpRequest& request)
   co_return json_response(200, std::move(schema.json));
 }
 
-Task<Reply> delete_schema(Transaction& store, const HttpRequest& request) {
+Task<RestReply> delete_schema(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(store.paths().schema(name)));
   if (!exists) {
-    co_return Refusal{404, fmt::format("Schema {} not found", name)};
+    co_return RestError{404, fmt::format("Schema {} not found", name)};
   }
   CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name));
   CUVEE_CO_ASSIGN(const bool is_logical, co_await store.exists(store.paths().logical_table(name)));
   if (!tables.empty() || is_logical) {
-    co_return Refusal{409, fmt::format("Cannot delete schema {}, as it is associated with {}", name,
-                                       is_logical ? "logical table" : "table " + tables.front())};
+    co_return RestError{409,
+                        fmt::format("Cannot delete schema {}, as it is associated with {}", name,
+                                    is_logical ? "logical table" : "table " + tables.front())};
   }
   store.remove(store.paths().schema(name));
   co_return status_reply(fmt::format("Schema {} deleted", name));
@@ -168,7 +170,7 @@ Task<Reply> delete_schema(Transaction& store, const HttpRequest& request) {
 
 }  // namespace
 
-void add_schema_routes(Rest& rest) {
+void add_schema_routes(RestApi& rest) {
   rest.add("GET", "/schemas", list_schemas);
   rest.add("POST", "/schemas", add_schema);
   rest.add("GET", "/schemas/{table}", show_schema);

@@ -9,7 +9,7 @@
 namespace cuvee::fakes {
 namespace {
 
-Task<Reply> list_segments(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_segments(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto tables, co_await tables_in_path(store, request));
   Json lists = Json::array();
   for (const std::string& table : tables) {
@@ -25,7 +25,7 @@ Task<Reply> list_segments(Transaction& store, const HttpRequest& request) {
   co_return json_reply(lists);
 }
 
-Refusal segment_not_found(const HttpRequest& request) {
+RestError segment_not_found(const HttpRequest& request) {
   return {404, fmt::format("Segment {} of table {} not found", request.path_value("segment"),
                            request.path_value("table"))};
 }
@@ -46,7 +46,7 @@ Task<RestResult<std::pair<std::string, SegmentMetadata>>> segment_in_path(
   co_return segment_not_found(request);
 }
 
-Task<Reply> show_segment_metadata(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_segment_metadata(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto found, co_await segment_in_path(store, request));
   StringMap fields = found.second.to_record().simple_fields;
   // The fakes' segment files hold rows and no index, so one CRC stands for both.
@@ -58,7 +58,7 @@ Task<Reply> show_segment_metadata(Transaction& store, const HttpRequest& request
 }
 
 /// A download URL names table type and CRC, so servers can load while ZooKeeper is away.
-Task<Reply> download_segment(Transaction& store, const HttpRequest& request) {
+Task<RestReply> download_segment(Transaction& store, const HttpRequest& request) {
   ControllerDisk::Key key{.segment = request.path_value("segment")};
   CUVEE_CO_ASSIGN(key.table, table_in_path(request));
   if (!absl::SimpleAtoi(request.parameter("crc").value_or(""), &key.crc)) {
@@ -81,7 +81,7 @@ Task<RestStatus> delete_from(Transaction& store, std::string table,
   co_return co_await put_ideal_state(store, std::move(ideal));
 }
 
-Task<Reply> delete_segment(Transaction& store, const HttpRequest& request) {
+Task<RestReply> delete_segment(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto tables, co_await tables_in_path(store, request));
   for (const std::string& table : tables) {
     CUVEE_CO_TRY(co_await delete_from(store, table, {request.path_value("segment")}));
@@ -89,7 +89,7 @@ Task<Reply> delete_segment(Transaction& store, const HttpRequest& request) {
   co_return status_reply("Segment deleted");
 }
 
-Task<Reply> delete_segments(Transaction& store, const HttpRequest& request) {
+Task<RestReply> delete_segments(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
   // The parameter is repeated for each segment.
   std::vector<std::string> segments;
@@ -112,7 +112,7 @@ Task<Reply> delete_segments(Transaction& store, const HttpRequest& request) {
 
 }  // namespace
 
-void add_segment_routes(Rest& rest) {
+void add_segment_routes(RestApi& rest) {
   rest.add("GET", "/segments/{table}", list_segments);
   rest.add("DELETE", "/segments/{table}", delete_segments);
   rest.add("GET", "/segments/{table}/{segment}", download_segment);

@@ -14,8 +14,8 @@ namespace {
 
 /// Checks an upload against one quota. `subject` names its owner, as in "table t_OFFLINE". A
 /// segment that the upload refreshes does not count.
-Task<RestStatus> check_room(Transaction& store, std::vector<std::string> tables, Quota quota,
-                            std::string subject, ControllerDisk::Key upload, std::int64_t size) {
+Task<RestStatus> check_quota(Transaction& store, std::vector<std::string> tables, Quota quota,
+                             std::string subject, ControllerDisk::Key upload, std::int64_t size) {
   std::int64_t used = 0;
   for (const std::string& table : tables) {
     const std::string refreshed = table == upload.table ? upload.segment : "";
@@ -24,7 +24,7 @@ Task<RestStatus> check_room(Transaction& store, std::vector<std::string> tables,
   }
   if (used + size > quota.storage_bytes().value_or(INT64_MAX)) {
     CUVEE_PROBE("controller.storage_quota_exceeded");
-    co_return Refusal{
+    co_return RestError{
         403, fmt::format("Quota check failed for segment: {} of table: {}, reason: "
                          "its {} bytes and the {} in use pass the storage quota of "
                          "{}, which is {}",
@@ -54,16 +54,16 @@ Task<RestStatus> check_storage(Transaction& store, TableConfig table, Controller
   // earlier.
   const ClusterPaths& paths = store.paths();
   if (table.quota.storage_bytes()) {
-    CUVEE_CO_TRY(
-        co_await check_room(store, {table.name}, table.quota, "table " + table.name, upload, size));
+    CUVEE_CO_TRY(co_await check_quota(store, {table.name}, table.quota, "table " + table.name,
+                                      upload, size));
     store.put(paths.table_config(table.name), table);
   }
   CUVEE_CO_ASSIGN(const DatabaseConfig database,
                   co_await database_config_of(store, std::string(database_of(upload.table))));
   if (database.quota.storage_bytes()) {
     CUVEE_CO_ASSIGN(auto tables, co_await children_in(store, paths.table_config(), database.name));
-    CUVEE_CO_TRY(co_await check_room(store, std::move(tables), database.quota,
-                                     "database " + database.name, upload, size));
+    CUVEE_CO_TRY(co_await check_quota(store, std::move(tables), database.quota,
+                                      "database " + database.name, upload, size));
     store.put(paths.database_config(database.name), database);
   }
   co_return {};

@@ -32,7 +32,7 @@ Task<RestStatus> check_other_half(Transaction& store, const TableConfig& config)
   CUVEE_CO_ASSIGN(const auto other, co_await store.find<TableConfig>(store.paths().table_config(
                                         with_table_type(config.name, other_type))));
   if (other && other->time_column != config.time_column) {
-    co_return Refusal{
+    co_return RestError{
         400, fmt::format("Time column names are different for table: {}: '{}' and '{}'",
                          raw_table_name(config.name), other->time_column, config.time_column)};
   }
@@ -46,7 +46,7 @@ Task<RestResult<Replicas>> admit_table(Transaction& store, const TableConfig& co
                                          paths.schema(raw_table_name(config.name)),
                                          {400, "Failed to find schema for table: " + config.name}));
   if (config.type == TableType::realtime && config.time_column.empty()) {
-    co_return Refusal{400, "'timeColumnName' cannot be null in REALTIME table config"};
+    co_return RestError{400, "'timeColumnName' cannot be null in REALTIME table config"};
   }
   CUVEE_CO_ASSIGN(const Json json, or_refuse(500, parse_json(stored.json)));
   CUVEE_CO_ASSIGN(const Schema schema, or_refuse(500, schema_from_json(json)));
@@ -61,7 +61,7 @@ Task<RestResult<Replicas>> admit_table(Transaction& store, const TableConfig& co
   co_return brokers;
 }
 
-Task<Reply> add_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> add_table(Transaction& store, const HttpRequest& request) {
   const ClusterPaths& paths = store.paths();
   CUVEE_CO_ASSIGN(const PostedTable posted, or_refuse(400, read_posted_table(request)));
   const TableConfig& config = posted.config;
@@ -69,7 +69,7 @@ Task<Reply> add_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(Replicas brokers, co_await admit_table(store, config));
   CUVEE_CO_ASSIGN(const bool exists, co_await store.exists(paths.table_config(config.name)));
   if (exists) {
-    co_return Refusal{
+    co_return RestError{
         409, fmt::format("Table config for {} already exists. If this is unexpected, try deleting "
                          "the table to remove all metadata associated with it before attempting "
                          "to recreate.",
@@ -77,9 +77,10 @@ Task<Reply> add_table(Transaction& store, const HttpRequest& request) {
   }
   CUVEE_CO_ASSIGN(const bool is_logical, co_await store.exists(paths.logical_table(raw_name)));
   if (is_logical) {
-    co_return Refusal{409, fmt::format("Logical table '{}' already exists. Please use a different "
-                                       "name for the physical table.",
-                                       raw_name)};
+    co_return RestError{409,
+                        fmt::format("Logical table '{}' already exists. Please use a different "
+                                    "name for the physical table.",
+                                    raw_name)};
   }
   CUVEE_CO_TRY(co_await assign_brokers(store, config.name, std::move(brokers)));
   store.put(paths.table_config(config.name), config);
@@ -89,26 +90,26 @@ Task<Reply> add_table(Transaction& store, const HttpRequest& request) {
                          is_table_config_key);
 }
 
-Task<Reply> update_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> update_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   const std::string preface = fmt::format("Invalid table config: {} with error: ", name);
   CUVEE_CO_ASSIGN(const PostedTable posted, or_refuse(400, read_posted_table(request), preface));
   const TableConfig& config = posted.config;
   if (const std::string table = with_table_type(name, table_type_of(name).value_or(config.type));
       table != config.name) {
-    co_return Refusal{
+    co_return RestError{
         400, fmt::format("{}Request table {} does not match table name in the body {}", preface,
                          table, config.name)};
   }
   RestResult<Replicas> brokers = co_await admit_table(store, config);
   if (!brokers) {
-    const Refusal& refusal = brokers.error();
-    co_return refusal.status == 400 ? Refusal{400, preface + refusal.message} : refusal;
+    const RestError& refusal = brokers.error();
+    co_return refusal.status == 400 ? RestError{400, preface + refusal.message} : refusal;
   }
   const std::string path = store.paths().table_config(config.name);
   CUVEE_CO_ASSIGN(const auto stored, co_await store.read(path));
   if (!stored) {
-    co_return Refusal{404, fmt::format("Table {} does not exist", config.name)};
+    co_return RestError{404, fmt::format("Table {} does not exist", config.name)};
   }
   // brokerResource is as large as all the tables' names, and every broker reads a rewrite.
   if (const auto old = decode_as<TableConfig>(*stored);
@@ -119,13 +120,13 @@ Task<Reply> update_table(Transaction& store, const HttpRequest& request) {
   co_return config_reply("Table config updated for " + name, posted.json, is_table_config_key);
 }
 
-Task<Reply> delete_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> delete_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const auto type, type_parameter(request));
   CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name, type));
   if (tables.empty()) {
-    co_return Refusal{404, fmt::format("Table '{}' with type {} does not exist", name,
-                                       type ? to_string(*type) : "null")};
+    co_return RestError{404, fmt::format("Table '{}' with type {} does not exist", name,
+                                         type ? to_string(*type) : "null")};
   }
   CUVEE_CO_ASSIGN(const auto logical_tables,
                   co_await store.find_all<LogicalTableConfig>(store.paths().logical_table()));
@@ -133,9 +134,9 @@ Task<Reply> delete_table(Transaction& store, const HttpRequest& request) {
   for (const std::string& table : tables) {
     for (const LogicalTableConfig& logical : logical_tables) {
       if (logical.members.contains(table)) {
-        co_return Refusal{500, fmt::format("Cannot delete table config: {} because it is "
-                                           "referenced in logical table: {}",
-                                           name, logical.name)};
+        co_return RestError{500, fmt::format("Cannot delete table config: {} because it is "
+                                             "referenced in logical table: {}",
+                                             name, logical.name)};
       }
     }
     CUVEE_CO_TRY(co_await remove_table(store, table));
@@ -145,7 +146,7 @@ Task<Reply> delete_table(Transaction& store, const HttpRequest& request) {
   co_return status_reply(fmt::format("Tables: [{}] deleted", fmt::join(tables, ", ")));
 }
 
-Task<Reply> list_tables(Transaction& store, const HttpRequest& request) {
+Task<RestReply> list_tables(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const auto type, type_parameter(request));
   CUVEE_CO_ASSIGN(const auto tables, co_await children_in(store, store.paths().table_config(),
                                                           database_in_header(request)));
@@ -181,12 +182,12 @@ Json with_shown_defaults(Json config) {
   return config;
 }
 
-Task<Reply> show_table(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_table(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const auto type, type_parameter(request));
   CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name, type));
   if (tables.empty()) {
-    co_return Refusal{
+    co_return RestError{
         404, fmt::format("Table {} does not exist", type ? with_table_type(name, *type) : name)};
   }
   Json configs;
@@ -197,13 +198,13 @@ Task<Reply> show_table(Transaction& store, const HttpRequest& request) {
   co_return json_reply(configs);
 }
 
-Task<Reply> show_table_state(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_table_state(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
   CUVEE_CO_ASSIGN(const ResourceState ideal, co_await ideal_state_of(store, table));
   co_return json_reply({{"state", ideal.enabled ? "enabled" : "disabled"}});
 }
 
-Task<Reply> set_table_state(Transaction& store, const HttpRequest& request) {
+Task<RestReply> set_table_state(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string table, typed_table_in_path(request));
   CUVEE_CO_ASSIGN(const bool enabled, state_parameter(request));
   CUVEE_CO_ASSIGN(ResourceState ideal, co_await ideal_state_of(store, table));
@@ -213,12 +214,12 @@ Task<Reply> set_table_state(Transaction& store, const HttpRequest& request) {
       fmt::format("Request to {} table '{}' is successful", enabled ? "enable" : "disable", table));
 }
 
-Task<Reply> show_assignment(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_assignment(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const auto type, type_parameter(request, "tableType"));
   CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name, type));
   if (tables.empty()) {
-    co_return Refusal{404, "Table not found"};
+    co_return RestError{404, "Table not found"};
   }
   const bool is_ideal = request.path().find("/idealstate") != std::string_view::npos;
   Json states = {{"OFFLINE", nullptr}, {"REALTIME", nullptr}};
@@ -232,7 +233,7 @@ Task<Reply> show_assignment(Transaction& store, const HttpRequest& request) {
   co_return json_reply(states);
 }
 
-Task<Reply> show_table_instances(Transaction& store, const HttpRequest& request) {
+Task<RestReply> show_table_instances(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string name, table_in_path(request));
   CUVEE_CO_ASSIGN(const auto tables, co_await existing_tables(store, name));
   CUVEE_CO_ASSIGN(const auto instances, co_await all_instances(store));
@@ -251,7 +252,7 @@ Task<Reply> show_table_instances(Transaction& store, const HttpRequest& request)
 
 }  // namespace
 
-void add_table_routes(Rest& rest) {
+void add_table_routes(RestApi& rest) {
   rest.add("GET", "/tables", list_tables);
   rest.add("POST", "/tables", add_table);
   rest.add("GET", "/tables/{table}", show_table);

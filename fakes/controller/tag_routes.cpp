@@ -45,10 +45,10 @@ Task<RestResult<std::string>> reassign_broker(Transaction& store, const Instance
                         fmt::join(removed, ", "));
 }
 
-Task<Reply> set_instance_tags(Transaction& store, const HttpRequest& request) {
+Task<RestReply> set_instance_tags(Transaction& store, const HttpRequest& request) {
   const std::optional<std::string> tags = request.parameter("tags");
   if (!tags) {
-    co_return Refusal{400, "Must provide tags to update"};
+    co_return RestError{400, "Must provide tags to update"};
   }
   CUVEE_CO_ASSIGN(InstanceConfig instance, co_await instance_in_path(store, request));
   const std::set<std::string> before = broker_tags_of(instance);
@@ -64,10 +64,10 @@ Task<Reply> set_instance_tags(Transaction& store, const HttpRequest& request) {
   co_return status_reply(status);
 }
 
-Task<Reply> update_broker_resource(Transaction& store, const HttpRequest& request) {
+Task<RestReply> update_broker_resource(Transaction& store, const HttpRequest& request) {
   if (const std::string& id = request.path_value("instance");
       instance_type_of(id) != InstanceType::broker) {
-    co_return Refusal{400, "Cannot update broker resource for non-broker instance: " + id};
+    co_return RestError{400, "Cannot update broker resource for non-broker instance: " + id};
   }
   CUVEE_CO_ASSIGN(const InstanceConfig broker, co_await instance_in_path(store, request));
   CUVEE_CO_ASSIGN(const std::string changes, co_await reassign_broker(store, broker));
@@ -75,7 +75,7 @@ Task<Reply> update_broker_resource(Transaction& store, const HttpRequest& reques
       fmt::format("Updated broker resource for broker: {} - {}", broker.id, changes));
 }
 
-Task<Reply> rebuild_broker_resource(Transaction& store, const HttpRequest& request) {
+Task<RestReply> rebuild_broker_resource(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(const std::string table, table_in_path(request));
   CUVEE_CO_ASSIGN(
       const auto config,
@@ -99,7 +99,7 @@ Task<Reply> rebuild_broker_resource(Transaction& store, const HttpRequest& reque
 
 }  // namespace
 
-void add_tag_routes(Rest& rest) {
+void add_tag_routes(RestApi& rest) {
   rest.add("PUT", "/instances/{instance}/updateTags", set_instance_tags);
   rest.add("POST", "/instances/{instance}/updateBrokerResource", update_broker_resource);
   rest.add("POST", "/tables/{table}/rebuildBrokerResourceFromHelixTags", rebuild_broker_resource);

@@ -14,7 +14,7 @@ namespace {
 constexpr int commit_attempts_max = 100;
 constexpr std::size_t round_reads_max = 256;
 
-Refusal zookeeper_away(const ControllerContext& context, ZkCode code, bool was_writing = false) {
+RestError zookeeper_away(const ControllerContext& context, ZkCode code, bool was_writing = false) {
   CUVEE_PROBE("controller.zookeeper_away");
   return {503, fmt::format("The ZooKeeper of cluster '{}' is unavailable ({}). {}",
                            context.settings.cluster, to_string(code),
@@ -117,7 +117,8 @@ Task<RestResult<bool>> Transaction::commit() {
   }
 }
 
-Task<Reply> transact(ControllerContext& context, std::function<Task<Reply>(Transaction&)> attempt) {
+Task<RestReply> transact(ControllerContext& context,
+                         std::function<Task<RestReply>(Transaction&)> attempt) {
   if (!context.cluster_exists) {
     std::ignore = co_await context.cluster_made.wait(context.runtime.now() + zookeeper_wait_max);
   }
@@ -135,7 +136,7 @@ Task<Reply> transact(ControllerContext& context, std::function<Task<Reply>(Trans
       break;
     }
   }
-  co_return Refusal{503, "Other writers kept changing the same records. Nothing was changed."};
+  co_return RestError{503, "Other writers kept changing the same records. Nothing was changed."};
 }
 
 }  // namespace cuvee::fakes

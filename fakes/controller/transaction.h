@@ -29,21 +29,21 @@ struct ControllerContext {
   Signal cluster_made;
 };
 
-struct Refusal {
+struct RestError {
   int status = 500;  ///< The HTTP status.
   std::string message;
 };
 
 template <class T>
-using RestResult = Result<T, Refusal>;
+using RestResult = Result<T, RestError>;
 using RestStatus = RestResult<void>;
-using Reply = RestResult<HttpResponse>;
+using RestReply = RestResult<HttpResponse>;
 
 /// Gives a failure an HTTP status, and puts `preface` before its message.
 template <class T>
 RestResult<T> or_refuse(int status, Result<T> result, const std::string& preface = {}) {
   if (!result) {
-    return Refusal{status, preface + result.error().message};
+    return RestError{status, preface + result.error().message};
   }
   if constexpr (std::is_void_v<T>) {
     return {};
@@ -74,7 +74,7 @@ class Transaction {
     co_return std::move(model);
   }
   template <class Model>
-  Task<RestResult<Model>> get(std::string path, Refusal when_absent) {
+  Task<RestResult<Model>> get(std::string path, RestError when_absent) {
     CUVEE_CO_ASSIGN(std::optional<Model> model, co_await find<Model>(std::move(path)));
     if (!model) {
       co_return when_absent;
@@ -131,6 +131,7 @@ class Transaction {
 
 /// Runs `attempt` and commits what it wrote. After a conflict it tries again, a bounded number of
 /// times.
-Task<Reply> transact(ControllerContext& context, std::function<Task<Reply>(Transaction&)> attempt);
+Task<RestReply> transact(ControllerContext& context,
+                         std::function<Task<RestReply>(Transaction&)> attempt);
 
 }  // namespace cuvee::fakes

@@ -25,7 +25,8 @@ constexpr std::int64_t ingested_time_max_ms = 3'187'296'000'000;
 
 /// Stores the blob first, and then the metadata and the ideal state in one write, so that no server
 /// is assigned a segment that it cannot download.
-Task<Reply> register_segment(Transaction& store, ControllerDisk::Key key, PackedSegment packed) {
+Task<RestReply> register_segment(Transaction& store, ControllerDisk::Key key,
+                                 PackedSegment packed) {
   ControllerContext& context = store.context();
   const ClusterPaths& paths = store.paths();
   CUVEE_CO_ASSIGN(const TableConfig config, co_await config_of(store, key.table));
@@ -94,7 +95,7 @@ Task<RestStatus> load_segment(ControllerContext& context, ControllerDisk::Key ke
   co_return {};
 }
 
-Task<Reply> upload_segment(Transaction& store, const HttpRequest& request) {
+Task<RestReply> upload_segment(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(
       const std::string name,
       or_refuse(400, qualified_name(request, request.parameter("tableName").value_or(""))));
@@ -218,12 +219,12 @@ Task<RestResult<std::string>> generated_segment_name(Transaction& store, std::st
 Task<RestResult<std::string>> ingest_into(Transaction& store, const HttpRequest& request,
                                           std::string table) {
   if (!table_type_of(table)) {
-    co_return Refusal{400, "Must provide table name with type suffix for table: " + table};
+    co_return RestError{400, "Must provide table name with type suffix for table: " + table};
   }
   if (table_type_of(table) == TableType::realtime) {
-    co_return Refusal{400, "Cannot ingest file into REALTIME table: " + table};
+    co_return RestError{400, "Cannot ingest file into REALTIME table: " + table};
   }
-  const Refusal not_found{404, fmt::format("Table: {} not found", table)};
+  const RestError not_found{404, fmt::format("Table: {} not found", table)};
   CUVEE_CO_ASSIGN(const auto config,
                   co_await store.get<TableConfig>(store.paths().table_config(table), not_found));
   CUVEE_CO_ASSIGN(const auto schema, co_await store.get<SchemaRecord>(
@@ -242,16 +243,16 @@ Task<RestResult<std::string>> ingest_into(Transaction& store, const HttpRequest&
   co_return options.segment_name;
 }
 
-Task<Reply> ingest_file(Transaction& store, const HttpRequest& request) {
+Task<RestReply> ingest_file(Transaction& store, const HttpRequest& request) {
   CUVEE_CO_ASSIGN(
       const std::string table,
       or_refuse(500, qualified_name(request, request.parameter("tableNameWithType").value_or(""))));
   const RestResult<std::string> segment = co_await ingest_into(store, request, table);
   if (!segment) {
     const int status = segment.error().status;
-    co_return Refusal{status == 403 ? status : std::max(status, 500),
-                      fmt::format("Caught exception when ingesting file into table: {}. {}", table,
-                                  segment.error().message)};
+    co_return RestError{status == 403 ? status : std::max(status, 500),
+                        fmt::format("Caught exception when ingesting file into table: {}. {}",
+                                    table, segment.error().message)};
   }
   co_return status_reply(
       fmt::format("Successfully ingested file into table: {} as segment: {}", table, *segment));
@@ -259,7 +260,7 @@ Task<Reply> ingest_file(Transaction& store, const HttpRequest& request) {
 
 }  // namespace
 
-void add_upload_routes(Rest& rest) {
+void add_upload_routes(RestApi& rest) {
   rest.add("POST", "/ingestFromFile", ingest_file);
   rest.add("POST", "/segments", upload_segment);
   rest.add("POST", "/v2/segments", upload_segment);

@@ -30,7 +30,7 @@ bool ColumnSource::fits(const Layout& layout, std::span<const NamedSegment> segm
   });
 }
 
-QueryStatus ColumnSource::cache(const Layout& layout, Selection& selection) {
+QueryStatus ColumnSource::cache(const Layout& layout, RowSelection& selection) {
   const StoredSegment& stored = *selection.segment.stored;
   for (const Expression& column : layout.columns) {
     if (const auto* field = stored.find(column.name); field && !selection.cached.contains(field)) {
@@ -54,7 +54,7 @@ QueryResult<Type> ColumnSource::type_of(const std::string& name,
   return none.type();
 }
 
-QueryResult<Batch> ColumnSource::read(const Layout& layout, const Selection& selection) const {
+QueryResult<Batch> ColumnSource::read(const Layout& layout, const RowSelection& selection) const {
   Batch rows;
   rows.names.reserve(layout.columns.size());
   rows.columns.reserve(layout.columns.size());
@@ -70,7 +70,8 @@ QueryResult<Batch> ColumnSource::read(const Layout& layout, const Selection& sel
   return rows;
 }
 
-QueryResult<Column> ColumnSource::read(const std::string& name, const Selection& selection) const {
+QueryResult<Column> ColumnSource::read(const std::string& name,
+                                       const RowSelection& selection) const {
   const auto& [segment, piece, rows, cached] = selection;
   if (const auto* field = segment.stored->find(name)) {
     if (const auto kept = cached.find(field); kept != cached.end()) {

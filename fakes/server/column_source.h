@@ -11,7 +11,7 @@
 namespace cuvee::fakes {
 
 /// Some rows of one piece of a segment.
-struct Selection {
+struct RowSelection {
   const NamedSegment& segment;
   std::size_t piece = 0;
   std::vector<RowIndex> rows;  ///< The rows' positions within the piece, in order.
@@ -33,15 +33,16 @@ class ColumnSource {
   /// Whether layout_of() would give the types that `layout` has.
   [[nodiscard]] bool fits(const Layout& layout, std::span<const NamedSegment> segments) const;
   /// Keeps the layout's stored columns in `selection`, so that later reads of them skip SQLite.
-  [[nodiscard]] static QueryStatus cache(const Layout& layout, Selection& selection);
+  [[nodiscard]] static QueryStatus cache(const Layout& layout, RowSelection& selection);
   /// Reads the layout's columns of the selected rows. Fails if the segment's types differ from the
   /// layout's.
-  [[nodiscard]] QueryResult<Batch> read(const Layout& layout, const Selection& selection) const;
+  [[nodiscard]] QueryResult<Batch> read(const Layout& layout, const RowSelection& selection) const;
 
  private:
   [[nodiscard]] QueryResult<Type> type_of(const std::string& name,
                                           std::span<const NamedSegment> segments) const;
-  [[nodiscard]] QueryResult<Column> read(const std::string& name, const Selection& selection) const;
+  [[nodiscard]] QueryResult<Column> read(const std::string& name,
+                                         const RowSelection& selection) const;
   [[nodiscard]] QueryResult<Column> constant_column(const std::string& name,
                                                     const NamedSegment& segment,
                                                     std::size_t rows) const;

@@ -28,9 +28,9 @@ std::vector<RowIndex> shown_rows(Column::Range piece, const std::vector<bool>& h
 
 /// Runs one ServerQuery: it prunes, filters and collects each segment in turn, and keeps Pinot's
 /// counters.
-class SegmentSweep {
+class QueryExecutor {
  public:
-  SegmentSweep(const Execution& execution, const StopFlag& stop)
+  QueryExecutor(const Execution& execution, const StopFlag& stop)
       : execution_(execution), shape_(execution.shape), stop_(stop) {}
 
   QueryResult<DataTable> run() {
@@ -142,7 +142,7 @@ class SegmentSweep {
       CUVEE_TRY(check_stop(stop_));
       const Column::Range range = stored.rows_of(piece);
       count(Key::entries_scanned_in_filter, (range.end - range.begin) * filtered_.size());
-      Selection selection{segment, piece, shown_rows(range, hidden)};
+      RowSelection selection{segment, piece, shown_rows(range, hidden)};
       if (filter_) {
         CUVEE_TRY(filter_->narrow(selection));
       }
@@ -195,7 +195,7 @@ class SegmentSweep {
 }  // namespace
 
 QueryResult<DataTable> Execution::run(const StopFlag& stop) const {
-  return SegmentSweep(*this, stop).run();
+  return QueryExecutor(*this, stop).run();
 }
 
 }  // namespace cuvee::fakes

@@ -40,7 +40,7 @@ Holdings::Holdings(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
       random_(runtime.random("server.loads")),
       tasks_(runtime) {}
 
-void Holdings::assign(const SegmentKey& key, std::optional<Assignment> assignment) {
+void Holdings::assign(const SegmentKey& key, std::optional<ReplicaTarget> assignment) {
   Replica& replica = replicas_[key];
   const bool was_wanted = replica.is_wanted();
   const std::optional<std::int64_t> old_crc = replica.wanted_crc();
@@ -68,7 +68,7 @@ void Holdings::apply() {
   if (tasks_.size() == 0) {
     std::erase_if(disk_->segments,
                   [&](const auto& copy) { return !replicas_.contains(copy.first); });
-    tasks_.spawn(tend());
+    tasks_.spawn(reconcile());
   }
   work_.notify();
   on_change_();
@@ -86,7 +86,7 @@ void Holdings::set_config(const std::string& table, std::shared_ptr<const TableC
   configs_[table] = std::move(config);
 }
 
-Task<> Holdings::tend() {
+Task<> Holdings::reconcile() {
   while (true) {
     const Instant next = start_due_work();
     if (is_starting_ && disk_loads_ == 0) {
@@ -101,7 +101,7 @@ Task<> Holdings::tend() {
 
 Instant Holdings::start_due_work() {
   Instant next = never;
-  std::erase_if(untended_, [&](const SegmentKey& key) {
+  std::erase_if(to_reconcile_, [&](const SegmentKey& key) {
     Replica& replica = replicas_.at(key);
     const bool is_current =
         replica.stored && replica.wanted_crc().value_or(replica.crc) == replica.crc;
@@ -126,7 +126,7 @@ Instant Holdings::start_due_work() {
 }
 
 void Holdings::note_change(const SegmentKey& key) {
-  untended_.insert(key);
+  to_reconcile_.insert(key);
   changed_tables_.insert(key.table);
 }
 
@@ -159,8 +159,8 @@ Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
   }
   Result<StoredSegmentPtr> stored = bytes ? invalid("the load was stopped") : bytes.error();
   if (bytes) {
-    auto work = [database = database_, held = *bytes](const StopFlag& stop) {
-      return StoredSegment::load(database, *held, stop);
+    auto work = [store = store_, held = *bytes](const StopFlag& stop) {
+      return StoredSegment::load(store, *held, stop);
     };
     // Loading from disk takes no simulated time, since those rows count as loaded long ago.
     const std::size_t rows = blob ? 0 : (*bytes)->size() / 32;
@@ -207,11 +207,11 @@ Task<Result<std::shared_ptr<const std::string>>> Holdings::download(SegmentMetad
   CUVEE_CO_ASSIGN(const Address address,
                   parse_address(url.substr(scheme.size(), path - scheme.size())));
   // The timeout is long enough for a link of 100 kB a second.
-  const Duration patience =
+  const Duration timeout =
       5s + 10us * std::clamp<std::int64_t>(metadata.size_bytes.value_or(0), 0, 1 << 30);
   const HttpRequest request{.target = url.substr(path)};
   CUVEE_CO_ASSIGN(HttpResponse response,
-                  co_await http_call(runtime_, address, request, runtime_.now() + patience));
+                  co_await http_call(runtime_, address, request, runtime_.now() + timeout));
   if (response.status != 200) {
     co_return invalid(fmt::format("{} answered HTTP {}", url, response.status));
   }
@@ -243,7 +243,7 @@ Status Holdings::drift(const SegmentKey& key, std::shared_ptr<const std::string>
     return invalid(fmt::format("{} does not hold segment {} of table {}", runtime_.name(),
                                key.segment, key.table));
   }
-  CUVEE_ASSIGN(found->second.stored, StoredSegment::load(database_, *blob, StopFlag()));
+  CUVEE_ASSIGN(found->second.stored, StoredSegment::load(store_, *blob, StopFlag()));
   disk_->segments[key] = {std::move(blob), found->second.crc};
   return {};
 }

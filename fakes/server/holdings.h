@@ -15,7 +15,7 @@
 namespace cuvee::fakes {
 
 /// The state and the version that the cluster wants one replica to have.
-struct Assignment {
+struct ReplicaTarget {
   ReplicaState state = ReplicaState::offline;
   std::optional<SegmentMetadata> metadata;  ///< Absent if missing or unreadable.
   /// Tells a segment from an earlier one of the same name that was deleted.
@@ -33,7 +33,7 @@ class Holdings {
 
   /// Sets what the cluster wants of a replica. An empty assignment drops the replica, whose rows
   /// then linger for a minute.
-  void assign(const SegmentKey& key, std::optional<Assignment> assignment);
+  void assign(const SegmentKey& key, std::optional<ReplicaTarget> assignment);
   /// Starts the work that the assignments call for. Call it after each round of assign().
   void apply();
   /// Sets the schema of the table with the raw name `name`. A null schema forgets it.
@@ -68,7 +68,7 @@ class Holdings {
   enum class Loading : std::uint8_t { no, from_disk, by_download };
 
   struct Replica {
-    std::optional<Assignment> assignment;
+    std::optional<ReplicaTarget> assignment;
     StoredSegmentPtr stored;
     std::int64_t crc = 0;
     std::int64_t pushed_ms = 0;
@@ -83,7 +83,7 @@ class Holdings {
     [[nodiscard]] std::optional<std::int64_t> wanted_crc() const;
   };
 
-  Task<> tend();
+  Task<> reconcile();
   /// Starts the loads and unloads that are due, and returns when to look again.
   Instant start_due_work();
   void note_change(const SegmentKey& key);
@@ -100,9 +100,9 @@ class Holdings {
   std::shared_ptr<const ServerKnobs> knobs_;
   std::function<void()> on_change_;
   Random random_;
-  std::shared_ptr<Database> database_ = std::make_shared<Database>();
+  std::shared_ptr<ChunkStore> store_ = std::make_shared<ChunkStore>();
   std::map<SegmentKey, Replica> replicas_;
-  std::set<SegmentKey> untended_;  ///< The replicas that may have work to start.
+  std::set<SegmentKey> to_reconcile_;  ///< The replicas that may have work to start.
   std::set<std::string> changed_tables_;
   NameMap<std::shared_ptr<const Schema>> schemas_;
   NameMap<std::shared_ptr<const TableConfig>> configs_;

@@ -186,20 +186,21 @@ void Membership::hand_over(const SegmentKey& key) {
   }
   const std::string path = paths_.segment(key.table, key.segment);
   const ZkNode* node = mirror_.find(path);
-  holdings_.assign(key, Assignment{is_enabled_ ? table->second[key.segment] : ReplicaState::offline,
-                                   mirrored_record<SegmentMetadata>(mirror_, path),
-                                   node == nullptr ? 0 : node->stat.czxid});
+  holdings_.assign(key,
+                   ReplicaTarget{is_enabled_ ? table->second[key.segment] : ReplicaState::offline,
+                                 mirrored_record<SegmentMetadata>(mirror_, path),
+                                 node == nullptr ? 0 : node->stat.czxid});
 }
 
 void Membership::report_soon() {
-  has_news_ = true;
-  news_.notify();
+  has_changes_ = true;
+  changed_.notify();
 }
 
 Task<> Membership::report() {
   for (bool is_first = true;; is_first = false) {
-    while (!std::exchange(has_news_, false) || holdings_.is_starting()) {
-      if (co_await news_.wait() == Wake::cancelled) {
+    while (!std::exchange(has_changes_, false) || holdings_.is_starting()) {
+      if (co_await changed_.wait() == Wake::cancelled) {
         co_return;
       }
     }

@@ -54,8 +54,8 @@ class Membership {
   bool is_enabled_ = true;
 
   bool has_joined_ = false;
-  bool has_news_ = false;
-  Signal news_;
+  bool has_changes_ = false;
+  Signal changed_;
   Scope tasks_;
 };
 

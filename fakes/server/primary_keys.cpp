@@ -13,9 +13,9 @@ namespace cuvee::fakes {
 namespace {
 
 /// Tracks the row that is visible for each primary key of one partition.
-class KeyHolders {
+class VisibleRows {
  public:
-  explicit KeyHolders(const NamedSegment& any)
+  explicit VisibleRows(const NamedSegment& any)
       : config_(*any.config), schema_(*any.schema), columns_(schema_.primary_key) {
     for (const std::string& name : {config_.comparison_column, config_.delete_column}) {
       if (config_.is_upsert && !name.empty()) {
@@ -139,7 +139,7 @@ QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(const Execution& ex
       const NamedSegment& segment = segment_at(index);
       return std::tuple(segment.pushed_ms, segment.name.size(), std::string_view(segment.name));
     });
-    KeyHolders holders(segment_at(members.front()));
+    VisibleRows holders(segment_at(members.front()));
     for (const std::size_t index : members) {
       CUVEE_TRY(holders.take(segment_at(index), hidden[index], stop));
     }

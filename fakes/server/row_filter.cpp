@@ -55,7 +55,7 @@ QueryStatus RowFilter::compile(std::span<const NamedSegment> segments) {
   return {};
 }
 
-QueryStatus RowFilter::narrow(Selection& selection) const {
+QueryStatus RowFilter::narrow(RowSelection& selection) const {
   for (auto stage = stages_.begin(); stage != stages_.end() && !selection.rows.empty(); ++stage) {
     CUVEE_TRY(ColumnSource::cache(stage->layout, selection));
     CUVEE_ASSIGN(const Batch rows, source_.read(stage->layout, selection));

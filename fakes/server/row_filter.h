@@ -19,7 +19,7 @@ class RowFilter {
   /// is kept.
   [[nodiscard]] QueryStatus compile(std::span<const NamedSegment> segments);
   /// Drops the selected rows that fail the filter. Requires compile() for their segment.
-  [[nodiscard]] QueryStatus narrow(Selection& selection) const;
+  [[nodiscard]] QueryStatus narrow(RowSelection& selection) const;
 
  private:
   struct Stage {

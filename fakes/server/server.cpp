@@ -21,7 +21,7 @@ constexpr const char* server_cancellation_key = "pinot.server.enable.query.cance
 constexpr const char* server_session_timeout_key = "pinot.zk.client.session.timeout.ms";
 /// How long the server goes on serving while brokers learn that it is shutting down.
 constexpr Duration shutdown_notice = 250ms;
-constexpr Duration shutdown_patience = 10s;
+constexpr Duration shutdown_timeout = 10s;
 
 class FakeServer final : public Server {
  public:
@@ -65,7 +65,7 @@ class FakeServer final : public Server {
     if (co_await membership_->announce_shutdown()) {
       co_await runtime_.sleep(shutdown_notice);
     }
-    co_await port_->drain(runtime_.now() + shutdown_patience);
+    co_await port_->drain(runtime_.now() + shutdown_timeout);
     co_await admin_.drain(runtime_.now());
     co_await membership_->leave();
   }

@@ -33,7 +33,7 @@ StoredSegment::StoredField describe_stored(const Field& field, const Column& col
 
 }  // namespace
 
-Result<StoredSegmentPtr> StoredSegment::load(std::shared_ptr<Database> database,
+Result<StoredSegmentPtr> StoredSegment::load(std::shared_ptr<ChunkStore> store,
                                              std::string_view blob, const StopFlag& stop) {
   CUVEE_ASSIGN(Segment segment, decode_segment(blob));
   const std::size_t rows = segment.rows.row_count();
@@ -46,32 +46,28 @@ Result<StoredSegmentPtr> StoredSegment::load(std::shared_ptr<Database> database,
     fields.back().is_key = std::ranges::count(segment.schema.primary_key, field.name) > 0;
   }
 
-  CUVEE_ASSIGN(const Database::Extent extent, database->allocate(pieces_of(rows) * fields.size()));
-  auto loaded = std::make_shared<const StoredSegment>(database, extent, rows, std::move(fields));
+  CUVEE_ASSIGN(const ChunkStore::Extent extent, store->allocate(pieces_of(rows) * fields.size()));
+  auto loaded = std::make_shared<const StoredSegment>(store, extent, rows, std::move(fields));
   for (std::size_t piece = 0; piece < loaded->piece_count(); ++piece) {
     if (stop) {
       return Error{Failure::cancelled, "the load was stopped"};
     }
     const auto [begin, end] = loaded->rows_of(piece);
-    CUVEE_TRY(
-        database->insert(loaded->first_chunk_of(piece), segment.rows.slice(begin, end).columns));
+    CUVEE_TRY(store->insert(loaded->first_chunk_of(piece), segment.rows.slice(begin, end).columns));
   }
   return loaded;
 }
 
-StoredSegment::StoredSegment(std::shared_ptr<Database> database, Database::Extent extent,
+StoredSegment::StoredSegment(std::shared_ptr<ChunkStore> store, ChunkStore::Extent extent,
                              std::size_t row_count, std::vector<StoredField> fields)
-    : database_(std::move(database)),
-      extent_(extent),
-      row_count_(row_count),
-      fields_(std::move(fields)) {
+    : store_(std::move(store)), extent_(extent), row_count_(row_count), fields_(std::move(fields)) {
   for (const StoredField& field : fields_) {
     by_name_.push_back(&field);
   }
   std::ranges::sort(by_name_, {}, &StoredField::name);
 }
 
-StoredSegment::~StoredSegment() { database_->release(extent_); }
+StoredSegment::~StoredSegment() { store_->release(extent_); }
 
 Column::Range StoredSegment::rows_of(std::size_t piece) const {
   return {piece * piece_rows, std::min((piece + 1) * piece_rows, row_count_)};
@@ -88,7 +84,7 @@ const StoredSegment::StoredField* StoredSegment::find(std::string_view name) con
 
 QueryResult<Column> StoredSegment::read(const StoredField& field, std::size_t piece) const {
   Result<Column> chunk =
-      database_->select(first_chunk_of(piece) + (&field - fields_.data()), field.type);
+      store_->select(first_chunk_of(piece) + (&field - fields_.data()), field.type);
   if (!chunk) {
     return QueryError{ErrorCode::query_execution, chunk.error().message};
   }

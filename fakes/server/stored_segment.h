@@ -8,7 +8,7 @@
 #include "broker/protocol/query_error.h"
 #include "broker/protocol/schema.h"
 #include "broker/runtime/world.h"
-#include "fakes/server/database.h"
+#include "fakes/server/chunk_store.h"
 
 namespace cuvee::fakes {
 
@@ -30,9 +30,9 @@ class StoredSegment {
   };
 
   [[nodiscard]] static Result<std::shared_ptr<const StoredSegment>> load(
-      std::shared_ptr<Database> database, std::string_view blob, const StopFlag& stop);
+      std::shared_ptr<ChunkStore> store, std::string_view blob, const StopFlag& stop);
 
-  StoredSegment(std::shared_ptr<Database> database, Database::Extent extent, std::size_t row_count,
+  StoredSegment(std::shared_ptr<ChunkStore> store, ChunkStore::Extent extent, std::size_t row_count,
                 std::vector<StoredField> fields);
   StoredSegment(const StoredSegment&) = delete;
   StoredSegment& operator=(const StoredSegment&) = delete;
@@ -53,8 +53,8 @@ class StoredSegment {
   static std::size_t pieces_of(std::size_t rows) { return (rows + piece_rows - 1) / piece_rows; }
   [[nodiscard]] std::int64_t first_chunk_of(std::size_t piece) const;
 
-  std::shared_ptr<Database> database_;
-  Database::Extent extent_;
+  std::shared_ptr<ChunkStore> store_;
+  ChunkStore::Extent extent_;
   std::size_t row_count_;
   std::vector<StoredField> fields_;
   std::vector<const StoredField*> by_name_;

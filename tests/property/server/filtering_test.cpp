@@ -100,7 +100,7 @@ Batch flagged_defaults(const Segment& segment) {
 }
 
 TEST(Filtering, StagesAndPruningKeepExactlyTheRowsThatTheWholeFilterKeeps) {
-  const auto database = std::make_shared<Database>();
+  const auto store = std::make_shared<ChunkStore>();
   check_property(
       [&] {
         const Segment segment = awkward_segment();
@@ -125,7 +125,7 @@ TEST(Filtering, StagesAndPruningKeepExactlyTheRowsThatTheWholeFilterKeeps) {
                              .filter = filter,
                              .limit = INT32_MAX}),
             {.null_handling = null_handling},
-            {{"s", *StoredSegment::load(database, encode_segment(segment), stop)}}};
+            {{"s", *StoredSegment::load(store, encode_segment(segment), stop)}}};
         const Batch found = *execution.run(stop)->rows;
         RC_ASSERT(found.row_count() == expected.row_count());
         const bool has_same_cells = found.row_count() == 0 || found == expected;

@@ -9,11 +9,11 @@
 namespace cuvee::fakes {
 namespace {
 
-StoredSegmentPtr store_repeats(const std::shared_ptr<Database>& database, int value,
+StoredSegmentPtr store_repeats(const std::shared_ptr<ChunkStore>& store, int value,
                                std::size_t rows) {
   const Segment segment{{"t", {{"a", Type::int32}}},
                         {{"a"}, {Column::repeat(Value::int32(value), rows)}}};
-  return *StoredSegment::load(database, encode_segment(segment), StopFlag());
+  return *StoredSegment::load(store, encode_segment(segment), StopFlag());
 }
 
 TEST(StoredSegments, WideAndLongSegmentsGiveBackEachCell) {
@@ -28,7 +28,7 @@ TEST(StoredSegments, WideAndLongSegmentsGiveBackEachCell) {
       segment.rows.add(segment.schema.fields.back().name, std::move(column));
     }
     const StoredSegmentPtr stored =
-        *StoredSegment::load(std::make_shared<Database>(), encode_segment(segment), StopFlag());
+        *StoredSegment::load(std::make_shared<ChunkStore>(), encode_segment(segment), StopFlag());
     for (std::size_t index = 0; index < stored->fields().size(); ++index) {
       Column column(stored->fields()[index].type);
       for (std::size_t piece = 0; piece < stored->piece_count(); ++piece) {
@@ -40,10 +40,10 @@ TEST(StoredSegments, WideAndLongSegmentsGiveBackEachCell) {
 }
 
 TEST(StoredSegments, ThreadsThatLoadScanAndDropInOneDatabaseEachSeeTheirOwnRows) {
-  const auto database = std::make_shared<Database>();
-  const auto work = [&database](int value) {
+  const auto store = std::make_shared<ChunkStore>();
+  const auto work = [&store](int value) {
     for (int round = 0; round < 30; ++round) {
-      const StoredSegmentPtr stored = store_repeats(database, value, 200);
+      const StoredSegmentPtr stored = store_repeats(store, value, 200);
       EXPECT_TRUE(*stored->read(*stored->find("a"), 0) == Column::repeat(Value::int32(value), 200));
     }
   };

@@ -1,4 +1,4 @@
-#include "fakes/controller/view_maker.h"
+#include "fakes/controller/view_calculator.h"
 
 #include <utility>
 
@@ -7,19 +7,19 @@
 
 namespace cuvee::fakes {
 
-NameMap<ViewPlan> ViewMaker::apply(const ViewNews& news, const Instances& live) {
-  std::set<std::string> touched = surely_touched(news);
-  for (const auto& [name, node] : news.ideal_states) {
+NameMap<ViewPlan> ViewCalculator::apply(const ViewChanges& changes, const Instances& live) {
+  std::set<std::string> touched = surely_touched(changes);
+  for (const auto& [name, node] : changes.ideal_states) {
     if (resources_[name].set_ideal_state(node)) {
       touched.insert(name);
     }
   }
-  for (const std::string& instance : news.departed) {
+  for (const std::string& instance : changes.departed) {
     for (auto& [name, resource] : resources_) {
       resource.held.erase(instance);
     }
   }
-  for (const auto& [instance, znodes] : news.current_states) {
+  for (const auto& [instance, znodes] : changes.current_states) {
     for (const auto& [name, node] : znodes) {
       auto& held = resources_[name].held;
       held.erase(instance);
@@ -44,34 +44,34 @@ NameMap<ViewPlan> ViewMaker::apply(const ViewNews& news, const Instances& live) 
   return plans;
 }
 
-std::size_t ViewMaker::effort_of(const ViewNews& news) const {
+std::size_t ViewCalculator::effort_of(const ViewChanges& changes) const {
   std::size_t effort = 0;
-  const auto count = [&effort](const ViewNews::Znodes& znodes) {
+  const auto count = [&effort](const ViewChanges::Znodes& znodes) {
     for (const auto& [name, node] : znodes) {
       effort += node ? effort_to_decode(node->data) : 0;
     }
   };
-  count(news.ideal_states);
-  for (const auto& [instance, znodes] : news.current_states) {
+  count(changes.ideal_states);
+  for (const auto& [instance, znodes] : changes.current_states) {
     count(znodes);
   }
-  for (const std::string& name : surely_touched(news)) {
+  for (const std::string& name : surely_touched(changes)) {
     const auto resource = resources_.find(name);
     effort += resource != resources_.end() ? resource->second.replica_count() : 0;
   }
   return effort;
 }
 
-std::set<std::string> ViewMaker::surely_touched(const ViewNews& news) const {
-  std::set<std::string> touched = news.doubted;
-  for (const std::string& instance : news.departed) {
+std::set<std::string> ViewCalculator::surely_touched(const ViewChanges& changes) const {
+  std::set<std::string> touched = changes.forced;
+  for (const std::string& instance : changes.departed) {
     for (const auto& [name, resource] : resources_) {
       if (resource.rebalancing || resource.held.contains(instance)) {
         touched.insert(name);
       }
     }
   }
-  for (const auto& [instance, znodes] : news.current_states) {
+  for (const auto& [instance, znodes] : changes.current_states) {
     for (const auto& [name, node] : znodes) {
       touched.insert(name);
     }
@@ -79,7 +79,7 @@ std::set<std::string> ViewMaker::surely_touched(const ViewNews& news) const {
   return touched;
 }
 
-bool ViewMaker::Resource::set_ideal_state(const std::optional<ZkNode>& node) {
+bool ViewCalculator::Resource::set_ideal_state(const std::optional<ZkNode>& node) {
   const std::optional<ResourceState> before = std::exchange(empty_view, std::nullopt);
   exists = node.has_value();
   rebalancing.reset();
@@ -93,7 +93,7 @@ bool ViewMaker::Resource::set_ideal_state(const std::optional<ZkNode>& node) {
   return !exists || rebalancing || empty_view != before;
 }
 
-ViewPlan ViewMaker::Resource::plan(const Instances& live) const {
+ViewPlan ViewCalculator::Resource::plan(const Instances& live) const {
   ResourceState view = *empty_view;
   for (const auto& [instance, partitions] : held) {
     for (const auto& [partition, state] : partitions) {
@@ -108,7 +108,7 @@ ViewPlan ViewMaker::Resource::plan(const Instances& live) const {
   return plan;
 }
 
-std::size_t ViewMaker::Resource::replica_count() const {
+std::size_t ViewCalculator::Resource::replica_count() const {
   std::size_t count = 0;
   for (const auto& [instance, partitions] : held) {
     count += partitions.size();

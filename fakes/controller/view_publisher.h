@@ -6,16 +6,16 @@
 
 #include "broker/runtime/zookeeper_mirror.h"
 #include "fakes/controller/transaction.h"
-#include "fakes/controller/view_maker.h"
+#include "fakes/controller/view_calculator.h"
 
 namespace cuvee::fakes {
 
 /// Does the work that Helix does in a real controller. It makes the cluster's znodes, writes each
 /// external view a moment after the live instances' current states change, and advances rebalances.
 /// As in Helix, a view that is edited by hand stays so until its resource next changes.
-class ViewKeeper {
+class ViewPublisher {
  public:
-  explicit ViewKeeper(ControllerContext& context);
+  explicit ViewPublisher(ControllerContext& context);
 
   /// Runs until it is cancelled.
   Task<> run();
@@ -28,7 +28,7 @@ class ViewKeeper {
   void absorb_live_instance(const std::string& id, const ZkNode* node);
   Task<bool> load();
   Task<bool> pause_before_writing();
-  Task<bool> work_out();
+  Task<bool> calculate();
   [[nodiscard]] bool is_stored(const std::string& resource, const ViewPlan& plan) const;
   Task<bool> write_views();
   Task<bool> advance_rebalances();
@@ -38,8 +38,8 @@ class ViewKeeper {
   ZkMirror mirror_;
   Random delays_;
   StringMap folders_;  ///< The path of each live instance's current states.
-  ViewNews news_;
-  std::shared_ptr<ViewMaker> maker_ = std::make_shared<ViewMaker>();
+  ViewChanges changes_;
+  std::shared_ptr<ViewCalculator> calculator_ = std::make_shared<ViewCalculator>();
   NameMap<ViewPlan> due_;  ///< The plans that call for a write.
   StringMap stored_;       ///< The views in ZooKeeper, if `loaded_` is the present session.
   std::int64_t loaded_ = 0;

@@ -13,17 +13,17 @@ namespace cuvee::fakes {
 
 /// What has changed in ZooKeeper since the views were last calculated. It owns its data, so that it
 /// can be worked on off the loop.
-struct ViewNews {
+struct ViewChanges {
   /// Znodes by resource. An entry is empty if its znode is gone.
   using Znodes = NameMap<std::optional<ZkNode>>;
 
   Znodes ideal_states;
   std::set<std::string> departed;  ///< Instances whose session has ended.
   NameMap<Znodes> current_states;  ///< The states in each instance's present session.
-  std::set<std::string> doubted;  ///< Resources whose views are calculated even if nothing changed.
+  std::set<std::string> forced;  ///< Resources whose views are calculated even if nothing changed.
 
   [[nodiscard]] bool empty() const {
-    return ideal_states.empty() && departed.empty() && current_states.empty() && doubted.empty();
+    return ideal_states.empty() && departed.empty() && current_states.empty() && forced.empty();
   }
 };
 
@@ -42,15 +42,15 @@ struct ViewPlan {
 
 /// Calculates external views from the ideal states and the live instances' current states. It keeps
 /// them decoded, so that a change costs only as much as the resources that it touches.
-class ViewMaker {
+class ViewCalculator {
  public:
   using Instances = std::set<std::string, std::less<>>;
 
   /// Applies the changes, and returns a plan for each resource that they may touch. A resource
   /// whose ideal state is broken has no plan.
-  [[nodiscard]] NameMap<ViewPlan> apply(const ViewNews& news, const Instances& live);
+  [[nodiscard]] NameMap<ViewPlan> apply(const ViewChanges& changes, const Instances& live);
   /// Estimates the work of apply(), in the rows that Runtime::offload takes.
-  [[nodiscard]] std::size_t effort_of(const ViewNews& news) const;
+  [[nodiscard]] std::size_t effort_of(const ViewChanges& changes) const;
 
  private:
   struct Resource {
@@ -67,7 +67,7 @@ class ViewMaker {
   };
 
   /// The resources that the changes touch, whatever their new ideal states hold.
-  [[nodiscard]] std::set<std::string> surely_touched(const ViewNews& news) const;
+  [[nodiscard]] std::set<std::string> surely_touched(const ViewChanges& changes) const;
 
   NameMap<Resource> resources_;
 };

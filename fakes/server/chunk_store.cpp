@@ -1,4 +1,4 @@
-#include "fakes/server/database.h"
+#include "fakes/server/chunk_store.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
@@ -14,11 +14,11 @@ namespace {
 
 }  // namespace
 
-void Database::Closer::operator()(sqlite3* connection) const { sqlite3_close(connection); }
+void ChunkStore::Closer::operator()(sqlite3* connection) const { sqlite3_close(connection); }
 
-void Database::Closer::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+void ChunkStore::Closer::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
-Result<Database::Extent> Database::allocate(std::size_t chunks) {
+Result<ChunkStore::Extent> ChunkStore::allocate(std::size_t chunks) {
   const std::lock_guard lock(mutex_);
   CUVEE_TRY(open());
   for (const Extent& extent : std::exchange(released_, {})) {
@@ -30,12 +30,12 @@ Result<Database::Extent> Database::allocate(std::size_t chunks) {
   return Extent{std::exchange(next_id_, next_id_ + count), count};
 }
 
-void Database::release(Extent extent) {
+void ChunkStore::release(Extent extent) {
   const std::lock_guard lock(mutex_);
   released_.push_back(extent);
 }
 
-Status Database::insert(std::int64_t first_id, std::span<const Column> chunks) {
+Status ChunkStore::insert(std::int64_t first_id, std::span<const Column> chunks) {
   for (const Column& chunk : chunks) {
     const std::string packed = chunk.pack();
     const std::lock_guard lock(mutex_);
@@ -49,7 +49,7 @@ Status Database::insert(std::int64_t first_id, std::span<const Column> chunks) {
   return {};
 }
 
-Result<Column> Database::select(std::int64_t id, Type type) {
+Result<Column> ChunkStore::select(std::int64_t id, Type type) {
   const std::lock_guard lock(mutex_);
   const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> query(select_.get(),
                                                                       &sqlite3_reset);
@@ -63,7 +63,7 @@ Result<Column> Database::select(std::int64_t id, Type type) {
                                static_cast<std::size_t>(sqlite3_column_bytes(query.get(), 0))});
 }
 
-Status Database::open() {
+Status ChunkStore::open() {
   if (delete_) {
     return {};
   }
@@ -83,19 +83,19 @@ Status Database::open() {
   return prepare("DELETE FROM chunks WHERE id >= ? AND id < ?", delete_);
 }
 
-Status Database::prepare(const char* sql, Statement& statement) {
+Status ChunkStore::prepare(const char* sql, Statement& statement) {
   sqlite3_stmt* prepared = nullptr;
   const int outcome = sqlite3_prepare_v2(connection_.get(), sql, -1, &prepared, nullptr);
   statement.reset(prepared);
   return outcome == SQLITE_OK ? Status() : last_error();
 }
 
-Status Database::execute(const Statement& statement) {
+Status ChunkStore::execute(const Statement& statement) {
   sqlite3_step(statement.get());
   return sqlite3_reset(statement.get()) == SQLITE_OK ? Status() : last_error();
 }
 
-Error Database::last_error() const {
+Error ChunkStore::last_error() const {
   return invalid(fmt::format("SQLite: {}", sqlite3_errmsg(connection_.get())));
 }
 

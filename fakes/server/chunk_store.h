@@ -19,7 +19,7 @@ namespace cuvee::fakes {
 /// It stores by column, as Pinot does: an SQL row holds a chunk, which is some thousands of one
 /// column's cells. An SQL row for each of the table's rows is several times slower to write and to
 /// scan, and SQLite's comparisons are not Pinot's.
-class Database {
+class ChunkStore {
  public:
   /// A range of consecutive chunk ids.
   struct Extent {

@@ -1,4 +1,4 @@
-#include "fakes/controller/view_keeper.h"
+#include "fakes/controller/view_publisher.h"
 
 #include <algorithm>
 #include <ranges>
@@ -20,23 +20,23 @@ constexpr Duration start_grace = 1s;
 
 }  // namespace
 
-ViewKeeper::ViewKeeper(ControllerContext& context)
+ViewPublisher::ViewPublisher(ControllerContext& context)
     : context_(context), mirror_(context.session), delays_(context.runtime.random("view delays")) {}
 
-Task<> ViewKeeper::run() {
+Task<> ViewPublisher::run() {
   mirror_.watch(context_.paths.ideal_state(), 1);
   mirror_.watch(context_.paths.live_instance(), 1);
   while (co_await settle()) {
     bool succeeded = true;
     if (loaded_ != context_.session.id()) {
       succeeded = co_await load();
-    } else if (news_.empty()) {
+    } else if (changes_.empty()) {
       caught_up_ = true;
       if (co_await mirror_.changed().wait() == Wake::cancelled) {
         co_return;
       }
     } else {
-      succeeded = co_await pause_before_writing() && co_await settle() && co_await work_out() &&
+      succeeded = co_await pause_before_writing() && co_await settle() && co_await calculate() &&
                   co_await write_views() && co_await advance_rebalances();
       due_.clear();
     }
@@ -53,7 +53,7 @@ Task<> ViewKeeper::run() {
 
 /// Waits until all that is watched has been read and absorbed. Returns false if the task is
 /// cancelled.
-Task<bool> ViewKeeper::settle() {
+Task<bool> ViewPublisher::settle() {
   while (true) {
     if (mirror_.is_settled() && context_.session.is_connected()) {
       const std::set<std::string> changes = mirror_.take_changes();
@@ -67,7 +67,7 @@ Task<bool> ViewKeeper::settle() {
   }
 }
 
-void ViewKeeper::absorb(const std::string& path) {
+void ViewPublisher::absorb(const std::string& path) {
   const ZkNode* node = mirror_.find(path);
   const std::string_view parent = znode_parent(path);
   const std::string name(znode_name(path));
@@ -75,14 +75,14 @@ void ViewKeeper::absorb(const std::string& path) {
   if (parent == context_.paths.live_instance()) {
     absorb_live_instance(name, node);
   } else if (parent == context_.paths.ideal_state()) {
-    news_.ideal_states[name] = copy();
+    changes_.ideal_states[name] = copy();
   } else if (const auto holder = folders_.find(znode_name(znode_parent(znode_parent(parent))));
              holder != folders_.end() && holder->second == parent) {
-    news_.current_states[holder->first][name] = copy();
+    changes_.current_states[holder->first][name] = copy();
   }
 }
 
-void ViewKeeper::absorb_live_instance(const std::string& id, const ZkNode* node) {
+void ViewPublisher::absorb_live_instance(const std::string& id, const ZkNode* node) {
   const auto live = decode_as<LiveInstance>(node != nullptr ? node->data : "");
   const std::string folder = live ? context_.paths.current_state(id, live->session) : "";
   if (const auto old = folders_.find(id); old != folders_.end()) {
@@ -91,8 +91,8 @@ void ViewKeeper::absorb_live_instance(const std::string& id, const ZkNode* node)
     }
     mirror_.unwatch(old->second);
     folders_.erase(old);
-    news_.current_states.erase(id);
-    news_.departed.insert(id);
+    changes_.current_states.erase(id);
+    changes_.departed.insert(id);
   }
   if (is_znode_path(folder)) {
     folders_[id] = folder;
@@ -100,7 +100,7 @@ void ViewKeeper::absorb_live_instance(const std::string& id, const ZkNode* node)
   }
 }
 
-Task<bool> ViewKeeper::load() {
+Task<bool> ViewPublisher::load() {
   const std::int64_t session = context_.session.id();
   if (mirror_.find(context_.paths.ideal_state(broker_resource)) == nullptr) {
     for (auto& [path, data] : empty_cluster(context_.settings)) {
@@ -121,16 +121,16 @@ Task<bool> ViewKeeper::load() {
   }
   stored_ = *std::move(views);
   for (const auto& [resource, view] : stored_) {
-    news_.doubted.insert(resource);
+    changes_.forced.insert(resource);
   }
   for (std::string& resource : mirror_.children(context_.paths.ideal_state())) {
-    news_.doubted.insert(std::move(resource));
+    changes_.forced.insert(std::move(resource));
   }
   loaded_ = session;
   co_return true;
 }
 
-Task<bool> ViewKeeper::pause_before_writing() {
+Task<bool> ViewPublisher::pause_before_writing() {
   Runtime& runtime = context_.runtime;
   if (caught_up_ || std::exchange(grace_given_, true)) {
     co_return co_await runtime.sleep(delays_.between(view_delay_min, view_delay_max));
@@ -140,13 +140,13 @@ Task<bool> ViewKeeper::pause_before_writing() {
     return due.first == broker_resource || is_stored(due.first, due.second);
   };
   while (runtime.now() < deadline) {
-    if (!co_await work_out() || !co_await settle()) {
+    if (!co_await calculate() || !co_await settle()) {
       co_return false;
     }
     if (std::ranges::all_of(due_, is_right)) {
       break;
     }
-    if (news_.empty() && co_await mirror_.changed().wait(deadline) == Wake::cancelled) {
+    if (changes_.empty() && co_await mirror_.changed().wait(deadline) == Wake::cancelled) {
       co_return false;
     }
   }
@@ -154,15 +154,15 @@ Task<bool> ViewKeeper::pause_before_writing() {
 }
 
 /// Turns the changes into plans. Returns false if the task is cancelled.
-Task<bool> ViewKeeper::work_out() {
-  if (news_.empty()) {
+Task<bool> ViewPublisher::calculate() {
+  if (changes_.empty()) {
     co_return true;
   }
   const auto ids = std::views::keys(folders_);
-  const std::size_t effort = maker_->effort_of(news_);
-  auto work = [maker = maker_, news = std::exchange(news_, {}),
-               live = ViewMaker::Instances(ids.begin(), ids.end())](const StopFlag&) {
-    return maker->apply(news, live);
+  const std::size_t effort = calculator_->effort_of(changes_);
+  auto work = [calculator = calculator_, changes = std::exchange(changes_, {}),
+               live = ViewCalculator::Instances(ids.begin(), ids.end())](const StopFlag&) {
+    return calculator->apply(changes, live);
   };
   auto plans = co_await context_.runtime.offload(effort, never, std::move(work));
   if (!plans) {
@@ -177,12 +177,12 @@ Task<bool> ViewKeeper::work_out() {
   co_return true;
 }
 
-bool ViewKeeper::is_stored(const std::string& resource, const ViewPlan& plan) const {
+bool ViewPublisher::is_stored(const std::string& resource, const ViewPlan& plan) const {
   const auto stored = stored_.find(resource);
   return stored == stored_.end() ? !plan.view : stored->second == plan.view;
 }
 
-Task<bool> ViewKeeper::write_views() {
+Task<bool> ViewPublisher::write_views() {
   std::vector<ZkRequest> writes;
   for (const auto& [resource, plan] : due_) {
     if (is_stored(resource, plan)) {
@@ -201,7 +201,7 @@ Task<bool> ViewKeeper::write_views() {
   co_return std::ranges::all_of(co_await write_each(std::move(writes)), &ZkReply::ok);
 }
 
-Task<bool> ViewKeeper::advance_rebalances() {
+Task<bool> ViewPublisher::advance_rebalances() {
   std::erase_if(due_, [](const auto& due) { return !due.second.advance; });
   std::vector<ZkRequest> writes;
   for (auto& [table, plan] : due_) {
@@ -222,7 +222,7 @@ Task<bool> ViewKeeper::advance_rebalances() {
 }
 
 /// Makes the writes without waiting for a connection, since they would be out of date by then.
-Task<std::vector<ZkReply>> ViewKeeper::write_each(std::vector<ZkRequest> writes) {
+Task<std::vector<ZkReply>> ViewPublisher::write_each(std::vector<ZkRequest> writes) {
   if (!context_.session.is_connected()) {
     co_return std::vector(writes.size(), ZkReply{.code = ZkCode::connection_loss});
   }
