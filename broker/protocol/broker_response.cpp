@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "broker/protocol/json.h"
 #include "broker/protocol/json_writer.h"
 

@@ -9,17 +9,8 @@
 namespace cuvee {
 
 std::string_view to_string(ReplicaState state) {
-  switch (state) {
-    case ReplicaState::online:
-      return "ONLINE";
-    case ReplicaState::consuming:
-      return "CONSUMING";
-    case ReplicaState::error:
-      return "ERROR";
-    case ReplicaState::offline:
-      break;
-  }
-  return "OFFLINE";
+  constexpr std::string_view names[] = {"OFFLINE", "ONLINE", "CONSUMING", "ERROR"};
+  return names[static_cast<std::size_t>(state)];
 }
 
 ReplicaState parse_replica_state(std::string_view text) {

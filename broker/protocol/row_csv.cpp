@@ -6,7 +6,6 @@
 #include "broker/protocol/csv_records.h"
 #include "broker/protocol/row_cell.h"
 #include "broker/protocol/row_doubts.h"
-#include "broker/protocol/text.h"
 
 namespace cuvee {
 

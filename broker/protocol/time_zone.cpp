@@ -1,8 +1,6 @@
 #include "broker/protocol/time_zone.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <re2/re2.h>
 

@@ -25,6 +25,8 @@ void append_code_point(std::string& text, char32_t value) {
 std::string_view utf8_prefix(std::string_view text, std::size_t units_max) {
   std::size_t end = 0;
   for (std::size_t units = 0; end < text.size();) {
+    // Every data file passes through here. Skipping ASCII by words takes 4 ms for 60 MB, where
+    // decoding it takes 70 ms, and the benchmark of `cuvee load` has no time to spare.
     if (std::uint64_t word = 0; std::min(text.size() - end, units_max - units) >= sizeof word) {
       std::memcpy(&word, text.data() + end, sizeof word);
       if ((word & 0x8080'8080'8080'8080) == 0) {  // All ASCII.
@@ -33,7 +35,7 @@ std::string_view utf8_prefix(std::string_view text, std::size_t units_max) {
         continue;
       }
     }
-    const std::size_t size = (text[end] & 0x80) == 0 ? 1 : first_code_point(text.substr(end)).size;
+    const std::size_t size = first_code_point(text.substr(end)).size;
     units += size == 4 ? 2 : 1;
     if (size == 0 || units > units_max) {
       break;

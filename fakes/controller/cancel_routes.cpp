@@ -1,7 +1,5 @@
 #include <absl/strings/str_join.h>
-#include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "broker/protocol/cancel_call.h"
