@@ -4,7 +4,7 @@ target_link_options(broker_runtime INTERFACE LINKER:--wrap=_Znwm,--wrap=_ZdlPvm)
 
 cuvee_room(broker/protocol
   USES broker_runtime absl::strings nlohmann_json::nlohmann_json
-  HIDES absl::time Boost::headers PkgConfig::icu roaring::roaring ZLIB::ZLIB
+  HIDES absl::time Boost::headers PkgConfig::icu PkgConfig::re2 roaring::roaring ZLIB::ZLIB
         ${CSV_LIBRARY} ${THRIFT_LIBRARY})
 
 cuvee_room(broker/live
