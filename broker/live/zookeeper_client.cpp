@@ -185,9 +185,9 @@ class LiveZooKeeper final : public ZooKeeper {
     const auto lock = lock_zookeeper_library();
     for (int turn = 0; turn < replies_in_a_row_max; ++turn) {
       int wanted = 0;
-      timeval patience{};
+      timeval timeout{};
       // After an error, the client may have closed the descriptor.
-      if (zookeeper_interest(handle_, &descriptor_, &wanted, &patience) != ZOK || descriptor_ < 0) {
+      if (zookeeper_interest(handle_, &descriptor_, &wanted, &timeout) != ZOK || descriptor_ < 0) {
         return redial_pause;
       }
       if (!connected_) {
@@ -197,7 +197,7 @@ class LiveZooKeeper final : public ZooKeeper {
       const int ready = ready_events(descriptor_, wanted);
       if (ready == 0) {
         watch(wanted);
-        return std::chrono::seconds(patience.tv_sec) + std::chrono::microseconds(patience.tv_usec);
+        return std::chrono::seconds(timeout.tv_sec) + std::chrono::microseconds(timeout.tv_usec);
       }
       zookeeper_process(handle_, ready);
     }

@@ -13,10 +13,11 @@ std::string encode_http_refusal(int status, std::string why) {
 }
 
 /// Closing with bytes unread would reset the connection, and the client could lose the response.
-Task<> refuse_http_client(Runtime& runtime, Guest& guest, int status, std::string why) {
-  Stream& stream = guest.stream();
+Task<> refuse_http_client(Runtime& runtime, PortConnection& connection, int status,
+                          std::string why) {
+  Stream& stream = connection.stream();
   stream.write(encode_http_refusal(status, std::move(why)));
-  guest.accept_message(0);
+  connection.accept_message(0);
   const Instant deadline = runtime.now() + refusal_linger_max;
   do {
     stream.consume(stream.input().size());
@@ -37,7 +38,7 @@ HttpServer::HttpServer(Runtime& runtime, HttpHandler handler, HttpServerSettings
       settings_(std::move(settings)),
       port_(runtime, settings_.port,
             {.serve = std::bind_front(&HttpServer::serve, this),
-             .farewell = std::bind_front(encode_http_refusal, 503),
+             .drop_notice = std::bind_front(encode_http_refusal, 503),
              .cancel_on_hang_up = settings_.cancel_on_hang_up}) {}
 
 Task<> HttpServer::drain(Instant deadline) {
@@ -48,41 +49,41 @@ Task<> HttpServer::drain(Instant deadline) {
   co_await port_.stop();
 }
 
-Task<> HttpServer::serve(GuestPtr guest) {
-  Stream& stream = guest->stream();
-  const Duration patience = settings_.port.patience;
+Task<> HttpServer::serve(PortConnectionPtr connection) {
+  Stream& stream = connection->stream();
+  const Duration timeout = settings_.port.message_timeout;
   bool keep_alive = true;
-  while (keep_alive && !guest->is_dropped()) {
+  while (keep_alive && !connection->is_dropped()) {
     Result<ArrivedRequest> arrived =
-        co_await read_http_request(*guest, settings_.bodies, runtime_.now() + patience);
-    if (guest->is_dropped() || (settings_.cancel_on_hang_up && arrived && stream.end())) {
+        co_await read_http_request(*connection, settings_.bodies, runtime_.now() + timeout);
+    if (connection->is_dropped() || (settings_.cancel_on_hang_up && arrived && stream.end())) {
       co_return;
     }
     if (!arrived) {
       const Error& error = arrived.error();
       if (error.kind == Failure::invalid || error.kind == Failure::too_large) {
-        co_await refuse_http_client(runtime_, *guest, error.kind == Failure::invalid ? 400 : 413,
-                                    error.message);
-      } else if (error.kind == Failure::timed_out && guest->is_amid_message()) {
-        co_await refuse_http_client(runtime_, *guest, 408,
-                                    "the request took over the limit of " + to_string(patience));
+        co_await refuse_http_client(runtime_, *connection,
+                                    error.kind == Failure::invalid ? 400 : 413, error.message);
+      } else if (error.kind == Failure::timed_out && connection->is_amid_message()) {
+        co_await refuse_http_client(runtime_, *connection, 408,
+                                    "the request took over the limit of " + to_string(timeout));
       }
       co_return;
     }
     const bool is_head = arrived->request.method == "HEAD";
     ++requests_running_;
-    ++guest->answers_owed;
+    ++connection->responses_pending;
     {
       HttpResponse response = co_await answer(std::move(arrived->request));
       keep_alive = arrived->keep_alive && keeps_alive_;
-      if (!guest->is_dropped()) {
+      if (!connection->is_dropped()) {
         std::string head = encode_http_head(response, keep_alive);
         write_http_message(stream, std::move(head),
                            is_head ? std::string() : std::move(response.body));
       }
     }
-    --guest->answers_owed;
-    if (!co_await guest->flush()) {
+    --connection->responses_pending;
+    if (!co_await connection->flush()) {
       keep_alive = false;
     }
     --requests_running_;

@@ -38,12 +38,12 @@ class HttpServer {
   [[nodiscard]] const Address& address() const { return port_.address(); }
   /// From now on each response closes its connection, so that the client dials anew.
   void end_keep_alive() { keeps_alive_ = false; }
-  void close_idle_connections() { port_.dismiss_idle_guests(); }
+  void close_idle_connections() { port_.close_idle_connections(); }
   /// Closes the port, and waits until the running requests are answered or the deadline comes.
   Task<> drain(Instant deadline);
 
  private:
-  Task<> serve(GuestPtr guest);
+  Task<> serve(PortConnectionPtr connection);
   Task<HttpResponse> answer(HttpRequest request);
 
   Runtime& runtime_;

@@ -134,15 +134,15 @@ void append_http_headers(std::string& output, const HttpFields& headers, std::si
 
 }  // namespace
 
-Task<Result<ArrivedRequest>> read_http_request(Guest& guest, const HttpBodyLimits& limits,
-                                               Instant deadline) {
-  Stream& stream = guest.stream();
+Task<Result<ArrivedRequest>> read_http_request(PortConnection& connection,
+                                               const HttpBodyLimits& limits, Instant deadline) {
+  Stream& stream = connection.stream();
   HttpParser<HttpRequest> parser(limits);
   bool continued = false;
   while (true) {
     CUVEE_CO_TRY(parser.feed(stream));
     if (parser.is_done()) {
-      guest.accept_message(parser.taken);
+      connection.accept_message(parser.taken);
       parser.message.peer = stream.peer();
       co_return ArrivedRequest{std::move(parser.message), parser.keep_alive()};
     }
@@ -150,7 +150,7 @@ Task<Result<ArrivedRequest>> read_http_request(Guest& guest, const HttpBodyLimit
         !std::exchange(continued, true)) {
       stream.write("HTTP/1.1 100 Continue\r\n\r\n");
     }
-    CUVEE_CO_TRY(co_await guest.fill(parser.taken, deadline));
+    CUVEE_CO_TRY(co_await connection.fill(parser.taken, deadline));
   }
 }
 

@@ -28,8 +28,8 @@ struct ArrivedRequest {
 
 /// Reads one request, which must begin by `deadline`, and answers `Expect: 100-continue`.
 /// Failure::invalid and Failure::too_large are the sender's fault. `limits` must outlive the task.
-Task<Result<ArrivedRequest>> read_http_request(Guest& guest, const HttpBodyLimits& limits,
-                                               Instant deadline);
+Task<Result<ArrivedRequest>> read_http_request(PortConnection& connection,
+                                               const HttpBodyLimits& limits, Instant deadline);
 Task<Result<HttpResponse>> read_http_response(Stream& stream, bool to_head_request,
                                               std::size_t body_size_max, Instant deadline);
 

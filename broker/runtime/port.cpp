@@ -14,36 +14,36 @@ constexpr Duration port_warning_pause = 10s;
 
 }  // namespace
 
-Guest::Guest(Port& port, StreamPtr stream)
+PortConnection::PortConnection(Port& port, StreamPtr stream)
     : port_(port),
       stream_(std::move(stream)),
-      place_(port.guests_.insert(port.guests_.end(), this)) {}
+      place_(port.connections_.insert(port.connections_.end(), this)) {}
 
-Guest::~Guest() {
+PortConnection::~PortConnection() {
   if (!is_dropped_) {
     port_.held_ -= held_;
-    port_.guests_.erase(place_);
+    port_.connections_.erase(place_);
   }
 }
 
-Task<Status> Guest::fill(std::size_t taken, Instant deadline) {
+Task<Status> PortConnection::fill(std::size_t taken, Instant deadline) {
   if (!is_amid_message() && taken + stream_->input().size() > 0 && !is_dropped_) {
-    message_due_ = port_.runtime_.now() + port_.limits_.patience;
-    port_.guests_.splice(port_.guests_.end(), port_.guests_, place_);
+    message_due_ = port_.runtime_.now() + port_.limits_.message_timeout;
+    port_.connections_.splice(port_.connections_.end(), port_.connections_, place_);
   }
   hold(taken);
   return stream_->fill(is_amid_message() ? message_due_ : deadline);
 }
 
-void Guest::accept_message(std::size_t size) {
+void PortConnection::accept_message(std::size_t size) {
   message_due_ = never;
   if (!is_dropped_) {
-    port_.guests_.splice(port_.guests_.end(), port_.guests_, place_);
+    port_.connections_.splice(port_.connections_.end(), port_.connections_, place_);
   }
   hold(size);
 }
 
-Task<Result<std::string>> Guest::read_frame(std::size_t size_max, Instant deadline) {
+Task<Result<std::string>> PortConnection::read_frame(std::size_t size_max, Instant deadline) {
   while (!is_dropped_) {
     Result<std::optional<std::string>> frame = stream_->take_frame(size_max);
     if (!frame) {
@@ -59,30 +59,30 @@ Task<Result<std::string>> Guest::read_frame(std::size_t size_max, Instant deadli
   co_return to_error(Wake::cancelled);
 }
 
-void Guest::write_frame(std::string_view payload) {
+void PortConnection::write_frame(std::string_view payload) {
   stream_->write_frame(payload);
   hold(taken_);
 }
 
-Task<Status> Guest::flush() {
+Task<Status> PortConnection::flush() {
   accept_message(0);
   if (stream_->backlog() == 0) {
     co_return {};
   }
-  Status sent = co_await stream_->flush(port_.runtime_.now() + port_.limits_.patience);
+  Status sent = co_await stream_->flush(port_.runtime_.now() + port_.limits_.message_timeout);
   if (!sent) {
     stream_->reset();
   }
   co_return sent;
 }
 
-void Guest::recount() {
+void PortConnection::recount() {
   port_.held_ -= held_;
   held_ = taken_ + stream_->input().size() + stream_->backlog();
   port_.held_ += held_;
 }
 
-void Guest::hold(std::size_t taken) {
+void PortConnection::hold(std::size_t taken) {
   if (is_dropped_) {
     return;
   }
@@ -119,54 +119,57 @@ Task<> Port::accept_all(ListenerPtr listener) {
   }
 }
 
-void Port::dismiss_idle_guests() {
-  for (const Guest* guest : guests_) {
-    const Stream& stream = guest->stream();
-    if (guest->answers_owed == 0 && !guest->is_amid_message() && stream.input().empty() &&
-        stream.backlog() == 0) {
-      serving_.cancel(guest->task_);
+void Port::close_idle_connections() {
+  for (const PortConnection* connection : connections_) {
+    const Stream& stream = connection->stream();
+    if (connection->responses_pending == 0 && !connection->is_amid_message() &&
+        stream.input().empty() && stream.backlog() == 0) {
+      serving_.cancel(connection->task_);
     }
   }
 }
 
 void Port::admit(StreamPtr stream) {
-  const auto guest = std::make_shared<Guest>(*this, std::move(stream));
-  guest->task_ = serving_.spawn(service_.serve(guest));
+  const auto connection = std::make_shared<PortConnection>(*this, std::move(stream));
+  connection->task_ = serving_.spawn(service_.serve(connection));
   if (service_.cancel_on_hang_up) {
-    guest->stream().when_ended([this, task = guest->task_] { serving_.cancel(task); });
+    connection->stream().when_ended([this, task = connection->task_] { serving_.cancel(task); });
   }
-  if (guests_.size() > limits_.connections_max) {
+  if (connections_.size() > limits_.connections_max) {
     // If all other connections await responses, this finds the new one.
-    drop(**std::ranges::find(guests_, 0U, &Guest::answers_owed),
+    drop(**std::ranges::find(connections_, 0U, &PortConnection::responses_pending),
          fmt::format("over the limit of {} connections", limits_.connections_max));
   }
 }
 
-void Port::make_room_for(const Guest& holder) {
+void Port::make_room_for(const PortConnection& holder) {
   // A backlog shrinks without telling the port, so the counts may be too high.
-  for (Guest* guest : guests_) {
-    guest->recount();
+  for (PortConnection* connection : connections_) {
+    connection->recount();
   }
   const std::size_t even_share = limits_.held_bytes_max / limits_.connections_max;
-  for (auto next = guests_.begin(); next != guests_.end() && held_ > limits_.held_bytes_max;) {
-    if (Guest& guest = **next++; guest.held_ > even_share && &guest != &holder) {
-      drop(guest, fmt::format("over the limit of {} bytes in all clients' requests and replies",
-                              limits_.held_bytes_max));
+  for (auto next = connections_.begin();
+       next != connections_.end() && held_ > limits_.held_bytes_max;) {
+    if (PortConnection& connection = **next++;
+        connection.held_ > even_share && &connection != &holder) {
+      drop(connection,
+           fmt::format("over the limit of {} bytes in all clients' requests and replies",
+                       limits_.held_bytes_max));
     }
   }
 }
 
-void Port::drop(Guest& guest, const std::string& why) {
-  warn(guest.stream(), why);
-  guest.is_dropped_ = true;
-  held_ -= guest.held_;
-  guests_.erase(guest.place_);
-  if (guest.stream().backlog() > 0) {
-    guest.stream().reset();
-  } else if (service_.farewell) {
-    guest.stream().write(service_.farewell(why));
+void Port::drop(PortConnection& connection, const std::string& why) {
+  warn(connection.stream(), why);
+  connection.is_dropped_ = true;
+  held_ -= connection.held_;
+  connections_.erase(connection.place_);
+  if (connection.stream().backlog() > 0) {
+    connection.stream().reset();
+  } else if (service_.drop_notice) {
+    connection.stream().write(service_.drop_notice(why));
   }
-  serving_.cancel(guest.task_);
+  serving_.cancel(connection.task_);
 }
 
 void Port::warn(const Stream& stream, std::string_view why) {

@@ -23,17 +23,17 @@ struct PortLimits {
   /// it.
   std::size_t held_bytes_max = std::size_t{1} << 30;
   /// How long a message may take to arrive once it has begun, and a reply to be sent.
-  Duration patience = 5min;
+  Duration message_timeout = 5min;
 };
 
 /// A connection that a Port has accepted. Read and write through this class and not through its
 /// stream, so that the port's limits apply.
-class Guest {
+class PortConnection {
  public:
-  Guest(Port& port, StreamPtr stream);
-  Guest(const Guest&) = delete;
-  Guest& operator=(const Guest&) = delete;
-  ~Guest();
+  PortConnection(Port& port, StreamPtr stream);
+  PortConnection(const PortConnection&) = delete;
+  PortConnection& operator=(const PortConnection&) = delete;
+  ~PortConnection();
 
   [[nodiscard]] Stream& stream() const { return *stream_; }
 
@@ -54,7 +54,7 @@ class Guest {
   [[nodiscard]] bool is_dropped() const { return is_dropped_; }
 
   /// The requests that are being worked on. A connection with any does not count as idle.
-  std::size_t answers_owed = 0;
+  std::size_t responses_pending = 0;
 
  private:
   friend class Port;
@@ -64,7 +64,7 @@ class Guest {
 
   Port& port_;
   StreamPtr stream_;
-  std::list<Guest*>::iterator place_;
+  std::list<PortConnection*>::iterator place_;
   TaskId task_{};
   Instant message_due_ = never;  ///< Equals `never` between messages.
   std::size_t taken_ = 0;
@@ -72,7 +72,7 @@ class Guest {
   bool is_dropped_ = false;
 };
 
-using GuestPtr = std::shared_ptr<Guest>;
+using PortConnectionPtr = std::shared_ptr<PortConnection>;
 
 /// A listening port that runs a task for each connection and enforces PortLimits. The HTTP servers,
 /// the fake servers' query ports and the fake ZooKeeper are all built on it.
@@ -83,9 +83,9 @@ class Port {
  public:
   struct Service {
     /// Serves one connection. If this is a lambda, it must not be a coroutine itself.
-    std::function<Task<>(GuestPtr)> serve;
+    std::function<Task<>(PortConnectionPtr)> serve;
     /// Encodes the message that tells a client why it is dropped, if the protocol has one.
-    std::function<std::string(const std::string& why)> farewell;
+    std::function<std::string(const std::string& why)> drop_notice;
     /// Whether a connection's task is cancelled when the client hangs up.
     bool cancel_on_hang_up = false;
   };
@@ -98,17 +98,17 @@ class Port {
   /// Stops accepting connections.
   Task<> close() { return accepting_.stop(); }
   /// Cancels the tasks of the connections that are between messages and await no response.
-  void dismiss_idle_guests();
+  void close_idle_connections();
   /// Stops accepting connections, cancels the tasks of the open ones, and waits for them.
   Task<> stop();
 
  private:
-  friend class Guest;
+  friend class PortConnection;
 
   Task<> accept_all(ListenerPtr listener);
   void admit(StreamPtr stream);
-  void make_room_for(const Guest& holder);
-  void drop(Guest& guest, const std::string& why);
+  void make_room_for(const PortConnection& holder);
+  void drop(PortConnection& connection, const std::string& why);
   void warn(const Stream& stream, std::string_view why);
 
   Runtime& runtime_;
@@ -116,7 +116,7 @@ class Port {
   Service service_;
   Address address_;
   /// Ordered by when each was accepted, or last began or ended a message.
-  std::list<Guest*> guests_;
+  std::list<PortConnection*> connections_;
   std::size_t held_ = 0;
   Instant next_warning_;
   Scope serving_;

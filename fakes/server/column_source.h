@@ -23,8 +23,8 @@ struct RowSelection {
 /// columns that were added to the schema after a segment was built.
 class ColumnSource {
  public:
-  /// `query` must outlive the source.
-  explicit ColumnSource(const Execution& execution) : execution_(execution) {}
+  /// `execution` must outlive the source.
+  explicit ColumnSource(const QueryExecution& execution) : execution_(execution) {}
 
   /// The layout of `columns` followed by $docId, so that no batch is without a column. Each column
   /// has its type in the first of `segments` that stores it.
@@ -47,7 +47,7 @@ class ColumnSource {
                                                     const NamedSegment& segment,
                                                     std::size_t rows) const;
 
-  const Execution& execution_;
+  const QueryExecution& execution_;
 };
 
 }  // namespace cuvee::fakes

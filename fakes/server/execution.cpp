@@ -26,11 +26,11 @@ std::vector<RowIndex> shown_rows(Column::Range piece, const std::vector<bool>& h
   return rows;
 }
 
-/// Runs one ServerQuery: it prunes, filters and collects each segment in turn, and keeps Pinot's
+/// Runs one QueryExecution: it prunes, filters and collects each segment in turn, and keeps Pinot's
 /// counters.
 class QueryExecutor {
  public:
-  QueryExecutor(const Execution& execution, const StopFlag& stop)
+  QueryExecutor(const QueryExecution& execution, const StopFlag& stop)
       : execution_(execution), shape_(execution.shape), stop_(stop) {}
 
   QueryResult<DataTable> run() {
@@ -179,7 +179,7 @@ class QueryExecutor {
     }
   }
 
-  const Execution& execution_;
+  const QueryExecution& execution_;
   QueryShape shape_;  ///< The query's shape, with `*` expanded.
   const StopFlag& stop_;
   ColumnSource source_{execution_};
@@ -194,7 +194,7 @@ class QueryExecutor {
 
 }  // namespace
 
-QueryResult<DataTable> Execution::run(const StopFlag& stop) const {
+QueryResult<DataTable> QueryExecution::run(const StopFlag& stop) const {
   return QueryExecutor(*this, stop).run();
 }
 

@@ -25,7 +25,7 @@ struct NamedSegment {
 
 /// One request's query together with the segments that it reads. It owns or shares all its data, so
 /// that it can run on any thread.
-struct Execution {
+struct QueryExecution {
   QueryShape shape;
   RequestOptions options;
   std::vector<NamedSegment> segments;

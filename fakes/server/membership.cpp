@@ -63,9 +63,9 @@ InstanceConfig instance_config_of(const ServerSettings& settings) {
 }  // namespace
 
 Membership::Membership(Runtime& runtime, const ServerSettings& settings, Duration session_timeout,
-                       Holdings& holdings)
+                       SegmentManager& segment_manager)
     : runtime_(runtime),
-      holdings_(holdings),
+      segment_manager_(segment_manager),
       paths_(settings.cluster),
       id_(instance_id(InstanceType::server, settings.address)),
       session_(runtime, {.address = {.servers = settings.zookeepers}, .timeout = session_timeout}),
@@ -85,7 +85,7 @@ Task<> Membership::follow() {
       for (const SegmentKey& key : std::exchange(to_hand_over_, {})) {
         hand_over(key);
       }
-      holdings_.apply();
+      segment_manager_.apply();
     }
   }
 }
@@ -103,7 +103,8 @@ Task<bool> Membership::read_changes() {
         read_instance_config();
       } else if (parent == paths_.table_config()) {
         if (auto config = mirrored_record<TableConfig>(mirror_, path)) {
-          holdings_.set_config(name, std::make_shared<const TableConfig>(*std::move(config)));
+          segment_manager_.set_config(name,
+                                      std::make_shared<const TableConfig>(*std::move(config)));
         }
       } else if (parent == paths_.schema()) {
         read_schema(name);
@@ -172,24 +173,24 @@ void Membership::read_schema(const std::string& name) {
   const auto record = mirrored_record<SchemaRecord>(mirror_, paths_.schema(name));
   // A schema that cannot be read leaves the previous one in force.
   if (Result<Schema> schema = parse_schema(record ? record->json : "")) {
-    holdings_.set_schema(name, std::make_shared<const Schema>(std::move(*schema)));
+    segment_manager_.set_schema(name, std::make_shared<const Schema>(std::move(*schema)));
   } else if (mirror_.find(paths_.schema(name)) == nullptr) {
-    holdings_.set_schema(name, nullptr);
+    segment_manager_.set_schema(name, nullptr);
   }
 }
 
 void Membership::hand_over(const SegmentKey& key) {
   const auto table = assigned_.find(key.table);
   if (table == assigned_.end() || !table->second.contains(key.segment)) {
-    holdings_.assign(key, std::nullopt);
+    segment_manager_.assign(key, std::nullopt);
     return;
   }
   const std::string path = paths_.segment(key.table, key.segment);
   const ZkNode* node = mirror_.find(path);
-  holdings_.assign(key,
-                   ReplicaTarget{is_enabled_ ? table->second[key.segment] : ReplicaState::offline,
-                                 mirrored_record<SegmentMetadata>(mirror_, path),
-                                 node == nullptr ? 0 : node->stat.czxid});
+  segment_manager_.assign(
+      key, ReplicaTarget{is_enabled_ ? table->second[key.segment] : ReplicaState::offline,
+                         mirrored_record<SegmentMetadata>(mirror_, path),
+                         node == nullptr ? 0 : node->stat.czxid});
 }
 
 void Membership::report_soon() {
@@ -199,12 +200,12 @@ void Membership::report_soon() {
 
 Task<> Membership::report() {
   for (bool is_first = true;; is_first = false) {
-    while (!std::exchange(has_changes_, false) || holdings_.is_starting()) {
+    while (!std::exchange(has_changes_, false) || segment_manager_.is_starting()) {
       if (co_await changed_.wait() == Wake::cancelled) {
         co_return;
       }
     }
-    for (auto& [table, segments] : holdings_.take_changed_states()) {
+    for (auto& [table, segments] : segment_manager_.take_changed_states()) {
       participant_.set_states(table, std::move(segments));
     }
     // The server joins only now, so that the controller never sees it live without the segments on

@@ -6,7 +6,7 @@
 #include "broker/protocol/cluster_paths.h"
 #include "broker/protocol/participant.h"
 #include "broker/runtime/zookeeper_mirror.h"
-#include "fakes/server/holdings.h"
+#include "fakes/server/segment_manager.h"
 
 namespace cuvee::fakes {
 
@@ -15,9 +15,9 @@ namespace cuvee::fakes {
 /// current states.
 class Membership {
  public:
-  /// `segments` must outlive the membership.
+  /// `segment_manager` must outlive the membership.
   Membership(Runtime& runtime, const ServerSettings& settings, Duration session_timeout,
-             Holdings& holdings);
+             SegmentManager& segment_manager);
 
   /// Schedules a write of the current states, if they have changed.
   void report_soon();
@@ -41,7 +41,7 @@ class Membership {
   Task<> join();
 
   Runtime& runtime_;
-  Holdings& holdings_;
+  SegmentManager& segment_manager_;
   ClusterPaths paths_;
   std::string id_;
   ZkSession session_;

@@ -114,7 +114,7 @@ QueryStatus check_has_no_keys(const NamedSegment& segment) {
 
 }  // namespace
 
-QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(const Execution& execution,
+QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(const QueryExecution& execution,
                                                              const StopFlag& stop) {
   const std::size_t read_count = execution.segments.size();
   const auto segment_at = [&](std::size_t index) -> const NamedSegment& {

@@ -15,6 +15,6 @@ namespace cuvee::fakes {
 /// order of their pushes. Of the rows of one primary key, dedup keeps the first, and upsert the
 /// last with the greatest comparison value.
 [[nodiscard]] QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(
-    const Execution& execution, const StopFlag& stop);
+    const QueryExecution& execution, const StopFlag& stop);
 
 }  // namespace cuvee::fakes

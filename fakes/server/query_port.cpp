@@ -16,7 +16,7 @@ namespace cuvee::fakes {
 namespace {
 
 constexpr std::size_t server_requests_max = 10'000;
-/// Past it, a connection is not read until its peer has taken the replies.
+/// Past this backlog, a connection is not read until its peer has taken the replies.
 constexpr std::size_t reply_backlog_max = std::size_t{64} << 20;
 constexpr std::int64_t request_timeout_ms_max = 86'400'000;
 constexpr std::size_t request_memory_limit = std::size_t{1} << 30;
@@ -27,8 +27,9 @@ std::vector<TableSegments> tables_of(const InstanceRequest& request) {
                                 : request.tables;
 }
 
-void add_unasked(const Holdings& holdings, const TableSegments& asked, Execution& execution) {
-  std::vector<NamedSegment> held = holdings.keyed_segments(asked.table);
+void add_unasked(const SegmentManager& segment_manager, const TableSegments& asked,
+                 QueryExecution& execution) {
+  std::vector<NamedSegment> held = segment_manager.keyed_segments(asked.table);
   if (held.empty()) {
     return;
   }
@@ -36,7 +37,7 @@ void add_unasked(const Holdings& holdings, const TableSegments& asked, Execution
   names.insert(asked.optional_segments.begin(), asked.optional_segments.end());
   for (NamedSegment& segment : held) {
     if (!names.contains(segment.name)) {
-      const bool is_read = holdings.is_newly_added({asked.table, segment.name});
+      const bool is_read = segment_manager.is_newly_added({asked.table, segment.name});
       (is_read ? execution.segments : execution.unasked).push_back(std::move(segment));
     }
   }
@@ -59,14 +60,15 @@ std::string encode_error_reply(QueryError error, Metadata metadata) {
   return *encode_data_table({.errors = {std::move(error)}, .metadata = std::move(metadata)});
 }
 
-/// Its id can still be read, so that it harms no other request on its connection.
+/// Makes a damaged reply whose request id can still be read, so that it harms no other request on
+/// its connection.
 std::string garbled_reply(Metadata metadata) {
   std::string bytes = encode_error_reply({}, std::move(metadata));
   bytes[data_table_header_size] = '\x7f';  // The count of exceptions.
   return bytes;
 }
 
-QueryResult<std::string> run_and_encode(const Execution& execution, const Metadata& metadata,
+QueryResult<std::string> run_and_encode(const QueryExecution& execution, const Metadata& metadata,
                                         const std::vector<QueryError>& warnings,
                                         const StopFlag& stop) {
   CUVEE_ASSIGN(DataTable reply, execution.run(stop));
@@ -88,32 +90,32 @@ QueryResult<std::string> run_and_encode(const Execution& execution, const Metada
 }  // namespace
 
 QueryPort::QueryPort(Runtime& runtime, std::string server_id, PinotVersion version,
-                     RequestOptions defaults, const Holdings& holdings,
+                     RequestOptions defaults, const SegmentManager& segment_manager,
                      std::shared_ptr<ServerKnobs> knobs)
     : runtime_(runtime),
       server_id_(std::move(server_id)),
       version_(version),
       defaults_(defaults),
-      holdings_(holdings),
+      segment_manager_(segment_manager),
       knobs_(std::move(knobs)),
       port_(runtime, {}, {.serve = std::bind_front(&QueryPort::read_requests, this)}),
       requests_(runtime) {}
 
-Task<> QueryPort::read_requests(GuestPtr guest) {
+Task<> QueryPort::read_requests(PortConnectionPtr connection) {
   // A real server opens this port only once it has loaded its segments.
-  if (holdings_.is_starting()) {
-    guest->stream().reset();
+  if (segment_manager_.is_starting()) {
+    connection->stream().reset();
     co_return;
   }
-  while (const Result<std::string> frame = co_await guest->read_frame(request_bytes_max)) {
-    admit(*frame, guest);
-    if (guest->stream().backlog() > reply_backlog_max && !co_await guest->flush()) {
+  while (const Result<std::string> frame = co_await connection->read_frame(request_bytes_max)) {
+    admit(*frame, connection);
+    if (connection->stream().backlog() > reply_backlog_max && !co_await connection->flush()) {
       co_return;
     }
   }
 }
 
-void QueryPort::admit(std::string_view frame, const GuestPtr& guest) {
+void QueryPort::admit(std::string_view frame, const PortConnectionPtr& connection) {
   Result<InstanceRequest> request = decode_request(frame);
   const QueryStatus is_known = request ? read_as_version(request->query, version_) : QueryStatus();
   Result<QueryShape> shape = request ? QueryShape::of(request->query) : request.error();
@@ -129,23 +131,23 @@ void QueryPort::admit(std::string_view frame, const GuestPtr& guest) {
       {{MetadataKey::request_id, request->request_id}},
       {{MetadataKey::workload_name, "default"}, {MetadataKey::query_id, query_id + suffix}}};
   if (is_draining_ || running_.size() >= server_requests_max) {
-    guest->write_frame(encode_error_reply(
+    connection->write_frame(encode_error_reply(
         is_draining_ ? error_on_server(ErrorCode::server_shutting_down, "Shutting down")
                      : error_on_server(ErrorCode::server_out_of_capacity, "Too many requests"),
         std::move(metadata)));
     return;
   }
   if (!is_known) {
-    guest->write_frame(encode_error_reply(is_known.error(), std::move(metadata)));
+    connection->write_frame(encode_error_reply(is_known.error(), std::move(metadata)));
     return;
   }
-  ++guest->answers_owed;
+  ++connection->responses_pending;
   RunningRequest& running = running_[++arrivals_];
   running = {fmt::format("{}_{}", request->broker_id, request->request_id), suffix,
              is_probe(*request)};
   numbers_.emplace(running.id, arrivals_);
-  running.task = requests_.spawn(serve({std::move(*request), std::move(*shape), guest, arrivals_,
-                                        runtime_.now(), std::move(metadata)}));
+  running.task = requests_.spawn(serve({std::move(*request), std::move(*shape), connection,
+                                        arrivals_, runtime_.now(), std::move(metadata)}));
   if (!running.is_probe) {
     runtime_.mark("server.request", running.id);
   }
@@ -153,10 +155,10 @@ void QueryPort::admit(std::string_view frame, const GuestPtr& guest) {
 
 Task<> QueryPort::serve(Call call) {
   const QueryResult<std::string> reply = co_await answer(call);
-  if (const GuestPtr guest = call.guest.lock()) {
-    --guest->answers_owed;
-    reply ? guest->write_frame(*reply)
-          : guest->write_frame(encode_error_reply(reply.error(), call.metadata));
+  if (const PortConnectionPtr connection = call.connection.lock()) {
+    --connection->responses_pending;
+    reply ? connection->write_frame(*reply)
+          : connection->write_frame(encode_error_reply(reply.error(), call.metadata));
   }
   const std::string id = std::move(running_.extract(call.number).mapped().id);
   numbers_.erase({id, call.number});
@@ -178,7 +180,7 @@ Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
       apply_faults(knobs_->request_faults,
                    [&call](const RequestFault& fault) { return fault_hits(fault, call.request); });
   std::vector<QueryError> warnings;
-  QueryResult<Execution> execution = gather_segments(call, *options, warnings);
+  QueryResult<QueryExecution> execution = gather_segments(call, *options, warnings);
 
   if (delay > 0s && !co_await runtime_.sleep_until(std::min(runtime_.now() + delay, deadline))) {
     co_return interruption();
@@ -214,32 +216,33 @@ Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
   co_return std::move(*outcome);
 }
 
-QueryResult<Execution> QueryPort::gather_segments(const Call& call, const RequestOptions& options,
-                                                  std::vector<QueryError>& warnings) const {
+QueryResult<QueryExecution> QueryPort::gather_segments(const Call& call,
+                                                       const RequestOptions& options,
+                                                       std::vector<QueryError>& warnings) const {
   if (call.request.query.explain) {
     return QueryError{ErrorCode::query_validation, "A fake server does not support EXPLAIN"};
   }
   const std::vector<TableSegments> tables = tables_of(call.request);
-  Execution execution{
-      call.shape, options, {}, holdings_.schema_of(tables[0].table), runtime_.name()};
+  QueryExecution execution{
+      call.shape, options, {}, segment_manager_.schema_of(tables[0].table), runtime_.name()};
   const auto missing_table = [this](const std::string& table) {
     return error_on_server(ErrorCode::server_table_missing, "Failed to find table: " + table);
   };
   std::vector<std::string_view> missing;
   for (const TableSegments& table : tables) {
-    if (!holdings_.has_table(table.table)) {
+    if (!segment_manager_.has_table(table.table)) {
       return missing_table(table.table);
     }
     for (const auto* names : {&table.segments, &table.optional_segments}) {
       for (const std::string& name : *names) {
-        if (std::optional<NamedSegment> segment = holdings_.find({table.table, name})) {
+        if (std::optional<NamedSegment> segment = segment_manager_.find({table.table, name})) {
           execution.segments.push_back(std::move(*segment));
         } else if (names == &table.segments) {
           missing.push_back(name);
         }
       }
     }
-    add_unasked(holdings_, table, execution);
+    add_unasked(segment_manager_, table, execution);
   }
   if (!missing.empty() && !options.ignore_missing_segments) {
     CUVEE_PROBE("server.segment_missing");
@@ -247,7 +250,7 @@ QueryResult<Execution> QueryPort::gather_segments(const Call& call, const Reques
         ErrorCode::server_segment_missing,
         fmt::format("{} segments [{}] missing", missing.size(), fmt::join(missing, ", "))));
   }
-  // With nothing to tell the columns' types by, there can be no rows.
+  // With no segment and no schema the columns have no types, so the reply can have no rows.
   if (execution.segments.empty() && !execution.schema) {
     return warnings.empty() ? missing_table(tables[0].table) : warnings[0];
   }
@@ -259,7 +262,7 @@ QueryError QueryPort::error_on_server(ErrorCode code, std::string_view what) con
 }
 
 QueryError QueryPort::interruption() const {
-  return is_out_of_patience_
+  return is_past_drain_deadline_
              ? error_on_server(ErrorCode::server_shutting_down, "Shutting down")
              : QueryError{ErrorCode::query_cancellation, "Cancelled on: " + server_id_};
 }
@@ -284,7 +287,7 @@ Task<> QueryPort::drain(Instant deadline) {
   is_draining_ = true;
   while (!running_.empty() && co_await request_ended_.wait(deadline) == Wake::notified) {
   }
-  is_out_of_patience_ = true;
+  is_past_drain_deadline_ = true;
   co_await requests_.stop();
   co_await port_.stop();
 }

@@ -10,15 +10,16 @@
 #include "broker/protocol/data_table.h"
 #include "broker/protocol/pinot_version.h"
 #include "broker/runtime/port.h"
-#include "fakes/server/holdings.h"
+#include "fakes/server/segment_manager.h"
 
 namespace cuvee::fakes {
 
-/// Where a server takes requests: it reads their frames, runs each by itself, and replies on the
-/// connection that it came by. Closing a connection cancels nothing.
+/// A server's port for queries. It reads request frames, runs each request as a task of its own,
+/// and replies on the connection that the request came by. Closing a connection cancels nothing.
 ///
-/// Scenarios count requests and wait for them, and must not have to foresee a broker's probes. So a
-/// probe is no event, and it does not meet a fault that lasts for a number of requests.
+/// Scenarios count requests and wait for them, and should not have to predict a broker's health
+/// probes. So a probe makes no event, and is not hit by a fault that lasts for a number of
+/// requests.
 class QueryPort {
  public:
   struct RunningRequest {
@@ -28,37 +29,39 @@ class QueryPort {
     TaskId task = {};
   };
 
-  /// The holdings must outlive it.
+  /// `segment_manager` must outlive the port.
   QueryPort(Runtime& runtime, std::string server_id, PinotVersion version, RequestOptions defaults,
-            const Holdings& holdings, std::shared_ptr<ServerKnobs> knobs);
+            const SegmentManager& segment_manager, std::shared_ptr<ServerKnobs> knobs);
 
   Status listen(const Address& address) { return port_.listen(address); }
-  /// By the order of their arrival.
+  /// The running requests, in the order of their arrival.
   [[nodiscard]] const std::map<std::uint64_t, RunningRequest>& running() const { return running_; }
-  /// Stops the requests with that id, with or without its suffix, and says whether there were any.
-  /// They answer 503.
+  /// Stops the requests that have `id`, with or without its suffix, and returns whether there were
+  /// any. They answer 503.
   bool cancel(std::string_view id);
-  /// Answers new requests with 210, and after the deadline those that still run too.
+  /// Answers new requests with 210, and waits for the running ones. At the deadline, they get 210
+  /// too.
   Task<> drain(Instant deadline);
 
  private:
-  /// A request on its way.
+  /// A request that is being served.
   struct Call {
     InstanceRequest request;
     QueryShape shape;
-    std::weak_ptr<Guest> guest;
+    std::weak_ptr<PortConnection> connection;
     std::uint64_t number = 0;
     Instant arrival;
-    Metadata metadata;  ///< What every reply to it carries.
+    Metadata metadata;  ///< The metadata that every reply to this request carries.
   };
 
-  Task<> read_requests(GuestPtr guest);
-  void admit(std::string_view frame, const GuestPtr& guest);
+  Task<> read_requests(PortConnectionPtr connection);
+  void admit(std::string_view frame, const PortConnectionPtr& connection);
   Task<> serve(Call call);
   Task<QueryResult<std::string>> answer(Call& call);
-  /// Puts an error 235 among `warnings` for the segments that it lacks.
-  QueryResult<Execution> gather_segments(const Call& call, const RequestOptions& options,
-                                         std::vector<QueryError>& warnings) const;
+  /// Finds the request's segments, and adds an error 235 to `warnings` for those that the server
+  /// lacks.
+  QueryResult<QueryExecution> gather_segments(const Call& call, const RequestOptions& options,
+                                              std::vector<QueryError>& warnings) const;
   [[nodiscard]] QueryError error_on_server(ErrorCode code, std::string_view what) const;
   [[nodiscard]] QueryError interruption() const;
 
@@ -66,13 +69,14 @@ class QueryPort {
   std::string server_id_;
   PinotVersion version_;
   RequestOptions defaults_;
-  const Holdings& holdings_;
+  const SegmentManager& segment_manager_;
   std::shared_ptr<ServerKnobs> knobs_;
   std::map<std::uint64_t, RunningRequest> running_;
-  std::set<std::pair<std::string, std::uint64_t>> numbers_;  ///< Each id, with its key above.
+  /// Each running id, with its key in `running_`.
+  std::set<std::pair<std::string, std::uint64_t>> numbers_;
   std::uint64_t arrivals_ = 0;
   bool is_draining_ = false;
-  bool is_out_of_patience_ = false;
+  bool is_past_drain_deadline_ = false;
   Signal request_ended_;
   Port port_;
   Scope requests_;

@@ -30,7 +30,7 @@ class FakeServer final : public Server {
       : runtime_(runtime),
         settings_(std::move(settings)),
         knobs_(std::move(knobs)),
-        holdings_(runtime, std::move(disk), knobs_, [this] { membership_->report_soon(); }),
+        segment_manager_(runtime, std::move(disk), knobs_, [this] { membership_->report_soon(); }),
         admin_(runtime, router_.handler()) {
     router_.add("GET", "/health", [this](const HttpRequest&) { return health(); });
     router_.add("GET", "/health/readiness", [this](const HttpRequest&) { return health(); });
@@ -48,11 +48,11 @@ class FakeServer final : public Server {
                                      setting(server_session_timeout_key, "30000"), true));
     CUVEE_ASSIGN(const PinotVersion version, played_version(settings_.config));
     port_.emplace(runtime_, instance_id(InstanceType::server, settings_.address), version, defaults,
-                  holdings_, knobs_);
+                  segment_manager_, knobs_);
     CUVEE_TRY(port_->listen(settings_.address));
     CUVEE_TRY(admin_.listen({settings_.address.host, settings_.admin_port}));
     membership_.emplace(runtime_, settings_, 1ms * std::min<std::int64_t>(session_ms, INT32_MAX),
-                        holdings_);
+                        segment_manager_);
     return {};
   }
 
@@ -71,7 +71,7 @@ class FakeServer final : public Server {
   }
 
   [[nodiscard]] std::optional<std::int64_t> served_crc(const SegmentKey& key) const override {
-    return holdings_.served_crc(key);
+    return segment_manager_.served_crc(key);
   }
 
   [[nodiscard]] std::vector<std::string> running_requests() const override {
@@ -84,10 +84,10 @@ class FakeServer final : public Server {
     return ids;
   }
 
-  void knobs_changed() override { holdings_.note_knobs(); }
+  void knobs_changed() override { segment_manager_.note_knobs(); }
 
   Status drift(const SegmentKey& key, std::shared_ptr<const std::string> blob) override {
-    return holdings_.drift(key, std::move(blob));
+    return segment_manager_.drift(key, std::move(blob));
   }
 
  private:
@@ -136,7 +136,7 @@ class FakeServer final : public Server {
   ServerSettings settings_;
   std::shared_ptr<ServerKnobs> knobs_;
   bool is_stopping_ = false;
-  Holdings holdings_;
+  SegmentManager segment_manager_;
   // start() creates the membership and the port.
   std::optional<Membership> membership_;
   std::optional<QueryPort> port_;

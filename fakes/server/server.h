@@ -18,13 +18,14 @@
 namespace cuvee::fakes {
 
 struct ServerSettings {
-  std::string cluster;  ///< Helix's name for it: the root of its znodes.
+  std::string cluster;  ///< The Helix cluster's name, which is the root of its znodes.
   std::vector<Address> zookeepers;
-  /// Where it takes queries. Its id is Server_<host>_<port>, and its $hostName the runtime's name.
+  /// Where the server takes queries. Its id is Server_<host>_<port>, and its $hostName is the
+  /// runtime's name.
   Address address;
   std::uint16_t admin_port = 8097;
-  /// Pinot's properties. It reads pinot.server.enable.query.cancellation,
-  /// user.timezone, the timeout and the limits on groups under pinot.server.query.executor, and
+  /// Pinot's properties. The server reads pinot.server.enable.query.cancellation, user.timezone,
+  /// the timeout and the limits on groups under pinot.server.query.executor, and
   /// pinot.zk.client.session.timeout.ms.
   std::map<std::string, std::string> config = {};
 };
@@ -37,23 +38,24 @@ struct SegmentKey {
   auto operator<=>(const SegmentKey&) const = default;
 };
 
-/// What survives a crash. A server that starts loads from here, with no download and no delay, each
-/// segment that the ideal state gives it and whose CRC is that of the segment's metadata.
+/// The segment copies that survive a crash. A server that starts loads from here, with no download
+/// and no delay, each segment that the ideal state gives it and whose CRC is that of the segment's
+/// metadata.
 struct ServerDisk {
   struct Copy {
     std::shared_ptr<const std::string> blob;  ///< See encode_segment.
-    std::int64_t crc = 0;  ///< What the server takes its CRC to be, even after it has drifted.
+    std::int64_t crc = 0;  ///< The CRC that the server believes the copy has, even after a drift.
   };
 
   std::map<SegmentKey, Copy> segments;
 
-  /// For a server that is not running.
+  /// Stores a segment on the disk of a server that is not running.
   void put(SegmentKey key, std::shared_ptr<const std::string> blob);
 };
 
-/// What faults turn. The harness owns it, so it outlasts a restart.
+/// The faults that are set on a server. The harness owns them, so they outlast a restart.
 struct ServerKnobs {
-  /// Read at each request.
+  /// The server reads these at each request.
   std::vector<RequestFault> request_faults;
   /// Replicas held in ERROR; an empty segment name means the whole table. After a change, call
   /// Server::knobs_changed if the server runs.
@@ -64,9 +66,10 @@ struct ServerKnobs {
 /// single-stage requests over them.
 class Server : public Program {
  public:
-  /// Nothing unless it serves the segment and reports it ONLINE: one that only lingers has none.
+  /// The CRC of a segment that the server serves and reports as ONLINE. A segment that only lingers
+  /// has none.
   [[nodiscard]] virtual std::optional<std::int64_t> served_crc(const SegmentKey& key) const = 0;
-  /// The requests that it has read and not yet answered, each as <brokerId>_<requestId>.
+  /// The requests that the server has read and not yet answered, each as <brokerId>_<requestId>.
   [[nodiscard]] virtual std::vector<std::string> running_requests() const = 0;
 
   virtual void knobs_changed() = 0;
@@ -75,9 +78,9 @@ class Server : public Program {
   virtual Status drift(const SegmentKey& key, std::shared_ptr<const std::string> blob) = 0;
 };
 
-/// It marks `server.request` when it begins one, and `server.reply` when that has ended, each with
-/// the detail <brokerId>_<requestId>; `server.cancel` likewise when a cancel stops one; and
-/// `server.load` and `server.drop` with "<table> <segment>".
+/// Makes a server. It marks `server.request` when it begins a request, `server.reply` when the
+/// request has ended, and `server.cancel` when a cancel stops it, each with the detail
+/// <brokerId>_<requestId>. It marks `server.load` and `server.drop` with "<table> <segment>".
 [[nodiscard]] std::unique_ptr<Server> make_server(Runtime& runtime, ServerSettings settings,
                                                   std::shared_ptr<ServerDisk> disk,
                                                   std::shared_ptr<ServerKnobs> knobs);

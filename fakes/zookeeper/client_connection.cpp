@@ -26,8 +26,8 @@ bool goes_through_leader(const ZkCall& call) {
 }  // namespace
 
 ClientConnection::ClientConnection(Runtime& runtime, EnsembleState& state, std::size_t member,
-                                   GuestPtr guest)
-    : runtime_(runtime), state_(state), member_(member), guest_(std::move(guest)) {}
+                                   PortConnectionPtr connection)
+    : runtime_(runtime), state_(state), member_(member), connection_(std::move(connection)) {}
 
 Task<> ClientConnection::serve() {
   if (!co_await greet()) {
@@ -42,14 +42,14 @@ Task<> ClientConnection::serve() {
 
 Task<bool> ClientConnection::greet() {
   const Result<std::string> frame =
-      co_await guest_->read_frame(zk_request_size_max, runtime_.now() + greeting_wait_max);
+      co_await connection_->read_frame(zk_request_size_max, runtime_.now() + greeting_wait_max);
   const auto greeting = frame ? decode_zk_greeting(*frame, ZkSide::client) : std::nullopt;
   // A client that has seen more than we have must try another server.
   if (!greeting || !state_.quorum().serves(member_) || greeting->last_zxid > state_.tree().zxid()) {
     co_return false;
   }
   const ZkGreeting answer = state_.admit(*greeting, *this);
-  guest_->write_frame(encode_zk_greeting(answer, ZkSide::server));
+  connection_->write_frame(encode_zk_greeting(answer, ZkSide::server));
   session_ = answer.session_id;
   co_return session_ != 0;
 }
@@ -57,10 +57,10 @@ Task<bool> ClientConnection::greet() {
 Task<> ClientConnection::read_calls() {
   while (waiting_.size() + written_.size() < unanswered_calls_max &&
          watches_.size() < connection_watches_max) {
-    if (guest_->stream().backlog() > reply_backlog_max && !co_await guest_->flush()) {
+    if (connection_->stream().backlog() > reply_backlog_max && !co_await connection_->flush()) {
       break;
     }
-    const Result<std::string> frame = co_await guest_->read_frame(multi_size_max);
+    const Result<std::string> frame = co_await connection_->read_frame(multi_size_max);
     std::optional<ZkCall> call = frame ? decode_zk_call(*frame) : std::nullopt;
     if (!call || dropped_ ||
         (frame->size() > zk_request_size_max && call->request.op != ZkOp::multi)) {
@@ -161,13 +161,13 @@ void ClientConnection::drop() {
 
 void ClientConnection::send_events() {
   for (const ZkEvent& event : std::exchange(events_, {})) {
-    guest_->write_frame(encode_zk_event(event));
+    connection_->write_frame(encode_zk_event(event));
   }
 }
 
 void ClientConnection::send_reply(const ZkCall& call, const ZkReply& reply, const ZkTree& view) {
   send_events();
-  guest_->write_frame(encode_zk_reply({call.xid, view.zxid()}, call.request, reply));
+  connection_->write_frame(encode_zk_reply({call.xid, view.zxid()}, call.request, reply));
 }
 
 }  // namespace cuvee::fakes

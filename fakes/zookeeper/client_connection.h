@@ -15,7 +15,8 @@ namespace cuvee::fakes {
 /// One client's connection to one member, with its watches.
 class ClientConnection {
  public:
-  ClientConnection(Runtime& runtime, EnsembleState& state, std::size_t member, GuestPtr guest);
+  ClientConnection(Runtime& runtime, EnsembleState& state, std::size_t member,
+                   PortConnectionPtr connection);
   ClientConnection(const ClientConnection&) = delete;
   ClientConnection& operator=(const ClientConnection&) = delete;
   ~ClientConnection() { state_.forget(*this); }
@@ -29,7 +30,7 @@ class ClientConnection {
   void drop();
 
   [[nodiscard]] std::size_t member() const { return member_; }
-  [[nodiscard]] const std::string& client() const { return guest_->stream().peer(); }
+  [[nodiscard]] const std::string& client() const { return connection_->stream().peer(); }
   [[nodiscard]] std::int64_t session() const { return session_; }
   [[nodiscard]] std::size_t watch_count() const { return watches_.size(); }
 
@@ -52,7 +53,7 @@ class ClientConnection {
   Runtime& runtime_;
   EnsembleState& state_;
   std::size_t member_;
-  GuestPtr guest_;
+  PortConnectionPtr connection_;
   std::int64_t session_ = 0;
   bool dropped_ = false;
   ZkWatches watches_;

@@ -32,8 +32,8 @@ Task<> EnsembleMember::drain() {
   co_await scope_.stop();
 }
 
-Task<> EnsembleMember::serve_client(GuestPtr guest) {
-  ClientConnection connection(runtime_, *state_, index_, std::move(guest));
+Task<> EnsembleMember::serve_client(PortConnectionPtr accepted) {
+  ClientConnection connection(runtime_, *state_, index_, std::move(accepted));
   co_await connection.serve();
 }
 

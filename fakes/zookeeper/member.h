@@ -22,7 +22,7 @@ class EnsembleMember final : public Program {
   Task<> drain() override;
 
  private:
-  Task<> serve_client(GuestPtr guest);
+  Task<> serve_client(PortConnectionPtr accepted);
   Task<> govern();
 
   Runtime& runtime_;

@@ -119,7 +119,7 @@ TEST(Filtering, StagesAndPruningKeepExactlyTheRowsThatTheWholeFilterKeeps) {
         }
 
         const StopFlag stop = false;
-        const Execution execution{
+        const QueryExecution execution{
             *QueryShape::of({.select = {Expression::identifier("a"), Expression::identifier("b"),
                                         Expression::identifier("$docId")},
                              .filter = filter,

@@ -26,7 +26,7 @@ QueryResult<DataTable> serve_request(const PinotQuery& sent,
   CUVEE_ASSIGN(const auto request, or_fail_query(decode_request(encode_request({.query = sent}))));
   CUVEE_ASSIGN(const auto shape, or_fail_query(fakes::QueryShape::of(request.query)));
   CUVEE_ASSIGN(const auto options, or_fail_query(fakes::RequestOptions().for_query(request.query)));
-  const fakes::Execution execution{shape, options, segments, nullptr, "localhost"};
+  const fakes::QueryExecution execution{shape, options, segments, nullptr, "localhost"};
   CUVEE_ASSIGN(const DataTable reply, execution.run(never_stop));
   CUVEE_ASSIGN(const std::string bytes, or_fail_query(encode_data_table(reply)));
   return *decode_data_table(bytes);
@@ -55,13 +55,13 @@ const Rig& Rig::pair() {
 void Rig::add_server(std::string cluster, const Schema& schema, const Batch& rows,
                      std::size_t segments) {
   Server& server = servers_.emplace_back(Server{std::move(cluster), schema});
-  const auto database = std::make_shared<fakes::Database>();
+  const auto store = std::make_shared<fakes::ChunkStore>();
   const std::size_t count = rows.row_count();
   for (std::size_t index = 0; index < segments; ++index) {
     const Batch part = rows.slice(count * index / segments, count * (index + 1) / segments);
     server.segments.push_back(
         {fmt::format("segment_{}", index),
-         *fakes::StoredSegment::load(database, encode_segment({schema, part, true}), never_stop)});
+         *fakes::StoredSegment::load(store, encode_segment({schema, part, true}), never_stop)});
   }
 }
 

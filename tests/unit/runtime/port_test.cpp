@@ -96,7 +96,7 @@ TEST_P(LiveCrowd, AClientThatTakesNoReplyLosesItToTheNextOne) {
 }
 
 TEST_P(Crowd, NeitherATrickleNorIdlenessLastsPastThePatience) {
-  open({.patience = 300ms});
+  open({.message_timeout = 300ms});
   const StreamPtr idle = arrive();
   const StreamPtr trickling = arrive("GET /");
   for (int bytes = 0; bytes < 200 && trickling->input().empty(); ++bytes) {

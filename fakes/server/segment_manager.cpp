@@ -1,4 +1,4 @@
-#include "fakes/server/holdings.h"
+#include "fakes/server/segment_manager.h"
 
 #include <fmt/core.h>
 
@@ -27,12 +27,13 @@ auto replicas_of_table(const Replicas& replicas, const std::string& table) {
 
 }  // namespace
 
-std::optional<std::int64_t> Holdings::Replica::wanted_crc() const {
+std::optional<std::int64_t> SegmentManager::Replica::wanted_crc() const {
   return is_wanted() && assignment->metadata ? assignment->metadata->crc : std::nullopt;
 }
 
-Holdings::Holdings(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
-                   std::shared_ptr<const ServerKnobs> knobs, std::function<void()> on_change)
+SegmentManager::SegmentManager(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
+                               std::shared_ptr<const ServerKnobs> knobs,
+                               std::function<void()> on_change)
     : runtime_(runtime),
       disk_(std::move(disk)),
       knobs_(std::move(knobs)),
@@ -40,7 +41,7 @@ Holdings::Holdings(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
       random_(runtime.random("server.loads")),
       tasks_(runtime) {}
 
-void Holdings::assign(const SegmentKey& key, std::optional<ReplicaTarget> assignment) {
+void SegmentManager::assign(const SegmentKey& key, std::optional<ReplicaTarget> assignment) {
   Replica& replica = replicas_[key];
   const bool was_wanted = replica.is_wanted();
   const std::optional<std::int64_t> old_crc = replica.wanted_crc();
@@ -64,7 +65,7 @@ void Holdings::assign(const SegmentKey& key, std::optional<ReplicaTarget> assign
   }
 }
 
-void Holdings::apply() {
+void SegmentManager::apply() {
   if (tasks_.size() == 0) {
     std::erase_if(disk_->segments,
                   [&](const auto& copy) { return !replicas_.contains(copy.first); });
@@ -74,7 +75,7 @@ void Holdings::apply() {
   on_change_();
 }
 
-void Holdings::set_schema(const std::string& name, std::shared_ptr<const Schema> schema) {
+void SegmentManager::set_schema(const std::string& name, std::shared_ptr<const Schema> schema) {
   if (schema) {
     schemas_[name] = std::move(schema);
   } else {
@@ -82,11 +83,12 @@ void Holdings::set_schema(const std::string& name, std::shared_ptr<const Schema>
   }
 }
 
-void Holdings::set_config(const std::string& table, std::shared_ptr<const TableConfig> config) {
+void SegmentManager::set_config(const std::string& table,
+                                std::shared_ptr<const TableConfig> config) {
   configs_[table] = std::move(config);
 }
 
-Task<> Holdings::reconcile() {
+Task<> SegmentManager::reconcile() {
   while (true) {
     const Instant next = start_due_work();
     if (is_starting_ && disk_loads_ == 0) {
@@ -99,7 +101,7 @@ Task<> Holdings::reconcile() {
   }
 }
 
-Instant Holdings::start_due_work() {
+Instant SegmentManager::start_due_work() {
   Instant next = never;
   std::erase_if(to_reconcile_, [&](const SegmentKey& key) {
     Replica& replica = replicas_.at(key);
@@ -125,19 +127,19 @@ Instant Holdings::start_due_work() {
   return next;
 }
 
-void Holdings::note_change(const SegmentKey& key) {
+void SegmentManager::note_change(const SegmentKey& key) {
   to_reconcile_.insert(key);
   changed_tables_.insert(key.table);
 }
 
-void Holdings::note_knobs() {
+void SegmentManager::note_knobs() {
   for (const auto& [key, replica] : replicas_) {
     changed_tables_.insert(key.table);
   }
   on_change_();
 }
 
-void Holdings::start_load(const SegmentKey& key, Replica& replica) {
+void SegmentManager::start_load(const SegmentKey& key, Replica& replica) {
   const SegmentMetadata metadata = replica.assignment->metadata.value_or(SegmentMetadata());
   const auto copy = disk_->segments.find(key);
   if (copy != disk_->segments.end() && copy->second.crc == metadata.crc) {
@@ -151,8 +153,8 @@ void Holdings::start_load(const SegmentKey& key, Replica& replica) {
   }
 }
 
-Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
-                      std::shared_ptr<const std::string> blob) {
+Task<> SegmentManager::load(SegmentKey key, SegmentMetadata metadata,
+                            std::shared_ptr<const std::string> blob) {
   Result<std::shared_ptr<const std::string>> bytes = blob;
   if (!blob) {
     bytes = co_await download(metadata);
@@ -194,7 +196,8 @@ Task<> Holdings::load(SegmentKey key, SegmentMetadata metadata,
   on_change_();
 }
 
-Task<Result<std::shared_ptr<const std::string>>> Holdings::download(SegmentMetadata metadata) {
+Task<Result<std::shared_ptr<const std::string>>> SegmentManager::download(
+    SegmentMetadata metadata) {
   if (!co_await runtime_.sleep(20ms + 1ms * random_.below(80))) {
     co_return to_error(Wake::cancelled);
   }
@@ -221,7 +224,7 @@ Task<Result<std::shared_ptr<const std::string>>> Holdings::download(SegmentMetad
   co_return std::make_shared<const std::string>(std::move(response.body));
 }
 
-void Holdings::note_failure(const SegmentKey& key, Replica& replica, std::string_view cause) {
+void SegmentManager::note_failure(const SegmentKey& key, Replica& replica, std::string_view cause) {
   CUVEE_PROBE("server.load_failed");
   disk_->segments.erase(key);
   replica.failures = std::min(replica.failures + 1, failures_before_error + 2);
@@ -232,12 +235,12 @@ void Holdings::note_failure(const SegmentKey& key, Replica& replica, std::string
   }
 }
 
-void Holdings::unload(const SegmentKey& key, Replica& replica) {
+void SegmentManager::unload(const SegmentKey& key, Replica& replica) {
   replica.stored = nullptr;
   disk_->segments.erase(key);
 }
 
-Status Holdings::drift(const SegmentKey& key, std::shared_ptr<const std::string> blob) {
+Status SegmentManager::drift(const SegmentKey& key, std::shared_ptr<const std::string> blob) {
   const auto found = replicas_.find(key);
   if (found == replicas_.end() || !found->second.stored) {
     return invalid(fmt::format("{} does not hold segment {} of table {}", runtime_.name(),
@@ -248,11 +251,11 @@ Status Holdings::drift(const SegmentKey& key, std::shared_ptr<const std::string>
   return {};
 }
 
-bool Holdings::is_held_offline(const SegmentKey& key) const {
+bool SegmentManager::is_held_offline(const SegmentKey& key) const {
   return knobs_->offline.contains(key) || knobs_->offline.contains({key.table, ""});
 }
 
-ReplicaState Holdings::state_of(const SegmentKey& key, const Replica& replica) const {
+ReplicaState SegmentManager::state_of(const SegmentKey& key, const Replica& replica) const {
   if (!replica.is_wanted()) {
     return ReplicaState::offline;
   }
@@ -262,7 +265,7 @@ ReplicaState Holdings::state_of(const SegmentKey& key, const Replica& replica) c
   return replica.stored ? replica.assignment->state : ReplicaState::offline;
 }
 
-NameMap<NameMap<ReplicaState>> Holdings::take_changed_states() {
+NameMap<NameMap<ReplicaState>> SegmentManager::take_changed_states() {
   NameMap<NameMap<ReplicaState>> changed;
   for (const std::string& table : std::exchange(changed_tables_, {})) {
     NameMap<ReplicaState>& states = changed[table];
@@ -277,18 +280,18 @@ NameMap<NameMap<ReplicaState>> Holdings::take_changed_states() {
   return changed;
 }
 
-std::optional<std::int64_t> Holdings::served_crc(const SegmentKey& key) const {
+std::optional<std::int64_t> SegmentManager::served_crc(const SegmentKey& key) const {
   const auto found = replicas_.find(key);
   return found != replicas_.end() && is_serving(state_of(key, found->second))
              ? std::optional(found->second.crc)
              : std::nullopt;
 }
 
-bool Holdings::has_table(const std::string& table) const {
+bool SegmentManager::has_table(const std::string& table) const {
   return !replicas_of_table(replicas_, table).empty();
 }
 
-std::optional<NamedSegment> Holdings::find(const SegmentKey& key) const {
+std::optional<NamedSegment> SegmentManager::find(const SegmentKey& key) const {
   const auto found = replicas_.find(key);
   if (found == replicas_.end() || !found->second.stored || is_held_offline(key)) {
     return std::nullopt;
@@ -306,7 +309,7 @@ std::optional<NamedSegment> Holdings::find(const SegmentKey& key) const {
                       schema_of(key.table)};
 }
 
-std::vector<NamedSegment> Holdings::keyed_segments(const std::string& table) const {
+std::vector<NamedSegment> SegmentManager::keyed_segments(const std::string& table) const {
   std::vector<NamedSegment> segments;
   const auto config = configs_.find(table);
   if (config == configs_.end() || !(config->second->is_upsert || config->second->is_dedup)) {
@@ -321,14 +324,14 @@ std::vector<NamedSegment> Holdings::keyed_segments(const std::string& table) con
   return segments;
 }
 
-bool Holdings::is_newly_added(const SegmentKey& key) const {
+bool SegmentManager::is_newly_added(const SegmentKey& key) const {
   const std::optional<Instant> added = replicas_.at(key).added;
   const TableConfig& config = *configs_.at(key.table);
   return config.is_upsert && added &&
          to_milliseconds(runtime_.now() - *added) < config.new_segment_tracking_ms();
 }
 
-std::shared_ptr<const Schema> Holdings::schema_of(const std::string& table) const {
+std::shared_ptr<const Schema> SegmentManager::schema_of(const std::string& table) const {
   const auto found = schemas_.find(raw_table_name(table));
   return found == schemas_.end() ? nullptr : found->second;
 }

@@ -25,11 +25,11 @@ struct ReplicaTarget {
 /// Holds a server's segments, and brings them into line with what the cluster assigns to it. It
 /// loads a segment from disk at once, or downloads it and retries until that succeeds. Membership
 /// gives it the assignments, and QueryPort takes the segments of each request from it.
-class Holdings {
+class SegmentManager {
  public:
   /// `on_change` is called whenever a state or is_starting() may have changed.
-  Holdings(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
-           std::shared_ptr<const ServerKnobs> knobs, std::function<void()> on_change);
+  SegmentManager(Runtime& runtime, std::shared_ptr<ServerDisk> disk,
+                 std::shared_ptr<const ServerKnobs> knobs, std::function<void()> on_change);
 
   /// Sets what the cluster wants of a replica. An empty assignment drops the replica, whose rows
   /// then linger for a minute.
