@@ -18,8 +18,8 @@ Task<Status> write_paced(Stream& to, std::string bytes) {
   co_return {};
 }
 
-/// Passes whole frames, since the C client would make room for a frame of any length. Those that
-/// have arrived together go on in one write.
+/// Forwards whole frames of bounded size, since the C client would allocate for a frame of any
+/// length. Frames that have arrived together are sent in one write.
 Task<Error> pass_replies(Stream& server, Stream& client) {
   while (true) {
     CUVEE_CO_ASSIGN(const std::string first, co_await server.read_frame(zk_reply_size_max));
@@ -57,7 +57,7 @@ Result<Address> ZooKeeperRelay::open(Network& machine) {
   const Address loopback{"127.0.0.1", 0};
   const auto on_accept = [this, host = loopback.host](TransportPtr transport) {
     if (transport->remote == Address{host, expected_port_}) {
-      // The client has one connection at a time, so it has given up on the last.
+      // The client has one connection at a time, so it has given up on the previous one.
       scope_.cancel(current_);
       current_ = scope_.spawn(relay(std::make_unique<Stream>(runtime_, std::move(transport))));
     }
@@ -82,7 +82,7 @@ Task<> ZooKeeperRelay::relay(StreamPtr client) {
   }
 }
 
-/// Null if cancelled.
+/// Returns null if the task is cancelled.
 Task<StreamPtr> ZooKeeperRelay::dial_next_server() {
   while (true) {
     const std::size_t index = dials_ % settings_.servers.size();

@@ -21,7 +21,7 @@ constexpr std::int64_t short_year_min = 1947;
 struct DateField {
   char letter;
   std::int64_t value;
-  std::size_t position = 0;  ///< Of two that set the same, the later in the text wins.
+  std::size_t position = 0;  ///< Of two fields that set the same thing, the later in the text wins.
 };
 
 struct DateFields {
@@ -185,7 +185,7 @@ class DateFieldReader {
     return false;
   }
 
-  /// The longest id with which the text begins.
+  /// Reads the longest zone id with which the text begins.
   bool read_zone_id() {
     constexpr std::size_t id_bytes_max = 32;
     for (std::size_t size = std::min({rest_.size(), rest_.find(' '), id_bytes_max});
@@ -221,7 +221,8 @@ struct LocalTime {
   std::int64_t second = 0;
   std::int64_t millisecond = 0;
 
-  /// False if the value is out of range. `floors` also resets the smaller fields of the date.
+  /// Returns false if the value is out of range. With `floors`, it also resets the smaller fields
+  /// of the date.
   bool set(DateField field, bool floors) {
     const std::int64_t value = field.value;
     const auto assign = [value](std::int64_t& target, std::int64_t first, std::int64_t last,

@@ -10,7 +10,7 @@ constexpr std::int32_t all_permissions = 31;
 constexpr std::int32_t ephemeral_flag = 1;
 constexpr std::int32_t sequential_flag = 2;
 constexpr std::int32_t state_connected = 3;
-/// In a multi: the operation of the closing header, and of each step of a failed reply.
+/// The operation in a multi's closing header, and in each step of its failed reply.
 constexpr ZkOp no_op{-1};
 
 constexpr std::size_t set_watches_size_max = 128 << 10;
@@ -72,7 +72,7 @@ void write_open_acl(ByteWriter& out) {
   out.text("anyone");
 }
 
-/// Whether it lets anyone do anything.
+/// Reads an ACL, and returns whether it lets anyone do anything.
 bool read_acl(ByteReader& in) {
   bool open = false;
   for (std::size_t left = read_count(in); left > 0 && in.ok(); --left) {
@@ -90,7 +90,7 @@ void write_step_header(ByteWriter& out, ZkOp op, bool done, std::int32_t code) {
   out.int32(code);
 }
 
-/// Empty at the end of the multi.
+/// Returns nothing at the end of the multi.
 std::optional<ZkOp> read_step_header(ByteReader& in) {
   const ZkOp op{in.int32()};
   const bool done = in.int8() != 0;
@@ -130,7 +130,7 @@ void write_request(ByteWriter& out, const ZkRequest& request, std::string_view c
   }
 }
 
-/// Says whether it is supported.
+/// Returns whether the request is supported.
 bool read_request(ByteReader& in, ZkRequest& request) {
   const ZkOp op = request.op;
   if (!has_path(op)) {

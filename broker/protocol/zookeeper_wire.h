@@ -11,8 +11,8 @@
 #include "broker/protocol/big_endian.h"
 #include "broker/runtime/zookeeper.h"
 
-// ZooKeeper's client protocol (jute), both ways. Each message is the payload of one frame. A
-// decoder gives nothing for bytes that are not such a message.
+// Encodes and decodes ZooKeeper's client protocol (jute), for clients and servers. Each message is
+// the payload of one frame. A decoder returns nothing for bytes that are not such a message.
 
 namespace cuvee {
 
@@ -29,17 +29,17 @@ inline constexpr ZkOp set_watches{101};
 inline constexpr ZkOp close{-11};
 }  // namespace zk_op
 
-/// Call numbers that are reserved.
+/// The reserved call numbers (xids).
 namespace zk_xid {
 inline constexpr std::int32_t event = -1;
 inline constexpr std::int32_t ping = -2;
 inline constexpr std::int32_t set_watches = -8;
 }  // namespace zk_xid
 
-/// The first message each way. A client with no session gives id 0; a server that no longer has
-/// the session gives timeout 0.
+/// The first message in each direction: ZooKeeper's ConnectRequest and ConnectResponse. A client
+/// with no session sends id 0, and a server that no longer has the session sends timeout 0.
 struct ZkGreeting {
-  std::int64_t last_zxid = 0;  ///< From the client only.
+  std::int64_t last_zxid = 0;  ///< Only the client sends this.
   std::int32_t timeout_ms = 0;
   std::int64_t session_id = 0;
   std::string password = std::string(16, '\0');
@@ -52,16 +52,16 @@ enum class ZkSide { client, server };
 [[nodiscard]] std::string encode_zk_greeting(const ZkGreeting& greeting, ZkSide from);
 [[nodiscard]] std::optional<ZkGreeting> decode_zk_greeting(std::string_view bytes, ZkSide from);
 
-/// The watches of one client, which it and its server each keep.
+/// The watches of one client. The client and its server each keep a copy.
 struct ZkWatches {
   using Paths = std::set<std::string, std::less<>>;
   Paths data;
-  Paths missing;  ///< Set by an exists that found no node.
+  Paths missing;  ///< The watches set by an `exists` that found no node.
   Paths children;
 
   /// Sets the watch, if any, that a read with this outcome leaves.
   void add(ZkOp op, const std::string& path, ZkCode code);
-  /// Ends the watches that the event fires, and says whether there were any.
+  /// Removes the watches that the event fires, and returns whether there were any.
   bool fire(const ZkEvent& event);
   [[nodiscard]] std::size_t size() const { return data.size() + missing.size() + children.size(); }
   bool operator==(const ZkWatches&) const = default;
@@ -73,12 +73,12 @@ struct ZkCall {
   ZkRequest request;
   /// False for an unknown operation, a container or TTL node, or an ACL that is not open to all.
   bool is_supported = true;
-  /// Of set_watches: those that the client had, and the last change that it saw.
+  /// For set_watches, the watches that the client had, and the last change that it saw.
   ZkWatches watches;
   std::int64_t last_zxid = 0;
 };
 
-/// Paths go under `chroot`. Nodes are created open to all.
+/// Encodes a request with its paths under `chroot`. Nodes are created open to all.
 [[nodiscard]] std::string encode_zk_request(std::int32_t xid, const ZkRequest& request,
                                             std::string_view chroot = {});
 [[nodiscard]] std::string encode_zk_set_watches(const ZkWatches& watches, std::int64_t last_zxid);
@@ -113,7 +113,7 @@ struct ZkReplyHeader {
 [[nodiscard]] std::string encode_zk_reply(ZkReplyHeader header, const ZkRequest& request,
                                           const ZkReply& reply);
 [[nodiscard]] std::string encode_zk_event(const ZkEvent& event);
-/// Of a reply or an event.
+/// Decodes the header of a reply or of an event.
 [[nodiscard]] std::optional<ZkReplyHeader> decode_zk_reply_header(std::string_view bytes);
 [[nodiscard]] std::optional<ZkReply> decode_zk_reply(std::string_view bytes, ZkOp op);
 [[nodiscard]] std::optional<ZkEvent> decode_zk_event(std::string_view bytes);

@@ -19,7 +19,7 @@ constexpr int include_depth_max = 8;
 constexpr int included_files_max = 256;
 constexpr int replacements_max = 200;
 
-/// Such a key has one spelling, since the clusters us-1 and us_1 are two.
+/// A key that names a cluster is matched exactly, since us-1 and us_1 are different clusters.
 bool names_a_cluster(std::string_view key) { return key.starts_with("pinot.remote.zk.server."); }
 
 /// Replaces the `${...}` in one key's value.
@@ -143,7 +143,8 @@ class PropertiesLoader {
   int files_read_ = 0;
 };
 
-/// A piece without `=` goes on with the value before it, so that lists can be given.
+/// Reads the overrides. A piece without `=` continues the value before it, so that lists can be
+/// given.
 Result<BrokerProperties> read_overrides(const std::vector<std::string>& arguments) {
   BrokerProperties overrides;
   for (const std::string& argument : arguments) {
@@ -203,7 +204,8 @@ Result<BrokerProperties> with_variables_replaced(const BrokerProperties& written
   return replaced;
 }
 
-/// Gives a warning for each flag that has lost to a property.
+/// Fills in the properties that flags give, and returns a warning for each flag that a property
+/// overrides.
 std::vector<std::string> fill_from_flags(BrokerProperties& properties, const StartFlags& flags) {
   std::vector<std::string> warnings;
   const auto fill = [&](const char* flag, const char* key,
