@@ -12,6 +12,7 @@ namespace cuvee {
 namespace {
 
 constexpr std::size_t pattern_bytes_max = 1024;
+constexpr std::size_t effort_per_date_pattern_byte = 32;
 
 /// The value of a letter. For a name, it is the position among Part::names.
 std::int64_t field_value(char letter, absl::CivilSecond time) {
@@ -111,7 +112,7 @@ Result<DatePattern> DatePattern::compile(std::string_view pattern, absl::TimeZon
                                    : fmt::format("a date's pattern is longer than {} bytes",
                                                  pattern_bytes_max));
   }
-  spend_effort(32 * pattern.size());
+  spend_effort(effort_per_date_pattern_byte * pattern.size());
   DatePattern compiled;
   compiled.written_ = pattern;
   compiled.zone_ = zone;

@@ -36,7 +36,7 @@ void write_jackson_string(std::string_view json, std::string& out) {
   out += '"';
 }
 
-/// As Java's BigDecimal.toString, which has an exponent for a negative scale and below 1E-6.
+/// Writes as Java's BigDecimal.toString does, with an exponent for a negative scale and below 1E-6.
 std::string scientific_text(const Decimal& number) {
   std::string plain = number.to_plain_string();
   const std::size_t first = plain.find_first_of("123456789");

@@ -98,10 +98,10 @@ class ZkRequestSplitter {
   void pass_one(ByteReader& in, ByteWriter& out);
   void write_piece(ByteWriter& out);
 
-  std::string header_;    ///< Of the set_watches that is being split, if there is one.
+  std::string header_;    ///< The header of the set_watches being split, if there is one.
   std::size_t list_ = 0;  ///< Which of its lists of paths is being read.
-  std::optional<std::size_t> paths_left_;  ///< In that list, once its count has been read.
-  std::vector<std::string> paths_;         ///< Of the next piece.
+  std::optional<std::size_t> paths_left_;  ///< Set once the count of that list has been read.
+  std::vector<std::string> paths_;         ///< The paths of the next piece.
   std::size_t piece_size_ = 0;
 };
 

@@ -9,6 +9,7 @@
 #include "sim/explore/shard_calls.h"
 #include "sim/federation/declarations.h"
 #include "sim/format/references.h"
+#include "sim/format/segment_names.h"
 
 namespace cuvee::sim {
 namespace {
@@ -16,7 +17,11 @@ namespace {
 void add_to_stage(Stage& stage, const std::string& cluster, const TableSpec& spec, Pools pools) {
   const Result<TableConfig> config = config_of(spec);
   Stage::Table table{cluster, spec.name, std::move(pools), config ? config->json : Json()};
-  if (const auto declared = declare_table(spec, TimeOfDay())) {
+  // Only a keyed table's segments are named after their rows, which must be ingested to tell.
+  if (!table.has_keys()) {
+    const std::size_t count = std::min<std::size_t>(spec.segments, spec.rows.row_count());
+    table.segments = SegmentNames(spec.name, count).all();
+  } else if (const auto declared = declare_table(spec, TimeOfDay())) {
     for (const auto& segment : declared->segments) {
       table.segments.push_back(segment.first);
     }
