@@ -17,11 +17,11 @@
 namespace cuvee::sim {
 namespace {
 
-/// Picks, among places that are offered by name, the one that a message names first. Of two names
-/// that begin there, the longer wins.
-class Blame {
+/// Finds the place to which an error message refers. Of the places that are offered by name, it
+/// picks the one that the message names first. If two names begin there, the longer wins.
+class ErrorLocator {
  public:
-  Blame(const Scenario& scenario, std::string message)
+  ErrorLocator(const Scenario& scenario, std::string message)
       : mistake_{{scenario.file}, std::move(message)} {}
 
   void offer(std::string_view name, const Place& place) {
@@ -41,11 +41,11 @@ class Blame {
 };
 
 Mistake blame_key(const Scenario& scenario, std::string message) {
-  Blame blame(scenario, std::move(message));
+  ErrorLocator locator(scenario, std::move(message));
   for (const auto& [key, place] : scenario.places) {
-    blame.offer(key, place);
+    locator.offer(key, place);
   }
-  return blame.mistake();
+  return locator.mistake();
 }
 
 auto key_finder(std::string_view key) {
@@ -61,8 +61,8 @@ bool places_a_fake(std::string_view key) {
   return std::ranges::count(keys, PropertyReader::relax(key)) > 0;
 }
 
-/// A broker only warns of a key that it does not read, and nobody sees the log of a run that
-/// passes.
+/// Refuses a key that no broker reads. A broker only warns of it, and nobody sees the log of a run
+/// that passes.
 Read<> check_own_keys(const Scenario& scenario, const Settings& given, const BrokerConfig& config) {
   for (const auto& [key, value] : given) {
     if (key.starts_with("cuvee.broker.") && std::ranges::count(config.ignored_keys, key) > 0) {
@@ -151,7 +151,7 @@ fakes::DeclaredLogicalTable declare_logical_table(const Scenario& scenario,
     for (const std::string& name : typed_names(all_copies, member.table)) {
       const Copies& copies = all_copies.at(name);
       const bool is_here = std::ranges::count(copies, &cluster, &Copies::value_type::first) > 0;
-      // What a real cluster holds is not known, so it may have a copy.
+      // The tables of a real cluster are not known, so it may have a copy of the member.
       const bool multi_cluster = member.multi_cluster.value_or(
           !is_here || copies.size() > 1 ||
           std::ranges::any_of(scenario.clusters, &ClusterSpec::is_real));
@@ -256,7 +256,8 @@ Read<BrokerConfig> declare_broker(const Scenario& scenario, const ClusterSpec& c
                      {"pinot.broker.client.queryPort", std::to_string(address.port)},
                      {"pinot.broker.instance.id", instance_id(InstanceType::broker, address)},
                      {"cuvee.broker.listen.host", address.host}};
-  // A `stop` step waits for its node, so a delay passes only in a scenario that asks for one.
+  // A `stop` step waits for its node, so brokers have no shutdown delay unless the scenario sets
+  // one.
   Settings properties = {{"cuvee.broker.join", "true"}, {"pinot.broker.delayShutdownTimeMs", "0"}};
   if (scenario.broker == Policy::pinot) {
     properties["cuvee.cancel.duplicates"] = "one";
@@ -316,15 +317,15 @@ Read<fakes::DeclaredCluster> declare_tables(const Scenario& scenario, const Clus
   return declared;
 }
 
-Mistake blame_table(const Scenario& scenario, const ClusterSpec& cluster, const Error& refusal) {
-  Blame blame(scenario, refusal.message);
+Mistake locate_refusal(const Scenario& scenario, const ClusterSpec& cluster, const Error& refusal) {
+  ErrorLocator locator(scenario, refusal.message);
   for (const LogicalTableSpec& table : scenario.logical_tables) {
-    blame.offer(table.name, table.place);
+    locator.offer(table.name, table.place);
   }
   for (const TableSpec& table : cluster.tables) {
-    blame.offer(table.name, table.place);
+    locator.offer(table.name, table.place);
   }
-  return {blame.mistake().place, fmt::format("in {}: {}", cluster.name, refusal.message)};
+  return {locator.mistake().place, fmt::format("in {}: {}", cluster.name, refusal.message)};
 }
 
 }  // namespace cuvee::sim

@@ -46,7 +46,7 @@ using PartitionRows = std::map<std::int64_t, std::vector<RowIndex>>;
                                                           TimeOfDay now);
 
 /// Turns a controller's refusal into a mistake at the table that it names.
-[[nodiscard]] Mistake blame_table(const Scenario& scenario, const ClusterSpec& cluster,
-                                  const Error& refusal);
+[[nodiscard]] Mistake locate_refusal(const Scenario& scenario, const ClusterSpec& cluster,
+                                     const Error& refusal);
 
 }  // namespace cuvee::sim

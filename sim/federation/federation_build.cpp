@@ -154,10 +154,10 @@ Read<> Federation::build_cluster(const Scenario& scenario, const ClusterSpec& sp
   tag_servers(declared);
   Result<fakes::SeededCluster> seeded = fakes::seed_cluster(controller, std::move(declared));
   if (!seeded) {
-    return blame_table(scenario, spec, seeded.error());
+    return locate_refusal(scenario, spec, seeded.error());
   }
   if (const Status stored = fill_stores(std::move(*seeded), cluster, disks); !stored) {
-    return blame_table(scenario, spec, stored.error());
+    return locate_refusal(scenario, spec, stored.error());
   }
   testbed_.add_node(controller_name,
                     [settings = std::move(controller), store = cluster.store](Runtime& runtime) {
