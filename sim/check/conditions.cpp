@@ -29,7 +29,7 @@ Instant Conditions::oldest_moment(const std::string& broker, Duration session_ti
     bool is_frozen = false;
     Duration late{};
     for (const Hindrance& fault : period->value) {
-      if (fault.kind != Hindrance::Kind::other && holds_back(fault, broker)) {
+      if (fault.kind >= Hindrance::Kind::late && holds_back(fault, broker)) {
         is_frozen = is_frozen || fault.kind == Hindrance::Kind::frozen;
         late += fault.amount * trips_for_a_change;
       }

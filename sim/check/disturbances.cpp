@@ -7,7 +7,7 @@ namespace cuvee::sim::check {
 void Disturbances::set(Instant now, const std::vector<Hindrance>& in_force) {
   std::set<std::string> nodes;
   for (const Hindrance& fault : in_force) {
-    if (fault.holds_up_messages) {
+    if (fault.kind != Hindrance::Kind::harmless) {
       nodes.insert(fault.nodes.begin(), fault.nodes.end());
     }
   }

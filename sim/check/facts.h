@@ -57,17 +57,17 @@ struct SegmentCopy {
   std::string only;  ///< The server whose copy alone has changed; empty for a load or a refresh.
 };
 
-/// A fault in force.
+/// A fault in force, as far as it excuses a late or stale answer.
 struct Hindrance {
   enum class Kind {
-    late,    ///< News reaches `nodes` later by `amount`: a lag, or a delay with its jitter.
-    frozen,  ///< News may take any time to reach `nodes`: a pause or a throttle.
-    other,   ///< Any other fault, or a node that is down.
+    harmless,  ///< It holds no message up, as with a server that is slow or gives errors.
+    outage,    ///< Messages to and from `nodes` may be lost: a broken link, or a node that is down.
+    late,      ///< News reaches `nodes` later by `amount`: a lag, or a delay with its jitter.
+    frozen,    ///< News may take any time to reach `nodes`: a pause or a throttle.
   };
-  Kind kind = Kind::other;
-  std::vector<std::string> nodes;  ///< For a link, those at both ends.
+  Kind kind = Kind::harmless;
+  std::vector<std::string> nodes;  ///< For a link, the nodes at both ends.
   Duration amount{};
-  bool holds_up_messages = true;  ///< Unlike a server that is slow or gives errors.
 };
 
 /// A query as the client sent it.

@@ -51,18 +51,12 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
 }
 
 Hindrance hindrance_of(const ActiveFault& active) {
-  const FaultKind kind = active.fault.kind;
-  Hindrance hindrance{.nodes = {active.nodes.begin(), active.nodes.end()}};
+  using enum Hindrance::Kind;
+  constexpr Hindrance::Kind by_excuse[] = {harmless, outage, late, frozen};
+  Hindrance hindrance{by_excuse[static_cast<int>(grammar_of(active.fault.kind).excuse)],
+                      {active.nodes.begin(), active.nodes.end()}};
   hindrance.nodes.insert(hindrance.nodes.end(), active.peers.begin(), active.peers.end());
-  if (kind == FaultKind::lag || kind == FaultKind::delay) {
-    hindrance.kind = Hindrance::Kind::late;
-    hindrance.amount = active.fault.amount + active.fault.jitter;
-  } else if (kind == FaultKind::pause || kind == FaultKind::throttle) {
-    hindrance.kind = Hindrance::Kind::frozen;
-  }
-  hindrance.holds_up_messages = kind != FaultKind::slow && kind != FaultKind::fail &&
-                                kind != FaultKind::garble && kind != FaultKind::offline &&
-                                kind != FaultKind::skew;
+  hindrance.amount = hindrance.kind == late ? active.fault.amount + active.fault.jitter : 0s;
   return hindrance;
 }
 
