@@ -20,7 +20,7 @@ void add_to_stage(Stage& stage, const std::string& cluster, const TableSpec& spe
   // Only a keyed table's segments are named after their rows, which must be ingested to tell.
   if (!table.has_keys()) {
     const std::size_t count = std::min<std::size_t>(spec.segments, spec.rows.row_count());
-    table.segments = SegmentNames(spec.name, count).all();
+    table.segments = UsedSegmentNames(spec.name, count).all();
   } else if (const auto declared = declare_table(spec, TimeOfDay())) {
     for (const auto& segment : declared->segments) {
       table.segments.push_back(segment.first);
