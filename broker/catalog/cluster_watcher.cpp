@@ -36,7 +36,8 @@ Task<> ClusterWatcher::follow() {
   bool was_available = false;
   while (const Result<bool> was_busy = co_await refresh()) {
     if (std::exchange(was_available, is_available()) != is_available()) {
-      runtime_.mark(was_available ? "catalog.available" : "catalog.unavailable", snapshot_->name);
+      runtime_.mark({was_available ? EventKind::catalog_available : EventKind::catalog_unavailable,
+                     snapshot_->name});
       changed_.notify();
     }
     // A late reply can make the cluster available again with no news from the mirror.
@@ -96,7 +97,7 @@ Task<Result<bool>> ClusterWatcher::refresh() {
       co_await prepare_(next);
     }
     snapshot_ = std::move(next);
-    runtime_.mark("catalog.snapshot", snapshot_->name);
+    runtime_.mark({EventKind::catalog_snapshot, snapshot_->name});
     changed_.notify();
   }
   if (was_caught_up || catches_up) {

@@ -19,8 +19,7 @@ Engine::Engine(Runtime& runtime, EngineSettings settings)
 Task<Result<BrokerResponse, Rejection>> Engine::run(QueryRequest request,
                                                     FederationView federation) {
   const std::int64_t id = ++last_query_id_;
-  const std::string id_text = std::to_string(id);
-  runtime_.mark("query.begin", request.tag.empty() ? id_text : id_text + " " + request.tag);
+  runtime_.mark({.kind = EventKind::query_begin, .query_id = id, .tag = request.tag});
   ++running_queries_;
   const absl::Cleanup leave = [this] {
     --running_queries_;
@@ -38,7 +37,7 @@ Task<Result<BrokerResponse, Rejection>> Engine::run(QueryRequest request,
   } else {
     response = co_await run_cancellably(id, std::move(request), std::move(federation));
   }
-  runtime_.mark("query.end", id_text);
+  runtime_.mark({.kind = EventKind::query_end, .query_id = id});
   co_return response;
 }
 
@@ -103,7 +102,7 @@ void Engine::cancel(RunningQuery& query) {
   const std::string id = std::to_string(query.id);
   query.is_cancelled = true;
   query.work->cancel();
-  runtime_.mark("query.cancel", id);
+  runtime_.mark({.kind = EventKind::query_cancel, .query_id = query.id});
   runtime_.log(LogLevel::info, fmt::format("Cancelling query {} (request {})",
                                            absl::CHexEscape(query.client_id.value_or(id)), id));
 }

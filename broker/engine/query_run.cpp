@@ -213,7 +213,7 @@ Task<QueryStatus> QueryRun::ask_servers(const Plan& plan, Harvest& harvest,
                       plan.leaves()[shares[0].source->leaf].table));
     }
     if (!shares.empty() && !std::exchange(has_asked, true)) {
-      runtime_.mark("query.scatter", std::to_string(id_));
+      runtime_.mark({.kind = EventKind::query_scatter, .query_id = id_});
     }
     scatter.make_room(work_->room());
     Harvest gathered = co_await scatter.gather(std::move(shares));

@@ -30,22 +30,21 @@ const char* end_of_lapse(const Lapse& lapse) {
 void note_asked(Runtime& runtime, std::int64_t query_id, const ServerEndpoint& server,
                 const InstanceRequest& request, bool is_second) {
   if (runtime.takes_notes()) {
-    runtime.note("request.asked", dump_json({{"request", request.request_id},
-                                             {"query", query_id},
-                                             {"cluster", server.cluster},
-                                             {"server", server.id},
-                                             {"table", request.query.table},
-                                             {"segments", request.segments},
-                                             {"second", is_second}}));
+    runtime.note({RequestNote::Stage::asked, request.request_id,
+                  dump_json({{"cluster", server.cluster},
+                             {"server", server.id},
+                             {"table", request.query.table},
+                             {"segments", request.segments},
+                             {"second", is_second}}),
+                  query_id});
   }
 }
 
 void note_reply(Runtime& runtime, const Reply& reply) {
   if (runtime.takes_notes()) {
-    runtime.note("request.ended",
-                 dump_json({{"request", reply.metadata.number(MetadataKey::request_id)},
-                            {"end", "answered"},
-                            {"documents", reply.metadata.number(MetadataKey::total_docs)}}));
+    runtime.note({RequestNote::Stage::ended, reply.metadata.number(MetadataKey::request_id),
+                  dump_json({{"end", "answered"},
+                             {"documents", reply.metadata.number(MetadataKey::total_docs)}})});
   }
 }
 
@@ -55,17 +54,16 @@ void note_lapse(Runtime& runtime, std::int64_t request_id, const Lapse& lapse) {
                                    ? lapse.detail
                                    : fmt::format("{}: {}", to_number(lapse.errors.front().code),
                                                  lapse.errors.front().message);
-    runtime.note(
-        "request.ended",
-        dump_json({{"request", request_id}, {"end", end_of_lapse(lapse)}, {"reason", reason}}));
+    runtime.note({RequestNote::Stage::ended, request_id,
+                  dump_json({{"end", end_of_lapse(lapse)}, {"reason", reason}})});
   }
 }
 
 void note_counted(Runtime& runtime, const Harvest& harvest) {
   if (runtime.takes_notes()) {
     for (const Reply& reply : harvest.replies) {
-      runtime.note("request.counted",
-                   dump_json({{"request", reply.metadata.number(MetadataKey::request_id)}}));
+      runtime.note(
+          {RequestNote::Stage::counted, reply.metadata.number(MetadataKey::request_id), "{}"});
     }
   }
 }

@@ -208,10 +208,10 @@ Task<Harvest> Scatter::read_share(Share share) {
   const bool asks_others = !second.shares.empty();
   if (asks_others) {
     for (const Share& other : second.shares) {
-      runtime_.mark(
-          own ? "query.retry" : "query.hedge",
-          fmt::format("{}: {} {}; asking {}", settings_.query_id, share.origin().server->id,
-                      own ? "failed" : "is silent", other.origin().server->id));
+      runtime_.mark({own ? EventKind::query_retry : EventKind::query_hedge,
+                     fmt::format("{} {}; asking {}", share.origin().server->id,
+                                 own ? "failed" : "is silent", other.origin().server->id),
+                     settings_.query_id});
     }
     tasks.spawn(run_into(gather(std::move(second.shares)), others, progress));
   }

@@ -1,24 +1,30 @@
 #pragma once
 
-#include <string_view>
+#include "broker/runtime/event.h"
 
 namespace cuvee {
 
 enum class LogLevel { info, warning, error };
 
-/// The sink for a node's log lines and events: a log file, or the trace of a run.
+/// A stage in one of a broker's requests to a server, described in detail for the run report.
+struct RequestNote {
+  enum class Stage { asked, ended, counted };
+  Stage stage;
+  std::int64_t request_id = 0;
+  std::string details;        ///< A JSON object that the report shows.
+  std::int64_t query_id = 0;  ///< Set when the stage is `asked`.
+};
+
+/// Receives what a node logs and marks. It is a log file in production, and the trace in a run.
 class Journal {
  public:
   virtual ~Journal() = default;
   virtual void log(std::string_view node, LogLevel level, std::string_view text) = 0;
-  /// Records a named event, such as "query.scatter", for which a harness can wait.
-  virtual void mark(std::string_view node, std::string_view name, std::string_view detail) = 0;
+  virtual void mark(std::string_view /*node*/, Event&& /*event*/) {}
 
-  /// Whether note() keeps anything. Notes are details for a report and are costly to build, so ask
-  /// first.
+  /// Notes are costly to write, so ask before making one.
   [[nodiscard]] virtual bool takes_notes() const { return false; }
-  virtual void note(std::string_view /*node*/, std::string_view /*name*/,
-                    std::string_view /*detail*/) {}
+  virtual void note(std::string_view /*node*/, const RequestNote& /*note*/) {}
 };
 
 }  // namespace cuvee

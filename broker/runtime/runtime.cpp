@@ -63,9 +63,9 @@ void Runtime::log(LogLevel level, std::string_view text) {
   }
 }
 
-void Runtime::mark(std::string_view name, std::string_view detail) {
+void Runtime::mark(Event event) {
   if (!cut_off_) {
-    setup_.journal.mark(setup_.name, name, detail);
+    setup_.journal.mark(setup_.name, std::move(event));
   }
 }
 

@@ -79,14 +79,11 @@ class Runtime {
   }
 
   void log(LogLevel level, std::string_view text);
-  /// See Journal::mark.
-  void mark(std::string_view name, std::string_view detail = {});
+  void mark(Event event);
   /// See Journal::takes_notes. Nothing else that the node does may depend on the answer.
   [[nodiscard]] bool takes_notes() const { return !cut_off_ && setup_.journal.takes_notes(); }
   /// Requires takes_notes().
-  void note(std::string_view name, std::string_view detail) {
-    setup_.journal.note(setup_.name, name, detail);
-  }
+  void note(const RequestNote& note) { setup_.journal.note(setup_.name, note); }
 
   // The calls from here on are for the harness that hosts the node.
 

@@ -167,7 +167,7 @@ void ZkSession::on_event(const ZkEvent& event) {
       if (std::exchange(id_, handle_->session_id()) == 0) {
         patience_ = patience_min;
         give_up_at_ = runtime_.now() + settings_.timeout;
-        runtime_.mark("zookeeper.session", to_string(settings_.address));
+        runtime_.mark({EventKind::zookeeper_session, to_string(settings_.address)});
       }
       beat();
       break;
@@ -243,7 +243,7 @@ void ZkSession::on_alarm() {
       CUVEE_PROBE("zookeeper.session_abandoned");
     }
     const std::string address = to_string(settings_.address);
-    runtime_.mark("zookeeper.session_lost", address);
+    runtime_.mark({EventKind::zookeeper_session_lost, address});
     runtime_.log(LogLevel::warning,
                  fmt::format("ZooKeeper at {} {}; starting a new session", address,
                              expired_ ? "has expired the session" : "does not answer"));

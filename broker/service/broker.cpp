@@ -210,7 +210,7 @@ class BrokerProgram final : public Broker {
       co_await participant_->wait_until_published(deadline);
     }
     has_started_ = true;
-    runtime_.mark("broker.ready", id_);
+    runtime_.mark({EventKind::broker_ready, id_});
   }
 
   /// Begins to register, and waits to hear which tables the cluster gives it. False if the broker

@@ -162,7 +162,8 @@ Task<> Clusters::log_changes(FollowedCluster& cluster, bool is_available) {
   const ClusterAddress& address = cluster.address();
   while (co_await cluster.wait_until_available(!is_available, never)) {
     is_available = !is_available;
-    runtime_.mark(is_available ? "cluster.available" : "cluster.unavailable", address.name);
+    runtime_.mark({is_available ? EventKind::cluster_available : EventKind::cluster_unavailable,
+                   address.name});
     if (is_available) {
       log_connected(cluster);
     } else {

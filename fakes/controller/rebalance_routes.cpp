@@ -113,7 +113,8 @@ Task<RestReply> rebalance_table(Transaction& store, const HttpRequest& request) 
       store.put(paths.table_config(table), config);
     }
     CUVEE_CO_TRY(co_await put_ideal_state(store, *std::move(plan.ideal)));
-    store.after_commit([&context, table] { context.runtime.mark("controller.rebalance", table); });
+    store.after_commit(
+        [&context, table] { context.runtime.mark({EventKind::controller_rebalance, table}); });
   }
   co_return std::move(plan.reply);
 }

@@ -73,7 +73,7 @@ Task<RestReply> register_segment(Transaction& store, ControllerDisk::Key key,
   }
   context.disk.segments[key] = packed.blob;
   store.after_commit([&context, key] {
-    context.runtime.mark("controller.upload", key.table + " " + key.segment);
+    context.runtime.mark({EventKind::controller_upload, key.table + " " + key.segment});
   });
   co_return HttpResponse{};
 }

@@ -196,7 +196,7 @@ Task<bool> ViewPublisher::write_views() {
     } else {
       stored_.erase(resource);
     }
-    context_.runtime.mark("controller.view", resource);
+    context_.runtime.mark({EventKind::controller_view, resource});
   }
   co_return std::ranges::all_of(co_await write_each(std::move(writes)), &ZkReply::ok);
 }
@@ -214,7 +214,7 @@ Task<bool> ViewPublisher::advance_rebalances() {
   auto reply = replies.begin();
   for (const auto& [table, plan] : due_) {
     if ((reply++)->ok() && plan.advance->is_last) {
-      context_.runtime.mark("controller.rebalanced", table);
+      context_.runtime.mark({EventKind::controller_rebalanced, table});
     }
   }
   // After a conflict the mirror brings the newer ideal state, and with it another try.

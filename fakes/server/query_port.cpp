@@ -149,7 +149,7 @@ void QueryPort::admit(std::string_view frame, const PortConnectionPtr& connectio
   running.task = requests_.spawn(serve({std::move(*request), std::move(*shape), connection,
                                         arrivals_, runtime_.now(), std::move(metadata)}));
   if (!running.is_probe) {
-    runtime_.mark("server.request", running.id);
+    runtime_.mark({.kind = EventKind::server_request, .request_id = running.id});
   }
 }
 
@@ -163,7 +163,7 @@ Task<> QueryPort::serve(Call call) {
   const std::string id = std::move(running_.extract(call.number).mapped().id);
   numbers_.erase({id, call.number});
   if (!is_probe(call.request)) {
-    runtime_.mark("server.reply", id);
+    runtime_.mark({.kind = EventKind::server_reply, .request_id = id});
   }
   request_ended_.notify();
 }
@@ -277,7 +277,7 @@ bool QueryPort::cancel(std::string_view id) {
         !has_suffix || id.ends_with(request.type_suffix)) {
       found = true;
       requests_.cancel(request.task);
-      runtime_.mark("server.cancel", request.id);
+      runtime_.mark({.kind = EventKind::server_cancel, .request_id = request.id});
     }
   }
   return found;

@@ -52,7 +52,7 @@ void SegmentManager::assign(const SegmentKey& key, std::optional<ReplicaTarget> 
 
   if (was_wanted && !replica.is_wanted()) {
     replica.due = runtime_.now() + linger_time;
-    runtime_.mark("server.drop", fmt::format("{} {}", key.table, key.segment));
+    runtime_.mark({EventKind::server_drop, fmt::format("{} {}", key.table, key.segment)});
   } else if (replica.is_wanted() && (!was_wanted || replica.wanted_crc() != old_crc)) {
     replica.failures = 0;
     replica.due = {};
@@ -190,7 +190,7 @@ Task<> SegmentManager::load(SegmentKey key, SegmentMetadata metadata,
     replica.partition_ids = partition_ids(metadata.partitions);
     replica.failures = 0;
     disk_->segments[key] = {*bytes, replica.crc};
-    runtime_.mark("server.load", fmt::format("{} {}", key.table, key.segment));
+    runtime_.mark({EventKind::server_load, fmt::format("{} {}", key.table, key.segment)});
   }
   work_.notify();
   on_change_();

@@ -99,7 +99,7 @@ Instant EnsembleState::expire_overdue() {
       next = std::min(next, due);
     } else {
       CUVEE_PROBE("ensemble.session_timed_out");
-      runtimes_[*quorum_.leader()]->mark("zookeeper.expire", session.client);
+      runtimes_[*quorum_.leader()]->mark({EventKind::zookeeper_expire, session.client});
       end_session(id);
     }
   }

@@ -48,7 +48,7 @@ Task<> EnsembleMember::govern() {
     } else if (runtime_.now() >= elected_at) {
       elected_at = never;
       state_->elect(index_);
-      runtime_.mark("zookeeper.elected");
+      runtime_.mark({EventKind::zookeeper_elected});
     } else if (elected_at == never) {
       elected_at = runtime_.now() + random.between(election_time_min, election_time_max);
     }

@@ -69,14 +69,14 @@ std::optional<std::string> CancelWatch::on_answer(const std::string& tag,
   return std::nullopt;
 }
 
-std::optional<CancelWatch::Fault> CancelWatch::on_mark(std::string_view node, std::string_view name,
-                                                       std::string_view detail, Instant now) {
+std::optional<CancelWatch::Fault> CancelWatch::on_mark(std::string_view node, const Event& event,
+                                                       Instant now) {
   const bool takes_cancels = topology_.cancelling_clusters.contains(cluster_of(node));
-  if (takes_cancels && name == "server.request") {
-    arrivals_.emplace(RequestKey(node, detail), now);
-  } else if (takes_cancels && name == "server.reply") {
-    return judge_request(RequestKey(node, detail), now);
-  } else if (name == "node.crash" || name == "node.stop") {
+  if (takes_cancels && event.kind == EventKind::server_request) {
+    arrivals_.emplace(RequestKey(node, event.request_id), now);
+  } else if (takes_cancels && event.kind == EventKind::server_reply) {
+    return judge_request(RequestKey(node, event.request_id), now);
+  } else if (event.kind == EventKind::node_crash || event.kind == EventKind::node_stop) {
     std::erase_if(orphans_, [&](const auto& entry) { return entry.second.broker == node; });
   }
   return std::nullopt;

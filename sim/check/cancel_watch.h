@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "broker/protocol/broker_response.h"
+#include "broker/runtime/event.h"
 #include "sim/check/disturbances.h"
 #include "sim/check/intent.h"
 #include "sim/check/wire_log.h"
@@ -35,8 +36,8 @@ class CancelWatch {
   [[nodiscard]] std::optional<std::string> on_answer(const std::string& tag,
                                                      const BrokerResponse& response) const;
   /// Call it after the queries that the mark ends have been ended.
-  [[nodiscard]] std::optional<Fault> on_mark(std::string_view node, std::string_view name,
-                                             std::string_view detail, Instant now);
+  [[nodiscard]] std::optional<Fault> on_mark(std::string_view node, const Event& event,
+                                             Instant now);
   void on_znode(std::string_view path, Instant now);
 
   /// Gives a number for on_reply().

@@ -79,10 +79,9 @@ struct Checker::State {
     return summary.has_value();
   }
 
-  void begin_query(const std::string& broker, std::string_view detail) {
-    const std::size_t space = std::min(detail.find(' '), detail.size());
-    const std::string id(detail.substr(0, space));
-    const auto found = queries.find(detail.substr(std::min(space + 1, detail.size())));
+  void begin_query(const std::string& broker, const Event& event) {
+    const std::string id = std::to_string(*event.query_id);
+    const auto found = queries.find(event.tag);
     WatchedBroker& watched = brokers.at(broker);
     watched.running[id] = found == queries.end() ? "" : found->first;
     if (found != queries.end()) {
@@ -213,36 +212,37 @@ void Checker::on_faults(std::vector<Hindrance> in_force) {
   state_->conditions.set(state_->tell_time(), std::move(in_force));
 }
 
-void Checker::on_mark(std::string_view node, std::string_view name, std::string_view detail) {
-  if (!state_->has_begun && name == "node.start") {
+void Checker::on_mark(std::string_view node, const Event& event) {
+  const EventKind kind = event.kind;
+  if (!state_->has_begun && kind == EventKind::node_start) {
     state_->begin();
   }
-  if (name == "node.crash" || name == "node.stop" ||
-      (name == "fault.begin" && detail.starts_with("expire"))) {
+  if (kind == EventKind::node_crash || kind == EventKind::node_stop || event.is_outage) {
     state_->disturbances.note_break(state_->tell_time());
   }
   const auto found = state_->brokers.find(node);
   if (found == state_->brokers.end()) {
-    state_->report(state_->cancels.on_mark(node, name, detail, state_->tell_time()));
+    state_->report(state_->cancels.on_mark(node, event, state_->tell_time()));
     return;
   }
   WatchedBroker& broker = found->second;
-  if (name == "query.begin") {
-    state_->begin_query(found->first, detail);
-  } else if (name == "query.end") {
-    if (const auto running = broker.running.extract(std::string(detail))) {
+  if (kind == EventKind::query_begin) {
+    state_->begin_query(found->first, event);
+  } else if (kind == EventKind::query_end) {
+    if (const auto running = broker.running.extract(std::to_string(*event.query_id))) {
       state_->end_query(running.mapped());
     }
-  } else if (name == "node.pause") {
+  } else if (kind == EventKind::node_pause) {
     broker.paused_since = broker.paused_since.value_or(state_->tell_time());
-  } else if (name == "node.resume" || name == "node.crash" || name == "node.stop") {
+  } else if (kind == EventKind::node_resume || kind == EventKind::node_crash ||
+             kind == EventKind::node_stop) {
     broker.paused = broker.paused_until(state_->tell_time());
     broker.paused_since.reset();
-    if (name != "node.resume") {
+    if (kind != EventKind::node_resume) {
       state_->end_all_queries(broker);
-      state_->report(state_->cancels.on_mark(node, name, detail, state_->tell_time()));
+      state_->report(state_->cancels.on_mark(node, event, state_->tell_time()));
     }
-  } else if (name == "node.start") {
+  } else if (kind == EventKind::node_start) {
     broker.heard.clear();
     state_->quotas.on_start(node);
   }

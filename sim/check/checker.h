@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "broker/runtime/event.h"
 #include "sim/check/facts.h"
 
 namespace cuvee::sim {
@@ -33,7 +34,7 @@ class Checker {
   /// All the faults that are now in force; call it whenever they change.
   void on_faults(std::vector<Hindrance> in_force);
   /// Every mark of the trace.
-  void on_mark(std::string_view node, std::string_view name, std::string_view detail);
+  void on_mark(std::string_view node, const Event& event);
 
   /// Bytes that a broker has written to a server's query port, cut anywhere.
   void on_request_bytes(std::uint64_t connection, const std::string& broker,

@@ -167,22 +167,22 @@ std::optional<Fault> draw_outage(FaultKind kind, const std::string& broker,
 }
 
 Trigger draw_query_moment(const std::string& broker, const std::string& cluster, Dice& dice) {
-  return dice.one_of<Trigger>({{broker, "query.begin"},
-                               {broker, "query.scatter"},
-                               {broker, "query.scatter"},
-                               {cluster, "server.request"},
-                               {cluster, "server.reply"}});
+  return dice.one_of<Trigger>({{broker, EventKind::query_begin},
+                               {broker, EventKind::query_scatter},
+                               {broker, EventKind::query_scatter},
+                               {cluster, EventKind::server_request},
+                               {cluster, EventKind::server_reply}});
 }
 
 Trigger draw_change_moment(const std::string& broker, const std::string& cluster, bool is_rebalance,
                            Dice& dice) {
   return dice.one_of<Trigger>(
-      {{cluster, is_rebalance ? "controller.rebalance" : "controller.upload"},
-       {cluster, "controller.view"},
-       {cluster, is_rebalance ? "server.drop" : "server.load"},
-       {cluster, "server.load"},
-       {broker, "catalog.snapshot"},
-       {broker, "zookeeper.session"}});
+      {{cluster, is_rebalance ? EventKind::controller_rebalance : EventKind::controller_upload},
+       {cluster, EventKind::controller_view},
+       {cluster, is_rebalance ? EventKind::server_drop : EventKind::server_load},
+       {cluster, EventKind::server_load},
+       {broker, EventKind::catalog_snapshot},
+       {broker, EventKind::zookeeper_session}});
 }
 
 }  // namespace cuvee::sim

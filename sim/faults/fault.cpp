@@ -101,8 +101,8 @@ std::string to_string(const Fault& fault) {
 }
 
 std::string to_string(const Trigger& trigger) {
-  return fmt::format("{} {}{}{}", trigger.node, trigger.mark, trigger.detail.empty() ? "" : " ",
-                     trigger.detail);
+  return fmt::format("{} {}{}{}", trigger.node, event_name(trigger.event),
+                     trigger.detail.empty() ? "" : " ", trigger.detail);
 }
 
 Result<NodeSet> nodes_under(const Fault& fault, const Roster& roster) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "broker/runtime/event.h"
 #include "broker/runtime/result.h"
 #include "broker/runtime/time.h"
 #include "sim/faults/roster.h"
@@ -59,9 +60,9 @@ struct Fault {
 
 /// The moment that sets a fault off: "east/broker1 query.scatter", then optionally some text.
 struct Trigger {
-  std::string node;    ///< Or a group: any of its nodes.
-  std::string mark;    ///< An event's name in the trace.
-  std::string detail;  ///< The event's detail contains this.
+  std::string node;  ///< The node that marks the event, or a group of which any node may.
+  EventKind event = {};
+  std::string detail = {};  ///< Text that the event's `detail` in the trace must contain.
 
   bool operator==(const Trigger&) const = default;
 };

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "broker/protocol/text.h"
-#include "sim/faults/events.h"
 #include "sim/faults/fault.h"
 #include "sim/faults/grammar.h"
 #include "sim/faults/words.h"
@@ -191,14 +190,16 @@ Result<Trigger, FaultError> parse_trigger(std::string_view text, const Roster& r
   if (const auto nodes = roster.resolve(trigger.node); !nodes) {
     return FaultError{words.offset(), nodes.error().message};
   }
-  trigger.mark = words.next();
-  if (trigger.mark.empty()) {
+  const std::string_view name = words.next();
+  if (name.empty()) {
     return FaultError{words.offset(), "name a node and an event: 'east/broker1 query.scatter'"};
   }
-  if (std::ranges::count(event_names, trigger.mark) == 0) {
-    return FaultError{words.offset(), unknown("event", trigger.mark,
-                                              {std::begin(event_names), std::end(event_names)})};
+  const auto* found = std::ranges::find(event_names, name);
+  if (found == std::end(event_names)) {
+    return FaultError{words.offset(),
+                      unknown("event", name, {std::begin(event_names), std::end(event_names)})};
   }
+  trigger.event = static_cast<EventKind>(found - std::begin(event_names));
   trigger.detail = words.rest();
   return trigger;
 }

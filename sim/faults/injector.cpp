@@ -49,7 +49,10 @@ Injector::~Injector() {
 
 Task<Status> Injector::apply(Fault fault) {
   CUVEE_CO_ASSIGN(const ActiveFault active, resolve(fault));
-  testbed_.client().mark("fault.begin", to_string(fault));
+  const FaultGrammar& grammar = grammar_of(fault.kind);
+  testbed_.client().mark({.kind = EventKind::fault_begin,
+                          .text = to_string(fault),
+                          .is_outage = !grammar.can_last() && grammar.excuse != Excuse::nothing});
   forget(std::bind_front(&Host::is_spent, &host_));
   const FaultKind kind = fault.kind;
   if (kind == FaultKind::crash || kind == FaultKind::stop || kind == FaultKind::restart) {
@@ -207,7 +210,7 @@ Task<> Injector::end_later(std::uint64_t id, Duration duration) {
   }
   if (const auto active = std::ranges::find(in_force_, id, &ActiveFault::id);
       active != in_force_.end()) {
-    testbed_.client().mark("fault.end", to_string(active->fault));
+    testbed_.client().mark({EventKind::fault_end, to_string(active->fault)});
     in_force_.erase(active);
     std::ignore = enforce();
   }
@@ -219,21 +222,16 @@ Status Injector::arm(Fault fault, const Trigger& trigger) {
   CUVEE_TRY(resolve(fault));
   CUVEE_ASSIGN(NodeSet watched, roster_.resolve(trigger.node));
   armed_.push_back({std::move(fault), trigger, std::move(watched)});
-  if (!self_) {
-    self_ = std::make_shared<Injector*>(this);
-    testbed_.trace().subscribe([weak = std::weak_ptr(self_)](const TraceEvent& event) {
-      if (const auto self = weak.lock()) {
-        (*self)->on_event(event);
-      }
-    });
+  if (!subscription_) {
+    subscription_ = testbed_.trace().subscribe(std::bind_front(&Injector::on_event, this));
   }
   return {};
 }
 
 void Injector::on_event(const TraceEvent& event) {
   for (auto armed = armed_.begin(); armed != armed_.end();) {
-    if (event.name == armed->trigger.mark && armed->watched.contains(event.node) &&
-        event.detail.find(armed->trigger.detail) != std::string::npos) {
+    if (event.kind == armed->trigger.event && armed->watched.contains(event.node) &&
+        detail_of(event).find(armed->trigger.detail) != std::string::npos) {
       scope_.spawn(fire(std::move(armed->fault)));
       armed = armed_.erase(armed);
     } else {

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <list>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -108,8 +107,7 @@ class Injector {
   NodeSet booted_;
   NodeSet stopping_;
   Signal stopped_;
-  /// The trace keeps its subscribers for longer than this lives.
-  std::shared_ptr<Injector*> self_;
+  Trace::Subscription subscription_;
   Scope scope_;
 };
 

@@ -64,20 +64,16 @@ Hindrance hindrance_of(const ActiveFault& active) {
 
 Audit::Audit(Federation& federation, const Scenario& scenario)
     : federation_(federation),
-      checker_(std::make_shared<Checker>(
-          topology_of(federation, scenario),
-          [&world = federation.testbed().world()] { return world.now(); })) {
+      checker_(topology_of(federation, scenario),
+               [&world = federation.testbed().world()] { return world.now(); }) {
   for (auto& entry : federation.clusters()) {
     FakeCluster& cluster = entry.second;
     cluster.ensemble.observe([this, &cluster](std::string_view path, const std::string* data) {
       on_znode(cluster, path, data);
     });
   }
-  federation.testbed().trace().subscribe([weak = std::weak_ptr(checker_)](const TraceEvent& event) {
-    if (const std::shared_ptr<Checker> checker = weak.lock()) {
-      checker->on_mark(event.node, event.name, event.detail);
-    }
-  });
+  subscription_ = federation.testbed().trace().subscribe(
+      [this](const TraceEvent& event) { checker_.on_mark(event.node, event); });
   federation.on_faults_changed([this] { on_faults(); });
   federation.testbed().links().set_tap(this);
 }
@@ -103,11 +99,11 @@ void Audit::on_znode(const FakeCluster& cluster, std::string_view path, const st
     if (parts.size() == 4 && metadata && metadata->crc) {
       const auto stored = cluster.store->segments.find({parts[2], parts[3], *metadata->crc});
       if (stored != cluster.store->segments.end()) {
-        checker_->on_segment({name, parts[2], parts[3], stored->second});
+        checker_.on_segment({name, parts[2], parts[3], stored->second});
       }
     }
   }
-  checker_->on_znode(name, path, data);
+  checker_.on_znode(name, path, data);
 }
 
 void Audit::on_faults() {
@@ -115,7 +111,7 @@ void Audit::on_faults() {
   for (const ActiveFault& active : federation_.injector().in_force()) {
     in_force.push_back(hindrance_of(active));
   }
-  checker_->on_faults(std::move(in_force));
+  checker_.on_faults(std::move(in_force));
 }
 
 const Audit::Tapped& Audit::tapped(const Connection& connection) {
@@ -139,7 +135,7 @@ const Audit::Tapped& Audit::tapped(const Connection& connection) {
 
 void Audit::on_sent(const Connection& connection, Direction direction, std::string_view bytes) {
   if (direction == Direction::to_callee && tapped(connection).kind == Tapped::Kind::queries) {
-    checker_->on_request_bytes(connection.id, connection.caller, connection.callee, bytes);
+    checker_.on_request_bytes(connection.id, connection.caller, connection.callee, bytes);
   }
 }
 
@@ -150,9 +146,9 @@ void Audit::on_delivered(const Connection& connection, Direction direction,
   }
   const Tapped& link = tapped(connection);
   if (link.kind == Tapped::Kind::queries) {
-    checker_->on_reply_bytes(connection.id, bytes);
+    checker_.on_reply_bytes(connection.id, bytes);
   } else if (link.kind == Tapped::Kind::zookeeper) {
-    checker_->on_heard(connection.caller, link.cluster);
+    checker_.on_heard(connection.caller, link.cluster);
   }
 }
 

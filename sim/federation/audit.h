@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <string_view>
 
 #include "sim/check/checker.h"
@@ -22,7 +21,7 @@ class Audit final : private WireTap {
   Audit& operator=(const Audit&) = delete;
   ~Audit() override;
 
-  [[nodiscard]] Checker& checker() { return *checker_; }
+  [[nodiscard]] Checker& checker() { return checker_; }
 
  private:
   struct Tapped {
@@ -41,7 +40,8 @@ class Audit final : private WireTap {
   void on_faults();
 
   Federation& federation_;
-  std::shared_ptr<Checker> checker_;  ///< The trace keeps its subscribers longer than this lives.
+  Checker checker_;
+  Trace::Subscription subscription_;
   std::map<std::uint64_t, Tapped> tapped_;
 };
 

@@ -43,7 +43,8 @@ Broker::HandlerWrapper answer_by_faults(Runtime& runtime,
       if (!effect.failure) {
         return broker(std::move(request));
       }
-      runtime.mark("fault.answer", request.header("X-Request-Id").value_or(""));
+      runtime.mark({.kind = EventKind::fault_answer,
+                    .tag = std::string(request.header("X-Request-Id").value_or(""))});
       return answer_at_once(response_of_fault(*effect.failure));
     };
   };

@@ -16,14 +16,14 @@ Status Node::start() {
   if (is_up()) {
     return {};
   }
-  testbed_.trace().mark(name_, "node.start", {});
+  testbed_.trace().mark(name_, {EventKind::node_start});
   runtime_ = testbed_.make_runtime(name_, ++starts_, *network_);
   runtime_->set_skew(skew_);
   program_ = factory_(*runtime_);
   Status started = program_->start();
   if (!started) {
     runtime_->log(LogLevel::error, started.error().message);
-    end("node.crash");
+    end(EventKind::node_crash);
   }
   return started;
 }
@@ -34,13 +34,13 @@ Task<> Node::stop() {
   }
   resume();
   if (!draining_) {
-    testbed_.trace().mark(name_, "node.drain", {});
+    testbed_.trace().mark(name_, {EventKind::node_drain});
     draining_.emplace(*runtime_).spawn(drain());
   }
   const std::uint64_t life = starts_;
   while (is_up() && starts_ == life) {
     if (drained_) {
-      end("node.stop");
+      end(EventKind::node_stop);
     } else if (co_await changed_.wait() == Wake::cancelled) {
       co_return;
     }
@@ -53,9 +53,9 @@ Task<> Node::drain() {
   changed_.notify();
 }
 
-void Node::crash() { end("node.crash"); }
+void Node::crash() { end(EventKind::node_crash); }
 
-void Node::end(std::string_view event) {
+void Node::end(std::optional<EventKind> event) {
   if (!is_up()) {
     return;
   }
@@ -66,22 +66,22 @@ void Node::end(std::string_view event) {
   paused_ = false;
   drained_ = false;
   changed_.notify();
-  if (!event.empty()) {
-    testbed_.trace().mark(name_, event, {});
+  if (event) {
+    testbed_.trace().mark(name_, {*event});
   }
 }
 
 void Node::pause() {
   if (is_up() && !std::exchange(paused_, true)) {
     runtime_->pause();
-    testbed_.trace().mark(name_, "node.pause", {});
+    testbed_.trace().mark(name_, {EventKind::node_pause});
   }
 }
 
 void Node::resume() {
   if (std::exchange(paused_, false)) {
     runtime_->resume();
-    testbed_.trace().mark(name_, "node.resume", {});
+    testbed_.trace().mark(name_, {EventKind::node_resume});
   }
 }
 

@@ -49,7 +49,7 @@ class Node {
 
  private:
   Task<> drain();
-  void end(std::string_view event);
+  void end(std::optional<EventKind> event);
 
   Testbed& testbed_;
   std::string name_;

@@ -15,12 +15,20 @@ std::string trace_line_start(Instant time, std::string_view node, std::string_vi
 
 }  // namespace
 
-void Trace::log(std::string_view node, LogLevel level, std::string_view text) {
-  constexpr std::string_view names[] = {"log.info", "log.warning", "log.error"};
-  mark(node, names[static_cast<int>(level)], text);
+std::string detail_of(const Event& event) {
+  const std::string rest = event.tag + event.request_id + event.text;
+  const char* separator = rest.empty() ? "" : event.text.empty() ? " " : ": ";
+  return event.query_id ? std::to_string(*event.query_id) + separator + rest : rest;
 }
 
-void Trace::mark(std::string_view node, std::string_view name, std::string_view detail) {
+void Trace::log(std::string_view node, LogLevel level, std::string_view text) {
+  constexpr EventKind kinds[] = {EventKind::log_info, EventKind::log_warning, EventKind::log_error};
+  mark(node, {kinds[static_cast<int>(level)], std::string(text)});
+}
+
+void Trace::mark(std::string_view node, Event&& event) {
+  const std::string_view name = event_name(event.kind);
+  const std::string detail = detail_of(event);
   add_to_digest({node, name, detail});
   if (output_ != nullptr) {
     *output_ << trace_line_start(world_.now(), node, name) << R"(,"detail":)" << dump_json(detail)
@@ -29,19 +37,18 @@ void Trace::mark(std::string_view node, std::string_view name, std::string_view 
   if (events_.size() / 2 >= kept_max_) {
     events_.erase(events_.begin(), events_.end() - static_cast<std::ptrdiff_t>(kept_max_));
   }
-  TraceEvent event{world_.now(), std::string(node), std::string(name), std::string(detail)};
+
+  TraceEvent traced{std::move(event), world_.now(), std::string(node)};
   if (subscribers_.empty()) {
-    events_.push_back(std::move(event));
+    events_.push_back(std::move(traced));
     return;
   }
-  events_.push_back(event);
+  events_.push_back(traced);
   for (const auto& subscriber : subscribers_) {
-    subscriber(event);
+    if (const Subscription held = subscriber.lock()) {
+      (*held)(traced);
+    }
   }
-}
-
-void Trace::note(std::string_view node, std::string_view name, std::string_view detail) {
-  note_taker_({world_.now(), std::string(node), std::string(name), std::string(detail)});
 }
 
 void Trace::traffic(std::string_view node, std::string_view name, std::string_view peer,
@@ -60,8 +67,10 @@ void Trace::traffic(std::string_view node, std::string_view name, std::string_vi
   *output_ << "}\n";
 }
 
-void Trace::subscribe(std::function<void(const TraceEvent&)> subscriber) {
-  subscribers_.push_back(std::move(subscriber));
+Trace::Subscription Trace::subscribe(Subscriber subscriber) {
+  auto subscription = std::make_shared<Subscriber>(std::move(subscriber));
+  subscribers_.push_back(subscription);
+  return subscription;
 }
 
 void Trace::add_to_digest(std::initializer_list<std::string_view> parts) {

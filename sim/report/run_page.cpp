@@ -53,7 +53,7 @@ Json page_data_of_recording(Json run) {
     hide_credentials_in_problems(query["problems"]);
   }
   for (Json& event : run["events"]) {
-    if (event[2] == "step.http") {
+    if (event[2] == event_name(EventKind::step_http)) {
       event[3] = masked_request(event[3].get<std::string>());
     }
   }

@@ -33,7 +33,7 @@ class QueryTracker {
  private:
   std::map<std::string, std::shared_ptr<TrackedQuery>> open_;
   /// The queries that are begun and not yet scattered, by broker and query id.
-  std::map<std::pair<std::string, std::string>, std::shared_ptr<TrackedQuery>> begun_;
+  std::map<std::pair<std::string, std::int64_t>, std::shared_ptr<TrackedQuery>> begun_;
 };
 
 }  // namespace cuvee::sim

@@ -40,13 +40,9 @@ Json to_json(const Problems& problems) {
 }
 
 Recorder::Recorder(Federation& federation, const Checker* checker)
-    : federation_(federation), checker_(checker), self_(std::make_shared<Recorder*>(this)) {
+    : federation_(federation), checker_(checker) {
   Trace& trace = federation.testbed().trace();
-  trace.subscribe([weak = std::weak_ptr(self_)](const TraceEvent& event) {
-    if (const auto self = weak.lock()) {
-      (*self)->on_event(event);
-    }
-  });
+  subscription_ = trace.subscribe(std::bind_front(&Recorder::on_event, this));
   trace.give_notes_to(std::bind_front(&Recorder::on_note, this));
 }
 
@@ -100,48 +96,43 @@ void Recorder::on_steps_ended() { steps_end_ = now(); }
 
 void Recorder::on_event(const TraceEvent& event) {
   follow_faults();
-  const std::string& name = event.name;
+  const EventKind kind = event.kind;
   const double time = milliseconds_at(event.time);
-  if (name == "fault.begin" || name == "fault.end") {
+  if (kind == EventKind::fault_begin || kind == EventKind::fault_end) {
     fault_marked_ = event.time;
-  } else if (name == "query.begin") {
-    const std::size_t space = event.detail.find(' ');
-    if (const auto found = queries_.find(event.detail.substr(space + 1)); found != queries_.end()) {
-      const std::string id = event.detail.substr(0, space);
-      found->second.update({{"broker", event.node}, {"id", id}, {"began", time}});
-      begun_[{event.node, id}] = &found->second;
+  } else if (kind == EventKind::query_begin && queries_.contains(event.tag)) {
+    Json& query = queries_.at(event.tag);
+    query.update(
+        {{"broker", event.node}, {"id", std::to_string(*event.query_id)}, {"began", time}});
+    begun_[{event.node, *event.query_id}] = &query;
+  } else if (kind == EventKind::query_end || kind == EventKind::query_cancel) {
+    if (const auto found = begun_.find({event.node, *event.query_id}); found != begun_.end()) {
+      (*found->second)[kind == EventKind::query_end ? "finished" : "cancelled"] = time;
     }
-  } else if (name == "query.end" || name == "query.cancel") {
-    if (const auto found = begun_.find({event.node, event.detail}); found != begun_.end()) {
-      (*found->second)[name == "query.end" ? "finished" : "cancelled"] = time;
-    }
-  } else if (const auto found = requests_.find(event.detail); found != requests_.end()) {
-    // "server.request", "server.reply" or "server.cancel".
+  } else if (const auto found = requests_.find(event.request_id); found != requests_.end()) {
     const auto [query, index] = found->second;
-    (*query)["requests"][index]["at_server"][name.substr(name.find('.') + 1)] = time;
+    (*query)["requests"][index]["at_server"][event.verb()] = time;
   }
 }
 
-void Recorder::on_note(const TraceEvent& note) {
-  Json said = *parse_json(note.detail);
-  const std::string id =
-      fmt::format("{}_{}", federation_.instance_id(note.node), dump_json(said["request"]));
-  said.erase("request");
-  if (note.name == "request.asked") {
-    if (const auto query = begun_.find({note.node, dump_json(said["query"])});
-        query != begun_.end()) {
-      said.erase("query");
-      said.update({{"node", server_node(said["cluster"], said["server"])},
-                   {"sent", now()},
-                   {"at_server", Json::object()}});
+void Recorder::on_note(std::string_view node, const RequestNote& note) {
+  const std::string broker(node);
+  const std::string id = fmt::format("{}_{}", federation_.instance_id(broker), note.request_id);
+  Json details = *parse_json(note.details);
+  if (note.stage == RequestNote::Stage::asked) {
+    if (const auto query = begun_.find({broker, note.query_id}); query != begun_.end()) {
+      details.update({{"node", server_node(details["cluster"], details["server"])},
+                      {"sent", now()},
+                      {"at_server", Json::object()}});
       Json& requests = (*query->second)["requests"];
       requests_[id] = {query->second, requests.size()};
-      requests.push_back(std::move(said));
+      requests.push_back(std::move(details));
     }
   } else if (const auto found = requests_.find(id); found != requests_.end()) {
     const auto [query, index] = found->second;
-    said.update(note.name == "request.ended" ? Json{{"ended", now()}} : Json{{"counted", true}});
-    (*query)["requests"][index].update(said);
+    details.update(note.stage == RequestNote::Stage::ended ? Json{{"ended", now()}}
+                                                           : Json{{"counted", true}});
+    (*query)["requests"][index].update(details);
   }
 }
 
@@ -213,7 +204,8 @@ Json Recorder::finish() && {
     run["queries"][index] = std::move(query);
   }
   for (const TraceEvent& event : federation_.testbed().trace().events()) {
-    run["events"].push_back({milliseconds_at(event.time), event.node, event.name, event.detail});
+    run["events"].push_back(
+        {milliseconds_at(event.time), event.node, event_name(event.kind), detail_of(event)});
   }
   return run;
 }

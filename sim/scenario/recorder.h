@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -37,11 +36,11 @@ class Recorder {
   [[nodiscard]] Json finish() &&;
 
  private:
-  /// A broker's node, and its id for a query or a request.
-  using Key = std::pair<std::string, std::string>;
+  /// A broker's node, and its id for a query.
+  using Key = std::pair<std::string, std::int64_t>;
 
   void on_event(const TraceEvent& event);
-  void on_note(const TraceEvent& note);
+  void on_note(std::string_view node, const RequestNote& note);
   void follow_faults();
   [[nodiscard]] std::string server_node(const std::string& cluster, const std::string& id) const;
   [[nodiscard]] double now() const;
@@ -57,8 +56,7 @@ class Recorder {
   std::set<std::pair<std::uint64_t, std::string>> affected_;
   Instant fault_marked_;
   Json steps_end_;
-  /// The trace keeps its subscribers for longer than this lives.
-  std::shared_ptr<Recorder*> self_;
+  Trace::Subscription subscription_;
 };
 
 [[nodiscard]] double milliseconds_at(Instant time);

@@ -19,27 +19,31 @@ HttpResult reply_of(const Status& status) {
   return status ? HttpResult(HttpResponse{}) : status.error();
 }
 
-/// The name and detail of a step's mark. Headers and bodies stay out: they may hold credentials.
-struct StepMark {
-  using Mark = std::pair<std::string_view, std::string>;
-  Mark operator()(const QueryStep& step) const { return {"step.query", step.sql}; }
-  Mark operator()(const AwaitStep& step) const { return {"step.await", step.name}; }
-  Mark operator()(const HttpStep& step) const {
-    return {"step.http", step.method + " " + step.path};
+/// The event that marks a step. Headers and bodies stay out, since they may hold credentials.
+struct StepEvent {
+  using enum EventKind;
+  static Event change(EventKind kind, std::string text, bool is_change = true) {
+    return {.kind = kind, .text = std::move(text), .is_change = is_change};
   }
-  Mark operator()(const LoadStep& step) const {
-    return {"step.load", fmt::format("{}/{}, {} row{}", step.cluster, step.table,
-                                     step.rows.row_count(), step.rows.row_count() == 1 ? "" : "s")};
+  Event operator()(const QueryStep& step) const { return {step_query, step.sql}; }
+  Event operator()(const AwaitStep& step) const { return {step_await, step.name}; }
+  Event operator()(const HttpStep& step) const {
+    return change(step_http, step.method + " " + step.path, step.method != "GET");
   }
-  Mark operator()(const RebalanceStep& step) const {
-    return {"step.rebalance", step.cluster + "/" + step.table};
+  Event operator()(const LoadStep& step) const {
+    return change(step_load,
+                  fmt::format("{}/{}, {} row{}", step.cluster, step.table, step.rows.row_count(),
+                              step.rows.row_count() == 1 ? "" : "s"));
   }
-  Mark operator()(const ZnodeStep& step) const {
-    return {"step.znode", step.cluster + "/" + step.path};
+  Event operator()(const RebalanceStep& step) const {
+    return change(step_rebalance, step.cluster + "/" + step.table);
   }
-  Mark operator()(const FaultStep& step) const { return {"step.fault", to_string(step.fault)}; }
-  Mark operator()(const WaitStep& step) const { return {"step.wait", to_string(step.duration)}; }
-  Mark operator()(const LogStep& step) const { return {"step.log", step.text}; }
+  Event operator()(const ZnodeStep& step) const {
+    return change(step_znode, step.cluster + "/" + step.path);
+  }
+  Event operator()(const FaultStep& step) const { return {step_fault, to_string(step.fault)}; }
+  Event operator()(const WaitStep& step) const { return {step_wait, to_string(step.duration)}; }
+  Event operator()(const LogStep& step) const { return {step_log, step.text}; }
 };
 
 template <class Request>
@@ -55,11 +59,11 @@ std::string database_header(const Request& request) {
 Problems judge_log(const Trace& trace, const std::string& node, const std::string& text) {
   std::vector<std::string> lines;
   for (const TraceEvent& event : trace.events()) {
-    if (event.node == node && event.name.starts_with("log.")) {
-      if (event.detail.find(text) != std::string::npos) {
+    if (event.node == node && event.is_log()) {
+      if (event.text.find(text) != std::string::npos) {
         return {};
       }
-      lines.push_back(event.detail);
+      lines.push_back(event.text);
     }
   }
   const bool is_cut = lines.size() > log_lines_shown;
@@ -78,15 +82,11 @@ Runner::Runner(Federation& federation, Checker* checker, Recorder* recorder)
       client_(federation.testbed().client()),
       checker_(checker),
       recorder_(recorder),
-      tracker_(std::make_shared<QueryTracker>()),
+      subscription_(federation.testbed().trace().subscribe(
+          std::bind_front(&QueryTracker::on_event, &tracker_))),
       background_(client_) {
   references_ =
       references_to_nodes(federation.roster(), std::bind_front(&Federation::address, &federation));
-  federation.testbed().trace().subscribe([weak = std::weak_ptr(tracker_)](const TraceEvent& event) {
-    if (const auto tracker = weak.lock()) {
-      tracker->on_event(event);
-    }
-  });
 }
 
 Task<StepResult> Runner::run(Step step) {
@@ -95,8 +95,7 @@ Task<StepResult> Runner::run(Step step) {
     co_return StepResult{.problems = {{expanded.error().message,
                                        {"A query has an id only once a broker has begun it."}}}};
   }
-  const auto [name, detail] = std::visit(StepMark(), expanded->action);
-  client_.mark(name, detail);
+  client_.mark(std::visit(StepEvent(), expanded->action));
   if (std::holds_alternative<AwaitStep>(expanded->action)) {
     co_return co_await await_named(std::move(*expanded));
   }
@@ -135,7 +134,7 @@ Task<StepResult> Runner::begin_named(Step step) {
   // Yields for one turn of the loop, so that this step begins before the next one does.
   bool waits = co_await client_.sleep(0s) && is_query;
   while (waits && !attempt->reply && !(attempt->tracked && attempt->tracked->is_scattered)) {
-    waits = co_await tracker_->changed.wait() == Wake::notified;
+    waits = co_await tracker_.changed.wait() == Wake::notified;
   }
   references_.erase(name + ".id");
   references_.erase(name + ".broker");
@@ -153,7 +152,7 @@ Task<StepResult> Runner::await_named(Step step) {
     co_return StepResult{.problems = {{fmt::format("no step named '{}' is under way", name)}}};
   }
   while (!named.mapped()->reply) {
-    if (const Wake wake = co_await tracker_->changed.wait(); wake != Wake::notified) {
+    if (const Wake wake = co_await tracker_.changed.wait(); wake != Wake::notified) {
       co_return StepResult{.problems = {{to_error(wake).message}}};
     }
   }
@@ -166,7 +165,7 @@ Task<> Runner::perform(AttemptPtr attempt) {
       std::visit([&](const auto& action) { return act(action, *attempt); }, attempt->step.action);
   attempt->reply.emplace(co_await task);
   attempt->took = client_.now() - begin;
-  tracker_->changed.notify();
+  tracker_.changed.notify();
 }
 
 StepResult Runner::judge(const Attempt& attempt, const Expectation& expected) const {
@@ -204,7 +203,7 @@ Place Runner::place_of(const std::string& tag) const {
 
 Task<HttpResult> Runner::act(const QueryStep& query, Attempt& attempt) {
   const std::string tag = fmt::format("q{}", ++queries_sent_);
-  attempt.tracked = tracker_->open(tag);
+  attempt.tracked = tracker_.open(tag);
   if (recorder_ != nullptr) {
     recorder_->on_query(tag, query, attempt.step.place);
   }
@@ -213,7 +212,7 @@ Task<HttpResult> Runner::act(const QueryStep& query, Attempt& attempt) {
     checker_->on_query(tag, {query.sql, database_header(query), query.options, query.model});
   }
   HttpResult reply = co_await send_query(federation_, query, tag);
-  tracker_->close(tag);
+  tracker_.close(tag);
   if (recorder_ != nullptr) {
     recorder_->on_answer(tag, reply);
   }

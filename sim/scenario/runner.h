@@ -73,7 +73,8 @@ class Runner {
   Runtime& client_;
   Checker* checker_;
   Recorder* recorder_;
-  std::shared_ptr<QueryTracker> tracker_;
+  QueryTracker tracker_;
+  Trace::Subscription subscription_;
   std::uint64_t queries_sent_ = 0;
   std::map<std::string, Place> places_;
   std::map<std::string, AttemptPtr> named_;

@@ -14,22 +14,19 @@ constexpr std::size_t reactions_kept = 12;
 bool is_broker_name(std::string_view node) { return node.find("/broker") != std::string::npos; }
 
 std::optional<StoryLine> story_line_of(const TraceEvent& event) {
-  const std::string& name = event.name;
-  const auto step = [&event](std::string kind, std::string text) {
-    return StoryLine{event.time, std::move(kind), std::move(text), 1, true};
-  };
-  if (name == "fault.begin" || name == "fault.end") {
-    return step(name == "fault.begin" ? "fault" : "fault ends", event.detail);
+  using enum EventKind;
+  if (event.kind == fault_begin || event.kind == fault_end) {
+    return StoryLine{event.time, event.kind == fault_begin ? "fault" : "fault ends", event.text, 1,
+                     true};
   }
-  if (name == "step.load" || name == "step.rebalance" || name == "step.znode" ||
-      (name == "step.http" && !event.detail.starts_with("GET"))) {
-    return step(name.substr(name.find('.') + 1), event.detail);
+  if (event.is_change) {
+    return StoryLine{event.time, event.verb(), event.text, 1, true};
   }
-  if (name == "log.warning" || name == "log.error") {
-    return StoryLine{event.time, event.node, event.detail};
+  if (event.kind == log_warning || event.kind == log_error) {
+    return StoryLine{event.time, event.node, event.text};
   }
-  if (name == "query.retry" || name == "query.hedge") {
-    return StoryLine{event.time, event.node, name.substr(name.find('.') + 1) + " " + event.detail};
+  if (event.kind == query_retry || event.kind == query_hedge) {
+    return StoryLine{event.time, event.node, event.verb() + " " + detail_of(event)};
   }
   return std::nullopt;
 }

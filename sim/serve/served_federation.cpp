@@ -32,7 +32,7 @@ ServedFederation::ServedFederation(World& world, const ServeSettings& settings, 
   testbed_.links().listen_on(settings.listen_host);
   testbed_.trace().keep_latest(served_events_kept);
   if (settings.on_event) {
-    testbed_.trace().subscribe(settings.on_event);
+    subscription_ = testbed_.trace().subscribe(settings.on_event);
   }
 }
 

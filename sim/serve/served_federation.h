@@ -62,6 +62,7 @@ class ServedFederation {
   Signal& changed_;
   std::optional<Status> started_;
   StepReader reader_;
+  Trace::Subscription subscription_;
   Testbed testbed_;
   std::unique_ptr<Federation> federation_;
   std::optional<Runner> runner_;

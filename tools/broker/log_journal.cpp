@@ -26,9 +26,6 @@ class LogJournal final : public Journal {
     logger_.log(severity, spdlog::string_view_t(line));
   }
 
-  void mark(std::string_view /*node*/, std::string_view /*name*/,
-            std::string_view /*detail*/) override {}
-
  private:
   spdlog::logger logger_{"broker", std::make_shared<spdlog::sinks::stderr_sink_st>()};
 };

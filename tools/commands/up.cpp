@@ -103,11 +103,11 @@ class UpSession {
   }
 
   void print_event(const sim::TraceEvent& event) const {
-    if (event.name.starts_with("log.") || event.name.starts_with("node.") ||
-        event.name.starts_with("fault.")) {
+    const std::string_view name = event_name(event.kind);
+    if (event.is_log() || name.starts_with("node.") || name.starts_with("fault.")) {
       console_.errors << fmt::format("{:9.3f} {} {} {}\n",
                                      std::chrono::duration<double>(event.time - Instant()).count(),
-                                     event.node, event.name, sim::visible(event.detail));
+                                     event.node, name, sim::visible(sim::detail_of(event)));
     }
   }
 

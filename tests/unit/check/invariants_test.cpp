@@ -260,11 +260,11 @@ TEST_F(Invariants, AfterRecoveryOnlyALastingFlagMayRemain) {
 }
 
 TEST_F(Invariants, AQueryThatNeverEndsIsALeakUnlessItsBrokerCrashed) {
-  checker.on_mark("east/broker1", "query.begin", "1");
-  checker.on_mark("east/broker1", "node.crash", "");
+  checker.on_mark("east/broker1", {.kind = EventKind::query_begin, .query_id = 1});
+  checker.on_mark("east/broker1", {EventKind::node_crash});
   checker.on_idle({{"east/server1", "requests", 0}});
   EXPECT_EQ(verdict(), "");
-  checker.on_mark("east/broker1", "query.begin", "2");
+  checker.on_mark("east/broker1", {.kind = EventKind::query_begin, .query_id = 2});
   checker.on_idle({});
   EXPECT_THAT(verdict(), StartsWith("no-leak"));
   checker.on_stopped({{"west/zk", "watches", 2}});

@@ -57,7 +57,7 @@ Story::Story()
   load("east/e_OFFLINE", "e_1", {4});
   load("west/w_OFFLINE", "w_0", {8});
   define("sales", {{"e_OFFLINE", false}, {"w_OFFLINE", true}});
-  checker.on_mark(story_broker, "node.start", "");
+  checker.on_mark(story_broker, {EventKind::node_start});
   wait(1s);
 }
 
@@ -174,7 +174,8 @@ std::string Story::tell(const Told& told) {
   const std::string id = std::to_string(next_id_++);
   const std::string tag = "tag" + id;
   checker.on_query(tag, told.question);
-  checker.on_mark(story_broker, "query.begin", id + " " + tag);
+  checker.on_mark(story_broker,
+                  {.kind = EventKind::query_begin, .query_id = std::stoll(id), .tag = tag});
   BrokerResponse response{.rows = Batch(), .request_id = id};
   for (const Asked& asked : told.asked) {
     const Metadata reply = exchange(asked, id);
@@ -182,11 +183,11 @@ std::string Story::tell(const Told& told) {
       response.statistics.add(reply, false);
     }
   }
-  checker.on_mark(story_broker, "node.pause", "");
+  checker.on_mark(story_broker, {EventKind::node_pause});
   now += told.paused;
-  checker.on_mark(story_broker, "node.resume", "");
+  checker.on_mark(story_broker, {EventKind::node_resume});
   now += told.takes - told.paused;
-  checker.on_mark(story_broker, "query.end", id);
+  checker.on_mark(story_broker, {.kind = EventKind::query_end, .query_id = std::stoll(id)});
 
   for (std::size_t index = 0; index < (told.rows.empty() ? 1 : told.rows[0].size()); ++index) {
     Column column(Type::int64);

@@ -62,7 +62,7 @@ class CancellationInvariant : public testing::Test {
  protected:
   CancellationInvariant() {
     checker_.on_query("tag", {.sql = "SET clientQueryId='job'; SELECT n FROM a JOIN b"});
-    checker_.on_mark("east/broker1", "query.begin", "1 tag");
+    checker_.on_mark("east/broker1", {.kind = EventKind::query_begin, .query_id = 1, .tag = "tag"});
     InstanceRequest request{.request_id = 7,
                             .query = {.table = "a_OFFLINE",
                                       .select = {Expression::identifier("n")},
@@ -70,7 +70,7 @@ class CancellationInvariant : public testing::Test {
     request.broker_id = "Broker";
     checker_.on_request_bytes(1, "east/broker1", "east/server1",
                               story_frame(encode_request(request)));
-    checker_.on_mark("east/server1", "server.request", "Broker_7");
+    checker_.on_mark("east/server1", {.kind = EventKind::server_request, .request_id = "Broker_7"});
     now_ += 100ms;
   }
 
@@ -79,7 +79,7 @@ class CancellationInvariant : public testing::Test {
   }
 
   void end_cancelled() {
-    checker_.on_mark("east/broker1", "query.end", "1");
+    checker_.on_mark("east/broker1", {.kind = EventKind::query_end, .query_id = 1});
     BrokerResponse response{.request_id = "1"};
     response.errors.push_back({ErrorCode::query_cancellation, "Cancelled by request"});
     checker_.on_answer("tag", 200, to_json_text(response));
@@ -87,7 +87,7 @@ class CancellationInvariant : public testing::Test {
 
   void stop_server_after(Duration time) {
     now_ += time;
-    checker_.on_mark("east/server1", "server.reply", "Broker_7");
+    checker_.on_mark("east/server1", {.kind = EventKind::server_reply, .request_id = "Broker_7"});
   }
 
   [[nodiscard]] std::string verdict() const {

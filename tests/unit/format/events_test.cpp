@@ -1,5 +1,3 @@
-#include "sim/faults/events.h"
-
 #include <gmock/gmock.h>
 #include <re2/re2.h>
 
@@ -12,10 +10,10 @@
 namespace cuvee::sim {
 namespace {
 
-/// The names in calls of mark(), and those that the harness keeps in variables first.
+/// The events that the sources mark, by the names of their kinds: "query_begin".
 std::set<std::string> events_in_the_sources() {
-  const RE2 statement(R"(((?:\bmark\(|"(?:step|log|node)\.)[^;]*;))");
-  const RE2 name(R"re("([a-z]+\.[a-z_]+)")re");
+  const RE2 statement(R"(((?:\bmark\(|\bend\(EventKind|kinds\[\] =|[({]step_)[^;]*;))");
+  const RE2 name(R"((?:EventKind::|[({])([a-z]+_[a-z_]+))");
   std::set<std::string> names;
   for (const char* top :
        {"broker", "fakes", "sim/kernel", "sim/faults", "sim/federation", "sim/scenario"}) {
@@ -35,8 +33,13 @@ std::set<std::string> events_in_the_sources() {
   return names;
 }
 
-TEST(Events, TheListHasThoseThatAreMarkedAndNoOthers) {
-  EXPECT_THAT(events_in_the_sources(), testing::UnorderedElementsAreArray(event_names));
+TEST(Events, EveryKindIsMarkedSomewhereUnderItsOwnName) {
+  const std::set<std::string> marked = events_in_the_sources();
+  for (const std::string_view name : event_names) {
+    std::string kind(name);
+    kind[kind.find('.')] = '_';
+    EXPECT_TRUE(marked.contains(kind)) << name;
+  }
 }
 
 TEST(Events, AMisspeltOneCannotSetAFaultOff) {

@@ -177,14 +177,14 @@ TEST_F(Injecting, AStopReturnsAfterItsNodesHaveDrainedSideBySide) {
 TEST_F(Injecting, AStopShorterThanTheDrainStillRestartsTheNode) {
   apply("stop west/server1 for 10ms");
   EXPECT_TRUE(node("west/server1").is_up());
-  EXPECT_EQ(simulation.trace().events().back().name, "node.start");
+  EXPECT_EQ(simulation.trace().events().back().kind, EventKind::node_start);
 }
 
 TEST_F(Injecting, AnArmedFaultFiresOnceAndOnlyForItsEvent) {
-  ASSERT_TRUE(injector.arm(fault("crash west/server1"), {"east", "query.scatter", "7"}));
-  ASSERT_TRUE(injector.arm(fault("crash west/server2"), {"east", "never"}));
+  ASSERT_TRUE(injector.arm(fault("crash west/server1"), {"east", EventKind::query_scatter, "7"}));
+  ASSERT_TRUE(injector.arm(fault("crash west/server2"), {"east", EventKind::query_hedge}));
   const auto is_up_after = [this](const char* marker, const char* detail) {
-    node(marker).runtime()->mark("query.scatter", detail);
+    node(marker).runtime()->mark({EventKind::query_scatter, detail});
     simulation.run_for(0s);
     return node("west/server1").is_up();
   };
@@ -193,7 +193,7 @@ TEST_F(Injecting, AnArmedFaultFiresOnceAndOnlyForItsEvent) {
   EXPECT_FALSE(is_up_after("east/broker1", "7"));
   apply("start west");
   EXPECT_TRUE(is_up_after("east/broker1", "7"));
-  EXPECT_THAT(injector.disarm(), ElementsAre("crash west/server2 on east never"));
+  EXPECT_THAT(injector.disarm(), ElementsAre("crash west/server2 on east query.hedge"));
 }
 
 }  // namespace

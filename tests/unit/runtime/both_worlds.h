@@ -40,7 +40,7 @@ class Echo final : public Program {
   Task<> echo(StreamPtr stream) {
     const Goodbye goodbye{*stream};
     while (const Result<std::string> frame = co_await stream->read_frame(64 << 20)) {
-      runtime_.mark("echo.frame");
+      runtime_.mark({EventKind::server_request});
       stream->write_frame(*frame == "who" ? stream->peer() : *frame);
     }
   }

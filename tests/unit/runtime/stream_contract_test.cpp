@@ -37,7 +37,8 @@ TEST_P(Streams, AClosedPortRefusesAndAUsedOneIsNamed) {
 
 TEST_P(Streams, BytesWrittenBeforeACloseArrive) {
   connect()->write_frame(std::string(5 << 20, 'x'));
-  EXPECT_TRUE(bed.run_until([&] { return bed.trace().events().back().name == "echo.frame"; }, 30s));
+  EXPECT_TRUE(bed.run_until(
+      [&] { return bed.trace().events().back().kind == EventKind::server_request; }, 30s));
 }
 
 TEST_P(Streams, AStopSaysGoodbye) {
