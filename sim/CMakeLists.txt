@@ -4,7 +4,7 @@ cuvee_room(sim/check USES broker_protocol HIDES SQLite::SQLite3)
 
 cuvee_room(sim/faults USES sim_kernel HIDES absl::time)
 
-cuvee_room(sim/format USES sim_faults HIDES fakes_ingestion sim_check absl::strings absl::time yaml-cpp)
+cuvee_room(sim/format USES sim_faults HIDES absl::strings absl::time yaml-cpp)
 
 cuvee_room(sim/federation
   USES sim_format sim_check broker_service fakes_controller fakes_server fakes_zookeeper)

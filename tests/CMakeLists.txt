@@ -41,7 +41,7 @@ cuvee_tests(standalone broker_standalone)
 
 cuvee_tests(check sim_check)
 
-cuvee_tests(format sim_format PkgConfig::re2)
+cuvee_tests(format sim_federation PkgConfig::re2)
 
 cuvee_tests(scenario tools_commands)
 
@@ -49,7 +49,7 @@ cuvee_tests(openapi sim_serve)
 
 cuvee_tests(explore tools_sweep)
 
-cuvee_room(tests/fuzz HIDES tests_support broker_plan broker_standalone fakes_server sim_format PkgConfig::re2)
+cuvee_room(tests/fuzz HIDES tests_support broker_plan broker_standalone fakes_server sim_federation PkgConfig::re2)
 target_sources(tests_fuzz PRIVATE unit/query/rig.cpp)
 target_include_directories(tests_fuzz PRIVATE unit/query)
 cuvee_tests(fuzz tests_fuzz)

@@ -30,6 +30,10 @@ struct Quota {
 /// A physical table's config. `json` is the source of truth, and the other members are read from
 /// it: to change one, change a copy of the JSON and call from_json().
 struct TableConfig {
+  /// The custom config which says that the rows given are already as Pinot would hold them, so that
+  /// the fakes accept settings that change rows on their way in.
+  static constexpr const char* ingested_key = "cuvee.ingested";
+
   std::string name;  ///< Includes the database and the type.
   TableType type = TableType::offline;
   int replication = 1;

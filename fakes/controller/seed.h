@@ -14,7 +14,7 @@
 namespace cuvee::fakes {
 
 struct DeclaredTable {
-  /// See TableConfig::minimal_json, and mark_ingested() in ingestion.h.
+  /// See TableConfig::minimal_json, and TableConfig::ingested_key.
   TableConfig config;
   /// The schema is stored under the table's raw name, whatever its own name is. The two halves of a
   /// hybrid table must have the same schema.

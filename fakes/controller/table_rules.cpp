@@ -187,7 +187,7 @@ Status check_name(std::string_view what, std::string_view name) {
 Status check_table(const TableConfig& config, const Schema& schema) {
   CUVEE_TRY(check_name("table", raw_table_name(config.name)));
   CUVEE_TRY(check_time_column(config, schema));
-  if (is_ingested(config)) {
+  if (config.has_custom(TableConfig::ingested_key)) {
     return {};
   }
   if (config.is_upsert || config.is_dedup) {
@@ -221,7 +221,9 @@ std::optional<std::string> unhonoured_schema_setting(const Json& schema) {
 
 Status check_schema_settings(const Json& schema, const TableConfig& config) {
   const std::optional<std::string> setting = unhonoured_schema_setting(schema);
-  return setting && !is_ingested(config) ? not_honoured(*setting, config.name) : Status();
+  return setting && !config.has_custom(TableConfig::ingested_key)
+             ? not_honoured(*setting, config.name)
+             : Status();
 }
 
 Status check_logical_table(const LogicalTableConfig& config) {

@@ -182,7 +182,7 @@ Result<PackedSegment> pack_row_file(const std::string& file, const TableConfig& 
   Segment segment{.null_handling = config.null_handling};
   CUVEE_ASSIGN(segment.schema, parse_schema(schema.json));
   CUVEE_ASSIGN(const Ingestion ingestion, Ingestion::compile(config, segment.schema, now));
-  Result<Batch> rows = ingestion.read_file(file, options);
+  Result<Batch> rows = read_row_file(file, ingestion.input(), ingestion.row_options(options));
   if (!rows) {
     return invalid("Caught exception while reading data: " + rows.error().message);
   }

@@ -17,7 +17,6 @@
 namespace cuvee::fakes {
 namespace {
 
-constexpr const char* ingested_key = "cuvee.ingested";
 constexpr Semantics ingestion_semantics{.null_handling = true, .integer_arithmetic = true};
 
 struct WrittenStep {
@@ -165,38 +164,26 @@ class IngestionCompiler {
   std::vector<WrittenStep> waiting_;
 };
 
-void mark_ingested(TableConfig& config) { config.set_custom(ingested_key); }
-
-bool is_ingested(const TableConfig& config) { return config.has_custom(ingested_key); }
-
 Result<Ingestion> Ingestion::compile(const TableConfig& config, const Schema& schema,
                                      TimeOfDay now) {
   static const Json nothing = Json::object();
   Result<Ingestion> ingestion =
-      IngestionCompiler(schema, now).compile(is_ingested(config) ? nothing : config.json);
+      IngestionCompiler(schema, now)
+          .compile(config.has_custom(TableConfig::ingested_key) ? nothing : config.json);
   if (!ingestion) {
     return invalid(fmt::format("Table {}: {}", config.name, ingestion.error().message));
   }
-  ingestion->is_ingested_ = is_ingested(config);
+  ingestion->is_ingested_ = config.has_custom(TableConfig::ingested_key);
   // A filter may be there to drop the rows whose time is bad.
   ingestion->time_column_ = ingestion->filter_ ? "" : config.time_column;
   return ingestion;
 }
 
-bool Ingestion::needs_exact_name(const Field& field) const {
-  return std::ranges::find(optional_fields_, field.name) != optional_fields_.end();
-}
-
-Result<Batch, RowError> Ingestion::read_rows(const Json& rows) const {
-  return read_json_rows(rows, input_,
-                        {.keeps_json_text = is_ingested_, .time_column = time_column_});
-}
-
-Result<Batch> Ingestion::read_file(std::string_view bytes, RowOptions options) const {
+RowOptions Ingestion::row_options(RowOptions options) const {
   options.optional_columns = options.exact_columns = optional_fields_;
   options.keeps_json_text = is_ingested_;
   options.time_column = time_column_;
-  return read_row_file(bytes, input_, options);
+  return options;
 }
 
 Result<Column> Ingestion::evaluate(const Step& step, const Batch& rows) const {

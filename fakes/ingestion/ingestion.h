@@ -11,11 +11,6 @@
 
 namespace cuvee::fakes {
 
-/// Marks a table config to say that its rows are already as Pinot would hold them, so that settings
-/// which change rows on their way in are accepted: metadata.customConfigs."cuvee.ingested".
-void mark_ingested(TableConfig& config);
-[[nodiscard]] bool is_ingested(const TableConfig& config);
-
 /// Applies a table's `transformConfigs` and `filterConfig` to rows on their way in, as Pinot does
 /// when it builds a segment.
 class Ingestion {
@@ -26,15 +21,10 @@ class Ingestion {
 
   /// The schema's fields, and then as STRING the other fields that the expressions read.
   [[nodiscard]] const Schema& input() const { return input_; }
-  /// How many of input()'s fields are the schema's own.
-  [[nodiscard]] std::size_t own_field_count() const { return own_field_count_; }
-  /// Whether only a key of exactly its name stands for that field of input(). So it is, as in
-  /// Pinot, for a field that a transform fills, and for one that the schema lacks.
-  [[nodiscard]] bool needs_exact_name(const Field& field) const;
-  /// Reads a file by the schema of input(). The file may lack the fields that transforms fill or
-  /// read.
-  [[nodiscard]] Result<Batch> read_file(std::string_view bytes, RowOptions options = {}) const;
-  [[nodiscard]] Result<Batch, RowError> read_rows(const Json& rows) const;
+  /// Adds to `options` what is needed to read rows by input(). They may lack the fields that
+  /// transforms fill or read, and as in Pinot, only a key of exactly its name stands for such a
+  /// field.
+  [[nodiscard]] RowOptions row_options(RowOptions options = {}) const;
 
   /// Turns rows of input() into rows of the schema. A transform fills only the cells that are null,
   /// and the filter then drops the rows for which it is true.

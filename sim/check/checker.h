@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <memory>
 #include <string>
@@ -11,10 +10,6 @@
 #include "sim/check/facts.h"
 
 namespace cuvee::sim {
-
-inline constexpr std::array<std::string_view, 8> invariant_names = {
-    "complete-or-flagged", "counted-once", "isolation", "deadline",
-    "cancellation",        "quota",        "recovery",  "no-leak"};
 
 /// Watches one run and judges it. It only listens, so it cannot change the run. Tell it each thing
 /// at the moment when it happens.

@@ -8,7 +8,7 @@
 
 #include "broker/protocol/table_name.h"
 #include "broker/protocol/text.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/format/writer.h"
 
 namespace cuvee::sim {

@@ -4,7 +4,7 @@
 
 #include "broker/runtime/random.h"
 #include "sim/explore/reductions.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/format/writer.h"
 
 namespace cuvee::sim {

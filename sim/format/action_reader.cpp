@@ -9,7 +9,6 @@
 #include "sim/faults/grammar.h"
 #include "sim/format/fields.h"
 #include "sim/format/request_fields.h"
-#include "sim/format/rows_reader.h"
 
 namespace cuvee::sim {
 namespace {
@@ -72,7 +71,7 @@ Read<Step::Action> ActionReader::read_query(const Yaml& step) {
   CUVEE_TRY(read_query_settings(step, query));
   CUVEE_TRY(check_default_node(query.at, step));
   CUVEE_TRY(read_key(step, "headers", query.headers, as_headers));
-  CUVEE_TRY(read_key(step, "model", query.model, as_model));
+  CUVEE_TRY(read_key(step, "model", query.model, std::bind_front(as_model, hooks_.check_model)));
   return query;
 }
 
@@ -112,8 +111,8 @@ Read<Step::Action> ActionReader::read_load(const Yaml& step) {
   LoadStep load;
   CUVEE_ASSIGN(std::tie(load.cluster, load.table), read_table_path(target));
   CUVEE_ASSIGN(const Schema schema, located(target, tables_.schema_of(load.cluster, load.table)));
-  CUVEE_ASSIGN(load.rows,
-               read_table_data(step, schema, tables_.table_config(load.cluster, load.table)));
+  CUVEE_ASSIGN(load.rows, read_table_data(step, schema,
+                                          tables_.table_config(load.cluster, load.table), hooks_));
   if (step.find("rows") == nullptr && step.find("file") == nullptr) {
     return step.mistake("a load needs 'rows' or 'file'");
   }

@@ -3,7 +3,7 @@
 #include <initializer_list>
 
 #include "sim/format/known_tables.h"
-#include "sim/format/yaml.h"
+#include "sim/format/rows_reader.h"
 
 namespace cuvee::sim {
 
@@ -12,8 +12,11 @@ namespace cuvee::sim {
 class ActionReader {
  public:
   /// The scenario's clusters and tables must have been read already.
-  explicit ActionReader(const Scenario& scenario)
-      : roster_(roster_of(scenario)), tables_(scenario), defaults_(scenario.defaults) {}
+  ActionReader(const Scenario& scenario, ReaderHooks hooks)
+      : hooks_(hooks),
+        roster_(roster_of(scenario)),
+        tables_(scenario),
+        defaults_(scenario.defaults) {}
 
   [[nodiscard]] Read<QueryStep> read_defaults(const Yaml& map) const;
   [[nodiscard]] Read<Fault> read_fault_text(const Yaml& text) const;
@@ -46,6 +49,7 @@ class ActionReader {
   Read<Path> read_table_path(const Yaml& value) const;
   Read<> read_segments(const Yaml& step, LoadStep& load) const;
 
+  ReaderHooks hooks_;
   Roster roster_;
   KnownTables tables_;
   QueryStep defaults_;

@@ -10,7 +10,6 @@
 #include "broker/protocol/file.h"
 #include "broker/protocol/row_cell.h"
 #include "broker/runtime/zookeeper.h"
-#include "sim/check/checker.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
 #include "sim/format/includes.h"
@@ -89,13 +88,13 @@ Read<> read_config(const Yaml& map, Settings& config, Scenario& scenario) {
   return {};
 }
 
-Read<> read_tables(const Yaml& tables, ClusterSpec& cluster) {
+Read<> read_tables(const Yaml& tables, ClusterSpec& cluster, const ReaderHooks& hooks) {
   CUVEE_TRY(check_map(tables, "'tables'"));
   std::set<std::string> names;
   std::map<std::string, std::size_t> first_by_schema;
   for (std::size_t index = 0; index < tables.keys.size(); ++index) {
     const Yaml& name = tables.keys[index];
-    CUVEE_ASSIGN(TableSpec table, read_table(name, tables.items[index], cluster.servers));
+    CUVEE_ASSIGN(TableSpec table, read_table(name, tables.items[index], cluster.servers, hooks));
     if (!names.insert(table.name).second) {
       return name.mistake(fmt::format("the table '{}' is given twice", table.name));
     }
@@ -135,7 +134,8 @@ Read<> read_real_cluster(const Yaml& map, ClusterSpec& cluster, const Scenario& 
   return {};
 }
 
-Read<ClusterSpec> read_cluster(const Yaml& clusters, std::size_t index, Scenario& scenario) {
+Read<ClusterSpec> read_cluster(const Yaml& clusters, std::size_t index, Scenario& scenario,
+                               const ReaderHooks& hooks) {
   const Yaml& name = clusters.keys[index];
   const Yaml& map = clusters.items[index];
   CUVEE_TRY(as_name(name));
@@ -160,12 +160,12 @@ Read<ClusterSpec> read_cluster(const Yaml& clusters, std::size_t index, Scenario
     CUVEE_ASSIGN(cluster.remotes, as_choices(*remotes, "remote cluster", others));
   }
   if (const Yaml* tables = map.find("tables")) {
-    CUVEE_TRY(read_tables(*tables, cluster));
+    CUVEE_TRY(read_tables(*tables, cluster, hooks));
   }
   return cluster;
 }
 
-Read<> read_topology(const Yaml& root, Scenario& scenario) {
+Read<> read_topology(const Yaml& root, Scenario& scenario, const ReaderHooks& hooks) {
   const Yaml* clusters = root.find("clusters");
   if (clusters == nullptr || clusters->keys.empty() || clusters->keys.size() > clusters_max) {
     return (clusters != nullptr ? *clusters : root)
@@ -173,7 +173,7 @@ Read<> read_topology(const Yaml& root, Scenario& scenario) {
                              clusters_max));
   }
   for (std::size_t index = 0; index < clusters->keys.size(); ++index) {
-    CUVEE_ASSIGN(ClusterSpec cluster, read_cluster(*clusters, index, scenario));
+    CUVEE_ASSIGN(ClusterSpec cluster, read_cluster(*clusters, index, scenario, hooks));
     scenario.clusters.push_back(std::move(cluster));
   }
   if (const Yaml* tables = root.find("logical_tables")) {
@@ -197,16 +197,17 @@ Read<> read_run_settings(const Yaml& root, Scenario& scenario) {
   CUVEE_TRY(read_key(root, "start_time", scenario.start_time, as_start_time));
   CUVEE_TRY(read_key(root, "network", scenario.network, as_network));
   if (const Yaml* violates = root.find("violates")) {
-    CUVEE_ASSIGN(const auto names, as_choices(*violates, "invariant",
-                                              {invariant_names.begin(), invariant_names.end()}));
+    CUVEE_ASSIGN(const auto names,
+                 as_choices(*violates, "invariant",
+                            {std::begin(invariant_names), std::end(invariant_names)}));
     scenario.violates.insert(names.begin(), names.end());
     scenario.violates_place = root.key("violates").place();
   }
   return read_config(root, scenario.config, scenario);
 }
 
-Read<> read_script(const Yaml& root, Scenario& scenario) {
-  const ActionReader actions(scenario);
+Read<> read_script(const Yaml& root, Scenario& scenario, const ReaderHooks& hooks) {
+  const ActionReader actions(scenario, hooks);
   if (const Yaml* defaults = root.find("defaults")) {
     CUVEE_ASSIGN(scenario.defaults, actions.read_defaults(*defaults));
   }
@@ -216,7 +217,7 @@ Read<> read_script(const Yaml& root, Scenario& scenario) {
       CUVEE_ASSIGN(scenario.faults.emplace_back(), actions.read_fault_text(text));
     }
   }
-  StepReader reader(scenario);
+  StepReader reader(scenario, hooks);
   if (const Yaml* steps = root.find("steps")) {
     CUVEE_ASSIGN(scenario.steps, reader.read_list(*steps));
   }
@@ -233,22 +234,14 @@ Result<std::string> read_data_file(const std::string& path) {
   return read_whole_file(path, data_file_size_max);
 }
 
-Read<Scenario> read_scenario(std::string_view text, const std::string& path,
-                             const ScenarioFiles& files) {
+Read<Scenario> parse_scenario(std::string_view text, const std::string& path,
+                              const ScenarioFiles& files, const ReaderHooks& hooks) {
   CUVEE_ASSIGN(const Yaml root, load_with_includes(text, path, files));
   Scenario scenario{.file = path};
   CUVEE_TRY(read_run_settings(root, scenario));
-  CUVEE_TRY(read_topology(root, scenario));
-  CUVEE_TRY(read_script(root, scenario));
+  CUVEE_TRY(read_topology(root, scenario, hooks));
+  CUVEE_TRY(read_script(root, scenario, hooks));
   return scenario;
-}
-
-Read<Scenario> read_scenario_file(const std::string& path) {
-  const Result<std::string> text = read_scenario_text(path);
-  if (!text) {
-    return Mistake{{}, text.error().message};
-  }
-  return read_scenario(*text, path);
 }
 
 }  // namespace cuvee::sim

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "sim/format/rows_reader.h"
 #include "sim/format/scenario.h"
-#include "sim/format/yaml.h"
 
 namespace cuvee::sim {
 
@@ -20,9 +20,8 @@ struct ScenarioFiles {
 
 /// Reads a scenario with all the files that it names, and checks all that can be checked before it
 /// runs. No input crashes it, and its time and memory are bounded by the size of the files.
-[[nodiscard]] Read<Scenario> read_scenario_file(const std::string& path);
-/// Reads a scenario from `text`, as though that were the content of the file at `path`.
-[[nodiscard]] Read<Scenario> read_scenario(std::string_view text, const std::string& path,
-                                           const ScenarioFiles& files = {});
+/// `text` counts as the content of the file at `path`.
+[[nodiscard]] Read<Scenario> parse_scenario(std::string_view text, const std::string& path,
+                                            const ScenarioFiles& files, const ReaderHooks& hooks);
 
 }  // namespace cuvee::sim

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "broker/protocol/text.h"
-#include "sim/check/reference.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
 
@@ -45,12 +44,11 @@ Read<Settings> as_query_options(const Yaml& options) {
   return as_settings(options);
 }
 
-Read<std::string> as_model(const Yaml& value) {
+Read<std::string> as_model(Status (*check)(const std::string&), const Yaml& value) {
   CUVEE_ASSIGN(std::string model, as_text(value));
   // A reference has no value until the run.
-  const Status checked = model.empty() || model.find("${") != std::string::npos
-                             ? Status()
-                             : check::check_model_syntax(model);
+  const Status checked =
+      model.empty() || model.find("${") != std::string::npos ? Status() : check(model);
   if (!checked) {
     return value.mistake("SQLite refuses the model: " + checked.error().message);
   }

@@ -16,7 +16,7 @@ namespace cuvee::sim {
 [[nodiscard]] Read<Settings> as_headers(const Yaml& headers);
 [[nodiscard]] Read<Settings> as_query_options(const Yaml& options);
 /// Reads SQL that SQLite can parse.
-[[nodiscard]] Read<std::string> as_model(const Yaml& value);
+[[nodiscard]] Read<std::string> as_model(Status (*check)(const std::string&), const Yaml& value);
 /// Reads a scalar as its text, and any other value as JSON.
 [[nodiscard]] Read<std::string> as_body(const Yaml& value);
 /// Reads "METHOD PATH".

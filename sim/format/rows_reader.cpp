@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/protocol/row_file.h"
 #include "broker/protocol/text.h"
-#include "fakes/ingestion/ingestion.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
 
@@ -36,15 +34,16 @@ Json cell_of(const Yaml& cell, Type type) {
 }
 
 /// Gives a row's cell for each field, or null where a map leaves the field out.
-Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion& ingestion) {
-  const Schema& schema = ingestion.input();
+Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const RowLayout& layout,
+                                        std::size_t own_fields) {
+  const Schema& schema = layout.schema;
   if (row.kind != Yaml::Kind::list && row.kind != Yaml::Kind::map) {
     return row.mistake("a row is a list of values, or a map from column to value");
   }
   if (row.kind == Yaml::Kind::list && row.items.size() != schema.fields.size() &&
-      row.items.size() != ingestion.own_field_count()) {
-    return row.mistake(fmt::format("the table has {} columns, but this row has {}",
-                                   ingestion.own_field_count(), row.items.size()));
+      row.items.size() != own_fields) {
+    return row.mistake(
+        fmt::format("the table has {} columns, but this row has {}", own_fields, row.items.size()));
   }
   std::vector<const Yaml*> cells(schema.fields.size());
   for (std::size_t index = 0; index < row.items.size(); ++index) {
@@ -55,7 +54,7 @@ Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion&
       return unknown_column(row.keys[index], schema);
     }
     if (row.kind == Yaml::Kind::map && field->name != row.keys[index].text &&
-        ingestion.needs_exact_name(*field)) {
+        std::ranges::count(layout.options.exact_columns, field->name) > 0) {
       continue;
     }
     if (std::exchange(cells[field - schema.fields.data()], &row.items[index]) != nullptr) {
@@ -65,45 +64,48 @@ Read<std::vector<const Yaml*>> cells_of(const Yaml& row, const fakes::Ingestion&
   return cells;
 }
 
-Read<Batch> read_yaml_rows(std::span<const Yaml> rows, const fakes::Ingestion& ingestion) {
-  const Schema& schema = ingestion.input();
+Read<Batch> read_yaml_rows(std::span<const Yaml> rows, const RowLayout& layout,
+                           std::size_t own_fields) {
+  const Schema& schema = layout.schema;
   Json lists = Json::array();
   for (const Yaml& row : rows) {
-    CUVEE_ASSIGN(const auto cells, cells_of(row, ingestion));
+    CUVEE_ASSIGN(const auto cells, cells_of(row, layout, own_fields));
     Json& values = lists.emplace_back(Json::array());
     for (std::size_t index = 0; index < cells.size(); ++index) {
       values.push_back(cells[index] != nullptr ? cell_of(*cells[index], schema.fields[index].type)
                                                : Json());
     }
   }
-  Result<Batch, RowError> batch = ingestion.read_rows(lists);
+  Result<Batch, RowError> batch = read_json_rows(lists, schema, layout.options);
   if (!batch) {
     const auto& [row, column, message] = batch.error();
-    return (column ? *(*cells_of(rows[row], ingestion))[*column] : rows[row]).mistake(message);
+    return (column ? *(*cells_of(rows[row], layout, own_fields))[*column] : rows[row])
+        .mistake(message);
   }
   return *std::move(batch);
 }
 
 }  // namespace
 
-Read<Batch> read_table_data(const Yaml& map, const Schema& schema, const TableConfig& config) {
+Read<Batch> read_table_data(const Yaml& map, const Schema& schema, const TableConfig& config,
+                            const ReaderHooks& hooks) {
   const Yaml* written = map.find("table_config");
-  CUVEE_ASSIGN(const auto ingestion, located(written != nullptr ? *written : map,
-                                             fakes::Ingestion::compile(config, schema)));
+  CUVEE_ASSIGN(const RowLayout layout,
+               located(written != nullptr ? *written : map, hooks.layout_of(config, schema)));
   CUVEE_ASSIGN(const Yaml* given, either_key(map, "rows", "file"));
   if (given == nullptr) {
-    return empty_batch(ingestion.input());
+    return empty_batch(layout.schema);
   }
   if (given == map.find("file")) {
     CUVEE_ASSIGN(const std::string content, as_file_content(*given));
-    Result<Batch> rows = ingestion.read_file(content);
+    Result<Batch> rows = read_row_file(content, layout.schema, layout.options);
     if (!rows) {
       return given->mistake(fmt::format("{}: {}", given->as_path(), rows.error().message));
     }
     return std::move(*rows);
   }
   CUVEE_ASSIGN(const auto rows, as_items(*given));
-  return read_yaml_rows(rows, ingestion);
+  return read_yaml_rows(rows, layout, schema.fields.size());
 }
 
 Mistake unknown_column(const Yaml& name, const Schema& schema) {

@@ -1,15 +1,27 @@
 #pragma once
 
-#include "broker/protocol/column.h"
-#include "broker/protocol/schema.h"
+#include "broker/protocol/row_file.h"
 #include "broker/protocol/table_config.h"
 #include "sim/format/yaml.h"
 
 namespace cuvee::sim {
 
+/// The fields that a table's rows may have before ingestion, and how to read them.
+struct RowLayout {
+  Schema schema;  ///< The table's own fields come first.
+  RowOptions options;
+};
+
+/// What the reader must ask of the fakes and the checker, on which this library does not depend.
+/// sim/federation/loading.h has the real functions.
+struct ReaderHooks {
+  Result<RowLayout> (*layout_of)(const TableConfig& config, const Schema& schema);
+  Status (*check_model)(const std::string& sql);
+};
+
 /// Reads the `rows` or the `file` of a table or a load. With neither there are no rows.
 [[nodiscard]] Read<Batch> read_table_data(const Yaml& map, const Schema& schema,
-                                          const TableConfig& config);
+                                          const TableConfig& config, const ReaderHooks& hooks);
 
 [[nodiscard]] Mistake unknown_column(const Yaml& name, const Schema& schema);
 

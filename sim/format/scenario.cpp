@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "fakes/ingestion/ingestion.h"
-
 namespace cuvee::sim {
 
 Roster roster_of(const Scenario& scenario) {
@@ -54,7 +52,7 @@ Result<TableConfig> config_of(const TableSpec& table) {
   }
   CUVEE_ASSIGN(TableConfig config, TableConfig::from_json(std::move(json)));
   if (table.ingested) {
-    fakes::mark_ingested(config);
+    config.set_custom(TableConfig::ingested_key);
   }
   return config;
 }

@@ -66,8 +66,8 @@ Read<const StepKind*> kind_of_step(const Yaml& step) {
 
 }  // namespace
 
-StepReader::StepReader(const Scenario& scenario)
-    : actions_(scenario),
+StepReader::StepReader(const Scenario& scenario, ReaderHooks hooks)
+    : actions_(scenario, hooks),
       references_(references_to_nodes(roster_of(scenario), [](const auto&) { return Address(); })) {
 }
 

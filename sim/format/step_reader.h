@@ -14,7 +14,7 @@ namespace cuvee::sim {
 class StepReader {
  public:
   /// Reads only the scenario's clusters, tables and defaults, and keeps no reference to it.
-  explicit StepReader(const Scenario& scenario);
+  StepReader(const Scenario& scenario, ReaderHooks hooks);
 
   [[nodiscard]] Read<Step> read(const Yaml& map);
   [[nodiscard]] Read<std::vector<Step>> read_list(const Yaml& steps);

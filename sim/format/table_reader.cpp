@@ -11,7 +11,6 @@
 #include "broker/protocol/utf8.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
-#include "sim/format/rows_reader.h"
 
 namespace cuvee::sim {
 namespace {
@@ -186,7 +185,8 @@ Read<LogicalTableSpec::Member> read_member(const Yaml& value, std::string_view d
 
 }  // namespace
 
-Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers) {
+Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers,
+                           const ReaderHooks& hooks) {
   CUVEE_TRY(check_keys(table, "a table",
                        {"columns", "schema", "table_config", "time_column", "segments", "replicas",
                         "ingested", "rows", "file"}));
@@ -204,7 +204,7 @@ Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers) {
   }
   CUVEE_TRY(settle_time_column(table, spec));
   CUVEE_ASSIGN(const TableConfig config, located(name, config_of(spec)));
-  CUVEE_ASSIGN(spec.rows, read_table_data(table, spec.schema, config));
+  CUVEE_ASSIGN(spec.rows, read_table_data(table, spec.schema, config, hooks));
 
   if (spec.replicas > servers) {
     const Yaml* key = table.find("replicas");

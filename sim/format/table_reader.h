@@ -1,12 +1,13 @@
 #pragma once
 
+#include "sim/format/rows_reader.h"
 #include "sim/format/scenario.h"
-#include "sim/format/yaml.h"
 
 namespace cuvee::sim {
 
 /// Reads one entry of `tables`, in a cluster with that many servers.
-[[nodiscard]] Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers);
+[[nodiscard]] Read<TableSpec> read_table(const Yaml& name, const Yaml& table, int servers,
+                                         const ReaderHooks& hooks);
 /// Reads one entry of `logical_tables`.
 [[nodiscard]] Read<LogicalTableSpec> read_logical_table(const Yaml& name, const Yaml& members);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 
 namespace cuvee::sim {
 namespace {

@@ -8,9 +8,9 @@
 #include <set>
 
 #include "broker/protocol/draft_file.h"
+#include "sim/federation/loading.h"
 #include "sim/federation/sql_words.h"
 #include "sim/format/fields.h"
-#include "sim/format/reader.h"
 #include "sim/format/references.h"
 #include "sim/format/writer.h"
 #include "sim/format/yaml_editor.h"

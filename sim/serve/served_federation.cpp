@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/federation/loading.h"
 #include "sim/kernel/zookeeper_client.h"
 
 namespace cuvee::sim {
@@ -24,7 +25,7 @@ std::string_view state_of(const Node& node) {
 
 ServedFederation::ServedFederation(World& world, const ServeSettings& settings, Signal& changed)
     : changed_(changed),
-      reader_(settings.scenario),
+      reader_(settings.scenario, reader_hooks),
       // ZooKeeper's C client is not used, since it needs a relay and so twice the sockets for each
       // link.
       testbed_(world, settings.scenario.seed, open_simulated_zookeeper),

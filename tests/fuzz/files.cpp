@@ -8,7 +8,7 @@
 #include "broker/protocol/segment.h"
 #include "broker/protocol/table_config.h"
 #include "broker/standalone/start_settings.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/format/writer.h"
 #include "tests/fuzz/fuzzers.h"
 #include "tests/support/samples.h"

@@ -8,7 +8,7 @@
 
 #include "broker/protocol/draft_file.h"
 #include "sim/faults/words.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/report/terminal.h"
 #include "tools/sweep/failure_files.h"
 #include "tools/sweep/failure_page.h"

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "broker/protocol/draft_file.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/format/scenario_search.h"
 
 namespace cuvee::tools {

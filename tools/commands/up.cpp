@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/report/terminal.h"
 #include "sim/serve/control_server.h"
 #include "sim/serve/page_relay.h"

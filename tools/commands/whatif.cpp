@@ -6,7 +6,7 @@
 
 #include "broker/protocol/draft_file.h"
 #include "sim/faults/words.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/report/terminal.h"
 #include "sim/whatif/page.h"
 #include "sim/whatif/table.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/report/run_page.h"
 
 namespace cuvee::sweep {

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "broker/protocol/file.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "tests/support/property.h"
 
 namespace cuvee::sim {

@@ -58,7 +58,7 @@ TEST(TableSettings, ThoseThatWouldChangeAnswersAreRefusedByNameUnlessIngested) {
     const Status checked = check_table(config, table.schema);
     ASSERT_FALSE(checked) << name;
     EXPECT_THAT(checked.error().message, HasSubstr(name));
-    mark_ingested(config);
+    config.set_custom(TableConfig::ingested_key);
     EXPECT_TRUE(check_table(config, table.schema)) << name;
   }
   EXPECT_TRUE(check_table(config_with(R"({"routing": {"instanceSelectorType": "strictReplicaGroup"},

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "sim/explore/generate.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/format/scenario_search.h"
 #include "sim/format/writer.h"
 #include "sim/scenario/suite.h"

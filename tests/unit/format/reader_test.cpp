@@ -1,4 +1,4 @@
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

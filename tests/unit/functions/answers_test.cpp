@@ -12,7 +12,7 @@
 #include "broker/protocol/json.h"
 #include "broker/protocol/object_state.h"
 #include "broker/protocol/text.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/report/terminal.h"
 #include "tests/support/samples.h"
 

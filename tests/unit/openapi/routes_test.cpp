@@ -5,7 +5,7 @@
 #include "broker/protocol/text.h"
 #include "broker/service/endpoints.h"
 #include "fakes/controller/rest.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/kernel/simulation.h"
 #include "sim/serve/control_server.h"
 #include "sim/serve/openapi.h"

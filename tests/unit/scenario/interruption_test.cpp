@@ -2,7 +2,7 @@
 
 #include "broker/protocol/json.h"
 #include "sim/federation/client.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/kernel/simulation.h"
 
 // Most of what these find shows only in the debug build, under AddressSanitizer.

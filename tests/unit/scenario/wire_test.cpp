@@ -5,7 +5,7 @@
 
 #include "broker/protocol/request.h"
 #include "sim/federation/client.h"
-#include "sim/format/reader.h"
+#include "sim/federation/loading.h"
 #include "sim/kernel/simulation.h"
 #include "sim/kernel/wire_tap.h"
 
