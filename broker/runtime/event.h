@@ -73,7 +73,7 @@ struct Event {
   std::optional<std::int64_t> query_id = {};  ///< The broker's id for the query of a `query.*`.
   std::string tag = {};         ///< The client's X-Request-Id, in `query.begin` and `fault.answer`.
   std::string request_id = {};  ///< `<brokerId>_<requestId>`, in a server's events on a request.
-  bool is_change = false;       ///< A step may change a cluster's tables or settings.
+  bool is_get = false;          ///< The request of a `step.http` is a GET, and so changes nothing.
   bool is_outage = false;       ///< A fault that is over at once may have lost messages.
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "sim/faults/grammar.h"
 #include "sim/faults/words.h"
@@ -74,12 +73,6 @@ std::string write_operand(Operand operand, const Fault& fault) {
 }
 
 }  // namespace
-
-std::vector<std::string_view> fault_forms() {
-  std::vector<std::string_view> forms(std::size(fault_grammars));
-  std::ranges::transform(fault_grammars, forms.begin(), &FaultGrammar::usage);
-  return forms;
-}
 
 std::string to_string(const Fault& fault) {
   const FaultGrammar& grammar = grammar_of(fault.kind);

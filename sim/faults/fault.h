@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "broker/runtime/event.h"
 #include "broker/runtime/result.h"
@@ -79,9 +78,6 @@ struct FaultError {
 /// Writes the text that parse_fault() or parse_trigger() reads back.
 [[nodiscard]] std::string to_string(const Fault& fault);
 [[nodiscard]] std::string to_string(const Trigger& trigger);
-
-/// An example of each kind: "partition A B".
-[[nodiscard]] std::vector<std::string_view> fault_forms();
 
 /// The nodes of the fault's target that it can act on: for `slow west`, west's servers.
 [[nodiscard]] Result<NodeSet> nodes_under(const Fault& fault, const Roster& roster);

@@ -91,23 +91,17 @@ Task<Status> Injector::apply(Fault fault) {
 
 Result<ActiveFault> Injector::resolve(const Fault& fault) const {
   ActiveFault active{.fault = fault};
+  NodeSet all = roster_.far_ends();
+  for (const Roster::Member& member : roster_.members()) {
+    all.insert(member.name);
+  }
   if (fault.kind == FaultKind::heal && fault.target.empty()) {
-    active.nodes = roster_.far_ends();
-    active.nodes.emplace(outside_name);
-    for (const Roster::Member& member : roster_.members()) {
-      active.nodes.insert(member.name);
-    }
-    return active;
+    all.emplace(outside_name);
+    return ActiveFault{.fault = fault, .nodes = std::move(all)};
   }
   CUVEE_ASSIGN(active.nodes, nodes_under(fault, roster_));
   if (grammar_of(fault.kind).site == Site::all_links) {
-    std::ranges::set_difference(roster_.far_ends(), active.nodes,
-                                std::inserter(active.peers, active.peers.end()));
-    for (const Roster::Member& member : roster_.members()) {
-      if (!active.nodes.contains(member.name)) {
-        active.peers.insert(member.name);
-      }
-    }
+    std::ranges::set_difference(all, active.nodes, std::inserter(active.peers, active.peers.end()));
   } else if (grammar_of(fault.kind).is_on_links()) {
     CUVEE_ASSIGN(active.peers, roster_.resolve(fault.peer));
   } else if (fault.kind == FaultKind::expire) {

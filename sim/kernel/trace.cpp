@@ -37,18 +37,13 @@ void Trace::mark(std::string_view node, Event&& event) {
   if (events_.size() / 2 >= kept_max_) {
     events_.erase(events_.begin(), events_.end() - static_cast<std::ptrdiff_t>(kept_max_));
   }
-
   TraceEvent traced{std::move(event), world_.now(), std::string(node)};
-  if (subscribers_.empty()) {
-    events_.push_back(std::move(traced));
-    return;
-  }
-  events_.push_back(traced);
   for (const auto& subscriber : subscribers_) {
     if (const Subscription held = subscriber.lock()) {
       (*held)(traced);
     }
   }
+  events_.push_back(std::move(traced));
 }
 
 void Trace::traffic(std::string_view node, std::string_view name, std::string_view peer,

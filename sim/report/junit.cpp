@@ -3,7 +3,6 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 
 namespace cuvee::sim {

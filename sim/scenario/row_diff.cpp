@@ -65,7 +65,7 @@ bool is_same_cell(const Json& expected, const Json& actual, Type type) {
 class RowPairing {
  public:
   RowPairing(const Json& expected, const AnswerTable& actual)
-      : expected_(expected), actual_(actual.rows), is_taken_(actual_.size()) {
+      : expected_(expected), actual_(actual.rows) {
     for (const std::string& name : actual.types) {
       types_.push_back(parse_type(name).value_or(Type::unknown));
     }
@@ -81,9 +81,9 @@ class RowPairing {
     return same;
   }
 
-  /// Gives the expected rows that have no partner. Rows that are spelled as in the answer are
+  /// Gives the rows that have no partner. Rows that are spelled as in the answer are
   /// paired first.
-  std::vector<std::size_t> pair() {
+  UnpairedRows pair() {
     for (std::size_t row = 0; row < actual_.size(); ++row) {
       matcher_.candidates.emplace(show_value(actual_[row]), row);
     }
@@ -93,31 +93,30 @@ class RowPairing {
         respelled.push_back(row);
       }
     }
-    std::vector<std::size_t> missing;
+    UnpairedRows unpaired;
+    std::vector<std::size_t>& missing = unpaired.expected;
     for (const std::size_t row : respelled) {
       if (!take_partner(row, missing.size() < whole_searches_max ? SIZE_MAX : near_rows)) {
         missing.push_back(row);
       }
     }
-    return missing;
+    for (const auto& [text, row] : matcher_.candidates) {
+      unpaired.actual.push_back(row);
+    }
+    std::ranges::sort(unpaired.actual);
+    return unpaired;
   }
-
-  [[nodiscard]] bool is_taken(std::size_t actual) const { return is_taken_[actual]; }
 
  private:
   bool take_partner(std::size_t row, std::size_t tries) {
-    const std::optional<std::size_t> partner = matcher_.take(
-        show_value(expected_[row]), std::bind_front(&RowPairing::is_same, this, row), tries);
-    if (partner) {
-      is_taken_[*partner] = true;
-    }
-    return partner.has_value();
+    const auto agrees = std::bind_front(&RowPairing::is_same, this, row);
+    return matcher_.take(show_value(expected_[row]), agrees, tries).has_value();
   }
 
   const Json& expected_;
   const Json& actual_;
   std::vector<Type> types_;
-  std::vector<bool> is_taken_;
+
   RowMatcher<std::string> matcher_;  ///< The actual rows, by their text.
 };
 
@@ -197,7 +196,7 @@ std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual
     return std::nullopt;
   }
   RowPairing pairing(expected, actual);
-  const std::vector<std::size_t> missing = pairing.pair();
+  const auto [missing, extra] = pairing.pair();
   const bool same_rows = missing.empty() && expected.size() == actual.rows.size();
   if (same_rows && !in_order) {
     return std::nullopt;
@@ -209,7 +208,7 @@ std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual
       lines.push_back("- " + show_value(expected[row]));
     }
     if (row < actual.rows.size()) {
-      lines.push_back((is_moved || !pairing.is_taken(row) ? "+ " : "  ") +
+      lines.push_back((is_moved || std::ranges::binary_search(extra, row) ? "+ " : "  ") +
                       show_value(actual.rows[row]));
     }
   }
@@ -219,14 +218,7 @@ std::optional<Problem> diff_rows(const Json& expected, const AnswerTable& actual
 }
 
 UnpairedRows find_unpaired_rows(const Json& expected, const AnswerTable& actual) {
-  RowPairing pairing(expected, actual);
-  UnpairedRows unpaired{.expected = pairing.pair()};
-  for (std::size_t row = 0; row < actual.rows.size(); ++row) {
-    if (!pairing.is_taken(row)) {
-      unpaired.actual.push_back(row);
-    }
-  }
-  return unpaired;
+  return RowPairing(expected, actual).pair();
 }
 
 UnpairedRows find_misplaced_rows(const Json& expected, const AnswerTable& actual) {

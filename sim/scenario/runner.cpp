@@ -22,24 +22,21 @@ HttpResult reply_of(const Status& status) {
 /// The event that marks a step. Headers and bodies stay out, since they may hold credentials.
 struct StepEvent {
   using enum EventKind;
-  static Event change(EventKind kind, std::string text, bool is_change = true) {
-    return {.kind = kind, .text = std::move(text), .is_change = is_change};
-  }
   Event operator()(const QueryStep& step) const { return {step_query, step.sql}; }
   Event operator()(const AwaitStep& step) const { return {step_await, step.name}; }
   Event operator()(const HttpStep& step) const {
-    return change(step_http, step.method + " " + step.path, step.method != "GET");
+    return {
+        .kind = step_http, .text = step.method + " " + step.path, .is_get = step.method == "GET"};
   }
   Event operator()(const LoadStep& step) const {
-    return change(step_load,
-                  fmt::format("{}/{}, {} row{}", step.cluster, step.table, step.rows.row_count(),
-                              step.rows.row_count() == 1 ? "" : "s"));
+    return {step_load, fmt::format("{}/{}, {} row{}", step.cluster, step.table,
+                                   step.rows.row_count(), step.rows.row_count() == 1 ? "" : "s")};
   }
   Event operator()(const RebalanceStep& step) const {
-    return change(step_rebalance, step.cluster + "/" + step.table);
+    return {step_rebalance, step.cluster + "/" + step.table};
   }
   Event operator()(const ZnodeStep& step) const {
-    return change(step_znode, step.cluster + "/" + step.path);
+    return {step_znode, step.cluster + "/" + step.path};
   }
   Event operator()(const FaultStep& step) const { return {step_fault, to_string(step.fault)}; }
   Event operator()(const WaitStep& step) const { return {step_wait, to_string(step.duration)}; }

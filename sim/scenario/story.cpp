@@ -19,7 +19,8 @@ std::optional<StoryLine> story_line_of(const TraceEvent& event) {
     return StoryLine{event.time, event.kind == fault_begin ? "fault" : "fault ends", event.text, 1,
                      true};
   }
-  if (event.is_change) {
+  if (event.kind == step_load || event.kind == step_rebalance || event.kind == step_znode ||
+      (event.kind == step_http && !event.is_get)) {
     return StoryLine{event.time, event.verb(), event.text, 1, true};
   }
   if (event.kind == log_warning || event.kind == log_error) {

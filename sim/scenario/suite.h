@@ -25,11 +25,13 @@ struct FileResult {
   CheckCounts counts;
 };
 
+/// Calls `work` on any number of threads, and returns when every call has.
+using OnEachThread = std::function<void(const std::function<void()>& work)>;
+
 struct SuiteOptions {
   std::optional<std::uint64_t> first_seed;  ///< When absent, each file's own.
   std::uint64_t seeds = 1;
-  /// Calls `work` on any number of threads, and returns when every call has.
-  std::function<void(const std::function<void()>&)> on_each_thread = [](auto& work) { work(); };
+  OnEachThread on_each_thread = [](auto& work) { work(); };
   /// Performs one run, on any of the threads.
   std::function<Outcome(const Scenario&, std::uint64_t seed)> run;
   /// Called for each file once it is done, in the files' order, one call at a time.

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "sim/scenario/suite.h"
 #include "sim/whatif/experiment.h"
 #include "sim/whatif/outages.h"
 
@@ -35,9 +35,6 @@ struct Study {
   std::vector<Case> cases;
   std::vector<std::string> warnings;
 };
-
-/// Calls `work` on any number of threads, and returns when every call has.
-using OnEachThread = std::function<void(const std::function<void()>& work)>;
 
 /// Simulates every outage of the scenario. The result does not depend on the number of threads.
 [[nodiscard]] Read<Study> study_outages(Scenario scenario, const OnEachThread& on_each_thread);

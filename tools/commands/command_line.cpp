@@ -10,7 +10,7 @@
 #include <functional>
 #include <memory>
 
-#include "sim/faults/fault.h"
+#include "sim/faults/grammar.h"
 #include "sim/faults/words.h"
 #include "tools/commands/explore.h"
 #include "tools/commands/init.h"
@@ -111,6 +111,8 @@ void declare_remote_commands(CLI::App& program, Command& chosen) {
         ->callback(
             [&chosen, arguments, command] { chosen = std::bind_front(command, *arguments); });
   };
+  std::vector<std::string_view> forms(sim::fault_grammars.size());
+  std::ranges::transform(sim::fault_grammars, forms.begin(), &sim::FaultGrammar::usage);
   CLI::App& fault = *declare(
       "fault", "Begin or heal a fault", fault_command,
       fmt::format(
@@ -118,7 +120,7 @@ void declare_remote_commands(CLI::App& program, Command& chosen) {
           "  {}\n"
           "A fault may end in `for 10s`; slow, fail and garble also take `times 2` and `table T`.\n"
           "Example: cuvee fault partition east west for 40s",
-          fmt::join(sim::fault_forms(), "\n  ")));
+          fmt::join(forms, "\n  ")));
   fault.add_option("TEXT", arguments->words, "Such as: crash west/server1 for 10s")->required();
 
   CLI::App& status = *declare("status", "Show the nodes and the faults in force", status_command,
