@@ -1,10 +1,10 @@
-cuvee_room(sim/kernel USES broker_protocol)
+cuvee_room(sim/kernel USES broker_zookeeper)
 
-cuvee_room(sim/check USES broker_protocol HIDES SQLite::SQLite3)
+cuvee_room(sim/check USES broker_helix broker_http fakes_rows HIDES SQLite::SQLite3)
 
 cuvee_room(sim/faults USES sim_kernel HIDES absl::time)
 
-cuvee_room(sim/format USES sim_faults HIDES absl::strings absl::time yaml-cpp)
+cuvee_room(sim/format USES sim_faults broker_helix fakes_rows HIDES absl::strings absl::time yaml-cpp)
 
 cuvee_room(sim/federation
   USES sim_format sim_check broker_service fakes_controller fakes_server fakes_zookeeper)

@@ -1,5 +1,5 @@
 # Tests run from the source root, and name their files from there.
-cuvee_room(tests/support USES sim_kernel GTest::gmock rapidcheck)
+cuvee_room(tests/support USES sim_kernel broker_helix broker_http fakes_rows GTest::gmock rapidcheck)
 
 add_custom_target(tests)
 
@@ -54,7 +54,7 @@ target_sources(tests_fuzz PRIVATE unit/query/rig.cpp)
 target_include_directories(tests_fuzz PRIVATE unit/query)
 cuvee_tests(fuzz tests_fuzz)
 # Only the fuzz preset has libFuzzer's main; elsewhere its hooks are compiled all the same.
-add_library(fuzz_hooks OBJECT fuzz/program/main.cpp)
+add_library(fuzz_hooks OBJECT fuzz_program/main.cpp)
 target_link_libraries(fuzz_hooks PUBLIC tests_fuzz fmt::fmt)
 add_dependencies(tests fuzz_hooks)
 add_executable(cuvee-fuzz)

@@ -2,9 +2,9 @@
 
 #include <random>
 
+#include "broker/base/file.h"
 #include "broker/live/live_world.h"
 #include "broker/live/zookeeper_client.h"
-#include "broker/protocol/file.h"
 #include "broker/service/broker.h"
 #include "tools/broker/flags.h"
 #include "tools/broker/log_journal.h"

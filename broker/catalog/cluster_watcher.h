@@ -6,7 +6,7 @@
 #include <string>
 
 #include "broker/catalog/snapshot.h"
-#include "broker/runtime/zookeeper_session.h"
+#include "broker/zookeeper/zookeeper_session.h"
 
 namespace cuvee {
 

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include "broker/catalog/snapshot.h"
-#include "broker/runtime/zookeeper_mirror.h"
+#include "broker/zookeeper/zookeeper_mirror.h"
 
 namespace cuvee {
 

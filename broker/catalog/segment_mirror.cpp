@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "broker/base/probe.h"
 #include "broker/catalog/loaded.h"
-#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {

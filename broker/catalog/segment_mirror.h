@@ -12,8 +12,8 @@
 
 #include "broker/catalog/segment_states.h"
 #include "broker/catalog/segment_summary.h"
-#include "broker/protocol/cluster_paths.h"
-#include "broker/runtime/zookeeper_session.h"
+#include "broker/helix/cluster_paths.h"
+#include "broker/zookeeper/zookeeper_session.h"
 
 namespace cuvee {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/protocol/resource_state.h"
+#include "broker/helix/resource_state.h"
 
 namespace cuvee {
 

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <utility>
 
-#include "broker/runtime/time.h"
+#include "broker/base/time.h"
 
 namespace cuvee {
 namespace {

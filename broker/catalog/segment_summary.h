@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/protocol/segment_metadata.h"
+#include "broker/helix/segment_metadata.h"
 
 namespace cuvee {
 

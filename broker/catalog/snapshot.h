@@ -6,17 +6,17 @@
 #include <string_view>
 #include <vector>
 
+#include "broker/base/time.h"
 #include "broker/catalog/segment_states.h"
 #include "broker/catalog/segment_summary.h"
-#include "broker/protocol/application_quotas.h"
-#include "broker/protocol/instance.h"
-#include "broker/protocol/logical_table.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/schema.h"
-#include "broker/protocol/segment_metadata.h"
-#include "broker/protocol/shared_map.h"
-#include "broker/protocol/table_config.h"
-#include "broker/runtime/time.h"
+#include "broker/data/schema.h"
+#include "broker/helix/application_quotas.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/logical_table.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/segment_metadata.h"
+#include "broker/helix/shared_map.h"
+#include "broker/helix/table_config.h"
 
 namespace cuvee {
 

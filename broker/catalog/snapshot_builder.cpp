@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 
 namespace cuvee {
 namespace {

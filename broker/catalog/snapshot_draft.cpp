@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/json_fields.h"
-#include "broker/protocol/record_work.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/json_fields.h"
+#include "broker/base/probe.h"
+#include "broker/helix/record_work.h"
 
 namespace cuvee {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "broker/catalog/table_records.h"
-#include "broker/protocol/cluster_paths.h"
+#include "broker/helix/cluster_paths.h"
 
 namespace cuvee {
 

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "broker/compute/functions.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/compute/functions/functions.h"
 
 namespace cuvee {
 namespace {

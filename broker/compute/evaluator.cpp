@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "broker/compute/functions.h"
+#include "broker/compute/functions/functions.h"
 #include "broker/runtime/allowance.h"
 
 namespace cuvee {

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "broker/compute/expression_list.h"
-#include "broker/protocol/column.h"
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/time_zone.h"
+#include "broker/data/column.h"
+#include "broker/data/query_error.h"
+#include "broker/data/time_zone.h"
+#include "broker/wire/request.h"
 
 namespace cuvee {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "broker/protocol/request.h"
+#include "broker/wire/request.h"
 
 namespace cuvee {
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "broker/compute/functions.h"
+#include "broker/compute/functions/functions.h"
 
 namespace cuvee {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "broker/compute/aggregate.h"
+#include "broker/compute/aggregates/aggregate.h"
 #include "broker/compute/stop.h"
 
 namespace cuvee {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "broker/protocol/value.h"
+#include "broker/data/value.h"
 
 // Pinot measures, cuts and hashes strings in UTF-16's units, as Java does.
 

@@ -6,7 +6,7 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include "broker/compute/aggregate.h"
+#include "broker/compute/aggregates/aggregate.h"
 
 namespace cuvee {
 

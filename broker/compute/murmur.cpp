@@ -1,6 +1,6 @@
 #include "broker/compute/murmur.h"
 
-#include "broker/protocol/big_endian.h"
+#include "broker/base/big_endian.h"
 
 namespace cuvee {
 

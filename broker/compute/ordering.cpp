@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "broker/compute/functions.h"
+#include "broker/compute/functions/functions.h"
 #include "broker/compute/sort_prefix.h"
 
 namespace cuvee {

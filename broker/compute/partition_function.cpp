@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <string>
 
+#include "broker/base/text.h"
 #include "broker/compute/java_text.h"
 #include "broker/compute/murmur.h"
-#include "broker/protocol/text.h"
 
 namespace cuvee {
 

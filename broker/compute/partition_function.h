@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "broker/protocol/value.h"
+#include "broker/data/value.h"
 
 namespace cuvee {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "broker/protocol/query_error.h"
+#include "broker/data/query_error.h"
 #include "broker/runtime/allowance.h"
 #include "broker/runtime/runtime.h"
 

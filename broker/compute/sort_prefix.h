@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "broker/protocol/column.h"
+#include "broker/data/column.h"
 
 namespace cuvee {
 

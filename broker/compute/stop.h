@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "broker/protocol/column.h"
-#include "broker/protocol/query_error.h"
+#include "broker/data/column.h"
+#include "broker/data/query_error.h"
 #include "broker/runtime/world.h"
 
 namespace cuvee {

@@ -8,12 +8,12 @@
 
 #include "broker/engine/quotas.h"
 #include "broker/engine/running_query.h"
-#include "broker/engine/server_pool.h"
 #include "broker/engine/table_settings.h"
 #include "broker/plan/plan.h"
-#include "broker/protocol/broker_response.h"
 #include "broker/routing/query_route.h"
 #include "broker/routing/shard_lists.h"
+#include "broker/scatter/server_pool.h"
+#include "broker/wire/broker_response.h"
 
 namespace cuvee {
 

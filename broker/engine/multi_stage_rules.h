@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "broker/engine/harvest.h"
 #include "broker/plan/plan.h"
 #include "broker/routing/query_route.h"
+#include "broker/scatter/harvest.h"
 
 // Where a multi-stage query is looked up, or fails, otherwise than a single-stage one.
 

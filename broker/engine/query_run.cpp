@@ -7,12 +7,12 @@
 #include <tuple>
 #include <utility>
 
+#include "broker/bind/single_stage/overrides.h"
 #include "broker/compute/query_step.h"
 #include "broker/engine/multi_stage_rules.h"
-#include "broker/plan/leaf_overrides.h"
-#include "broker/plan/own_rows.h"
+#include "broker/leaf/leaf_overrides.h"
+#include "broker/leaf/own_rows.h"
 #include "broker/routing/pruning.h"
-#include "broker/sql/overrides.h"
 
 namespace cuvee {
 namespace {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "broker/engine/engine.h"
-#include "broker/engine/scatter.h"
 #include "broker/engine/sharded_table.h"
+#include "broker/scatter/scatter.h"
 
 namespace cuvee {
 

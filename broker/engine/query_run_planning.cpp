@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "broker/bind/single_stage/overrides.h"
 #include "broker/engine/multi_stage_rules.h"
 #include "broker/engine/query_run.h"
-#include "broker/plan/timestamp_index.h"
-#include "broker/sql/overrides.h"
+#include "broker/leaf/timestamp_index.h"
 
 // The part of a query's run that leads from its SQL to a plan and the routes of its tables.
 

@@ -5,12 +5,12 @@
 #include <set>
 #include <utility>
 
+#include "broker/base/probe.h"
+#include "broker/base/text.h"
+#include "broker/bind/resolver.h"
 #include "broker/engine/multi_stage_rules.h"
 #include "broker/engine/query_run.h"
-#include "broker/protocol/text.h"
-#include "broker/runtime/probe.h"
 #include "broker/sql/errors.h"
-#include "broker/sql/resolver.h"
 
 // The part of a query's run that reads cluster(), clusterAllReplicas() and the system tables.
 

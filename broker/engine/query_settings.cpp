@@ -3,8 +3,8 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
-#include "broker/protocol/text.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
+#include "broker/base/text.h"
 
 namespace cuvee {
 namespace {

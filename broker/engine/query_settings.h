@@ -5,9 +5,9 @@
 #include <string>
 #include <variant>
 
-#include "broker/protocol/policy.h"
-#include "broker/protocol/query_config.h"
-#include "broker/protocol/query_error.h"
+#include "broker/base/policy.h"
+#include "broker/data/query_error.h"
+#include "broker/helix/query_config.h"
 #include "broker/sql/options.h"
 
 namespace cuvee {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 
 namespace cuvee {
 namespace {

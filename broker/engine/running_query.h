@@ -8,10 +8,10 @@
 #include <string>
 #include <string_view>
 
-#include "broker/engine/cancel_receipts.h"
-#include "broker/protocol/table_name.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/helix/table_name.h"
 #include "broker/runtime/scope.h"
+#include "broker/scatter/cancel_receipts.h"
 #include "broker/sql/options.h"
 
 namespace cuvee {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <iterator>
 
-#include "broker/plan/workspace.h"
-#include "broker/protocol/text.h"
-#include "broker/relational/typing.h"
+#include "broker/base/text.h"
+#include "broker/bind/multi_stage/typing.h"
+#include "broker/bind/resolver.h"
+#include "broker/execute/workspace.h"
 #include "broker/routing/possible_values.h"
 #include "broker/sql/errors.h"
-#include "broker/sql/resolver.h"
 
 namespace cuvee {
 namespace {

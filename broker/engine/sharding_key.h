@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "broker/compute/evaluator.h"
-#include "broker/protocol/schema.h"
+#include "broker/data/schema.h"
 #include "broker/routing/shard_lists.h"
 #include "broker/sql/ast.h"
 

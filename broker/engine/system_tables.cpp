@@ -8,9 +8,9 @@
 #include <set>
 #include <utility>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/bind/resolver.h"
 #include "broker/routing/table_copies.h"
-#include "broker/sql/resolver.h"
 
 namespace cuvee {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 
 namespace cuvee {
 namespace {

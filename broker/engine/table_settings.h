@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "broker/bind/single_stage/rewrites.h"
 #include "broker/engine/query_settings.h"
 #include "broker/routing/query_route.h"
-#include "broker/sql/rewrites.h"
 
 // What the configs of a query's tables, and the broker's own, say of how to answer it.
 

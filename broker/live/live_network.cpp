@@ -7,8 +7,8 @@
 #include <boost/asio/steady_timer.hpp>
 #include <utility>
 
+#include "broker/base/time.h"
 #include "broker/live/live_socket.h"
-#include "broker/runtime/time.h"
 
 namespace cuvee {
 namespace {

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "broker/runtime/time.h"
+#include "broker/base/time.h"
 
 namespace cuvee {
 namespace {

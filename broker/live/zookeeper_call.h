@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "broker/runtime/zookeeper.h"
+#include "broker/zookeeper/zookeeper.h"
 
 namespace cuvee {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/big_endian.h"
-#include "broker/protocol/zookeeper_wire.h"
+#include "broker/base/big_endian.h"
+#include "broker/zookeeper/zookeeper_wire.h"
 
 namespace cuvee {
 namespace {

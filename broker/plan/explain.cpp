@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "broker/plan/operators.h"
+#include "broker/execute/operators.h"
 #include "broker/plan/plan.h"
 
 namespace cuvee {

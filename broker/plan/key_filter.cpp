@@ -2,9 +2,9 @@
 #include <tuple>
 #include <utility>
 
+#include "broker/base/probe.h"
 #include "broker/compute/key_index.h"
 #include "broker/plan/multi_stage.h"
-#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "broker/base/probe.h"
+#include "broker/bind/multi_stage/typing.h"
+#include "broker/bind/single_stage/binder.h"
 #include "broker/compute/filter.h"
 #include "broker/compute/grouping.h"
-#include "broker/plan/relational_operators.h"
-#include "broker/relational/typing.h"
-#include "broker/runtime/probe.h"
-#include "broker/sql/binder.h"
+#include "broker/execute/relational_operators.h"
 
 namespace cuvee {
 namespace {

@@ -8,10 +8,10 @@
 
 #include <fmt/format.h>
 
+#include "broker/bind/rewrite.h"
 #include "broker/compute/grouping.h"
+#include "broker/execute/relational_operators.h"
 #include "broker/plan/leaf_planner.h"
-#include "broker/plan/relational_operators.h"
-#include "broker/relational/rewrite.h"
 
 namespace cuvee {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "broker/plan/operators.h"
-#include "broker/relational/bind.h"
+#include "broker/bind/multi_stage/bind.h"
+#include "broker/execute/operators.h"
 
 namespace cuvee {
 

@@ -5,12 +5,12 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/text.h"
+#include "broker/execute/relational_operators.h"
+#include "broker/leaf/timestamp_index.h"
+#include "broker/leaf/wall_clock.h"
 #include "broker/plan/multi_stage.h"
-#include "broker/plan/relational_operators.h"
 #include "broker/plan/single_stage.h"
-#include "broker/plan/timestamp_index.h"
-#include "broker/plan/wall_clock.h"
-#include "broker/protocol/text.h"
 #include "broker/sql/errors.h"
 
 namespace cuvee {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/plan/workspace.h"
-#include "broker/relational/bind.h"
+#include "broker/bind/multi_stage/bind.h"
+#include "broker/execute/workspace.h"
 #include "broker/sql/parser.h"
 
 // A query's way, with no network in it:

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "broker/compute/functions.h"
-#include "broker/protocol/json_cell.h"
+#include "broker/compute/functions/functions.h"
+#include "broker/data/json_cell.h"
 
 namespace cuvee {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <limits>
 
+#include "broker/bind/predicates.h"
+#include "broker/bind/time_text.h"
 #include "broker/compute/filter.h"
 #include "broker/compute/grouping.h"
 #include "broker/plan/result_column.h"
-#include "broker/sql/predicates.h"
-#include "broker/sql/time_text.h"
 
 namespace cuvee {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "broker/plan/operators.h"
-#include "broker/sql/binder.h"
+#include "broker/bind/single_stage/binder.h"
+#include "broker/execute/operators.h"
 
 namespace cuvee {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/compute/aggregate.h"
+#include "broker/bind/predicates.h"
+#include "broker/compute/aggregates/aggregate.h"
 #include "broker/compute/filter.h"
-#include "broker/sql/predicates.h"
 
 namespace cuvee {
 namespace {

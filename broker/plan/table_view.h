@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "broker/plan/leaf.h"
-#include "broker/relational/relation.h"
+#include "broker/bind/relation.h"
+#include "broker/leaf/leaf.h"
 
 namespace cuvee {
 

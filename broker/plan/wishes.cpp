@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/relational/rewrite.h"
+#include "broker/bind/rewrite.h"
 
 namespace cuvee {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 
 namespace cuvee {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "broker/protocol/pinot_version.h"
-#include "broker/protocol/request.h"
+#include "broker/helix/pinot_version.h"
 #include "broker/routing/assign.h"
+#include "broker/wire/request.h"
 
 namespace cuvee {
 

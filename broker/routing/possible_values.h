@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "broker/compute/partition_function.h"
-#include "broker/protocol/date_time_format.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/schema.h"
+#include "broker/data/date_time_format.h"
+#include "broker/data/schema.h"
+#include "broker/wire/request.h"
 
 namespace cuvee {
 

@@ -6,10 +6,10 @@
 #include <span>
 #include <utility>
 
-#include "broker/protocol/json_fields.h"
-#include "broker/protocol/text.h"
+#include "broker/base/json_fields.h"
+#include "broker/base/probe.h"
+#include "broker/base/text.h"
 #include "broker/routing/possible_values.h"
-#include "broker/runtime/probe.h"
 
 namespace cuvee {
 

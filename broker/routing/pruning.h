@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "broker/protocol/request.h"
 #include "broker/routing/table_routes.h"
+#include "broker/wire/request.h"
 
 namespace cuvee {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "broker/base/probe.h"
 #include "broker/routing/table_copies.h"
-#include "broker/runtime/probe.h"
 
 namespace cuvee {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/broker_assignment.h"
-#include "broker/protocol/policy.h"
+#include "broker/base/policy.h"
+#include "broker/helix/broker_assignment.h"
 #include "broker/routing/route_cache.h"
 #include "broker/routing/table_lookup.h"
 #include "broker/routing/time_boundary.h"

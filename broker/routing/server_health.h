@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "broker/runtime/time.h"
+#include "broker/base/time.h"
 
 namespace cuvee {
 

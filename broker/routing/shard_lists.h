@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/record.h"
+#include "broker/data/query_error.h"
+#include "broker/helix/record.h"
 
 namespace cuvee {
 

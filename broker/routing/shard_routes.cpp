@@ -7,10 +7,10 @@
 #include <set>
 #include <utility>
 
+#include "broker/base/probe.h"
+#include "broker/base/text.h"
 #include "broker/compute/cast.h"
-#include "broker/protocol/text.h"
 #include "broker/routing/table_copies.h"
-#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {

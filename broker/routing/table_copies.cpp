@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/probe.h"
 #include "broker/routing/hybrid_cut.h"
-#include "broker/runtime/probe.h"
 
 namespace cuvee {
 namespace {

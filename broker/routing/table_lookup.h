@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "broker/catalog/snapshot.h"
-#include "broker/protocol/query_error.h"
+#include "broker/data/query_error.h"
 
 namespace cuvee {
 

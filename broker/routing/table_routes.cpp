@@ -6,8 +6,8 @@
 #include <map>
 #include <span>
 
-#include "broker/protocol/json_fields.h"
-#include "broker/protocol/text.h"
+#include "broker/base/json_fields.h"
+#include "broker/base/text.h"
 #include "broker/routing/pruning.h"
 
 namespace cuvee {

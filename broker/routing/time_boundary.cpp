@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/date_time_format.h"
+#include "broker/data/date_time_format.h"
 
 namespace cuvee {
 

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/time_zone.h"
+#include "broker/data/query_error.h"
+#include "broker/data/time_zone.h"
 #include "broker/routing/table_routes.h"
+#include "broker/wire/request.h"
 
 namespace cuvee {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "broker/runtime/result.h"
+#include "broker/base/result.h"
 
 namespace cuvee {
 

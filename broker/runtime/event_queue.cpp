@@ -3,7 +3,7 @@
 #include <tuple>
 #include <utility>
 
-#include "broker/runtime/random.h"
+#include "broker/base/random.h"
 
 namespace cuvee {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "broker/base/result.h"
 #include "broker/runtime/address.h"
-#include "broker/runtime/result.h"
 
 namespace cuvee {
 

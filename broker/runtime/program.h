@@ -1,6 +1,6 @@
 #pragma once
 
-#include "broker/runtime/result.h"
+#include "broker/base/result.h"
 #include "broker/runtime/task.h"
 
 namespace cuvee {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "broker/base/random.h"
 #include "broker/runtime/journal.h"
-#include "broker/runtime/random.h"
 #include "broker/runtime/scope.h"
 #include "broker/runtime/stream.h"
 #include "broker/runtime/world.h"

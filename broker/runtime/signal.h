@@ -2,8 +2,8 @@
 
 #include <coroutine>
 
+#include "broker/base/result.h"
 #include "broker/runtime/event_queue.h"
-#include "broker/runtime/result.h"
 #include "broker/runtime/task.h"
 
 namespace cuvee {

@@ -5,10 +5,10 @@
 #include <functional>
 #include <memory>
 
+#include "broker/base/time.h"
 #include "broker/runtime/event_queue.h"
 #include "broker/runtime/network.h"
 #include "broker/runtime/signal.h"
-#include "broker/runtime/time.h"
 
 namespace cuvee {
 

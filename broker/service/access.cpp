@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 
 namespace cuvee {
 namespace {

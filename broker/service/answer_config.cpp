@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/compute/hyper_log_log.h"
+#include "broker/compute/aggregates/hyper_log_log.h"
 
 namespace cuvee {
 namespace {

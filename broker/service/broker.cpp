@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <list>
 
-#include "broker/protocol/participant.h"
+#include "broker/helix/participant.h"
 #include "broker/service/endpoints.h"
 
 namespace cuvee {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "broker/protocol/json_writer.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
+#include "broker/data/json_writer.h"
 
 namespace cuvee {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "broker/engine/engine.h"
-#include "broker/protocol/cancel_call.h"
+#include "broker/http/cancel_call.h"
 #include "broker/service/access.h"
 
 namespace cuvee {

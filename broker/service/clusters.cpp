@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 
 namespace cuvee {
 namespace {

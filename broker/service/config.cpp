@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <set>
 
-#include "broker/runtime/zookeeper.h"
 #include "broker/service/answer_config.h"
 #include "broker/service/identity_config.h"
 #include "broker/service/properties.h"
 #include "broker/service/shard_config.h"
+#include "broker/zookeeper/zookeeper.h"
 
 namespace cuvee {
 namespace {

@@ -8,14 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "broker/base/policy.h"
+#include "broker/base/result.h"
+#include "broker/base/time.h"
+#include "broker/data/time_zone.h"
 #include "broker/engine/table_settings.h"
-#include "broker/protocol/policy.h"
-#include "broker/protocol/time_zone.h"
 #include "broker/routing/shard_lists.h"
 #include "broker/runtime/address.h"
 #include "broker/runtime/port.h"
-#include "broker/runtime/result.h"
-#include "broker/runtime/time.h"
 #include "broker/service/access.h"
 
 namespace cuvee {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/http_router.h"
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
+#include "broker/http/http_router.h"
 #include "broker/routing/assign.h"
 
 namespace cuvee {

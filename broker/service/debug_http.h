@@ -3,7 +3,7 @@
 #include <string>
 
 #include "broker/engine/engine.h"
-#include "broker/protocol/http.h"
+#include "broker/http/http.h"
 #include "broker/service/access.h"
 
 namespace cuvee {

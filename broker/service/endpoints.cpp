@@ -2,9 +2,9 @@
 
 #include <absl/time/time.h>
 
+#include "broker/base/text.h"
 #include "broker/compute/query_step.h"
 #include "broker/engine/system_tables.h"
-#include "broker/protocol/text.h"
 #include "broker/service/cancel_http.h"
 #include "broker/service/debug_http.h"
 #include "broker/service/query_http.h"

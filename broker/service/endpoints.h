@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "broker/engine/engine.h"
-#include "broker/protocol/http_router.h"
+#include "broker/http/http_router.h"
 #include "broker/service/clusters.h"
 #include "broker/service/metrics.h"
 

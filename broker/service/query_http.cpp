@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "broker/protocol/json.h"
-#include "broker/protocol/text.h"
+#include "broker/base/json.h"
+#include "broker/base/text.h"
 
 namespace cuvee {
 namespace {

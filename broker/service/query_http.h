@@ -1,7 +1,7 @@
 #pragma once
 
 #include "broker/engine/engine.h"
-#include "broker/protocol/http.h"
+#include "broker/http/http.h"
 
 namespace cuvee {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/value.h"
+#include "broker/data/query_error.h"
+#include "broker/data/value.h"
 #include "broker/sql/options.h"
 
 // SQL as it was written, for either dialect. Nothing here is resolved or typed.

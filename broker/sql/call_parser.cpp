@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "broker/compute/functions.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/compute/functions/functions.h"
 #include "broker/sql/clause_parser.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/expression_parser.h"

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "broker/protocol/query_error.h"
+#include "broker/data/query_error.h"
 #include "broker/sql/ast.h"
 
 namespace cuvee {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "broker/sql/call_parser.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/literal_parser.h"

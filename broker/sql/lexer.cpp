@@ -5,7 +5,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "broker/sql/errors.h"
 
 namespace cuvee {

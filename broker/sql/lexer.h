@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/protocol/query_error.h"
+#include "broker/data/query_error.h"
 #include "broker/sql/ast.h"
 
 namespace cuvee {

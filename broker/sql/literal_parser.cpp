@@ -3,7 +3,7 @@
 #include <charconv>
 #include <utility>
 
-#include "broker/protocol/utf8.h"
+#include "broker/base/utf8.h"
 #include "broker/sql/errors.h"
 
 namespace cuvee {

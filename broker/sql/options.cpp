@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 
 namespace cuvee {
 namespace {

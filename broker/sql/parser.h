@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/time_zone.h"
-#include "broker/runtime/time.h"
+#include "broker/base/time.h"
+#include "broker/data/query_error.h"
+#include "broker/data/time_zone.h"
 #include "broker/sql/ast.h"
 
 namespace cuvee {

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "broker/protocol/request.h"
 #include "broker/sql/ast.h"
+#include "broker/wire/request.h"
 
 // Aliases, ordinals, a CASE's subject, WITH and constant calls all let a short query stand for a
 // huge one. So its size is also measured as written out, in terms: a column, a call, an element of

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/time_zone.h"
-#include "broker/runtime/time.h"
+#include "broker/base/time.h"
+#include "broker/data/time_zone.h"
 #include "broker/sql/lexer.h"
 #include "broker/sql/terms.h"
 

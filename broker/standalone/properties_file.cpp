@@ -7,9 +7,9 @@
 
 #include <algorithm>
 
-#include "broker/protocol/json.h"
-#include "broker/protocol/text.h"
-#include "broker/protocol/utf8.h"
+#include "broker/base/json.h"
+#include "broker/base/text.h"
+#include "broker/base/utf8.h"
 
 namespace cuvee {
 namespace {

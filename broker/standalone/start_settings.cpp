@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <map>
 
-#include "broker/protocol/text.h"
-#include "broker/protocol/time_zone.h"
+#include "broker/base/text.h"
+#include "broker/data/time_zone.h"
 #include "broker/service/properties.h"
 #include "broker/standalone/properties_file.h"
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "broker/protocol/application_quotas.h"
+#include "broker/helix/application_quotas.h"
 #include "fakes/controller/rest.h"
 
 namespace cuvee::fakes {

@@ -8,8 +8,8 @@
 #include <tuple>
 #include <utility>
 
-#include "broker/protocol/text.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
+#include "broker/base/text.h"
 
 namespace cuvee::fakes {
 namespace {

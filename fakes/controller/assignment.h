@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/instance.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/table_config.h"
 
 // Decides which servers hold each segment, by plain functions of ideal states and instance configs.
 

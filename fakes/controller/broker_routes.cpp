@@ -4,9 +4,9 @@
 #include <iterator>
 #include <set>
 
-#include "broker/protocol/broker_response.h"
-#include "broker/protocol/http_client.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/http/http_client.h"
+#include "broker/wire/broker_response.h"
 #include "fakes/controller/rest.h"
 
 // The routes by which clients find brokers, and the console's route that forwards a query to one.

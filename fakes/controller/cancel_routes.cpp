@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "broker/protocol/cancel_call.h"
-#include "broker/protocol/http_client.h"
+#include "broker/http/cancel_call.h"
+#include "broker/http/http_client.h"
 #include "fakes/controller/rest.h"
 
 // The routes that list and cancel the brokers' queries.

@@ -6,8 +6,8 @@
 #include <iterator>
 #include <tuple>
 
-#include "broker/runtime/probe.h"
-#include "broker/runtime/zookeeper_mirror.h"
+#include "broker/base/probe.h"
+#include "broker/zookeeper/zookeeper_mirror.h"
 #include "fakes/controller/rest.h"
 
 namespace cuvee::fakes {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/segment_metadata.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/segment_metadata.h"
 #include "fakes/controller/transaction.h"
 
 namespace cuvee::fakes {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "broker/protocol/json_fields.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/json_fields.h"
+#include "broker/base/probe.h"
 #include "fakes/controller/lineage.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"

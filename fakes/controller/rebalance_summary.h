@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/instance.h"
-#include "broker/protocol/json.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/table_config.h"
+#include "broker/base/json.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/table_config.h"
 
 // The parts of a rebalance's response that describe what it is going to do.
 

@@ -4,10 +4,10 @@
 
 #include <memory>
 
-#include "broker/protocol/date_time_format.h"
-#include "broker/protocol/http.h"
-#include "broker/protocol/instance.h"
-#include "broker/protocol/resource_state.h"
+#include "broker/data/date_time_format.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/resource_state.h"
+#include "broker/http/http.h"
 #include "fakes/ingestion/partitioning.h"
 
 namespace cuvee::fakes {

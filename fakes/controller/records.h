@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include "broker/protocol/cluster_paths.h"
-#include "broker/protocol/segment.h"
-#include "broker/protocol/segment_metadata.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/cluster_paths.h"
+#include "broker/helix/segment_metadata.h"
+#include "broker/helix/table_config.h"
 #include "fakes/controller/controller.h"
+#include "fakes/rows/segment.h"
 
 // The records that a running controller and seed_cluster() both write.
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "broker/protocol/json_fields.h"
-#include "broker/protocol/text.h"
+#include "broker/base/json_fields.h"
+#include "broker/base/text.h"
 #include "fakes/controller/table_rules.h"
 
 namespace cuvee::fakes {

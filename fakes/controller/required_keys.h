@@ -1,8 +1,8 @@
 #pragma once
 
-#include "broker/protocol/json.h"
-#include "broker/protocol/schema.h"
-#include "broker/runtime/result.h"
+#include "broker/base/json.h"
+#include "broker/base/result.h"
+#include "broker/data/schema.h"
 
 // The keys that Pinot's controller cannot do without in a config that is posted to it. A null
 // counts as absent. Records in ZooKeeper and a scenario's declarations are not held to this.

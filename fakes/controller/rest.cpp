@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "fakes/controller/assignment.h"
 #include "fakes/controller/table_rules.h"
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/http_router.h"
-#include "broker/protocol/instance.h"
-#include "broker/protocol/json.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/table_config.h"
+#include "broker/base/json.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/table_config.h"
+#include "broker/http/http_router.h"
 #include "fakes/controller/transaction.h"
 
 namespace cuvee::fakes {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/json_fields.h"
+#include "broker/base/json_fields.h"
 #include "fakes/controller/required_keys.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"

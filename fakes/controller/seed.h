@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include "broker/protocol/instance.h"
-#include "broker/protocol/logical_table.h"
-#include "broker/protocol/segment.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/logical_table.h"
+#include "broker/helix/table_config.h"
 #include "fakes/controller/controller.h"
+#include "fakes/rows/segment.h"
 
 namespace cuvee::fakes {
 

@@ -1,7 +1,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "fakes/controller/lineage.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"

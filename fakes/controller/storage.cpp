@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "broker/protocol/segment_metadata.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
+#include "broker/helix/segment_metadata.h"
 #include "fakes/controller/rest.h"
 
 namespace cuvee::fakes {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "broker/protocol/table_config.h"
+#include "broker/helix/table_config.h"
 #include "fakes/controller/transaction.h"
 
 // Measures the storage that segments take, and enforces the quotas on it.

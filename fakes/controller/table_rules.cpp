@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "broker/protocol/date_time_format.h"
-#include "broker/protocol/json_fields.h"
-#include "broker/protocol/text.h"
-#include "broker/runtime/zookeeper.h"
+#include "broker/base/json_fields.h"
+#include "broker/base/text.h"
+#include "broker/data/date_time_format.h"
+#include "broker/zookeeper/zookeeper.h"
 #include "fakes/ingestion/partitioning.h"
 
 namespace cuvee::fakes {

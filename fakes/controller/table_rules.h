@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "broker/protocol/json.h"
-#include "broker/protocol/logical_table.h"
-#include "broker/protocol/schema.h"
-#include "broker/protocol/table_config.h"
+#include "broker/base/json.h"
+#include "broker/data/schema.h"
+#include "broker/helix/logical_table.h"
+#include "broker/helix/table_config.h"
 #include "fakes/ingestion/ingestion.h"
 
 // The checks that a controller makes on a config before it looks at the cluster. Where Pinot makes

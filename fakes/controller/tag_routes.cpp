@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "fakes/controller/assignment.h"
 #include "fakes/controller/rest.h"
 

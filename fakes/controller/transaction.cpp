@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 
 namespace cuvee::fakes {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/cluster_paths.h"
-#include "broker/protocol/http.h"
-#include "broker/protocol/record_work.h"
-#include "broker/runtime/zookeeper_session.h"
+#include "broker/helix/cluster_paths.h"
+#include "broker/helix/record_work.h"
+#include "broker/http/http.h"
+#include "broker/zookeeper/zookeeper_session.h"
 #include "fakes/controller/controller.h"
 
 namespace cuvee::fakes {

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "broker/protocol/date_time_format.h"
-#include "broker/protocol/json_fields.h"
-#include "broker/protocol/row_file.h"
-#include "broker/protocol/text.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/json_fields.h"
+#include "broker/base/probe.h"
+#include "broker/base/text.h"
+#include "broker/data/date_time_format.h"
 #include "fakes/controller/assignment.h"
 #include "fakes/controller/lineage.h"
 #include "fakes/controller/records.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/storage.h"
 #include "fakes/controller/table_rules.h"
+#include "fakes/rows/row_file.h"
 
 namespace cuvee::fakes {
 namespace {

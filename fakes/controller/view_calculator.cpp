@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "broker/protocol/record_work.h"
+#include "broker/helix/record_work.h"
 #include "fakes/controller/assignment.h"
 
 namespace cuvee::fakes {

@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "broker/protocol/resource_state.h"
-#include "broker/runtime/zookeeper_mirror.h"
+#include "broker/helix/resource_state.h"
+#include "broker/zookeeper/zookeeper_mirror.h"
 
 namespace cuvee::fakes {
 

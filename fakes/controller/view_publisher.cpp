@@ -4,8 +4,8 @@
 #include <ranges>
 #include <utility>
 
-#include "broker/protocol/instance.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
+#include "broker/helix/instance.h"
 #include "fakes/controller/records.h"
 
 namespace cuvee::fakes {

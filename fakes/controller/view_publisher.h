@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/runtime/zookeeper_mirror.h"
+#include "broker/zookeeper/zookeeper_mirror.h"
 #include "fakes/controller/transaction.h"
 #include "fakes/controller/view_calculator.h"
 

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <limits>
 
+#include "broker/base/json_fields.h"
+#include "broker/base/json_slices.h"
+#include "broker/base/text.h"
+#include "broker/bind/resolver.h"
 #include "broker/compute/cast.h"
-#include "broker/compute/row_function.h"
-#include "broker/protocol/json_fields.h"
-#include "broker/protocol/json_rewriting.h"
-#include "broker/protocol/json_slices.h"
-#include "broker/protocol/text.h"
+#include "broker/compute/functions/row_function.h"
+#include "broker/data/json_rewriting.h"
 #include "broker/sql/expression_parser.h"
-#include "broker/sql/resolver.h"
 
 namespace cuvee::fakes {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "broker/base/time.h"
 #include "broker/compute/evaluator.h"
-#include "broker/protocol/row_file.h"
-#include "broker/protocol/table_config.h"
-#include "broker/runtime/time.h"
+#include "broker/helix/table_config.h"
+#include "fakes/rows/row_file.h"
 
 namespace cuvee::fakes {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/json_fields.h"
+#include "broker/base/json_fields.h"
 
 namespace cuvee::fakes {
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "broker/compute/partition_function.h"
-#include "broker/protocol/column.h"
-#include "broker/protocol/schema.h"
-#include "broker/protocol/table_config.h"
+#include "broker/data/column.h"
+#include "broker/data/schema.h"
+#include "broker/helix/table_config.h"
 
 namespace cuvee::fakes {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "broker/protocol/column.h"
+#include "broker/data/column.h"
 
 struct sqlite3;
 struct sqlite3_stmt;

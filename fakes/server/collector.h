@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "broker/compute/evaluator.h"
-#include "broker/protocol/data_table.h"
+#include "broker/wire/data_table.h"
 #include "fakes/server/query_shape.h"
 #include "fakes/server/request_options.h"
 

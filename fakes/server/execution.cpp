@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "broker/base/probe.h"
 #include "broker/compute/stop.h"
-#include "broker/runtime/probe.h"
 #include "fakes/server/collector.h"
 #include "fakes/server/json_index.h"
 #include "fakes/server/primary_keys.h"

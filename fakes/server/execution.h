@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/data_table.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/table_config.h"
+#include "broker/wire/data_table.h"
 #include "fakes/server/query_shape.h"
 #include "fakes/server/request_options.h"
 #include "fakes/server/stored_segment.h"

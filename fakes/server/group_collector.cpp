@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "broker/base/probe.h"
 #include "broker/compute/grouping.h"
-#include "broker/runtime/probe.h"
 #include "fakes/server/collector.h"
 
 namespace cuvee::fakes {

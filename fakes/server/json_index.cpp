@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/json_fields.h"
+#include "broker/base/json_fields.h"
 
 namespace cuvee::fakes {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/table_config.h"
+#include "broker/data/query_error.h"
+#include "broker/helix/table_config.h"
+#include "broker/wire/request.h"
 
 namespace cuvee::fakes {
 

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "broker/protocol/instance.h"
-#include "broker/protocol/record_work.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/record_work.h"
+#include "broker/helix/table_config.h"
 #include "fakes/server/older_version.h"
 
 namespace cuvee::fakes {

@@ -3,9 +3,9 @@
 #include <set>
 #include <string>
 
-#include "broker/protocol/cluster_paths.h"
-#include "broker/protocol/participant.h"
-#include "broker/runtime/zookeeper_mirror.h"
+#include "broker/helix/cluster_paths.h"
+#include "broker/helix/participant.h"
+#include "broker/zookeeper/zookeeper_mirror.h"
 #include "fakes/server/segment_manager.h"
 
 namespace cuvee::fakes {

@@ -3,9 +3,9 @@
 #include <map>
 #include <string>
 
-#include "broker/protocol/pinot_version.h"
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/request.h"
+#include "broker/data/query_error.h"
+#include "broker/helix/pinot_version.h"
+#include "broker/wire/request.h"
 
 // Makes a fake server behave as an older release of Pinot.
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/table_config.h"
+#include "broker/data/query_error.h"
+#include "broker/helix/table_config.h"
 #include "fakes/server/execution.h"
 
 namespace cuvee::fakes {

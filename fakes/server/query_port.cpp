@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "broker/base/probe.h"
 #include "broker/compute/query_step.h"
-#include "broker/protocol/data_table_layout.h"
-#include "broker/protocol/table_name.h"
-#include "broker/runtime/probe.h"
+#include "broker/helix/table_name.h"
+#include "broker/wire/data_table_layout.h"
 #include "fakes/server/older_version.h"
 
 namespace cuvee::fakes {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/data_table.h"
-#include "broker/protocol/pinot_version.h"
+#include "broker/helix/pinot_version.h"
 #include "broker/runtime/port.h"
+#include "broker/wire/data_table.h"
 #include "fakes/server/segment_manager.h"
 
 namespace cuvee::fakes {

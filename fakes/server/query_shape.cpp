@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/compute/aggregate.h"
+#include "broker/compute/aggregates/aggregate.h"
 #include "broker/compute/filter.h"
 
 namespace cuvee::fakes {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "broker/compute/ordering.h"
-#include "broker/protocol/request.h"
+#include "broker/wire/request.h"
 
 namespace cuvee::fakes {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/runtime/time.h"
+#include "broker/base/time.h"
 
 namespace cuvee::fakes {
 

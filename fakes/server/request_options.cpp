@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 
 namespace cuvee::fakes {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "broker/protocol/http_client.h"
-#include "broker/protocol/segment.h"
-#include "broker/protocol/table_name.h"
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
+#include "broker/helix/table_name.h"
+#include "broker/http/http_client.h"
+#include "fakes/rows/segment.h"
 
 namespace cuvee::fakes {
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <string>
 
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/segment_metadata.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/segment_metadata.h"
 #include "fakes/server/execution.h"
 #include "fakes/server/server.h"
 

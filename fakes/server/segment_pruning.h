@@ -1,7 +1,7 @@
 #pragma once
 
-#include "broker/protocol/request.h"
-#include "broker/protocol/time_zone.h"
+#include "broker/data/time_zone.h"
+#include "broker/wire/request.h"
 #include "fakes/server/stored_segment.h"
 
 namespace cuvee::fakes {

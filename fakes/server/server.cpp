@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "broker/protocol/http_router.h"
-#include "broker/protocol/instance.h"
-#include "broker/protocol/json_writer.h"
-#include "broker/protocol/segment.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/data/json_writer.h"
+#include "broker/helix/instance.h"
+#include "broker/http/http_router.h"
+#include "fakes/rows/segment.h"
 #include "fakes/server/membership.h"
 #include "fakes/server/older_version.h"
 #include "fakes/server/query_port.h"

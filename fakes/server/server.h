@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/record.h"
+#include "broker/data/query_error.h"
+#include "broker/helix/record.h"
 #include "broker/runtime/address.h"
 #include "broker/runtime/program.h"
 #include "broker/runtime/runtime.h"

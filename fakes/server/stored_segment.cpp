@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/segment.h"
+#include "fakes/rows/segment.h"
 
 namespace cuvee::fakes {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/protocol/query_error.h"
-#include "broker/protocol/schema.h"
+#include "broker/data/query_error.h"
+#include "broker/data/schema.h"
 #include "broker/runtime/world.h"
 #include "fakes/server/chunk_store.h"
 

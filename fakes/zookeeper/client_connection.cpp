@@ -1,6 +1,6 @@
 #include "fakes/zookeeper/client_connection.h"
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 
 namespace cuvee::fakes {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/zookeeper_wire.h"
 #include "broker/runtime/port.h"
+#include "broker/zookeeper/zookeeper_wire.h"
 #include "fakes/zookeeper/ensemble_state.h"
 
 namespace cuvee::fakes {

@@ -10,7 +10,7 @@
 
 #include "broker/runtime/program.h"
 #include "broker/runtime/runtime.h"
-#include "broker/runtime/zookeeper.h"
+#include "broker/zookeeper/zookeeper.h"
 
 namespace cuvee::fakes {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 #include "fakes/zookeeper/client_connection.h"
 
 namespace cuvee::fakes {

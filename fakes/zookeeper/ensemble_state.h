@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/zookeeper_wire.h"
+#include "broker/zookeeper/zookeeper_wire.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "fakes/zookeeper/quorum.h"
 #include "fakes/zookeeper/tree.h"

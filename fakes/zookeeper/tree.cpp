@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/zookeeper_wire.h"
+#include "broker/zookeeper/zookeeper_wire.h"
 
 namespace cuvee::fakes {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/runtime/zookeeper.h"
+#include "broker/zookeeper/zookeeper.h"
 
 namespace cuvee::fakes {
 

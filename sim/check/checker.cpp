@@ -6,10 +6,10 @@
 #include <optional>
 #include <utility>
 
-#include "sim/check/cancel_watch.h"
-#include "sim/check/query_checks.h"
-#include "sim/check/quota_watch.h"
-#include "sim/check/recovery.h"
+#include "sim/check/invariants/cancel_watch.h"
+#include "sim/check/invariants/query_checks.h"
+#include "sim/check/invariants/quota_watch.h"
+#include "sim/check/invariants/recovery.h"
 #include "sim/check/wanted.h"
 #include "sim/check/watched_query.h"
 

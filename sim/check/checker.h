@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "broker/runtime/event.h"
-#include "sim/check/facts.h"
+#include "sim/check/record/facts.h"
 
 namespace cuvee::sim {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/check/reading.h"
+#include "sim/check/model/reading.h"
 
 namespace cuvee::sim::check {
 

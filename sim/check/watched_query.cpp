@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "sim/check/query_checks.h"
-#include "sim/check/stages.h"
+#include "sim/check/invariants/query_checks.h"
+#include "sim/check/invariants/stages.h"
 
 namespace cuvee::sim::check {
 namespace {

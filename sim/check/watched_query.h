@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "broker/protocol/broker_response.h"
-#include "sim/check/answer.h"
-#include "sim/check/intent.h"
-#include "sim/check/wire_log.h"
+#include "broker/wire/broker_response.h"
+#include "sim/check/invariants/answer.h"
+#include "sim/check/record/intent.h"
+#include "sim/check/record/wire_log.h"
 
 namespace cuvee::sim::check {
 

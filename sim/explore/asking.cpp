@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/explore/queries.h"
 #include "sim/explore/relations.h"
 #include "sim/explore/shard_calls.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/logical_table.h"
+#include "broker/helix/logical_table.h"
 #include "sim/explore/stage.h"
 
 namespace cuvee::sim {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "broker/protocol/table_name.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/helix/table_name.h"
 #include "sim/federation/loading.h"
 #include "sim/format/writer.h"
 

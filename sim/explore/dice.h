@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/runtime/random.h"
+#include "broker/base/random.h"
 
 namespace cuvee::sim {
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "broker/protocol/column.h"
-#include "broker/protocol/schema.h"
+#include "broker/data/column.h"
+#include "broker/data/schema.h"
 #include "sim/explore/dice.h"
 
 namespace cuvee::sim {

@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/explore/terms.h"
 
 namespace cuvee::sim {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "broker/runtime/random.h"
+#include "broker/base/random.h"
 #include "sim/explore/reductions.h"
 #include "sim/federation/loading.h"
 #include "sim/format/writer.h"

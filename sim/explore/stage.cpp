@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "broker/protocol/time_zone.h"
+#include "broker/data/time_zone.h"
 #include "fakes/server/older_version.h"
 #include "sim/explore/keyed_tables.h"
 #include "sim/explore/shard_calls.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/explore/reductions.h"
 #include "sim/faults/grammar.h"
 

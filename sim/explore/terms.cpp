@@ -8,8 +8,8 @@
 #include <array>
 #include <cmath>
 
-#include "broker/protocol/text.h"
-#include "sim/check/tokens.h"
+#include "broker/base/text.h"
+#include "sim/check/record/tokens.h"
 #include "sim/format/references.h"
 
 namespace cuvee::sim {

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "broker/base/result.h"
+#include "broker/base/time.h"
 #include "broker/runtime/event.h"
-#include "broker/runtime/result.h"
-#include "broker/runtime/time.h"
 #include "sim/faults/roster.h"
 
 namespace cuvee::sim {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/faults/fault.h"
 #include "sim/faults/grammar.h"
 #include "sim/faults/words.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/runtime/result.h"
+#include "broker/base/result.h"
 
 namespace cuvee::sim {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/runtime/result.h"
-#include "broker/runtime/time.h"
+#include "broker/base/result.h"
+#include "broker/base/time.h"
 
 // The kinds of value that faults and scenario files share. Each parser reads what its writer
 // writes.

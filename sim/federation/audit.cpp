@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "broker/protocol/segment_metadata.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/helix/segment_metadata.h"
 #include "sim/federation/declarations.h"
 
 namespace cuvee::sim {

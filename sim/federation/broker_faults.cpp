@@ -1,8 +1,8 @@
 #include "sim/federation/broker_faults.h"
 
-#include "broker/protocol/broker_response.h"
-#include "broker/protocol/http.h"
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
+#include "broker/http/http.h"
+#include "broker/wire/broker_response.h"
 #include "sim/federation/sql_words.h"
 
 namespace cuvee::sim {

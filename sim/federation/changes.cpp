@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "broker/protocol/segment.h"
 #include "fakes/ingestion/ingestion.h"
+#include "fakes/rows/segment.h"
 #include "sim/federation/settling.h"
 
 namespace cuvee::sim {

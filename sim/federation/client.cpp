@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/http_client.h"
+#include "broker/http/http_client.h"
 #include "sim/federation/sql_words.h"
 
 namespace cuvee::sim {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "broker/protocol/http.h"
+#include "broker/http/http.h"
 #include "sim/federation/federation.h"
 
 // Requests to a federation, from outside it.

@@ -6,8 +6,8 @@
 #include <array>
 #include <map>
 
+#include "broker/base/text.h"
 #include "broker/compute/cast.h"
-#include "broker/protocol/text.h"
 #include "broker/service/properties.h"
 #include "fakes/controller/table_rules.h"
 #include "fakes/ingestion/partitioning.h"

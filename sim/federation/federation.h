@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/cluster_paths.h"
+#include "broker/helix/cluster_paths.h"
 #include "broker/service/broker.h"
 #include "fakes/controller/controller.h"
 #include "fakes/server/server.h"

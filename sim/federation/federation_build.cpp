@@ -1,7 +1,7 @@
 
 #include <algorithm>
 
-#include "broker/runtime/zookeeper.h"
+#include "broker/zookeeper/zookeeper.h"
 #include "fakes/server/older_version.h"
 #include "sim/federation/broker_faults.h"
 #include "sim/federation/declarations.h"

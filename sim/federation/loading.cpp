@@ -1,7 +1,7 @@
 #include "sim/federation/loading.h"
 
 #include "fakes/ingestion/ingestion.h"
-#include "sim/check/reference.h"
+#include "sim/check/model/reference.h"
 
 namespace cuvee::sim {
 

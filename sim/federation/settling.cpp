@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "broker/protocol/instance.h"
-#include "broker/protocol/record_work.h"
-#include "broker/protocol/segment_metadata.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/record_work.h"
+#include "broker/helix/segment_metadata.h"
 #include "fakes/controller/assignment.h"
 
 namespace cuvee::sim {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "broker/protocol/record.h"
+#include "broker/helix/record.h"
 #include "sim/federation/federation.h"
 
 // Finds out whether a change has reached the servers and brokers. The harness reads their state

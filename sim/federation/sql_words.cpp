@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "broker/protocol/table_name.h"
-#include "broker/protocol/text.h"
-#include "sim/check/tokens.h"
+#include "broker/base/text.h"
+#include "broker/helix/table_name.h"
+#include "sim/check/record/tokens.h"
 #include "sim/faults/words.h"
 
 namespace cuvee::sim {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "broker/runtime/time.h"
+#include "broker/base/time.h"
 
 // The few facts that the harness needs from a query's text. They are found without the broker's
 // parser, which is under test.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/faults/grammar.h"
 #include "sim/format/fields.h"
 #include "sim/format/request_fields.h"

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/row_cell.h"
+#include "fakes/rows/row_cell.h"
 #include "sim/faults/words.h"
 
 namespace cuvee::sim {

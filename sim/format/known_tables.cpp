@@ -7,8 +7,8 @@
 #include <memory>
 #include <set>
 
-#include "broker/protocol/cluster_paths.h"
-#include "broker/runtime/zookeeper.h"
+#include "broker/helix/cluster_paths.h"
+#include "broker/zookeeper/zookeeper.h"
 #include "sim/faults/words.h"
 
 namespace cuvee::sim {

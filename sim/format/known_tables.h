@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "broker/protocol/shared_map.h"
+#include "broker/helix/shared_map.h"
 #include "sim/format/scenario.h"
 #include "sim/format/segment_names.h"
 

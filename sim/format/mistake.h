@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "broker/runtime/result.h"
+#include "broker/base/result.h"
 
 namespace cuvee::sim {
 

@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "broker/protocol/file.h"
-#include "broker/protocol/row_cell.h"
-#include "broker/runtime/zookeeper.h"
+#include "broker/base/file.h"
+#include "broker/zookeeper/zookeeper.h"
+#include "fakes/rows/row_cell.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
 #include "sim/format/includes.h"

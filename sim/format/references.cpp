@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "broker/protocol/instance.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/helix/instance.h"
 #include "sim/faults/words.h"
 
 namespace cuvee::sim {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "broker/protocol/row_file.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/table_config.h"
+#include "fakes/rows/row_file.h"
 #include "sim/format/yaml.h"
 
 namespace cuvee::sim {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/policy.h"
-#include "broker/protocol/schema.h"
-#include "broker/protocol/table_config.h"
+#include "broker/base/policy.h"
+#include "broker/data/schema.h"
+#include "broker/helix/table_config.h"
 #include "sim/faults/injector.h"
 #include "sim/format/step.h"
 

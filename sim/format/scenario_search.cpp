@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "broker/protocol/json.h"
-#include "broker/protocol/text.h"
-#include "broker/protocol/utf8.h"
+#include "broker/base/json.h"
+#include "broker/base/text.h"
+#include "broker/base/utf8.h"
 #include "sim/format/reader.h"
 
 namespace cuvee::sim {

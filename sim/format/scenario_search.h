@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/runtime/result.h"
+#include "broker/base/result.h"
 
 namespace cuvee::sim {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "broker/protocol/text.h"
-#include "broker/protocol/utf8.h"
+#include "broker/base/text.h"
+#include "broker/base/utf8.h"
 #include "sim/format/credentials.h"
 
 namespace cuvee::sim {

@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "broker/protocol/column.h"
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
+#include "broker/data/column.h"
 #include "sim/faults/fault.h"
 #include "sim/format/mistake.h"
 

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "broker/protocol/text.h"
-#include "broker/protocol/utf8.h"
+#include "broker/base/text.h"
+#include "broker/base/utf8.h"
 #include "sim/faults/words.h"
 #include "sim/format/fields.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/table_name.h"
+#include "broker/helix/table_name.h"
 #include "sim/faults/words.h"
 #include "sim/format/yaml_output.h"
 

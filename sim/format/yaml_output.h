@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/protocol/column.h"
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
+#include "broker/data/column.h"
 
 namespace cuvee::sim {
 

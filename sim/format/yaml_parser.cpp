@@ -10,7 +10,7 @@
 #include <sstream>
 #include <utility>
 
-#include "broker/protocol/utf8.h"
+#include "broker/base/utf8.h"
 #include "sim/format/source_text.h"
 #include "sim/format/yaml.h"
 

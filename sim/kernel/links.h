@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/runtime/random.h"
+#include "broker/base/random.h"
 #include "broker/runtime/world.h"
 #include "sim/kernel/trace.h"
 #include "sim/kernel/wire_tap.h"

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "broker/protocol/json.h"
-#include "broker/runtime/random.h"
+#include "broker/base/json.h"
+#include "broker/base/random.h"
 
 namespace cuvee::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "broker/protocol/zookeeper_wire.h"
+#include "broker/zookeeper/zookeeper_wire.h"
 
 namespace cuvee::sim {
 namespace {

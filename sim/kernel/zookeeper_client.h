@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "broker/runtime/runtime.h"
-#include "broker/runtime/zookeeper.h"
+#include "broker/zookeeper/zookeeper.h"
 
 namespace cuvee::sim {
 

@@ -1,6 +1,6 @@
 #include "sim/report/masking.h"
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/format/credentials.h"
 
 namespace cuvee::sim {

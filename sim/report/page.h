@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
 
 namespace cuvee::sim {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/protocol/query_error.h"
+#include "broker/data/query_error.h"
 #include "sim/federation/client.h"
 #include "sim/scenario/row_diff.h"
 

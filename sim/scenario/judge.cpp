@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/query_error.h"
+#include "broker/data/query_error.h"
 #include "sim/faults/words.h"
 #include "sim/federation/sql_words.h"
 #include "sim/scenario/client_answer.h"

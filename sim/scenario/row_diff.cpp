@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "broker/protocol/row_cell.h"
-#include "broker/protocol/text.h"
-#include "broker/protocol/value.h"
-#include "sim/check/row_matcher.h"
+#include "broker/base/text.h"
+#include "broker/data/value.h"
+#include "fakes/rows/row_cell.h"
+#include "sim/check/invariants/row_matcher.h"
 
 namespace cuvee::sim {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
 #include "sim/scenario/problem.h"
 
 namespace cuvee::sim {

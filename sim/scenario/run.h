@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/http.h"
-#include "sim/check/facts.h"
+#include "broker/http/http.h"
+#include "sim/check/record/facts.h"
 #include "sim/federation/placement.h"
 #include "sim/format/scenario.h"
 #include "sim/scenario/problem.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/federation/changes.h"
 #include "sim/scenario/judge.h"
 #include "sim/scenario/recorder.h"

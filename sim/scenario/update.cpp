@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "broker/protocol/draft_file.h"
 #include "sim/federation/loading.h"
 #include "sim/federation/sql_words.h"
 #include "sim/format/fields.h"
@@ -15,6 +14,7 @@
 #include "sim/format/writer.h"
 #include "sim/format/yaml_editor.h"
 #include "sim/scenario/client_answer.h"
+#include "sim/scenario/draft_file.h"
 #include "sim/scenario/judge.h"
 
 namespace cuvee::sim {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "broker/protocol/http_router.h"
+#include "broker/http/http_router.h"
 #include "sim/serve/served_federation.h"
 
 namespace cuvee::sim {

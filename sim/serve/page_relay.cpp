@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "sim/format/references.h"
 
 namespace cuvee::sim {

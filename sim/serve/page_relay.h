@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "broker/protocol/http.h"
+#include "broker/http/http.h"
 #include "sim/faults/roster.h"
 #include "sim/format/step.h"
 

@@ -1,6 +1,6 @@
 #include "sim/serve/request_guard.h"
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 
 namespace cuvee::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "broker/protocol/http.h"
+#include "broker/http/http.h"
 
 namespace cuvee::sim {
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "broker/protocol/json_cell.h"
-#include "broker/protocol/table_name.h"
+#include "broker/data/json_cell.h"
+#include "broker/helix/table_name.h"
 
 namespace cuvee::sim {
 namespace {

@@ -4,8 +4,8 @@
 #include <set>
 #include <tuple>
 
-#include "broker/protocol/table_name.h"
-#include "sim/check/tokens.h"
+#include "broker/helix/table_name.h"
+#include "sim/check/record/tokens.h"
 #include "sim/faults/words.h"
 #include "sim/federation/audit.h"
 #include "sim/federation/changes.h"

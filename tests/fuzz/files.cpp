@@ -2,12 +2,12 @@
 #include <filesystem>
 #include <map>
 
-#include "broker/protocol/file.h"
-#include "broker/protocol/gzip.h"
-#include "broker/protocol/row_file.h"
-#include "broker/protocol/segment.h"
-#include "broker/protocol/table_config.h"
+#include "broker/base/file.h"
+#include "broker/base/gzip.h"
+#include "broker/helix/table_config.h"
 #include "broker/standalone/start_settings.h"
+#include "fakes/rows/row_file.h"
+#include "fakes/rows/segment.h"
 #include "sim/federation/loading.h"
 #include "sim/format/writer.h"
 #include "tests/fuzz/fuzzers.h"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "broker/protocol/file.h"
+#include "broker/base/file.h"
 
 namespace cuvee::fuzz {
 

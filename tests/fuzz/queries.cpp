@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "broker/protocol/broker_response.h"
 #include "broker/sql/parser.h"
+#include "broker/wire/broker_response.h"
 #include "rig.h"
 #include "tests/fuzz/fuzzers.h"
 #include "tests/support/samples.h"

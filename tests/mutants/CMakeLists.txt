@@ -18,7 +18,7 @@ foreach(patch IN LISTS patches)
 
   # The file's unity batch is compiled again and linked ahead of its library, whose own copy the
   # linker then has no use for.
-  cmake_path(GET file PARENT_PATH folder)
+  string(REGEX MATCH "^[^/]+/[^/]+" folder "${file}")
   string(REPLACE "/" "_" room "${folder}")
   set(batch "${original}")
   if(CMAKE_UNITY_BUILD)

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "broker/runtime/assert.h"
+#include "broker/base/assert.h"
 
 namespace cuvee {
 

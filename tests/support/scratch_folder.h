@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "broker/runtime/assert.h"
+#include "broker/base/assert.h"
 
 namespace cuvee {
 

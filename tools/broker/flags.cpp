@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 
 namespace cuvee {
 namespace {

@@ -1,4 +1,5 @@
-# cuvee_room(broker/sql USES ... [HIDES ...]) makes the folder a library named broker_sql.
+# cuvee_room(broker/sql USES ... [HIDES ...]) makes the folder a library named broker_sql. The
+# folders inside it are parts of that library.
 #
 # The source root is on no include path. Each room publishes a folder that holds a link to itself
 # alone, so including a room that is not named here, directly or through USES, does not compile.
@@ -6,7 +7,7 @@
 function(cuvee_room folder)
   cmake_parse_arguments(ROOM "" "" "USES;HIDES" ${ARGN})
   string(REPLACE "/" "_" target "${folder}")
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
 
   set(door "${PROJECT_BINARY_DIR}/include/${target}")
   cmake_path(GET folder PARENT_PATH parent)

@@ -6,10 +6,10 @@
 #include <csignal>
 #include <thread>
 
-#include "broker/protocol/draft_file.h"
 #include "sim/faults/words.h"
 #include "sim/federation/loading.h"
 #include "sim/report/terminal.h"
+#include "sim/scenario/draft_file.h"
 #include "tools/sweep/failure_files.h"
 #include "tools/sweep/failure_page.h"
 #include "tools/sweep/summary.h"

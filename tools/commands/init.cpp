@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "broker/protocol/draft_file.h"
+#include "sim/scenario/draft_file.h"
 
 namespace cuvee::tools {
 namespace {

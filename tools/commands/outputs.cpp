@@ -7,9 +7,9 @@
 #include <functional>
 #include <set>
 
-#include "broker/protocol/draft_file.h"
 #include "sim/federation/loading.h"
 #include "sim/format/scenario_search.h"
+#include "sim/scenario/draft_file.h"
 
 namespace cuvee::tools {
 namespace {

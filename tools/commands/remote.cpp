@@ -3,10 +3,10 @@
 #include <absl/strings/escaping.h>
 #include <fmt/format.h>
 
+#include "broker/base/file.h"
+#include "broker/base/text.h"
+#include "broker/http/http_client.h"
 #include "broker/live/live_world.h"
-#include "broker/protocol/file.h"
-#include "broker/protocol/http_client.h"
-#include "broker/protocol/text.h"
 #include "sim/format/references.h"
 #include "sim/report/terminal.h"
 #include "sim/serve/control_server.h"

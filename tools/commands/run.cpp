@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <thread>
 
-#include "broker/protocol/draft_file.h"
 #include "sim/format/scenario_search.h"
 #include "sim/report/junit.h"
 #include "sim/report/run_page.h"
+#include "sim/scenario/draft_file.h"
 #include "sim/scenario/update.h"
 #include "tools/commands/outputs.h"
 #include "tools/commands/run_live.h"

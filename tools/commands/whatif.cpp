@@ -4,10 +4,10 @@
 
 #include <thread>
 
-#include "broker/protocol/draft_file.h"
 #include "sim/faults/words.h"
 #include "sim/federation/loading.h"
 #include "sim/report/terminal.h"
+#include "sim/scenario/draft_file.h"
 #include "sim/whatif/page.h"
 #include "sim/whatif/table.h"
 #include "tools/commands/outputs.h"

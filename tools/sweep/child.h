@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/json.h"
-#include "broker/runtime/time.h"
+#include "broker/base/json.h"
+#include "broker/base/time.h"
 
 namespace cuvee::sweep {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/protocol/draft_file.h"
+#include "sim/scenario/draft_file.h"
 
 namespace cuvee::sweep {
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <set>
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 #include "sim/explore/generate.h"
 #include "sim/format/writer.h"
 #include "sim/scenario/suite.h"

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "broker/runtime/probe.h"
+#include "broker/base/probe.h"
 #include "sim/explore/shrinker.h"
 #include "sim/format/writer.h"
 

@@ -5,8 +5,8 @@
 #include <gmock/gmock.h>
 
 #include "broker/live/zookeeper_client.h"
-#include "broker/protocol/zookeeper_wire.h"
-#include "broker/runtime/zookeeper.h"
+#include "broker/zookeeper/zookeeper.h"
+#include "broker/zookeeper/zookeeper_wire.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "real_zookeeper.h"
 #include "sim/kernel/simulated_world.h"

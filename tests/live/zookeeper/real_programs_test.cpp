@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "broker/live/zookeeper_client.h"
-#include "broker/runtime/zookeeper_mirror.h"
-#include "broker/runtime/zookeeper_recipes.h"
+#include "broker/zookeeper/zookeeper_mirror.h"
+#include "broker/zookeeper/zookeeper_recipes.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "real_zookeeper.h"
 #include "sim/kernel/testbed.h"

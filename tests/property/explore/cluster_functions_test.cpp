@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/broker_response.h"
+#include "broker/wire/broker_response.h"
 #include "sim/explore/dice.h"
 #include "sim/federation/client.h"
 #include "sim/kernel/simulation.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/broker_response.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/wire/broker_response.h"
 #include "sim/explore/dice.h"
 #include "sim/federation/client.h"
 #include "sim/kernel/simulation.h"

@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <set>
 
-#include "broker/protocol/file.h"
+#include "broker/base/file.h"
 #include "sim/federation/loading.h"
 #include "tests/support/property.h"
 

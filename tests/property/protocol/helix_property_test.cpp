@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include "broker/protocol/instance.h"
-#include "broker/protocol/logical_table.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/segment_metadata.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/logical_table.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/segment_metadata.h"
+#include "broker/helix/table_config.h"
 #include "tests/support/property.h"
 
 namespace cuvee {

@@ -2,17 +2,17 @@
 #include <charconv>
 #include <cmath>
 
-#include "broker/protocol/bitmap.h"
-#include "broker/protocol/broker_response.h"
-#include "broker/protocol/data_table.h"
-#include "broker/protocol/json_cell.h"
-#include "broker/protocol/object_state.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/row_cell.h"
-#include "broker/protocol/row_file.h"
-#include "broker/protocol/segment.h"
-#include "broker/protocol/utf8.h"
-#include "broker/runtime/random.h"
+#include "broker/base/random.h"
+#include "broker/base/utf8.h"
+#include "broker/data/json_cell.h"
+#include "broker/wire/bitmap.h"
+#include "broker/wire/broker_response.h"
+#include "broker/wire/data_table.h"
+#include "broker/wire/object_state.h"
+#include "broker/wire/request.h"
+#include "fakes/rows/row_cell.h"
+#include "fakes/rows/row_file.h"
+#include "fakes/rows/segment.h"
 #include "tests/support/property.h"
 #include "tests/support/samples.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "broker/runtime/random.h"
+#include "broker/base/random.h"
 #include "tests/support/property.h"
 
 namespace cuvee {

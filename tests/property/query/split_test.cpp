@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "../../unit/query/rig.h"
-#include "broker/protocol/row_file.h"
+#include "fakes/rows/row_file.h"
 #include "tests/support/property.h"
 
 namespace cuvee {

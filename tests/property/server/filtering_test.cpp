@@ -1,5 +1,5 @@
 #include "broker/compute/filter.h"
-#include "broker/protocol/segment.h"
+#include "fakes/rows/segment.h"
 #include "fakes/server/execution.h"
 #include "tests/support/property.h"
 

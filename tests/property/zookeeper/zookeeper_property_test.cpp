@@ -1,6 +1,6 @@
 #include "../../unit/zookeeper/hosted_ensemble.h"
-#include "broker/protocol/zookeeper_wire.h"
-#include "broker/runtime/zookeeper_mirror.h"
+#include "broker/zookeeper/zookeeper_mirror.h"
+#include "broker/zookeeper/zookeeper_wire.h"
 #include "fakes/zookeeper/tree.h"
 #include "sim/kernel/simulation.h"
 #include "tests/support/property.h"

@@ -2,7 +2,7 @@
 
 #include "../zookeeper/hosted_ensemble.h"
 #include "broker/catalog/cluster_watcher.h"
-#include "broker/protocol/cluster_paths.h"
+#include "broker/helix/cluster_paths.h"
 #include "sim/kernel/simulation.h"
 
 namespace cuvee {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "broker/base/random.h"
 #include "broker/routing/assign.h"
 #include "broker/routing/own_partitions.h"
 #include "broker/routing/query_route.h"
-#include "broker/runtime/random.h"
 #include "sim/kernel/simulation.h"
 
 namespace cuvee {

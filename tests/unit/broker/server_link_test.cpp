@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "broker/engine/server_pool.h"
-#include "broker/protocol/data_table.h"
-#include "broker/protocol/http_server.h"
+#include "broker/http/http_server.h"
+#include "broker/scatter/server_pool.h"
+#include "broker/wire/data_table.h"
 #include "sim/kernel/simulation.h"
 
 namespace cuvee {

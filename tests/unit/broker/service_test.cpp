@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 
 #include "../zookeeper/hosted_ensemble.h"
-#include "broker/protocol/broker_response.h"
-#include "broker/protocol/cluster_paths.h"
-#include "broker/protocol/http_client.h"
-#include "broker/protocol/json.h"
-#include "broker/protocol/record.h"
+#include "broker/base/json.h"
+#include "broker/helix/cluster_paths.h"
+#include "broker/helix/record.h"
+#include "broker/http/http_client.h"
 #include "broker/service/broker.h"
+#include "broker/wire/broker_response.h"
 #include "sim/kernel/simulation.h"
 
 namespace cuvee {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "sim/check/intent.h"
+#include "sim/check/record/intent.h"
 #include "story.h"
 
 namespace cuvee::sim {

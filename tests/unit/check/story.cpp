@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/protocol/big_endian.h"
-#include "broker/protocol/logical_table.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/segment.h"
+#include "broker/base/big_endian.h"
+#include "broker/helix/logical_table.h"
+#include "broker/helix/resource_state.h"
+#include "broker/wire/request.h"
+#include "fakes/rows/segment.h"
 
 namespace cuvee::sim {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/broker_response.h"
-#include "broker/protocol/record.h"
-#include "broker/protocol/segment_metadata.h"
+#include "broker/helix/record.h"
+#include "broker/helix/segment_metadata.h"
+#include "broker/wire/broker_response.h"
 #include "sim/check/checker.h"
 
 namespace cuvee::sim {

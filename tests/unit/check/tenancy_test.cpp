@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "broker/protocol/instance.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/table_config.h"
+#include "broker/wire/request.h"
 #include "story.h"
 
 namespace cuvee::sim {

@@ -1,4 +1,4 @@
-#include "sim/check/tokens.h"
+#include "sim/check/record/tokens.h"
 
 #include <gtest/gtest.h>
 

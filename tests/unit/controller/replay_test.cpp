@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "test_cluster.h"
 #include "tests/support/samples.h"
 

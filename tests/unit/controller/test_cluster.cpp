@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "broker/protocol/http_client.h"
-#include "broker/protocol/http_server.h"
-#include "broker/protocol/participant.h"
+#include "broker/helix/participant.h"
+#include "broker/http/http_client.h"
+#include "broker/http/http_server.h"
 #include "fakes/controller/assignment.h"
 #include "fakes/server/server.h"
 

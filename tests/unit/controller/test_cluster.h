@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "broker/protocol/cluster_paths.h"
-#include "broker/protocol/http.h"
-#include "broker/protocol/json.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/segment_metadata.h"
+#include "broker/base/json.h"
+#include "broker/helix/cluster_paths.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/segment_metadata.h"
+#include "broker/http/http.h"
 #include "fakes/controller/seed.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "sim/kernel/simulation.h"

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "broker/protocol/file.h"
+#include "broker/base/file.h"
 #include "sim/faults/fault.h"
 
 namespace cuvee::sim {

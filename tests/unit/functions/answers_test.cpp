@@ -4,14 +4,14 @@
 #include <cctype>
 #include <set>
 
-#include "broker/compute/aggregate_library.h"
+#include "broker/base/json.h"
+#include "broker/base/text.h"
+#include "broker/compute/aggregates/aggregate_library.h"
+#include "broker/compute/aggregates/hyper_log_log.h"
+#include "broker/compute/aggregates/quantile_digest.h"
+#include "broker/compute/aggregates/t_digest.h"
 #include "broker/compute/grouping.h"
-#include "broker/compute/hyper_log_log.h"
-#include "broker/compute/quantile_digest.h"
-#include "broker/compute/t_digest.h"
-#include "broker/protocol/json.h"
-#include "broker/protocol/object_state.h"
-#include "broker/protocol/text.h"
+#include "broker/wire/object_state.h"
 #include "sim/federation/loading.h"
 #include "sim/report/terminal.h"
 #include "tests/support/samples.h"

@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "broker/compute/aggregate_library.h"
+#include "broker/base/random.h"
+#include "broker/bind/resolver.h"
+#include "broker/compute/aggregates/aggregate_library.h"
 #include "broker/compute/grouping.h"
-#include "broker/runtime/random.h"
 #include "broker/sql/expression_parser.h"
-#include "broker/sql/resolver.h"
 
 namespace cuvee {
 namespace {

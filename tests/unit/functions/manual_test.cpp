@@ -5,8 +5,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "broker/compute/aggregate_library.h"
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
+#include "broker/compute/aggregates/aggregate_library.h"
 
 namespace cuvee {
 namespace {

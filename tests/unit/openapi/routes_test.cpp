@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "broker/protocol/text.h"
+#include "broker/base/text.h"
 #include "broker/service/endpoints.h"
 #include "fakes/controller/rest.h"
 #include "sim/federation/loading.h"

@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
-#include "broker/protocol/broker_response.h"
-#include "broker/protocol/data_table.h"
-#include "broker/protocol/json.h"
-#include "broker/protocol/object_state.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/schema.h"
+#include "broker/base/json.h"
+#include "broker/data/schema.h"
+#include "broker/wire/broker_response.h"
+#include "broker/wire/data_table.h"
+#include "broker/wire/object_state.h"
+#include "broker/wire/request.h"
 #include "tests/support/samples.h"
 
 namespace cuvee {

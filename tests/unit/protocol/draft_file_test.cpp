@@ -1,4 +1,4 @@
-#include "broker/protocol/draft_file.h"
+#include "sim/scenario/draft_file.h"
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>

@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 
-#include "broker/protocol/date_time_format.h"
-#include "broker/protocol/gzip.h"
-#include "broker/protocol/instance.h"
-#include "broker/protocol/logical_table.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/segment_metadata.h"
-#include "broker/protocol/table_config.h"
+#include "broker/base/gzip.h"
+#include "broker/data/date_time_format.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/logical_table.h"
+#include "broker/helix/resource_state.h"
+#include "broker/helix/segment_metadata.h"
+#include "broker/helix/table_config.h"
 #include "tests/support/samples.h"
 
 namespace cuvee {

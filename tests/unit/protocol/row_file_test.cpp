@@ -1,10 +1,10 @@
-#include "broker/protocol/row_file.h"
+#include "fakes/rows/row_file.h"
 
 #include <gmock/gmock.h>
 
-#include "broker/protocol/gzip.h"
-#include "broker/protocol/json.h"
-#include "broker/protocol/json_cell.h"
+#include "broker/base/gzip.h"
+#include "broker/base/json.h"
+#include "broker/data/json_cell.h"
 
 namespace cuvee {
 namespace {

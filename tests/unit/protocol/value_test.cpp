@@ -1,14 +1,14 @@
-#include "broker/protocol/value.h"
+#include "broker/data/value.h"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "broker/protocol/gzip.h"
-#include "broker/protocol/json.h"
-#include "broker/protocol/json_cell.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/schema.h"
+#include "broker/base/gzip.h"
+#include "broker/base/json.h"
+#include "broker/data/json_cell.h"
+#include "broker/data/schema.h"
+#include "broker/wire/request.h"
 
 namespace cuvee {
 namespace {

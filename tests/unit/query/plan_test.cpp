@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "broker/plan/operators.h"
-#include "broker/protocol/broker_response.h"
+#include "broker/execute/operators.h"
+#include "broker/wire/broker_response.h"
 #include "rig.h"
 #include "tests/support/samples.h"
 

@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "broker/protocol/json_cell.h"
-#include "broker/protocol/row_file.h"
-#include "broker/protocol/segment.h"
+#include "broker/data/json_cell.h"
+#include "fakes/rows/row_file.h"
+#include "fakes/rows/segment.h"
 #include "tests/support/samples.h"
 
 namespace cuvee {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "both_worlds.h"
-#include "broker/protocol/http_client.h"
-#include "broker/protocol/http_router.h"
-#include "broker/protocol/http_wire.h"
+#include "broker/http/http_client.h"
+#include "broker/http/http_router.h"
+#include "broker/http/http_wire.h"
 #include "tests/support/property.h"
 
 namespace cuvee {

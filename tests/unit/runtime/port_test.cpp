@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "both_worlds.h"
-#include "broker/protocol/http_server.h"
+#include "broker/http/http_server.h"
 
 namespace cuvee {
 namespace {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
 #include "sim/federation/client.h"
 #include "sim/federation/loading.h"
 #include "sim/kernel/simulation.h"

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
 #include "tests/support/command_test.h"
 
 namespace cuvee::tools {

@@ -1,7 +1,7 @@
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
-#include "broker/protocol/json.h"
+#include "broker/base/json.h"
 #include "tests/support/command_test.h"
 
 namespace cuvee::tools {

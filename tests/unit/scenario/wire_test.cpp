@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "broker/protocol/request.h"
+#include "broker/wire/request.h"
 #include "sim/federation/client.h"
 #include "sim/federation/loading.h"
 #include "sim/kernel/simulation.h"

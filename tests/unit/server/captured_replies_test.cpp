@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "broker/protocol/object_state.h"
-#include "broker/protocol/row_file.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/table_config.h"
+#include "broker/wire/object_state.h"
+#include "fakes/rows/row_file.h"
 #include "server_bench.h"
 #include "tests/support/samples.h"
 

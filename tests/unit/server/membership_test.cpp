@@ -1,5 +1,5 @@
-#include "broker/protocol/instance.h"
-#include "broker/protocol/table_config.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/table_config.h"
 #include "server_bench.h"
 
 namespace cuvee::fakes {

@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "broker/protocol/http_client.h"
-#include "broker/protocol/http_server.h"
-#include "broker/protocol/instance.h"
-#include "broker/protocol/row_file.h"
-#include "broker/protocol/segment_metadata.h"
+#include "broker/helix/instance.h"
+#include "broker/helix/segment_metadata.h"
+#include "broker/http/http_client.h"
+#include "broker/http/http_server.h"
+#include "fakes/rows/row_file.h"
 
 namespace cuvee::fakes {
 

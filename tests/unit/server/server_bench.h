@@ -7,12 +7,12 @@
 #include <optional>
 #include <string>
 
-#include "broker/protocol/cluster_paths.h"
-#include "broker/protocol/data_table.h"
-#include "broker/protocol/http.h"
-#include "broker/protocol/request.h"
-#include "broker/protocol/resource_state.h"
-#include "broker/protocol/segment.h"
+#include "broker/helix/cluster_paths.h"
+#include "broker/helix/resource_state.h"
+#include "broker/http/http.h"
+#include "broker/wire/data_table.h"
+#include "broker/wire/request.h"
+#include "fakes/rows/segment.h"
 #include "fakes/server/server.h"
 #include "fakes/zookeeper/ensemble.h"
 #include "sim/kernel/simulation.h"

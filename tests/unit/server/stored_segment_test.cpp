@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "broker/protocol/segment.h"
+#include "fakes/rows/segment.h"
 
 namespace cuvee::fakes {
 namespace {

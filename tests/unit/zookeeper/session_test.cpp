@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "broker/runtime/zookeeper_mirror.h"
-#include "broker/runtime/zookeeper_recipes.h"
+#include "broker/zookeeper/zookeeper_mirror.h"
+#include "broker/zookeeper/zookeeper_recipes.h"
 #include "hosted_ensemble.h"
 #include "sim/kernel/simulation.h"
 

@@ -1,0 +1,233 @@
+#include "broker/bind/multi_stage/stored_nulls.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+namespace cuvee {
+namespace {
+
+constexpr std::string_view stored_nulls_mark = "seeingstorednulls";
+
+bool is_null_test(const Expression& call) {
+  return call.is_call("IS_NULL") || call.is_call("IS_NOT_NULL");
+}
+
+bool tells_nulls_apart(const Expression& call) {
+  return is_null_test(call) || call.is_call("coalesce") || call.is_call("isdistinctfrom") ||
+         call.is_call("isnotdistinctfrom");
+}
+
+/// Whether a null operand makes the call null.
+bool passes_nulls_on(const Expression& call) {
+  constexpr std::string_view others[] = {"case",      "AND",     "OR",        "istrue",
+                                         "isnottrue", "isfalse", "isnotfalse"};
+  return !tells_nulls_apart(call) && std::ranges::find(others, call.name) == std::end(others);
+}
+
+/// Pinot takes a column to hold no null unless its schema has column-based null handling, and so
+/// drops every test of it but IS NULL.
+enum class Tables : std::uint8_t { all, with_nullable_columns };
+
+using Inputs = std::span<Relation>;
+
+class StoredNullResolver {
+ public:
+  explicit StoredNullResolver(ColumnNamer& names) : names_(names) {}
+
+  void resolve(Relation& relation) {
+    for (Relation& input : relation.inputs) {
+      resolve(input);
+    }
+    for_each_expression(relation, [&](Expression& own) { replace_marks(own, relation.inputs); });
+    for (auto* conditions : {&relation.conditions, &relation.join.conditions}) {
+      for (Expression& condition : std::exchange(*conditions, {})) {
+        add_conjuncts(std::move(condition), *conditions);
+      }
+    }
+  }
+
+ private:
+  void replace_marks(Expression& expression, Inputs inputs) {
+    for (Expression& operand : expression.operands) {
+      replace_marks(operand, inputs);
+    }
+    if (!expression.is_call(stored_nulls_mark)) {
+      return;
+    }
+    Expression call = std::move(expression.operands[0]);
+    if (is_null_test(call)) {
+      if (std::optional<Expression> flag = flag_of(call.operands[0], inputs, Tables::all)) {
+        const bool finds_nulls = call.name == "IS_NULL";
+        Expression stored =
+            finds_nulls ? *std::move(flag) : Expression::call("NOT", {*std::move(flag)});
+        call = Expression::call(finds_nulls ? "OR" : "AND", {std::move(call), std::move(stored)});
+      }
+    } else if (tells_nulls_apart(call)) {
+      for (Expression& operand : call.operands) {
+        if (std::optional<Expression> flag =
+                flag_of(operand, inputs, Tables::with_nullable_columns)) {
+          operand = Expression::call(
+              "case", {*std::move(flag), Expression::literal({}), std::move(operand)});
+        }
+      }
+    }
+    expression = std::move(call);
+  }
+
+  /// A condition over `inputs` that is true where `value` comes of a stored null, and never null.
+  std::optional<Expression> flag_of(const Expression& value, Inputs inputs, Tables tables) {
+    ColumnNames columns;
+    add_passed_columns(value, columns);
+    std::vector<Expression> flags;
+    for (const std::string& column : columns) {
+      if (const std::optional<std::string> flag = flag_among(inputs, column, tables)) {
+        flags.push_back(Expression::call("istrue", {Expression::identifier(*flag)}));
+      }
+    }
+    if (flags.empty()) {
+      return std::nullopt;
+    }
+    return flags.size() == 1 ? std::move(flags[0]) : Expression::call("OR", std::move(flags));
+  }
+
+  static void add_passed_columns(const Expression& value, ColumnNames& columns) {
+    if (value.is_identifier()) {
+      columns.insert(value.name);
+    } else if (passes_nulls_on(value)) {
+      for (const Expression& operand : value.operands) {
+        add_passed_columns(operand, columns);
+      }
+    }
+  }
+
+  std::optional<std::string> flag_among(Inputs inputs, const std::string& column, Tables tables) {
+    for (Relation& input : inputs) {
+      const auto [known, is_new] = flags_.try_emplace({&input, column, tables});
+      if (is_new) {
+        known->second = add_flag(input, column, tables);
+      }
+      if (known->second) {
+        return known->second;
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// The name of a column of `relation` that is true where `column` comes of a stored null.
+  std::optional<std::string> add_flag(Relation& relation, const std::string& column,
+                                      Tables tables) {
+    using enum Relation::Kind;
+    const std::vector<Definition>& own =
+        relation.kind == aggregate ? relation.keys : relation.columns;
+    const auto found = std::ranges::find(own, column, &Definition::name);
+    if (found == own.end()) {
+      const bool hides_inputs = relation.kind == aggregate || relation.kind == combine;
+      return hides_inputs ? std::nullopt : flag_among(relation.inputs, column, tables);
+    }
+    std::optional<Expression> flag;
+    if (relation.kind == table) {
+      flag = flag_in_table(*relation.table.schema, found->expression, tables);
+    } else if (relation.kind == combine) {
+      flag = flag_in_union(relation, found - own.begin(), tables);
+    } else if (relation.kind == extend || relation.kind == aggregate) {
+      flag = flag_of(found->expression, relation.inputs, tables);
+    }
+    if (!flag) {
+      return std::nullopt;
+    }
+    if (relation.kind == aggregate) {
+      // Nulls share a group with the rows that hold the default itself.
+      flag = Expression::call("booland", {*std::move(flag)});
+    }
+    relation.columns.push_back(
+        {names_.fresh(column + " is null"), *std::move(flag), Type::boolean});
+    return relation.columns.back().name;
+  }
+
+  static std::optional<Expression> flag_in_table(const Schema& schema, const Expression& own,
+                                                 Tables tables) {
+    const Expression& column = own.is_call(array_to_mv) ? own.operands[0] : own;
+    const Field* field = schema.find(column.name);
+    if (field == nullptr || !schema.keeps_nulls(*field, tables == Tables::all)) {
+      return std::nullopt;
+    }
+    return Expression::call("IS_NULL", {column});
+  }
+
+  /// Adds an operand to each input. The column of a set operation has no expression of its own.
+  std::optional<Expression> flag_in_union(Relation& relation, std::size_t place, Tables tables) {
+    if (relation.operation != ast::Query::Kind::set_union) {
+      return std::nullopt;
+    }
+    std::vector<std::optional<Expression>> flags;
+    flags.reserve(relation.inputs.size());
+    for (std::size_t input = 0; input < relation.inputs.size(); ++input) {
+      flags.push_back(
+          flag_of(relation.operands[input][place], {&relation.inputs[input], 1}, tables));
+    }
+    if (std::ranges::all_of(flags, std::logical_not())) {
+      return std::nullopt;
+    }
+    for (std::size_t input = 0; input < flags.size(); ++input) {
+      Expression flag = flags[input].value_or(Expression::literal(Value::boolean(false)));
+      // A filter passes into the inputs only over plain columns.
+      relation.operands[input].push_back(flag.is_call("istrue") ? flag.operands[0] : flag);
+    }
+    return Expression();
+  }
+
+  ColumnNamer& names_;
+  /// It is only looked up in, so the order of the addresses shows nowhere.
+  std::map<std::tuple<const Relation*, std::string, Tables>, std::optional<std::string>> flags_;
+};
+
+struct OuterTestHoister {
+  void visit(Relation& relation) {
+    for (Relation& input : relation.inputs) {
+      visit(input);
+    }
+    for_each_expression(relation, [this](Expression& own) { visit(own); });
+  }
+
+  void visit(Expression& expression) {
+    if (expression.is_call(stored_nulls_mark) && !expression.operands[0].is_call("coalesce") &&
+        reads_only(expression, outer)) {
+      tests.push_back({names.fresh("tested"), std::move(expression), Type::boolean});
+      expression = Expression::identifier(tests.back().name);
+    }
+    for (Expression& operand : expression.operands) {
+      visit(operand);
+    }
+  }
+
+  ColumnTypes outer;
+  ColumnNamer& names;
+  std::vector<Definition> tests = {};
+};
+
+}  // namespace
+
+void hoist_outer_null_tests(Relation& outer, Relation& subquery, ColumnNamer& names) {
+  OuterTestHoister hoister{columns_of(outer), names};
+  hoister.visit(subquery);
+  outer = extended(std::move(outer), std::move(hoister.tests));
+}
+
+Term seeing_stored_nulls(Term call) {
+  if (tells_nulls_apart(call.expression)) {
+    call.expression =
+        Expression::call(std::string(stored_nulls_mark), {std::move(call.expression)});
+  }
+  if (call.unrounded && tells_nulls_apart(*call.unrounded)) {
+    call.unrounded = Expression::call(std::string(stored_nulls_mark), {*std::move(call.unrounded)});
+  }
+  return call;
+}
+
+void resolve_stored_nulls(Relation& relation, ColumnNamer& names) {
+  StoredNullResolver(names).resolve(relation);
+}
+
+}  // namespace cuvee

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "broker/bind/relation.h"
+
+// The multi-stage dialect's types, laid over the one function library by casts.
+
+namespace cuvee {
+
+struct Term {
+  Expression expression;
+  Type type = Type::unknown;
+  /// A table's column that the planner takes to be NOT NULL, as Pinot's does.
+  bool is_never_null = false;
+  /// The query's, for a call of literals, which is computed as it is bound.
+  DefaultZone zone = {};
+  /// Whether it is a DOUBLE that stands for a DECIMAL: see exact_numbers.h.
+  bool is_decimal = false;
+  /// That DECIMAL as a BIG_DECIMAL, unless it is the shortest spelling of the DOUBLE.
+  std::optional<Expression> unrounded = {};
+
+  [[nodiscard]] static Term of(Value value);
+  [[nodiscard]] static Term of(const Definition& column);
+};
+
+[[nodiscard]] inline bool is_character_type(Type type) {
+  return type == Type::string || type == Type::json;
+}
+[[nodiscard]] inline bool is_whole_type(Type type) {
+  return type == Type::int32 || type == Type::int64;
+}
+
+/// The size of the larger of its two expressions.
+[[nodiscard]] std::size_t count_terms(const Term& term);
+
+/// The type that holds both, as for the branches of a CASE or a UNION.
+[[nodiscard]] std::optional<Type> common_type(Type first, Type second);
+[[nodiscard]] QueryResult<Term> cast_term(Term term, Type type);
+/// Casts them all to their common type. `construct` is for the error.
+[[nodiscard]] QueryStatus unify(std::span<Term* const> terms, std::string_view construct);
+
+/// A call of the library as it is, or its value if all of its operands are literals.
+[[nodiscard]] QueryResult<Term> library_call(std::string name, std::vector<Term> operands);
+/// A call of a function of one row, by its name on the wire.
+[[nodiscard]] QueryResult<Term> scalar_call(std::string name, std::vector<Term> operands);
+
+/// Takes a call of an aggregate or a window function, and gives the column that holds its result.
+using CallPlacer = std::function<QueryResult<Term>(Term call)>;
+
+/// `operands` is empty for COUNT(*).
+[[nodiscard]] QueryResult<Term> aggregate_call(std::string name, bool distinct,
+                                               std::vector<Term> operands, const CallPlacer& place);
+/// The same for the groups of one table, which Pinot leaves to its servers. They add up the
+/// quotients of integers with their fractions, and only the sum is cut.
+[[nodiscard]] QueryResult<Term> table_aggregate_call(std::string name, bool distinct,
+                                                     std::vector<Term> operands,
+                                                     const CallPlacer& place);
+
+/// Whether it is one of those that are not aggregates, such as "rank" or "lag".
+[[nodiscard]] bool is_window_function(std::string_view name);
+[[nodiscard]] QueryResult<Term> window_call(std::string name, std::vector<Term> operands);
+
+/// A layout in which each operand that is not a literal is a column.
+[[nodiscard]] Layout layout_of_terms(std::span<const Term> terms);
+[[nodiscard]] std::vector<Expression> expressions_of(std::vector<Term> terms);
+/// A 700 in the form in which a query is rejected.
+[[nodiscard]] QueryError invalid_query(std::string_view detail);
+/// The 700 for a function that does not take operands of these types.
+[[nodiscard]] QueryError cannot_apply(std::string_view name, std::span<const Term> operands);
+
+}  // namespace cuvee

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "broker/bind/relation.h"
+
+namespace cuvee {
+
+/// Moves each condition as near to the tables as it can go, and orders inner joins so that the
+/// largest input is probed and what narrows it most is joined first.
+[[nodiscard]] Relation rewrite(Relation relation);
+
+/// A guess, from the tables' row counts and the shapes of the conditions.
+[[nodiscard]] double estimate_rows(const Relation& relation);
+
+/// Inner joins of all `inputs`, under conditions that each read more than one of them.
+[[nodiscard]] Relation order_joins(std::vector<Relation> inputs,
+                                   std::vector<Expression> conditions);
+
+}  // namespace cuvee

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "broker/compute/ordering.h"
+#include "broker/data/schema.h"
+#include "broker/sql/ast.h"
+
+namespace cuvee {
+
+/// A single-stage query in wire expressions, with no star, alias or ordinal left.
+struct BoundQuery {
+  Layout source;  ///< The table's columns that it uses, virtual ones too.
+  std::vector<Expression> select;
+  std::vector<std::string> names;    ///< Of the result's columns.
+  std::optional<Expression> where;   ///< A condition, not yet a filter: see to_filter.
+  std::optional<Expression> having;  ///< Likewise.
+  /// Those of GROUP BY or DISTINCT, each once. If there are keys or aggregates, then `select`,
+  /// `having` and `order_by` are made of them and of literals alone.
+  ExpressionList keys;
+  ExpressionList aggregates;      ///< Each once.
+  std::vector<SortKey> order_by;  ///< None is a literal or repeats another.
+};
+
+/// False for a query that selects literals alone, but from cluster(). Pinot ignores all its other
+/// clauses.
+[[nodiscard]] bool reads_table(const ast::Query& query);
+
+/// Resolves names and checks the rules of the single-stage dialect.
+[[nodiscard]] QueryResult<BoundQuery> bind_query(const ast::Query& query, const Schema& schema,
+                                                 Semantics semantics,
+                                                 std::span<const ast::Override> overrides = {});
+
+/// Without those that would decide nothing: literals, and repeats of an earlier key's expression.
+[[nodiscard]] std::vector<SortKey> deciding_keys(std::vector<SortKey> keys);
+
+}  // namespace cuvee

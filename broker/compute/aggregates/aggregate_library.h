@@ -1,0 +1,101 @@
+#pragma once
+
+#include <memory>
+
+#include "broker/compute/aggregates/aggregate.h"
+#include "broker/compute/functions/functions.h"
+
+namespace cuvee {
+
+struct AggregateFunction {
+  enum Trait : std::uint8_t {
+    /// It takes multi-value arguments, and also goes by its name with "mv" at the end.
+    multi_value = 1,
+    /// Pinot's broker gives it that name by itself.
+    renamed = 2,
+    /// On Pinot's servers it reads a null as the column's default, even with null handling.
+    blind_to_nulls = 4,
+    /// Its column is named after its first argument alone.
+    short_name = 8,
+    /// By its name with "mv", it knows nothing of null handling: not even over no rows.
+    blind_by_other_name = 16,
+  };
+
+  std::string_view name;  ///< As the manual spells it.
+  std::size_t operands_min;
+  std::size_t operands_max;
+  QueryResult<Aggregate> (*bind)(Call call);
+  unsigned traits;
+  std::string_view usage;  ///< As for a Function.
+};
+
+[[nodiscard]] std::vector<AggregateFunction> aggregate_functions();
+// By family.
+[[nodiscard]] std::span<const AggregateFunction> exact_aggregates();
+[[nodiscard]] std::span<const AggregateFunction> statistic_aggregates();
+[[nodiscard]] std::span<const AggregateFunction> collection_aggregates();
+[[nodiscard]] std::span<const AggregateFunction> sketch_aggregates();
+
+struct AggregateSpelling {
+  const AggregateFunction* function = nullptr;  ///< Null if no aggregate has that name.
+  bool says_multi_value = false;
+  std::optional<int> percent = {};  ///< The 95 of percentile95.
+};
+[[nodiscard]] AggregateSpelling read_aggregate_name(std::string_view name);
+
+/// One group's state. The aggregates that queries use most have accumulators of their own instead.
+class GroupState {
+ public:
+  virtual ~GroupState() = default;
+
+  /// Takes a slot of the argument. By default, the argument is the state of one row.
+  [[nodiscard]] virtual Status add(const Column& values, std::size_t slot) {
+    return merge(values, slot);
+  }
+  [[nodiscard]] virtual Status merge(const Column& states, std::size_t slot) = 0;
+  /// In Pinot's wire form.
+  [[nodiscard]] virtual Value state() const = 0;
+  [[nodiscard]] virtual Value final_value() const = 0;
+  /// About what it holds outside itself. It is asked after every row, so it must be quick.
+  [[nodiscard]] virtual std::size_t heap_bytes() const { return 0; }
+};
+
+/// What a value in a std::set or a std::map is reckoned to cost.
+inline constexpr std::size_t tree_node_bytes = 48 + sizeof(Value);
+
+using GroupStatePtr = std::unique_ptr<GroupState>;
+
+/// Its types are those that a new state gives. A group without rows is null if `empty_is_null`.
+[[nodiscard]] Aggregate aggregate_by_states(Evaluator argument, bool empty_is_null,
+                                            std::function<GroupStatePtr()> start);
+
+/// Each group starts with a copy of `first`.
+template <class State>
+[[nodiscard]] Aggregate aggregate_of(Evaluator argument, bool empty_is_null, State first) {
+  return aggregate_by_states(std::move(argument), empty_is_null,
+                             [first] { return GroupStatePtr(new State(first)); });
+}
+
+/// The operand at `position`, which must be a number or an array of them, with elements of `type`.
+[[nodiscard]] QueryResult<Evaluator> numeric_operand(const Call& call, std::size_t position,
+                                                     Type type = Type::float64);
+/// The second operand of a percentile, from 0 to 100.
+[[nodiscard]] QueryResult<double> percent_operand(const Call& call);
+/// A literal from `least` to `most`.
+[[nodiscard]] QueryResult<int> bounded_operand(const Call& call, std::size_t position, int least,
+                                               int most);
+/// The type that a literal such as 'INT' names: a number, BOOLEAN, TIMESTAMP or STRING.
+[[nodiscard]] QueryResult<Type> declared_type(const Call& call, std::size_t position);
+
+[[nodiscard]] inline Value object_value(std::string cell) {
+  return Value::text(Type::object, std::move(cell));
+}
+[[nodiscard]] inline Error unreadable_state() {
+  return invalid("a state is of another kind, or does not match its bytes");
+}
+
+struct ValueOrder {
+  bool operator()(const Value& left, const Value& right) const { return compare(left, right) < 0; }
+};
+
+}  // namespace cuvee

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/base/result.h"
+
+namespace cuvee {
+
+/// A key, an index, or with neither a wildcard.
+struct JsonStep {
+  std::optional<std::string> key = {};
+  std::optional<std::int64_t> index = {};
+
+  [[nodiscard]] bool is_wildcard() const { return !key && !index; }
+  bool operator==(const JsonStep&) const = default;
+};
+
+using JsonPath = std::vector<JsonStep>;
+
+/// `$` and then any of `.key`, `['key']`, `[1]`, `[-1]`, `.*` and `[*]`. The rest of the JsonPath
+/// language is refused.
+[[nodiscard]] Result<JsonPath> parse_json_path(std::string_view text);
+
+/// A value in a document, as its text, and the keys and indexes that lead to it.
+struct JsonPlace {
+  JsonPath path;
+  std::string_view json;
+};
+
+/// The members or elements of a valid value, in order. A scalar has none.
+[[nodiscard]] std::vector<JsonPlace> json_children(const JsonPlace& parent);
+/// Text that is not JSON has nothing at any path.
+[[nodiscard]] std::vector<JsonPlace> find_in_json(std::string_view document, const JsonPath& path);
+/// A valid value as text: a string without its quotes, and anything else as JSON.
+[[nodiscard]] std::string json_as_text(std::string_view json);
+
+}  // namespace cuvee

@@ -1,0 +1,214 @@
+#include "broker/execute/relational_operators.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+#include <variant>
+
+#include <fmt/format.h>
+
+#include "broker/compute/key_index.h"
+
+namespace cuvee {
+namespace {
+
+Layout layout_of_definitions(std::span<const Definition> columns) {
+  Layout layout;
+  for (const Definition& column : columns) {
+    layout.add(Expression::identifier(column.name), column.type);
+  }
+  return layout;
+}
+
+class SelectOperator final : public Operator {
+ public:
+  /// Computed, or else taken over from the input as it is.
+  using Origin = std::variant<Evaluator, std::size_t>;
+
+  SelectOperator(OperatorPtr input, std::span<const Definition> columns,
+                 std::vector<Origin> origins)
+      : Operator(layout_of_definitions(columns), {std::move(input)}),
+        columns_(columns.begin(), columns.end()),
+        origins_(std::move(origins)) {}
+
+  [[nodiscard]] std::string describe() const override {
+    std::string list;
+    for (const auto& [name, expression, type] : columns_) {
+      const std::string text = to_string(expression);
+      list +=
+          fmt::format("{}{}{}", list.empty() ? "" : ", ", text, text == name ? "" : " AS " + name);
+    }
+    return fmt::format("PROJECT({})", list);
+  }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+    Batch result = layout().empty_batch();
+    std::size_t bytes = 0;
+    for (std::size_t index = 0; index < origins_.size(); ++index) {
+      if (const Evaluator* evaluator = std::get_if<Evaluator>(&origins_[index])) {
+        CUVEE_TRY(check_stop(execution.stop));
+        CUVEE_ASSIGN(result.columns[index], evaluator->evaluate(inputs[0]));
+        bytes += result.columns[index].byte_size();
+        CUVEE_TRY(execution.work.check_room(bytes));
+      }
+    }
+    for (std::size_t index = 0; index < origins_.size(); ++index) {
+      if (const std::size_t* column = std::get_if<std::size_t>(&origins_[index])) {
+        result.columns[index] = std::move(inputs[0].columns[*column]);
+      }
+    }
+    return result;
+  }
+
+  std::optional<double> foresee_rows(std::span<const double> input_rows, const Workspace& /*work*/,
+                                     double& /*pairs*/) const override {
+    return input_rows[0];
+  }
+
+  std::vector<Definition> columns_;
+  std::vector<Origin> origins_;
+};
+
+class ValuesOperator final : public Operator {
+ public:
+  ValuesOperator(std::span<const Definition> columns, Batch rows)
+      : Operator(layout_of_definitions(columns), {}), rows_(std::move(rows)) {}
+
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("VALUES(rows:{})", rows_.row_count());
+  }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& /*execution*/) const override {
+    return rows_;
+  }
+
+  Batch rows_;
+};
+
+class SharedOperator final : public Operator {
+ public:
+  SharedOperator(const OperatorPtr& input, std::size_t slot)
+      : Operator(input->layout(), {input}), slot_(slot) {}
+
+  [[nodiscard]] std::string describe() const override { return fmt::format("KEEP(id:{})", slot_); }
+  [[nodiscard]] std::optional<std::size_t> slot() const override { return slot_; }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+    execution.work.bytes_held += byte_size(inputs[0]);
+    execution.work.kept[slot_] = inputs[0];
+    return std::move(inputs[0]);
+  }
+
+  std::size_t slot_;
+};
+
+class SetOperator final : public Operator {
+ public:
+  SetOperator(const std::vector<OperatorPtr>& inputs, ast::Query::Kind operation,
+              bool keeps_duplicates)
+      : Operator(inputs[0]->layout(), inputs),
+        operation_(operation),
+        keeps_duplicates_(keeps_duplicates) {}
+
+  [[nodiscard]] std::string describe() const override {
+    using enum ast::Query::Kind;
+    return fmt::format(
+        "{}(all:{})",
+        operation_ == set_union ? "UNION" : (operation_ == set_except ? "EXCEPT" : "INTERSECT"),
+        keeps_duplicates_);
+  }
+
+ private:
+  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+    Batch result = std::move(inputs[0]);
+    for (Batch& other : std::span(inputs).subspan(1)) {
+      CUVEE_TRY(check_stop(execution.stop));
+      if (operation_ == ast::Query::Kind::set_union) {
+        result.append_all(std::exchange(other, {}));
+      } else {
+        CUVEE_ASSIGN(result, sift(result, other, execution));
+      }
+    }
+    return result;
+  }
+
+  static QueryResult<std::vector<GroupId>> number_rows(const Batch& rows, KeyIndex& index,
+                                                       const Execution& execution) {
+    std::vector<GroupId> numbers;
+    CUVEE_TRY(for_each_piece(rows, execution.stop, [&](const Batch& piece) -> QueryStatus {
+      std::vector<const Column*> columns(piece.columns.size());
+      std::ranges::transform(piece.columns, columns.begin(),
+                             [](const Column& column) { return &column; });
+      std::ranges::copy(index.assign(columns), std::back_inserter(numbers));
+      return execution.go_on(index.byte_size() + numbers.size() * sizeof(GroupId));
+    }));
+    return numbers;
+  }
+
+  /// The n-th copy of a row is in an intersection if the other has n, and else in the difference.
+  [[nodiscard]] QueryResult<Batch> sift(const Batch& rows, const Batch& other,
+                                        const Execution& execution) const {
+    KeyIndex index(layout().types);
+    CUVEE_ASSIGN(const std::vector<GroupId> own, number_rows(rows, index, execution));
+    index.close();
+    CUVEE_ASSIGN(const std::vector<GroupId> theirs, number_rows(other, index, execution));
+    std::vector<RowIndex> copies_there(index.size());
+    for (const GroupId number : theirs) {
+      if (number != no_group) {
+        ++copies_there[number];
+      }
+    }
+    std::vector<RowIndex> copies_here(index.size());
+    std::vector<RowIndex> kept;
+    for (RowIndex row = 0; row < own.size(); ++row) {
+      const RowIndex copy = ++copies_here[own[row]];
+      const bool is_shared = copy <= copies_there[own[row]];
+      if ((keeps_duplicates_ || copy == 1) &&
+          is_shared == (operation_ == ast::Query::Kind::set_intersect)) {
+        kept.push_back(row);
+      }
+    }
+    return rows.take(kept);
+  }
+
+  ast::Query::Kind operation_;
+  bool keeps_duplicates_;
+};
+
+}  // namespace
+
+QueryResult<OperatorPtr> make_select(OperatorPtr input, std::span<const Definition> columns) {
+  const Layout& layout = input->layout();
+  std::vector<SelectOperator::Origin> origins;
+  std::vector<bool> is_taken(layout.columns.size());
+  for (const Definition& column : columns) {
+    const std::optional<std::size_t> position = layout.find(column.expression);
+    if (position && !is_taken[*position]) {
+      is_taken[*position] = true;
+      origins.emplace_back(*position);
+      continue;
+    }
+    CUVEE_ASSIGN(Evaluator evaluator,
+                 Evaluator::compile(column.expression, layout, relational_semantics));
+    origins.emplace_back(std::move(evaluator));
+  }
+  return std::make_shared<SelectOperator>(std::move(input), columns, std::move(origins));
+}
+
+OperatorPtr make_values(std::span<const Definition> columns, Batch rows) {
+  return std::make_shared<ValuesOperator>(columns, std::move(rows));
+}
+
+OperatorPtr make_shared_step(const OperatorPtr& input, std::size_t slot) {
+  return std::make_shared<SharedOperator>(input, slot);
+}
+
+OperatorPtr make_set_operation(const std::vector<OperatorPtr>& inputs, ast::Query::Kind operation,
+                               bool keeps_duplicates) {
+  return std::make_shared<SetOperator>(inputs, operation, keeps_duplicates);
+}
+
+}  // namespace cuvee

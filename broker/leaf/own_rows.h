@@ -1,0 +1,13 @@
+#pragma once
+
+#include "broker/compute/stop.h"
+#include "broker/leaf/leaf.h"
+
+namespace cuvee {
+
+/// What a server that held `rows` would give the leaf, uncut and unsorted. They have every column
+/// of the leaf's source, under the same name.
+[[nodiscard]] QueryResult<LeafRows> answer_from_rows(const Leaf& leaf, Batch rows,
+                                                     const StopFlag& stop);
+
+}  // namespace cuvee

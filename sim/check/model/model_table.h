@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "fakes/rows/segment.h"
+#include "sim/check/record/wire_log.h"
+
+namespace cuvee::sim::check {
+
+/// A value as SQLite has it. Booleans are 0 and 1, timestamps milliseconds, decimals reals, bytes
+/// hexadecimal text, arrays JSON text, and NaN is null.
+using ModelCell = std::variant<std::monostate, std::int64_t, double, std::string>;
+using ModelRow = std::vector<ModelCell>;
+
+[[nodiscard]] ModelCell to_model_cell(const Value& value);
+
+/// The rows that a model sees under the name of the query's table. It owns neither rows nor
+/// the names in its parts.
+struct ModelTable {
+  struct Part {
+    const Segment* content = nullptr;
+    std::string_view cluster;
+    std::string_view server;
+    std::string_view segment;
+    bool is_offline = true;
+    std::int64_t pushed_ms = 0;           ///< Set only where primary keys hide rows.
+    std::vector<bool> hidden = {};        ///< By row. May be empty if none is.
+    std::optional<TimeBound> bound = {};  ///< Where its table is cut.
+    std::int64_t shard_number = 0;        ///< Under a call of cluster().
+  };
+
+  std::string name;
+  const Schema* schema = nullptr;
+  std::vector<Part> parts;
+  bool null_handling = false;
+  /// Its parts are of several tables, whose nulls all read as the defaults of `schema`.
+  bool unifies_defaults = false;
+  bool numbers_shards = false;  ///< It has `_shard_num`.
+};
+
+}  // namespace cuvee::sim::check

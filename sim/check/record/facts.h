@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "broker/base/time.h"
+#include "broker/data/time_zone.h"
+
+// What a harness tells the checker, and what it hears back. Nodes are named "east/broker1".
+namespace cuvee::sim {
+
+/// How long after the last fault every answer must be complete.
+inline constexpr Duration recovery_time = 15s;
+
+/// What a name in cuvee.remote_servers stands for.
+struct ShardList {
+  std::vector<std::string> clusters;
+  std::vector<std::int64_t> weights;
+};
+
+struct BrokerFacts {
+  std::string cluster;
+  std::vector<std::string> remotes;
+  Duration session_timeout = 30s;
+  Duration query_timeout = 10s;
+  bool null_handling = false;  ///< For a query that does not say.
+  DefaultZone zone = {};       ///< In which its answers show timestamps.
+  std::string tenant = "DefaultTenant";
+  /// It is registered, and a cancel stops every query of that client id.
+  bool cancels_all_duplicates = true;
+  std::map<std::string, ShardList> shard_lists = {};
+  std::map<std::string, std::string> macros = {};
+  bool has_pinots_habits = false;
+  bool limits_response_size = false;
+};
+
+struct Topology {
+  std::vector<std::string> clusters;
+  std::map<std::string, BrokerFacts, std::less<>> brokers;
+  std::set<std::string, std::less<>> cancelling_clusters = {};  ///< Their servers take cancels.
+  Duration latency{};                                           ///< The longest, one way.
+
+  /// Within which a broker hears of a change in ZooKeeper, where there is no fault.
+  [[nodiscard]] Duration news_time() const { return 500ms + latency * 20; }
+};
+
+/// One version of a segment's contents.
+struct SegmentCopy {
+  std::string cluster;
+  std::string table;  ///< With its type, as in "shop.sales_OFFLINE".
+  std::string segment;
+  std::shared_ptr<const std::string> blob;
+  std::string only;  ///< The server whose copy alone has changed; empty for a load or a refresh.
+};
+
+/// A fault in force, as far as it excuses a late or stale answer.
+struct Hindrance {
+  enum class Kind {
+    harmless,  ///< It holds no message up, as with a server that is slow or gives errors.
+    outage,    ///< Messages to and from `nodes` may be lost: a broken link, or a node that is down.
+    late,      ///< News reaches `nodes` later by `amount`: a lag, or a delay with its jitter.
+    frozen,    ///< News may take any time to reach `nodes`: a pause or a throttle.
+  };
+  Kind kind = Kind::harmless;
+  std::vector<std::string> nodes;  ///< For a link, the nodes at both ends.
+  Duration amount{};
+};
+
+/// A query as the client sent it.
+struct Question {
+  std::string sql;
+  std::string database;  ///< The header; empty if there is none.
+  std::map<std::string, std::string> options;
+  std::string model;  ///< The same question in SQLite's SQL; empty if there is none.
+};
+
+/// A request of the client's that is no query.
+struct Call {
+  std::string node;
+  std::string method;
+  std::string target;
+  std::string database;  ///< The header; empty if there is none.
+};
+
+struct ZnodeWrite {
+  std::string cluster;
+  std::string path;
+  std::string data;
+};
+
+struct RecoveryQuestion {
+  std::string broker;
+  Question question;
+};
+
+/// Something that should be gone, such as {"east/server1", "running requests", 2}.
+struct Leftover {
+  std::string place;
+  std::string what;
+  std::size_t count = 0;
+};
+
+struct Violation {
+  std::string invariant;  ///< One of invariant_names, or "model" for a model that SQLite refuses.
+  Instant time;
+  std::string tag;  ///< Of the query at fault; empty if it is none.
+  std::string summary;
+  std::vector<std::string> evidence;  ///< Lines for a person.
+};
+
+/// The segments of one table that a query asks for.
+struct WantedTable {
+  std::string cluster;
+  std::string table;
+  std::vector<std::string> segments = {};
+};
+
+struct CheckCounts {
+  std::uint64_t answers = 0;
+  std::uint64_t refusals = 0;  ///< Flagged, with no result table: there is nothing to check.
+  std::uint64_t by_wire = 0;
+  std::uint64_t by_rows = 0;  ///< These were checked against the wire as well.
+};
+
+}  // namespace cuvee::sim

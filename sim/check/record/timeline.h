@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "broker/base/time.h"
+
+namespace cuvee::sim::check {
+
+/// Before everything.
+inline constexpr Instant always = Instant::min();
+
+/// The values that one thing has had. The first is T{}.
+template <class T>
+class Timeline {
+ public:
+  struct Entry {
+    Instant since;
+    T value;
+  };
+
+  /// A value that is set `always` takes the place of the first.
+  void set(Instant since, T value) {
+    if (since == always) {
+      entries_.clear();
+    }
+    entries_.push_back({since, std::move(value)});
+  }
+
+  [[nodiscard]] const T& latest() const { return entries_.back().value; }
+
+  /// Those that held at some time from `from` to `until`, oldest first. Never empty.
+  [[nodiscard]] std::span<const Entry> during(Instant from, Instant until) const {
+    auto first = std::ranges::lower_bound(entries_, from, {}, &Entry::since);
+    if (first != entries_.begin()) {
+      --first;
+    }
+    return {first, std::ranges::upper_bound(entries_, until, {}, &Entry::since)};
+  }
+
+ private:
+  std::vector<Entry> entries_{{always, T{}}};
+};
+
+}  // namespace cuvee::sim::check

@@ -1,0 +1,136 @@
+#include "sim/check/record/wire_log.h"
+
+#include <absl/strings/numbers.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "broker/base/big_endian.h"
+#include "broker/base/text.h"
+#include "broker/helix/table_name.h"
+#include "broker/wire/data_table.h"
+#include "broker/wire/request.h"
+#include "sim/check/record/shard_call.h"
+
+namespace cuvee::sim::check {
+namespace {
+
+/// Adds bytes to a buffer, and hands over each frame that they complete.
+template <class Take>
+void take_frames(std::string& buffer, std::string_view bytes, const Take& take) {
+  std::string_view rest = buffer.append(bytes);
+  ByteReader reader(rest);
+  for (std::string_view frame = reader.text(); reader.ok(); frame = reader.text()) {
+    take(frame);
+    rest = reader.rest();
+  }
+  buffer.erase(0, buffer.size() - rest.size());
+}
+
+std::optional<TimeBound> find_time_bound(const PinotQuery& query) {
+  if (!query.filter) {
+    return std::nullopt;
+  }
+  const Expression* last = &*query.filter;
+  while (last->is_call("AND") && !last->operands.empty()) {
+    last = &last->operands.back();
+  }
+  const bool is_offline = table_type_of(query.table) == TableType::offline;
+  if (!last->is_call(is_offline ? "LESS_THAN_OR_EQUAL" : "GREATER_THAN") ||
+      last->operands.size() != 2 || !last->operands[0].is_identifier() ||
+      !last->operands[1].is_literal()) {
+    return std::nullopt;
+  }
+  return TimeBound{last->operands[0].name, to_string(last->operands[1].value)};
+}
+
+}  // namespace
+
+std::string Exchange::leaf_table() const {
+  const std::string_view name = std::string_view(leaf).substr(leaf.find(':') + 1);
+  const std::optional<ShardCall> call = ShardCall::from_name(name);
+  return call ? call->name() : std::string(without_database(name));
+}
+
+std::string describe(const Tally& tally) {
+  return fmt::format("{} segments, {} of {} documents", tally.segments, tally.docs_scanned,
+                     tally.total_docs);
+}
+
+std::string describe(const Exchange& exchange) {
+  std::string outcome = "no readable reply";
+  if (exchange.answered != never) {
+    outcome = fmt::format("{}, at {}", describe(exchange.tally),
+                          to_string(exchange.answered.time_since_epoch()));
+  }
+  if (!exchange.errors.empty()) {
+    outcome += fmt::format(", error {}", fmt::join(exchange.errors, ", "));
+  }
+  return fmt::format("asked {} for {} [{}]: {}", exchange.server, exchange.table,
+                     fmt::join(exchange.segments, ", "), outcome);
+}
+
+void WireLog::on_request_bytes(std::uint64_t connection, const std::string& broker,
+                               const std::string& server, std::string_view bytes, Instant now) {
+  Channel& channel = channels_[connection];
+  take_frames(channel.requests, bytes, [&](std::string_view frame) {
+    Result<InstanceRequest> request = decode_request(frame);
+    if (!request) {
+      return;
+    }
+    const auto option = [&options = request->query.options](std::string_view key) {
+      const auto found = options.find(key);
+      return found == options.end() ? std::string_view() : found->second;
+    };
+    const std::string_view query_id = option("cuveeQueryId");
+    if (query_id.empty()) {
+      return;  // A probe.
+    }
+    std::int64_t timeout_ms = 0;
+    std::ignore = absl::SimpleAtoi(to_absl(option("timeoutMs")), &timeout_ms);
+    std::ranges::sort(request->segments);
+    channel.waiting[request->request_id] = &queries_[{broker, std::string(query_id)}].emplace_back(
+        Exchange{.cluster = std::string(cluster_of(server)),
+                 .server = server,
+                 .table = request->query.table,
+                 .segments = std::move(request->segments),
+                 .skips_upsert = equals_ignoring_case(option("skipUpsert"), "true"),
+                 .bound = find_time_bound(request->query),
+                 .leaf = std::string(option("cuveeLeaf")),
+                 .sent = now,
+                 .id = fmt::format("{}_{}", request->broker_id, request->request_id),
+                 .timeout = 1ms * timeout_ms});
+  });
+}
+
+void WireLog::on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now) {
+  Channel& channel = channels_[connection];
+  take_frames(channel.replies, bytes, [&](std::string_view frame) {
+    const Result<DataTable> reply = decode_data_table(frame);
+    if (!reply) {
+      return;
+    }
+    const auto waiting = channel.waiting.extract(reply->metadata.number(MetadataKey::request_id));
+    if (waiting.empty()) {
+      return;
+    }
+    Exchange& exchange = *waiting.mapped();
+    exchange.answered = now;
+    exchange.has_rows = reply->rows.has_value();
+    exchange.tally = {reply->metadata.number(MetadataKey::segments_queried),
+                      reply->metadata.number(MetadataKey::docs_scanned),
+                      reply->metadata.number(MetadataKey::total_docs)};
+    for (const QueryError& error : reply->errors) {
+      exchange.errors.push_back(to_number(error.code));
+    }
+  });
+}
+
+const std::deque<Exchange>& WireLog::exchanges(const std::string& broker,
+                                               const std::string& query_id) {
+  return queries_[{broker, query_id}];
+}
+
+}  // namespace cuvee::sim::check

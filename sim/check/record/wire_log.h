@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "broker/base/time.h"
+
+namespace cuvee::sim::check {
+
+/// The counters that a response must add up from its replies.
+struct Tally {
+  std::int64_t segments = 0;
+  std::int64_t docs_scanned = 0;
+  std::int64_t total_docs = 0;
+
+  bool operator==(const Tally&) const = default;
+};
+
+/// The half of a hybrid table that a request reads: up to `value` if offline, else after it.
+struct TimeBound {
+  std::string column;
+  std::string value;
+
+  bool operator==(const TimeBound&) const = default;
+};
+
+/// One request to a server, and its reply.
+struct Exchange {
+  std::string cluster;
+  std::string server;
+  std::string table;
+  std::vector<std::string> segments;  ///< Sorted.
+  bool skips_upsert = false;
+  std::optional<TimeBound> bound;  ///< If the last condition of its filter looks like one.
+  /// Of a multi-stage query: the number of the leaf that asks, a colon, and that leaf's table.
+  std::string leaf = {};
+  Instant sent;
+  std::string id;  ///< As the server knows it.
+  Duration timeout{};
+
+  Instant answered = never;
+  Tally tally;
+  bool has_rows = false;
+  std::vector<int> errors;
+
+  /// Without its database.
+  [[nodiscard]] std::string leaf_table() const;
+  /// It was answered for every segment asked, without an error. A server of an upsert table may
+  /// read more.
+  [[nodiscard]] bool is_whole() const {
+    return has_rows && errors.empty() &&
+           static_cast<std::size_t>(tally.segments) >= segments.size();
+  }
+};
+
+/// "west" for "west/server1".
+[[nodiscard]] inline std::string_view cluster_of(std::string_view node) {
+  return node.substr(0, node.find('/'));
+}
+
+/// For people: "west/server1 sales_OFFLINE [s_0, s_1]: 2 segments, 5 of 9 documents".
+[[nodiscard]] std::string describe(const Exchange& exchange);
+[[nodiscard]] std::string describe(const Tally& tally);
+
+/// Rebuilds requests and replies from the bytes between brokers and servers.
+class WireLog {
+ public:
+  void on_request_bytes(std::uint64_t connection, const std::string& broker,
+                        const std::string& server, std::string_view bytes, Instant now);
+  void on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now);
+
+  /// The requests that a broker has sent for the query with that request id, in order. The
+  /// reference lasts, and later requests appear in it.
+  [[nodiscard]] const std::deque<Exchange>& exchanges(const std::string& broker,
+                                                      const std::string& query_id);
+
+ private:
+  struct Channel {
+    std::string requests;  ///< Bytes of a frame that is not yet whole.
+    std::string replies;
+    std::map<std::int64_t, Exchange*> waiting;
+  };
+
+  std::map<std::uint64_t, Channel> channels_;
+  std::map<std::pair<std::string, std::string>, std::deque<Exchange>> queries_;
+};
+
+}  // namespace cuvee::sim::check
