@@ -73,7 +73,7 @@ std::variant<Expression, bool> fit_between(Expression between, Type type) {
     return true;
   }
   if (low || high) {
-    return Expression::call(low ? "LESS_THAN_OR_EQUAL" : "GREATER_THAN_OR_EQUAL",
+    return Expression::call(low ? Op::less_or_equal : Op::greater_or_equal,
                             {std::move(operands[0]), std::move(operands[low ? 2 : 1])});
   }
   return between;
@@ -83,27 +83,28 @@ std::variant<Expression, bool> fit_between(Expression between, Type type) {
 
 std::variant<Expression, bool> fit_to_integers(Expression comparison, Type type) {
   type = element_type(type);
-  const std::string_view name = comparison.name;
+  const OpTraits& traits = traits_of(comparison.op);
   // Pinot does not fit the items of IN, and refuses those that are not of the type.
-  if ((type != Type::int32 && type != Type::int64 && type != Type::timestamp) || name == "IN" ||
-      name == "NOT_IN") {
+  if ((type != Type::int32 && type != Type::int64 && type != Type::timestamp) ||
+      traits.family == OpFamily::membership) {
     return comparison;
   }
-  if (name == "BETWEEN") {
+  if (comparison.op == Op::between) {
     return fit_between(std::move(comparison), type);
   }
   Expression& literal = comparison.operands[1];
   if (!is_numeric(literal.value.type())) {
     return comparison;
   }
-  if (name.ends_with("EQUALS")) {
+  if (traits.family == OpFamily::equality) {
     const Placement place = place_number(literal.value, type);
     if (place.side != Placement::Side::among || !place.is_whole) {
-      return name == "NOT_EQUALS";
+      return traits.has(OpTraits::negated);
     }
     set_bound(literal, place.floor);
-  } else if (const std::optional<bool> outcome = fit_range_end(
-                 literal, type, name.starts_with("GREATER"), name.ends_with("OR_EQUAL"))) {
+  } else if (const std::optional<bool> outcome =
+                 fit_range_end(literal, type, traits.has(OpTraits::lower_bound),
+                               traits.has(OpTraits::inclusive))) {
     return *outcome;
   }
   return comparison;

@@ -13,14 +13,13 @@ struct Size {
 };
 
 double selectivity(const Expression& condition) {
-  if (condition.is_call("EQUALS")) {
+  if (condition.is_call(Op::equals)) {
     return 0.1;
   }
-  if (condition.is_call("IN") || condition.is_call("OR")) {
+  if (condition.is_call(Op::in, Op::logical_or)) {
     return std::min(0.5, 0.1 * static_cast<double>(condition.operands.size()));
   }
-  const bool excludes = condition.name.starts_with("NOT") || condition.is_call("IS_NOT_NULL");
-  return excludes ? 0.9 : 0.3;
+  return traits_of(condition.op).has(OpTraits::negated) ? 0.9 : 0.3;
 }
 
 /// The smaller table is taken to hold each key once.
@@ -117,7 +116,7 @@ Relation order_joins(std::vector<Relation> inputs, std::vector<Expression> condi
       int looseness = 2;
       for (const JoinLink& link : links) {
         if (link.is_completed_by(input)) {
-          looseness = std::min(looseness, link.condition.is_call("EQUALS") ? 0 : 1);
+          looseness = std::min(looseness, link.condition.is_call(Op::equals) ? 0 : 1);
         }
       }
       return std::tuple(looseness, size_of_join(result.size, input.size, looseness == 0).rows);

@@ -17,7 +17,7 @@ namespace {
 Expression boolean_literal(bool value) { return Expression::literal(Value::boolean(value)); }
 
 Expression equals_true(Expression condition) {
-  return Expression::call("EQUALS", {std::move(condition), boolean_literal(true)});
+  return Expression::call(Op::equals, {std::move(condition), boolean_literal(true)});
 }
 
 /// In the form that a server reads back as the same value.
@@ -57,39 +57,39 @@ struct FilterRewriter {
     if (condition.is_literal() && condition.value.is_null()) {
       return boolean_literal(negated);
     }
-    if (condition.is_call("AND") || condition.is_call("OR")) {
+    if (condition.is_call(Op::logical_and, Op::logical_or)) {
       return rewrite_connective(condition, negated);
     }
-    if (condition.is_call("NOT")) {
+    if (condition.is_call(Op::logical_not)) {
       CUVEE_ASSIGN(Expression inner, rewrite(condition.operands[0], !negated));
       return inner.is_literal() ? boolean_literal(is_boolean_literal(inner, false))
-                                : Expression::call("NOT", {std::move(inner)});
+                                : Expression::call(Op::logical_not, {std::move(inner)});
     }
-    if (is_comparison(condition)) {
+    if (is_comparison(condition.op)) {
       return rewrite_comparison(condition, negated);
     }
-    if (condition.is_call("LIKE") && condition.operands.size() == 3) {
+    if (condition.is_call(Op::like) && condition.operands.size() == 3) {
       return without_escape(condition);
     }
     if (condition.is_literal() && condition.value.type() != Type::boolean) {
       return parsing_error(fmt::format("{} is not a condition", to_string(condition)));
     }
-    const bool is_predicate = condition.is_literal() || condition.is_call("IS_NULL") ||
-                              condition.is_call("IS_NOT_NULL") || condition.is_call("LIKE") ||
-                              condition.is_call("REGEXP_LIKE") || condition.is_call("JSON_MATCH");
+    const bool is_predicate =
+        condition.is_literal() ||
+        condition.is_call(OpFamily::null_test, OpFamily::pattern, Op::json_match);
     return is_predicate ? condition : equals_true(condition);
   }
 
   [[nodiscard]] QueryResult<Expression> rewrite_connective(const Expression& connective,
                                                            bool negated) const {
-    const bool decisive = connective.name == "OR";
+    const bool decisive = connective.op == Op::logical_or;
     bool is_decided = false;
     std::vector<Expression> parts;
     for (const Expression& operand : connective.operands) {
       CUVEE_ASSIGN(Expression part, rewrite(operand, negated));
       if (part.is_literal()) {
         is_decided = is_decided || is_boolean_literal(part, decisive);
-      } else if (part.is_call(connective.name)) {
+      } else if (part.op == connective.op) {
         std::ranges::move(part.operands, std::back_inserter(parts));
       } else {
         parts.push_back(std::move(part));
@@ -99,12 +99,12 @@ struct FilterRewriter {
       return boolean_literal(is_decided == decisive);
     }
     return parts.size() == 1 ? std::move(parts[0])
-                             : Expression::call(connective.name, std::move(parts));
+                             : Expression::call(connective.op, std::move(parts));
   }
 
   [[nodiscard]] QueryResult<Expression> rewrite_comparison(Expression comparison,
                                                            bool negated) const {
-    const bool is_binary = comparison.name != "BETWEEN" && !comparison.name.ends_with("IN");
+    const bool is_binary = !comparison.is_call(Op::between, OpFamily::membership);
     if (is_binary && comparison.operands[0].is_literal()) {
       comparison = mirrored(std::move(comparison));
     }
@@ -115,7 +115,7 @@ struct FilterRewriter {
       if (!operand.is_literal() || operand.value.is_null()) {
         return needs_multi_stage(fmt::format("{} on the right side of {}",
                                              operand.is_literal() ? "NULL" : to_string(operand),
-                                             comparison.name));
+                                             comparison.spelling()));
       }
       operand.value = as_filter_literal(std::move(operand.value));
     }
@@ -129,7 +129,7 @@ struct FilterRewriter {
     if (!semantics.null_handling || *outcome == negated) {
       return boolean_literal(*outcome);
     }
-    return Expression::call(*outcome ? "IS_NOT_NULL" : "IS_NULL", {left});
+    return Expression::call(*outcome ? Op::is_not_null : Op::is_null, {left});
   }
 
   /// Pinot's broker subtracts one side from the other, which rounds a LONG through a DOUBLE. That
@@ -139,7 +139,7 @@ struct FilterRewriter {
     const auto [first, second] = std::minmax({sides[0].type(), sides[1].type()});
     if ((second == Type::string || second == Type::json) && first != second &&
         (is_numeric(first) || first == Type::string)) {
-      comparison.operands = {Expression::call("minus", std::move(comparison.operands)),
+      comparison.operands = {Expression::call(Op::minus, std::move(comparison.operands)),
                              Expression::literal(Value::int32(0))};
       return comparison;
     }
@@ -158,12 +158,7 @@ QueryResult<Expression> to_filter(const Expression& condition, const Layout& lay
 }
 
 Expression mirrored(Expression comparison) {
-  std::string& name = comparison.name;
-  if (name.starts_with("LESS")) {
-    name.replace(0, name.find('_'), "GREATER");
-  } else if (name.starts_with("GREATER")) {
-    name.replace(0, name.find('_'), "LESS");
-  }
+  comparison.op = traits_of(comparison.op).mirrored;
   std::swap(comparison.operands[0], comparison.operands[1]);
   return comparison;
 }

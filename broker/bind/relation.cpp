@@ -193,7 +193,7 @@ Expression substitute(const Expression& expression, const Replacements& replacem
         is_column(expression) ? replacements.find(expression.name) : replacements.end();
     return found == replacements.end() ? expression : found->second;
   }
-  Expression call = Expression::call(expression.name, {});
+  Expression call = Expression::call(expression.callee(), {});
   call.operands.reserve(expression.operands.size());
   for (const Expression& operand : expression.operands) {
     call.operands.push_back(substitute(operand, replacements));
@@ -220,7 +220,7 @@ Replacements definitions_of(std::span<const Definition> columns) {
 }
 
 void add_conjuncts(Expression condition, std::vector<Expression>& conjuncts) {
-  if (condition.is_call("AND")) {
+  if (condition.is_call(Op::logical_and)) {
     for (Expression& operand : condition.operands) {
       add_conjuncts(std::move(operand), conjuncts);
     }
@@ -231,7 +231,7 @@ void add_conjuncts(Expression condition, std::vector<Expression>& conjuncts) {
 
 Expression conjunction_of(std::vector<Expression> conditions) {
   return conditions.size() == 1 ? std::move(conditions[0])
-                                : Expression::call("AND", std::move(conditions));
+                                : Expression::call(Op::logical_and, std::move(conditions));
 }
 
 }  // namespace cuvee

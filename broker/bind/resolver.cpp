@@ -39,33 +39,9 @@ bool is_single_stage_star(const ast::Node& node) {
          (node.kind == ast::Node::Kind::column && node.name == "*" && node.qualifier.empty());
 }
 
-std::string wire_function_name(std::string_view written) {
-  static constexpr std::string_view filter_kinds[] = {
-      "AND",
-      "OR",
-      "NOT",
-      "EQUALS",
-      "NOT_EQUALS",
-      "GREATER_THAN",
-      "GREATER_THAN_OR_EQUAL",
-      "LESS_THAN",
-      "LESS_THAN_OR_EQUAL",
-      "IN",
-      "NOT_IN",
-      "BETWEEN",
-      "IS_NULL",
-      "IS_NOT_NULL",
-      "LIKE",
-      "REGEXP_LIKE",
-      "JSON_MATCH",
-  };
-  std::string canonical = canonical_function_name(written);
-  for (const std::string_view kind : filter_kinds) {
-    if (canonical == canonical_function_name(kind)) {
-      return std::string(kind);
-    }
-  }
-  return canonical == "ceiling" ? "ceil" : (canonical == "casewhen" ? "case" : canonical);
+Callee callee_of(const ast::Node& call) {
+  const std::string name = call.op == Op::none ? canonical_function_name(call.name) : "";
+  return {call.op, name == "ceiling" ? "ceil" : name};
 }
 
 std::span<const Field> virtual_columns() {
@@ -84,9 +60,7 @@ const Field* find_virtual_column(std::string_view name) {
   return found == virtual_columns().end() ? nullptr : &*found;
 }
 
-QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands,
-                                  DefaultZone zone) {
-  Expression call = Expression::call(std::move(name), std::move(operands));
+QueryResult<Expression> fold_call(Expression call, DefaultZone zone) {
   if (!std::ranges::all_of(call.operands, &Expression::is_literal)) {
     return call;
   }
@@ -176,16 +150,16 @@ QueryResult<Expression> Resolver::resolve_column(const ast::Node& node) {
 }
 
 QueryResult<Expression> Resolver::resolve_call(const ast::Node& node, const Aliases& aliases) {
-  Expression call = Expression::call(wire_function_name(node.name), {});
-  if (call.name == "filter" && node.operands.size() == 2) {
+  Expression call = Expression::call(callee_of(node), {});
+  if (call.op == Op::filter && node.operands.size() == 2) {
     return resolve_filtered(node, aliases);
   }
   if (is_aggregate(call)) {
     return resolve_aggregate(node, std::move(call.name), aliases);
   }
-  CUVEE_TRY(find_function(call.name, node.operands.size()));
+  CUVEE_TRY(find_function(call.spelling(), node.operands.size()));
   if (node.distinct) {
-    return syntax_error(fmt::format("Function {} does not take DISTINCT", call.name),
+    return syntax_error(fmt::format("Function {} does not take DISTINCT", call.spelling()),
                         node.position);
   }
   for (const ast::Node& operand : node.operands) {
@@ -199,7 +173,7 @@ QueryResult<Expression> Resolver::resolve_call(const ast::Node& node, const Alia
   if (call.name == "arrayvalueconstructor" && std::ranges::any_of(call.operands, is_other_type)) {
     return needs_multi_stage("an ARRAY of several types", node.position);
   }
-  CUVEE_ASSIGN(call, fold_call(std::move(call.name), std::move(call.operands), semantics_.zone));
+  CUVEE_ASSIGN(call, fold_call(std::move(call), semantics_.zone));
   CUVEE_TRY(terms_.spend(count_terms(call.value) - 1, node.position));
   return call;
 }
@@ -212,7 +186,7 @@ void Resolver::keep_exact_literals(const ast::Node& node, Expression& call) cons
       })) {
     return;
   }
-  bool has_decimal = call.name == "cast" && call.operands[1].value == Value::string("DECIMAL");
+  bool has_decimal = call.op == Op::cast && call.operands[1].value == Value::string("DECIMAL");
   bool has_real = false;
   for (const Expression& operand : call.operands) {
     const QueryResult<Evaluator> typed = Evaluator::compile(operand, columns_, semantics_);
@@ -220,7 +194,7 @@ void Resolver::keep_exact_literals(const ast::Node& node, Expression& call) cons
     has_real =
         has_real || (typed && !operand.is_literal() && storage_of(typed->type()) == Storage::real);
   }
-  if (!has_decimal && (has_real || !is_comparison(call))) {
+  if (!has_decimal && (has_real || !is_comparison(call.op))) {
     return;
   }
   for (std::size_t index = 0; index < node.operands.size(); ++index) {
@@ -232,7 +206,7 @@ void Resolver::keep_exact_literals(const ast::Node& node, Expression& call) cons
 
 QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::string name,
                                                     const Aliases& aliases) {
-  if (node.distinct && !is_aggregate(Expression::call("distinct" + name, {}))) {
+  if (node.distinct && !is_aggregate_name("distinct" + name)) {
     return needs_multi_stage(fmt::format("{}(DISTINCT ...)", to_upper(name)), node.position);
   }
   name.insert(0, node.distinct ? "distinct" : "");
@@ -256,12 +230,12 @@ QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::
 
 QueryResult<Expression> Resolver::resolve_filtered(const ast::Node& node, const Aliases& aliases) {
   CUVEE_ASSIGN(Expression aggregate, resolve(node.operands[0], aliases));
-  if (!is_aggregate(aggregate) || aggregate.is_call("filter")) {
+  if (!is_aggregate(aggregate) || aggregate.is_call(Op::filter)) {
     return syntax_error("Only an aggregate takes FILTER", node.position);
   }
   CUVEE_ASSIGN(const Expression condition, resolve(node.operands[1]));
   CUVEE_ASSIGN(Expression filter, to_filter(condition, columns_, semantics_));
-  return Expression::call("filter", {std::move(aggregate), std::move(filter)});
+  return Expression::call(Op::filter, {std::move(aggregate), std::move(filter)});
 }
 
 }  // namespace cuvee

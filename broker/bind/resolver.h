@@ -27,12 +27,11 @@ inline const Field shard_number_column{"_shard_num", Type::int32};
 /// Whether it is a star, which the single-stage dialect also takes in quotes: COUNT("*").
 [[nodiscard]] bool is_single_stage_star(const ast::Node& node);
 
-/// In canonical form, except that filter kinds keep their upper-case names wherever they stand.
-[[nodiscard]] std::string wire_function_name(std::string_view written);
+/// The operator that the node calls, or else the function by the name that servers know.
+[[nodiscard]] Callee callee_of(const ast::Node& call);
 
 /// A call of a function of one row, or its value if all of its operands are literals.
-[[nodiscard]] QueryResult<Expression> fold_call(std::string name, std::vector<Expression> operands,
-                                                DefaultZone zone = {});
+[[nodiscard]] QueryResult<Expression> fold_call(Expression call, DefaultZone zone = {});
 
 /// Turns SQL expressions over one table into wire expressions: columns get the schema's spelling,
 /// functions Pinot's, and constants are folded. Each call has a number of operands that its

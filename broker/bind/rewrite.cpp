@@ -77,10 +77,10 @@ bool rejects_nulls(const Expression& condition, const ColumnTypes& columns) {
   const auto is_theirs = [&](const Expression& operand) {
     return operand.is_identifier() && columns.contains(operand.name);
   };
-  if (condition.is_call("IN") || condition.is_call("IS_NOT_NULL") || condition.is_call("LIKE")) {
+  if (condition.is_call(Op::in, Op::is_not_null, Op::like)) {
     return is_theirs(condition.operands[0]);
   }
-  return is_comparison(condition) && std::ranges::any_of(condition.operands, is_theirs);
+  return is_comparison(condition.op) && std::ranges::any_of(condition.operands, is_theirs);
 }
 
 Relation push_into_join(Relation relation, Conditions conditions) {

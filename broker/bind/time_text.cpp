@@ -18,10 +18,6 @@ Expression text_literal(std::string_view text) {
 
 bool is_time_text(Type type) { return type == Type::string || type == Type::json; }
 
-bool names_one_of(const Expression& call, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, canonical_function_name(call.name)) != names.end();
-}
-
 /// A quick test, which spares most expressions the typing of their parts.
 bool may_involve_timestamps(const Expression& expression, const Layout& layout) {
   if (expression.is_literal()) {
@@ -52,14 +48,14 @@ class TimeTextRewriter {
     for (Expression& operand : call.operands) {
       CUVEE_TRY(rewrite(operand));
     }
-    if (call.name == "cast") {
+    if (call.op == Op::cast) {
       return rewrite_cast(call);
     }
-    if (is_comparison(call) || names_one_of(call, {"isdistinctfrom", "isnotdistinctfrom"})) {
+    if (is_comparison(call.op) || call.is_call(OpFamily::distinctness)) {
       if (has_computed_time(call.operands)) {
         read_texts(call.operands);
       }
-    } else if (names_one_of(call, {"case", "least", "greatest", "jsonextractscalar"})) {
+    } else if (call.is_call(Op::case_when, "least", "greatest", "jsonextractscalar")) {
       rewrite_alternatives(call);
     } else {
       rewrite_arguments(call);
@@ -120,11 +116,11 @@ class TimeTextRewriter {
 
   /// Makes explicit what a function would convert its operands to.
   void rewrite_arguments(Expression& call) const {
-    const QueryResult<const Function*> function = find_function(call.name, call.operands.size());
+    const QueryResult<const Function*> function =
+        find_function(call.spelling(), call.operands.size());
     std::string parameters(function ? (*function)->signature : "");
     std::erase(parameters, '|');
-    if (names_one_of(call,
-                     {"like", "regexplike", "regexpextract", "regexpreplace", "fromdatetime"})) {
+    if (call.is_call(OpFamily::pattern, "regexpextract", "regexpreplace", "fromdatetime")) {
       parameters = "s";
     }
     for (std::size_t at = 0; at < std::min(parameters.size(), call.operands.size()); ++at) {
@@ -133,7 +129,7 @@ class TimeTextRewriter {
         read_texts({&operand, 1});
       }
       // A server gives a function the milliseconds of any TIMESTAMP but a cast.
-      if (parameters[at] == 's' && (!semantics_.is_server() || operand.is_call("cast")) &&
+      if (parameters[at] == 's' && (!semantics_.is_server() || operand.is_call(Op::cast)) &&
           type_of(operand) == Type::timestamp) {
         operand = as_text(std::move(operand));
       }
@@ -180,7 +176,7 @@ class TimeTextRewriter {
     const auto read_with = [&](Expression replacement) {
       Expression with_offset = Expression::call(
           "regexpreplace", {text, text_literal(local_timestamp_regex), std::move(replacement)});
-      return Expression::call("cast", {std::move(with_offset), text_literal("TIMESTAMP")});
+      return Expression::call(Op::cast, {std::move(with_offset), text_literal("TIMESTAMP")});
     };
     const absl::TimeZone zone = semantics_.zone.rules();
     if (is_fixed_offset(zone)) {
@@ -197,7 +193,7 @@ class TimeTextRewriter {
 
   /// Whether as_instant made it.
   static bool is_reading_with_offset(const Expression& call) {
-    return call.name == "cast" && call.operands[0].is_call("regexpreplace") &&
+    return call.op == Op::cast && call.operands[0].is_call("regexpreplace") &&
            call.operands[0].operands[1] == text_literal(local_timestamp_regex);
   }
 

@@ -107,7 +107,7 @@ QueryResult<Evaluator> Evaluator::compile(const Expression& expression, const La
                       fmt::format("Unknown columnName '{}' found in the query", expression.name)};
   }
   CUVEE_ASSIGN(auto operands, compile_all(expression.operands, layout, semantics));
-  return bind_function(expression.name, std::move(operands), semantics);
+  return bind_function(expression.spelling(), std::move(operands), semantics);
 }
 
 Evaluator Evaluator::constant(Value value) {

@@ -34,7 +34,7 @@ std::size_t hash_literal(const Value& value) {
 }
 
 std::size_t hash_expression(const Expression& expression) {
-  std::size_t hash = absl::HashOf(expression.name, hash_literal(expression.value));
+  std::size_t hash = absl::HashOf(expression.op, expression.name, hash_literal(expression.value));
   for (const Expression& operand : expression.operands) {
     hash = absl::HashOf(hash, hash_expression(operand));
   }

@@ -10,33 +10,6 @@
 namespace cuvee {
 namespace {
 
-struct ComparisonForm {
-  std::string_view name;
-  Comparison::Kind kind;
-  std::size_t literals;  ///< Or any_number, for one or more.
-  /// Whether it has that bound, and if so whether the bound is inclusive.
-  std::optional<bool> low = {};
-  std::optional<bool> high = {};
-};
-
-const ComparisonForm* find_comparison_form(const Expression& predicate) {
-  using enum Comparison::Kind;
-  static constexpr ComparisonForm forms[] = {
-      {"EQUALS", in, 1},
-      {"NOT_EQUALS", not_in, 1},
-      {"IN", in, any_number},
-      {"NOT_IN", not_in, any_number},
-      {"GREATER_THAN", range, 1, false},
-      {"GREATER_THAN_OR_EQUAL", range, 1, true},
-      {"LESS_THAN", range, 1, {}, false},
-      {"LESS_THAN_OR_EQUAL", range, 1, {}, true},
-      {"BETWEEN", range, 2, true, true},
-      {"RANGE", range, 1},
-  };
-  const auto* form = std::ranges::find(forms, predicate.name, &ComparisonForm::name);
-  return predicate.is_function() && form != std::end(forms) ? form : nullptr;
-}
-
 QueryResult<Value> read_literal_text(Type type, std::string_view text, DefaultZone zone) {
   Result<Value> value = zone.parse_value(type, text);
   if (!value) {
@@ -159,7 +132,7 @@ Evaluator::Kernel comparison_kernel(const Comparison& comparison, Type type) {
 QueryResult<Evaluator> compile_comparison(const Expression& predicate, const Layout& layout,
                                           Semantics semantics) {
   if (predicate.operands.empty()) {
-    return validation_error(fmt::format("{} has no arguments", predicate.name));
+    return validation_error(fmt::format("{} has no arguments", predicate.spelling()));
   }
   CUVEE_ASSIGN(Evaluator left, Evaluator::compile(predicate.operands[0], layout, semantics));
   const Type type = left.type();
@@ -177,65 +150,65 @@ QueryResult<Evaluator> compile_comparison(const Expression& predicate, const Lay
 
 }  // namespace
 
-bool is_comparison(const Expression& predicate) {
-  return find_comparison_form(predicate) != nullptr;
-}
-
 bool compares_a_column(const Expression& predicate) {
-  return is_comparison(predicate) && !predicate.operands.empty() &&
+  return is_comparison(predicate.op) && !predicate.operands.empty() &&
          predicate.operands[0].is_identifier();
 }
 
 QueryResult<Comparison> read_comparison(const Expression& predicate, Type type, DefaultZone zone) {
-  const ComparisonForm* form = find_comparison_form(predicate);
-  CUVEE_ASSERT(form != nullptr, "only a comparison is read as one");
+  CUVEE_ASSERT(is_comparison(predicate.op), "only a comparison is read as one");
+  const OpTraits& traits = traits_of(predicate.op);
+  const bool is_between = predicate.op == Op::between;
   const std::size_t count = predicate.operands.size();
-  if (count < 2 || (form->literals != any_number && count != form->literals + 1)) {
-    return validation_error(fmt::format("{} does not take {} arguments", form->name, count));
+  if (count < 2 || (traits.family != OpFamily::membership && count != (is_between ? 3 : 2))) {
+    return validation_error(fmt::format("{} does not take {} arguments", traits.spelling, count));
   }
-  Comparison comparison{.kind = form->kind};
+  std::vector<Value> values;
   for (const Expression& operand : std::span(predicate.operands).subspan(1)) {
     if (!operand.is_literal() || operand.value.is_null()) {
       return validation_error(
-          fmt::format("The right side of {} must be a literal other than NULL", form->name));
+          fmt::format("The right side of {} must be a literal other than NULL", traits.spelling));
     }
-    if (form->name == "RANGE") {
+    if (predicate.op == Op::range) {
       return read_range_text(to_string(operand.value), element_type(type), zone);
     }
     // A literal that is a TIMESTAMP already is printed in UTC.
     CUVEE_ASSIGN(Value value,
                  read_literal_text(element_type(type), to_string(operand.value),
                                    operand.value.type() == Type::timestamp ? DefaultZone() : zone));
-    comparison.values.push_back(std::move(value));
+    values.push_back(std::move(value));
   }
-  if (form->low) {
-    comparison.low = {comparison.values.front(), *form->low};
+  if (predicate.is_call(OpFamily::equality, OpFamily::membership)) {
+    return Comparison{
+        traits.has(OpTraits::negated) ? Comparison::Kind::not_in : Comparison::Kind::in,
+        std::move(values)};
   }
-  if (form->high) {
-    comparison.high = {comparison.values.back(), *form->high};
+  Comparison range{.kind = Comparison::Kind::range};
+  if (is_between || traits.has(OpTraits::lower_bound)) {
+    range.low = {values.front(), traits.has(OpTraits::inclusive)};
   }
-  if (form->kind == Comparison::Kind::range) {
-    comparison.values.clear();
+  if (!traits.has(OpTraits::lower_bound)) {
+    range.high = {values.back(), traits.has(OpTraits::inclusive)};
   }
-  return comparison;
+  return range;
 }
 
 QueryResult<Evaluator> compile_filter(const Expression& filter, const Layout& layout,
                                       Semantics semantics) {
-  if (is_comparison(filter)) {
+  if (is_comparison(filter.op)) {
     return compile_comparison(filter, layout, semantics);
   }
-  if (filter.is_call("AND") || filter.is_call("OR") || filter.is_call("NOT")) {
+  if (filter.is_call(OpFamily::connective)) {
     std::vector<Evaluator> conditions;
     for (const Expression& operand : filter.operands) {
       CUVEE_ASSIGN(Evaluator condition, compile_filter(operand, layout, semantics));
       conditions.push_back(std::move(condition));
     }
-    return bind_function(filter.name, std::move(conditions), semantics);
+    return bind_function(filter.spelling(), std::move(conditions), semantics);
   }
-  if (filter.is_call("LIKE") && filter.operands.size() > 2) {
+  if (filter.is_call(Op::like) && filter.operands.size() > 2) {
     // Servers pass over an ESCAPE here: see to_filter.
-    return Evaluator::compile(Expression::call("LIKE", {filter.operands[0], filter.operands[1]}),
+    return Evaluator::compile(Expression::call(Op::like, {filter.operands[0], filter.operands[1]}),
                               layout, semantics);
   }
   CUVEE_ASSIGN(Evaluator evaluator, Evaluator::compile(filter, layout, semantics));
@@ -243,7 +216,7 @@ QueryResult<Evaluator> compile_filter(const Expression& filter, const Layout& la
     return evaluator;
   }
   return compile_comparison(
-      Expression::call("EQUALS", {filter, Expression::literal(Value::boolean(true))}), layout,
+      Expression::call(Op::equals, {filter, Expression::literal(Value::boolean(true))}), layout,
       semantics);
 }
 

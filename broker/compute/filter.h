@@ -32,9 +32,7 @@ struct Comparison {
   std::optional<Bound> high = {};
 };
 
-/// Whether it is EQUALS, NOT_EQUALS, IN, NOT_IN, BETWEEN, RANGE or one of the four inequalities.
-[[nodiscard]] bool is_comparison(const Expression& predicate);
-/// Whether it is such a comparison, of a plain column.
+/// Whether it is a comparison whose first operand is a plain column.
 [[nodiscard]] bool compares_a_column(const Expression& predicate);
 /// Requires is_comparison(). `type` is that of the first operand; values get its element type.
 [[nodiscard]] QueryResult<Comparison> read_comparison(const Expression& predicate, Type type,

@@ -76,23 +76,24 @@ std::vector<SortedRow> sorted_run(std::size_t begin, std::size_t end, std::size_
 
 SortKey to_sort_key(const Expression& order_by) {
   const Expression* inner = &order_by;
-  const auto unwrap = [&](std::string_view function) {
-    const bool wraps = inner->is_call(function) && inner->operands.size() == 1;
+  const auto unwrap = [&](Op op) {
+    const bool wraps = inner->is_call(op) && inner->operands.size() == 1;
     inner = wraps ? inner->operands.data() : inner;
     return wraps;
   };
-  const bool nulls_first = unwrap("nullsfirst");
-  const bool nulls_last = unwrap("nullslast");
-  const bool descending = !unwrap("asc") && unwrap("desc");
+  const bool nulls_first = unwrap(Op::nulls_first);
+  const bool nulls_last = unwrap(Op::nulls_last);
+  const bool descending = !unwrap(Op::ascending) && unwrap(Op::descending);
   return {*inner, descending, nulls_last || (!nulls_first && !descending)};
 }
 
 Expression to_expression(const SortKey& key) {
-  Expression order = Expression::call(key.descending ? "desc" : "asc", {key.expression});
+  Expression order =
+      Expression::call(key.descending ? Op::descending : Op::ascending, {key.expression});
   if (key.nulls_last != key.descending) {
     return order;
   }
-  return Expression::call(key.nulls_last ? "nullslast" : "nullsfirst", {std::move(order)});
+  return Expression::call(key.nulls_last ? Op::nulls_last : Op::nulls_first, {std::move(order)});
 }
 
 QueryResult<Ordering> Ordering::compile(std::span<const SortKey> keys, const Layout& layout,

@@ -37,7 +37,7 @@ QueryResult<Term> type_key(const Expression& part, const Layout& columns) {
       return QueryError{.message = fmt::format("it passes the limit of {} terms", key_terms_max)};
     }
   }
-  return scalar_call(part.name, std::move(operands));
+  return scalar_call(part.callee(), std::move(operands));
 }
 
 bool is_key_type(Type type) { return type == Type::int32 || type == Type::int64; }
@@ -56,7 +56,7 @@ bool server_agrees_on_key(const Expression& part, const Layout& columns) {
   if (!ours || !theirs) {
     return false;
   }
-  const bool is_exact_as_double = ours->type == Type::int32 && !part.is_call("divide");
+  const bool is_exact_as_double = ours->type == Type::int32 && !part.is_call(Op::divide);
   return (ours->type == theirs->type() || is_exact_as_double) &&
          std::ranges::all_of(part.operands, [&](const Expression& operand) {
            return server_agrees_on_key(operand, columns);

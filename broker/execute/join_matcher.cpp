@@ -111,7 +111,7 @@ struct JoinMatcher::Buckets {
 
 QueryResult<bool> JoinMatcher::add_key(const Expression& condition, const Layout& left,
                                        const Layout& right) {
-  if (!condition.is_call("EQUALS") && !condition.is_call("isnotdistinctfrom")) {
+  if (!condition.is_call(Op::equals, Op::is_not_distinct_from)) {
     return false;
   }
   const std::size_t side = is_within(condition.operands[0], left) ? 0 : 1;
@@ -129,7 +129,7 @@ QueryResult<bool> JoinMatcher::add_key(const Expression& condition, const Layout
   const bool is_exact = store_alike(first, second);
   left_.keys.push_back(std::move(first));
   right_.keys.push_back(std::move(second));
-  nulls_match_.push_back(!condition.is_call("EQUALS"));
+  nulls_match_.push_back(!condition.is_call(Op::equals));
   return is_exact;
 }
 
@@ -179,13 +179,13 @@ QueryStatus JoinMatcher::compile_as_of(const Expression& inequality, const Layou
         std::tuple(&right_, &inequality.operands[1], &right)}) {
     // It equals itself unless it is null or NaN.
     CUVEE_ASSIGN(Evaluator is_ordered,
-                 Evaluator::compile(Expression::call("EQUALS", {*operand, *operand}), *layout,
+                 Evaluator::compile(Expression::call(Op::equals, {*operand, *operand}), *layout,
                                     relational_semantics));
     side->filters.push_back(std::move(is_ordered));
   }
   store_alike(*left_.as_of, *right_.as_of);
-  looks_below_ = inequality.name.starts_with("GREATER");
-  takes_equal_ = inequality.name.ends_with("EQUAL");
+  looks_below_ = traits_of(inequality.op).has(OpTraits::lower_bound);
+  takes_equal_ = traits_of(inequality.op).has(OpTraits::inclusive);
   return {};
 }
 

@@ -188,7 +188,7 @@ QueryResult<WindowFunction> WindowFunction::compile(const WindowCall& call, bool
   }
   CUVEE_ASSIGN(function.aggregate_, Aggregate::compile(expression, input, relational_semantics));
   const std::string& name =
-      (expression.is_call("filter") ? expression.operands[0] : expression).name;
+      (expression.is_call(Op::filter) ? expression.operands[0] : expression).name;
   const bool sees_all =
       (!call.frame.start && !call.frame.end) || (!has_order && !call.frame.counts_rows);
   // A state that grows with its rows would be held once for each row.

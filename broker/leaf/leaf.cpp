@@ -40,7 +40,7 @@ class LeafRequestBuilder {
     }
     CUVEE_TRY(translate_order());
     CUVEE_TRY(translate_output());
-    const auto is_filtered = [](const Expression& item) { return item.is_call("filter"); };
+    const auto is_filtered = [](const Expression& item) { return item.is_call(Op::filter); };
     if (query.filter && std::ranges::any_of(query.select, is_filtered)) {
       query.filter = repeat_negations(*std::move(query.filter));
     }
@@ -99,7 +99,7 @@ class LeafRequestBuilder {
       return expression.is_literal() || replacement == replacements_.end() ? expression
                                                                            : replacement->second;
     }
-    Expression call = Expression::call(expression.name, {});
+    Expression call = Expression::call(expression.callee(), {});
     for (const Expression& operand : expression.operands) {
       if (const auto column = operand.is_identifier() ? stored_.find(operand.name) : stored_.end();
           column != stored_.end()) {
@@ -109,12 +109,10 @@ class LeafRequestBuilder {
       CUVEE_ASSIGN(Expression translated, translate(operand));
       call.operands.push_back(std::move(translated));
     }
-    if (call.is_call("filter") && leaf_.null_handling) {
+    if (call.is_call(Op::filter) && leaf_.null_handling) {
       call.operands[1] = keep_nulls_from_negations(std::move(call.operands[1]));
     }
-    return is_aggregate(call)
-               ? std::move(call)
-               : fold_call(std::move(call.name), std::move(call.operands), leaf_.zone);
+    return is_aggregate(call) ? std::move(call) : fold_call(std::move(call), leaf_.zone);
   }
 
   [[nodiscard]] QueryResult<Expression> translate_filter() const {
@@ -131,7 +129,7 @@ class LeafRequestBuilder {
     if (filter.is_literal()) {
       return *member_.time_boundary;
     }
-    return Expression::call("AND", {std::move(filter), *member_.time_boundary});
+    return Expression::call(Op::logical_and, {std::move(filter), *member_.time_boundary});
   }
 
   QueryStatus translate_order() {
@@ -145,7 +143,7 @@ class LeafRequestBuilder {
         leaf_.kind == Leaf::Kind::selection) {
       // A real server skips segments by the range of a first key that is a column, in which a null
       // counts as the column's default.
-      keys.insert(first, {Expression::call("IS_NULL", {first->expression}), !first->nulls_last,
+      keys.insert(first, {Expression::call(Op::is_null, {first->expression}), !first->nulls_last,
                           first->nulls_last});
     }
     for (const SortKey& key : deciding_keys(std::move(keys))) {
@@ -184,7 +182,7 @@ class LeafRequestBuilder {
     query.select = selected_.items();
     request_.reply_width_ = query.select.size();
     if (leaf_.kind == Leaf::Kind::distinct) {
-      query.select = {Expression::call("distinct", std::move(query.select))};
+      query.select = {Expression::call(Op::distinct, std::move(query.select))};
     }
     return {};
   }

@@ -12,7 +12,7 @@ namespace {
 bool is_interchangeable(const Expression& first, const Expression& second, const Layout& columns,
                         Semantics semantics) {
   if (is_aggregate(first) || is_aggregate(second)) {
-    return first.name == second.name &&
+    return first.spelling() == second.spelling() &&
            std::ranges::equal(
                first.operands, second.operands,
                [&](const Expression& left, const Expression& right) {

@@ -22,7 +22,7 @@ QueryError unlike_column(const Member& member, const Field& field, std::string_v
 
 Expression cast_expression(Expression value, Type type) {
   const Value name = Value::string(std::string(to_string(element_type(type))));
-  return Expression::call("cast", {std::move(value), Expression::literal(name)});
+  return Expression::call(Op::cast, {std::move(value), Expression::literal(name)});
 }
 
 /// A column that is no date-time has no format to differ in.
@@ -108,29 +108,29 @@ QueryStatus MemberColumn::replace_default(const Member& member, const Field& pla
   }
   CUVEE_PROBE("leaf.null_default_replaced");
   const Expression plain = Expression::identifier(field_->name);
-  Expression is_null = has_flags ? Expression::call("IS_NULL", {plain})
-                                 : Expression::call("EQUALS", {plain, Expression::literal(stored)});
+  Expression is_null = has_flags
+                           ? Expression::call(Op::is_null, {plain})
+                           : Expression::call(Op::equals, {plain, Expression::literal(stored)});
   // Beside a TIMESTAMP a server takes no LONG, but it does take digits as text.
   const Value literal =
       planned.type == Type::timestamp ? Value::string(std::to_string(wanted.as_integer())) : wanted;
   Expression value =
-      Expression::call("case", {std::move(is_null), Expression::literal(literal), widened_});
+      Expression::call(Op::case_when, {std::move(is_null), Expression::literal(literal), widened_});
   replaced_ = {cast_expression(std::move(value), planned.type), own.value(0), wanted, has_flags};
   return {};
 }
 
 Expression MemberColumn::operand_of(const Expression& call, std::size_t position) const {
-  if (call.name == "IS_NULL" || call.name == "IS_NOT_NULL") {
+  if (call.is_call(OpFamily::null_test)) {
     return Expression::identifier(field_->name);
   }
   if (!replaced_) {
     return widened_;
   }
-  if (replaced_->has_null_flags &&
-      (call.name == "coalesce" || call.name.ends_with("distinctfrom"))) {
+  if (replaced_->has_null_flags && call.is_call(Op::coalesce, OpFamily::distinctness)) {
     return widened_;
   }
-  if (position == 0 && is_comparison(call) &&
+  if (position == 0 && is_comparison(call.op) &&
       std::all_of(call.operands.begin() + 1, call.operands.end(),
                   std::mem_fn(&Expression::is_literal))) {
     const std::optional<Value> outcome = compare_in_place_of(call, replaced_->own);

@@ -5,26 +5,26 @@
 namespace cuvee {
 
 Expression keep_nulls_from_negations(Expression filter, bool is_negated) {
-  if (filter.is_call("AND") || filter.is_call("OR") || filter.is_call("NOT")) {
+  if (filter.is_call(OpFamily::connective)) {
     for (Expression& part : filter.operands) {
-      part = keep_nulls_from_negations(std::move(part), is_negated != filter.is_call("NOT"));
+      part =
+          keep_nulls_from_negations(std::move(part), is_negated != filter.is_call(Op::logical_not));
     }
     return filter;
   }
-  const bool is_unknown_for_null =
-      is_comparison(filter) || filter.is_call("LIKE") || filter.is_call("REGEXP_LIKE");
+  const bool is_unknown_for_null = is_comparison(filter.op) || filter.is_call(OpFamily::pattern);
   if (!is_negated || !is_unknown_for_null || !filter.operands[0].is_identifier()) {
     return filter;
   }
-  Expression is_null = Expression::call("IS_NULL", {filter.operands[0]});
-  return Expression::call("OR", {std::move(filter), std::move(is_null)});
+  Expression is_null = Expression::call(Op::is_null, {filter.operands[0]});
+  return Expression::call(Op::logical_or, {std::move(filter), std::move(is_null)});
 }
 
 Expression repeat_negations(Expression filter) {
-  if (filter.is_call("NOT")) {
-    return Expression::call("OR", {filter, filter});
+  if (filter.is_call(Op::logical_not)) {
+    return Expression::call(Op::logical_or, {filter, filter});
   }
-  if (filter.is_call("AND") || filter.is_call("OR")) {
+  if (filter.is_call(Op::logical_and, Op::logical_or)) {
     for (Expression& part : filter.operands) {
       part = repeat_negations(std::move(part));
     }

@@ -41,7 +41,7 @@ Expression text_literal(std::string text) {
 }
 
 Expression cast_call(Expression value, Type type) {
-  return Expression::call("cast", {std::move(value), text_literal(std::string(to_string(type)))});
+  return Expression::call(Op::cast, {std::move(value), text_literal(std::string(to_string(type)))});
 }
 
 /// Whether the table's config gives that column an FST index, in any of the ways to say so.
@@ -75,7 +75,7 @@ class VersionedQueryBuilder {
         CUVEE_TRY(adapt_value(item));
       }
     }
-    if (query.select[0].is_call("distinct")) {
+    if (query.select[0].is_call(Op::distinct)) {
       CUVEE_TRY(adapt_value(query.select[0]));
     } else {
       CUVEE_TRY(adapt_select());
@@ -95,7 +95,7 @@ class VersionedQueryBuilder {
       Conversion conversion = Conversion::none;
       if (!is_aggregate(item)) {
         CUVEE_TRY(adapt_value(item));
-      } else if (item.is_call("filter")) {
+      } else if (item.is_call(Op::filter)) {
         has_filtered = true;
         CUVEE_ASSIGN(conversion, adapt_aggregate(item.operands[0]));
         CUVEE_TRY(adapt_filter(item.operands[1]));
@@ -104,7 +104,7 @@ class VersionedQueryBuilder {
       }
       result_.outputs_.push_back({selected.add_once(item), conversion});
       if (conversion == Conversion::time_of_value && null_handling_) {
-        Expression& call = item.is_call("filter") ? item.operands[0] : item;
+        Expression& call = item.is_call(Op::filter) ? item.operands[0] : item;
         call = Expression::call("count", {call.operands[0]});
         result_.outputs_.back().count_position = selected.add_once(item);
       }
@@ -119,12 +119,11 @@ class VersionedQueryBuilder {
   }
 
   QueryStatus adapt_filter(Expression& filter) {
-    const bool is_connective =
-        filter.is_call("AND") || filter.is_call("OR") || filter.is_call("NOT");
     for (Expression& operand : filter.operands) {
-      CUVEE_TRY(is_connective ? adapt_filter(operand) : adapt_value(operand));
+      CUVEE_TRY(filter.is_call(OpFamily::connective) ? adapt_filter(operand)
+                                                     : adapt_value(operand));
     }
-    if (version_ < pinot_1_5 && (filter.is_call("REGEXP_LIKE") || filter.is_call("LIKE"))) {
+    if (version_ < pinot_1_5 && filter.is_call(OpFamily::pattern)) {
       adapt_pattern(filter);
       // An FST index reads a pattern in a syntax of its own, which has no flags. An expression
       // keeps the server from using it.
@@ -150,25 +149,24 @@ class VersionedQueryBuilder {
         return needs(late.since, fmt::format("Function {}", value.name));
       }
     }
-    if (value.is_call("cast") && version_ < pinot_1_4) {
+    if (value.is_call(Op::cast) && version_ < pinot_1_4) {
       const std::string target = to_upper(to_string(operands.back().value));
       if (target == "BYTES" || target == "VARBINARY") {
         return needs(pinot_1_4, "CAST to BYTES");
       }
-    } else if (value.is_call("REGEXP_LIKE") && version_ < pinot_1_5) {
+    } else if (value.is_call(Op::regexp_like) && version_ < pinot_1_5) {
       adapt_pattern(value);
     } else if (value.is_call("regexpextract") && version_ < pinot_1_5) {
       CUVEE_TRY(adapt_extraction(value));
     } else if (value.is_call("rounddecimal") && version_ < pinot_1_5) {
       CUVEE_TRY(round_only_finite(value));
-    } else if (value.is_call("BETWEEN") && may_be_1_2()) {
+    } else if (value.is_call(Op::between) && may_be_1_2()) {
       CUVEE_TRY(afford_repeats(operands[0], 1));
       // Outside a filter, Pinot 1.2 compares its operands as doubles.
-      value = Expression::call(
-          "AND", {Expression::call("GREATER_THAN_OR_EQUAL", {operands[0], operands[1]}),
-                  Expression::call("LESS_THAN_OR_EQUAL", {operands[0], operands[2]})});
-    } else if (version_ > pinot_1_5 && (value.is_call("negate") || value.is_call("moduloorzero") ||
-                                        value.is_call("positivemodulo"))) {
+      value = Expression::call(Op::logical_and,
+                               {Expression::call(Op::greater_or_equal, {operands[0], operands[1]}),
+                                Expression::call(Op::less_or_equal, {operands[0], operands[2]})});
+    } else if (version_ > pinot_1_5 && value.is_call("negate", "moduloorzero", "positivemodulo")) {
       // Later versions compute these in the type of their operands.
       for (Expression& operand : operands) {
         operand = cast_call(std::move(operand), Type::float64);
@@ -202,11 +200,12 @@ class VersionedQueryBuilder {
                    "Function regexpextract with a default for a group that is not there");
     }
     CUVEE_TRY(afford_repeats(operands[0], 1));
-    Expression misses =
-        Expression::call("NOT", {Expression::call("REGEXP_LIKE", {operands[0], operands[1]})});
+    Expression misses = Expression::call(
+        Op::logical_not, {Expression::call(Op::regexp_like, {operands[0], operands[1]})});
     Expression fallback = text_literal(to_string(operands[3].value));
     operands.pop_back();
-    call = Expression::call("case", {std::move(misses), std::move(fallback), std::move(call)});
+    call =
+        Expression::call(Op::case_when, {std::move(misses), std::move(fallback), std::move(call)});
     return {};
   }
 
@@ -220,11 +219,11 @@ class VersionedQueryBuilder {
     const auto real = [](double number) { return Expression::literal(Value::float64(number)); };
     const Expression value = cast_call(std::move(call.operands[0]), Type::float64);
     const Expression is_finite = Expression::call(
-        "LESS_THAN_OR_EQUAL",
+        Op::less_or_equal,
         {Expression::call("abs", {value}), real(std::numeric_limits<double>::max())});
     // A server computes each branch for all rows, so the call itself must never see such a value.
-    call.operands[0] = Expression::call("case", {is_finite, value, real(0)});
-    call = Expression::call("case", {is_finite, std::move(call), value});
+    call.operands[0] = Expression::call(Op::case_when, {is_finite, value, real(0)});
+    call = Expression::call(Op::case_when, {is_finite, std::move(call), value});
     return {};
   }
 
@@ -259,7 +258,7 @@ class VersionedQueryBuilder {
   /// Before 1.5, REGEXP_LIKE ignores case and has no third operand, so the pattern must say which
   /// it wants. LIKE ignores case in every version.
   static void adapt_pattern(Expression& call) {
-    if (call.is_call("REGEXP_LIKE")) {
+    if (call.is_call(Op::regexp_like)) {
       const bool ignores_case =
           call.operands.size() > 2 && equals_ignoring_case(to_string(call.operands[2].value), "i");
       call.operands.resize(2);
@@ -288,17 +287,17 @@ class VersionedQueryBuilder {
     const Expression value = call.operands[0];
     const Expression whole =
         type == Type::int32 || type == Type::int64 ? value : cast_call(value, Type::int64);
-    if (call.is_call("sumlong") || call.is_call("sumint")) {
+    if (call.is_call("sumlong", "sumint")) {
       call = Expression::call("sumprecision", {whole});
       return Conversion::decimal_to_long;
     }
-    if (call.is_call("minlong") || call.is_call("maxlong")) {
+    if (call.is_call("minlong", "maxlong")) {
       // With each value as its own time, the first is the least.
       call = Expression::call(call.is_call("minlong") ? "firstwithtime" : "lastwithtime",
                               {whole, whole, text_literal("LONG")});
       return Conversion::time_of_value;
     }
-    if (call.is_call("minstring") || call.is_call("maxstring")) {
+    if (call.is_call("minstring", "maxstring")) {
       if (type != Type::string && type != Type::json) {
         return needs(pinot_1_5, fmt::format("Function {} of {}", call.name, to_string(type)));
       }

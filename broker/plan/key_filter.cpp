@@ -40,7 +40,7 @@ QueryResult<Expression> KeyFilter::condition(Execution& execution) const {
   const Column& distinct = index.keys()[0];
   if (distinct.size() <= listed_keys_max && distinct.byte_size() <= listed_bytes_max &&
       !(matches_null && cells.has_nulls())) {
-    Expression list = Expression::call("IN", {column});
+    Expression list = Expression::call(Op::in, {column});
     for (std::size_t row = 0; row < distinct.size(); ++row) {
       if (!distinct.is_null(row)) {
         list.operands.push_back(Expression::literal(distinct.value(row)));
@@ -58,8 +58,8 @@ QueryResult<Expression> KeyFilter::condition(Execution& execution) const {
     return Expression::literal(Value::boolean(true));
   }
   const auto [least, most] = std::ranges::minmax(cells.integers());
-  return Expression::call("BETWEEN", {column, Expression::literal(Value::integer(type, least)),
-                                      Expression::literal(Value::integer(type, most))});
+  return Expression::call(Op::between, {column, Expression::literal(Value::integer(type, least)),
+                                        Expression::literal(Value::integer(type, most))});
 }
 
 }  // namespace cuvee

@@ -186,7 +186,7 @@ QueryResult<std::optional<Planned>> LeafPlanner::plan_groups(const TableView& vi
   Planned planned = add_leaf(std::move(leaf), view, wishes.offers);
   if (drops_empty) {
     const Expression has_rows =
-        Expression::call("GREATER_THAN", {count_rows, Expression::literal(Value::int64(0))});
+        Expression::call(Op::greater, {count_rows, Expression::literal(Value::int64(0))});
     CUVEE_ASSIGN(planned.step, make_filter(planned.step, has_rows, relational_semantics));
   }
   planned.step = make_merge(planned.step, std::move(grouping));
@@ -207,7 +207,7 @@ QueryResult<OperatorPtr> make_relational_filter(OperatorPtr input,
   }
   return make_filter(
       std::move(input),
-      Expression::call("istrue", {conjunction_of({conditions.begin(), conditions.end()})}),
+      Expression::call(Op::is_true, {conjunction_of({conditions.begin(), conditions.end()})}),
       relational_semantics);
 }
 

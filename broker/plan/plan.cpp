@@ -172,9 +172,9 @@ QueryResult<std::vector<Leaf>> Plan::narrow(int round, Workspace& work,
        key_filters_ ? std::span(*key_filters_) : std::span<const KeyFilter>()) {
     if (Leaf& leaf = leaves[filter.leaf]; leaf.round == round) {
       CUVEE_ASSIGN(Expression keys, filter.condition(execution));
-      leaf.filter = leaf.filter
-                        ? Expression::call("AND", {*std::move(leaf.filter), std::move(keys)})
-                        : std::move(keys);
+      leaf.filter = leaf.filter ? Expression::call(Op::logical_and,
+                                                   {*std::move(leaf.filter), std::move(keys)})
+                                : std::move(keys);
     }
   }
   return leaves;

@@ -10,8 +10,7 @@ namespace {
 
 bool is_untyped(const Expression& expression, const Layout& layout) {
   return !layout.find(expression) &&
-         (expression.is_call("cast") || expression.is_call("case") ||
-          expression.is_call("coalesce") || expression.is_call("nullif"));
+         expression.is_call(Op::cast, Op::case_when, Op::coalesce, "nullif");
 }
 
 Expression with_untyped_as_reals(Expression expression, const Layout& layout) {
@@ -20,12 +19,12 @@ Expression with_untyped_as_reals(Expression expression, const Layout& layout) {
   }
   const bool is_arithmetic =
       expression.is_function() &&
-      std::ranges::count(arithmetic_functions(), expression.name, &Function::name) > 0;
+      std::ranges::count(arithmetic_functions(), expression.spelling(), &Function::name) > 0;
   for (Expression& operand : expression.operands) {
     operand = with_untyped_as_reals(std::move(operand), layout);
     if (is_arithmetic && is_untyped(operand, layout)) {
       operand = Expression::call(
-          "cast", {std::move(operand), Expression::literal(Value::string("DOUBLE"))});
+          Op::cast, {std::move(operand), Expression::literal(Value::string("DOUBLE"))});
     }
   }
   return expression;

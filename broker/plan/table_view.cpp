@@ -19,11 +19,11 @@ Expression in_wire_form(Expression expression) {
   if (expression.is_call(array_to_mv)) {
     return std::move(expression.operands[0]);
   }
-  if (expression.is_call("NOT") && expression.operands[0].is_call(stored_null)) {
-    return Expression::call("IS_NOT_NULL", std::move(expression.operands[0].operands));
+  if (expression.is_call(Op::logical_not) && expression.operands[0].is_call(stored_null)) {
+    return Expression::call(Op::is_not_null, std::move(expression.operands[0].operands));
   }
   if (expression.is_call(stored_null)) {
-    expression.name = "IS_NULL";
+    expression = Expression::call(Op::is_null, std::move(expression.operands));
   }
   for (Expression& operand : expression.operands) {
     operand = in_wire_form(std::move(operand));
@@ -33,8 +33,8 @@ Expression in_wire_form(Expression expression) {
 
 /// Whether it is CASE WHEN .. THEN NULL ELSE .. END.
 bool is_null_or_else(const Expression& value) {
-  return value.is_call("case") && value.operands.size() == 3 && value.operands[1].is_literal() &&
-         value.operands[1].value.is_null();
+  return value.is_call(Op::case_when) && value.operands.size() == 3 &&
+         value.operands[1].is_literal() && value.operands[1].value.is_null();
 }
 
 bool has_array_to_mv(const Expression& expression) {
@@ -63,8 +63,8 @@ std::optional<TableView> TableView::of(const Relation& relation, bool null_handl
     view.definitions_ = definitions_of(relation.columns);
     for (const Definition& column : relation.columns) {
       Expression& own = view.definitions_[column.name];
-      if (own.is_call("IS_NULL")) {
-        own.name = stored_null;
+      if (own.is_call(Op::is_null)) {
+        own = Expression::call(stored_null, std::move(own.operands));
       }
       view.typed_.add(own, column.type);
       if (column.expression.is_identifier()) {
@@ -119,26 +119,25 @@ Expression TableView::settle_null_test(Expression value) const {
   std::vector<Expression>& operands = value.operands;
   constexpr std::size_t chained_max = 16;
   const auto is_known = [&](const Expression& operand) { return agreed_type(operand).has_value(); };
-  if ((value.is_call("IS_NULL") || value.is_call("IS_NOT_NULL")) && is_known(operands[0])) {
-    return Expression::literal(Value::boolean(value.name == "IS_NOT_NULL"));
+  if (value.is_call(OpFamily::null_test) && is_known(operands[0])) {
+    return Expression::literal(Value::boolean(value.op == Op::is_not_null));
   }
-  if ((value.is_call("isdistinctfrom") || value.is_call("isnotdistinctfrom")) &&
-      std::ranges::all_of(operands, is_known)) {
-    value.name = value.name == "isdistinctfrom" ? "NOT_EQUALS" : "EQUALS";
+  if (value.is_call(OpFamily::distinctness) && std::ranges::all_of(operands, is_known)) {
+    value.op = value.op == Op::is_distinct_from ? Op::not_equals : Op::equals;
   }
-  if ((value.is_call("coalesce") && is_known(operands[0])) ||
-      (value.is_call("istrue") && operands[0].is_call(stored_null))) {
+  if ((value.is_call(Op::coalesce) && is_known(operands[0])) ||
+      (value.is_call(Op::is_true) && operands[0].is_call(stored_null))) {
     return std::move(operands[0]);
   }
-  if (value.is_call("coalesce") && operands.size() > 1 && operands.size() <= chained_max &&
+  if (value.is_call(Op::coalesce) && operands.size() > 1 && operands.size() <= chained_max &&
       is_null_or_else(operands[0]) && is_known(operands[0].operands[2])) {
     Expression choice = std::move(operands[0]);
     operands.erase(operands.begin());
     choice.operands[1] = settle_null_test(std::move(value));
     return choice;
   }
-  if ((value.is_call("AND") || value.is_call("OR")) && operands.size() == 2 &&
-      is_boolean_literal(operands[0], value.name == "AND")) {
+  if (value.is_call(Op::logical_and, Op::logical_or) && operands.size() == 2 &&
+      is_boolean_literal(operands[0], value.op == Op::logical_and)) {
     return std::move(operands[1]);
   }
   return value;
@@ -147,15 +146,15 @@ Expression TableView::settle_null_test(Expression value) const {
 /// Whether a server fails on the call, or computes it more coarsely than the broker.
 bool TableView::server_lacks(const Expression& call, std::span<const Type> operands) const {
   const auto takes = [&](Type type) { return std::ranges::find(operands, type) != operands.end(); };
-  const bool compares = is_comparison(call) || call.name.ends_with("distinctfrom");
-  if (call.is_call("IS_NULL") || call.is_call("IS_NOT_NULL")) {
+  const bool compares = is_comparison(call.op) || call.is_call(OpFamily::distinctness);
+  if (call.is_call(OpFamily::null_test)) {
     // In a filter, a server finds no null among computed arrays.
     return is_array(operands[0]) && !call.operands[0].is_identifier();
   }
   if (takes(Type::bytes)) {
-    return compares || (call.name == "case" && on_server_.null_handling);
+    return compares || (call.op == Op::case_when && on_server_.null_handling);
   }
-  return takes(Type::decimal) && (call.name == "divide" || call.name.ends_with("IN"));
+  return takes(Type::decimal) && call.is_call(Op::divide, OpFamily::membership);
 }
 
 // Both run one library, so they agree wherever they give every part the same type. The wire has no
@@ -191,11 +190,11 @@ bool TableView::agrees_on(const Expression& condition) const {
   if (condition.is_literal()) {
     return true;
   }
-  if (condition.is_call("AND") || condition.is_call("OR") || condition.is_call("NOT")) {
+  if (condition.is_call(OpFamily::connective)) {
     return std::ranges::all_of(condition.operands,
                                [&](const Expression& part) { return agrees_on(part); });
   }
-  if (!is_comparison(condition)) {
+  if (!is_comparison(condition.op)) {
     return agreed_type(condition).has_value();
   }
   const std::size_t subject =
@@ -237,7 +236,7 @@ std::optional<Expression> TableView::say_condition(const Expression& condition) 
 }
 
 std::optional<Expression> TableView::say_aggregate(const Expression& call) const {
-  const bool is_filtered = call.is_call("filter");
+  const bool is_filtered = call.is_call(Op::filter);
   std::optional<Expression> said = say_unfiltered(is_filtered ? call.operands[0] : call);
   // Without null handling, a group in which no row passes would get a number in place of null.
   if (!said || !on_server_.null_handling) {
@@ -253,7 +252,7 @@ std::optional<Expression> TableView::say_aggregate(const Expression& call) const
   }
   for (const Expression& operand : said->operands) {
     if (is_blind_to_nulls(*said) && reads_stored_column(operand)) {
-      conditions.push_back(Expression::call("IS_NOT_NULL", {operand}));
+      conditions.push_back(Expression::call(Op::is_not_null, {operand}));
       if (!agreed_type(conditions.back())) {
         return std::nullopt;
       }
@@ -262,7 +261,7 @@ std::optional<Expression> TableView::say_aggregate(const Expression& call) const
   if (conditions.empty()) {
     return said;
   }
-  return Expression::call("filter", {*std::move(said), conjunction_of(std::move(conditions))});
+  return Expression::call(Op::filter, {*std::move(said), conjunction_of(std::move(conditions))});
 }
 
 bool TableView::reads_stored_column(const Expression& value) const {

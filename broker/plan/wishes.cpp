@@ -59,8 +59,9 @@ std::vector<KeyOffer> offer_keys(const JoinRule& rule, const Planned& source,
                                  const ColumnTypes& target) {
   std::vector<KeyOffer> offers;
   for (const Expression& condition : rule.conditions) {
-    const bool matches_null = condition.is_call("isnotdistinctfrom");
-    for (std::size_t side = 0; side < 2 && (matches_null || condition.is_call("EQUALS")); ++side) {
+    const bool matches_null = condition.is_call(Op::is_not_distinct_from);
+    for (std::size_t side = 0; side < 2 && (matches_null || condition.is_call(Op::equals));
+         ++side) {
       const Expression& column = condition.operands[side];
       const QueryResult<Evaluator> key = Evaluator::compile(
           condition.operands[1 - side], source.step->layout(), relational_semantics);

@@ -9,17 +9,19 @@ namespace cuvee {
 namespace {
 
 Expression column_matches(std::string column, std::string pattern) {
-  return Expression::call("REGEXP_LIKE", {Expression::identifier(std::move(column)),
-                                          Expression::literal(Value::string(std::move(pattern)))});
+  return Expression::call(Op::regexp_like,
+                          {Expression::identifier(std::move(column)),
+                           Expression::literal(Value::string(std::move(pattern)))});
 }
 
 void narrow_filter(PinotQuery& query, Expression condition) {
   if (!query.filter) {
     query.filter = std::move(condition);
-  } else if (query.filter->is_call("AND")) {
+  } else if (query.filter->is_call(Op::logical_and)) {
     query.filter->operands.insert(query.filter->operands.begin(), std::move(condition));
   } else {
-    query.filter = Expression::call("AND", {std::move(condition), *std::move(query.filter)});
+    query.filter =
+        Expression::call(Op::logical_and, {std::move(condition), *std::move(query.filter)});
   }
 }
 
@@ -38,7 +40,7 @@ std::vector<const RouteUnit*> other_units(const TableRoutes& routes, const Assig
 
 void leave_out_other_segments(const TableRoutes& routes, const Assignment& assignment,
                               PinotQuery& query) {
-  Expression others = Expression::call("NOT_IN", {Expression::identifier("$segmentName")});
+  Expression others = Expression::call(Op::not_in, {Expression::identifier("$segmentName")});
   for (const RouteUnit* unit : other_units(routes, assignment)) {
     for (const auto* names : {&unit->segments, &unit->optional_segments}) {
       for (const std::string& name : *names) {
@@ -93,8 +95,8 @@ bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignm
     signs.push_back(column_matches("$partitionId", fmt::format("_({})$", fmt::join(in_ids, "|"))));
   }
   if (!signs.empty()) {
-    narrow_filter(
-        query, signs.size() == 1 ? std::move(signs[0]) : Expression::call("OR", std::move(signs)));
+    narrow_filter(query, signs.size() == 1 ? std::move(signs[0])
+                                           : Expression::call(Op::logical_or, std::move(signs)));
   }
   return true;
 }

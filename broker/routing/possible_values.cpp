@@ -46,13 +46,13 @@ struct ColumnReading {
   std::optional<std::int64_t> exclusive_step;
 
   [[nodiscard]] Possible of_filter(const Expression& filter) const {
-    if (filter.is_call("AND")) {
+    if (filter.is_call(Op::logical_and)) {
       return of_all(filter.operands);
     }
-    if (filter.is_call("OR")) {
+    if (filter.is_call(Op::logical_or)) {
       return of_any(filter.operands);
     }
-    if (!is_comparison(filter) || filter.operands.empty() ||
+    if (!is_comparison(filter.op) || filter.operands.empty() ||
         filter.operands[0] != Expression::identifier(field.name)) {
       return std::nullopt;
     }

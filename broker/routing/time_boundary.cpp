@@ -8,7 +8,7 @@ namespace cuvee {
 
 Expression TimeBoundary::filter_for(TableType type) const {
   return Expression::call(
-      type == TableType::offline ? "LESS_THAN_OR_EQUAL" : "GREATER_THAN",
+      type == TableType::offline ? Op::less_or_equal : Op::greater,
       {Expression::identifier(column), Expression::literal(Value::string(value))});
 }
 

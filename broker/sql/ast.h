@@ -9,6 +9,7 @@
 #include "broker/data/query_error.h"
 #include "broker/data/value.h"
 #include "broker/sql/options.h"
+#include "broker/wire/op.h"
 
 // SQL as it was written, for either dialect. Nothing here is resolved or typed.
 
@@ -24,20 +25,22 @@ struct Position {
 struct Query;
 struct Window;
 
-/// An expression. Operators are calls, named as on the wire: plus, EQUALS, NOT_IN. Those that the
-/// wire lacks are ROW(a, b), EXISTS(subquery), and SOME or ALL around a comparison with a subquery.
+/// An expression. An operator is a call, whether it was written as `a = b` or as `equals(a, b)`.
+/// Op::some and Op::all stand around a comparison with a subquery.
 struct Node {
   enum class Kind : std::uint8_t { literal, column, star, call, subquery };
 
   Kind kind = Kind::literal;
   Position position = {};
-  /// Of a column or a function; of a number, its text; of a cast's type, what its brackets hold.
+  /// The name of a column, or of a call that was written by name. A number keeps its text here,
+  /// and a cast's type what its brackets hold.
   std::string name = {};
   /// What stands before the name of a column, or before a star: "sales", "db.sales" or nothing.
   /// Of a cast's type, "ARRAY" if it is one.
   std::string qualifier = {};
   Value value = {};
   std::vector<Node> operands = {};
+  Op op = Op::none;
   bool distinct = false;                      ///< COUNT(DISTINCT x)
   bool is_infix = false;                      ///< a / b, and not divide(a, b)
   int height = 1;                             ///< Of the tree from here down. The parser bounds it.

@@ -1,6 +1,7 @@
 #include "broker/sql/call_parser.h"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -128,6 +129,21 @@ void add_operand(ast::Node& call, ast::Node operand) {
   call.operands.push_back(std::move(operand));
 }
 
+ast::Node named_call_node(std::string name, ast::Position position) {
+  static const auto operators = [] {
+    std::map<std::string, Op> by_name{{"casewhen", Op::case_when}};
+    for (const OpTraits& row : op_table) {
+      by_name.emplace(canonical_function_name(row.spelling), row.op);
+    }
+    by_name.erase("range");  // Only the wire has it.
+    return by_name;
+  }();
+  const auto found = operators.find(canonical_function_name(name));
+  ast::Node call = call_node(found == operators.end() ? Op::none : found->second, position);
+  call.name = std::move(name);
+  return call;
+}
+
 QueryStatus parse_operands(TokenStream& tokens, ast::Node& call) {
   do {
     CUVEE_TRY(parse_next_operand(tokens, call));
@@ -141,7 +157,7 @@ QueryResult<ast::Node> parse_call(TokenStream& tokens) {
   if (canonical_function_name(name.content()) == "hostname" && tokens.accept(")")) {
     return ast::Node{ast::Node::Kind::column, name.position, "$hostName"};
   }
-  ast::Node call = call_node(name.content(), name.position);
+  ast::Node call = named_call_node(name.content(), name.position);
   CUVEE_TRY(parse_call_operands(tokens, name, call));
   if (const std::string function = canonical_function_name(call.name);
       function == "now" || function == "ago") {
@@ -156,7 +172,7 @@ QueryResult<ast::Node> parse_call(TokenStream& tokens) {
   if (tokens.peek(1).is("(") && tokens.accept("FILTER")) {
     tokens.take();
     CUVEE_TRY(tokens.expect("WHERE"));
-    call = call_node("filter", name.position, std::move(call));
+    call = call_node(Op::filter, name.position, std::move(call));
     CUVEE_TRY(parse_next_operand(tokens, call));
     CUVEE_TRY(tokens.expect(")"));
   }
@@ -191,7 +207,7 @@ QueryResult<ast::Node> parse_escaped_call(TokenStream& tokens) {
   if (known == std::end(functions)) {
     return invalid_at(fmt::format("Unsupported function: {{fn {:.60}}}", name.text), position);
   }
-  ast::Node call = call_node(known->second, position);
+  ast::Node call = named_call_node(std::string(known->second), position);
   CUVEE_TRY(tokens.expect("("));
   if (name.is("CONVERT")) {
     CUVEE_TRY(parse_next_operand(tokens, call));
@@ -208,7 +224,7 @@ QueryResult<ast::Node> parse_escaped_call(TokenStream& tokens) {
 }
 
 QueryResult<ast::Node> parse_case(TokenStream& tokens) {
-  ast::Node call = call_node("case", tokens.take().position);
+  ast::Node call = call_node(Op::case_when, tokens.take().position);
   std::optional<ast::Node> subject;
   if (!tokens.peek().is("WHEN")) {
     CUVEE_ASSIGN(subject, parse_expression(tokens));
@@ -221,9 +237,9 @@ QueryResult<ast::Node> parse_case(TokenStream& tokens) {
     CUVEE_TRY(tokens.expect("WHEN"));
     if (subject) {
       CUVEE_TRY(tokens.repeat(*subject));
-      ast::Node test = call_node("IN", position, *subject);
+      ast::Node test = call_node(Op::in, position, *subject);
       CUVEE_TRY(parse_operands(tokens, test));
-      test.name = test.operands.size() == 2 ? "EQUALS" : "IN";
+      test.op = test.operands.size() == 2 ? Op::equals : Op::in;
       add_operand(call, std::move(test));
     } else {
       CUVEE_TRY(parse_next_operand(tokens, call));

@@ -9,13 +9,14 @@ namespace cuvee {
 void add_operand(ast::Node& call, ast::Node operand);
 
 template <class... Nodes>
-[[nodiscard]] ast::Node call_node(std::string_view function, ast::Position position,
-                                  Nodes... operands) {
-  ast::Node call{
-      .kind = ast::Node::Kind::call, .position = position, .name = std::string(function)};
+[[nodiscard]] ast::Node call_node(Op op, ast::Position position, Nodes... operands) {
+  ast::Node call{.kind = ast::Node::Kind::call, .position = position, .op = op};
   (add_operand(call, std::move(operands)), ...);
   return call;
 }
+
+/// A call that is written by name, as yet without operands. The name may be that of an operator.
+[[nodiscard]] ast::Node named_call_node(std::string name, ast::Position position);
 
 /// Adds one expression or more, with commas between.
 [[nodiscard]] QueryStatus parse_operands(TokenStream& tokens, ast::Node& call);

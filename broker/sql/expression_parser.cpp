@@ -31,35 +31,36 @@ enum class Precedence : std::uint8_t {
 
 struct Infix {
   std::string_view spelling;
-  std::string_view function;
+  Op op;
   Precedence precedence;
+  std::string_view function = {};  ///< What it calls if it is no Op.
 };
 
 const Infix* find_infix(const Token& token) {
   using enum Precedence;
   static constexpr Infix operators[] = {
-      {"OR", "OR", disjunction},
-      {"AND", "AND", conjunction},
-      {"IS", "IS", test},
-      {"=", "EQUALS", comparison},
-      {"<>", "NOT_EQUALS", comparison},
-      {"!=", "NOT_EQUALS", comparison},
-      {"<", "LESS_THAN", comparison},
-      {"<=", "LESS_THAN_OR_EQUAL", comparison},
-      {">", "GREATER_THAN", comparison},
-      {">=", "GREATER_THAN_OR_EQUAL", comparison},
-      {"NOT", "NOT", comparison},
-      {"IN", "IN", comparison},
-      {"BETWEEN", "BETWEEN", comparison},
-      {"LIKE", "LIKE", comparison},
-      {"ILIKE", "LIKE", comparison},
-      {"+", "plus", sum},
-      {"-", "minus", sum},
-      {"*", "times", product},
-      {"/", "divide", product},
-      {"%", "mod", product},
-      {"||", "concat", product},
-      {"[", "item", subscript},
+      {"OR", Op::logical_or, disjunction},
+      {"AND", Op::logical_and, conjunction},
+      {"IS", Op::none, test},
+      {"=", Op::equals, comparison},
+      {"<>", Op::not_equals, comparison},
+      {"!=", Op::not_equals, comparison},
+      {"<", Op::less, comparison},
+      {"<=", Op::less_or_equal, comparison},
+      {">", Op::greater, comparison},
+      {">=", Op::greater_or_equal, comparison},
+      {"NOT", Op::logical_not, comparison},
+      {"IN", Op::in, comparison},
+      {"BETWEEN", Op::between, comparison},
+      {"LIKE", Op::like, comparison},
+      {"ILIKE", Op::like, comparison},
+      {"+", Op::plus, sum},
+      {"-", Op::minus, sum},
+      {"*", Op::times, product},
+      {"/", Op::divide, product},
+      {"%", Op::mod, product},
+      {"||", Op::none, product, "concat"},
+      {"[", Op::none, subscript, "item"},
   };
   const auto* found =
       std::ranges::find_if(operators, [&](const Infix& infix) { return token.is(infix.spelling); });
@@ -93,7 +94,7 @@ class ExpressionParser {
     }
     if (tokens_.accept("NOT")) {
       CUVEE_ASSIGN(Node operand, parse(Precedence::negation));
-      return call_node("NOT", position, std::move(operand));
+      return call_node(Op::logical_not, position, std::move(operand));
     }
     if (tokens_.at_any({"+", "-"})) {
       return parse_signed(position);
@@ -103,7 +104,7 @@ class ExpressionParser {
     }
     if (tokens_.peek(1).is("(") && tokens_.accept("EXISTS")) {
       CUVEE_ASSIGN(Node subquery, parse_subquery());
-      return call_node("EXISTS", position, std::move(subquery));
+      return call_node(Op::exists, position, std::move(subquery));
     }
     if (tokens_.peek(1).is("[") && tokens_.accept("ARRAY")) {
       return parse_array(position);
@@ -136,7 +137,7 @@ class ExpressionParser {
           position));
     }
     return negates
-               ? call_node("minus", position, Node{.value = Value::int32(0)}, std::move(operand))
+               ? call_node(Op::minus, position, Node{.value = Value::int32(0)}, std::move(operand))
                : std::move(operand);
   }
 
@@ -147,7 +148,7 @@ class ExpressionParser {
   }
 
   QueryResult<Node> parse_bracketed() {
-    Node row = call_node("ROW", tokens_.take().position);
+    Node row = call_node(Op::row, tokens_.take().position);
     CUVEE_TRY(parse_operands(tokens_, row));
     CUVEE_TRY(tokens_.expect(")"));
     return row.operands.size() == 1 ? std::move(row.operands[0]) : std::move(row);
@@ -155,7 +156,7 @@ class ExpressionParser {
 
   QueryResult<Node> parse_array(ast::Position position) {
     tokens_.take();
-    Node array = call_node("arrayvalueconstructor", position);
+    Node array = named_call_node("arrayvalueconstructor", position);
     if (!tokens_.peek().is("]")) {
       CUVEE_TRY(parse_operands(tokens_, array));
     }
@@ -184,10 +185,10 @@ class ExpressionParser {
 
   QueryResult<Node> parse_infix(const Infix& infix, Node left) {
     const ast::Position position = tokens_.take().position;
-    if (infix.function == "IS") {
+    if (infix.precedence == Precedence::test) {
       return parse_test(std::move(left), position);
     }
-    if (infix.function == "NOT") {
+    if (infix.op == Op::logical_not) {
       return parse_negated(std::move(left), position);
     }
     if (infix.spelling == "||") {
@@ -196,35 +197,36 @@ class ExpressionParser {
           position));
     }
     // A chain of ANDs or of ORs is one call, however long it is.
-    const bool extends = infix.precedence <= Precedence::conjunction &&
-                         left.kind == Node::Kind::call && left.name == infix.function;
-    Node call = extends ? std::move(left) : call_node(infix.function, position, std::move(left));
+    const bool extends = infix.precedence <= Precedence::conjunction && left.op == infix.op &&
+                         (left.is_infix || left.name == spelling_of(infix.op));
+    Node call = extends ? std::move(left) : call_node(infix.op, position, std::move(left));
+    call.name = infix.function;
     call.is_infix = true;
     CUVEE_TRY(parse_right_side(infix, call));
     return call;
   }
 
   QueryStatus parse_right_side(const Infix& infix, Node& call) {
-    if (infix.function == "IN" && at_subquery(tokens_)) {
+    if (infix.op == Op::in && at_subquery(tokens_)) {
       CUVEE_ASSIGN(Node subquery, parse_subquery());
       add_operand(call, std::move(subquery));
       return {};
     }
-    if (infix.function == "IN") {
+    if (infix.op == Op::in) {
       CUVEE_TRY(tokens_.expect("("));
       CUVEE_TRY(parse_operands(tokens_, call));
       return tokens_.expect(")");
     }
-    if (infix.function == "item") {
+    if (infix.precedence == Precedence::subscript) {
       CUVEE_TRY(parse_operand(call));
       return tokens_.expect("]");
     }
-    if (infix.function == "BETWEEN") {
+    if (infix.op == Op::between) {
       return parse_bounds(call);
     }
     if (infix.precedence == Precedence::comparison && tokens_.at_any({"ALL", "ANY", "SOME"}) &&
         at_subquery(tokens_, 1)) {
-      const std::string_view quantifier = tokens_.take().is("ALL") ? "ALL" : "SOME";
+      const Op quantifier = tokens_.take().is("ALL") ? Op::all : Op::some;
       CUVEE_ASSIGN(Node subquery, parse_subquery());
       add_operand(call, std::move(subquery));
       const ast::Position position = call.position;
@@ -232,7 +234,7 @@ class ExpressionParser {
       return {};
     }
     CUVEE_TRY(parse_operand(call, infix.precedence));
-    if (infix.function == "LIKE" && tokens_.accept("ESCAPE")) {
+    if (infix.op == Op::like && tokens_.accept("ESCAPE")) {
       return parse_operand(call, infix.precedence);
     }
     return {};
@@ -241,7 +243,7 @@ class ExpressionParser {
   QueryStatus parse_bounds(Node& between) {
     if (tokens_.peek().is("SYMMETRIC")) {
       tokens_.note_multi_stage("BETWEEN SYMMETRIC");
-      between.name = "BETWEEN_SYMMETRIC";
+      between.op = Op::between_symmetric;
     }
     if (tokens_.at_any({"SYMMETRIC", "ASYMMETRIC"})) {
       tokens_.take();
@@ -256,28 +258,32 @@ class ExpressionParser {
       return tokens_.unexpected("IN, BETWEEN or LIKE");
     }
     CUVEE_ASSIGN(Node predicate, parse_infix(*find_infix(tokens_.peek()), std::move(left)));
-    if (predicate.name == "IN") {
-      predicate.name = "NOT_IN";
+    if (predicate.op == Op::in) {
+      predicate.op = Op::not_in;
       return predicate;
     }
-    return call_node("NOT", position, std::move(predicate));
+    return call_node(Op::logical_not, position, std::move(predicate));
   }
 
   QueryResult<Node> parse_test(Node left, ast::Position position) {
-    const std::string prefix = tokens_.accept("NOT") ? "IS_NOT_" : "IS_";
+    const bool negated = tokens_.accept("NOT");
     if (tokens_.accept("DISTINCT")) {
       CUVEE_TRY(tokens_.expect("FROM"));
-      Node call = call_node(prefix + "DISTINCT_FROM", position, std::move(left));
+      Node call = call_node(negated ? Op::is_not_distinct_from : Op::is_distinct_from, position,
+                            std::move(left));
       CUVEE_TRY(parse_operand(call, Precedence::comparison));
       return call;
     }
-    if (tokens_.accept("UNKNOWN")) {
-      return call_node(prefix + "NULL", position, std::move(left));
+    if (tokens_.accept("NULL") || tokens_.accept("UNKNOWN")) {
+      return call_node(negated ? Op::is_not_null : Op::is_null, position, std::move(left));
     }
-    if (!tokens_.at_any({"NULL", "TRUE", "FALSE"})) {
-      return tokens_.unexpected("NULL, TRUE or FALSE");
+    if (tokens_.accept("TRUE")) {
+      return call_node(negated ? Op::is_not_true : Op::is_true, position, std::move(left));
     }
-    return call_node(prefix + to_upper(tokens_.take().text), position, std::move(left));
+    if (tokens_.accept("FALSE")) {
+      return call_node(negated ? Op::is_not_false : Op::is_false, position, std::move(left));
+    }
+    return tokens_.unexpected("NULL, TRUE or FALSE");
   }
 
   TokenStream& tokens_;

@@ -126,8 +126,7 @@ QueryStatus parse_values(TokenStream& tokens, ast::Query& query) {
   query.kind = ast::Query::Kind::values;
   do {
     CUVEE_ASSIGN(ast::Node row, parse_expression(tokens));
-    const bool is_row = row.kind == ast::Node::Kind::call && equals_ignoring_case(row.name, "ROW");
-    query.rows.push_back(is_row ? std::move(row.operands) : std::vector{std::move(row)});
+    query.rows.push_back(row.op == Op::row ? std::move(row.operands) : std::vector{std::move(row)});
   } while (tokens.accept(","));
   return {};
 }

@@ -8,37 +8,43 @@
 #include <vector>
 
 #include "broker/data/value.h"
+#include "broker/wire/op.h"
 
 namespace cuvee {
 
-/// An expression as servers take it. Functions are named in lower case without underscores, except
-/// for the filter kinds, such as EQUALS and NOT_IN.
+/// An expression as servers take it: a literal, a column, or a call of an operator or a function.
+/// Functions are named in lower case without underscores.
 struct Expression {
   enum class Kind : std::uint8_t { literal, identifier, function };
 
   Kind kind = Kind::literal;
-  std::string name = {};  ///< The name of the column or the function.
+  Op op = Op::none;
+  std::string name = {};  ///< The name of the column or the function. An operator has none.
   /// The value of a literal. On the wire a TIMESTAMP becomes a LONG, JSON a STRING and a null
   /// UNKNOWN. Arrays of BOOLEAN and TIMESTAMP become arrays of INT and LONG, and an array of BYTES
   /// becomes hexadecimal strings.
   Value value = {};
   std::vector<Expression> operands = {};
 
-  [[nodiscard]] static Expression literal(Value value) {
-    return {Kind::literal, {}, std::move(value), {}};
-  }
+  [[nodiscard]] static Expression literal(Value value) { return {.value = std::move(value)}; }
   [[nodiscard]] static Expression identifier(std::string name) {
-    return {Kind::identifier, std::move(name), {}, {}};
+    return {Kind::identifier, Op::none, std::move(name)};
   }
-  [[nodiscard]] static Expression call(std::string name, std::vector<Expression> operands) {
-    return {Kind::function, std::move(name), {}, std::move(operands)};
+  [[nodiscard]] static Expression call(Callee callee, std::vector<Expression> operands) {
+    return {Kind::function, callee.op, std::move(callee.name), {}, std::move(operands)};
   }
 
   [[nodiscard]] bool is_literal() const { return kind == Kind::literal; }
   [[nodiscard]] bool is_identifier() const { return kind == Kind::identifier; }
   [[nodiscard]] bool is_function() const { return kind == Kind::function; }
-  [[nodiscard]] bool is_call(std::string_view function) const {
-    return is_function() && name == function;
+  /// Whether it calls any of the given operators, families and function names.
+  [[nodiscard]] bool is_call(auto... wanted) const {
+    return is_function() && (callee_matches(op, name, wanted) || ...);
+  }
+  [[nodiscard]] Callee callee() const { return {op, name}; }
+  /// The name on the wire of what it calls.
+  [[nodiscard]] std::string_view spelling() const {
+    return op == Op::none ? name : spelling_of(op);
   }
 
   bool operator==(const Expression&) const = default;

@@ -136,6 +136,9 @@ class RequestReader {
     });
     require(found && declared == static_cast<std::int32_t>(*found),
             "an expression is not of the kind that it declares");
+    if (found == Expression::Kind::function) {
+      return Expression::call(result.name, std::move(result.operands));
+    }
     result.kind = *found;
     return result;
   }

@@ -85,7 +85,7 @@ class RequestWriter {
     field(1, compact::T_I32).writeI32(static_cast<std::int32_t>(expression.kind));
     if (expression.is_function()) {
       member(2, [&] {
-        text(1, expression.name);
+        text(1, std::string(expression.spelling()));
         expressions(2, expression.operands);
       });
     } else if (expression.is_literal()) {

@@ -41,7 +41,7 @@ QueryStatus check_json_indexes(const Expression& expression, const TableConfig& 
   for (const Expression& operand : expression.operands) {
     CUVEE_TRY(check_json_indexes(operand, config));
   }
-  if (!expression.is_call("JSON_MATCH") || expression.operands.empty()) {
+  if (!expression.is_call(Op::json_match) || expression.operands.empty()) {
     return {};
   }
   const std::string column = to_string(expression.operands[0]);

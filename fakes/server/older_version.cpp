@@ -34,7 +34,7 @@ QueryStatus read_expression_as(Expression& expression, PinotVersion version) {
       return QueryError{ErrorCode::query_validation, fmt::format("Unsupported function: {}", name)};
     }
   }
-  if (expression.is_call("REGEXP_LIKE") && expression.operands.size() >= 2) {
+  if (expression.is_call(Op::regexp_like) && expression.operands.size() >= 2) {
     expression.operands.resize(2);
     expression.operands.push_back(Expression::literal(Value::string("i")));
   }

@@ -13,16 +13,17 @@ namespace cuvee::fakes {
 namespace {
 
 Status check_predicates(const Expression& filter) {
-  if (filter.is_call("AND") || filter.is_call("OR") || filter.is_call("NOT")) {
+  if (filter.is_call(OpFamily::connective)) {
     for (const Expression& operand : filter.operands) {
       CUVEE_TRY(check_predicates(operand));
     }
-    return filter.operands.empty() ? invalid(filter.name + " has no operand") : Status();
+    return filter.operands.empty() ? invalid(fmt::format("{} has no operand", filter.spelling()))
+                                   : Status();
   }
   const auto is_value = [](const Expression& side) {
     return side.is_literal() && !side.value.is_null();
   };
-  if ((is_comparison(filter) || filter.is_call("LIKE") || filter.is_call("REGEXP_LIKE")) &&
+  if ((is_comparison(filter.op) || filter.is_call(OpFamily::pattern)) &&
       (filter.operands.size() < 2 ||
        !std::all_of(filter.operands.begin() + 1, filter.operands.end(), is_value))) {
     return invalid(
@@ -44,13 +45,13 @@ bool is_sort_item(const Expression& item) {
   if (item.operands.size() != 1) {
     return false;
   }
-  const bool places_nulls = item.is_call("nullsfirst") || item.is_call("nullslast");
+  const bool places_nulls = item.is_call(Op::nulls_first, Op::nulls_last);
   const Expression& sort = places_nulls ? item.operands[0] : item;
-  return (sort.is_call("asc") || sort.is_call("desc")) && sort.operands.size() == 1;
+  return sort.is_call(Op::ascending, Op::descending) && sort.operands.size() == 1;
 }
 
 Expression without_alias(const Expression& item) {
-  return item.is_call("as") && !item.operands.empty() ? item.operands[0] : item;
+  return item.is_call(Op::alias) && !item.operands.empty() ? item.operands[0] : item;
 }
 
 void add_new_aggregates(const Expression& expression, std::vector<Expression>& aggregates) {
@@ -99,7 +100,7 @@ Result<QueryShape> QueryShape::of(const PinotQuery& query) {
     if (query.having) {
       shape.results.push_back(*query.having);
     }
-  } else if (shape.keys[0].is_call("distinct") && !shape.keys[0].operands.empty()) {
+  } else if (shape.keys[0].is_call(Op::distinct) && !shape.keys[0].operands.empty()) {
     shape.kind = Kind::distinct;
     shape.keys = std::vector(shape.keys[0].operands);
     std::ranges::transform(shape.keys, shape.keys.begin(), without_alias);

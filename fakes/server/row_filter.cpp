@@ -7,7 +7,7 @@ namespace cuvee::fakes {
 namespace {
 
 Expression all_of_terms(const std::vector<const Expression*>& terms) {
-  Expression all = Expression::call("AND", {});
+  Expression all = Expression::call(Op::logical_and, {});
   for (const Expression* term : terms) {
     all.operands.push_back(*term);
   }
@@ -31,7 +31,7 @@ RowFilter::RowFilter(const Expression& filter, const ColumnSource& source, Seman
 }
 
 void RowFilter::sort_terms(const Expression& filter, Stage& rest) {
-  if (filter.is_call("AND") && filter.operands.size() > 1) {
+  if (filter.is_call(Op::logical_and) && filter.operands.size() > 1) {
     for (const Expression& operand : filter.operands) {
       sort_terms(operand, rest);
     }

@@ -41,10 +41,10 @@ bool excludes_segment(const Expression& filter, const StoredSegment& segment, De
   const auto excludes = [&](const Expression& term) {
     return excludes_segment(term, segment, zone);
   };
-  if (filter.is_call("AND")) {
+  if (filter.is_call(Op::logical_and)) {
     return std::ranges::any_of(filter.operands, excludes);
   }
-  if (filter.is_call("OR")) {
+  if (filter.is_call(Op::logical_or)) {
     return std::ranges::all_of(filter.operands, excludes);
   }
   if (!compares_a_column(filter) || filter.operands.size() - 1 > pruning_values_max) {

@@ -113,11 +113,12 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
       operands.clear();
     } else if (counted.is_literal() || is_array(operands[0].type)) {
       // The library counts every row for a literal, and every element of an array.
-      CUVEE_ASSIGN(Term is_there, library_call("IS_NOT_NULL", std::move(operands)));
-      operands = {Term{Expression::call("case", {std::move(is_there.expression),
-                                                 Expression::literal(Value::int32(1)),
-                                                 Expression::literal(Value::null(Type::int32))}),
-                       Type::int32}};
+      CUVEE_ASSIGN(Term is_there, library_call(Op::is_not_null, std::move(operands)));
+      operands = {Term{
+          Expression::call(Op::case_when,
+                           {std::move(is_there.expression), Expression::literal(Value::int32(1)),
+                            Expression::literal(Value::null(Type::int32))}),
+          Type::int32}};
     }
   }
   if (operands.empty()) {
@@ -132,7 +133,7 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
                                      to_upper(distinct ? "distinct" + name : name)));
   }
   if (distinct && name != "min" && name != "max") {
-    if (!is_aggregate(Expression::call("distinct" + name, {})) || operands.size() > 1) {
+    if (!is_aggregate_name("distinct" + name) || operands.size() > 1) {
       return invalid_query(fmt::format("{}(DISTINCT ...) of {} arguments is not supported",
                                        to_upper(name), operands.size()));
     }
@@ -168,13 +169,13 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
 QueryResult<Term> table_aggregate_call(std::string name, bool distinct, std::vector<Term> operands,
                                        const CallPlacer& place) {
   if ((name != "sum" && name != "avg") || distinct || operands.size() != 1 ||
-      !operands[0].expression.is_call("divide") ||
+      !operands[0].expression.is_call(Op::divide) ||
       storage_of(operands[0].type) != Storage::integer) {
     return aggregate_call(std::move(name), distinct, std::move(operands), place);
   }
   Expression& dividend = operands[0].expression.operands[0];
-  dividend =
-      Expression::call("cast", {std::move(dividend), Expression::literal(Value::string("DOUBLE"))});
+  dividend = Expression::call(Op::cast,
+                              {std::move(dividend), Expression::literal(Value::string("DOUBLE"))});
   operands[0].type = Type::float64;
   CUVEE_ASSIGN(Term sum, aggregate_call("sum", false, operands, place));
   CUVEE_ASSIGN(sum, cast_term(std::move(sum), Type::int64));

@@ -254,7 +254,7 @@ class SelectBinder {
 
   QueryStatus add_windows() {
     for (WindowRule& window : std::exchange(terms_.windows, {})) {
-      Expression all = Expression::call("ROW", {});
+      Expression all = Expression::call(Op::row, {});
       for_each_expression(window, [&](Expression& part) { all.operands.push_back(part); });
       CUVEE_TRY(provide(all));
       relation_ = step_over(std::move(relation_), Relation::Kind::window);

@@ -48,8 +48,8 @@ QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding)
                            : Shown::when_named};
     column.term.is_never_null = binding.null_handling && !schema.column_based_null_handling;
     if (is_array(field->type)) {
-      column.elements = define(*field, Expression::call(std::string(array_to_mv), {own}),
-                               element_type(field->type));
+      column.elements =
+          define(*field, Expression::call(array_to_mv, {own}), element_type(field->type));
     }
     bound.columns.push_back(std::move(column));
   }
@@ -181,10 +181,10 @@ class JoinBinder {
       CUVEE_ASSIGN(const Term left, take_shared(left_, left_scope, name));
       CUVEE_ASSIGN(const Term right, take_shared(right_, right_scope, name));
       CUVEE_TRY(check_same_family("USING", left, right));
-      CUVEE_ASSIGN(Term equal, scalar_call("EQUALS", {left, right}));
+      CUVEE_ASSIGN(Term equal, scalar_call(Op::equals, {left, right}));
       rule_.conditions.push_back(std::move(equal.expression));
       CUVEE_ASSIGN(Term merged, join_.kind == ast::Join::Kind::full
-                                    ? scalar_call("coalesce", {left, right})
+                                    ? scalar_call(Op::coalesce, {left, right})
                                     : (join_.kind == ast::Join::Kind::right ? right : left));
       merged_.push_back(
           {around_.binding->names.fresh(name), std::move(merged.expression), merged.type});
@@ -252,16 +252,14 @@ class JoinBinder {
              reads_only(second, right);
     };
     CUVEE_ASSIGN(Expression match, terms.bind_condition(written, {"MATCH_CONDITION"}));
-    const bool is_inequality = match.is_function() && (match.name.starts_with("LESS_THAN") ||
-                                                       match.name.starts_with("GREATER_THAN"));
-    if (!is_inequality || (!spans(match, 0) && !spans(match, 1))) {
+    if (!match.is_call(OpFamily::inequality) || (!spans(match, 0) && !spans(match, 1))) {
       return invalid_at(
           "ASOF JOIN MATCH_CONDITION must be a comparison between columns from the two inputs",
           written.position);
     }
     rule_.as_of = spans(match, 0) ? match : mirrored(match);
     for (const Expression& condition : rule_.conditions) {
-      if (!condition.is_call("EQUALS") || (!spans(condition, 0) && !spans(condition, 1))) {
+      if (!condition.is_call(Op::equals) || (!spans(condition, 0) && !spans(condition, 1))) {
         return invalid_at("ASOF JOIN condition must be a conjunction of equality comparisons",
                           position_);
       }

@@ -27,21 +27,22 @@ bool are_of_one_family(Type left, Type right) {
 
 /// An operator between two values also takes a TIMESTAMP with an integer, and = and <> a BOOLEAN
 /// with a number.
-bool converts_for(std::string_view name, Type left, Type right) {
+bool converts_for(Op op, Type left, Type right) {
   const Type other = is_numeric(left) ? right : left;
   const Type number = is_numeric(left) ? left : right;
   return (other == Type::timestamp && is_whole_type(number)) ||
-         (other == Type::boolean && is_numeric(number) && name.ends_with("EQUALS"));
+         (other == Type::boolean && is_numeric(number) &&
+          traits_of(op).family == OpFamily::equality);
 }
 
-QueryStatus check_comparable(std::string_view name, std::span<const Term> operands) {
-  const bool is_list = name.ends_with("IN");
+QueryStatus check_comparable(Op op, std::span<const Term> operands) {
+  const bool is_list = traits_of(op).family == OpFamily::membership;
   for (std::size_t index = 1; index < operands.size(); ++index) {
     const Type left = operands[is_list ? 0 : index - 1].type;
     const Type right = operands[index].type;
     if (!are_of_one_family(left, right) &&
-        (is_list || name == "BETWEEN" || !converts_for(name, left, right))) {
-      return cannot_apply(name, operands);
+        (is_list || op == Op::between || !converts_for(op, left, right))) {
+      return cannot_apply(Callee(op).symbol(), operands);
     }
   }
   return {};
@@ -105,14 +106,14 @@ QueryStatus fit_numbers(std::span<Term> operands) {
 
 }  // namespace
 
-QueryResult<Term> comparison_call(std::string name, std::vector<Term> operands) {
-  CUVEE_TRY(check_comparable(name, operands));
+QueryResult<Term> comparison_call(Op op, std::vector<Term> operands) {
+  CUVEE_TRY(check_comparable(op, operands));
   for (std::size_t index = operands.size(); index-- > 0 && operands.size() > 1;) {
     CUVEE_ASSIGN(operands[index],
                  fit_for_comparison(std::move(operands[index]), operands[index == 0 ? 1 : 0]));
   }
   CUVEE_TRY(fit_numbers(operands));
-  return library_call(std::move(name), std::move(operands));
+  return library_call(op, std::move(operands));
 }
 
 QueryStatus check_same_family(std::string_view name, const Term& left, const Term& right) {

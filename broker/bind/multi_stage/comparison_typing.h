@@ -10,8 +10,8 @@
 
 namespace cuvee {
 
-/// =, <>, <, <=, >, >=, IN, NOT IN, BETWEEN or IS [NOT] DISTINCT FROM, by its name on the wire.
-[[nodiscard]] QueryResult<Term> comparison_call(std::string name, std::vector<Term> operands);
+/// A call of =, <>, <, <=, >, >=, IN, NOT IN, BETWEEN or IS [NOT] DISTINCT FROM.
+[[nodiscard]] QueryResult<Term> comparison_call(Op op, std::vector<Term> operands);
 
 /// Fails unless the two can be compared with no conversion but that of text, as IN, BETWEEN, USING
 /// and rows of values require. `name` is for the error.

@@ -100,7 +100,8 @@ class Unnester {
   static void match(const Copies& left, const Copies& right, JoinRule& rule) {
     for (std::size_t index = 0; index < left.size(); ++index) {
       add_to_conditions(
-          Expression::call("isnotdistinctfrom", {column(left[index]), column(right[index])}), rule);
+          Expression::call(Op::is_not_distinct_from, {column(left[index]), column(right[index])}),
+          rule);
     }
   }
 
@@ -164,7 +165,7 @@ class Unnester {
     Copies merged = fresh_copies();
     for (std::size_t index = 0; index < merged.size(); ++index) {
       CUVEE_ASSIGN(Term either,
-                   scalar_call("coalesce", {Term::of(left[index]), Term::of(right[index])}));
+                   scalar_call(Op::coalesce, {Term::of(left[index]), Term::of(right[index])}));
       merged[index].expression = std::move(either.expression);
     }
     relation = extended(std::move(relation), merged);
@@ -196,7 +197,8 @@ class Unnester {
       const Value of_nothing = accumulator->finals().value(0);
       if (!of_nothing.is_null()) {
         std::string name = std::exchange(call.name, names_.fresh(call.name));
-        CUVEE_ASSIGN(Term either, scalar_call("coalesce", {Term::of(call), Term::of(of_nothing)}));
+        CUVEE_ASSIGN(Term either,
+                     scalar_call(Op::coalesce, {Term::of(call), Term::of(of_nothing)}));
         filled.push_back({std::move(name), std::move(either.expression), call.type});
       }
     }
@@ -213,10 +215,10 @@ class Unnester {
     const Definition number{names_.fresh("rownumber"), Expression::call("rownumber", {}),
                             Type::int64};
     const Expression past_offset = Expression::call(
-        "minus", {column(number), Expression::literal(Value::int64(relation.offset))});
+        Op::minus, {column(number), Expression::literal(Value::int64(relation.offset))});
     const Expression is_kept = Expression::call(
-        "BETWEEN", {past_offset, Expression::literal(Value::int64(1)),
-                    Expression::literal(Value::int64(relation.limit.value_or(INT64_MAX)))});
+        Op::between, {past_offset, Expression::literal(Value::int64(1)),
+                      Expression::literal(Value::int64(relation.limit.value_or(INT64_MAX)))});
     Relation window = step_over(std::move(relation.inputs[0]), Kind::window);
     window.window = {{}, std::move(relation.order_by), {{number}}};
     partition_by(copies, window.window);

@@ -45,10 +45,10 @@ QueryResult<Term> decimal_operand(Term term, const Term& other) {
   return cast_term(std::move(term), Type::decimal);
 }
 
-QueryResult<Term> decimal_call(std::string name, const Term& left, const Term& right) {
+QueryResult<Term> decimal_call(Op op, const Term& left, const Term& right) {
   CUVEE_ASSIGN(Term first, decimal_operand(left, right));
   CUVEE_ASSIGN(Term second, decimal_operand(right, left));
-  return library_call(std::move(name), {std::move(first), std::move(second)});
+  return library_call(op, {std::move(first), std::move(second)});
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ bool needs_decimals(std::span<const Term> terms) {
          });
 }
 
-QueryResult<std::optional<Term>> exact_arithmetic(std::string name, Term left, Term right) {
+QueryResult<std::optional<Term>> exact_arithmetic(Op op, Term left, Term right) {
   const auto holds_decimals = [](const Term& term) {
     return term.type == Type::decimal || (term.unrounded && !term.expression.is_literal());
   };
@@ -91,21 +91,21 @@ QueryResult<std::optional<Term>> exact_arithmetic(std::string name, Term left, T
     return std::nullopt;
   }
   if (const std::optional<Decimal> factor =
-          name == "divide" ? exact_reciprocal(right) : std::nullopt) {
-    name = "times";
+          op == Op::divide ? exact_reciprocal(right) : std::nullopt) {
+    op = Op::times;
     right = Term::of(Value::decimal(*factor));
   }
-  if (name != "divide") {
-    CUVEE_ASSIGN(Term exact, decimal_call(std::move(name), left, right));
+  if (op != Op::divide) {
+    CUVEE_ASSIGN(Term exact, decimal_call(op, left, right));
     CUVEE_ASSIGN(Term shown, shown_as_double(std::move(exact)));
     return shown;
   }
   // Servers cut a quotient of decimals short. They can give that of DOUBLEs, which is shown.
   CUVEE_ASSIGN(Term dividend, cast_term(left, Type::float64));
   CUVEE_ASSIGN(Term divisor, cast_term(right, Type::float64));
-  CUVEE_ASSIGN(Term shown, library_call(name, {std::move(dividend), std::move(divisor)}));
+  CUVEE_ASSIGN(Term shown, library_call(op, {std::move(dividend), std::move(divisor)}));
   if (!shown.expression.is_literal()) {
-    CUVEE_ASSIGN(Term exact, decimal_call(std::move(name), left, right));
+    CUVEE_ASSIGN(Term exact, decimal_call(op, left, right));
     shown.is_decimal = true;
     shown.unrounded = std::move(exact.expression);
   }

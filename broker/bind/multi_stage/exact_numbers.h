@@ -23,7 +23,6 @@ namespace cuvee {
 
 /// plus, minus, times or divide of two operands, or nothing if it is to be computed without
 /// decimals.
-[[nodiscard]] QueryResult<std::optional<Term>> exact_arithmetic(std::string name, Term left,
-                                                                Term right);
+[[nodiscard]] QueryResult<std::optional<Term>> exact_arithmetic(Op op, Term left, Term right);
 
 }  // namespace cuvee

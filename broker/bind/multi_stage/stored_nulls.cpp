@@ -10,20 +10,14 @@ namespace {
 
 constexpr std::string_view stored_nulls_mark = "seeingstorednulls";
 
-bool is_null_test(const Expression& call) {
-  return call.is_call("IS_NULL") || call.is_call("IS_NOT_NULL");
-}
-
 bool tells_nulls_apart(const Expression& call) {
-  return is_null_test(call) || call.is_call("coalesce") || call.is_call("isdistinctfrom") ||
-         call.is_call("isnotdistinctfrom");
+  return call.is_call(OpFamily::null_test, OpFamily::distinctness, Op::coalesce);
 }
 
 /// Whether a null operand makes the call null.
 bool passes_nulls_on(const Expression& call) {
-  constexpr std::string_view others[] = {"case",      "AND",     "OR",        "istrue",
-                                         "isnottrue", "isfalse", "isnotfalse"};
-  return !tells_nulls_apart(call) && std::ranges::find(others, call.name) == std::end(others);
+  return !tells_nulls_apart(call) &&
+         !call.is_call(Op::case_when, Op::logical_and, Op::logical_or, OpFamily::truth_test);
 }
 
 /// Pinot takes a column to hold no null unless its schema has column-based null handling, and so
@@ -57,19 +51,20 @@ class StoredNullResolver {
       return;
     }
     Expression call = std::move(expression.operands[0]);
-    if (is_null_test(call)) {
+    if (call.is_call(OpFamily::null_test)) {
       if (std::optional<Expression> flag = flag_of(call.operands[0], inputs, Tables::all)) {
-        const bool finds_nulls = call.name == "IS_NULL";
+        const bool finds_nulls = call.op == Op::is_null;
         Expression stored =
-            finds_nulls ? *std::move(flag) : Expression::call("NOT", {*std::move(flag)});
-        call = Expression::call(finds_nulls ? "OR" : "AND", {std::move(call), std::move(stored)});
+            finds_nulls ? *std::move(flag) : Expression::call(Op::logical_not, {*std::move(flag)});
+        call = Expression::call(finds_nulls ? Op::logical_or : Op::logical_and,
+                                {std::move(call), std::move(stored)});
       }
     } else if (tells_nulls_apart(call)) {
       for (Expression& operand : call.operands) {
         if (std::optional<Expression> flag =
                 flag_of(operand, inputs, Tables::with_nullable_columns)) {
           operand = Expression::call(
-              "case", {*std::move(flag), Expression::literal({}), std::move(operand)});
+              Op::case_when, {*std::move(flag), Expression::literal({}), std::move(operand)});
         }
       }
     }
@@ -83,13 +78,14 @@ class StoredNullResolver {
     std::vector<Expression> flags;
     for (const std::string& column : columns) {
       if (const std::optional<std::string> flag = flag_among(inputs, column, tables)) {
-        flags.push_back(Expression::call("istrue", {Expression::identifier(*flag)}));
+        flags.push_back(Expression::call(Op::is_true, {Expression::identifier(*flag)}));
       }
     }
     if (flags.empty()) {
       return std::nullopt;
     }
-    return flags.size() == 1 ? std::move(flags[0]) : Expression::call("OR", std::move(flags));
+    return flags.size() == 1 ? std::move(flags[0])
+                             : Expression::call(Op::logical_or, std::move(flags));
   }
 
   static void add_passed_columns(const Expression& value, ColumnNames& columns) {
@@ -153,7 +149,7 @@ class StoredNullResolver {
     if (field == nullptr || !schema.keeps_nulls(*field, tables == Tables::all)) {
       return std::nullopt;
     }
-    return Expression::call("IS_NULL", {column});
+    return Expression::call(Op::is_null, {column});
   }
 
   /// Adds an operand to each input. The column of a set operation has no expression of its own.
@@ -173,7 +169,7 @@ class StoredNullResolver {
     for (std::size_t input = 0; input < flags.size(); ++input) {
       Expression flag = flags[input].value_or(Expression::literal(Value::boolean(false)));
       // A filter passes into the inputs only over plain columns.
-      relation.operands[input].push_back(flag.is_call("istrue") ? flag.operands[0] : flag);
+      relation.operands[input].push_back(flag.is_call(Op::is_true) ? flag.operands[0] : flag);
     }
     return Expression();
   }
@@ -192,7 +188,7 @@ struct OuterTestHoister {
   }
 
   void visit(Expression& expression) {
-    if (expression.is_call(stored_nulls_mark) && !expression.operands[0].is_call("coalesce") &&
+    if (expression.is_call(stored_nulls_mark) && !expression.operands[0].is_call(Op::coalesce) &&
         reads_only(expression, outer)) {
       tests.push_back({names.fresh("tested"), std::move(expression), Type::boolean});
       expression = Expression::identifier(tests.back().name);
@@ -217,11 +213,10 @@ void hoist_outer_null_tests(Relation& outer, Relation& subquery, ColumnNamer& na
 
 Term seeing_stored_nulls(Term call) {
   if (tells_nulls_apart(call.expression)) {
-    call.expression =
-        Expression::call(std::string(stored_nulls_mark), {std::move(call.expression)});
+    call.expression = Expression::call(stored_nulls_mark, {std::move(call.expression)});
   }
   if (call.unrounded && tells_nulls_apart(*call.unrounded)) {
-    call.unrounded = Expression::call(std::string(stored_nulls_mark), {*std::move(call.unrounded)});
+    call.unrounded = Expression::call(stored_nulls_mark, {*std::move(call.unrounded)});
   }
   return call;
 }

@@ -20,10 +20,6 @@ namespace {
 /// Pinot holds an exact number of more digits than this as a BIG_DECIMAL, and others as a DOUBLE.
 constexpr std::size_t real_digits_max = 30;
 
-bool is_call_node(const ast::Node& node, std::string_view name) {
-  return node.kind == ast::Node::Kind::call && equals_ignoring_case(node.name, name);
-}
-
 /// A literal such as 1.50, as a BIG_DECIMAL. One with an exponent is a DOUBLE to SQL.
 std::optional<Term> written_decimal(const ast::Node& node) {
   if (node.kind != ast::Node::Kind::literal || node.value.type() != Type::float64 ||
@@ -86,32 +82,32 @@ QueryResult<Term> written_cast(const ast::Node& node, std::vector<Term> operands
     }
     operands[1] = Term::of(Value::string(std::string(held)));
   }
-  return scalar_call("cast", std::move(operands));
+  return scalar_call(Op::cast, std::move(operands));
 }
 
 QueryResult<Term> either_way_between(std::vector<Term> operands) {
-  CUVEE_ASSIGN(Term upward, scalar_call("BETWEEN", operands));
+  CUVEE_ASSIGN(Term upward, scalar_call(Op::between, operands));
   std::swap(operands[1], operands[2]);
-  CUVEE_ASSIGN(Term downward, scalar_call("BETWEEN", std::move(operands)));
-  return scalar_call("OR", {std::move(upward), std::move(downward)});
+  CUVEE_ASSIGN(Term downward, scalar_call(Op::between, std::move(operands)));
+  return scalar_call(Op::logical_or, {std::move(upward), std::move(downward)});
 }
 
 /// Rows are ordered by their first field that differs.
-QueryResult<Term> compare_fields(const std::string& name, std::span<const Term> left,
-                                 std::span<const Term> right) {
-  CUVEE_TRY(check_same_family(name, left[0], right[0]));
+QueryResult<Term> compare_fields(Op op, std::span<const Term> left, std::span<const Term> right) {
+  CUVEE_TRY(check_same_family(Callee(op).symbol(), left[0], right[0]));
   if (left.size() == 1) {
-    return scalar_call(name, {left[0], right[0]});
+    return scalar_call(op, {left[0], right[0]});
   }
-  CUVEE_ASSIGN(Term rest, compare_fields(name, left.subspan(1), right.subspan(1)));
-  const bool differs = name == "NOT_EQUALS";
-  CUVEE_ASSIGN(Term first, scalar_call(differs ? name : "EQUALS", {left[0], right[0]}));
-  CUVEE_ASSIGN(Term both, scalar_call(differs ? "OR" : "AND", {std::move(first), std::move(rest)}));
-  if (name.ends_with("EQUALS")) {
+  CUVEE_ASSIGN(Term rest, compare_fields(op, left.subspan(1), right.subspan(1)));
+  const bool differs = op == Op::not_equals;
+  CUVEE_ASSIGN(Term first, scalar_call(differs ? op : Op::equals, {left[0], right[0]}));
+  CUVEE_ASSIGN(Term both, scalar_call(differs ? Op::logical_or : Op::logical_and,
+                                      {std::move(first), std::move(rest)}));
+  if (traits_of(op).family == OpFamily::equality) {
     return both;
   }
-  CUVEE_ASSIGN(Term decides, scalar_call(name.substr(0, name.find("_OR_")), {left[0], right[0]}));
-  return scalar_call("OR", {std::move(decides), std::move(both)});
+  CUVEE_ASSIGN(Term decides, scalar_call(traits_of(op).strict, {left[0], right[0]}));
+  return scalar_call(Op::logical_or, {std::move(decides), std::move(both)});
 }
 
 }  // namespace
@@ -210,39 +206,41 @@ QueryResult<Term> TermBinder::bind_call(const ast::Node& node, const Clause& cla
   if (node.window) {
     return bind_windowed(node, clause);
   }
-  std::string name = wire_function_name(node.name);
-  if (name == "filter" || is_aggregate(Expression::call(name, {}))) {
+  Callee callee = callee_of(node);
+  if (callee.is(Op::filter) || is_aggregate_name(callee.name)) {
     return bind_grouped(node, clause);
   }
-  if (is_window_function(name) || node.ignores_nulls) {
+  if (is_window_function(callee.name) || node.ignores_nulls) {
     return invalid_at(fmt::format("{} needs OVER", to_upper(node.name)), node.position);
   }
   if (node.distinct) {
-    return invalid_at(fmt::format("Function {} does not take DISTINCT", name), node.position);
+    return invalid_at(fmt::format("Function {} does not take DISTINCT", callee.spelling()),
+                      node.position);
   }
   const auto ends_in_subquery = [](const ast::Node& call) {
     return !call.operands.empty() && call.operands.back().kind == ast::Node::Kind::subquery;
   };
-  if (name == "exists" && node.operands.size() == 1 && ends_in_subquery(node)) {
+  if (callee.is(Op::exists) && node.operands.size() == 1 && ends_in_subquery(node)) {
     return bind_exists(node);
   }
-  if ((name == "IN" || name == "NOT_IN") && node.operands.size() == 2 && ends_in_subquery(node)) {
-    CUVEE_ASSIGN(Term found, bind_quantified(node, "EQUALS", false, clause));
-    return name == "IN" ? std::move(found) : library_call("NOT", {std::move(found)});
+  if (callee.is(OpFamily::membership) && node.operands.size() == 2 && ends_in_subquery(node)) {
+    CUVEE_ASSIGN(Term found, bind_quantified(node, Op::equals, false, clause));
+    return callee.is(Op::in) ? std::move(found) : library_call(Op::logical_not, {std::move(found)});
   }
-  if ((name == "some" || name == "all") && node.operands.size() == 1 && node.operands[0].is_infix &&
+  if (callee.is(Op::some, Op::all) && node.operands.size() == 1 && node.operands[0].is_infix &&
       ends_in_subquery(node.operands[0])) {
-    return bind_quantified(node.operands[0], node.operands[0].name, name == "all", clause);
+    return bind_quantified(node.operands[0], callee_of(node.operands[0]), callee.is(Op::all),
+                           clause);
   }
-  if (node.is_infix && is_call_node(node.operands[0], "ROW")) {
+  if (node.is_infix && node.operands[0].op == Op::row) {
     return bind_row_comparison(node, clause);
   }
-  return bind_scalar_call(node, std::move(name), clause);
+  return bind_scalar_call(node, std::move(callee), clause);
 }
 
-QueryResult<Term> TermBinder::bind_scalar_call(const ast::Node& node, std::string name,
+QueryResult<Term> TermBinder::bind_scalar_call(const ast::Node& node, Callee callee,
                                                const Clause& clause) {
-  if (name == array_to_mv) {
+  if (callee.is(array_to_mv)) {
     const bool is_column =
         node.operands.size() == 1 && node.operands[0].kind == ast::Node::Kind::column;
     CUVEE_ASSIGN(const ScopeColumn* column, is_column ? scope_.find(node.operands[0])
@@ -255,49 +253,49 @@ QueryResult<Term> TermBinder::bind_scalar_call(const ast::Node& node, std::strin
   }
   CUVEE_ASSIGN(std::vector<Term> operands, bind_all(node.operands, clause));
   // Each of these repeats an operand.
-  if (name == "betweensymmetric" || name == "nullif" || name == "abs") {
+  if (callee.is(Op::between_symmetric, "nullif", "abs")) {
     for (const Term& operand : operands) {
       CUVEE_TRY(binding_.terms.spend(2 * count_terms(operand), node.position));
     }
   }
-  if (name == "betweensymmetric" && operands.size() == 3) {
+  if (callee.is(Op::between_symmetric) && operands.size() == 3) {
     return either_way_between(std::move(operands));
   }
-  if (name == "cast" && operands.size() == 2) {
+  if (callee.is(Op::cast) && operands.size() == 2) {
     return written_cast(node, std::move(operands));
   }
-  if ((name == "ceil" || name == "floor") && operands.size() == 1 &&
+  if (callee.is("ceil", "floor") && operands.size() == 1 &&
       is_short_decimal_literal(node.operands[0])) {
-    CUVEE_ASSIGN(Term whole, scalar_call(std::move(name), std::move(operands)));
+    CUVEE_ASSIGN(Term whole, scalar_call(std::move(callee), std::move(operands)));
     return cast_term(std::move(whole), Type::int32);
   }
-  CUVEE_ASSIGN(Term call, scalar_call(name == "divide" && !node.is_infix ? "div" : std::move(name),
+  CUVEE_ASSIGN(Term call, scalar_call(callee.is(Op::divide) && !node.is_infix ? Callee("div")
+                                                                              : std::move(callee),
                                       std::move(operands)));
   return binding_.null_handling ? std::move(call) : seeing_stored_nulls(std::move(call));
 }
 
 QueryResult<Term> TermBinder::bind_row_comparison(const ast::Node& node, const Clause& clause) {
-  const bool is_list = node.name.ends_with("IN");
+  const bool is_list = traits_of(node.op).family == OpFamily::membership;
   const std::size_t width = node.operands[0].operands.size();
-  if (!is_comparison(Expression::call(node.name, {})) || node.name == "BETWEEN" || width == 0 ||
-      width > 32) {
+  if (!is_comparison(node.op) || node.op == Op::between || width == 0 || width > 32) {
     return not_supported("This use of a row of values", node.position);
   }
   std::vector<Term> outcomes;
   for (const ast::Node& other : std::span(node.operands).subspan(1)) {
-    if (!is_call_node(other, "ROW") || other.operands.size() != width) {
+    if (other.op != Op::row || other.operands.size() != width) {
       return invalid_at("Rows that are compared must have the same number of values",
                         other.position);
     }
     CUVEE_ASSIGN(const std::vector<Term> left, bind_all(node.operands[0].operands, clause));
     CUVEE_ASSIGN(const std::vector<Term> right, bind_all(other.operands, clause));
     CUVEE_ASSIGN(outcomes.emplace_back(),
-                 compare_fields(is_list ? "EQUALS" : node.name, left, right));
+                 compare_fields(is_list ? Op::equals : node.op, left, right));
     CUVEE_TRY(binding_.terms.spend(count_terms(outcomes.back().expression), node.position));
   }
   CUVEE_ASSIGN(Term any, outcomes.size() == 1 ? std::move(outcomes[0])
-                                              : scalar_call("OR", std::move(outcomes)));
-  return node.name == "NOT_IN" ? scalar_call("NOT", {std::move(any)}) : std::move(any);
+                                              : scalar_call(Op::logical_or, std::move(outcomes)));
+  return node.op == Op::not_in ? scalar_call(Op::logical_not, {std::move(any)}) : std::move(any);
 }
 
 }  // namespace cuvee

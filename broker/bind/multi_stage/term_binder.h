@@ -62,7 +62,7 @@ class TermBinder {
  private:
   [[nodiscard]] QueryResult<Term> bind_column(const ast::Node& node, const Clause& clause);
   [[nodiscard]] QueryResult<Term> bind_call(const ast::Node& node, const Clause& clause);
-  [[nodiscard]] QueryResult<Term> bind_scalar_call(const ast::Node& node, std::string name,
+  [[nodiscard]] QueryResult<Term> bind_scalar_call(const ast::Node& node, Callee callee,
                                                    const Clause& clause);
   [[nodiscard]] QueryResult<Term> bind_row_comparison(const ast::Node& node, const Clause& clause);
   [[nodiscard]] QueryResult<Term> bind_aggregate(const ast::Node& node,
@@ -77,9 +77,8 @@ class TermBinder {
   [[nodiscard]] QueryResult<Term> bind_scalar_subquery(const ast::Node& node);
   [[nodiscard]] QueryResult<Term> bind_exists(const ast::Node& node);
   /// `test` compares its first operand with a subquery, by `comparison`.
-  [[nodiscard]] QueryResult<Term> bind_quantified(const ast::Node& test,
-                                                  const std::string& comparison, bool for_all,
-                                                  const Clause& clause);
+  [[nodiscard]] QueryResult<Term> bind_quantified(const ast::Node& test, const Callee& comparison,
+                                                  bool for_all, const Clause& clause);
   [[nodiscard]] Term add_mark(Relation relation, JoinRule rule);
 
   Environment around_;

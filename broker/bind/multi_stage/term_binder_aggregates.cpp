@@ -46,14 +46,13 @@ QueryResult<ast::Frame> frame_of(const ast::Window& window, std::string_view fun
 
 QueryResult<Term> TermBinder::bind_aggregate(const ast::Node& node, const Clause& operand_clause,
                                              const CallPlacer& place) {
-  const bool has_filter = wire_function_name(node.name) == "filter" && node.operands.size() == 2;
+  const bool has_filter = node.op == Op::filter && node.operands.size() == 2;
   const ast::Node& call = has_filter ? node.operands[0] : node;
-  std::string name = wire_function_name(call.name);
-  if (call.kind != ast::Node::Kind::call || name == "filter" ||
-      !is_aggregate(Expression::call(name, {}))) {
-    return invalid_at(
-        fmt::format("Unsupported function: {} is no aggregate that is known", call.name),
-        call.position);
+  std::string name = callee_of(call).name;
+  if (call.kind != ast::Node::Kind::call || !is_aggregate_name(name)) {
+    return invalid_at(fmt::format("Unsupported function: {} is no aggregate that is known",
+                                  call.name.empty() ? spelling_of(call.op) : call.name),
+                      call.position);
   }
   std::vector<Term> operands;
   if (call.operands.size() != 1 || call.operands[0].kind != ast::Node::Kind::star) {
@@ -67,7 +66,7 @@ QueryResult<Term> TermBinder::bind_aggregate(const ast::Node& node, const Clause
   return make_call(
       std::move(name), call.distinct, std::move(operands), [&](Term inner) -> QueryResult<Term> {
         inner.expression = Expression::call(
-            "filter", {std::move(inner.expression), Expression::call("istrue", {condition})});
+            Op::filter, {std::move(inner.expression), Expression::call(Op::is_true, {condition})});
         return is_aggregate(inner.expression) ? place(std::move(inner))
                                               : not_supported("FILTER (WHERE ...)", node.position);
       });
@@ -87,8 +86,8 @@ QueryResult<Term> TermBinder::bind_grouped(const ast::Node& node, const Clause& 
       return Term::of(aggregates[place]);
     }
     CUVEE_TRY(check_call_count(aggregates.size(), "aggregates", node.position));
-    aggregates.push_back(
-        {binding_.names.fresh(call.expression.name), std::move(call.expression), call.type});
+    aggregates.push_back({binding_.names.fresh(std::string(call.expression.spelling())),
+                          std::move(call.expression), call.type});
     return Term::of(aggregates.back());
   });
 }
@@ -123,7 +122,7 @@ QueryResult<Term> TermBinder::bind_windowed(const ast::Node& node, const Clause&
         fmt::format("Windowed aggregate expression is illegal in {} clause", clause.name),
         node.position);
   }
-  const std::string name = wire_function_name(node.name);
+  const std::string name(callee_of(node).spelling());
   if (node.ignores_nulls && name != "firstvalue" && name != "lastvalue") {
     return not_supported(fmt::format("IGNORE NULLS with {}", to_upper(node.name)), node.position);
   }

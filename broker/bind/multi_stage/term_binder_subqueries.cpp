@@ -44,11 +44,10 @@ QueryResult<Term> TermBinder::bind_exists(const ast::Node& node) {
   return add_mark(std::move(bound.relation), {});
 }
 
-QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const std::string& comparison,
+QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const Callee& comparison,
                                               bool for_all, const Clause& clause) {
   const ast::Node& subject = test.operands[0];
-  const bool is_row = subject.kind == ast::Node::Kind::call &&
-                      equals_ignoring_case(subject.name, "ROW") && comparison == "EQUALS";
+  const bool is_row = subject.op == Op::row && comparison.is(Op::equals);
   CUVEE_ASSIGN(const std::vector<Term> values,
                bind_all(is_row ? std::span(subject.operands) : std::span(&subject, 1), clause));
   CUVEE_ASSIGN(BoundRelation bound, bind_nested(test.operands[1]));
@@ -60,7 +59,7 @@ QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const std::
   std::vector<Expression> comparisons;
   std::vector<Expression> sides;
   for (std::size_t index = 0; index < values.size(); ++index) {
-    if (comparison == "EQUALS") {
+    if (comparison.is(Op::equals)) {
       CUVEE_TRY(check_same_family("IN", values[index], bound.outputs[index].term));
     }
     CUVEE_ASSIGN(Term one, scalar_call(comparison, {values[index], bound.outputs[index].term}));
@@ -70,16 +69,16 @@ QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const std::
   // It holds for all if its opposite holds for none.
   const Expression holds = conjunction_of(std::move(comparisons));
   JoinRule rule;
-  add_conjuncts(for_all ? Expression::call("NOT", {holds}) : holds, rule.conditions);
+  add_conjuncts(for_all ? Expression::call(Op::logical_not, {holds}) : holds, rule.conditions);
   for (Expression& side : sides) {
     CUVEE_TRY(binding_.terms.spend(count_terms(holds), test.position));
-    rule.doubts.push_back({Expression::call("IS_NULL", {std::move(side)})});
+    rule.doubts.push_back({Expression::call(Op::is_null, {std::move(side)})});
     if (is_row) {
-      rule.doubts.back().push_back(Expression::call("IS_NULL", {holds}));
+      rule.doubts.back().push_back(Expression::call(Op::is_null, {holds}));
     }
   }
   Term mark = add_mark(std::move(bound.relation), std::move(rule));
-  return for_all ? library_call("NOT", {std::move(mark)}) : std::move(mark);
+  return for_all ? library_call(Op::logical_not, {std::move(mark)}) : std::move(mark);
 }
 
 QueryResult<Relation> TermBinder::join_subqueries(Relation input, const Expression& expression) {
@@ -107,7 +106,7 @@ QueryResult<Relation> TermBinder::keep_rows(Relation input, Expression condition
   add_conjuncts(std::move(condition), conjuncts);
   std::vector<Expression> left_to_test;
   for (Expression& conjunct : conjuncts) {
-    const bool is_negated = conjunct.is_call("NOT");
+    const bool is_negated = conjunct.is_call(Op::logical_not);
     const Expression& tested = is_negated ? conjunct.operands[0] : conjunct;
     const auto subquery = std::ranges::find(subqueries, tested.name, &PendingSubquery::result);
     // Where only true counts, a doubt is as good as no match.

@@ -15,24 +15,20 @@ namespace {
 
 bool is_real_type(Type type) { return type == Type::float32 || type == Type::float64; }
 
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-QueryResult<Term> arithmetic_call(std::string name, std::vector<Term> operands) {
+QueryResult<Term> arithmetic_call(Op op, std::vector<Term> operands) {
   const auto count_of = [&](Type type) { return std::ranges::count(operands, type, &Term::type); };
   if (operands.size() != 2 || count_of(Type::boolean) + count_of(Type::bytes) > 0 ||
       std::ranges::any_of(operands, is_array, &Term::type)) {
-    return cannot_apply(name, operands);
+    return cannot_apply(Callee(op).symbol(), operands);
   }
-  if (name != "mod") {
-    CUVEE_ASSIGN(std::optional<Term> exact, exact_arithmetic(name, operands[0], operands[1]));
+  if (op != Op::mod) {
+    CUVEE_ASSIGN(std::optional<Term> exact, exact_arithmetic(op, operands[0], operands[1]));
     if (exact) {
       return *std::move(exact);
     }
   }
-  const bool divides = name == "divide" || name == "mod";
-  const bool is_time = count_of(Type::timestamp) == 2 && (name == "plus" || name == "minus");
+  const bool divides = op == Op::divide || op == Op::mod;
+  const bool is_time = count_of(Type::timestamp) == 2 && (op == Op::plus || op == Op::minus);
   for (Term& operand : operands) {
     const bool as_real = is_character_type(operand.type) ||
                          (operand.type == Type::decimal &&
@@ -42,39 +38,39 @@ QueryResult<Term> arithmetic_call(std::string name, std::vector<Term> operands) 
     CUVEE_ASSIGN(operand, cast_term(std::move(operand), type));
   }
   Type result = common_type(operands[0].type, operands[1].type).value_or(Type::float64);
-  if (name == "mod") {
+  if (op == Op::mod) {
     result = is_whole_type(result) ? operands[1].type : Type::float64;
   }
-  CUVEE_ASSIGN(Term call, library_call(std::move(name), std::move(operands)));
+  CUVEE_ASSIGN(Term call, library_call(op, std::move(operands)));
   return cast_term(std::move(call),
                    is_time ? Type::timestamp : (result == Type::decimal ? Type::float64 : result));
 }
 
 /// The functions that give one of their operands, all of which must then have one type.
-QueryResult<Term> choice_call(std::string name, std::vector<Term> operands) {
+QueryResult<Term> choice_call(const Callee& callee, std::vector<Term> operands) {
   std::vector<Term*> choices;
   for (std::size_t index = 0; index < operands.size(); ++index) {
     Term& operand = operands[index];
-    if (name != "case" || index % 2 == 1 || index + 1 == operands.size()) {
+    if (!callee.is(Op::case_when) || index % 2 == 1 || index + 1 == operands.size()) {
       choices.push_back(&operand);
     } else if (operand.type != Type::boolean && operand.type != Type::unknown) {
       return invalid_query("WHEN must be followed by a condition");
     }
   }
-  if (name == "coalesce" && std::ranges::any_of(operands, is_character_type, &Term::type) &&
+  if (callee.is(Op::coalesce) && std::ranges::any_of(operands, is_character_type, &Term::type) &&
       std::ranges::any_of(operands, is_numeric, &Term::type)) {
-    return cannot_apply(name, operands);
+    return cannot_apply(callee.spelling(), operands);
   }
-  CUVEE_TRY(unify(choices, name));
+  CUVEE_TRY(unify(choices, callee.spelling()));
   const Type type = choices.empty() ? Type::unknown : choices[0]->type;
   if (type == Type::unknown && !choices.empty()) {
     return Term{};
   }
-  if (name == "arrayvalueconstructor") {
-    return library_call(std::move(name), std::move(operands));
+  if (callee.is("arrayvalueconstructor")) {
+    return library_call(callee, std::move(operands));
   }
   const bool is_decimal = !choices.empty() && choices[0]->is_decimal;
-  CUVEE_ASSIGN(Term call, library_call(name, operands));
+  CUVEE_ASSIGN(Term call, library_call(callee, operands));
   CUVEE_ASSIGN(call, cast_term(std::move(call), type));
   call.is_decimal = is_decimal;
   if (std::ranges::any_of(choices,
@@ -82,44 +78,44 @@ QueryResult<Term> choice_call(std::string name, std::vector<Term> operands) {
     for (Term* choice : choices) {
       CUVEE_ASSIGN(*choice, exact_form(std::move(*choice)));
     }
-    CUVEE_ASSIGN(Term exact, library_call(std::move(name), std::move(operands)));
+    CUVEE_ASSIGN(Term exact, library_call(callee, std::move(operands)));
     call.unrounded = std::move(exact.expression);
   }
   return call;
 }
 
 QueryResult<Term> null_if(Term value, Term other) {
-  CUVEE_ASSIGN(Term same, comparison_call("EQUALS", {value, std::move(other)}));
-  return choice_call("case", {std::move(same), Term{}, std::move(value)});
+  CUVEE_ASSIGN(Term same, comparison_call(Op::equals, {value, std::move(other)}));
+  return choice_call(Op::case_when, {std::move(same), Term{}, std::move(value)});
 }
 
 /// A DOUBLE cannot hold every LONG or BIG_DECIMAL.
 QueryResult<Term> exact_absolute(Term value) {
   const Term zero = Term::of(Value::int32(0));
-  CUVEE_ASSIGN(Term is_negative, comparison_call("LESS_THAN", {value, zero}));
-  CUVEE_ASSIGN(Term negated, arithmetic_call("minus", {zero, value}));
-  return choice_call("case", {std::move(is_negative), std::move(negated), std::move(value)});
+  CUVEE_ASSIGN(Term is_negative, comparison_call(Op::less, {value, zero}));
+  CUVEE_ASSIGN(Term negated, arithmetic_call(Op::minus, {zero, value}));
+  return choice_call(Op::case_when, {std::move(is_negative), std::move(negated), std::move(value)});
 }
 
 /// Where it may differ from the library's.
-std::optional<Type> declared_result(std::string_view name, std::span<const Term> operands) {
-  if (is_one_of(name, {"abs", "floor", "ceil", "sign", "truncate"}) && !operands.empty() &&
+std::optional<Type> declared_result(const Callee& callee, std::span<const Term> operands) {
+  if (callee.is("abs", "floor", "ceil", "sign", "truncate") && !operands.empty() &&
       is_numeric(operands[0].type)) {
     return operands[0].type;
   }
-  if (is_one_of(name, {"extract", "year", "yearofweek", "yow", "quarter", "month", "monthofyear",
-                       "week", "weekofyear", "dayofyear", "doy", "dayofmonth", "day", "dayofweek",
-                       "dow", "hour", "minute", "second", "millisecond"})) {
+  if (callee.is("extract", "year", "yearofweek", "yow", "quarter", "month", "monthofyear", "week",
+                "weekofyear", "dayofyear", "doy", "dayofmonth", "day", "dayofweek", "dow", "hour",
+                "minute", "second", "millisecond")) {
     return Type::int64;
   }
-  if (is_one_of(name, {"least", "greatest"}) &&
+  if (callee.is("least", "greatest") &&
       std::ranges::count(operands, Type::timestamp, &Term::type) > 0) {
     return Type::float64;
   }
-  if (is_one_of(name, {"now", "fromdatetime", "timestampadd"})) {
+  if (callee.is("now", "fromdatetime", "timestampadd")) {
     return Type::timestamp;
   }
-  return name == "timestampdiff" ? std::optional(Type::int32) : std::nullopt;
+  return callee.is("timestampdiff") ? std::optional(Type::int32) : std::nullopt;
 }
 
 }  // namespace
@@ -142,20 +138,6 @@ QueryError invalid_query(std::string_view detail) {
 }
 
 QueryError cannot_apply(std::string_view name, std::span<const Term> operands) {
-  static constexpr std::pair<std::string_view, std::string_view> symbols[] = {
-      {"EQUALS", "="},
-      {"NOT_EQUALS", "<>"},
-      {"LESS_THAN", "<"},
-      {"GREATER_THAN", ">"},
-      {"LESS_THAN_OR_EQUAL", "<="},
-      {"GREATER_THAN_OR_EQUAL", ">="},
-      {"plus", "+"},
-      {"minus", "-"},
-      {"times", "*"},
-      {"divide", "/"}};
-  for (const auto& [function, symbol] : symbols) {
-    name = name == function ? symbol : name;
-  }
   std::vector<std::string_view> types;
   for (const Term& operand : operands.first(std::min<std::size_t>(operands.size(), 5))) {
     types.push_back(to_string(operand.type));
@@ -200,7 +182,7 @@ QueryResult<Term> cast_term(Term term, Type type) {
     return cast_term({*std::move(term.unrounded), Type::decimal}, type);
   }
   Term name = Term::of(Value::string(std::string(to_string(element_type(type)))));
-  return library_call("cast", {std::move(term), std::move(name)});
+  return library_call(Op::cast, {std::move(term), std::move(name)});
 }
 
 QueryStatus unify(std::span<Term* const> terms, std::string_view construct) {
@@ -249,13 +231,13 @@ std::vector<Expression> expressions_of(std::vector<Term> terms) {
   return expressions;
 }
 
-QueryResult<Term> library_call(std::string name, std::vector<Term> operands) {
+QueryResult<Term> library_call(Callee callee, std::vector<Term> operands) {
   const Layout layout = layout_of_terms(operands);
   Semantics semantics = relational_semantics;
   for (const Term& operand : operands) {
     semantics.zone = operand.zone.is_utc() ? semantics.zone : operand.zone;
   }
-  Expression call = Expression::call(std::move(name), expressions_of(std::move(operands)));
+  Expression call = Expression::call(std::move(callee), expressions_of(std::move(operands)));
   CUVEE_ASSIGN(const Evaluator evaluator, Evaluator::compile(call, layout, semantics));
   if (layout.columns.empty()) {
     const QueryResult<Column> value = evaluator.evaluate(one_row_batch());
@@ -269,47 +251,47 @@ QueryResult<Term> library_call(std::string name, std::vector<Term> operands) {
   return Term{std::move(call), evaluator.type()};
 }
 
-QueryResult<Term> scalar_call(std::string name, std::vector<Term> operands) {
-  static constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
-      {"add", "plus"}, {"sub", "minus"}, {"mult", "times"}};
-  for (const auto& [synonym, function] : synonyms) {
-    name = name == synonym ? function : name;
+QueryResult<Term> scalar_call(Callee callee, std::vector<Term> operands) {
+  static constexpr std::pair<std::string_view, Op> synonyms[] = {
+      {"add", Op::plus}, {"sub", Op::minus}, {"mult", Op::times}};
+  for (const auto& [synonym, op] : synonyms) {
+    if (callee.is(synonym)) {
+      callee = op;
+    }
   }
-  if (is_comparison(Expression::call(name, {})) ||
-      is_one_of(name, {"isdistinctfrom", "isnotdistinctfrom"})) {
-    return comparison_call(std::move(name), std::move(operands));
+  if (is_comparison(callee.op) || callee.is(OpFamily::distinctness)) {
+    return comparison_call(callee.op, std::move(operands));
   }
-  if (is_one_of(name, {"plus", "minus", "times", "divide", "mod"})) {
-    return arithmetic_call(std::move(name), std::move(operands));
+  if (callee.is(OpFamily::arithmetic)) {
+    return arithmetic_call(callee.op, std::move(operands));
   }
-  if (is_one_of(name, {"case", "coalesce", "arrayvalueconstructor"})) {
-    return choice_call(std::move(name), std::move(operands));
+  if (callee.is(Op::case_when, Op::coalesce, "arrayvalueconstructor")) {
+    return choice_call(callee, std::move(operands));
   }
-  if (name == "nullif" && operands.size() == 2) {
+  if (callee.is("nullif") && operands.size() == 2) {
     return null_if(std::move(operands[0]), std::move(operands[1]));
   }
   if (operands.size() == 1 && is_whole_type(operands[0].type) &&
-      is_one_of(name, {"abs", "floor", "ceil"})) {
-    return name == "abs" ? exact_absolute(std::move(operands[0])) : std::move(operands[0]);
+      callee.is("abs", "floor", "ceil")) {
+    return callee.is("abs") ? exact_absolute(std::move(operands[0])) : std::move(operands[0]);
   }
-  if (name == "abs" && operands.size() == 1 && needs_decimals(operands)) {
+  if (callee.is("abs") && operands.size() == 1 && needs_decimals(operands)) {
     return exact_absolute(std::move(operands[0]));
   }
-  if (operands.size() == 1 && operands[0].is_never_null &&
-      is_one_of(name, {"IS_NULL", "IS_NOT_NULL"})) {
-    return Term::of(Value::boolean(name == "IS_NOT_NULL"));
+  if (operands.size() == 1 && operands[0].is_never_null && callee.is(OpFamily::null_test)) {
+    return Term::of(Value::boolean(callee.is(Op::is_not_null)));
   }
   for (Term& operand : operands) {
-    if (name.starts_with("concat") &&
+    if (callee.name.starts_with("concat") &&
         (operand.type == Type::boolean || operand.type == Type::timestamp)) {
       CUVEE_ASSIGN(operand, cast_term(std::move(operand), Type::string));
     }
   }
-  if (name == "div" && !operands.empty()) {
+  if (callee.is("div") && !operands.empty()) {
     CUVEE_ASSIGN(operands[0], cast_term(std::move(operands[0]), Type::float64));
   }
-  const std::optional<Type> declared = declared_result(name, operands);
-  CUVEE_ASSIGN(Term call, library_call(std::move(name), std::move(operands)));
+  const std::optional<Type> declared = declared_result(callee, operands);
+  CUVEE_ASSIGN(Term call, library_call(std::move(callee), std::move(operands)));
   return declared ? cast_term(std::move(call), *declared) : std::move(call);
 }
 

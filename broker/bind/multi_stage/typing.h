@@ -45,9 +45,9 @@ struct Term {
 [[nodiscard]] QueryStatus unify(std::span<Term* const> terms, std::string_view construct);
 
 /// A call of the library as it is, or its value if all of its operands are literals.
-[[nodiscard]] QueryResult<Term> library_call(std::string name, std::vector<Term> operands);
-/// A call of a function of one row, by its name on the wire.
-[[nodiscard]] QueryResult<Term> scalar_call(std::string name, std::vector<Term> operands);
+[[nodiscard]] QueryResult<Term> library_call(Callee callee, std::vector<Term> operands);
+/// A call of a function of one row or of an operator, with the dialect's coercions written out.
+[[nodiscard]] QueryResult<Term> scalar_call(Callee callee, std::vector<Term> operands);
 
 /// Takes a call of an aggregate or a window function, and gives the column that holds its result.
 using CallPlacer = std::function<QueryResult<Term>(Term call)>;

@@ -21,8 +21,7 @@ bool is_constant_node(const ast::Node& node) {
   if (node.kind != ast::Node::Kind::call) {
     return node.kind == ast::Node::Kind::literal;
   }
-  return !is_aggregate(Expression::call(node.name, {})) &&
-         std::ranges::all_of(node.operands, is_constant_node);
+  return !is_aggregate_name(node.name) && std::ranges::all_of(node.operands, is_constant_node);
 }
 
 bool has_aggregate(const Expression& expression) {
@@ -46,7 +45,7 @@ struct RowCounts {
 
   void note(const ast::Node& node, Semantics semantics) {
     if (node.kind == ast::Node::Kind::call && !node.distinct && node.operands.size() == 1 &&
-        wire_function_name(node.name) == "count") {
+        callee_of(node).is("count")) {
       const bool is_star = is_single_stage_star(node.operands[0]);
       by_star |= is_star;
       by_value |= !is_star && (!semantics.null_handling || is_constant_node(node.operands[0]));

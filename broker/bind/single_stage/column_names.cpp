@@ -35,13 +35,13 @@ std::optional<std::string> name_with_constant_outside(const Expression& call) {
   const std::string literal = to_string(constant);
   const std::string term =
       aggregate == "sum" ? fmt::format("mult({},count({}))", literal, column.name) : literal;
-  if (inner.name == "times" || inner.name == "mult") {
+  if (inner.is_call(Op::times, "mult")) {
     return fmt::format("mult({},{})", over_column(constant.value.to_double() < 0), literal);
   }
-  if (inner.name == "plus" || inner.name == "add") {
+  if (inner.is_call(Op::plus, "add")) {
     return fmt::format("add({},{})", over_column(false), term);
   }
-  if (inner.name == "minus" || inner.name == "sub") {
+  if (inner.is_call(Op::minus, "sub")) {
     return constant_first ? fmt::format("sub({},{})", term, over_column(true))
                           : fmt::format("sub({},{})", over_column(false), term);
   }

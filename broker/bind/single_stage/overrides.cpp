@@ -31,7 +31,7 @@ bool is_as_written(const ast::Node& written, const Expression& resolved) {
     return written.qualifier.empty() && written.name == resolved.name;
   }
   return written.kind != ast::Node::Kind::call ||
-         (resolved.name.ends_with(wire_function_name(written.name)) &&
+         (resolved.spelling().ends_with(callee_of(written).spelling()) &&
           std::ranges::equal(written.operands, resolved.operands, is_as_written));
 }
 

@@ -53,11 +53,11 @@ ast::Node integer_node(int number, ast::Position position) {
 }
 
 /// The name that servers know the call by, such as distinctcount for COUNT(DISTINCT x). It is
-/// empty for a node that is no call.
+/// empty for a node that calls no function.
 std::string called_name(const ast::Node& node) {
   return node.kind != ast::Node::Kind::call
              ? ""
-             : (node.distinct ? "distinct" : "") + wire_function_name(node.name);
+             : (node.distinct ? "distinct" : "") + callee_of(node).name;
 }
 
 void rename_call(ast::Node& call, std::string name) {
@@ -126,29 +126,29 @@ bool collect_filters(const ast::Node& node, std::vector<ast::Node>& filters) {
     return std::ranges::all_of(
         call.operands, [&](const ast::Node& operand) { return collect_filters(operand, filters); });
   };
+  const bool is_filtered = node.op == Op::filter && node.operands.size() == 2;
   if (node.window) {
     const auto in_key = [&](const ast::Node& key) { return collect_filters(key, filters); };
-    return in_operands(called_name(node) == "filter" ? node.operands[0] : node) &&
+    return in_operands(is_filtered ? node.operands[0] : node) &&
            std::ranges::all_of(node.window->partition_by, in_key) &&
            std::ranges::all_of(node.window->order_by, in_key, &ast::OrderItem::expression);
   }
-  if (called_name(node) == "filter" && node.operands.size() == 2) {
+  if (is_filtered) {
     filters.push_back(node.operands[1]);
     return true;
   }
   const bool is_call = node.kind == ast::Node::Kind::call;
-  return !(is_call && is_aggregate(Expression::call(wire_function_name(node.name), {}))) &&
-         in_operands(node);
+  return !(is_call && is_aggregate_name(node.name)) && in_operands(node);
 }
 
-ast::Node connect(std::string connective, std::vector<ast::Node> conditions) {
+ast::Node connect(Op connective, std::vector<ast::Node> conditions) {
   if (conditions.size() == 1) {
     return std::move(conditions[0]);
   }
   return {.kind = ast::Node::Kind::call,
           .position = conditions[0].position,
-          .name = std::move(connective),
-          .operands = std::move(conditions)};
+          .operands = std::move(conditions),
+          .op = connective};
 }
 
 /// Nested queries are shared and constant, so each is replaced by a changed copy.
@@ -228,11 +228,11 @@ void skip_empty_groups(ast::Query& query) {
   if (query.body.group_by.empty() || filters.empty() || !are_all_filtered) {
     return;
   }
-  std::vector<ast::Node> conditions{connect("OR", std::move(filters))};
+  std::vector<ast::Node> conditions{connect(Op::logical_or, std::move(filters))};
   if (query.body.where) {
     conditions.push_back(*std::move(query.body.where));
   }
-  query.body.where = connect("AND", std::move(conditions));
+  query.body.where = connect(Op::logical_and, std::move(conditions));
 }
 
 }  // namespace cuvee

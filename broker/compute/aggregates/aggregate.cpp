@@ -65,7 +65,8 @@ std::span<const AggregateFunction> common_aggregates() {
 }
 
 bool is_filtered_call(const Expression& call) {
-  return call.is_call("filter") && call.operands.size() == 2 && !call.operands[0].is_call("filter");
+  return call.is_call(Op::filter) && call.operands.size() == 2 &&
+         !call.operands[0].is_call(Op::filter);
 }
 
 Expression row_count_call() { return Expression::call("count", {Expression::identifier("*")}); }
@@ -196,7 +197,11 @@ bool is_blind_to_nulls(const Expression& call) {
 
 bool is_aggregate(const Expression& expression) {
   const Expression& call = is_filtered_call(expression) ? expression.operands[0] : expression;
-  return call.is_function() && read_aggregate_name(call.name).function != nullptr;
+  return call.is_function() && is_aggregate_name(call.name);
+}
+
+bool is_aggregate_name(std::string_view name) {
+  return !name.empty() && read_aggregate_name(name).function != nullptr;
 }
 
 void collect_aggregates(const Expression& expression, std::vector<Expression>& calls) {

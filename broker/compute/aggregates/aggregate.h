@@ -55,6 +55,8 @@ struct Aggregate {
 
 /// Also true of filter(aggregate, condition), in which the condition is as for compile_filter.
 [[nodiscard]] bool is_aggregate(const Expression& expression);
+/// Whether it is any spelling of the name of an aggregate.
+[[nodiscard]] bool is_aggregate_name(std::string_view name);
 /// Whether a server reads a null as its column's default in that call, even with null handling.
 /// The call has no FILTER.
 [[nodiscard]] bool is_blind_to_nulls(const Expression& call);

@@ -33,38 +33,39 @@ std::string print_like_pattern(std::string_view pattern) {
 }
 
 std::string print_predicate(const Expression& filter) {
-  static const std::map<std::string_view, std::string_view> forms = {
-      {"EQUALS", "{} = {}"},       {"NOT_EQUALS", "{} != {}"},
-      {"GREATER_THAN", "{} > {}"}, {"GREATER_THAN_OR_EQUAL", "{} >= {}"},
-      {"LESS_THAN", "{} < {}"},    {"LESS_THAN_OR_EQUAL", "{} <= {}"},
-      {"IN", "{} IN ({})"},        {"NOT_IN", "{} NOT IN ({})"},
-      {"IS_NULL", "{} IS NULL"},   {"IS_NOT_NULL", "{} IS NOT NULL"},
-      {"BETWEEN", "{} BETWEEN {}"}};
+  static const std::map<Op, std::string_view> forms = {
+      {Op::equals, "{} = {}"},       {Op::not_equals, "{} != {}"},
+      {Op::greater, "{} > {}"},      {Op::greater_or_equal, "{} >= {}"},
+      {Op::less, "{} < {}"},         {Op::less_or_equal, "{} <= {}"},
+      {Op::in, "{} IN ({})"},        {Op::not_in, "{} NOT IN ({})"},
+      {Op::is_null, "{} IS NULL"},   {Op::is_not_null, "{} IS NOT NULL"},
+      {Op::between, "{} BETWEEN {}"}};
   if (filter.operands.empty()) {
     return to_string(filter);
   }
-  if (filter.is_call("AND") || filter.is_call("OR") || filter.is_call("NOT")) {
-    return fmt::format("({}{})", filter.name == "NOT" ? "NOT " : "",
-                       join_printed(filter.operands, " " + filter.name + " ", print_predicate));
+  if (filter.is_call(OpFamily::connective)) {
+    return fmt::format(
+        "({}{})", filter.op == Op::logical_not ? "NOT " : "",
+        join_printed(filter.operands, fmt::format(" {} ", filter.spelling()), print_predicate));
   }
   const std::string left = to_string(filter.operands[0]);
-  if (filter.is_call("LIKE")) {
+  if (filter.is_call(Op::like)) {
     return fmt::format("regexp_like({},'{}','i')", left,
                        print_like_pattern(to_string(filter.operands.back().value)));
   }
-  const auto form = forms.find(filter.name);
+  const auto form = forms.find(filter.op);
   if (form == forms.end()) {
     return to_string(filter);
   }
   return fmt::format(fmt::runtime(form->second), left,
                      join_printed(std::span(filter.operands).subspan(1),
-                                  filter.name == "BETWEEN" ? " AND " : ",", to_string));
+                                  filter.op == Op::between ? " AND " : ",", to_string));
 }
 
 }  // namespace
 
 std::string aggregate_column_name(const Expression& call) {
-  if (call.is_call("filter")) {
+  if (call.is_call(Op::filter)) {
     return fmt::format("{} FILTER(WHERE {})", aggregate_column_name(call.operands[0]),
                        print_predicate(call.operands[1]));
   }

@@ -123,7 +123,7 @@ QueryResult<Evaluator> over_equality(const Call& call, Type type,
     sides.add(Expression::identifier(name), call.operands[sides.types.size()].type());
   }
   CUVEE_ASSIGN(const Evaluator equals,
-               Evaluator::compile(Expression::call("equals", sides.columns.items()), sides,
+               Evaluator::compile(Expression::call(Op::equals, sides.columns.items()), sides,
                                   {.null_handling = true, .zone = call.semantics.zone}));
   const auto kernel = [equals, finish](Operands in) -> QueryResult<Column> {
     CUVEE_ASSIGN(const Column equal, equals.evaluate({{"left", "right"}, {*in[0], *in[1]}}));

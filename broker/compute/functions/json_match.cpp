@@ -25,7 +25,7 @@ class JsonConditionParser {
   explicit JsonConditionParser(std::string_view text) : rest_(text) {}
 
   Result<JsonCondition> parse() {
-    CUVEE_ASSIGN(JsonCondition condition, chain("OR", 0));
+    CUVEE_ASSIGN(JsonCondition condition, chain(Op::logical_or, 0));
     if (!trim(rest_).empty()) {
       return refusal();
     }
@@ -55,19 +55,20 @@ class JsonConditionParser {
     return found;
   }
 
-  Result<JsonCondition> chain(std::string_view connective, int depth) {
-    JsonCondition chained{.kind = std::string(connective)};
+  Result<JsonCondition> chain(Op connective, int depth) {
+    JsonCondition chained{.op = connective};
     do {
-      CUVEE_ASSIGN(JsonCondition part, connective == "OR" ? chain("AND", depth) : term(depth));
+      CUVEE_ASSIGN(JsonCondition part,
+                   connective == Op::logical_or ? chain(Op::logical_and, depth) : term(depth));
       chained.parts.push_back(std::move(part));
-    } while (accept(connective));
+    } while (accept(spelling_of(connective)));
     return chained.parts.size() == 1 ? std::move(chained.parts[0]) : std::move(chained);
   }
 
   Result<JsonCondition> term(int depth) {
     static const RE2 quoted(R"re(\s*"([^"]*)")re");
     if (depth < json_match_depth_max && accept("(")) {
-      CUVEE_ASSIGN(JsonCondition inner, chain("OR", depth + 1));
+      CUVEE_ASSIGN(JsonCondition inner, chain(Op::logical_or, depth + 1));
       return accept(")") ? Result<JsonCondition>(std::move(inner)) : refusal();
     }
     std::string path;
@@ -82,24 +83,29 @@ class JsonConditionParser {
 
   bool comparison(JsonCondition& test) {
     if (accept("IS")) {
-      test.kind = accept("NOT") ? "IS NOT NULL" : "IS NULL";
-      lacks_ = lacks_ || test.kind == "IS NULL";
+      test.op = accept("NOT") ? Op::is_not_null : Op::is_null;
+      lacks_ = lacks_ || test.op == Op::is_null;
       return accept("NULL");
     }
     if (accept("BETWEEN")) {
-      test = {.kind = "AND", .parts = {{">=", test.path}, {"<=", test.path}}};
+      test = {.op = Op::logical_and,
+              .parts = {{Op::greater_or_equal, test.path}, {Op::less_or_equal, test.path}}};
       return literal(test.parts[0]) && accept("AND") && literal(test.parts[1]);
     }
-    constexpr std::pair<std::string_view, std::string_view> signs[] = {
-        {"=", "IN"},  {"<>", "NOT IN"}, {"!=", "NOT IN"}, {"<=", "<="},
-        {">=", ">="}, {"<", "<"},       {">", ">"}};
-    for (const auto& [sign, kind] : signs) {
+    constexpr std::pair<std::string_view, Op> signs[] = {{"=", Op::in},
+                                                         {"<>", Op::not_in},
+                                                         {"!=", Op::not_in},
+                                                         {"<=", Op::less_or_equal},
+                                                         {">=", Op::greater_or_equal},
+                                                         {"<", Op::less},
+                                                         {">", Op::greater}};
+    for (const auto& [sign, op] : signs) {
       if (accept(sign)) {
-        test.kind = kind;
+        test.op = op;
         return literal(test);
       }
     }
-    test.kind = accept("NOT") ? "NOT IN" : "IN";
+    test.op = accept("NOT") ? Op::not_in : Op::in;
     bool is_valid = accept("IN") && accept("(") && literal(test);
     while (is_valid && accept(",")) {
       is_valid = literal(test);
@@ -178,8 +184,9 @@ bool scalar_meets(const JsonCondition& test, const std::string& text) {
   if (test.values.empty()) {
     return true;
   }
-  if (test.kind.ends_with("IN")) {
-    return (std::ranges::find(test.values, text) != test.values.end()) == (test.kind == "IN");
+  const OpTraits& traits = traits_of(test.op);
+  if (traits.family == OpFamily::membership) {
+    return (std::ranges::find(test.values, text) != test.values.end()) == (test.op == Op::in);
   }
   int order = compare_strings(text, test.values[0]);
   if (double number = 0, bound = 0; test.is_numeric) {
@@ -188,15 +195,16 @@ bool scalar_meets(const JsonCondition& test, const std::string& text) {
     }
     order = compare_reals(number, bound);
   }
-  return order == 0 ? test.kind.ends_with('=') : (order < 0) == test.kind.starts_with('<');
+  return order == 0 ? traits.has(OpTraits::inclusive)
+                    : (order > 0) == traits.has(OpTraits::lower_bound);
 }
 
 bool record_meets(const JsonCondition& test, const JsonRecord& record) {
   spend_effort(1);
   const auto meets = [&](const JsonCondition& part) { return record_meets(part, record); };
   if (!test.parts.empty()) {
-    return test.kind == "AND" ? std::ranges::all_of(test.parts, meets)
-                              : std::ranges::any_of(test.parts, meets);
+    return test.op == Op::logical_and ? std::ranges::all_of(test.parts, meets)
+                                      : std::ranges::any_of(test.parts, meets);
   }
   return std::ranges::any_of(record, [&](const JsonPlace& scalar) {
     spend_effort(effort_per_compared_scalar + scalar.json.size() / bulk_bytes_per_effort +
@@ -219,7 +227,7 @@ Result<bool> JsonCondition::matches(std::string_view document) const {
     found = std::ranges::any_of(
         records, [&](const JsonRecord& record) { return record_meets(*this, record); });
   }
-  return found != (kind == "IS NULL");
+  return found != (op == Op::is_null);
 }
 
 }  // namespace cuvee

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "broker/compute/functions/json_path.h"
+#include "broker/wire/op.h"
 
 namespace cuvee {
 
@@ -13,8 +14,8 @@ namespace cuvee {
 /// As in Pinot's JSON index, a document is flattened into records that each have one element of
 /// each array, and it matches if one record meets the whole condition.
 struct JsonCondition {
-  /// "AND", "OR", "IN", "NOT IN", "<", "<=", ">", ">=", "IS NULL" or "IS NOT NULL".
-  std::string kind = {};
+  /// AND, OR, IN, NOT IN, an inequality or a test for null. An equality is held as IN.
+  Op op = Op::none;
   JsonPath path = {};
   std::vector<std::string> values = {};
   bool is_numeric = false;  ///< Whether the bound of a range was written as a number.

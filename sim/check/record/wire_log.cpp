@@ -34,13 +34,12 @@ std::optional<TimeBound> find_time_bound(const PinotQuery& query) {
     return std::nullopt;
   }
   const Expression* last = &*query.filter;
-  while (last->is_call("AND") && !last->operands.empty()) {
+  while (last->is_call(Op::logical_and) && !last->operands.empty()) {
     last = &last->operands.back();
   }
   const bool is_offline = table_type_of(query.table) == TableType::offline;
-  if (!last->is_call(is_offline ? "LESS_THAN_OR_EQUAL" : "GREATER_THAN") ||
-      last->operands.size() != 2 || !last->operands[0].is_identifier() ||
-      !last->operands[1].is_literal()) {
+  if (!last->is_call(is_offline ? Op::less_or_equal : Op::greater) || last->operands.size() != 2 ||
+      !last->operands[0].is_identifier() || !last->operands[1].is_literal()) {
     return std::nullopt;
   }
   return TimeBound{last->operands[0].name, to_string(last->operands[1].value)};

@@ -109,7 +109,7 @@ class FormatDice {
       case 2:
         return Expression::literal(value(literal_types[below(std::size(literal_types))]));
       default:
-        return Expression{Expression::Kind::function, text(), {}, expressions(depth - 1)};
+        return Expression::call(Callee{text()}, expressions(depth - 1));
     }
   }
 

@@ -55,26 +55,26 @@ Segment awkward_segment() {
 
 Expression awkward_filter(const Schema& schema, int depth) {
   if (depth > 0 && pick_below(2) == 0) {
-    const auto name = pick_from<std::string>({"AND", "AND", "OR", "NOT"});
+    const auto op =
+        pick_from<Op>({Op::logical_and, Op::logical_and, Op::logical_or, Op::logical_not});
     std::vector<Expression> operands = {awkward_filter(schema, depth - 1)};
-    if (name != "NOT") {
+    if (op != Op::logical_not) {
       operands.push_back(awkward_filter(schema, depth - 1));
     }
-    return Expression::call(name, std::move(operands));
+    return Expression::call(op, std::move(operands));
   }
   const Field field = pick_from(schema.fields);
-  const auto [name, literals] =
-      pick_from<std::pair<std::string, std::size_t>>({{"EQUALS", 1},
-                                                      {"NOT_EQUALS", 1},
-                                                      {"GREATER_THAN", 1},
-                                                      {"GREATER_THAN_OR_EQUAL", 1},
-                                                      {"LESS_THAN", 1},
-                                                      {"LESS_THAN_OR_EQUAL", 1},
-                                                      {"BETWEEN", 2},
-                                                      {"IN", 2},
-                                                      {"NOT_IN", 2},
-                                                      {"IS_NULL", 0}});
-  Expression predicate = Expression::call(name, {Expression::identifier(field.name)});
+  const auto [op, literals] = pick_from<std::pair<Op, std::size_t>>({{Op::equals, 1},
+                                                                     {Op::not_equals, 1},
+                                                                     {Op::greater, 1},
+                                                                     {Op::greater_or_equal, 1},
+                                                                     {Op::less, 1},
+                                                                     {Op::less_or_equal, 1},
+                                                                     {Op::between, 2},
+                                                                     {Op::in, 2},
+                                                                     {Op::not_in, 2},
+                                                                     {Op::is_null, 0}});
+  Expression predicate = Expression::call(op, {Expression::identifier(field.name)});
   while (predicate.operands.size() <= literals) {
     predicate.operands.push_back(
         Expression::literal(Value::string(pick_from(awkward_values.at(element_type(field.type))))));

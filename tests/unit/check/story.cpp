@@ -152,7 +152,7 @@ Metadata Story::exchange(const Asked& asked, const std::string& query_id) {
   }
   if (asked.boundary) {
     request.query.filter = Expression::call(
-        asked.table.ends_with("_OFFLINE") ? "LESS_THAN_OR_EQUAL" : "GREATER_THAN",
+        asked.table.ends_with("_OFFLINE") ? Op::less_or_equal : Op::greater,
         {Expression::identifier("n"), Expression::literal(Value::int32(*asked.boundary))});
   }
   const std::string server = cluster_in(asked.table) + "/" + asked.server;

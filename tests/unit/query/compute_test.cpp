@@ -29,7 +29,7 @@ TEST(Compute, ARangeIsReadFromItsText) {
   const Batch input{{"n"}, {Column::of_integers(Type::int32, {1, 2, 5, 6})}};
   const auto kept = [&](const std::string& range) -> std::string {
     const QueryResult<Evaluator> filter = compile_filter(
-        Expression::call("RANGE", {column_n, Expression::literal(Value::string(range))}),
+        Expression::call(Op::range, {column_n, Expression::literal(Value::string(range))}),
         Layout::of(input), {});
     return filter ? rows_as_json(input.take(*matching_rows(*filter, input))) : "refused";
   };

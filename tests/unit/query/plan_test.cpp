@@ -161,7 +161,7 @@ TEST(Plan, LongsCompareExactlyAndStringsSortAsInJava) {
 TEST(Plan, ExplainShowsWhatEachServerIsAsked) {
   const Plan plan = *skewed_groups().plan("SELECT k, SUM(n) FROM t WHERE n > 1 GROUP BY k LIMIT 2");
   const Expression boundary = Expression::call(
-      "LESS_THAN", {Expression::identifier("n"), Expression::literal(Value::int32(9))});
+      Op::less, {Expression::identifier("n"), Expression::literal(Value::int32(9))});
   const LeafRequest request =
       LeafRequest::make(plan.leaves()[0], {"east", "t_OFFLINE", nullptr, boundary})->value();
 

@@ -61,7 +61,7 @@ TEST_F(ServerRequests, OneThatCannotBeDecodedGetsNoReplyAndHarmsNoOther) {
   send("not Thrift");
   for (const Expression& right : {s_column, Expression::literal({})}) {
     InstanceRequest bad = counting;
-    bad.query.filter = Expression::call("EQUALS", {id_column, right});
+    bad.query.filter = Expression::call(Op::equals, {id_column, right});
     send(encode_request(bad));
   }
   send(encode_request(
@@ -92,7 +92,7 @@ TEST_F(ServerRequests, TheLimitOnGroupsIsForEachSegmentAndLosesPartsOfTotals) {
 
 TEST_F(ServerRequests, AnOrderedGroupByIsTrimmedAndFlaggedOnlyAtItsEarlierStages) {
   InstanceRequest request = count_of_each(6000);
-  request.query.order_by = {Expression::call("desc", {count})};
+  request.query.order_by = {Expression::call(Op::descending, {count})};
   const auto size_and_flag = [&] {
     const DataTable reply = ask(request);
     return std::pair(reply.rows->row_count(), reply.metadata.flag(MetadataKey::groups_trimmed));
@@ -113,7 +113,7 @@ TEST_F(ServerRequests, ASegmentOfManyPiecesIsReadWholeAndOnce) {
   request.query = {.table = "t_OFFLINE", .select = {count, Expression::call("sum", {id_column})}};
   EXPECT_EQ(summary(ask(request)), "40000,7.9998E8");
   request.query.select = {Expression::identifier("$docId")};
-  request.query.order_by = {Expression::call("desc", {id_column})};
+  request.query.order_by = {Expression::call(Op::descending, {id_column})};
   request.query.limit = 1;
   request.query.offset = 1;
   EXPECT_EQ(summary(ask(request)), "39999,39999 39998,39998");
