@@ -9,23 +9,23 @@ namespace cuvee {
 namespace {
 
 /// Where a number lies among the values of an integer type.
-struct Placement {
+struct IntegerPosition {
   enum class Side : std::uint8_t { below_all, among, above_all, nowhere };
 
   Side side = Side::among;
-  std::int64_t floor = 0;  ///< When it is among them.
+  std::int64_t floor = 0;  ///< Set if the side is `among`.
   bool is_whole = false;
 };
 
-Placement place_number(const Value& number, Type type) {
-  using enum Placement::Side;
+IntegerPosition place_number(const Value& number, Type type) {
+  using enum IntegerPosition::Side;
   const std::int64_t most = type == Type::int32 ? std::numeric_limits<std::int32_t>::max()
                                                 : std::numeric_limits<std::int64_t>::max();
   if (storage_of(number.type()) == Storage::integer) {
     const std::int64_t whole = number.as_integer();
     return {whole > most ? above_all : (whole < -most - 1 ? below_all : among), whole, true};
   }
-  // Through a decimal, because a double cannot hold the ends of LONG.
+  // The comparison is made in decimals, because a double cannot hold the ends of LONG.
   const Result<Decimal> exact =
       number.type() == Type::decimal
           ? Result<Decimal>(number.as_decimal())
@@ -49,8 +49,8 @@ void set_bound(Expression& literal, std::int64_t bound) {
 
 /// Fits one end of a range. Gives the outcome if every value lies on one side of that end.
 std::optional<bool> fit_range_end(Expression& literal, Type type, bool is_low, bool inclusive) {
-  using enum Placement::Side;
-  const Placement place = place_number(literal.value, type);
+  using enum IntegerPosition::Side;
+  const IntegerPosition place = place_number(literal.value, type);
   if (place.side != among) {
     return place.side == (is_low ? below_all : above_all);
   }
@@ -97,8 +97,8 @@ std::variant<Expression, bool> fit_to_integers(Expression comparison, Type type)
     return comparison;
   }
   if (traits.family == OpFamily::equality) {
-    const Placement place = place_number(literal.value, type);
-    if (place.side != Placement::Side::among || !place.is_whole) {
+    const IntegerPosition place = place_number(literal.value, type);
+    if (place.side != IntegerPosition::Side::among || !place.is_whole) {
       return traits.has(OpTraits::negated);
     }
     set_bound(literal, place.floor);

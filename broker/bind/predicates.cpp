@@ -20,7 +20,7 @@ Expression equals_true(Expression condition) {
   return Expression::call(Op::equals, {std::move(condition), boolean_literal(true)});
 }
 
-/// In the form that a server reads back as the same value.
+/// Gives a literal the form that a server reads back as the same value.
 Value as_filter_literal(Value value) {
   if (value.type() == Type::bytes) {
     return Value::string(to_hex(value.as_text()));
@@ -132,8 +132,8 @@ struct FilterRewriter {
     return Expression::call(*outcome ? Op::is_not_null : Op::is_null, {left});
   }
 
-  /// Pinot's broker subtracts one side from the other, which rounds a LONG through a DOUBLE. That
-  /// is copied only where it has text read as a number.
+  /// Pinot's broker subtracts one side from the other, which rounds a LONG through a DOUBLE. We
+  /// copy that only where it makes a server read text as a number.
   [[nodiscard]] QueryResult<Expression> compare_sides(Expression comparison) const {
     CUVEE_ASSIGN(const auto sides, compile_all(comparison.operands, layout, semantics));
     const auto [first, second] = std::minmax({sides[0].type(), sides[1].type()});

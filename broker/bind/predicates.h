@@ -11,7 +11,8 @@ namespace cuvee {
 [[nodiscard]] QueryResult<Expression> to_filter(const Expression& condition, const Layout& layout,
                                                 Semantics semantics);
 
-/// `1 < a` as `a > 1`. Requires a comparison of two operands.
+/// Swaps the sides of a comparison, so that `1 < a` becomes `a > 1`. Requires a comparison of two
+/// operands.
 [[nodiscard]] Expression mirrored(Expression comparison);
 
 [[nodiscard]] bool is_boolean_literal(const Expression& expression, bool value);

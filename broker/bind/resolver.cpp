@@ -225,7 +225,7 @@ QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::
   if (semantics_.null_handling && call == Expression::call("count", {Expression::literal({})})) {
     return not_supported("COUNT(NULL), for which Pinot's servers count every row,", node.position);
   }
-  return spell_for_servers(std::move(call), columns_, semantics_);
+  return to_server_aggregate(std::move(call), columns_, semantics_);
 }
 
 QueryResult<Expression> Resolver::resolve_filtered(const ast::Node& node, const Aliases& aliases) {

@@ -19,9 +19,9 @@ inline constexpr std::string_view cluster_name_column = "$clusterName";
 /// A virtual column of cluster() and clusterAllReplicas(), unless the table has one of that name.
 inline const Field shard_number_column{"_shard_num", Type::int32};
 
-/// Those of every table.
+/// The virtual columns that every table has.
 [[nodiscard]] std::span<const Field> virtual_columns();
-/// By its name in any case. Null if there is none.
+/// Finds a virtual column by its name, ignoring case. Gives null if there is none.
 [[nodiscard]] const Field* find_virtual_column(std::string_view name);
 
 /// Whether it is a star, which the single-stage dialect also takes in quotes: COUNT("*").
@@ -30,7 +30,8 @@ inline const Field shard_number_column{"_shard_num", Type::int32};
 /// The operator that the node calls, or else the function by the name that servers know.
 [[nodiscard]] Callee callee_of(const ast::Node& call);
 
-/// A call of a function of one row, or its value if all of its operands are literals.
+/// Constant folding: gives the value of a scalar call whose operands are all literals, and any
+/// other call unchanged.
 [[nodiscard]] QueryResult<Expression> fold_call(Expression call, DefaultZone zone = {});
 
 /// Turns SQL expressions over one table into wire expressions: columns get the schema's spelling,
@@ -40,10 +41,10 @@ class Resolver {
  public:
   using Aliases = std::map<std::string_view, const ast::Node*>;
 
-  /// `schema` must outlive it. `has_shards` adds shard_number_column.
+  /// `schema` must outlive the resolver. `has_shards` adds shard_number_column.
   Resolver(std::string table, const Schema& schema, Semantics semantics, bool has_shards = false);
 
-  /// `aliases` shadow columns.
+  /// Resolves one expression. A name in `aliases` hides the column of that name.
   [[nodiscard]] QueryResult<Expression> resolve(const ast::Node& node, const Aliases& aliases = {});
   /// A copy of what was resolved before, for an ordinal that names it.
   [[nodiscard]] QueryResult<Expression> repeat(const Expression& resolved, ast::Position position);
@@ -70,7 +71,8 @@ class Resolver {
   Semantics semantics_;
   bool has_shards_;
   Layout columns_;
-  std::map<std::string, const Field*> fields_;  ///< By the names under which they were met.
+  /// The fields found so far, by the names that the query wrote.
+  std::map<std::string, const Field*> fields_;
   TermBudget terms_{ErrorCode::sql_parsing};
 };
 

@@ -64,7 +64,7 @@ class TimeTextRewriter {
   }
 
  private:
-  /// UNKNOWN if it is no function of one row.
+  /// The type of an expression, or UNKNOWN if it does not compile as a scalar.
   [[nodiscard]] Type type_of(const Expression& expression) const {
     if (expression.is_literal()) {
       return expression.value.type();
@@ -149,7 +149,7 @@ class TimeTextRewriter {
                                            text_literal(zone_id(semantics_.zone.rules()))});
   }
 
-  /// A TIMESTAMP's fraction has one to three digits.
+  /// Writes a TIMESTAMP as text in the query's zone, with a fraction of one to three digits.
   [[nodiscard]] Expression as_text(Expression time) const {
     if (time.is_literal() && !time.value.is_null()) {
       return text_literal(semantics_.zone.format(time.value.as_integer()));
@@ -167,7 +167,7 @@ class TimeTextRewriter {
           text.value.is_null() ? Value::null(Type::timestamp)
                                : semantics_.zone.parse_value(Type::timestamp, text.value.as_text());
       return instant ? Expression::literal(*instant)
-                     : text;  // What is no time fails in every zone.
+                     : text;  // Text that is not a time fails in every zone.
     }
     CUVEE_PROBE("time.read_in_a_named_zone");
     // Java reads 2024-1-2 3:4:5 only without an offset, so each field gets its two digits.
@@ -183,7 +183,8 @@ class TimeTextRewriter {
       return read_with(text_literal(absl::FormatTime("$1%Ez", absl::UnixEpoch(), zone)));
     }
     // The first guess is later than the true time, and so gives the offset after any change that is
-    // near. Read by that, the text lies before the change exactly if the old offset is due.
+    // near. When the text is read with that offset, it lies before the change exactly if the old
+    // offset applies.
     Expression instant = read_with(text_literal("$1-13:00"));
     for (int round = 0; round < 2; ++round) {
       instant = read_with(in_zone(std::move(instant), "'$1'ZZ"));
@@ -191,7 +192,7 @@ class TimeTextRewriter {
     return instant;
   }
 
-  /// Whether as_instant made it.
+  /// Whether as_instant made this call.
   static bool is_reading_with_offset(const Expression& call) {
     return call.op == Op::cast && call.operands[0].is_call("regexpreplace") &&
            call.operands[0].operands[1] == text_literal(local_timestamp_regex);

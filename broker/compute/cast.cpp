@@ -12,7 +12,7 @@
 namespace cuvee {
 namespace {
 
-/// As Java does: toward zero, saturating, and NaN is 0.
+/// Rounds toward zero as Java's cast does: the result saturates, and NaN becomes 0.
 template <class Integer>
 std::int64_t truncate_real(double value) {
   using Limits = std::numeric_limits<Integer>;

@@ -48,7 +48,7 @@ namespace {
 
 QueryResult<Column> evaluate_branches(Type type, std::span<const Evaluator> branches,
                                       const Batch& input) {
-  Column values(type);  // In the order in which their rows were settled.
+  Column values(type);  // The results, in the order in which their rows took a branch.
   std::vector<RowIndex> places(input.row_count());
   std::vector<RowIndex> open_rows(places.size());
   std::iota(open_rows.begin(), open_rows.end(), 0);

@@ -14,6 +14,9 @@
 
 namespace cuvee {
 
+/// The rules under which an expression is evaluated. One function library serves the broker, the
+/// fake servers and ingestion, and these flags select the places where Pinot treats them
+/// differently.
 struct Semantics {
   /// The option enableNullHandling. Without it, a null row of the input reads as the value that
   /// lies under its flag, which should be the column's default. Only IS NULL sees the flag.
@@ -23,7 +26,7 @@ struct Semantics {
   /// Whether + - * / % on INTs give an INT, and on LONGs a LONG, as in the multi-stage dialect. A
   /// result that does not fit fails, and a zero divisor gives null.
   bool sql_integers = false;
-  /// In which text is read as a TIMESTAMP, and a TIMESTAMP is written as text.
+  /// The zone in which text is read as a TIMESTAMP, and a TIMESTAMP is written as text.
   DefaultZone zone = {};
 
   /// Pinot's servers have other code for many functions than its broker and its ingestion have.
@@ -36,19 +39,21 @@ struct Layout {
   ExpressionList columns;
   std::vector<Type> types;
 
-  /// Plain columns with a batch's names and types.
+  /// A layout of plain columns, with the batch's names and types.
   [[nodiscard]] static Layout of(const Batch& batch);
   /// Appends a column, even if an equal one is there.
   void add(Expression column, Type type);
   [[nodiscard]] std::optional<std::size_t> find(const Expression& column) const {
     return columns.find(column);
   }
-  /// No rows, with each column named as Pinot prints its expression.
+  /// A batch of no rows, with each column named as Pinot prints its expression.
   [[nodiscard]] Batch empty_batch() const;
 };
 
-/// A typed expression, evaluated a column at a time. It is immutable, cheap to copy, and may be
-/// used from any thread.
+/// A compiled, typed expression that is evaluated a column at a time. compile() turns an Expression
+/// into a tree of constants, input columns and kernels, and checks all operand types, so that
+/// evaluation can fail only on values. An evaluator is immutable, cheap to copy, and may be used
+/// from any thread.
 class Evaluator {
  public:
   /// Computes a column from its operands' columns, which all have the same size.
@@ -62,25 +67,26 @@ class Evaluator {
   [[nodiscard]] static QueryResult<Evaluator> compile(const Expression& expression,
                                                       const Layout& layout, Semantics semantics);
   [[nodiscard]] static Evaluator constant(Value value);
-  /// Requires at least one operand.
+  /// Applies `kernel` to the columns that `operands` give. Requires at least one operand.
   [[nodiscard]] static Evaluator apply(Type type, std::vector<Evaluator> operands, Kernel kernel,
                                        Nulls nulls = Nulls::propagate);
 
-  /// `branches` are a condition and a value in turn, and then the value for the rows that are left.
-  /// Each sees only the rows that reach it. Every value must be of type `type`.
+  /// A CASE. `branches` are a condition and a value in turn, and then the value for the rows that
+  /// are left. Each sees only the rows that reach it. Every value must be of type `type`.
   [[nodiscard]] static Evaluator choose(Type type, std::vector<Evaluator> branches);
 
   [[nodiscard]] Type type() const;
-  /// Null unless this is a literal.
+  /// The value if this is a literal, and otherwise null.
   [[nodiscard]] const Value* constant_value() const;
-  /// The same, except that its columns show their null flags even without null handling. Those
-  /// under a CASE do not.
+  /// A copy of this evaluator whose input columns show their null flags even without null handling.
+  /// Columns under a CASE still hide them.
   [[nodiscard]] Evaluator showing_nulls() const;
 
-  /// One row for each row of `input`, which has the layout compiled for and at least one column.
-  /// Fails with 200 for a value that it cannot compute.
+  /// Gives one row for each row of `input`, which must have the layout that was compiled for and at
+  /// least one column. Fails with 200 for a value that it cannot compute.
   [[nodiscard]] QueryResult<Column> evaluate(const Batch& input) const;
-  /// The same, without a copy: the column lies either in `input` or in `scratch`.
+  /// Evaluates as evaluate() does, but without a copy: the column lies either in `input` or in
+  /// `scratch`.
   [[nodiscard]] QueryResult<const Column*> view(const Batch& input, Column& scratch) const;
 
  private:

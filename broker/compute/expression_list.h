@@ -8,16 +8,16 @@
 
 namespace cuvee {
 
-/// Expressions in the order added. Finding one takes about as long as reading it, however many
-/// there are.
+/// A list of expressions in the order of insertion, with a hash index. The time to find an
+/// expression depends on its size, and not on the length of the list.
 class ExpressionList {
  public:
-  /// Appends it, even if an equal one is there.
+  /// Appends the expression, even if an equal one is there.
   void add(Expression expression);
-  /// Gives its position, and appends it only if it is not there.
+  /// Gives the position of the expression, which is appended only if it is not there.
   std::size_t add_once(const Expression& expression);
 
-  /// The position of the first that equals it.
+  /// The position of the first equal expression.
   [[nodiscard]] std::optional<std::size_t> find(const Expression& expression) const;
   [[nodiscard]] bool contains(const Expression& expression) const {
     return find(expression).has_value();
@@ -34,7 +34,7 @@ class ExpressionList {
 
  private:
   std::vector<Expression> items_;
-  /// By hash. Empty while the list is short, and so quicker to search than to hash.
+  /// Positions by hash. It stays empty while the list is short, when a linear search is quicker.
   std::multimap<std::size_t, std::size_t> positions_;
 };
 

@@ -67,7 +67,7 @@ struct TextCells {
   Type type;
 };
 
-/// Enough to tell equal texts from others, and much cheaper than their true order.
+/// An order that is enough to tell equal texts from others, and much cheaper than their true order.
 struct ExactTextCells : TextCells {
   bool operator()(std::string_view left, std::string_view right) const {
     return left.size() != right.size() ? left.size() < right.size() : left < right;
@@ -225,7 +225,7 @@ QueryResult<std::vector<RowIndex>> matching_rows(const Evaluator& filter, const 
   CUVEE_ASSIGN(const Column* truths, filter.view(input, scratch));
   std::vector<RowIndex> rows(truths->size());
   std::size_t count = 0;
-  // With no branch, which would be guessed wrong for every other row.
+  // The loop has no branch, because one would be mispredicted for every other row.
   for (RowIndex row = 0; row < rows.size(); ++row) {
     rows[count] = row;
     count += truths->is_null(row) ? 0 : static_cast<std::size_t>(truths->integer(row) != 0);

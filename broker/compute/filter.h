@@ -27,14 +27,15 @@ struct Comparison {
   };
 
   Kind kind = Kind::in;
-  std::vector<Value> values = {};  ///< Of `in` and `not_in`.
+  std::vector<Value> values = {};  ///< The list of `in` and `not_in`.
   std::optional<Bound> low = {};
   std::optional<Bound> high = {};
 };
 
 /// Whether it is a comparison whose first operand is a plain column.
 [[nodiscard]] bool compares_a_column(const Expression& predicate);
-/// Requires is_comparison(). `type` is that of the first operand; values get its element type.
+/// Reads a predicate whose operator satisfies is_comparison(). `type` is the type of the first
+/// operand, and the literals are converted to its element type.
 [[nodiscard]] QueryResult<Comparison> read_comparison(const Expression& predicate, Type type,
                                                       DefaultZone zone = {});
 

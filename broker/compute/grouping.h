@@ -16,8 +16,8 @@ class KeyIndex;
 struct Grouping {
   std::vector<Evaluator> keys;
   std::vector<Aggregate> aggregates;
-  /// Of GroupTable::states() and finals(): the keys, and then the aggregates, repeats kept.
-  /// Compile HAVING, ORDER BY and expressions over aggregates against `finals`.
+  /// The layouts of GroupTable::states() and finals(): the keys, and then the aggregates, repeats
+  /// kept. Compile HAVING, ORDER BY and expressions over aggregates against `finals`.
   Layout states;
   Layout finals;
 
@@ -37,17 +37,18 @@ class GroupTable {
   GroupTable& operator=(GroupTable&&) noexcept;
   ~GroupTable();
 
-  /// Takes rows of the input's layout.
+  /// Aggregates rows that have the input's layout.
   [[nodiscard]] QueryStatus update(const Batch& rows, const StopFlag& stop);
-  /// Takes rows of the layout `states`. Fails with 500 for a state that cannot be read.
+  /// Merges partial states that have the layout Grouping::states. Fails with 500 for a state that
+  /// cannot be read.
   [[nodiscard]] QueryStatus merge(const Batch& states, const StopFlag& stop);
 
   void set_groups_max(std::size_t groups_max);
 
   [[nodiscard]] std::size_t size() const;
-  /// About what its keys, its hash table and its states hold.
+  /// An estimate of the memory that the keys, the hash table and the states hold.
   [[nodiscard]] std::size_t byte_size() const;
-  // Both are named as a server names its columns.
+  // The columns of states() and finals() are named as a server names them.
   [[nodiscard]] Batch states() const;
   [[nodiscard]] Batch finals() const;
 

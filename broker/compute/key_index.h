@@ -17,7 +17,8 @@ class KeyIndex {
   /// Requires at least one type. Past `size_max` keys, new ones get no_group.
   explicit KeyIndex(std::span<const Type> types, std::size_t size_max = no_group);
 
-  /// The number of each row. `keys` have the storages of the types given at the start.
+  /// Gives each row the number of its key. `keys` must have the storages of the types that the
+  /// constructor was given.
   [[nodiscard]] std::vector<GroupId> assign(std::span<const Column* const> keys);
 
   void set_size_max(std::size_t size_max) { size_max_ = size_max; }
@@ -25,9 +26,9 @@ class KeyIndex {
   void close() { set_size_max(size()); }
 
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
-  /// About the memory that it holds.
+  /// An estimate of the memory that the index holds.
   [[nodiscard]] std::size_t byte_size() const;
-  /// Row n is key n.
+  /// The distinct keys: row n holds the key with number n.
   [[nodiscard]] const std::vector<Column>& keys() const { return keys_; }
 
  private:

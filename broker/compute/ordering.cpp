@@ -13,7 +13,7 @@ namespace cuvee {
 namespace {
 
 struct SortedRow {
-  std::uint64_t prefix;  ///< Of its first key, in that key's direction.
+  std::uint64_t prefix;  ///< The prefix of its first key, in that key's direction.
   RowIndex row;
 };
 

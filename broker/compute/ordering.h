@@ -20,7 +20,7 @@ struct SortKey {
 /// The reverse of to_sort_key.
 [[nodiscard]] Expression to_expression(const SortKey& key);
 
-/// What a sort holds for each row that it keeps.
+/// The memory that a sort holds for each row that it keeps.
 inline constexpr std::size_t sort_bytes_a_row = 32;
 
 /// ORDER BY, compiled.

@@ -11,13 +11,13 @@ namespace cuvee {
 /// How Pinot divides a column's values among partitions.
 class PartitionFunction {
  public:
-  /// Nothing unless it is Modulo, Murmur, Murmur2 or HashCode. A function that has a
-  /// `functionConfig` is none of these.
+  /// Finds a function by its name. Gives nothing unless the name is Modulo, Murmur, Murmur2 or
+  /// HashCode. A function that has a `functionConfig` is none of these.
   [[nodiscard]] static std::optional<PartitionFunction> named(std::string_view written,
                                                               std::int64_t count);
 
   [[nodiscard]] std::int64_t count() const { return count_; }
-  /// From 0 to count() - 1. Modulo fails for what is no integer.
+  /// The value's partition, from 0 to count() - 1. Modulo fails for a value that is not an integer.
   [[nodiscard]] Result<std::int64_t> partition_of(const Value& value) const;
 
   auto operator<=>(const PartitionFunction&) const = default;

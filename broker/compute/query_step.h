@@ -13,18 +13,19 @@
 
 namespace cuvee {
 
-/// For a job's `rows`: a row of wide values weighs as much as several.
+/// The size of a job in rows, in which a row of wide values counts as several.
 [[nodiscard]] constexpr std::size_t weigh_rows(std::size_t rows, std::size_t bytes) {
   return std::max(rows, bytes / 512);
 }
 
-/// Twice the limit and more, since a growing buffer briefly holds its bytes twice.
+/// The bytes that a step may allocate. That is at least twice the query's memory limit, since a
+/// growing buffer briefly holds its bytes twice.
 [[nodiscard]] std::size_t allocation_bound(std::size_t memory_limit);
 
-/// 245, or 503 if it was stopped.
+/// The error for a step that passed its allowance: 245, or 503 if the query was stopped.
 [[nodiscard]] QueryError overrun_error(Overrun overrun, const Allowance& allowance);
 
-/// `work()` gives a QueryResult.
+/// Runs `work()`, which gives a QueryResult, and turns an overrun of the allowance into its error.
 template <class Work, class Outcome = std::invoke_result_t<Work&>>
 [[nodiscard]] Outcome run_query_step(const Allowance& allowance, Work work) {
   std::optional<Outcome> outcome;

@@ -6,19 +6,19 @@
 
 namespace cuvee {
 
-/// Sums up each cell of a scalar column in a number, so that a sort need not look at most cells. A
-/// smaller number means a smaller cell; equal numbers mean nothing.
+/// Maps each cell of a scalar column to a number (a normalized key prefix), so that a sort need not
+/// look at most cells. A smaller number means a smaller cell; equal numbers mean nothing.
 class SortPrefixes {
  public:
-  /// The column must outlive it.
+  /// The column must outlive this object.
   explicit SortPrefixes(const Column& column);
 
-  /// Of a row that is not null.
+  /// The prefix of a row, which must not be null.
   [[nodiscard]] std::uint64_t of(std::size_t row) const;
 
  private:
   const Column& column_;
-  std::size_t shared_size_ = 0;  ///< Of the start that all its texts have in common.
+  std::size_t shared_size_ = 0;  ///< The length of the start that all the texts have in common.
 };
 
 }  // namespace cuvee

@@ -146,7 +146,7 @@ class LeafRequestBuilder {
       keys.insert(first, {Expression::call(Op::is_null, {first->expression}), !first->nulls_last,
                           first->nulls_last});
     }
-    for (const SortKey& key : deciding_keys(std::move(keys))) {
+    for (const SortKey& key : without_redundant_keys(std::move(keys))) {
       request_.query_.order_by.push_back(to_expression(key));
       // A server puts the keys of an ordered selection first, whatever was asked.
       if (leaf_.kind == Leaf::Kind::selection) {

@@ -322,15 +322,15 @@ class VersionedQueryBuilder {
     }
     const unsigned traits = spelling.function->traits;
     const bool skips_nulls =
-        null_handling_ && (traits & AggregateFunction::blind_to_nulls) == 0 &&
-        !(spelling.says_multi_value && (traits & AggregateFunction::blind_by_other_name) != 0);
+        null_handling_ && (traits & AggregateFunction::nulls_as_defaults) == 0 &&
+        !(spelling.has_mv_suffix && (traits & AggregateFunction::mv_nulls_as_defaults) != 0);
     constexpr std::string_view aware_in_1_4[] = {"avg", "count",       "max",
                                                  "min", "minmaxrange", "sum"};
     const PinotVersion since = std::ranges::count(aware_in_1_4, name) > 0 ? pinot_1_4 : pinot_1_5;
     if (skips_nulls && version_ < since) {
       return needs(since, feature + ", with null handling,");
     }
-    call.name += spelling.says_multi_value ? "" : "mv";
+    call.name += spelling.has_mv_suffix ? "" : "mv";
     return {};
   }
 

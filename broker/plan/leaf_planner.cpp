@@ -43,7 +43,7 @@ std::optional<std::vector<SortKey>> say_order(const TableView& view,
     }
     said.push_back({*std::move(value), key.descending, key.nulls_last});
   }
-  return deciding_keys(std::move(said));
+  return without_redundant_keys(std::move(said));
 }
 
 /// When keys alone decide the order, a group among the first n of all is among the first n of every
@@ -62,7 +62,7 @@ std::optional<std::vector<SortKey>> order_groups(std::span<const SortKey> order,
   for (const Expression& key : said_keys) {
     said.push_back({key});
   }
-  return deciding_keys(std::move(said));
+  return without_redundant_keys(std::move(said));
 }
 
 }  // namespace

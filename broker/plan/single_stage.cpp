@@ -89,7 +89,7 @@ class SingleStagePlanner {
       for (const Expression& key : query_.keys) {
         order_.push_back({key});
       }
-      order_ = deciding_keys(std::move(order_));
+      order_ = without_redundant_keys(std::move(order_));
     }
     if (!query_.keys.empty()) {
       bound_groups(has_totals);

@@ -251,7 +251,7 @@ std::optional<Expression> TableView::say_aggregate(const Expression& call) const
     conditions.push_back(*std::move(condition));
   }
   for (const Expression& operand : said->operands) {
-    if (is_blind_to_nulls(*said) && reads_stored_column(operand)) {
+    if (reads_nulls_as_defaults(*said) && reads_stored_column(operand)) {
       conditions.push_back(Expression::call(Op::is_not_null, {operand}));
       if (!agreed_type(conditions.back())) {
         return std::nullopt;
@@ -286,7 +286,7 @@ std::optional<Expression> TableView::say_unfiltered(const Expression& call) cons
       (takes_text && agreed_type(said.operands[0]) != Type::string)) {
     return std::nullopt;
   }
-  QueryResult<Expression> spelled = spell_for_servers(std::move(said), source_, on_server_);
+  QueryResult<Expression> spelled = to_server_aggregate(std::move(said), source_, on_server_);
   if (!spelled) {
     return std::nullopt;
   }

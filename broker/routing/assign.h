@@ -10,20 +10,21 @@
 
 namespace cuvee {
 
-/// What one server is to be asked for. Both are positions in a TableRoutes.
+/// What one server is to be asked for. The server and the units are positions in a TableRoutes.
 struct Assignment {
   std::size_t server = 0;
   std::vector<std::size_t> units;
 };
 
+/// How to choose among the replicas of a unit.
 struct ReplicaChoice {
   /// Queries that follow each other take the replicas in turn.
   std::uint64_t turn = 0;
   /// Servers that have been asked for these units already.
   std::span<const std::size_t> excluded = {};
-  /// Such a server is chosen only if a unit has no other. Asked once for each server.
+  /// A suspect server is chosen only if a unit has no other. This is called once for each server.
   std::function<bool(const ServerEndpoint&)> is_suspect = {};
-  /// Such a server cannot run the request, and comes even after the suspects.
+  /// An unfit server cannot run the request, so it is chosen even after the suspect ones.
   std::function<bool(const ServerEndpoint&)> is_unfit = {};
 };
 

@@ -85,7 +85,7 @@ bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignm
   }
   std::vector<Expression> signs;
   if (!in_names.empty()) {
-    // A part may be empty, and the last may end in an underscore.
+    // A part of a segment's name may be empty, and the last may end in an underscore.
     constexpr std::string_view part = "(_?[^_])*";
     signs.push_back(column_matches(
         "$segmentName", fmt::format("__({0})__{1}__{1}_?$", fmt::join(in_names, "|"), part)));

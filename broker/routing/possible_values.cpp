@@ -39,7 +39,7 @@ NumberRanges intersect_ranges(const NumberRanges& left, const NumberRanges& righ
 }
 
 /// Reads a filter as a set of the numbers that stand for one column's values.
-struct ColumnReading {
+struct ColumnRangeAnalyzer {
   const Field& field;
   NumberOf number_of;
   /// How far in an exclusive bound moves. Nothing if numbers do not keep the values' order.
@@ -136,7 +136,7 @@ std::optional<NumberRanges> possible_times(const Expression& filter, const Field
     return is_usual ? std::optional(*instant) : std::nullopt;
   };
   const bool shares_milliseconds = !format.is_pattern() && format.count_at(1) > 1;
-  return ColumnReading{field, milliseconds_of, shares_milliseconds ? 0 : 1}.of_filter(filter);
+  return ColumnRangeAnalyzer{field, milliseconds_of, shares_milliseconds ? 0 : 1}.of_filter(filter);
 }
 
 std::optional<NumberRanges> possible_partitions(const Expression& filter, const Field& field,
@@ -145,7 +145,7 @@ std::optional<NumberRanges> possible_partitions(const Expression& filter, const 
     const Result<std::int64_t> partition = function.partition_of(value);
     return partition ? std::optional(*partition) : std::nullopt;
   };
-  return ColumnReading{field, partition_of, std::nullopt}.of_filter(filter);
+  return ColumnRangeAnalyzer{field, partition_of, std::nullopt}.of_filter(filter);
 }
 
 std::optional<std::vector<Value>> possible_values(const Expression& filter, const Field& field) {
@@ -158,7 +158,7 @@ std::optional<std::vector<Value>> possible_values(const Expression& filter, cons
     }
     return std::optional(entry->second);
   };
-  const Possible ranges = ColumnReading{field, position_of, std::nullopt}.of_filter(filter);
+  const Possible ranges = ColumnRangeAnalyzer{field, position_of, std::nullopt}.of_filter(filter);
   if (!ranges) {
     return std::nullopt;
   }

@@ -11,13 +11,13 @@
 
 namespace cuvee {
 
-/// Both ends are in it. By default it holds every number.
+/// A range that includes both of its ends. By default it holds every number.
 struct NumberRange {
   std::int64_t first = INT64_MIN;
   std::int64_t last = INT64_MAX;
 };
 
-/// Ascending, and apart from each other.
+/// Ranges in ascending order that do not overlap.
 using NumberRanges = std::vector<NumberRange>;
 
 [[nodiscard]] bool overlaps(const NumberRanges& ranges, NumberRange range);
@@ -28,12 +28,13 @@ using NumberRanges = std::vector<NumberRange>;
                                                          const Field& field,
                                                          const DateTimeFormat& format);
 
-/// Likewise, the partitions that it may be in.
+/// The partitions that a matching row may be in; nothing if the filter does not restrict them.
 [[nodiscard]] std::optional<NumberRanges> possible_partitions(const Expression& filter,
                                                               const Field& field,
                                                               const PartitionFunction& function);
 
-/// Likewise, its values, each once. Only = and IN say.
+/// The distinct values that the filter allows for the column; nothing if it does not restrict them.
+/// Only = and IN do.
 [[nodiscard]] std::optional<std::vector<Value>> possible_values(const Expression& filter,
                                                                 const Field& field);
 

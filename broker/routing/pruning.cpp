@@ -15,15 +15,16 @@ namespace cuvee {
 
 struct SegmentIndex {
   /// A column of the table's schema, and how some segments are partitioned by it.
-  using Scheme = std::pair<const Field*, PartitionFunction>;
+  using Partitioning = std::pair<const Field*, PartitionFunction>;
   struct Partitions {
-    std::size_t scheme = 0;
-    const std::vector<std::int64_t>* numbers = nullptr;  ///< In the table's snapshot.
+    std::size_t partitioning = 0;
+    const std::vector<std::int64_t>* numbers = nullptr;  ///< Points into the table's snapshot.
   };
   struct Entry {
     NumberRange times;
-    std::span<const Partitions> partitions;  ///< In `partition_lists`.
-    /// A position in TableRoutes::units and one in that unit; or else one in `unavailable`.
+    std::span<const Partitions> partitions;  ///< Points into `partition_lists`.
+    /// A routed segment is found by its unit's position in TableRoutes::units and its own position
+    /// in that unit. A segment without a unit has its position in `unavailable`.
     std::optional<std::uint32_t> unit;
     std::uint32_t position = 0;
     /// The latest end among this entry and all before it.
@@ -32,10 +33,10 @@ struct SegmentIndex {
 
   const Field* time_field = nullptr;
   DateTimeFormat time_format;
-  std::vector<Scheme> schemes;
+  std::vector<Partitioning> partitionings;
   std::deque<std::vector<Partitions>> partition_lists;
   std::size_t segment_count = 0;
-  std::vector<Entry> timed;  ///< By their first time.
+  std::vector<Entry> timed;  ///< Sorted by their first time.
   std::vector<Entry> untimed;
 };
 
@@ -92,7 +93,7 @@ class IndexBuilder {
     for (SegmentIndex::Entry& entry : index_->timed) {
       entry.reach = reach = std::max(reach, entry.times.last);
     }
-    return index_->timed.empty() && index_->schemes.empty() ? nullptr : std::move(index_);
+    return index_->timed.empty() && index_->partitionings.empty() ? nullptr : std::move(index_);
   }
 
  private:
@@ -116,8 +117,8 @@ class IndexBuilder {
     if (is_new) {
       std::vector<SegmentIndex::Partitions>& list = index_->partition_lists.emplace_back();
       for (const ColumnPartitions& held : columns) {
-        if (const std::optional<std::size_t> scheme = scheme_of(held)) {
-          list.push_back({*scheme, &held.numbers});
+        if (const std::optional<std::size_t> partitioning = partitioning_of(held)) {
+          list.push_back({*partitioning, &held.numbers});
         }
       }
       known->second = list;
@@ -125,8 +126,9 @@ class IndexBuilder {
     return known->second;
   }
 
-  /// Its position in `schemes`. Nothing if it is of no use.
-  std::optional<std::size_t> scheme_of(const ColumnPartitions& held) {
+  /// The position of this partitioning in `partitionings`, or nothing if it cannot be used to
+  /// prune.
+  std::optional<std::size_t> partitioning_of(const ColumnPartitions& held) {
     const auto [known, is_new] = fields_.try_emplace(held.column);
     const Field* field = known->second = is_new ? table_.schema->find(held.column) : known->second;
     const auto function = PartitionFunction::named(held.function, held.partition_count);
@@ -135,11 +137,12 @@ class IndexBuilder {
         (field->type != Type::int32 && field->type != Type::int64 && field->type != Type::string)) {
       return std::nullopt;
     }
-    const SegmentIndex::Scheme scheme{field, *function};
-    auto& schemes = index_->schemes;
-    const std::size_t position = std::ranges::find(schemes, scheme) - schemes.begin();
-    if (position == schemes.size()) {
-      schemes.push_back(scheme);
+    const SegmentIndex::Partitioning partitioning{field, *function};
+    auto& partitionings = index_->partitionings;
+    const std::size_t position =
+        std::ranges::find(partitionings, partitioning) - partitionings.begin();
+    if (position == partitionings.size()) {
+      partitionings.push_back(partitioning);
     }
     return position;
   }
@@ -153,21 +156,22 @@ class IndexBuilder {
 
 using Entries = std::vector<const SegmentIndex::Entry*>;
 
-/// In the order of the routes. Nothing if the filter is on no indexed column.
+/// The segments that may match, in the order of the routes. Gives nothing if the filter is on no
+/// indexed column.
 std::optional<Entries> find_candidates(const SegmentIndex& index, const Expression& filter) {
   const std::optional<NumberRanges> times =
       index.timed.empty() ? std::nullopt
                           : possible_times(filter, *index.time_field, index.time_format);
   std::vector<std::optional<NumberRanges>> partitions;
-  partitions.reserve(index.schemes.size());
-  for (const auto& [field, function] : index.schemes) {
+  partitions.reserve(index.partitionings.size());
+  for (const auto& [field, function] : index.partitionings) {
     partitions.push_back(possible_partitions(filter, *field, function));
   }
   if (!times && std::ranges::none_of(partitions, [](const auto& own) { return own.has_value(); })) {
     return std::nullopt;
   }
   const auto may_hold = [&](const SegmentIndex::Partitions& held) {
-    const std::optional<NumberRanges>& wanted = partitions[held.scheme];
+    const std::optional<NumberRanges>& wanted = partitions[held.partitioning];
     return !wanted || std::ranges::any_of(*held.numbers, [&](std::int64_t number) {
       return overlaps(*wanted, {number, number});
     });

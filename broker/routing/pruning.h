@@ -9,7 +9,8 @@
 
 namespace cuvee {
 
-/// What the metadata says of the rows of a table's segments. Null if it says nothing of use.
+/// Indexes a table's segments by the times and partitions in their metadata. Gives null if the
+/// metadata has nothing to prune by.
 ///
 /// Partitions are always used, since the metadata names their column. Times are used only where
 /// `routing.segmentPrunerTypes` has `time`: a segment's range may be that of an earlier time
@@ -21,8 +22,8 @@ struct PrunedRoutes {
   std::size_t segments_pruned = 0;
 };
 
-/// The same routes without the segments in which `filter`, as servers take it, can match no row.
-/// An upsert partition stays or goes whole.
+/// Gives `routes` without the segments in which `filter`, as servers take it, can match no row. An
+/// upsert partition stays or goes whole.
 [[nodiscard]] PrunedRoutes prune(const TableRoutesPtr& routes,
                                  const std::optional<Expression>& filter);
 

@@ -35,7 +35,8 @@ NameMap<TableRoutesPtr> RouteCache::routes_by_server(const ClusterSnapshotPtr& c
 
 RouteCache::Routes& RouteCache::find(const ClusterSnapshotPtr& cluster,
                                      const TableSnapshotPtr& table) {
-  // Tables come and go. Clearing at each doubling costs little for each newcomer.
+  // Entries of dropped tables are cleared each time the cache doubles, which costs little for each
+  // new table.
   if (entries_.size() > 2 * size_after_clearing_) {
     std::erase_if(entries_, [&](const auto& entry) { return !cluster->tables.find(entry.first); });
     size_after_clearing_ = entries_.size();

@@ -15,15 +15,15 @@ class RouteCache {
   /// `table` must be one of the cluster's.
   [[nodiscard]] TableRoutesPtr routes(const ClusterSnapshotPtr& cluster,
                                       const TableSnapshotPtr& table);
-  /// See make_routes_by_server(). They are made when first asked for, and from then on with the
-  /// table's other routes.
+  /// The result of make_routes_by_server(), which is made when first asked for, and from then on
+  /// with the table's other routes.
   [[nodiscard]] NameMap<TableRoutesPtr> routes_by_server(const ClusterSnapshotPtr& cluster,
                                                          const TableSnapshotPtr& table);
   /// Makes the routes of the large tables off the loop, before any query has that snapshot.
   Task<> prepare(Runtime& runtime, ClusterSnapshotPtr cluster);
 
  private:
-  /// Of one state of a table and its servers.
+  /// The routes for one state of a table and its servers.
   struct Routes {
     TableRoutesPtr whole;
     std::optional<NameMap<TableRoutesPtr>> by_server = {};

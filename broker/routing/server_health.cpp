@@ -62,7 +62,7 @@ void ServerHealth::end_probe(const std::string& table, std::optional<Duration> a
   probe_at_ = now + pause_min;
   if (!answer_time && !has_failed_) {
     stalled_tables_.insert(table);
-    // Without a doubt on the whole server, it has answered on some other table meanwhile.
+    // If the whole server is not suspect, it has answered on some other table meanwhile.
     if (silent_since_) {
       has_failed_ = true;
       ++failure_count_;

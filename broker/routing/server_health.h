@@ -9,12 +9,12 @@
 
 namespace cuvee {
 
-/// Whether a server is worth asking first.
+/// A failure detector for one server, which tells whether the server is worth asking first.
 ///
 /// A request without a usable reply proves nothing against its server, since the query may be heavy
-/// or its timeout short. It only raises a doubt, which a probe settles: a trivial query on the same
-/// table. A server that is avoided is taken back when it answers a query or a probe. Only queries
-/// set off probes, so an idle broker sends none.
+/// or its timeout short. It only makes the server suspect, which a probe settles: a trivial query
+/// on the same table. A server that is avoided is taken back when it answers a query or a probe.
+/// Only queries set off probes, so an idle broker sends none.
 class ServerHealth {
  public:
   static constexpr Duration probe_timeout = 3s;
@@ -24,7 +24,7 @@ class ServerHealth {
   [[nodiscard]] std::uint64_t failure_count() const { return failure_count_; }
 
   void note_answer(const std::string& table, Instant now);
-  /// For a failure that no query can be the cause of, such as a refused connection.
+  /// Notes a failure that no query can be the cause of, such as a refused connection.
   void note_failure(Instant now);
   /// A request that was made at `asked` has had no usable reply. True if that calls for a probe.
   [[nodiscard]] bool note_doubt(const std::string& table, Instant asked, Instant now);
@@ -42,7 +42,8 @@ class ServerHealth {
   static constexpr Duration pause_max = 8s;
 
   bool has_failed_ = false;
-  /// While the whole server is in doubt: since when it has owed an answer and given none.
+  /// Set while the whole server is suspect: the time since which it has owed an answer and given
+  /// none.
   std::optional<Instant> silent_since_;
   /// A server can hang on one table, so answers on other tables do not clear these.
   std::set<std::string> stalled_tables_;
@@ -50,10 +51,11 @@ class ServerHealth {
   /// A server that needs longer for a probe would stall the same queries again.
   Duration answer_time_max_ = probe_timeout;
   std::uint64_t failure_count_ = 0;
-  /// Grows while a server passes its probes and still fails its queries.
+  /// The pause before a probe. It grows while a server passes its probes and still fails its
+  /// queries.
   Duration pause_ = pause_min;
   Instant probe_at_;
-  /// Until then, brief silence sets off no probe of a server that answers other requests.
+  /// Until this time, brief silence sets off no probe of a server that answers other requests.
   Instant table_probe_at_;
   bool is_probing_ = false;
 };

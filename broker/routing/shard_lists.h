@@ -21,7 +21,7 @@ struct Shard {
 
 /// What cluster() and the system tables may reach.
 struct ShardLists {
-  NameMap<std::vector<Shard>> lists;  ///< None is empty, or has a cluster twice.
+  NameMap<std::vector<Shard>> lists;  ///< No list is empty, or has a cluster twice.
   StringMap macros;
 
   /// The key in `lists` that a query means. Fails with 700 for an unknown name or macro.

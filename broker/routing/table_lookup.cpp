@@ -42,7 +42,8 @@ std::optional<NamedTable> find_table(const ClusterSnapshot& cluster, const std::
 }
 
 /// Case is ignored only where that leads into no other database: `shop` and `Shop` may both exist.
-bool strays(const ClusterSnapshot& cluster, std::string_view database, const NamedTable& found) {
+bool leaves_database(const ClusterSnapshot& cluster, std::string_view database,
+                     const NamedTable& found) {
   const auto is_in_it = [&](const auto& entry) { return database_of(entry.first) == database; };
   return database_of(found.name) != database &&
          (std::ranges::any_of(cluster.tables.all(), is_in_it) ||
@@ -78,7 +79,7 @@ QueryResult<NamedTable> look_up_table(const ClusterSnapshot& cluster,
     table = find_table(cluster, *name, NameCase::ignored);
   }
   const std::string& header = reference.header_database;
-  if (table && strays(cluster, header.empty() ? database_of(*name) : header, *table)) {
+  if (table && leaves_database(cluster, header.empty() ? database_of(*name) : header, *table)) {
     table.reset();
   }
   return std::move(table).value_or(NamedTable{.name = std::string(raw_table_name(*name))});

@@ -22,10 +22,11 @@ struct TableReference {
 /// What a name stands for in the local cluster: a logical table, one or both halves of a physical
 /// one, or nothing.
 struct NamedTable {
-  /// With its database and without a type; spelled as the cluster spells it, if it has it.
+  /// The name with its database and without a type. If the cluster has the table, this is the
+  /// cluster's spelling.
   std::string name;
   std::shared_ptr<const LogicalTableSnapshot> logical = {};
-  std::vector<TableSnapshotPtr> physical = {};  ///< Offline first.
+  std::vector<TableSnapshotPtr> physical = {};  ///< The offline half comes first.
 };
 
 /// Fails with 700 only if the reference contradicts itself, whatever the cluster holds.

@@ -13,7 +13,7 @@
 namespace cuvee {
 namespace {
 
-/// Taken for a segment whose count is not known, such as a consuming one.
+/// The row count that is assumed for a segment whose count is not known, such as a consuming one.
 constexpr std::int64_t uncounted_segment_rows = 100'000;
 /// About how many units a large table has: enough to balance its servers.
 constexpr std::size_t large_table_units = 250;
@@ -33,8 +33,8 @@ RoutingPolicy policy_of(const TableConfig* config) {
 
 struct PlacedSegment {
   std::string_view name;
-  std::string homes;                 ///< Its servers in the ideal state, joined.
-  std::vector<std::size_t> servers;  ///< Those that serve it now.
+  std::string ideal_servers;         ///< The names of its servers in the ideal state, joined.
+  std::vector<std::size_t> servers;  ///< The servers that serve it now.
 };
 
 struct Partition {
@@ -60,7 +60,7 @@ class RouteBuilder {
 
   /// Segments come in the order of their names, each with some of its replicas in the ideal state.
   void place(std::string_view name, std::span<const SegmentStates::Replica> replicas) {
-    // One that has no server at all was not switched off, so it is reported.
+    // A segment that has no server at all was not switched off, so it is reported.
     if (!replicas.empty() &&
         std::ranges::none_of(replicas, is_serving, &SegmentStates::Replica::state)) {
       return;
@@ -72,7 +72,7 @@ class RouteBuilder {
     for (const SegmentStates::Replica replica : replicas) {
       const std::string& id = table_.ideal_state->server_of(replica);
       if (routes_.policy == RoutingPolicy::strict_replica_group) {
-        segment.homes.append(id).append("/");
+        segment.ideal_servers.append(id).append("/");
       }
       if (!is_serving(replica.state)) {
         continue;
@@ -126,7 +126,8 @@ class RouteBuilder {
     return is_live && instance && instance->is_routable();
   }
 
-  /// Empty unless the segment's metadata names one partition of one column.
+  /// The segment's partition id, which is empty unless its metadata names one partition of one
+  /// column.
   [[nodiscard]] std::string sole_partition_id(std::string_view segment) const {
     const auto& partitions = table_.summary_of(segment).partitions;
     const auto ids = partitions ? partition_ids(*partitions) : std::vector<std::string>();
@@ -165,8 +166,9 @@ class RouteBuilder {
     }
   }
 
-  /// As an upsert table's servers learn it: from the name, or else from the metadata. That holds in
-  /// the middle of a rebalance too. Nothing if some segment does not say.
+  /// Groups segments by partition number, as an upsert table's servers learn it: from the name, or
+  /// else from the metadata. That holds in the middle of a rebalance too. Gives nothing if some
+  /// segment has no number.
   [[nodiscard]] std::optional<NameMap<Partition>> by_number(
       const std::vector<PlacedSegment>& segments) const {
     NameMap<Partition> partitions;
@@ -183,8 +185,8 @@ class RouteBuilder {
     return partitions;
   }
 
-  /// Otherwise, segments with the same servers and the same partition in their metadata stand for
-  /// one.
+  /// Groups segments by partition. If their numbers are not known, segments with the same servers
+  /// and the same partition in their metadata count as one partition.
   [[nodiscard]] NameMap<Partition> by_partition(std::vector<PlacedSegment> segments) const {
     if (auto numbered = is_upsert_ ? by_number(segments) : std::nullopt) {
       return *std::move(numbered);
@@ -197,7 +199,7 @@ class RouteBuilder {
     const bool by_metadata = std::ranges::none_of(ids, &std::string::empty);
     NameMap<Partition> partitions;
     for (std::size_t index = 0; index < segments.size(); ++index) {
-      const std::string key = segments[index].homes + (by_metadata ? ids[index] : "");
+      const std::string key = segments[index].ideal_servers + (by_metadata ? ids[index] : "");
       partitions[key].segments.push_back(std::move(segments[index]));
     }
     return partitions;

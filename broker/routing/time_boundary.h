@@ -14,13 +14,13 @@ namespace cuvee {
 /// Where a hybrid table is cut: offline rows up to and at it, and realtime rows after it.
 struct TimeBoundary {
   std::string column;
-  /// As the column stores it. That of a TIMESTAMP is its milliseconds, since a server would read
-  /// its text in a zone of its own.
+  /// The boundary as the column stores it. A TIMESTAMP is given as its milliseconds, since a server
+  /// would read its text in a zone of its own.
   std::string value;
   std::int64_t milliseconds = 0;
   bool is_timestamp = false;
 
-  /// As Pinot shows it to a person.
+  /// The boundary as Pinot shows it to a person.
   [[nodiscard]] std::string display(DefaultZone zone) const {
     return is_timestamp ? zone.format(milliseconds) : value;
   }
@@ -31,7 +31,8 @@ struct TimeBoundary {
                                        const TableSnapshot& table) const;
 };
 
-/// Of an offline table. Nothing if it has no usable time column, or no routed segment with a time.
+/// The time boundary of an offline table. Gives nothing if the table has no usable time column, or
+/// no routed segment with a time.
 [[nodiscard]] std::optional<TimeBoundary> time_boundary_of(const TableRoutes& routes);
 
 }  // namespace cuvee

@@ -16,7 +16,7 @@
 namespace cuvee {
 namespace ast {
 
-/// Both count from 1, and columns count characters.
+/// A place in the SQL text. Lines and columns count from 1, and columns count characters.
 struct Position {
   int line = 1;
   int column = 1;
@@ -35,17 +35,17 @@ struct Node {
   /// The name of a column, or of a call that was written by name. A number keeps its text here,
   /// and a cast's type what its brackets hold.
   std::string name = {};
-  /// What stands before the name of a column, or before a star: "sales", "db.sales" or nothing.
-  /// Of a cast's type, "ARRAY" if it is one.
+  /// What stands before the name of a column, or before a star: "sales", "db.sales" or nothing. A
+  /// cast's type has "ARRAY" here if it is an array type.
   std::string qualifier = {};
   Value value = {};
   std::vector<Node> operands = {};
   Op op = Op::none;
-  bool distinct = false;                      ///< COUNT(DISTINCT x)
-  bool is_infix = false;                      ///< a / b, and not divide(a, b)
-  int height = 1;                             ///< Of the tree from here down. The parser bounds it.
-  std::shared_ptr<const Query> query = {};    ///< Of a subquery.
-  std::shared_ptr<const Window> window = {};  ///< Of a call with OVER.
+  bool distinct = false;  ///< COUNT(DISTINCT x)
+  bool is_infix = false;  ///< Written as a / b, and not as divide(a, b).
+  int height = 1;         ///< The height of this subtree, which the parser bounds.
+  std::shared_ptr<const Query> query = {};    ///< Set for a subquery.
+  std::shared_ptr<const Window> window = {};  ///< Set for a call with OVER.
   bool ignores_nulls = false;
 };
 
@@ -87,14 +87,14 @@ struct Join;
 /// cluster(...) or clusterAllReplicas(...) around a table.
 struct ClusterCall {
   bool all_replicas = false;
-  std::string list = "default";  ///< With its macros.
+  std::string list = "default";  ///< The name of the shard list, with its macros unexpanded.
   std::optional<Node> sharding_key = {};
 };
 
 /// What FROM names: a table, a subquery or a join.
 struct Source {
   Position position = {};
-  std::string table = {};  ///< With its database, if that was written: "db.sales".
+  std::string table = {};  ///< The name includes the database if one was written: "db.sales".
   std::optional<ClusterCall> call = {};
   std::shared_ptr<const Query> query = {};
   bool is_lateral = false;
@@ -112,7 +112,7 @@ struct Join {
   std::optional<Node> on = {};
   std::vector<std::string> using_columns = {};
   bool is_natural = false;
-  std::optional<Node> match_condition = {};  ///< Of an ASOF JOIN.
+  std::optional<Node> match_condition = {};  ///< Set for an ASOF JOIN.
 };
 
 struct Select {
@@ -141,8 +141,8 @@ struct Query {
   Position position = {};
   std::vector<NamedQuery> with = {};
   Select body = {};
-  std::vector<std::vector<Node>> rows = {};  ///< Of VALUES.
-  std::vector<Query> operands = {};          ///< Of a set operation.
+  std::vector<std::vector<Node>> rows = {};  ///< The rows of VALUES.
+  std::vector<Query> operands = {};          ///< The inputs of a set operation.
   bool keeps_duplicates = false;             ///< ALL
   std::vector<OrderItem> order_by = {};
   std::optional<std::int64_t> limit = {};
@@ -158,14 +158,16 @@ struct Override {
 
 }  // namespace ast
 
+/// One parsed statement: a query, with the options and the EXPLAIN that were written around it.
 struct Statement {
-  /// From SET, of which the last wins, and then from OPTION(...).
+  /// The options of the SET statements, of which the last wins, and then those of OPTION(...).
   QueryOptions options = {};
   bool explain = false;
   /// Why the single-stage dialect refuses it, if its grammar alone shows that.
   std::optional<QueryError> needs_multi_stage = {};
   ast::Query query = {};
-  /// The broker adds those of a single-stage query's table, once it has looked that up.
+  /// The overrides of a single-stage query's table. The broker adds them once it has found the
+  /// table.
   std::vector<ast::Override> overrides = {};
 };
 

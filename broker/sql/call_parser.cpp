@@ -22,7 +22,7 @@ QueryStatus parse_next_operand(TokenStream& tokens, ast::Node& call) {
   return {};
 }
 
-/// As Pinot spells a type in the name of a cast's column.
+/// Gives a type the spelling that Pinot uses in the name of a cast's column.
 std::string cast_type_name(std::string_view written) {
   constexpr std::pair<std::string_view, std::string_view> renamed[] = {
       {"BIG_DECIMAL", "DECIMAL"}, {"INT", "INTEGER"},    {"SMALLINT", "INTEGER"},
@@ -135,7 +135,7 @@ ast::Node named_call_node(std::string name, ast::Position position) {
     for (const OpTraits& row : op_table) {
       by_name.emplace(canonical_function_name(row.spelling), row.op);
     }
-    by_name.erase("range");  // Only the wire has it.
+    by_name.erase("range");  // RANGE exists on the wire, but not in SQL.
     return by_name;
   }();
   const auto found = operators.find(canonical_function_name(name));

@@ -18,13 +18,13 @@ template <class... Nodes>
 /// A call that is written by name, as yet without operands. The name may be that of an operator.
 [[nodiscard]] ast::Node named_call_node(std::string name, ast::Position position);
 
-/// Adds one expression or more, with commas between.
+/// Reads a comma-separated list of one expression or more, and appends them to the call.
 [[nodiscard]] QueryStatus parse_operands(TokenStream& tokens, ast::Node& call);
-/// From a function's name to its last bracket. FILTER gives filter(call, condition).
+/// Reads a call from the function's name to its last bracket. FILTER gives filter(call, condition).
 [[nodiscard]] QueryResult<ast::Node> parse_call(TokenStream& tokens);
-/// JDBC's {fn name(...)}.
+/// Reads JDBC's escape {fn name(...)}.
 [[nodiscard]] QueryResult<ast::Node> parse_escaped_call(TokenStream& tokens);
-/// Gives case(when, then, ..., else).
+/// Reads a CASE expression, as the call case(when, then, ..., else).
 [[nodiscard]] QueryResult<ast::Node> parse_case(TokenStream& tokens);
 
 }  // namespace cuvee

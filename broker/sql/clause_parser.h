@@ -13,7 +13,7 @@ namespace cuvee {
 
 [[nodiscard]] QueryError list_too_long(ast::Position position);
 
-/// One item or more, with commas between.
+/// Reads a comma-separated list of one item or more.
 template <class Item>
 [[nodiscard]] QueryResult<std::vector<Item>> parse_list(
     TokenStream& tokens, QueryResult<Item> (*parse_item)(TokenStream&)) {
@@ -28,14 +28,14 @@ template <class Item>
   return items;
 }
 
-/// With or without AS, if there is one.
+/// Reads an alias, with or without AS, if one comes next.
 [[nodiscard]] QueryResult<std::optional<std::string>> parse_alias(TokenStream& tokens);
-/// Names in brackets.
+/// Reads a list of column names in brackets.
 [[nodiscard]] QueryResult<std::vector<std::string>> parse_column_names(TokenStream& tokens);
-/// Empty unless ORDER comes next.
+/// Reads an ORDER BY clause. The result is empty unless ORDER comes next.
 [[nodiscard]] QueryResult<std::vector<ast::OrderItem>> parse_order_by(TokenStream& tokens);
 [[nodiscard]] QueryResult<std::int64_t> parse_row_count(TokenStream& tokens);
-/// A window's name, or its definition in brackets.
+/// Reads a window's name, or its definition in brackets.
 [[nodiscard]] QueryResult<ast::Window> parse_window(TokenStream& tokens);
 
 }  // namespace cuvee

@@ -11,7 +11,7 @@
 namespace cuvee {
 namespace {
 
-/// `what` may be written bare or as a string.
+/// Reads a name that may be written bare or as a string. `what` is for the error message.
 QueryResult<std::string> read_name_argument(const ast::Node& node, std::string_view what,
                                             const std::string& function) {
   if (node.kind == ast::Node::Kind::column) {
@@ -25,7 +25,7 @@ QueryResult<std::string> read_name_argument(const ast::Node& node, std::string_v
                     node.position);
 }
 
-/// A key reads one row, so the dialects need not differ over it.
+/// A sharding key may read only one row, so the dialects need not differ over it.
 bool reads_other_rows(const ast::Node& node) {
   return node.query || node.window || std::ranges::any_of(node.operands, reads_other_rows);
 }

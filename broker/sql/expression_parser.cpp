@@ -15,7 +15,7 @@ namespace {
 
 using ast::Node;
 
-/// From the loosest to the tightest.
+/// The levels of precedence, from the loosest to the tightest.
 enum class Precedence : std::uint8_t {
   none,
   disjunction,
@@ -33,7 +33,7 @@ struct Infix {
   std::string_view spelling;
   Op op;
   Precedence precedence;
-  std::string_view function = {};  ///< What it calls if it is no Op.
+  std::string_view function = {};  ///< The library function that it calls, if it has no Op.
 };
 
 const Infix* find_infix(const Token& token) {

@@ -15,7 +15,7 @@ struct Token {
   enum class Kind : std::uint8_t { word, quoted_name, string, number, symbol, end };
 
   Kind kind = Kind::end;
-  std::string_view text;  ///< A part of the SQL, quotes included.
+  std::string_view text;  ///< A view into the SQL text, quotes included.
   ast::Position position;
 
   /// Whether it is that symbol, or that word in any case.

@@ -37,7 +37,8 @@ constexpr auto honoured_options =
                                      "useFixedReplica",
                                      "useMultistageEngine"});
 
-/// They have no effect on answers, or are refused. Servers read them in this spelling alone.
+/// Pinot's other options, which have no effect on answers or are refused. Servers read them in this
+/// spelling alone.
 constexpr auto other_options =
     std::to_array<std::string_view>({"accurateGroupByWithoutOrderBy",
                                      "allowReverseOrder",

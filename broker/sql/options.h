@@ -7,7 +7,7 @@
 
 namespace cuvee {
 
-/// Query options by name. Those that Pinot knows are in Pinot's spelling.
+/// Query options by name. An option that Pinot knows is stored under Pinot's spelling.
 using QueryOptions = std::map<std::string, std::string, std::less<>>;
 
 /// Pinot's spelling of a known option, written in any case. Another name comes back unchanged.

@@ -51,7 +51,8 @@ QueryStatus parse_query_statement(TokenStream& tokens, Statement& statement) {
   if (statement.explain) {
     tokens.accept("IMPLEMENTATION");
     CUVEE_TRY(tokens.expect("PLAN"));
-    // They choose among Pinot's kinds of plan, and we have one.
+    // These words choose among Pinot's kinds of plan. There is only one kind here, so they are
+    // skipped.
     while (tokens.at_any(
         {"WITH", "WITHOUT", "IMPLEMENTATION", "INCLUDING", "EXCLUDING", "ALL", "ATTRIBUTES"})) {
       tokens.take();

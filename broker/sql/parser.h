@@ -12,7 +12,7 @@ namespace cuvee {
 inline constexpr std::size_t sql_bytes_max = std::size_t{4} << 20;
 inline constexpr std::size_t sql_name_bytes_max = 1024;
 inline constexpr int sql_depth_max = 100;
-/// Of a select list, GROUP BY or ORDER BY.
+/// The most items that a select list, a GROUP BY or an ORDER BY may have.
 inline constexpr std::size_t sql_list_items_max = 2000;
 
 /// Reads one query of either dialect, with any SET statements around it. An error is ready for the

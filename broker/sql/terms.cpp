@@ -7,7 +7,7 @@
 namespace cuvee {
 namespace {
 
-/// About what a term takes in memory.
+/// The estimated memory of one term.
 constexpr std::size_t term_bytes = 128;
 
 std::size_t name_bytes(const Expression& expression) { return expression.name.size(); }

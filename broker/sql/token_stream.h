@@ -21,7 +21,7 @@ class TokenStream {
 
   /// What now() means in this text.
   [[nodiscard]] TimeOfDay now() const { return now_; }
-  /// In which a TIMESTAMP literal is read.
+  /// The zone in which a TIMESTAMP literal is read.
   [[nodiscard]] DefaultZone zone() const { return zone_; }
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
@@ -37,7 +37,7 @@ class TokenStream {
   [[nodiscard]] QueryStatus expect(std::string_view spelling);
   /// `what` says what the name is for, such as "a table name".
   [[nodiscard]] QueryResult<std::string> expect_name(std::string_view what);
-  /// One name, or several with dots between them, which it keeps.
+  /// Reads one name, or several that are joined by dots. The result keeps the dots.
   [[nodiscard]] QueryResult<std::string> expect_dotted_name(std::string_view what);
   /// The error for the next token, where `expected` should have stood.
   [[nodiscard]] QueryError unexpected(std::string_view expected) const;
@@ -54,7 +54,7 @@ class TokenStream {
   /// Notes that `feature`, which comes next, is beyond the single-stage dialect.
   void note_multi_stage(std::string_view feature);
   void note_multi_stage(QueryError refusal);
-  /// The first such note.
+  /// Why the single-stage dialect refuses the text: the first note_multi_stage(), if any.
   [[nodiscard]] const std::optional<QueryError>& multi_stage_note() const { return note_; }
 
  private:

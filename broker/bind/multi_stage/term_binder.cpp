@@ -179,7 +179,7 @@ QueryResult<std::vector<SortKey>> TermBinder::bind_order(std::span<const ast::Or
     keys.push_back(
         {std::move(term.expression), item.descending, item.nulls_last.value_or(!item.descending)});
   }
-  return deciding_keys(std::move(keys));
+  return without_redundant_keys(std::move(keys));
 }
 
 QueryResult<Term> TermBinder::bind_column(const ast::Node& node, const Clause& clause) {

@@ -179,7 +179,7 @@ class Binder {
       bound_.order_by.push_back(
           {std::move(key), item.descending, item.nulls_last.value_or(!item.descending)});
     }
-    bound_.order_by = deciding_keys(std::move(bound_.order_by));
+    bound_.order_by = without_redundant_keys(std::move(bound_.order_by));
     return {};
   }
 
@@ -213,7 +213,7 @@ class Binder {
         return parsing_error("ORDER-BY columns should be included in the DISTINCT columns");
       }
     }
-    // Pinot makes that check before it replaces aliases and ordinals.
+    // Pinot checks the order against the DISTINCT columns before it replaces aliases and ordinals.
     for (const ast::OrderItem& item : query_.order_by) {
       const QueryResult<Expression> written = resolve(item.expression);
       if (!written || !bound_.keys.contains(*written)) {
@@ -255,8 +255,8 @@ class Binder {
     return bound_.having ? parsing_error("HAVING needs GROUP BY or an aggregate") : QueryStatus();
   }
 
-  /// Pinot checks the select list as it parses. Its servers trip over the order, and its broker
-  /// over the rest.
+  /// Pinot's error code for an ungrouped column depends on who finds it. The parser checks the
+  /// select list, the servers fail on ORDER BY, and the broker fails on the rest.
   [[nodiscard]] ErrorCode code_for_ungrouped(std::size_t place) const {
     if (place < bound_.select.size()) {
       const bool is_seen =
@@ -310,7 +310,7 @@ QueryResult<BoundQuery> bind_query(const ast::Query& query, const Schema& schema
   return Binder(query, schema, semantics, kept).bind();
 }
 
-std::vector<SortKey> deciding_keys(std::vector<SortKey> keys) {
+std::vector<SortKey> without_redundant_keys(std::vector<SortKey> keys) {
   ExpressionList seen;
   std::vector<SortKey> deciding;
   for (SortKey& key : keys) {

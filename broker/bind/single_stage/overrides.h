@@ -35,7 +35,7 @@ class OverrideMatcher {
 
  private:
   ExpressionList keys_;
-  std::vector<const ast::Override*> entries_;  ///< One for each of `keys_`.
+  std::vector<const ast::Override*> entries_;  ///< Parallel to `keys_`.
 };
 
 /// Resolves an entry's replacement. An error says that the map is at fault, and not the query.

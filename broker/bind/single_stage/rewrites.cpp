@@ -95,10 +95,10 @@ QueryStatus rewrite_aggregate(ast::Node& call, const Schema& schema,
   const std::string_view name = spelling.function == nullptr ? "" : spelling.function->name;
   if (name == "distinctCount") {
     const Field* column = sole_column(call, schema);
-    if (!spelling.says_multi_value && column != nullptr &&
+    if (!spelling.has_mv_suffix && column != nullptr &&
         std::ranges::count(rewrites.segment_partitioned_columns, column->name) > 0) {
       rename_call(call, "segmentpartitioneddistinctcount");
-    } else if (!spelling.says_multi_value && rewrites.counts_distinct_by_bitmap) {
+    } else if (!spelling.has_mv_suffix && rewrites.counts_distinct_by_bitmap) {
       rename_call(call, "distinctcountbitmap");
     } else if (rewrites.approximates) {
       rename_call(call, "distinctcountsmarthll");

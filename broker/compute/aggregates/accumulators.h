@@ -7,14 +7,14 @@
 namespace cuvee {
 
 struct AccumulatorSetup {
-  Type element = Type::float64;  ///< Of the values that update() will be given.
+  Type element = Type::float64;  ///< The type of the values that update() will be given.
   bool null_handling = false;
 };
 
 using AccumulatorPtr = std::unique_ptr<Accumulator>;
 
 [[nodiscard]] AccumulatorPtr start_count(AccumulatorSetup setup);
-// These four take DOUBLE values.
+// The accumulators of sum, min, max and average take DOUBLE values.
 [[nodiscard]] AccumulatorPtr start_sum(AccumulatorSetup setup);
 [[nodiscard]] AccumulatorPtr start_min(AccumulatorSetup setup);
 [[nodiscard]] AccumulatorPtr start_max(AccumulatorSetup setup);
@@ -24,7 +24,7 @@ using AccumulatorPtr = std::unique_ptr<Accumulator>;
 [[nodiscard]] AccumulatorPtr start_distinct_sum(AccumulatorSetup setup);
 [[nodiscard]] AccumulatorPtr start_distinct_average(AccumulatorSetup setup);
 
-/// Calls `visit(group, slot)` for each slot of the rows that count.
+/// Calls `visit(group, slot)` for each value of every row that is not null and has a group.
 template <class Visit>
 void for_each_grouped_slot(const Column& column, std::span<const GroupId> groups,
                            const Visit& visit) {
@@ -39,7 +39,8 @@ void for_each_grouped_slot(const Column& column, std::span<const GroupId> groups
   }
 }
 
-/// Calls `absorb(group, cell)` for each OBJECT state that counts, until one fails.
+/// Calls `absorb(group, cell)` for each OBJECT state that is not null and has a group, until a call
+/// fails.
 template <class Absorb>
 [[nodiscard]] Status for_each_grouped_state(const Column& states, std::span<const GroupId> groups,
                                             const Absorb& absorb) {

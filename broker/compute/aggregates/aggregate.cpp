@@ -46,8 +46,8 @@ QueryResult<Aggregate> bind_over_set(Call call) {
 }
 
 std::span<const AggregateFunction> common_aggregates() {
-  constexpr unsigned traits = AggregateFunction::multi_value | AggregateFunction::renamed;
-  constexpr unsigned blind_traits = traits | AggregateFunction::blind_by_other_name;
+  constexpr unsigned traits = AggregateFunction::multi_value | AggregateFunction::gets_mv_suffix;
+  constexpr unsigned distinct_traits = traits | AggregateFunction::mv_nulls_as_defaults;
   static constexpr AggregateFunction functions[] = {
       {"count", 1, 1, bind_count, traits, "(x) Without null handling, it is `count(*)`."},
       {"sum", 1, 1, bind_over_reals<start_sum>, traits, "(x) A DOUBLE."},
@@ -56,9 +56,9 @@ std::span<const AggregateFunction> common_aggregates() {
       {"avg", 1, 1, bind_over_reals<start_average, Type::object>, traits, "(x)"},
       {"distinctCount", 1, 1, bind_over_set<start_distinct_count, Type::int32>, traits,
        "(x) `COUNT(DISTINCT x)`"},
-      {"distinctSum", 1, 1, bind_over_set<start_distinct_sum>, blind_traits,
+      {"distinctSum", 1, 1, bind_over_set<start_distinct_sum>, distinct_traits,
        "(x) `SUM(DISTINCT x)`"},
-      {"distinctAvg", 1, 1, bind_over_set<start_distinct_average>, blind_traits,
+      {"distinctAvg", 1, 1, bind_over_set<start_distinct_average>, distinct_traits,
        "(x) `AVG(DISTINCT x)`"},
   };
   return functions;
@@ -90,12 +90,12 @@ QueryResult<Aggregate> compile_unfiltered(const Expression& call, const Layout& 
   const std::size_t named = spelling.percent ? 1 : 0;
   CUVEE_TRY(check_operand_count(call.name, call.operands.size(), function.operands_min - named,
                                 function.operands_max - named));
-  if (spelling.says_multi_value && semantics.is_server() &&
-      (function.traits & AggregateFunction::blind_by_other_name) != 0) {
+  if (spelling.has_mv_suffix && semantics.is_server() &&
+      (function.traits & AggregateFunction::mv_nulls_as_defaults) != 0) {
     semantics.null_handling = false;
   }
   Semantics of_operands = semantics;
-  if ((function.traits & AggregateFunction::blind_to_nulls) != 0 && semantics.is_server()) {
+  if ((function.traits & AggregateFunction::nulls_as_defaults) != 0 && semantics.is_server()) {
     of_operands.null_handling = false;
   }
   CUVEE_ASSIGN(auto operands, compile_all(call.operands, layout, of_operands));
@@ -131,16 +131,16 @@ AggregateSpelling read_aggregate_name(std::string_view name) {
     return by_name;
   }();
   std::string base = canonical_function_name(name);
-  AggregateSpelling spelling{.says_multi_value = base.ends_with("mv")};
-  base.resize(base.size() - (spelling.says_multi_value ? 2 : 0));
+  AggregateSpelling spelling{.has_mv_suffix = base.ends_with("mv")};
+  base.resize(base.size() - (spelling.has_mv_suffix ? 2 : 0));
   const std::size_t letters = base.find_last_not_of("0123456789") + 1;
   if (base.starts_with("percentile") && letters < base.size() && base.size() - letters <= 3) {
     spelling.percent = std::stoi(base.substr(letters));
     base.resize(letters);
   }
   const auto found = library.find(base);
-  if (found != library.end() && (!spelling.says_multi_value ||
-                                 (found->second.traits & AggregateFunction::multi_value) != 0)) {
+  if (found != library.end() &&
+      (!spelling.has_mv_suffix || (found->second.traits & AggregateFunction::multi_value) != 0)) {
     spelling.function = &found->second;
   }
   return spelling;
@@ -166,19 +166,19 @@ QueryResult<Aggregate> Aggregate::compile(const Expression& call, const Layout& 
   return aggregate;
 }
 
-QueryResult<Expression> spell_for_servers(Expression call, const Layout& layout,
-                                          Semantics semantics) {
+QueryResult<Expression> to_server_aggregate(Expression call, const Layout& layout,
+                                            Semantics semantics) {
   const AggregateSpelling spelling = read_aggregate_name(call.name);
   CUVEE_TRY(check_operand_count(call.name, call.operands.size(), 1, any_number));
   if (call == row_count_call()) {
     return call;
   }
   CUVEE_ASSIGN(const Evaluator first, Evaluator::compile(call.operands[0], layout, semantics));
-  if (spelling.says_multi_value && !is_array(first.type())) {
+  if (spelling.has_mv_suffix && !is_array(first.type())) {
     return validation_error(fmt::format("Function {} needs a multi-value argument", call.name));
   }
-  if (!spelling.says_multi_value && is_array(first.type()) &&
-      (spelling.function->traits & AggregateFunction::renamed) != 0) {
+  if (!spelling.has_mv_suffix && is_array(first.type()) &&
+      (spelling.function->traits & AggregateFunction::gets_mv_suffix) != 0) {
     call.name += "mv";
   }
   const std::string_view name = spelling.function->name;
@@ -188,11 +188,11 @@ QueryResult<Expression> spell_for_servers(Expression call, const Layout& layout,
   return counts_rows(call, semantics) ? row_count_call() : call;
 }
 
-bool is_blind_to_nulls(const Expression& call) {
+bool reads_nulls_as_defaults(const Expression& call) {
   const AggregateSpelling spelling = read_aggregate_name(call.name);
   const unsigned traits = spelling.function->traits;
-  return (traits & AggregateFunction::blind_to_nulls) != 0 ||
-         (spelling.says_multi_value && (traits & AggregateFunction::blind_by_other_name) != 0);
+  return (traits & AggregateFunction::nulls_as_defaults) != 0 ||
+         (spelling.has_mv_suffix && (traits & AggregateFunction::mv_nulls_as_defaults) != 0);
 }
 
 bool is_aggregate(const Expression& expression) {

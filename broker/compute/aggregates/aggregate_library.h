@@ -7,69 +7,74 @@
 
 namespace cuvee {
 
+/// One row of the library of aggregates. To add an aggregate, add a row to the table of its family.
 struct AggregateFunction {
   enum Trait : std::uint8_t {
     /// It takes multi-value arguments, and also goes by its name with "mv" at the end.
     multi_value = 1,
-    /// Pinot's broker gives it that name by itself.
-    renamed = 2,
+    /// Pinot's broker adds the "mv" to its name when the argument is multi-value.
+    gets_mv_suffix = 2,
     /// On Pinot's servers it reads a null as the column's default, even with null handling.
-    blind_to_nulls = 4,
-    /// Its column is named after its first argument alone.
+    nulls_as_defaults = 4,
+    /// The result column is named after the first argument alone.
     short_name = 8,
-    /// By its name with "mv", it knows nothing of null handling: not even over no rows.
-    blind_by_other_name = 16,
+    /// When it is called by its name with "mv", it ignores null handling, even over no rows.
+    mv_nulls_as_defaults = 16,
   };
 
-  std::string_view name;  ///< As the manual spells it.
+  std::string_view name;  ///< The name as the manual spells it.
   std::size_t operands_min;
   std::size_t operands_max;
   QueryResult<Aggregate> (*bind)(Call call);
   unsigned traits;
-  std::string_view usage;  ///< As for a Function.
+  std::string_view usage;  ///< Text for the manual, in the form of Function::usage.
 };
 
 [[nodiscard]] std::vector<AggregateFunction> aggregate_functions();
-// By family.
+// The tables of the aggregate families.
 [[nodiscard]] std::span<const AggregateFunction> exact_aggregates();
 [[nodiscard]] std::span<const AggregateFunction> statistic_aggregates();
 [[nodiscard]] std::span<const AggregateFunction> collection_aggregates();
 [[nodiscard]] std::span<const AggregateFunction> sketch_aggregates();
 
+/// What a written name such as percentile95mv says.
 struct AggregateSpelling {
   const AggregateFunction* function = nullptr;  ///< Null if no aggregate has that name.
-  bool says_multi_value = false;
+  bool has_mv_suffix = false;
   std::optional<int> percent = {};  ///< The 95 of percentile95.
 };
 [[nodiscard]] AggregateSpelling read_aggregate_name(std::string_view name);
 
-/// One group's state. The aggregates that queries use most have accumulators of their own instead.
+/// The state of one group, for aggregates that work a row at a time. The aggregates that queries
+/// use most have accumulators of their own instead.
 class GroupState {
  public:
   virtual ~GroupState() = default;
 
-  /// Takes a slot of the argument. By default, the argument is the state of one row.
+  /// Adds one value of the argument. By default, the argument is the state of one row.
   [[nodiscard]] virtual Status add(const Column& values, std::size_t slot) {
     return merge(values, slot);
   }
   [[nodiscard]] virtual Status merge(const Column& states, std::size_t slot) = 0;
-  /// In Pinot's wire form.
+  /// The partial state, in Pinot's wire form.
   [[nodiscard]] virtual Value state() const = 0;
   [[nodiscard]] virtual Value final_value() const = 0;
-  /// About what it holds outside itself. It is asked after every row, so it must be quick.
+  /// An estimate of the heap memory that the state holds. It is asked for after every row, so it
+  /// must be quick.
   [[nodiscard]] virtual std::size_t heap_bytes() const { return 0; }
 };
 
-/// What a value in a std::set or a std::map is reckoned to cost.
+/// The estimated memory of one value in a std::set or a std::map.
 inline constexpr std::size_t tree_node_bytes = 48 + sizeof(Value);
 
 using GroupStatePtr = std::unique_ptr<GroupState>;
 
-/// Its types are those that a new state gives. A group without rows is null if `empty_is_null`.
+/// Makes an aggregate that keeps a GroupState for each group. The state and result types are read
+/// from a new state. A group without rows is null if `empty_is_null`.
 [[nodiscard]] Aggregate aggregate_by_states(Evaluator argument, bool empty_is_null,
                                             std::function<GroupStatePtr()> start);
 
-/// Each group starts with a copy of `first`.
+/// Makes an aggregate in which each group starts with a copy of `first`.
 template <class State>
 [[nodiscard]] Aggregate aggregate_of(Evaluator argument, bool empty_is_null, State first) {
   return aggregate_by_states(std::move(argument), empty_is_null,
@@ -81,7 +86,7 @@ template <class State>
                                                      Type type = Type::float64);
 /// The second operand of a percentile, from 0 to 100.
 [[nodiscard]] QueryResult<double> percent_operand(const Call& call);
-/// A literal from `least` to `most`.
+/// The operand at `position`, which must be an integer literal from `least` to `most`.
 [[nodiscard]] QueryResult<int> bounded_operand(const Call& call, std::size_t position, int least,
                                                int most);
 /// The type that a literal such as 'INT' names: a number, BOOLEAN, TIMESTAMP or STRING.

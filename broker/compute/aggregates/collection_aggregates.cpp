@@ -127,7 +127,7 @@ class ModeState final : public GroupState {
     return {};
   }
   Status merge(const Column& states, std::size_t slot) override {
-    // An empty state is that of INTs, whatever the column.
+    // An empty state is sent as a state of INTs, whatever the column.
     const bool of_ints = object_kind(states.text(slot)) == ObjectKind::int_counts;
     ByteReader reader = open_object(states.text(slot), of_ints ? ObjectKind::int_counts : kind());
     Column values(type_);
@@ -186,7 +186,7 @@ class ModeState final : public GroupState {
   std::map<Value, std::int64_t, ValueOrder> counts_;
 };
 
-/// An array of the values, or with a separator one text.
+/// Collects the values into an array, or into one text if there is a separator.
 class ListState final : public GroupState {
  public:
   ListState(Type type, bool distinct, std::optional<std::string> separator)
@@ -260,7 +260,8 @@ class ListState final : public GroupState {
   }
 
   Column values_;
-  std::set<Value, ValueOrder> members_;  ///< In place of the values, if they are distinct.
+  /// Used in place of the list if the values are to be distinct.
+  std::set<Value, ValueOrder> members_;
   bool distinct_;
   std::optional<std::string> separator_;
 };
@@ -345,7 +346,7 @@ QueryResult<Aggregate> bind_partitioned_count(Call call) {
 std::span<const AggregateFunction> collection_aggregates() {
   using enum AggregateFunction::Trait;
   static constexpr AggregateFunction functions[] = {
-      {"percentile", 2, 2, bind_percentile<PercentileState>, multi_value | blind_by_other_name,
+      {"percentile", 2, 2, bind_percentile<PercentileState>, multi_value | mv_nulls_as_defaults,
        "(x, percent) One of the values, not interpolated. Also `percentile95(x)`."},
       {"percentileSmartTDigest", 2, 2, bind_percentile<SmartPercentileState>, multi_value,
        "(x, percent) As `percentile` up to 100,000 values, and then as `percentileTDigest`."},
@@ -354,7 +355,7 @@ std::span<const AggregateFunction> collection_aggregates() {
        "(x, 'type'[, distinct]) Distinct values are sorted; others come in no set order."},
       {"listAgg", 2, 3, bind_list_aggregate, short_name,
        "(text, 'separator'[, distinct]) Distinct values are sorted."},
-      {"segmentPartitionedDistinctCount", 1, 1, bind_partitioned_count, blind_to_nulls,
+      {"segmentPartitionedDistinctCount", 1, 1, bind_partitioned_count, nulls_as_defaults,
        "(x) The sum of each segment's distinct count."},
   };
   return functions;

@@ -89,7 +89,7 @@ class DecimalSumState final : public GroupState {
         sum = *rounded;
       }
     };
-    // Twice, since rounding 9.99 adds a digit.
+    // It may take two passes, since rounding 9.99 adds a digit.
     for (int pass = 0; pass < 2 && precision > 0 && digit_count(sum) > precision; ++pass) {
       rescale(sum.scale() - (digit_count(sum) - precision));
     }
@@ -99,7 +99,7 @@ class DecimalSumState final : public GroupState {
     return Value::string(print_scientific(sum));
   }
 
-  int precision = 0;  ///< Zero for all digits.
+  int precision = 0;  ///< Zero keeps all digits.
   std::optional<int> scale;
 
  private:
@@ -181,7 +181,7 @@ QueryResult<Aggregate> bind_long_extreme(Call call) {
                       ExtremeState(Sign, first, Type::int64));
 }
 
-/// In the broker, it also serves for the other types that are stored as text.
+/// In the broker, this also binds the extremes of the other types that are stored as text.
 template <int Sign>
 QueryResult<Aggregate> bind_text_extreme(Call call) {
   const Type from = call.operands[0].type();

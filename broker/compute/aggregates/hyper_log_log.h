@@ -17,14 +17,16 @@ class HyperLogLog {
   static constexpr int log2m_min = 1;
   static constexpr int log2m_max = 16;
 
-  /// It has 2 to the power of `log2m` registers, which must be within the bounds above.
+  /// Makes a sketch with 2 to the power of `log2m` registers. `log2m` must be from log2m_min to
+  /// log2m_max.
   explicit HyperLogLog(int log2m)
       : first_log2m_(log2m), log2m_(log2m), registers_(std::size_t{1} << log2m) {}
 
   /// Requires a scalar that is not null.
   void add(const Value& value);
-  /// Takes what encode() gave. Of two sketches that differ in size one must be empty, and the
-  /// other's size holds. If both are empty, the size that this one was not made with holds.
+  /// Merges a sketch that encode() gave. If the sizes differ, one sketch must be empty, and the
+  /// result has the size of the other. If both are empty, the result has the size that differs from
+  /// the one this sketch was made with.
   [[nodiscard]] Status merge(std::string_view bytes);
   [[nodiscard]] std::string encode() const;
   [[nodiscard]] std::int64_t estimate() const;

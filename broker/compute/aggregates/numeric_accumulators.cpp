@@ -32,7 +32,7 @@ class CountAccumulator final : public Accumulator {
   std::vector<std::int64_t> counts_;
 };
 
-/// For the functions whose state is one DOUBLE, and is merged as one more value.
+/// The accumulator of the functions whose state is one DOUBLE, which is merged as one more value.
 template <class Combine>
 class FoldAccumulator final : public Accumulator {
  public:

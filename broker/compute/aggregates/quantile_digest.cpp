@@ -100,16 +100,16 @@ void QuantileDigest::compress() {
 Status QuantileDigest::merge(std::string_view bytes) {
   const bool was_empty = empty();
   ByteReader reader(bytes);
-  reader.float64();  // Its own bound on the error.
+  reader.float64();  // The sender's bound on the error.
   if (reader.float64() != 0) {
-    reader.fail();  // Its counts fade with time.
+    reader.fail();  // A digest whose counts decay with time is not supported.
   }
-  reader.int64();  // Since when they would.
+  reader.int64();  // The time from which the counts would decay.
   least_ = std::min(least_, reader.int64());
   most_ = std::max(most_, reader.int64());
   const std::size_t count = reader.count(range_bytes);
   for (std::size_t left = count; left > 0 && reader.ok(); --left) {
-    reader.int8();  // Which halves it has, which the ranges themselves tell.
+    reader.int8();  // Which halves the node has; the ranges tell that too.
     const int level = reader.int8();
     const auto bits = static_cast<std::uint64_t>(reader.int64());
     const double weight = reader.float64();

@@ -17,7 +17,7 @@ namespace cuvee {
 class QuantileDigest {
  public:
   void add(std::int64_t value);
-  /// Takes what encode() gave.
+  /// Merges a digest that encode() gave.
   [[nodiscard]] Status merge(std::string_view bytes);
   [[nodiscard]] std::string encode() const;
   [[nodiscard]] bool empty() const { return weights_.empty(); }
@@ -28,18 +28,18 @@ class QuantileDigest {
   /// The values that differ from `last` in their lowest `level` bits alone. A range sorts after
   /// those within it.
   struct Range {
-    std::uint64_t last = 0;  ///< With the sign bit flipped, so that it sorts as the value does.
+    std::uint64_t last = 0;  ///< The sign bit is flipped, so that it sorts as the value does.
     int level = 0;
 
     auto operator<=>(const Range&) const = default;
   };
 
  private:
-  /// A range may count one part in so many of the values.
+  /// A range may count at most the total weight divided by this number.
   [[nodiscard]] std::size_t resolution() const;
   void compress();
 
-  std::map<Range, double> weights_;  ///< Each is above zero.
+  std::map<Range, double> weights_;  ///< Every weight is above zero.
   double total_weight_ = 0;
   std::int64_t least_ = std::numeric_limits<std::int64_t>::max();
   std::int64_t most_ = std::numeric_limits<std::int64_t>::min();

@@ -19,7 +19,7 @@ Value sketch_state(ObjectKind kind, std::string_view payload) {
   return object_value(writer.take());
 }
 
-/// Empty, and so no sketch, if the cell is of another kind.
+/// The bytes of a sketch. For a cell of another kind they are empty, which is not a valid sketch.
 std::string_view sketch_payload(const Column& states, std::size_t slot, ObjectKind kind) {
   return open_object(states.text(slot), kind).rest();
 }
@@ -257,16 +257,16 @@ QueryResult<Aggregate> bind_quantile_digest(Call call) {
 
 std::span<const AggregateFunction> sketch_aggregates() {
   using enum AggregateFunction::Trait;
-  constexpr unsigned counting = multi_value | blind_to_nulls | short_name;
+  constexpr unsigned counting = multi_value | nulls_as_defaults | short_name;
   static constexpr AggregateFunction functions[] = {
-      {"distinctCountBitmap", 1, 1, bind_bitmap, counting | renamed,
+      {"distinctCountBitmap", 1, 1, bind_bitmap, counting | gets_mv_suffix,
        "(x) Exact for INT. For other types it counts 32-bit hashes."},
-      {"distinctCountHLL", 1, 2, bind_log_log<false>, counting | renamed,
+      {"distinctCountHLL", 1, 2, bind_log_log<false>, counting | gets_mv_suffix,
        "(x[, log2m]) log2m is from 1 to 16, and 8 by default in every cluster."},
-      {"distinctCountRawHLL", 1, 2, bind_log_log<true>, counting | renamed,
+      {"distinctCountRawHLL", 1, 2, bind_log_log<true>, counting | gets_mv_suffix,
        "(x[, log2m]) The sketch, in hexadecimal."},
       {"distinctCountSmartHLL", 1, 1, bind_smart_log_log, counting, "(x) Exact up to 100,000."},
-      {"percentileEst", 2, 2, bind_quantile_digest, multi_value | blind_by_other_name,
+      {"percentileEst", 2, 2, bind_quantile_digest, multi_value | mv_nulls_as_defaults,
        "(x, percent) A LONG, within 5% of that rank."},
       {"percentileTDigest", 2, 3, bind_digest, multi_value, "(x, percent[, compression])"},
   };

@@ -143,7 +143,7 @@ class MomentState final : public GroupState {
 class CovarianceState final : public GroupState {
  public:
   explicit CovarianceState(bool of_sample) : of_sample_(of_sample) {}
-  /// Of one row.
+  /// The state of one row.
   CovarianceState(double x, double y) : sums_{x, y, x * y}, count_(1) {}
 
   Status merge(const Column& states, std::size_t slot) override {
@@ -171,7 +171,7 @@ class CovarianceState final : public GroupState {
 
  private:
   bool of_sample_ = false;
-  std::array<double, 3> sums_ = {};  ///< Of x, of y, and of their product.
+  std::array<double, 3> sums_ = {};  ///< The sums of x, of y, and of their product.
   std::int64_t count_ = 0;
 };
 
@@ -205,15 +205,15 @@ std::span<const AggregateFunction> statistic_aggregates() {
   using enum MomentState::Outcome;
   using enum AggregateFunction::Trait;
   static constexpr AggregateFunction functions[] = {
-      {"minMaxRange", 1, 1, bind_range, multi_value | renamed, "(x)"},
+      {"minMaxRange", 1, 1, bind_range, multi_value | gets_mv_suffix, "(x)"},
       {"varPop", 1, 1, bind_moment<variance, false>, 0, "(x)"},
       {"varSamp", 1, 1, bind_moment<variance, true>, 0, "(x)"},
       {"stdDevPop", 1, 1, bind_moment<deviation, false>, 0, "(x)"},
       {"stdDevSamp", 1, 1, bind_moment<deviation, true>, 0, "(x)"},
-      {"skewness", 1, 1, bind_moment<skewness, true>, blind_to_nulls, "(x)"},
-      {"kurtosis", 1, 1, bind_moment<kurtosis, true>, blind_to_nulls, "(x)"},
-      {"covarPop", 2, 2, bind_covariance<false>, blind_to_nulls, "(x, y)"},
-      {"covarSamp", 2, 2, bind_covariance<true>, blind_to_nulls, "(x, y)"},
+      {"skewness", 1, 1, bind_moment<skewness, true>, nulls_as_defaults, "(x)"},
+      {"kurtosis", 1, 1, bind_moment<kurtosis, true>, nulls_as_defaults, "(x)"},
+      {"covarPop", 2, 2, bind_covariance<false>, nulls_as_defaults, "(x, y)"},
+      {"covarSamp", 2, 2, bind_covariance<true>, nulls_as_defaults, "(x, y)"},
   };
   return functions;
 }

@@ -61,7 +61,7 @@ Status TDigest::merge(std::string_view bytes) {
   }
   least_ = std::min(least_, reader.float64());
   most_ = std::max(most_, reader.float64());
-  reader.float64();  // Its compression.
+  reader.float64();  // The sender's compression.
   for (std::size_t left = reader.count(2 * sizeof(double)); left > 0; --left) {
     const double weight = reader.float64();
     CUVEE_TRY(add(reader.float64(), weight));

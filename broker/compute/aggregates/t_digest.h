@@ -13,12 +13,12 @@ namespace cuvee {
 /// of Pinot's merging digest. An estimate depends a little on the order of what was added.
 class TDigest {
  public:
-  /// It keeps fewer than twice `compression` means.
+  /// The digest keeps fewer than twice `compression` means.
   explicit TDigest(double compression) : compression_(compression) {}
 
   /// Fails for NaN.
   [[nodiscard]] Status add(double value, double weight = 1);
-  /// Takes what encode() gave.
+  /// Merges a digest that encode() gave.
   [[nodiscard]] Status merge(std::string_view bytes);
   [[nodiscard]] std::string encode() const;
   /// `share` is from 0 to 1. An empty digest gives NaN.
@@ -37,7 +37,7 @@ class TDigest {
   double least_ = HUGE_VAL;
   double most_ = -HUGE_VAL;
   double total_weight_ = 0;
-  std::vector<Centroid> centroids_;  ///< In no order.
+  std::vector<Centroid> centroids_;  ///< The centroids are not sorted.
 };
 
 }  // namespace cuvee

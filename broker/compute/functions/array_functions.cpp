@@ -14,7 +14,7 @@ using Elements = std::vector<Value>;
 
 Elements elements_of(const Row& in, std::size_t at = 0) { return in.value(at).elements(); }
 
-/// Of the first operand's type.
+/// Makes an array of the first operand's type.
 Cell same_array(const Row& in, Elements elements) {
   return Value::array(in.value(0).type(), std::move(elements));
 }
@@ -135,7 +135,7 @@ QueryResult<Evaluator> bind_array_literal(Call call) {
   return Evaluator::constant(Value::array(*type, std::move(elements)));
 }
 
-/// For the functions whose names end in the type of the elements, such as arraySortInt.
+/// Binds the functions whose names end in the type of the elements, such as arraySortInt.
 QueryResult<Evaluator> bind_typed_array(Call call) {
   constexpr std::pair<std::string_view, Type> endings[] = {{"Int", Type::int32_array},
                                                            {"Long", Type::int64_array},

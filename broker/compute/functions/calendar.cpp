@@ -51,7 +51,8 @@ std::int64_t floor_time(std::int64_t time, CalendarUnit unit, absl::TimeZone zon
   const absl::Time instant = absl::FromUnixMillis(time);
   const absl::TimeZone::CivilInfo civil = zone.At(instant);
   if (unit < day) {
-    // By stepping back, so that an hour which a change of offset repeats stays two hours.
+    // The start is found by stepping back, so that an hour which a change of offset repeats stays
+    // two hours.
     const std::int64_t in_day = 1000 * (civil.cs - absl::CivilSecond(absl::CivilDay(civil.cs))) +
                                 absl::ToInt64Milliseconds(civil.subsecond);
     const auto larger = static_cast<CalendarUnit>(static_cast<int>(unit) + 1);

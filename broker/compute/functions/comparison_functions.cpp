@@ -5,7 +5,7 @@
 #include "broker/compute/cast.h"
 #include "broker/compute/functions/functions.h"
 
-// Comparisons as values, between any expressions. Those of a filter are in filter.cpp.
+// Comparisons as values, between any expressions. The comparisons of a filter are in filter.cpp.
 
 namespace cuvee {
 namespace {

@@ -94,7 +94,7 @@ QueryStatus coalesce_as_text_unless_numeric(Call& call) {
   return convert_operands(call, std::string(call.operands.size(), 's'));
 }
 
-/// As IS NULL does, it sees a column's nulls even without null handling.
+/// Like IS NULL, COALESCE sees a column's nulls even without null handling.
 QueryResult<Evaluator> bind_coalesce(Call call) {
   for (Evaluator& operand : call.operands) {
     operand = operand.showing_nulls();
@@ -115,7 +115,8 @@ QueryResult<Evaluator> bind_coalesce(Call call) {
   return Evaluator::apply(type, std::move(call.operands), kernel, Evaluator::Nulls::by_kernel);
 }
 
-/// Over the two operands of `call` and whether they are equal, each computed once.
+/// Makes an evaluator that gives `finish` the two operands of `call` and whether they are equal.
+/// Each operand is computed once.
 QueryResult<Evaluator> over_equality(const Call& call, Type type,
                                      Column (*finish)(Operands, const Column& equal)) {
   Layout sides;
@@ -162,7 +163,7 @@ QueryResult<Evaluator> bind_distinct_from(Call call) {
   return bind_function("not", {std::move(same)}, call.semantics);
 }
 
-/// `sign` is that of the winner's comparison with the others.
+/// Binds LEAST if `sign` is -1, and GREATEST if it is 1.
 QueryResult<Evaluator> bind_extreme(Call call, int sign) {
   const bool in_broker = !call.semantics.is_server();
   const bool all_floats = std::ranges::count(call.operands, Type::float32, &Evaluator::type) ==

@@ -23,9 +23,10 @@ struct Call {
 
 inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
-/// A function of one row.
+/// One row of the library of scalar functions. To add a function, add a row to the table of its
+/// family; by_row() in row_function.h makes most rows from a signature and a lambda.
 struct Function {
-  std::string_view name;  ///< As the manual spells it.
+  std::string_view name;  ///< The name as the manual spells it.
   std::size_t operands_min;
   std::size_t operands_max;
   /// Checks the operands' types and chooses a kernel.
@@ -34,14 +35,15 @@ struct Function {
   /// For the manual: the parameters in brackets, and then what a user would not guess.
   std::string_view usage = {};
   std::string_view aliases = {};  ///< Other names, with spaces between them.
-  // Of a function that by_row() made.
+  // Only a function that by_row() made has a signature and a `compute`.
   std::string_view signature = {};
   Result<Value> (*compute)(const Row&) = nullptr;
 };
 
-/// In lower case and without underscores, since neither counts in a function's name.
+/// The name in lower case and without underscores, since neither counts in a function's name.
 [[nodiscard]] std::string canonical_function_name(std::string_view name);
-/// By any spelling of its name. Fails with 700 if there is none that takes so many operands.
+/// Finds a function by any spelling of its name. Fails with 700 if there is none that takes so many
+/// operands.
 [[nodiscard]] QueryResult<const Function*> find_function(std::string_view name,
                                                          std::size_t operand_count);
 /// Checks the number and shape of the operands, and then binds.
@@ -49,9 +51,9 @@ struct Function {
                                                    std::vector<Evaluator> operands,
                                                    Semantics semantics);
 
-/// A 700.
+/// An error 700, for a query that is invalid.
 [[nodiscard]] QueryError validation_error(std::string message);
-/// A 200.
+/// An error 200, for a query that fails as it runs.
 [[nodiscard]] QueryError execution_error(std::string message);
 
 // The library, by family.
@@ -77,7 +79,8 @@ struct FunctionFamily {
 
 /// An operand that must be a literal other than NULL, as a value of that type. Fails with 700.
 [[nodiscard]] QueryResult<Value> literal_operand(const Call& call, std::size_t position, Type type);
-/// The same as a STRING. `absent` stands for an operand that the call leaves out.
+/// An operand that must be a literal other than NULL, as text. `absent` stands for an operand that
+/// the call leaves out.
 [[nodiscard]] QueryResult<std::string> literal_text(const Call& call, std::size_t position,
                                                     std::string_view absent = {});
 /// Fails with 700 unless the count is within the bounds.

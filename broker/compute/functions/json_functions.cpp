@@ -32,9 +32,9 @@ Type type_of_json(std::string_view json) {
   return json.starts_with('"') ? Type::string : Type::float64;
 }
 
-Cell json_as_array(std::span<const JsonPlace> places, Type type) {
+Cell json_as_array(std::span<const JsonLocation> places, Type type) {
   std::vector<Value> elements;
-  for (const JsonPlace& place : places) {
+  for (const JsonLocation& place : places) {
     if (type_of_json(place.json) != element_type(type)) {
       return invalid(fmt::format("Pinot does not convert the element {:.40} to {}", place.json,
                                  to_string(element_type(type))));
@@ -45,13 +45,14 @@ Cell json_as_array(std::span<const JsonPlace> places, Type type) {
   return Value::array(type, std::move(elements));
 }
 
-/// A null if the document has nothing there. A path with a wildcard gives a list.
+/// The value at `path`, or a null if the document has nothing there. A path with a wildcard gives a
+/// list.
 Cell extract_from_json(std::string_view document, const JsonPath& path, Type type) {
-  const std::vector<JsonPlace> found = find_in_json(document, path);
+  const std::vector<JsonLocation> found = find_in_json(document, path);
   const bool is_list = std::ranges::any_of(path, &JsonStep::is_wildcard);
   if (is_array(type)) {
     if (is_list || found.empty() || found.back().json == "null") {
-      return json_as_array(is_list ? std::span(found) : std::span<const JsonPlace>(), type);
+      return json_as_array(is_list ? std::span(found) : std::span<const JsonLocation>(), type);
     }
     if (!found.back().json.starts_with('[')) {
       return invalid("the value at the path is not an array");
@@ -63,7 +64,7 @@ Cell extract_from_json(std::string_view document, const JsonPath& path, Type typ
                                                         : json_as_value(found.back().json, type);
   }
   std::string list = "[";
-  for (const JsonPlace& place : found) {
+  for (const JsonLocation& place : found) {
     list.append(list.size() > 1 ? "," : "").append(place.json);
   }
   return json_as_value(list + "]", type);
@@ -115,14 +116,14 @@ QueryResult<Evaluator> bind_json_scalar(Call call) {
     return execution_error(fmt::format(
         "Pinot's servers cannot compute function {} with a default for a BOOLEAN", call.name));
   }
-  // They read a BOOLEAN as an INT, and so fail on true and false.
+  // Pinot's servers read a BOOLEAN as an INT, and so fail on true and false.
   CUVEE_ASSIGN(Evaluator number, bind_extraction(std::move(call), Type::int32));
   return cast_to(std::move(number), Type::boolean);
 }
 
 /// What the jsonPath functions find: a null if there is nothing there, or nothing of that type.
 Value value_at_path(std::string_view document, const JsonPath& path, Type type) {
-  const std::vector<JsonPlace> found = find_in_json(document, path);
+  const std::vector<JsonLocation> found = find_in_json(document, path);
   const bool is_list = std::ranges::any_of(path, &JsonStep::is_wildcard);
   const std::string_view json = is_list || found.empty() ? "" : found.back().json;
   if (json.starts_with('"')) {
@@ -139,7 +140,7 @@ Value value_at_path(std::string_view document, const JsonPath& path, Type type) 
              : *value;
 }
 
-/// With a default, a null document gives that too.
+/// If the call has a default, a null document also gives the default.
 template <Type Wanted>
 QueryResult<Evaluator> bind_json_path(Call call) {
   CUVEE_TRY(refuse_on_server(call, "jsonExtractScalar"));
@@ -167,7 +168,7 @@ QueryResult<Evaluator> bind_json_keys(Call call) {
       return invalid("a document is null");
     }
     std::vector<Value> keys;
-    for (const JsonPlace& place : find_in_json(in.text(0), path)) {
+    for (const JsonLocation& place : find_in_json(in.text(0), path)) {
       std::string text = "$";
       for (const JsonStep& step : place.path) {
         text += step.key ? "['" + *step.key + "']" : fmt::format("[{}]", step.index.value_or(0));

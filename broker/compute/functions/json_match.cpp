@@ -130,7 +130,7 @@ class JsonConditionParser {
 };
 
 /// The scalars of one record.
-using JsonRecord = std::vector<JsonPlace>;
+using JsonRecord = std::vector<JsonLocation>;
 
 bool leads_to(const JsonPath& concrete, const JsonPath& pattern) {
   return concrete.size() <= pattern.size() &&
@@ -148,8 +148,8 @@ bool is_asked_for(const JsonCondition& condition, const JsonPath& concrete) {
          });
 }
 
-/// Only what `condition` can see.
-Result<std::vector<JsonRecord>> flatten_json(const JsonPlace& place,
+/// Flattens a value into records, which hold only the paths that `condition` reads.
+Result<std::vector<JsonRecord>> flatten_json(const JsonLocation& place,
                                              const JsonCondition& condition) {
   constexpr std::size_t records_max = 100'000;
   const bool is_list = place.json.starts_with('[');
@@ -157,7 +157,7 @@ Result<std::vector<JsonRecord>> flatten_json(const JsonPlace& place,
     return std::vector<JsonRecord>{place.json == "null" ? JsonRecord() : JsonRecord{place}};
   }
   std::vector<JsonRecord> records(1);
-  for (const JsonPlace& child : json_children(place)) {
+  for (const JsonLocation& child : json_children(place)) {
     if (!is_asked_for(condition, child.path)) {
       continue;
     }
@@ -206,7 +206,7 @@ bool record_meets(const JsonCondition& test, const JsonRecord& record) {
     return test.op == Op::logical_and ? std::ranges::all_of(test.parts, meets)
                                       : std::ranges::any_of(test.parts, meets);
   }
-  return std::ranges::any_of(record, [&](const JsonPlace& scalar) {
+  return std::ranges::any_of(record, [&](const JsonLocation& scalar) {
     spend_effort(effort_per_compared_scalar + scalar.json.size() / bulk_bytes_per_effort +
                  test.values.size());
     return scalar.path.size() == test.path.size() && leads_to(scalar.path, test.path) &&
@@ -222,7 +222,7 @@ Result<JsonCondition> JsonCondition::parse(std::string_view text) {
 
 Result<bool> JsonCondition::matches(std::string_view document) const {
   bool found = false;
-  for (const JsonPlace& root : find_in_json(document, {})) {
+  for (const JsonLocation& root : find_in_json(document, {})) {
     CUVEE_ASSIGN(const std::vector<JsonRecord> records, flatten_json(root, *this));
     found = std::ranges::any_of(
         records, [&](const JsonRecord& record) { return record_meets(*this, record); });

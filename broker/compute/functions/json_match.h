@@ -21,7 +21,7 @@ struct JsonCondition {
   bool is_numeric = false;  ///< Whether the bound of a range was written as a number.
   std::vector<JsonCondition> parts = {};
 
-  /// What it does not support is refused, with the place.
+  /// Fails for syntax that is not supported, and the error names the place.
   [[nodiscard]] static Result<JsonCondition> parse(std::string_view text);
   /// Fails for a document that flattens into too many records.
   [[nodiscard]] Result<bool> matches(std::string_view document) const;

@@ -38,13 +38,13 @@ Result<JsonPath> parse_json_path(std::string_view text) {
   return path;
 }
 
-std::vector<JsonPlace> json_children(const JsonPlace& parent) {
+std::vector<JsonLocation> json_children(const JsonLocation& parent) {
   spend_effort(parent.json.size());
   std::size_t path_bytes = 0;
   for (const JsonStep& step : parent.path) {
     path_bytes += sizeof(step) + (step.key ? step.key->size() : 0);
   }
-  std::vector<JsonPlace> children;
+  std::vector<JsonLocation> children;
   const bool is_object = parent.json.starts_with('{');
   std::string_view rest = is_object || parent.json.starts_with('[') ? json_inside(parent.json) : "";
   for (std::string_view item = take_json_value(rest); !item.empty(); item = take_json_value(rest)) {
@@ -57,20 +57,20 @@ std::vector<JsonPlace> json_children(const JsonPlace& parent) {
   return children;
 }
 
-std::vector<JsonPlace> find_in_json(std::string_view document, const JsonPath& path) {
+std::vector<JsonLocation> find_in_json(std::string_view document, const JsonPath& path) {
   if (!check_json(document)) {
     return {};
   }
-  std::vector<JsonPlace> found = {{{}, take_json_value(document)}};
+  std::vector<JsonLocation> found = {{{}, take_json_value(document)}};
   for (const JsonStep& step : path) {
-    std::vector<JsonPlace> next;
-    for (const JsonPlace& parent : found) {
-      std::vector<JsonPlace> children = json_children(parent);
+    std::vector<JsonLocation> next;
+    for (const JsonLocation& parent : found) {
+      std::vector<JsonLocation> children = json_children(parent);
       JsonStep wanted = step;
       if (wanted.index && *wanted.index < 0) {
         *wanted.index += std::ssize(children);
       }
-      for (JsonPlace& child : children) {
+      for (JsonLocation& child : children) {
         if (wanted.is_wildcard() || child.path.back() == wanted) {
           next.push_back(std::move(child));
         }

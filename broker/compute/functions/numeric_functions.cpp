@@ -10,7 +10,7 @@ namespace {
 Cell real_cell(double value) { return Value::float64(value); }
 Cell flag_cell(bool value) { return Value::int32(value ? 1 : 0); }
 
-/// By the number's shortest spelling, so that 1.15 rounds up as it reads.
+/// Rounds the number's shortest decimal spelling, so that 1.15 rounds up as it reads.
 Cell rescale_real(double value, std::int64_t scale, Rounding mode) {
   if (!std::isfinite(value)) {
     return real_cell(value);
@@ -47,7 +47,7 @@ Cell positive_modulo(const Row& in) {
   return real_cell(rest >= 0 ? rest : rest + std::abs(in.real(1)));
 }
 
-/// These keep a BIG_DECIMAL exact, and give a DOUBLE for other numbers.
+/// Binds the functions that keep a BIG_DECIMAL exact, and give a DOUBLE for other numbers.
 QueryResult<Evaluator> bind_keeping_decimals(Call call) {
   const Type type = call.operands[0].type() == Type::decimal ? Type::decimal : Type::float64;
   call.operands[0] = cast_to(call.operands[0], type);

@@ -10,7 +10,8 @@
 namespace cuvee {
 namespace {
 
-/// The escape makes a wildcard after it plain text. Only one that was named also escapes itself.
+/// The escape makes a wildcard after it plain text. Only an escape that the query named also
+/// escapes itself.
 std::string like_to_regex(std::string_view pattern, char escape, bool escapes_itself) {
   const auto is_wildcard = [](char character) { return character == '%' || character == '_'; };
   // A search that is not anchored skips ahead to its first letters, and ends at its last.
@@ -35,7 +36,7 @@ std::string like_to_regex(std::string_view pattern, char escape, bool escapes_it
   return regex + RE2::QuoteMeta(plain) + "$";
 }
 
-/// The second operand, with 'i' or 'c' as the operand at `flag_at`.
+/// Compiles the second operand as a pattern. The operand at `flag_at` may be the flag 'i' or 'c'.
 QueryResult<Regex> regex_operand(const Call& call, std::size_t flag_at) {
   CUVEE_ASSIGN(const std::string pattern, literal_text(call, 1));
   CUVEE_ASSIGN(const std::string flag, literal_text(call, flag_at, "c"));

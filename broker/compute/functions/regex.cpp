@@ -88,7 +88,7 @@ QueryResult<Regex> Regex::compile(const std::string& pattern, bool case_sensitiv
 }
 
 Result<bool> Regex::is_in(std::string_view text) const {
-  CUVEE_TRY(afford_search(text.size(), width_ * steps_per_instruction));
+  CUVEE_TRY(charge_search(text.size(), width_ * steps_per_instruction));
   return RE2::PartialMatch({text.data(), text.size()}, *program_);
 }
 
@@ -97,7 +97,7 @@ Result<Regex::Groups> Regex::find(std::string_view text, std::size_t from) const
       static_cast<std::size_t>(program_->NumberOfCapturingGroups()) + 1);
   // Each live instruction may copy the groups.
   CUVEE_TRY(
-      afford_search(text.size() - from, width_ * (steps_per_instruction + pieces.size() / 4)));
+      charge_search(text.size() - from, width_ * (steps_per_instruction + pieces.size() / 4)));
   Groups groups;
   if (program_->Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED, pieces.data(),
                       static_cast<int>(pieces.size()))) {

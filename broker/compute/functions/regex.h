@@ -13,14 +13,14 @@ class RE2;
 
 namespace cuvee {
 
-/// A user's pattern in RE2, which nothing can stop once it has been called. So each call is first
-/// weighed by its worst case, and charged or refused. Cheap to copy.
+/// A user's pattern in RE2, which nothing can stop once it has been called. So the worst-case cost
+/// of each call is first charged to the query, or the call is refused. A Regex is cheap to copy.
 class Regex {
  public:
   /// The whole match and then each group, or nothing.
   using Groups = std::vector<std::string_view>;
 
-  /// Fails with 700.
+  /// Fails with 700 for a pattern that cannot be compiled.
   [[nodiscard]] static QueryResult<Regex> compile(const std::string& pattern, bool case_sensitive);
 
   [[nodiscard]] Result<bool> is_in(std::string_view text) const;
@@ -31,7 +31,8 @@ class Regex {
       : program_(std::move(program)), width_(width) {}
 
   std::shared_ptr<const re2::RE2> program_;
-  std::size_t width_;  ///< About how many of its instructions may be live at one byte.
+  /// An estimate of how many instructions may be live at one byte of the text.
+  std::size_t width_;
 };
 
 }  // namespace cuvee

@@ -68,7 +68,7 @@ QueryStatus convert_operands(Call& call, std::string_view parameters) {
     if (from != Type::unknown && is_array(from) != is_array(to)) {
       return unsupported_type(call, from);
     }
-    // A server hands its functions the numbers that it stores for these two.
+    // A server hands its functions the numbers that it stores for a BOOLEAN or a TIMESTAMP.
     if ((from == Type::boolean || from == Type::timestamp) && to == Type::string &&
         call.semantics.is_server()) {
       operand = cast_to(std::move(operand), Type::int64);
@@ -103,7 +103,7 @@ Status check_text_size(std::size_t bytes) {
   return {};
 }
 
-Status afford_search(std::size_t places, std::size_t steps) {
+Status charge_search(std::size_t places, std::size_t steps) {
   constexpr std::size_t search_steps_max = std::size_t{1} << 34;
   if (places * steps > search_steps_max) {
     return invalid(

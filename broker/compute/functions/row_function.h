@@ -22,7 +22,7 @@ class Row {
   [[nodiscard]] std::string_view text(std::size_t at) const { return operands_[at]->text(row_); }
   [[nodiscard]] Value value(std::size_t at) const { return operands_[at]->value(row_); }
 
-  // For operands that a call may leave out.
+  // These accessors give `absent` for an operand that the call leaves out.
   [[nodiscard]] std::int64_t integer_or(std::size_t at, std::int64_t absent) const {
     return at < size() ? integer(at) : absent;
   }
@@ -38,7 +38,8 @@ class Row {
 /// What a function gives for one row: a null, or a value with the storage of its result type.
 using Cell = Result<Value>;
 
-/// A row is null if an operand is. An error of `compute` becomes a 200 that names the function.
+/// Makes an evaluator that calls `compute` for each row. A row is null if an operand is. An error
+/// of `compute` becomes a 200 that names the function.
 [[nodiscard]] Evaluator map_rows(Call call, Type type, std::function<Cell(const Row&)> compute);
 
 /// Converts operands to the types that `parameters` spells, a letter each: `b` BOOLEAN, `i` INT,
@@ -48,7 +49,9 @@ using Cell = Result<Value>;
 
 [[nodiscard]] QueryResult<Evaluator> bind_by_row(Call call);
 
-/// In "si|i>s", the letters after the bar are optional and the last is the result's.
+/// Makes a row of the function library from a signature, whose letters are those of
+/// convert_operands. In "si|i>s", the letters after the bar are optional and the last is the
+/// result's.
 [[nodiscard]] constexpr Function by_row(std::string_view name, std::string_view signature,
                                         std::string_view usage, Cell (*compute)(const Row&),
                                         std::string_view aliases = {}) {
@@ -69,8 +72,8 @@ using Cell = Result<Value>;
 [[nodiscard]] Value placeholder_of(Type type);
 /// Fails past function_text_bytes_max.
 [[nodiscard]] Status check_text_size(std::size_t bytes);
-/// Nothing can stop a search once it has begun, so its worst case is bounded: that many steps at
-/// each of that many places.
-[[nodiscard]] Status afford_search(std::size_t places, std::size_t steps);
+/// Charges the query for a search of `steps` steps at each of `places` positions. The
+/// worst case is checked beforehand, because nothing can stop a search once it has begun.
+[[nodiscard]] Status charge_search(std::size_t places, std::size_t steps);
 
 }  // namespace cuvee

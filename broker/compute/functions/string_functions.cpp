@@ -34,12 +34,12 @@ std::size_t find_bytes(std::string_view text, std::string_view part) {
 }
 
 Status afford_finding(std::string_view text, std::string_view part) {
-  return afford_search(text.size() + 1 - std::min(text.size(), part.size()), part.size());
+  return charge_search(text.size() + 1 - std::min(text.size(), part.size()), part.size());
 }
 
 Cell change_case(std::string_view text, decltype(&u_strToUpper) change) {
   const std::u16string units = to_utf16(text);
-  // One unit becomes at most three.
+  // A change of case turns one UTF-16 unit into at most three.
   std::u16string changed(3 * units.size(), 0);
   UErrorCode error = U_ZERO_ERROR;
   changed.resize(static_cast<std::size_t>(
@@ -71,7 +71,7 @@ Cell substring_from_one(const Row& in) {
 
 Cell strip_ends(std::string_view text, std::u16string_view characters, bool leading,
                 bool trailing) {
-  CUVEE_TRY(afford_search(text.size(), characters.size()));
+  CUVEE_TRY(charge_search(text.size(), characters.size()));
   std::u16string units = to_utf16(text);
   units.erase(0, leading ? units.find_first_not_of(characters) : 0);
   units.resize(trailing ? units.find_last_not_of(characters) + 1 : units.size());

@@ -35,8 +35,9 @@ Result<absl::TimeZone> parse_zone(std::string_view name) {
   return find_time_zone(name, Syntax);
 }
 
-/// Binds a function that makes something of its operands from `first` up to `end`, such as a zone
-/// of its name, and then computes with it. That is made once if they are literals.
+/// Binds a function that prepares a value from its operands from `first` up to `end`, such as a
+/// zone from its name, and then computes with it. If those operands are literals, the value is
+/// prepared once.
 template <class Prepare, class Compute>
 QueryResult<Evaluator> bind_prepared(Call call, Type type, std::size_t first, std::size_t end,
                                      Prepare prepare, Compute compute) {
@@ -86,7 +87,7 @@ constexpr Function field_function(std::string_view name, std::string_view aliase
   return {name, 1, 2, bind_field, true, "(millis[, zone])", aliases};
 }
 
-/// Such as PT1H or P1DT0.5S, in milliseconds.
+/// Reads an ISO 8601 duration such as PT1H or P1DT0.5S, and gives milliseconds.
 Result<std::int64_t> parse_duration(std::string_view text) {
   static const RE2 form(
       R"((?i)([-+]?)P(?:([-+]?\d+)D)?(?:T(?:([-+]?\d+)H)?(?:([-+]?\d+)M)?(?:([-+]?\d+(?:\.\d+)?)S)?)?)");
@@ -125,7 +126,7 @@ QueryResult<Evaluator> bind_clock(Call call) {
   return Evaluator::constant(Value::int64(then));
 }
 
-/// In nanoseconds.
+/// The length of the named unit, in nanoseconds.
 Result<std::int64_t> parse_time_unit(std::string_view name) {
   if (equals_ignoring_case(name, "WEEKS")) {
     return 1'000'000 * milliseconds_in(CalendarUnit::week);
@@ -138,7 +139,7 @@ Result<std::int64_t> parse_time_unit(std::string_view name) {
 
 constexpr std::int64_t millisecond_unit = 1'000'000;
 
-/// As Java does: toward zero, and saturating.
+/// Converts as Java's TimeUnit does: it rounds toward zero, and saturates.
 std::int64_t convert_units(std::int64_t count, std::int64_t from, std::int64_t to) {
   return static_cast<std::int64_t>(
       std::clamp<__int128>(__int128{count} * from / to, INT64_MIN, INT64_MAX));
@@ -173,7 +174,7 @@ struct Granularity {
   std::int32_t size = 1;
 };
 
-/// "15:MINUTES", "MINUTES|15" or "MINUTES".
+/// Reads "15:MINUTES", "MINUTES|15" or "MINUTES".
 Result<Granularity> parse_granularity(std::string_view text) {
   const bool size_first = text.find(':') != std::string_view::npos;
   std::vector<std::string> parts = split(text, size_first ? ':' : '|');
@@ -196,7 +197,7 @@ QueryResult<Evaluator> bind_date_time_convert(Call call) {
   if (call.operands.size() > 4) {
     CUVEE_ASSIGN(zone, parsed_operand(call, 4, parse_zone<ZoneSyntax::java_time>));
   }
-  // Otherwise, buckets are counted from 1970.
+  // Buckets that do not follow the calendar are counted from 1970.
   const bool by_calendar = to.is_pattern() || call.operands.size() > 4;
   CUVEE_TRY(convert_operands(call, from.is_pattern() ? "s" : "l"));
   const auto convert = [=](const Row& in) -> Cell {
@@ -210,7 +211,7 @@ QueryResult<Evaluator> bind_date_time_convert(Call call) {
   return map_rows(std::move(call), to.is_pattern() ? Type::string : Type::int64, convert);
 }
 
-/// Of a pattern, and perhaps a zone.
+/// Compiles a pattern from its text, which the name of a zone may follow.
 Result<DatePattern> compile_pattern(std::span<const std::string_view> texts) {
   CUVEE_ASSIGN(const absl::TimeZone zone, optional_zone(texts.subspan(1)));
   return DatePattern::compile(texts[0], zone);
@@ -245,7 +246,8 @@ Cell subtract_times(const Row& in) {
   return long_cell(units_between(in.integer(1), in.integer(2), unit));
 }
 
-/// The name of each of these says its direction, its unit, and what its second operand does.
+/// Binds the epoch functions. Each one's name says its direction, its unit, and what its second
+/// operand does.
 QueryResult<Evaluator> bind_epoch(Call call) {
   const bool to_count = call.name.starts_with("to");
   const bool rounds = call.name.ends_with("Rounded");

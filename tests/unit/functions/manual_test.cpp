@@ -26,7 +26,7 @@ std::string generated_manual() {
   std::string text = fmt::format(heading, "Aggregates");
   for (const AggregateFunction& function : aggregate_functions()) {
     const bool takes_arrays = (function.traits & AggregateFunction::multi_value) != 0;
-    const bool is_blind = (function.traits & AggregateFunction::blind_to_nulls) != 0;
+    const bool is_blind = (function.traits & AggregateFunction::nulls_as_defaults) != 0;
     text += manual_row(
         function.name, function.usage,
         fmt::format("{}{}", takes_arrays ? " MV." : "", is_blind ? " Sees defaults." : ""));
