@@ -14,10 +14,8 @@
 namespace cuvee {
 namespace {
 
-Expression boolean_literal(bool value) { return Expression::literal(Value::boolean(value)); }
-
 Expression equals_true(Expression condition) {
-  return Expression::call(Op::equals, {std::move(condition), boolean_literal(true)});
+  return Expression::call(Op::equals, {std::move(condition), Expression::boolean(true)});
 }
 
 /// Gives a literal the form that a server reads back as the same value.
@@ -46,7 +44,7 @@ QueryResult<Expression> without_escape(Expression like) {
     }
     pattern += written[at];
   }
-  like.operands = {std::move(like.operands[0]), Expression::literal(Value::string(pattern))};
+  like.operands = {std::move(like.operands[0]), Expression::text(pattern)};
   return like;
 }
 
@@ -55,14 +53,14 @@ QueryResult<Expression> without_escape(Expression like) {
 struct FilterRewriter {
   [[nodiscard]] QueryResult<Expression> rewrite(const Expression& condition, bool negated) const {
     if (condition.is_literal() && condition.value.is_null()) {
-      return boolean_literal(negated);
+      return Expression::boolean(negated);
     }
     if (condition.is_call(Op::logical_and, Op::logical_or)) {
       return rewrite_connective(condition, negated);
     }
     if (condition.is_call(Op::logical_not)) {
       CUVEE_ASSIGN(Expression inner, rewrite(condition.operands[0], !negated));
-      return inner.is_literal() ? boolean_literal(is_boolean_literal(inner, false))
+      return inner.is_literal() ? Expression::boolean(is_boolean_literal(inner, false))
                                 : Expression::call(Op::logical_not, {std::move(inner)});
     }
     if (is_comparison(condition.op)) {
@@ -96,10 +94,9 @@ struct FilterRewriter {
       }
     }
     if (is_decided || parts.empty()) {
-      return boolean_literal(is_decided == decisive);
+      return Expression::boolean(is_decided == decisive);
     }
-    return parts.size() == 1 ? std::move(parts[0])
-                             : Expression::call(connective.op, std::move(parts));
+    return Expression::connect(connective.op, std::move(parts));
   }
 
   [[nodiscard]] QueryResult<Expression> rewrite_comparison(Expression comparison,
@@ -127,7 +124,7 @@ struct FilterRewriter {
       return std::get<Expression>(std::move(fitted));
     }
     if (!semantics.null_handling || *outcome == negated) {
-      return boolean_literal(*outcome);
+      return Expression::boolean(*outcome);
     }
     return Expression::call(*outcome ? Op::is_not_null : Op::is_null, {left});
   }
@@ -164,7 +161,7 @@ Expression mirrored(Expression comparison) {
 }
 
 bool is_boolean_literal(const Expression& expression, bool value) {
-  return expression == boolean_literal(value);
+  return expression == Expression::boolean(value);
 }
 
 }  // namespace cuvee

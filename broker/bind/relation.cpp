@@ -230,8 +230,7 @@ void add_conjuncts(Expression condition, std::vector<Expression>& conjuncts) {
 }
 
 Expression conjunction_of(std::vector<Expression> conditions) {
-  return conditions.size() == 1 ? std::move(conditions[0])
-                                : Expression::call(Op::logical_and, std::move(conditions));
+  return Expression::connect(Op::logical_and, std::move(conditions));
 }
 
 }  // namespace cuvee

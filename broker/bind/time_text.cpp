@@ -12,12 +12,6 @@
 namespace cuvee {
 namespace {
 
-Expression text_literal(std::string_view text) {
-  return Expression::literal(Value::string(std::string(text)));
-}
-
-bool is_time_text(Type type) { return type == Type::string || type == Type::json; }
-
 /// A quick test, which spares most expressions the typing of their parts.
 bool may_involve_timestamps(const Expression& expression, const Layout& layout) {
   if (expression.is_literal()) {
@@ -76,8 +70,9 @@ class TimeTextRewriter {
   QueryStatus rewrite_cast(Expression& cast) const {
     const Type from = type_of(cast.operands[0]);
     const Type to = type_of(cast);
-    const bool reads = is_time_text(element_type(from)) && element_type(to) == Type::timestamp;
-    const bool writes = element_type(from) == Type::timestamp && is_time_text(element_type(to));
+    const bool reads = is_character_type(element_type(from)) && element_type(to) == Type::timestamp;
+    const bool writes =
+        element_type(from) == Type::timestamp && is_character_type(element_type(to));
     if ((reads || writes) && is_array(from)) {
       return validation_error(fmt::format(
           "Cannot cast type: {} to type: {}, as each server would use its own time zone",
@@ -102,7 +97,7 @@ class TimeTextRewriter {
     if (!is_extraction && semantics_.is_server() && has_computed_time(values)) {
       for (Expression& value : values) {
         if (value.is_literal() && value.value.type() == Type::timestamp && !value.value.is_null()) {
-          value = text_literal(std::to_string(value.value.as_integer()));
+          value = Expression::text(std::to_string(value.value.as_integer()));
         }
       }
     }
@@ -138,25 +133,25 @@ class TimeTextRewriter {
 
   void read_texts(std::span<Expression> operands) const {
     for (Expression& operand : operands) {
-      if (is_time_text(type_of(operand))) {
+      if (is_character_type(type_of(operand))) {
         operand = as_instant(std::move(operand));
       }
     }
   }
 
   [[nodiscard]] Expression in_zone(Expression time, std::string_view pattern) const {
-    return Expression::call("todatetime", {std::move(time), text_literal(pattern),
-                                           text_literal(zone_id(semantics_.zone.rules()))});
+    return Expression::call("todatetime", {std::move(time), Expression::text(pattern),
+                                           Expression::text(zone_id(semantics_.zone.rules()))});
   }
 
   /// Writes a TIMESTAMP as text in the query's zone, with a fraction of one to three digits.
   [[nodiscard]] Expression as_text(Expression time) const {
     if (time.is_literal() && !time.value.is_null()) {
-      return text_literal(semantics_.zone.format(time.value.as_integer()));
+      return Expression::text(semantics_.zone.format(time.value.as_integer()));
     }
     CUVEE_PROBE("time.written_in_a_named_zone");
     return Expression::call("regexpreplace", {in_zone(std::move(time), "yyyy-MM-dd HH:mm:ss.SSS"),
-                                              text_literal("00?$"), text_literal("")});
+                                              Expression::text("00?$"), Expression::text("")});
   }
 
   /// Text that has an offset is the same instant everywhere, so the zone's offset is appended to
@@ -171,21 +166,21 @@ class TimeTextRewriter {
     }
     CUVEE_PROBE("time.read_in_a_named_zone");
     // Java reads 2024-1-2 3:4:5 only without an offset, so each field gets its two digits.
-    text = Expression::call("regexpreplace", {std::move(text), text_literal(R"(([- :])(\d)\b)"),
-                                              text_literal(R"($1\0$2)")});
+    text = Expression::call("regexpreplace", {std::move(text), Expression::text(R"(([- :])(\d)\b)"),
+                                              Expression::text(R"($1\0$2)")});
     const auto read_with = [&](Expression replacement) {
       Expression with_offset = Expression::call(
-          "regexpreplace", {text, text_literal(local_timestamp_regex), std::move(replacement)});
-      return Expression::call(Op::cast, {std::move(with_offset), text_literal("TIMESTAMP")});
+          "regexpreplace", {text, Expression::text(local_timestamp_regex), std::move(replacement)});
+      return Expression::cast(std::move(with_offset), Type::timestamp);
     };
     const absl::TimeZone zone = semantics_.zone.rules();
     if (is_fixed_offset(zone)) {
-      return read_with(text_literal(absl::FormatTime("$1%Ez", absl::UnixEpoch(), zone)));
+      return read_with(Expression::text(absl::FormatTime("$1%Ez", absl::UnixEpoch(), zone)));
     }
     // The first guess is later than the true time, and so gives the offset after any change that is
     // near. When the text is read with that offset, it lies before the change exactly if the old
     // offset applies.
-    Expression instant = read_with(text_literal("$1-13:00"));
+    Expression instant = read_with(Expression::text("$1-13:00"));
     for (int round = 0; round < 2; ++round) {
       instant = read_with(in_zone(std::move(instant), "'$1'ZZ"));
     }
@@ -195,7 +190,7 @@ class TimeTextRewriter {
   /// Whether as_instant made this call.
   static bool is_reading_with_offset(const Expression& call) {
     return call.op == Op::cast && call.operands[0].is_call("regexpreplace") &&
-           call.operands[0].operands[1] == text_literal(local_timestamp_regex);
+           call.operands[0].operands[1] == Expression::text(local_timestamp_regex);
   }
 
   const Layout& layout_;

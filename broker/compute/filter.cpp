@@ -215,9 +215,8 @@ QueryResult<Evaluator> compile_filter(const Expression& filter, const Layout& la
   if (evaluator.type() == Type::boolean) {
     return evaluator;
   }
-  return compile_comparison(
-      Expression::call(Op::equals, {filter, Expression::literal(Value::boolean(true))}), layout,
-      semantics);
+  return compile_comparison(Expression::call(Op::equals, {filter, Expression::boolean(true)}),
+                            layout, semantics);
 }
 
 QueryResult<std::vector<RowIndex>> matching_rows(const Evaluator& filter, const Batch& input) {

@@ -52,4 +52,12 @@ enum class Storage : std::uint8_t {
 /// Reads one of Pinot's type names, in any case.
 [[nodiscard]] std::optional<Type> parse_type(std::string_view name);
 
+[[nodiscard]] inline bool is_character_type(Type type) {
+  return type == Type::string || type == Type::json;
+}
+/// Whether it is INT or LONG.
+[[nodiscard]] inline bool is_whole_type(Type type) {
+  return type == Type::int32 || type == Type::int64;
+}
+
 }  // namespace cuvee

@@ -40,8 +40,6 @@ QueryResult<Term> type_key(const Expression& part, const Layout& columns) {
   return scalar_call(part.callee(), std::move(operands));
 }
 
-bool is_key_type(Type type) { return type == Type::int32 || type == Type::int64; }
-
 /// Whether a row that equals a literal holds that very value: 0.0 equals -0.0, 1.0 equals 1.00, and
 /// an array equals each of its elements.
 bool can_be_pinned(Type type) {
@@ -103,7 +101,7 @@ QueryResult<ShardingKey> ShardingKey::bind(const ast::Node& written, const std::
   if (!evaluator) {
     return refuse(evaluator.error().message);
   }
-  if (!is_key_type(evaluator->type())) {
+  if (!is_whole_type(evaluator->type())) {
     return refuse(fmt::format("{} is {}", to_string(*key), to_string(evaluator->type())));
   }
   return ShardingKey(*std::move(key), resolver.columns(), *evaluator);

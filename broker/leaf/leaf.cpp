@@ -54,7 +54,7 @@ class LeafRequestBuilder {
  private:
   QueryStatus map_column(const std::string& name, Type type) {
     if (name == cluster_name_column) {
-      replacements_[name] = Expression::literal(Value::string(member_.cluster));
+      replacements_[name] = Expression::text(member_.cluster);
       return {};
     }
     if (member_.shard_number && name == shard_number_column.name) {
@@ -116,7 +116,7 @@ class LeafRequestBuilder {
   }
 
   [[nodiscard]] QueryResult<Expression> translate_filter() const {
-    Expression filter = Expression::literal(Value::boolean(true));
+    Expression filter = Expression::boolean(true);
     if (leaf_.filter) {
       CUVEE_ASSIGN(filter, translate_value(*leaf_.filter));
       CUVEE_ASSIGN(filter, to_filter(filter, columns_, {.null_handling = leaf_.null_handling}));
@@ -173,7 +173,7 @@ class LeafRequestBuilder {
       }
       // Even if every column is a literal, the server must say how many rows match.
       if (selected_.empty()) {
-        selected_.add(Expression::literal(Value::string(member_.cluster)));
+        selected_.add(Expression::text(member_.cluster));
       }
       if (aggregates) {
         query.group_by = selected_.items();

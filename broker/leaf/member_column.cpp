@@ -20,11 +20,6 @@ QueryError unlike_column(const Member& member, const Field& field, std::string_v
                                  member.cluster, field.name, how));
 }
 
-Expression cast_expression(Expression value, Type type) {
-  const Value name = Value::string(std::string(to_string(element_type(type))));
-  return Expression::call(Op::cast, {std::move(value), Expression::literal(name)});
-}
-
 /// A column that is no date-time has no format to differ in.
 bool differ_in_time_format(const Field& own, const Field& planned) {
   if (own.format.empty() || planned.format.empty() || own.format == planned.format) {
@@ -72,7 +67,7 @@ QueryResult<MemberColumn> MemberColumn::find(const Member& member, const std::st
   }
   column.widened_ = Expression::identifier(field->name);
   if (field->type != type) {
-    column.widened_ = cast_expression(std::move(column.widened_), type);
+    column.widened_ = Expression::cast(std::move(column.widened_), type);
   }
   const bool is_other = member.planned != nullptr && member.planned != member.schema;
   const Field* planned = is_other ? member.planned->find(name) : nullptr;
@@ -116,7 +111,7 @@ QueryStatus MemberColumn::replace_default(const Member& member, const Field& pla
       planned.type == Type::timestamp ? Value::string(std::to_string(wanted.as_integer())) : wanted;
   Expression value =
       Expression::call(Op::case_when, {std::move(is_null), Expression::literal(literal), widened_});
-  replaced_ = {cast_expression(std::move(value), planned.type), own.value(0), wanted, has_flags};
+  replaced_ = {Expression::cast(std::move(value), planned.type), own.value(0), wanted, has_flags};
   return {};
 }
 

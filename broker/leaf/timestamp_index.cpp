@@ -21,7 +21,7 @@ std::optional<Expression> truncation_named(std::string_view name) {
     return std::nullopt;
   }
   return Expression::call("datetrunc",
-                          {Expression::literal(Value::string(std::string(name.substr(last + 1)))),
+                          {Expression::text(name.substr(last + 1)),
                            Expression::identifier(std::string(name.substr(1, last - 1)))});
 }
 

@@ -36,14 +36,6 @@ constexpr LateFunction late_functions[] = {
 
 constexpr std::size_t repeated_terms_max = 100'000;
 
-Expression text_literal(std::string text) {
-  return Expression::literal(Value::string(std::move(text)));
-}
-
-Expression cast_call(Expression value, Type type) {
-  return Expression::call(Op::cast, {std::move(value), text_literal(std::string(to_string(type)))});
-}
-
 /// Whether the table's config gives that column an FST index, in any of the ways to say so.
 bool has_fst_index(const TableConfig& config, const std::string& column) {
   JsonFields sections(config.json);
@@ -111,7 +103,7 @@ class VersionedQueryBuilder {
     }
     // Pinot 1.2 leaves out a group unless some aggregate takes one of its rows.
     if (has_filtered && !query.group_by.empty() && may_be_1_2()) {
-      selected.add_once(Expression::call("count", {Expression::identifier("*")}));
+      selected.add_once(Expression::count_rows());
     }
     query.select = selected.items();
     result_.reply_width_ = selected.size();
@@ -129,7 +121,7 @@ class VersionedQueryBuilder {
       // keeps the server from using it.
       if (Expression& subject = filter.operands[0];
           subject.is_identifier() && has_fst_index(config_, subject.name)) {
-        subject = cast_call(std::move(subject), Type::string);
+        subject = Expression::cast(std::move(subject), Type::string);
       }
     }
     return {};
@@ -169,7 +161,7 @@ class VersionedQueryBuilder {
     } else if (version_ > pinot_1_5 && value.is_call("negate", "moduloorzero", "positivemodulo")) {
       // Later versions compute these in the type of their operands.
       for (Expression& operand : operands) {
-        operand = cast_call(std::move(operand), Type::float64);
+        operand = Expression::cast(std::move(operand), Type::float64);
       }
     }
     return {};
@@ -180,7 +172,7 @@ class VersionedQueryBuilder {
   QueryStatus adapt_extraction(Expression& call) {
     std::vector<Expression>& operands = call.operands;
     const std::string pattern = "(?-i)" + to_string(operands[1].value);
-    operands[1] = text_literal(pattern);
+    operands[1] = Expression::text(pattern);
     if (operands.size() < 4 || !may_be_1_2()) {
       return {};
     }
@@ -202,7 +194,7 @@ class VersionedQueryBuilder {
     CUVEE_TRY(afford_repeats(operands[0], 1));
     Expression misses = Expression::call(
         Op::logical_not, {Expression::call(Op::regexp_like, {operands[0], operands[1]})});
-    Expression fallback = text_literal(to_string(operands[3].value));
+    Expression fallback = Expression::text(to_string(operands[3].value));
     operands.pop_back();
     call =
         Expression::call(Op::case_when, {std::move(misses), std::move(fallback), std::move(call)});
@@ -217,7 +209,7 @@ class VersionedQueryBuilder {
     }
     CUVEE_TRY(afford_repeats(call.operands[0], 3));
     const auto real = [](double number) { return Expression::literal(Value::float64(number)); };
-    const Expression value = cast_call(std::move(call.operands[0]), Type::float64);
+    const Expression value = Expression::cast(std::move(call.operands[0]), Type::float64);
     const Expression is_finite = Expression::call(
         Op::less_or_equal,
         {Expression::call("abs", {value}), real(std::numeric_limits<double>::max())});
@@ -263,7 +255,7 @@ class VersionedQueryBuilder {
           call.operands.size() > 2 && equals_ignoring_case(to_string(call.operands[2].value), "i");
       call.operands.resize(2);
       call.operands[1] =
-          text_literal((ignores_case ? "(?i)" : "(?-i)") + to_string(call.operands[1].value));
+          Expression::text((ignores_case ? "(?i)" : "(?-i)") + to_string(call.operands[1].value));
     }
   }
 
@@ -286,7 +278,7 @@ class VersionedQueryBuilder {
   QueryResult<Conversion> replace_exact_aggregate(Expression& call, Type type) const {
     const Expression value = call.operands[0];
     const Expression whole =
-        type == Type::int32 || type == Type::int64 ? value : cast_call(value, Type::int64);
+        type == Type::int32 || type == Type::int64 ? value : Expression::cast(value, Type::int64);
     if (call.is_call("sumlong", "sumint")) {
       call = Expression::call("sumprecision", {whole});
       return Conversion::decimal_to_long;
@@ -294,7 +286,7 @@ class VersionedQueryBuilder {
     if (call.is_call("minlong", "maxlong")) {
       // With each value as its own time, the first is the least.
       call = Expression::call(call.is_call("minlong") ? "firstwithtime" : "lastwithtime",
-                              {whole, whole, text_literal("LONG")});
+                              {whole, whole, Expression::text("LONG")});
       return Conversion::time_of_value;
     }
     if (call.is_call("minstring", "maxstring")) {

@@ -48,14 +48,14 @@ QueryResult<Expression> KeyFilter::condition(Execution& execution) const {
     }
     if (list.operands.size() == 1) {
       CUVEE_PROBE("join.no_keys_to_send");
-      return Expression::literal(Value::boolean(false));
+      return Expression::boolean(false);
     }
     CUVEE_PROBE("join.keys_sent");
     return list;
   }
   if (cells.storage() != Storage::integer || cells.has_nulls()) {
     CUVEE_PROBE("join.keys_withheld");
-    return Expression::literal(Value::boolean(true));
+    return Expression::boolean(true);
   }
   const auto [least, most] = std::ranges::minmax(cells.integers());
   return Expression::call(Op::between, {column, Expression::literal(Value::integer(type, least)),

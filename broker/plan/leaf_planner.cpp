@@ -26,8 +26,7 @@ bool asks_the_same(const Leaf& first, const Leaf& second) {
 
 /// Keys are sent as literals, which must mean exactly the same value there.
 bool takes_keys(Type column, Type keys) {
-  const auto is_whole = [](Type type) { return type == Type::int32 || type == Type::int64; };
-  return (is_whole(column) && is_whole(keys)) ||
+  return (is_whole_type(column) && is_whole_type(keys)) ||
          (column == keys &&
           (column == Type::string || column == Type::timestamp || column == Type::bytes));
 }
@@ -162,7 +161,7 @@ QueryResult<std::optional<Planned>> LeafPlanner::plan_groups(const TableView& vi
   // Without null handling, a server that has no row sends zeros and infinities, which must not
   // count.
   const bool drops_empty = keys.empty() && !settings_.null_handling;
-  const Expression count_rows = Expression::call("count", {Expression::identifier("*")});
+  const Expression count_rows = Expression::count_rows();
   if (drops_empty) {
     said_calls.add_once(count_rows);
   }

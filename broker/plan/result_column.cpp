@@ -23,8 +23,7 @@ Expression with_untyped_as_reals(Expression expression, const Layout& layout) {
   for (Expression& operand : expression.operands) {
     operand = with_untyped_as_reals(std::move(operand), layout);
     if (is_arithmetic && is_untyped(operand, layout)) {
-      operand = Expression::call(
-          Op::cast, {std::move(operand), Expression::literal(Value::string("DOUBLE"))});
+      operand = Expression::cast(std::move(operand), Type::float64);
     }
   }
   return expression;

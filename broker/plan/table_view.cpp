@@ -120,7 +120,7 @@ Expression TableView::settle_null_test(Expression value) const {
   constexpr std::size_t chained_max = 16;
   const auto is_known = [&](const Expression& operand) { return agreed_type(operand).has_value(); };
   if (value.is_call(OpFamily::null_test) && is_known(operands[0])) {
-    return Expression::literal(Value::boolean(value.op == Op::is_not_null));
+    return Expression::boolean(value.op == Op::is_not_null);
   }
   if (value.is_call(OpFamily::distinctness) && std::ranges::all_of(operands, is_known)) {
     value.op = value.op == Op::is_distinct_from ? Op::not_equals : Op::equals;

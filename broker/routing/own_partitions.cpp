@@ -8,10 +8,9 @@
 namespace cuvee {
 namespace {
 
-Expression column_matches(std::string column, std::string pattern) {
+Expression column_matches(std::string column, std::string_view pattern) {
   return Expression::call(Op::regexp_like,
-                          {Expression::identifier(std::move(column)),
-                           Expression::literal(Value::string(std::move(pattern)))});
+                          {Expression::identifier(std::move(column)), Expression::text(pattern)});
 }
 
 void narrow_filter(PinotQuery& query, Expression condition) {
@@ -44,7 +43,7 @@ void leave_out_other_segments(const TableRoutes& routes, const Assignment& assig
   for (const RouteUnit* unit : other_units(routes, assignment)) {
     for (const auto* names : {&unit->segments, &unit->optional_segments}) {
       for (const std::string& name : *names) {
-        others.operands.push_back(Expression::literal(Value::string(name)));
+        others.operands.push_back(Expression::text(name));
       }
     }
   }
@@ -95,8 +94,7 @@ bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignm
     signs.push_back(column_matches("$partitionId", fmt::format("_({})$", fmt::join(in_ids, "|"))));
   }
   if (!signs.empty()) {
-    narrow_filter(query, signs.size() == 1 ? std::move(signs[0])
-                                           : Expression::call(Op::logical_or, std::move(signs)));
+    narrow_filter(query, Expression::connect(Op::logical_or, std::move(signs)));
   }
   return true;
 }

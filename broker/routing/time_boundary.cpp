@@ -7,9 +7,8 @@
 namespace cuvee {
 
 Expression TimeBoundary::filter_for(TableType type) const {
-  return Expression::call(
-      type == TableType::offline ? Op::less_or_equal : Op::greater,
-      {Expression::identifier(column), Expression::literal(Value::string(value))});
+  return Expression::call(type == TableType::offline ? Op::less_or_equal : Op::greater,
+                          {Expression::identifier(column), Expression::text(value)});
 }
 
 QueryStatus TimeBoundary::check_fits(const std::string& cluster, const TableSnapshot& table) const {

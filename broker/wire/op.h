@@ -45,8 +45,8 @@ struct OpTraits {
   /// "equals", which is not the filter kind but the library's function of that name.
   std::string_view spelling;
   OpFamily family = OpFamily::other;
-  std::string_view symbol = {};  ///< What error messages show in place of the spelling.
   unsigned flags = 0;
+  std::string_view symbol = spelling;  ///< How error messages show it: "<=" for less_or_equal.
   Op mirrored = op;  ///< The comparison that means the same when the sides are swapped.
   Op strict = op;    ///< The inequality without its "or equal".
 
@@ -58,24 +58,23 @@ inline constexpr OpTraits op_table[] = {
     {Op::none, ""},
     {Op::logical_and, "AND", OpFamily::connective},
     {Op::logical_or, "OR", OpFamily::connective},
-    {Op::logical_not, "NOT", OpFamily::connective, "", OpTraits::negated},
-    {Op::equals, "EQUALS", OpFamily::equality, "="},
-    {Op::not_equals, "NOT_EQUALS", OpFamily::equality, "<>", OpTraits::negated},
-    {Op::less, "LESS_THAN", OpFamily::inequality, "<", 0, Op::greater, Op::less},
-    {Op::less_or_equal, "LESS_THAN_OR_EQUAL", OpFamily::inequality, "<=", OpTraits::inclusive,
-     Op::greater_or_equal, Op::less},
-    {Op::greater, "GREATER_THAN", OpFamily::inequality, ">", OpTraits::lower_bound, Op::less,
-     Op::greater},
+    {Op::logical_not, "NOT", OpFamily::connective, OpTraits::negated},
+    {Op::equals, "EQUALS", OpFamily::equality, 0, "="},
+    {Op::not_equals, "NOT_EQUALS", OpFamily::equality, OpTraits::negated, "<>"},
+    {Op::less, "LESS_THAN", OpFamily::inequality, 0, "<", Op::greater},
+    {Op::less_or_equal, "LESS_THAN_OR_EQUAL", OpFamily::inequality, OpTraits::inclusive,
+     "<=", Op::greater_or_equal, Op::less},
+    {Op::greater, "GREATER_THAN", OpFamily::inequality, OpTraits::lower_bound, ">", Op::less},
     {Op::greater_or_equal, "GREATER_THAN_OR_EQUAL", OpFamily::inequality,
-     ">=", OpTraits::lower_bound | OpTraits::inclusive, Op::less_or_equal, Op::greater},
+     OpTraits::lower_bound | OpTraits::inclusive, ">=", Op::less_or_equal, Op::greater},
     {Op::in, "IN", OpFamily::membership},
-    {Op::not_in, "NOT_IN", OpFamily::membership, "", OpTraits::negated},
-    {Op::between, "BETWEEN", OpFamily::interval, "", OpTraits::inclusive},
+    {Op::not_in, "NOT_IN", OpFamily::membership, OpTraits::negated},
+    {Op::between, "BETWEEN", OpFamily::interval, OpTraits::inclusive},
     {Op::range, "RANGE", OpFamily::interval},
     {Op::is_distinct_from, "isdistinctfrom", OpFamily::distinctness},
     {Op::is_not_distinct_from, "isnotdistinctfrom", OpFamily::distinctness},
     {Op::is_null, "IS_NULL", OpFamily::null_test},
-    {Op::is_not_null, "IS_NOT_NULL", OpFamily::null_test, "", OpTraits::negated},
+    {Op::is_not_null, "IS_NOT_NULL", OpFamily::null_test, OpTraits::negated},
     {Op::is_true, "istrue", OpFamily::truth_test},
     {Op::is_not_true, "isnottrue", OpFamily::truth_test},
     {Op::is_false, "isfalse", OpFamily::truth_test},
@@ -83,26 +82,19 @@ inline constexpr OpTraits op_table[] = {
     {Op::like, "LIKE", OpFamily::pattern},
     {Op::regexp_like, "REGEXP_LIKE", OpFamily::pattern},
     {Op::json_match, "JSON_MATCH"},
-    {Op::plus, "plus", OpFamily::arithmetic, "+"},
-    {Op::minus, "minus", OpFamily::arithmetic, "-"},
-    {Op::times, "times", OpFamily::arithmetic, "*"},
-    {Op::divide, "divide", OpFamily::arithmetic, "/"},
+    {Op::plus, "plus", OpFamily::arithmetic, 0, "+"},
+    {Op::minus, "minus", OpFamily::arithmetic, 0, "-"},
+    {Op::times, "times", OpFamily::arithmetic, 0, "*"},
+    {Op::divide, "divide", OpFamily::arithmetic, 0, "/"},
     {Op::mod, "mod", OpFamily::arithmetic},
-    {Op::cast, "cast"},
-    {Op::case_when, "case"},
-    {Op::coalesce, "coalesce"},
-    {Op::filter, "filter"},
-    {Op::distinct, "distinct"},
-    {Op::alias, "as"},
-    {Op::ascending, "asc"},
-    {Op::descending, "desc"},
-    {Op::nulls_first, "nullsfirst"},
-    {Op::nulls_last, "nullslast"},
-    {Op::row, "row"},
-    {Op::exists, "exists"},
-    {Op::some, "some"},
-    {Op::all, "all"},
+    // clang-format off
+    {Op::cast, "cast"}, {Op::case_when, "case"}, {Op::coalesce, "coalesce"},
+    {Op::filter, "filter"}, {Op::distinct, "distinct"}, {Op::alias, "as"},
+    {Op::ascending, "asc"}, {Op::descending, "desc"},
+    {Op::nulls_first, "nullsfirst"}, {Op::nulls_last, "nullslast"},
+    {Op::row, "row"}, {Op::exists, "exists"}, {Op::some, "some"}, {Op::all, "all"},
     {Op::between_symmetric, "betweensymmetric"},
+    // clang-format on
 };
 static_assert(std::size(op_table) == static_cast<int>(Op::between_symmetric) + 1);
 static_assert(std::ranges::is_sorted(op_table, {}, &OpTraits::op));
@@ -110,16 +102,13 @@ static_assert(std::ranges::is_sorted(op_table, {}, &OpTraits::op));
 [[nodiscard]] constexpr const OpTraits& traits_of(Op op) { return op_table[static_cast<int>(op)]; }
 [[nodiscard]] constexpr std::string_view spelling_of(Op op) { return traits_of(op).spelling; }
 
-/// Whether the operator or the named function is `wanted`: an Op, any of an OpFamily, or a name.
-template <class Wanted>
-[[nodiscard]] bool callee_matches(Op op, std::string_view name, Wanted wanted) {
-  if constexpr (std::same_as<Wanted, Op>) {
-    return op == wanted;
-  } else if constexpr (std::same_as<Wanted, OpFamily>) {
-    return traits_of(op).family == wanted;
-  } else {
-    return name == wanted;
-  }
+// Whether an operator or a named function is the wanted Op, in the wanted family, or of that name.
+inline bool callee_matches(Op op, std::string_view /*name*/, Op wanted) { return op == wanted; }
+inline bool callee_matches(Op op, std::string_view /*name*/, OpFamily wanted) {
+  return traits_of(op).family == wanted;
+}
+inline bool callee_matches(Op /*op*/, std::string_view name, std::string_view wanted) {
+  return name == wanted;
 }
 
 /// What a call applies: an operator, or else a function by its name.
@@ -140,9 +129,6 @@ struct Callee {
   [[nodiscard]] bool is(auto... wanted) const { return (callee_matches(op, name, wanted) || ...); }
   [[nodiscard]] std::string_view spelling() const {
     return op == Op::none ? name : spelling_of(op);
-  }
-  [[nodiscard]] std::string_view symbol() const {
-    return traits_of(op).symbol.empty() ? spelling() : traits_of(op).symbol;
   }
 };
 

@@ -34,6 +34,20 @@ struct Expression {
     return {Kind::function, callee.op, std::move(callee.name), {}, std::move(operands)};
   }
 
+  [[nodiscard]] static Expression text(std::string_view text) {
+    return literal(Value::string(std::string(text)));
+  }
+  [[nodiscard]] static Expression boolean(bool truth) { return literal(Value::boolean(truth)); }
+  /// An array is cast element by element, so the call names the element type of `type`.
+  [[nodiscard]] static Expression cast(Expression operand, Type type) {
+    return call(Op::cast, {std::move(operand), text(to_string(element_type(type)))});
+  }
+  [[nodiscard]] static Expression count_rows() { return call("count", {identifier("*")}); }
+  /// Joins at least one condition by AND or OR. A single condition stands for itself.
+  [[nodiscard]] static Expression connect(Op op, std::vector<Expression> conditions) {
+    return conditions.size() == 1 ? std::move(conditions[0]) : call(op, std::move(conditions));
+  }
+
   [[nodiscard]] bool is_literal() const { return kind == Kind::literal; }
   [[nodiscard]] bool is_identifier() const { return kind == Kind::identifier; }
   [[nodiscard]] bool is_function() const { return kind == Kind::function; }

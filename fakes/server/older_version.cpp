@@ -36,7 +36,7 @@ QueryStatus read_expression_as(Expression& expression, PinotVersion version) {
   }
   if (expression.is_call(Op::regexp_like) && expression.operands.size() >= 2) {
     expression.operands.resize(2);
-    expression.operands.push_back(Expression::literal(Value::string("i")));
+    expression.operands.push_back(Expression::text("i"));
   }
   if (expression.is_call("regexpextract") && expression.operands.size() >= 2) {
     Value& pattern = expression.operands[1].value;

@@ -125,7 +125,7 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
     if (name != "count" || distinct) {
       return invalid_query(fmt::format("{} needs an argument", to_upper(name)));
     }
-    return place({Expression::call("count", {Expression::identifier("*")}), Type::int64});
+    return place({Expression::count_rows(), Type::int64});
   }
   if (is_array(operands[0].type) && (name == "sum" || name == "min" || name == "max" ||
                                      name == "avg" || name == "count" || name == "percentile")) {
@@ -174,8 +174,7 @@ QueryResult<Term> table_aggregate_call(std::string name, bool distinct, std::vec
     return aggregate_call(std::move(name), distinct, std::move(operands), place);
   }
   Expression& dividend = operands[0].expression.operands[0];
-  dividend = Expression::call(Op::cast,
-                              {std::move(dividend), Expression::literal(Value::string("DOUBLE"))});
+  dividend = Expression::cast(std::move(dividend), Type::float64);
   operands[0].type = Type::float64;
   CUVEE_ASSIGN(Term sum, aggregate_call("sum", false, operands, place));
   CUVEE_ASSIGN(sum, cast_term(std::move(sum), Type::int64));

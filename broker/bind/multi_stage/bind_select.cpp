@@ -200,9 +200,8 @@ class SelectBinder {
       }
     }
     if (keys_.empty() && terms_.aggregates.empty()) {
-      terms_.aggregates.push_back({binding_.names.fresh("count"),
-                                   Expression::call("count", {Expression::identifier("*")}),
-                                   Type::int64});
+      terms_.aggregates.push_back(
+          {binding_.names.fresh("count"), Expression::count_rows(), Type::int64});
     }
     return group_by(keys_, std::move(terms_.aggregates), "is not being grouped");
   }

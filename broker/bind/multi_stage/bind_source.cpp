@@ -195,7 +195,7 @@ class JoinBinder {
 
   QueryResult<Relation> make_join(const NameScope& scope) {
     TermBinder terms(around_, scope);
-    Expression on = Expression::literal(Value::boolean(true));
+    Expression on = Expression::boolean(true);
     if (join_.on) {
       CUVEE_ASSIGN(on, terms.bind_condition(*join_.on, {"ON"}));
     }
@@ -203,7 +203,7 @@ class JoinBinder {
     const bool is_plain = join_.kind == inner && !join_.match_condition;
     if (!is_plain) {
       CUVEE_TRY(join_subqueries_to_sides(terms));
-      add_conjuncts(std::exchange(on, Expression::literal(Value::boolean(true))), rule_.conditions);
+      add_conjuncts(std::exchange(on, Expression::boolean(true)), rule_.conditions);
     }
     CUVEE_TRY(join_.match_condition ? bind_match(terms, *join_.match_condition) : QueryStatus());
     if (join_.kind != inner) {

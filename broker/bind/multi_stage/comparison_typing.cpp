@@ -42,7 +42,7 @@ QueryStatus check_comparable(Op op, std::span<const Term> operands) {
     const Type right = operands[index].type;
     if (!are_of_one_family(left, right) &&
         (is_list || op == Op::between || !converts_for(op, left, right))) {
-      return cannot_apply(Callee(op).symbol(), operands);
+      return cannot_apply(traits_of(op).symbol, operands);
     }
   }
   return {};

@@ -84,8 +84,7 @@ class StoredNullResolver {
     if (flags.empty()) {
       return std::nullopt;
     }
-    return flags.size() == 1 ? std::move(flags[0])
-                             : Expression::call(Op::logical_or, std::move(flags));
+    return Expression::connect(Op::logical_or, std::move(flags));
   }
 
   static void add_passed_columns(const Expression& value, ColumnNames& columns) {
@@ -167,7 +166,7 @@ class StoredNullResolver {
       return std::nullopt;
     }
     for (std::size_t input = 0; input < flags.size(); ++input) {
-      Expression flag = flags[input].value_or(Expression::literal(Value::boolean(false)));
+      Expression flag = flags[input].value_or(Expression::boolean(false));
       // A filter passes into the inputs only over plain columns.
       relation.operands[input].push_back(flag.is_call(Op::is_true) ? flag.operands[0] : flag);
     }

@@ -94,7 +94,7 @@ QueryResult<Term> either_way_between(std::vector<Term> operands) {
 
 /// Rows are ordered by their first field that differs.
 QueryResult<Term> compare_fields(Op op, std::span<const Term> left, std::span<const Term> right) {
-  CUVEE_TRY(check_same_family(Callee(op).symbol(), left[0], right[0]));
+  CUVEE_TRY(check_same_family(traits_of(op).symbol, left[0], right[0]));
   if (left.size() == 1) {
     return scalar_call(op, {left[0], right[0]});
   }

@@ -19,7 +19,7 @@ QueryResult<Term> arithmetic_call(Op op, std::vector<Term> operands) {
   const auto count_of = [&](Type type) { return std::ranges::count(operands, type, &Term::type); };
   if (operands.size() != 2 || count_of(Type::boolean) + count_of(Type::bytes) > 0 ||
       std::ranges::any_of(operands, is_array, &Term::type)) {
-    return cannot_apply(Callee(op).symbol(), operands);
+    return cannot_apply(traits_of(op).symbol, operands);
   }
   if (op != Op::mod) {
     CUVEE_ASSIGN(std::optional<Term> exact, exact_arithmetic(op, operands[0], operands[1]));

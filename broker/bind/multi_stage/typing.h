@@ -28,13 +28,6 @@ struct Term {
   [[nodiscard]] static Term of(const Definition& column);
 };
 
-[[nodiscard]] inline bool is_character_type(Type type) {
-  return type == Type::string || type == Type::json;
-}
-[[nodiscard]] inline bool is_whole_type(Type type) {
-  return type == Type::int32 || type == Type::int64;
-}
-
 /// The size of the larger of its two expressions.
 [[nodiscard]] std::size_t count_terms(const Term& term);
 

@@ -69,8 +69,6 @@ bool is_filtered_call(const Expression& call) {
          !call.operands[0].is_call(Op::filter);
 }
 
-Expression row_count_call() { return Expression::call("count", {Expression::identifier("*")}); }
-
 bool counts_rows(const Expression& call, Semantics semantics) {
   if (canonical_function_name(call.name) != "count" || call.operands.size() != 1) {
     return false;
@@ -154,7 +152,7 @@ QueryResult<Aggregate> Aggregate::compile(const Expression& call, const Layout& 
   Expression& inner = is_filtered ? named.operands[0] : named;
   CUVEE_ASSIGN(Aggregate aggregate, compile_unfiltered(inner, layout, semantics));
   if (counts_rows(inner, semantics)) {
-    inner = row_count_call();
+    inner = Expression::count_rows();
   }
   if (is_filtered) {
     CUVEE_ASSIGN(Evaluator condition, compile_filter(call.operands[1], layout, semantics));
@@ -170,7 +168,7 @@ QueryResult<Expression> to_server_aggregate(Expression call, const Layout& layou
                                             Semantics semantics) {
   const AggregateSpelling spelling = read_aggregate_name(call.name);
   CUVEE_TRY(check_operand_count(call.name, call.operands.size(), 1, any_number));
-  if (call == row_count_call()) {
+  if (call == Expression::count_rows()) {
     return call;
   }
   CUVEE_ASSIGN(const Evaluator first, Evaluator::compile(call.operands[0], layout, semantics));
@@ -185,7 +183,7 @@ QueryResult<Expression> to_server_aggregate(Expression call, const Layout& layou
   if ((name == "distinctCountHLL" || name == "distinctCountRawHLL") && call.operands.size() == 1) {
     call.operands.push_back(Expression::literal(Value::int32(HyperLogLog::default_log2m)));
   }
-  return counts_rows(call, semantics) ? row_count_call() : call;
+  return counts_rows(call, semantics) ? Expression::count_rows() : call;
 }
 
 bool reads_nulls_as_defaults(const Expression& call) {

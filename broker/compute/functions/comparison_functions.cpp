@@ -14,7 +14,6 @@ static_assert(std::numeric_limits<long double>::digits >= 64, "it must hold any 
 
 /// Casts what is needed for every operand to be text of one kind, a decimal, or a machine number.
 std::vector<Evaluator> make_comparable(std::vector<Evaluator> operands, DefaultZone zone) {
-  const auto is_text = [](Type type) { return type == Type::string || type == Type::json; };
   const auto has = [&](Type type) {
     return std::ranges::find(operands, type, &Evaluator::type) != operands.end();
   };
@@ -23,11 +22,11 @@ std::vector<Evaluator> make_comparable(std::vector<Evaluator> operands, DefaultZ
     for_all = has(Type::bytes) ? Type::bytes : Type::decimal;
   }
   const auto number = std::ranges::find_if(
-      operands, [&](Type type) { return !is_text(type) && type != Type::unknown; },
+      operands, [&](Type type) { return !is_character_type(type) && type != Type::unknown; },
       &Evaluator::type);
   const Type for_text = number == operands.end() ? Type::string : number->type();
   for (Evaluator& operand : operands) {
-    if (for_all || is_text(operand.type()) || operand.type() == Type::unknown) {
+    if (for_all || is_character_type(operand.type()) || operand.type() == Type::unknown) {
       operand = cast_to(std::move(operand), for_all.value_or(for_text), zone);
     }
   }

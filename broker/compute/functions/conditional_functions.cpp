@@ -11,7 +11,6 @@ namespace {
 /// Casts alternatives to one type: the widest, for numbers. A string literal takes the others'
 /// type.
 QueryResult<Type> unify_alternatives(const Call& call, std::span<Evaluator> alternatives) {
-  const auto is_text = [](Type type) { return type == Type::string || type == Type::json; };
   Type common = Type::unknown;
   for (const Evaluator& alternative : alternatives) {
     const Type type = alternative.type();
@@ -23,7 +22,7 @@ QueryResult<Type> unify_alternatives(const Call& call, std::span<Evaluator> alte
       common = type;
     } else if (is_numeric(common) && is_numeric(type)) {
       common = std::max(common, type);
-    } else if (is_text(common) && is_text(type)) {
+    } else if (is_character_type(common) && is_character_type(type)) {
       common = Type::string;
     } else if (std::min(common, type) == Type::int64 && std::max(common, type) == Type::timestamp) {
       // A TIMESTAMP literal reaches a server as a LONG.

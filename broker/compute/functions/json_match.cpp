@@ -92,15 +92,9 @@ class JsonConditionParser {
               .parts = {{Op::greater_or_equal, test.path}, {Op::less_or_equal, test.path}}};
       return literal(test.parts[0]) && accept("AND") && literal(test.parts[1]);
     }
-    constexpr std::pair<std::string_view, Op> signs[] = {{"=", Op::in},
-                                                         {"<>", Op::not_in},
-                                                         {"!=", Op::not_in},
-                                                         {"<=", Op::less_or_equal},
-                                                         {">=", Op::greater_or_equal},
-                                                         {"<", Op::less},
-                                                         {">", Op::greater}};
-    for (const auto& [sign, op] : signs) {
-      if (accept(sign)) {
+    for (const Op op : {Op::equals, Op::not_equals, Op::less_or_equal, Op::greater_or_equal,
+                        Op::less, Op::greater}) {
+      if (accept(traits_of(op).symbol) || (op == Op::not_equals && accept("!="))) {
         test.op = op;
         return literal(test);
       }
@@ -185,8 +179,9 @@ bool scalar_meets(const JsonCondition& test, const std::string& text) {
     return true;
   }
   const OpTraits& traits = traits_of(test.op);
-  if (traits.family == OpFamily::membership) {
-    return (std::ranges::find(test.values, text) != test.values.end()) == (test.op == Op::in);
+  if (traits.family != OpFamily::inequality) {
+    return (std::ranges::find(test.values, text) == test.values.end()) ==
+           traits.has(OpTraits::negated);
   }
   int order = compare_strings(text, test.values[0]);
   if (double number = 0, bound = 0; test.is_numeric) {

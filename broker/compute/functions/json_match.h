@@ -14,7 +14,7 @@ namespace cuvee {
 /// As in Pinot's JSON index, a document is flattened into records that each have one element of
 /// each array, and it matches if one record meets the whole condition.
 struct JsonCondition {
-  /// AND, OR, IN, NOT IN, an inequality or a test for null. An equality is held as IN.
+  /// AND, OR, IN, NOT IN, a comparison with one value, or a test for null.
   Op op = Op::none;
   JsonPath path = {};
   std::vector<std::string> values = {};
