@@ -141,6 +141,17 @@ TEST(Requests, NestingPastTheBoundIsRefused) {
   EXPECT_THAT(decode_request(encode_request(request)).error().message, HasSubstr("too deeply"));
 }
 
+TEST(Requests, AFilterKindStaysApartFromTheFunctionOfItsName) {
+  const InstanceRequest request{.query = {.select = {Expression::call(Op::not_equals, {}),
+                                                     Expression::call("notequals", {})}}};
+  const std::string bytes = encode_request(request);
+  EXPECT_THAT(bytes, HasSubstr("NOT_EQUALS"));
+  const std::vector<Expression> read = decode_request(bytes)->query.select;
+  EXPECT_EQ(read[0].op, Op::not_equals);
+  EXPECT_EQ(read[1].op, Op::none);
+  EXPECT_EQ(read[1].name, "notequals");
+}
+
 TEST(Gzip, JoinedFilesAreReadWholeAndCutOrOversizedOnesAreRefused) {
   const std::string packed = gzip(std::string(100'000, 'a'));
   EXPECT_EQ(*gunzip(gzip("one ") + gzip("two"), 7), "one two");
