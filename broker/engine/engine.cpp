@@ -5,7 +5,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
-#include "broker/engine/query_run.h"
+#include "broker/engine/query.h"
 
 namespace cuvee {
 
@@ -51,11 +51,11 @@ BrokerResponse Engine::begin_response(std::int64_t id) const {
 Task<Engine::Outcome> Engine::run_cancellably(std::int64_t id, QueryRequest request,
                                               FederationView federation) {
   RunningQuery query{.id = id, .sql = request.sql};
-  QueryRun run(*this, query, std::move(request), std::move(federation));
   Outcome outcome = BrokerResponse();
   Scope work(runtime_);
   query.work = &work;
-  work.spawn(work_on(query, run.answer(), outcome));
+  work.spawn(work_on(query, answer_query(*this, query, std::move(request), std::move(federation)),
+                     outcome));
   co_await work.join();
   query.receipts->has_query_ended = true;
   query.receipts->changed.notify();

@@ -34,7 +34,7 @@ struct EngineSettings {
 
 struct QueryRequest {
   std::string sql;
-  /// Those that the SQL sets itself win over these.
+  /// The options of the request. An option that the SQL sets wins over its namesake here.
   QueryOptions options = {};
   std::string database = {};  ///< The header; empty if there is none.
   std::string tag = {};       ///< The X-Request-Id header.
@@ -43,7 +43,9 @@ struct QueryRequest {
   std::function<bool(const std::string&)> may_read = {};
 };
 
-/// Takes queries from SQL to response.
+/// Takes queries from SQL to response. There is one for each broker, and it holds what queries
+/// share: the links to servers, the quotas, and the list of running queries by which a cancel finds
+/// its target. broker/engine/query.h has the stages that each query goes through.
 class Engine {
  public:
   Engine(Runtime& runtime, EngineSettings settings);
@@ -52,16 +54,17 @@ class Engine {
   /// query, on its servers too.
   Task<Result<BrokerResponse, Rejection>> run(QueryRequest request, FederationView federation);
 
-  /// Those that a cancel can still reach.
+  /// The queries that a cancel can still reach.
   [[nodiscard]] const RunningQueries& running() const { return running_; }
-  /// Those of them that have this request id or client id, oldest first.
+  /// The running queries that have this request id or client id, oldest first.
   [[nodiscard]] std::vector<RunningQuery*> find_running(const std::string& id,
                                                         bool is_client_id) const;
-  /// Once a running query's client id is known.
+  /// Lets find_running() find the query by its client id, once that is known.
   void note_client_id(const RunningQuery& query);
-  /// It ends with 503 and no rows, on a later turn of the loop, without waiting for its servers.
+  /// The query ends with 503 and no rows, on a later turn of the loop, without waiting for its
+  /// servers.
   void cancel(RunningQuery& query);
-  /// One that holds only the ids of the query and of this broker.
+  /// Makes a response that holds only the ids of the query and of this broker.
   [[nodiscard]] BrokerResponse begin_response(std::int64_t id) const;
   [[nodiscard]] Quotas& quotas() { return quotas_; }
 
@@ -69,7 +72,7 @@ class Engine {
   /// Notified as each query ends.
   [[nodiscard]] Signal& ended() { return ended_; }
   [[nodiscard]] const EngineSettings& settings() const { return settings_; }
-  /// Queries that are routed from now on go by it.
+  /// Queries that are routed from now on go by this assignment.
   void assign(BrokerAssignment assignment) { settings_.assignment = std::move(assignment); }
   [[nodiscard]] ServerPool& servers() { return servers_; }
 

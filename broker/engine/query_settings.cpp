@@ -20,18 +20,18 @@ std::optional<bool> flag_option(const QueryOptions& options, std::string_view na
   return text ? std::optional(equals_ignoring_case(*text, "true")) : std::nullopt;
 }
 
-Result<std::optional<std::int64_t>, SettingsError> positive_option(const QueryOptions& options,
-                                                                   std::string_view name) {
+Result<std::optional<std::int64_t>, Refusal> positive_option(const QueryOptions& options,
+                                                             std::string_view name) {
   const std::optional<std::string> text = text_option(options, name);
   std::int64_t number = 0;
   if (text && (!absl::SimpleAtoi(*text, &number) || number <= 0)) {
-    return SettingsError(Rejection{
+    return Refusal(Rejection{
         500, fmt::format("{} must be a number between 1 and 2^63-1, got: {}", name, *text)});
   }
   return text ? std::optional(number) : std::nullopt;
 }
 
-std::optional<std::string> find_mistake(const QueryOptions& options, Policy policy) {
+std::optional<std::string> find_mistake(const QueryOptions& options, const Habits& habits) {
   // Taken as false, a `yes` would give the local rows alone, unflagged.
   if (const auto text = text_option(options, "enableMultiClusterRouting");
       text && to_lower(*text) != "true" && to_lower(*text) != "false") {
@@ -40,7 +40,7 @@ std::optional<std::string> find_mistake(const QueryOptions& options, Policy poli
   for (const auto& [name, value] : options) {
     // Beside the option itself, a similar name is no slip, and does no harm.
     if (const auto intended = intended_option(name, value);
-        intended && !options.contains(*intended) && policy != Policy::pinot) {
+        intended && !options.contains(*intended) && !habits.ignores_misspelt_options) {
       CUVEE_PROBE("options.misspelt");
       return fmt::format("Unknown option '{}'. Did you mean {}?", name, *intended);
     }
@@ -63,8 +63,8 @@ std::optional<std::string> find_unsupported(const QueryOptions& options, bool is
 
 }  // namespace
 
-Result<QuerySettings, SettingsError> read_query_settings(const QueryOptions& options,
-                                                         Policy policy) {
+Result<QuerySettings, Refusal> read_query_settings(const QueryOptions& options,
+                                                   const Habits& habits) {
   const auto is_true = [&](std::string_view name) {
     return flag_option(options, name).value_or(false);
   };
@@ -76,7 +76,9 @@ Result<QuerySettings, SettingsError> read_query_settings(const QueryOptions& opt
                          .uses_fixed_replica = flag_option(options, "useFixedReplica"),
                          .keeps_column_types = flag_option(options, "autoRewriteAggregationType"),
                          .database = text_option(options, "database"),
-                         .sampler = text_option(options, "sampler")};
+                         .sampler = text_option(options, "sampler"),
+                         .skip_unavailable_shards = text_option(options, "skip_unavailable_shards"),
+                         .skip_unused_shards = text_option(options, "optimize_skip_unused_shards")};
   CUVEE_ASSIGN(settings.timeout_ms, positive_option(options, "timeoutMs"));
   if (!settings.is_multi_stage) {
     ResponseSizeLimits& size = settings.response_size;
@@ -84,9 +86,9 @@ Result<QuerySettings, SettingsError> read_query_settings(const QueryOptions& opt
     CUVEE_ASSIGN(size.query_bytes, positive_option(options, "maxQueryResponseSizeBytes"));
   }
   for (const std::optional<std::string>& problem :
-       {find_mistake(options, policy), find_unsupported(options, settings.is_multi_stage)}) {
+       {find_mistake(options, habits), find_unsupported(options, settings.is_multi_stage)}) {
     if (problem) {
-      return SettingsError(named_error(ErrorCode::query_validation, *problem));
+      return Refusal(named_error(ErrorCode::query_validation, *problem));
     }
   }
   return settings;

@@ -5,9 +5,9 @@
 #include <string>
 #include <variant>
 
-#include "broker/base/policy.h"
 #include "broker/data/query_error.h"
 #include "broker/helix/query_config.h"
+#include "broker/routing/habits.h"
 #include "broker/sql/options.h"
 
 namespace cuvee {
@@ -17,6 +17,8 @@ struct Rejection {
   int http_status = 500;
   std::string message;
 };
+
+enum class Dialect : std::uint8_t { single_stage, multi_stage };
 
 /// The options that the engine acts on, read once. The planner reads those that shape a plan.
 struct QuerySettings {
@@ -32,13 +34,21 @@ struct QuerySettings {
   std::optional<std::string> database;
   std::optional<std::string> sampler;
   ResponseSizeLimits response_size;
+  /// These two are read only by a query that calls cluster().
+  std::optional<std::string> skip_unavailable_shards;
+  std::optional<std::string> skip_unused_shards;
+
+  [[nodiscard]] Dialect dialect() const {
+    return is_multi_stage ? Dialect::multi_stage : Dialect::single_stage;
+  }
 };
 
-using SettingsError = std::variant<QueryError, Rejection>;
+/// Why a query is not answered: an exception in its response, or an HTTP error.
+using Refusal = std::variant<QueryError, Rejection>;
 
-/// Fails for an option that is misspelt, has a value that cannot be meant, or would change Pinot's
-/// answer in a way that this broker does not follow.
-[[nodiscard]] Result<QuerySettings, SettingsError> read_query_settings(const QueryOptions& options,
-                                                                       Policy policy);
+/// The first stage of a query. It fails for an option that is misspelt, has a value that cannot be
+/// meant, or would change Pinot's answer in a way that this broker does not follow.
+[[nodiscard]] Result<QuerySettings, Refusal> read_query_settings(const QueryOptions& options,
+                                                                 const Habits& habits);
 
 }  // namespace cuvee

@@ -26,14 +26,14 @@ struct RunningQuery {
   /// `database` is empty until it has been parsed.
   std::string database_asked;
   std::string database;
-  std::set<std::string> tables;      ///< Those routed so far, with their database.
+  std::set<std::string> tables;      ///< The admitted tables, with their database.
   std::set<std::string> quotas_met;  ///< A table that is read twice counts once.
 
   Scope* work = nullptr;
   bool is_cancelled = false;
   std::shared_ptr<CancelReceipts> receipts = std::make_shared<CancelReceipts>();
 
-  /// Once it has been parsed. `header` is the Database header.
+  /// Notes what the parsed query says of itself. `header` is the Database header.
   void describe(const std::string& header, const QueryOptions& options) {
     if (const auto found = options.find("clientQueryId"); found != options.end()) {
       client_id = found->second;

@@ -32,7 +32,7 @@ class ShardingKey {
 
   /// The keys that a matching row may have, if the filter pins each column of the key.
   [[nodiscard]] std::optional<std::vector<Value>> keys_by_columns(const Expression& filter) const;
-  /// Likewise, if it pins the expression itself.
+  /// The keys that a matching row may have, if the filter pins the key's expression itself.
   [[nodiscard]] std::optional<std::vector<Value>> keys_as_written(const Expression& filter) const;
 
   Expression expression_;

@@ -166,7 +166,7 @@ struct SegmentLister {
   }
 };
 
-/// Each once, in the order of their names.
+/// The clusters of all shard lists, each once, in the order of their names.
 std::vector<const ClusterView*> listed_clusters(const SystemTables& system) {
   std::set<std::string_view> names;
   for (const auto& [list, shards] : system.engine.settings().shards.lists) {
@@ -189,10 +189,9 @@ std::string visible_database(const SystemTables& system) {
   return spell_database(clusters, system.database, system.engine.settings().name_case);
 }
 
-/// Those that the same caller could query. One whose records cannot be read goes into `errors`.
+/// The tables that the caller could query. A table whose records cannot be read goes into `losses`.
 std::vector<TableSnapshotPtr> visible_tables(const SystemTables& system, const ClusterView& cluster,
-                                             std::string_view database,
-                                             std::vector<QueryError>& errors) {
+                                             std::string_view database, std::vector<Loss>& losses) {
   const EngineSettings& settings = system.engine.settings();
   std::vector<TableSnapshotPtr> tables;
   for (const auto& [name, table] : cluster.snapshot->tables.all()) {
@@ -206,7 +205,7 @@ std::vector<TableSnapshotPtr> visible_tables(const SystemTables& system, const C
     if (table->problem.empty()) {
       tables.push_back(table);
     } else {
-      errors.push_back(unroutable(cluster, *table));
+      losses.push_back(unroutable(cluster, *table));
     }
   }
   return tables;
@@ -225,19 +224,19 @@ SystemRows read_system_shard(const SystemTables& system, std::string_view table,
   std::int32_t number =
       std::exchange(last_number, last_number + static_cast<std::int32_t>(servers.size()));
   if (!cluster.is_available) {
-    return {.errors = {not_connected(system.federation, cluster)}};
+    return {.losses = {not_connected(system.federation, cluster)}};
   }
   SystemRows rows;
   const bool lists_segments = table == segments_schema.name;
   const std::vector<TableSnapshotPtr> tables =
-      lists_segments ? visible_tables(system, cluster, database, rows.errors)
+      lists_segments ? visible_tables(system, cluster, database, rows.losses)
                      : std::vector<TableSnapshotPtr>();
   for (const NamedServer& server : servers) {
     const RowOwner owner{cluster.name, server.host_name, ++number};
     if (all_replicas && !is_active(cluster, server.id)) {
-      rows.errors.push_back(
-          {ErrorCode::segment_unavailable,
-           fmt::format("Server {} of cluster '{}' is offline", server.host_name, cluster.name)});
+      rows.losses.push_back({.kind = Loss::Kind::server_offline,
+                             .cluster = cluster.name,
+                             .server = server.host_name});
     } else {
       rows.makers.push_back(
           lists_segments ? RowMaker(SegmentLister{cluster.snapshot, tables, owner, server.id})
@@ -275,11 +274,11 @@ SystemRows SystemTables::read(std::string_view table) const {
   const std::string spelled = visible_database(*this);
   for (const ClusterView* cluster : listed_clusters(*this)) {
     if (!cluster->is_available) {
-      rows.errors.push_back(not_connected(federation, *cluster));
+      rows.losses.push_back(not_connected(federation, *cluster));
     }
     if (cluster->is_available || cluster == &federation.local) {
       rows.makers.emplace_back(SegmentLister{cluster->snapshot,
-                                             visible_tables(*this, *cluster, spelled, rows.errors),
+                                             visible_tables(*this, *cluster, spelled, rows.losses),
                                              {cluster->name, broker.host_name}});
     }
   }

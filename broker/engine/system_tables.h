@@ -20,24 +20,24 @@ using RowMaker = std::function<Batch()>;
 /// What the broker knows of one shard of a system table, or of the whole.
 struct SystemRows {
   std::vector<RowMaker> makers = {};
-  std::vector<QueryError> errors = {};  ///< For all that they lack, a 510 too.
+  std::vector<Loss> losses = {};
 };
 
 /// The system tables as one query sees them. Every reference must outlive it.
 struct SystemTables {
-  /// Null unless `name` is such as "system.one".
+  /// The schema of a system table such as "system.one", or null for any other name.
   [[nodiscard]] static std::shared_ptr<const Schema> schema_of(std::string_view name);
 
-  /// `table` is the name in one of those schemas.
+  /// Reads a system table, which `table` names as its schema does.
   [[nodiscard]] SystemRows read(std::string_view table) const;
-  /// One for each shard. Fails with 700 for a table that only the broker has.
+  /// Gives the rows of each shard. Fails with 700 for a table that only the broker has.
   [[nodiscard]] QueryResult<std::vector<SystemRows>> read_shards(std::string_view table,
                                                                  std::span<const Shard> shards,
                                                                  bool all_replicas) const;
 
   Engine& engine;
   const FederationView& federation;
-  std::string database;  ///< The request's.
+  std::string database;  ///< The database of the request.
   const std::function<bool(const std::string&)>& may_read;
 };
 

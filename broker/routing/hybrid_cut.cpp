@@ -1,7 +1,5 @@
 #include "broker/routing/hybrid_cut.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 
@@ -127,18 +125,16 @@ const TimeBoundary* choose_boundary(const TwinGroup& group, const TimeBoundary* 
   return own;
 }
 
-void report_left_out(const RoutedMember& member, std::vector<QueryError>& errors) {
+void report_left_out(const RoutedMember& member, std::vector<Loss>& losses) {
   if (member.unavailable) {
-    errors.push_back(*member.unavailable);
+    losses.push_back(*member.unavailable);
   }
   if (member.routes->segments_with_rows > 0) {
     CUVEE_PROBE("route.no_time_boundary");
-    errors.push_back(
-        {ErrorCode::segment_unavailable,
-         fmt::format("{} segments of table {} in cluster '{}' are left out, because the hybrid "
-                     "table has no time boundary",
-                     member.routes->segments_with_rows, member.routes->table->name,
-                     member.cluster)});
+    losses.push_back({.kind = Loss::Kind::no_time_boundary,
+                      .cluster = member.cluster,
+                      .table = member.routes->table->name,
+                      .segment_count = member.routes->segments_with_rows});
   }
 }
 
@@ -172,7 +168,7 @@ QueryStatus cut_hybrid(const NamedTable& named, QueryRoute& route) {
       if (boundary != nullptr) {
         half.member->time_filter = boundary->filter_for(TableType::offline);
       } else if (group.has_both_types() || (awaits_boundary && !half.is_included)) {
-        report_left_out(*half.member, route.errors);
+        report_left_out(*half.member, route.losses);
         is_left_out[half.member - route.members.data()] = true;
       } else {
         CUVEE_PROBE("route.offline_member_read_whole");

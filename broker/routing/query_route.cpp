@@ -70,10 +70,9 @@ std::shared_ptr<const Schema> logical_schema(const FederationView& federation,
   return nullptr;
 }
 
-/// Pinot's broker does not read the flag.
 bool spans_clusters(const FederationView& federation, const LogicalTableConfig& logical,
                     const std::string& member) {
-  return federation.policy == Policy::pinot || logical.members.at(member).multi_cluster;
+  return federation.habits.ignores_multi_cluster_flag || logical.members.at(member).multi_cluster;
 }
 
 /// Adds the copies of one member, or the 190 that it is owed.
@@ -99,13 +98,12 @@ void find_copies(const FederationView& federation, const LogicalTableConfig& log
       }
     }
   }
-  if (copies.size() == known && !may_be_elsewhere && federation.policy != Policy::pinot) {
+  if (copies.size() == known && !may_be_elsewhere && !federation.habits.hides_missing_members) {
     CUVEE_PROBE("route.member_missing");
-    route.errors.push_back(
-        {ErrorCode::table_does_not_exist,
-         fmt::format(
-             "Table {}, a member of logical table '{}', does not exist in {}", name, logical.name,
-             is_shared ? "any cluster" : fmt::format("cluster '{}'", federation.local.name))});
+    route.losses.push_back({.kind = Loss::Kind::member_missing,
+                            .cluster = is_shared ? "" : federation.local.name,
+                            .table = name,
+                            .detail = logical.name});
   }
 }
 
@@ -136,10 +134,10 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
   route.schema = logical_schema(federation, *named.logical);
   route.logical = named.logical;
   route.timeout_ms = logical.query.timeout_ms;
-  if (copies.empty() && federation.policy == Policy::pinot) {
+  if (copies.empty() && federation.habits.hides_missing_members) {
     return named_error(ErrorCode::table_does_not_exist);
   }
-  if (copies.empty() && route.errors.empty() && (!across_clusters || logical.members.empty())) {
+  if (copies.empty() && route.losses.empty() && (!across_clusters || logical.members.empty())) {
     return named_error(ErrorCode::table_does_not_exist,
                        fmt::format("Logical table '{}' has no member in cluster '{}'. Set "
                                    "enableMultiClusterRouting=true to read other clusters",
@@ -188,17 +186,17 @@ QueryResult<QueryRoute> route_table(const FederationView& federation, const Name
   return route_physical(federation.local, table, &assignment, federation.now);
 }
 
-QueryError not_connected(const FederationView& federation, const ClusterView& cluster) {
-  return {ErrorCode::remote_cluster_unavailable,
-          fmt::format("{} '{}' is not connected. Query results may be incomplete.",
-                      &cluster == &federation.local ? "Cluster" : "Remote cluster", cluster.name)};
+Loss not_connected(const FederationView& federation, const ClusterView& cluster) {
+  return {.kind = &cluster == &federation.local ? Loss::Kind::local_cluster_unavailable
+                                                : Loss::Kind::remote_cluster_unavailable,
+          .cluster = cluster.name};
 }
 
-std::vector<QueryError> missing_clusters(const FederationView& federation, const NamedTable& table,
-                                         bool across_clusters) {
-  NameMap<const ClusterView*> missing;
+std::vector<Loss> missing_clusters(const FederationView& federation, const NamedTable& table,
+                                   bool across_clusters) {
+  std::vector<Loss> missing;
   if (!federation.local.is_available) {
-    missing[federation.local.name] = &federation.local;
+    missing.push_back(not_connected(federation, federation.local));
   }
   if (across_clusters && table.logical &&
       std::ranges::any_of(table.logical->config.members, [&](const auto& member) {
@@ -206,15 +204,11 @@ std::vector<QueryError> missing_clusters(const FederationView& federation, const
       })) {
     for (const ClusterView& remote : federation.remotes) {
       if (!remote.is_available) {
-        missing[remote.name] = &remote;
+        missing.push_back(not_connected(federation, remote));
       }
     }
   }
-  std::vector<QueryError> errors;
-  for (const auto& [name, cluster] : missing) {
-    errors.push_back(not_connected(federation, *cluster));
-  }
-  return errors;
+  return missing;
 }
 
 }  // namespace cuvee

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "broker/base/policy.h"
 #include "broker/helix/broker_assignment.h"
+#include "broker/routing/habits.h"
+#include "broker/routing/loss.h"
 #include "broker/routing/route_cache.h"
 #include "broker/routing/table_lookup.h"
 #include "broker/routing/time_boundary.h"
@@ -30,7 +31,7 @@ struct FederationView {
   ClusterView local;
   std::vector<ClusterView> remotes = {};
   Instant now = {};
-  Policy policy = Policy::cuvee;
+  Habits habits = {};
 };
 
 /// One physical table of one cluster that a query reads.
@@ -39,18 +40,18 @@ struct RoutedMember {
   TableRoutesPtr routes;
   std::optional<Expression> time_filter = {};
   /// The 305 for its segments that have no replica. It matters only if its rows could match.
-  std::optional<QueryError> unavailable = {};
+  std::optional<Loss> unavailable = {};
   std::optional<std::int32_t> shard_number = {};  ///< Under cluster() and clusterAllReplicas().
 };
 
 struct QueryRoute {
-  /// Null if the table's columns are not known. Then `errors` says why.
+  /// Null if the table's columns are not known. Then `losses` says why.
   std::shared_ptr<const Schema> schema;
   std::shared_ptr<const LogicalTableSnapshot> logical;  ///< Null for any other kind of table.
   std::optional<std::int64_t> timeout_ms;
   std::vector<RoutedMember> members;
   /// All that is left out, but for RoutedMember::unavailable and missing_clusters().
-  std::vector<QueryError> errors;
+  std::vector<Loss> losses;
 };
 
 /// Fails if the query is to be refused whole. `across_clusters` is the option
@@ -60,10 +61,9 @@ struct QueryRoute {
                                                   const BrokerAssignment& assignment,
                                                   bool across_clusters);
 
-/// The 510s that every answer about that table must carry, in the order of the clusters' names.
-[[nodiscard]] std::vector<QueryError> missing_clusters(const FederationView& federation,
-                                                       const NamedTable& table,
-                                                       bool across_clusters);
+/// The unavailable clusters that every answer about the table must report, with a 510.
+[[nodiscard]] std::vector<Loss> missing_clusters(const FederationView& federation,
+                                                 const NamedTable& table, bool across_clusters);
 
 // The parts that routes through cluster() share.
 
@@ -77,7 +77,6 @@ struct QueryRoute {
                                        const std::string& tenant,
                                        const BrokerAssignment& assignment);
 /// The 510 of one of the federation's own views.
-[[nodiscard]] QueryError not_connected(const FederationView& federation,
-                                       const ClusterView& cluster);
+[[nodiscard]] Loss not_connected(const FederationView& federation, const ClusterView& cluster);
 
 }  // namespace cuvee

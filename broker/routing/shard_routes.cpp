@@ -43,14 +43,13 @@ void split_members(const ClusterView& cluster, const NamedTable& table,
       member.unavailable = report_unavailable(member, table, now);
       if (server.empty()) {
         if (member.unavailable) {
-          route.errors.push_back(*member.unavailable);
+          route.losses.push_back(*member.unavailable);
         }
         continue;
       }
       if (member.unavailable) {
         CUVEE_PROBE("shards.replica_offline");
-        member.unavailable->message +=
-            fmt::format(", on {}", NamedServer::of(*cluster.snapshot, server).host_name);
+        member.unavailable->server = NamedServer::of(*cluster.snapshot, server).host_name;
       }
       member.shard_number = numbers.at(server);
       route.members.push_back(std::move(member));
@@ -58,16 +57,13 @@ void split_members(const ClusterView& cluster, const NamedTable& table,
   }
 }
 
-void name_shard(const std::string& cluster, QueryRoute& route) {
-  const auto name_it = [&](QueryError& error) {
-    if (error.message.find(fmt::format("cluster '{}'", cluster)) == std::string::npos) {
-      error.message += fmt::format(", in cluster '{}'", cluster);
-    }
-  };
-  std::ranges::for_each(route.errors, name_it);
+void mark_losses_in_shard(QueryRoute& route) {
+  for (Loss& loss : route.losses) {
+    loss.is_in_shard = true;
+  }
   for (RoutedMember& member : route.members) {
     if (member.unavailable) {
-      name_it(*member.unavailable);
+      member.unavailable->is_in_shard = true;
     }
   }
 }
@@ -84,14 +80,14 @@ QueryResult<QueryRoute> route_shard(const FederationView& federation, const Clus
   }
   if (!cluster.is_available) {
     CUVEE_PROBE("shards.unavailable");
-    return QueryRoute{.schema = route.schema, .errors = {not_connected(federation, cluster)}};
+    return QueryRoute{.schema = route.schema, .losses = {not_connected(federation, cluster)}};
   }
   if (table.physical.empty()) {
     CUVEE_PROBE("shards.table_missing");
-    route.errors.push_back(
-        {ErrorCode::table_does_not_exist,
-         fmt::format("Physical table '{}' does not exist in cluster '{}'{}", table.name,
-                     cluster.name, table.logical ? ", where that is a logical table" : "")});
+    route.losses.push_back({.kind = Loss::Kind::shard_table_missing,
+                            .cluster = cluster.name,
+                            .table = table.name,
+                            .detail = table.logical ? ", where that is a logical table" : ""});
   }
   return route;
 }
@@ -174,9 +170,7 @@ QueryResult<std::vector<QueryRoute>> route_shards(const FederationView& federati
         member.shard_number = static_cast<std::int32_t>(shard + 1);
       }
     }
-    if (cluster.is_available) {
-      name_shard(cluster.name, route);
-    }
+    mark_losses_in_shard(route);
     routes.push_back(std::move(route));
   }
   return routes;

@@ -27,7 +27,7 @@ namespace cuvee {
     const FederationView& federation, std::span<const Shard> shards,
     const TableReference& reference);
 
-/// One route for each shard, whose `errors` say all that it lacks, a 510 too. Its members have
+/// One route for each shard, whose `losses` say all that it lacks, a 510 too. Its members have
 /// their shard numbers. `tables` are those of look_up_in_shards().
 /// With `all_replicas`, a member is one server's part of a table, which no other can answer for.
 [[nodiscard]] QueryResult<std::vector<QueryRoute>> route_shards(const FederationView& federation,

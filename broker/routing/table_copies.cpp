@@ -10,14 +10,17 @@ namespace {
 
 constexpr std::size_t segments_named_max = 10;
 
-TableType type_of(const RoutedMember& member) {
-  return table_type_of(member.routes->table->name).value_or(TableType::offline);
+Loss::Reach reach_of(const NamedTable& named) {
+  if (named.logical) {
+    return Loss::Reach::logical_table;
+  }
+  return named.physical.size() > 1 ? Loss::Reach::hybrid_table : Loss::Reach::sole_table;
 }
 
 /// Old routes give an old answer, except on an upsert table. Its servers hide the rows that a new
 /// segment replaces, but read that segment unasked only for a while: after that, keys go missing.
-std::optional<QueryError> report_unheard_segments(const ClusterView& cluster,
-                                                  const TableSnapshot& table) {
+std::optional<Loss> report_unheard_segments(const ClusterView& cluster,
+                                            const TableSnapshot& table) {
   constexpr std::int64_t transit_ms = 2000;
   constexpr std::int64_t healthy_age_ms_max = 7000;  // A ZooKeeper is asked every five seconds.
   const std::int64_t age_ms = to_milliseconds(cluster.age);
@@ -26,11 +29,10 @@ std::optional<QueryError> report_unheard_segments(const ClusterView& cluster,
     return std::nullopt;
   }
   CUVEE_PROBE("route.upsert_unheard");
-  return QueryError{
-      ErrorCode::segment_unavailable,
-      fmt::format("Upsert table {} may lack the keys of new segments: the state of cluster '{}' "
-                  "was last known to be current {} s ago",
-                  table.name, cluster.name, age_ms / 1000)};
+  return Loss{.kind = Loss::Kind::upsert_unheard,
+              .cluster = cluster.name,
+              .table = table.name,
+              .detail = fmt::format("{} s", age_ms / 1000)};
 }
 
 }  // namespace
@@ -40,27 +42,22 @@ QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& n
   for (const auto& [cluster, table, sets_boundary] : copies) {
     if (!table->problem.empty()) {
       CUVEE_PROBE("route.unreadable_table");
-      route.errors.push_back(unroutable(*cluster, *table));
+      route.losses.push_back(unroutable(*cluster, *table));
     } else if (!table->ideal_state->enabled) {
       CUVEE_PROBE("route.disabled_table");
-      route.errors.push_back(!named.logical && copies.size() == 1
-                                 ? named_error(ErrorCode::table_is_disabled)
-                                 : QueryError{ErrorCode::table_is_disabled,
-                                              fmt::format("{} Table is disabled in cluster '{}'",
-                                                          table->name, cluster->name)});
+      route.losses.push_back({.kind = Loss::Kind::table_disabled,
+                              .cluster = cluster->name,
+                              .table = table->name,
+                              .reach = reach_of(named)});
     } else if (is_hybrid && sets_boundary && !table->summaries &&
                table_type_of(table->name) == TableType::offline) {
       CUVEE_PROBE("route.segment_times_unread");
-      route.errors.push_back(
-          {ErrorCode::segment_unavailable,
-           fmt::format("Table {} of cluster '{}' is left out, because it has just become half of a "
-                       "hybrid table and the times of its segments are still being read",
-                       table->name, cluster->name)});
+      route.losses.push_back({Loss::Kind::segment_times_unread, cluster->name, table->name});
     } else {
       RoutedMember member{cluster->name, cluster->cache->routes(cluster->snapshot, table)};
       member.unavailable = report_unavailable(member, named, now);
-      if (std::optional<QueryError> unheard = report_unheard_segments(*cluster, *table)) {
-        route.errors.push_back(*std::move(unheard));
+      if (std::optional<Loss> unheard = report_unheard_segments(*cluster, *table)) {
+        route.losses.push_back(*std::move(unheard));
       }
       route.members.push_back(std::move(member));
     }
@@ -68,11 +65,11 @@ QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& n
   return is_hybrid ? cut_hybrid(named, route) : QueryStatus();
 }
 
-std::optional<QueryError> report_unavailable(const RoutedMember& member, const NamedTable& named,
-                                             Instant now) {
+std::optional<Loss> report_unavailable(const RoutedMember& member, const NamedTable& named,
+                                       Instant now) {
   const TableRoutes& routes = *member.routes;
   std::size_t count = 0;
-  std::vector<std::string_view> sample;
+  std::vector<std::string> sample;
   for (const std::string& segment : routes.unavailable) {
     if (routes.is_loading(segment, now)) {
       CUVEE_PROBE("route.new_segment_left_out");
@@ -83,21 +80,20 @@ std::optional<QueryError> report_unavailable(const RoutedMember& member, const N
   if (count == 0) {
     return std::nullopt;
   }
-  return QueryError{
-      ErrorCode::segment_unavailable,
-      fmt::format("{} segments unavailable{}: [{}], with routing policy: {} [{}]{}", count,
-                  count > sample.size() ? fmt::format(", sampling {}", sample.size()) : "",
-                  fmt::join(sample, ", "), to_string(routes.policy),
-                  type_of(member) == TableType::offline ? "offline" : "realtime",
-                  named.logical ? fmt::format(", in table {} of cluster '{}'", routes.table->name,
-                                              member.cluster)
-                                : "")};
+  return Loss{.kind = Loss::Kind::segments_unavailable,
+              .cluster = member.cluster,
+              .table = routes.table->name,
+              .segment_count = count,
+              .segments = std::move(sample),
+              .detail = std::string(to_string(routes.policy)),
+              .reach = reach_of(named)};
 }
 
-QueryError unroutable(const ClusterView& cluster, const TableSnapshot& table) {
-  return {ErrorCode::broker_resource_missing,
-          fmt::format("Table {} of cluster '{}' cannot be routed: {}", table.name, cluster.name,
-                      table.problem)};
+Loss unroutable(const ClusterView& cluster, const TableSnapshot& table) {
+  return {.kind = Loss::Kind::table_unreadable,
+          .cluster = cluster.name,
+          .table = table.name,
+          .detail = table.problem};
 }
 
 }  // namespace cuvee

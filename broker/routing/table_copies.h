@@ -16,13 +16,13 @@ struct TableCopy {
   bool sets_boundary = false;
 };
 
-/// Each copy becomes a member or an error.
+/// Each copy becomes a member of the route, or a loss.
 [[nodiscard]] QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& named,
                                      bool is_hybrid, Instant now, QueryRoute& route);
-/// For RoutedMember::unavailable.
-[[nodiscard]] std::optional<QueryError> report_unavailable(const RoutedMember& member,
-                                                           const NamedTable& named, Instant now);
+/// Gives the member's RoutedMember::unavailable: its segments that no replica serves or will soon.
+[[nodiscard]] std::optional<Loss> report_unavailable(const RoutedMember& member,
+                                                     const NamedTable& named, Instant now);
 /// The 410 of a table that has a `problem`.
-[[nodiscard]] QueryError unroutable(const ClusterView& cluster, const TableSnapshot& table);
+[[nodiscard]] Loss unroutable(const ClusterView& cluster, const TableSnapshot& table);
 
 }  // namespace cuvee

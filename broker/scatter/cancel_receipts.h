@@ -13,12 +13,12 @@ namespace cuvee {
 struct CancelReceipts {
   struct Receipt {
     Address server;  ///< Its admin port.
-    /// HTTP's, or why there is none; unset while it is awaited.
+    /// The HTTP status of the cancel, or why there is none. It is unset while it is awaited.
     std::optional<Result<int>> status;
   };
 
   std::deque<Receipt> all;
-  bool has_query_ended = false;  ///< After that, none is added.
+  bool has_query_ended = false;  ///< No receipt is added afterwards.
   Signal changed;
 
   [[nodiscard]] bool is_complete() const {

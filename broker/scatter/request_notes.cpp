@@ -7,22 +7,22 @@
 namespace cuvee {
 namespace {
 
-const char* end_of_lapse(const Lapse& lapse) {
-  switch (lapse.kind) {
-    case Lapse::Kind::unreachable:
+const char* end_of_lapse(const RequestFailure& failure) {
+  switch (failure.kind) {
+    case RequestFailure::Kind::unreachable:
       return "unreachable";
-    case Lapse::Kind::cut:
+    case RequestFailure::Kind::cut:
       return "cut";
-    case Lapse::Kind::silent:
+    case RequestFailure::Kind::silent:
       return "silent";
-    case Lapse::Kind::undecodable:
+    case RequestFailure::Kind::undecodable:
       return "undecodable";
-    case Lapse::Kind::declined:
+    case RequestFailure::Kind::declined:
       break;
   }
   // The broker gives itself this error when it stops waiting.
-  return lapse.errors == std::vector{named_error(ErrorCode::query_cancellation)} ? "withdrawn"
-                                                                                 : "declined";
+  return failure.errors == std::vector{named_error(ErrorCode::query_cancellation)} ? "withdrawn"
+                                                                                   : "declined";
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ void note_asked(Runtime& runtime, std::int64_t query_id, const ServerEndpoint& s
   }
 }
 
-void note_reply(Runtime& runtime, const Reply& reply) {
+void note_reply(Runtime& runtime, const ServerReply& reply) {
   if (runtime.takes_notes()) {
     runtime.note({RequestNote::Stage::ended, reply.metadata.number(MetadataKey::request_id),
                   dump_json({{"end", "answered"},
@@ -48,20 +48,21 @@ void note_reply(Runtime& runtime, const Reply& reply) {
   }
 }
 
-void note_lapse(Runtime& runtime, std::int64_t request_id, const Lapse& lapse) {
+void note_request_failure(Runtime& runtime, std::int64_t request_id,
+                          const RequestFailure& failure) {
   if (runtime.takes_notes()) {
-    const std::string reason = lapse.errors.empty()
-                                   ? lapse.detail
-                                   : fmt::format("{}: {}", to_number(lapse.errors.front().code),
-                                                 lapse.errors.front().message);
+    const std::string reason = failure.errors.empty()
+                                   ? failure.detail
+                                   : fmt::format("{}: {}", to_number(failure.errors.front().code),
+                                                 failure.errors.front().message);
     runtime.note({RequestNote::Stage::ended, request_id,
-                  dump_json({{"end", end_of_lapse(lapse)}, {"reason", reason}})});
+                  dump_json({{"end", end_of_lapse(failure)}, {"reason", reason}})});
   }
 }
 
-void note_counted(Runtime& runtime, const Harvest& harvest) {
+void note_counted(Runtime& runtime, const GatherResult& result) {
   if (runtime.takes_notes()) {
-    for (const Reply& reply : harvest.replies) {
+    for (const ServerReply& reply : result.replies) {
       runtime.note(
           {RequestNote::Stage::counted, reply.metadata.number(MetadataKey::request_id), "{}"});
     }

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "broker/runtime/runtime.h"
-#include "broker/scatter/harvest.h"
+#include "broker/scatter/gather_result.h"
 #include "broker/wire/request.h"
 
 // A broker's account of its requests to servers, for the run report. These functions do nothing
@@ -15,10 +15,10 @@ namespace cuvee {
 void note_asked(Runtime& runtime, std::int64_t query_id, const ServerEndpoint& server,
                 const InstanceRequest& request, bool is_second);
 /// Notes the `end`, which is "answered", and the `documents` in its segments.
-void note_reply(Runtime& runtime, const Reply& reply);
-/// Notes the `end`, which is a kind of lapse or "withdrawn", and a `reason`.
-void note_lapse(Runtime& runtime, std::int64_t request_id, const Lapse& lapse);
+void note_reply(Runtime& runtime, const ServerReply& reply);
+/// Notes the `end`, which is a kind of failure or "withdrawn", and a `reason`.
+void note_request_failure(Runtime& runtime, std::int64_t request_id, const RequestFailure& failure);
 /// Notes each reply that goes into the answer.
-void note_counted(Runtime& runtime, const Harvest& harvest);
+void note_counted(Runtime& runtime, const GatherResult& result);
 
 }  // namespace cuvee

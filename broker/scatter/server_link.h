@@ -22,7 +22,7 @@ struct LinkSettings {
   std::size_t reply_size_max = std::size_t{512} << 20;
 };
 
-/// A broker's tie to one server.
+/// A broker's connections to one server, and what it knows of that server's health.
 ///
 /// A reply holds up all that follow it on its connection, and names its request only in its last
 /// bytes. So a request has a connection to itself if it asks for many rows, or while the load is
@@ -36,9 +36,9 @@ class ServerLink {
   ServerLink& operator=(const ServerLink&) = delete;
   ~ServerLink();
 
-  /// The reply, not yet decoded. The request's id must be unique; its broker id and timeout are set
-  /// here. A request that is sent and not answered is cancelled on the server in the background,
-  /// with a receipt in `receipts`.
+  /// Gives the reply, not yet decoded. The request's id must be unique; its broker id and timeout
+  /// are set here. A request that is sent and not answered is cancelled on the server in the
+  /// background, with a receipt in `receipts`.
   ///
   /// Fails with `refused` if there was no connection to be had, `reset` if it was lost, `invalid`
   /// if its reply cannot be read, `timed_out`, or `cancelled`.
@@ -70,7 +70,7 @@ class ServerLink {
   Task<> insist(std::int64_t request_id, Instant deadline);
   Task<Result<int>> send_cancel(std::int64_t request_id, Instant deadline);
   Task<> run_probe(InstanceRequest request);
-  /// How long the server took to answer.
+  /// Gives how long the server took to answer.
   Task<Result<Duration>> send_probe(InstanceRequest request);
 
   Runtime& runtime_;
@@ -81,7 +81,7 @@ class ServerLink {
   std::size_t in_flight_ = 0;
   std::size_t cancels_owed_ = 0;  ///< For requests that have given up their turn.
   std::list<Exchange*> queue_;    ///< Waiting for their turn; bounded by the running queries.
-  std::vector<std::shared_ptr<Connection>> connections_;  ///< Those that are not retired.
+  std::vector<std::shared_ptr<Connection>> connections_;  ///< Retired connections are not here.
   Scope tasks_;
 };
 

@@ -37,7 +37,7 @@ class ServerPool {
   ServerPool(Runtime& runtime, LinkSettings settings);
 
   [[nodiscard]] Runtime& runtime() const { return runtime_; }
-  /// Valid while a request runs on it, and otherwise until the next call.
+  /// The link stays valid while a request runs on it, and otherwise until the next call.
   [[nodiscard]] ServerLink& link(const ServerEndpoint& server);
   [[nodiscard]] RetryBudget& budget(const std::string& cluster) { return budgets_[cluster]; }
   [[nodiscard]] std::int64_t next_request_id() { return ++last_id_; }

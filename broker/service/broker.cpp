@@ -31,7 +31,7 @@ EngineSettings engine_settings(const BrokerConfig& config, const std::string& id
       .assignment = {config.tags},
       .name_case = config.case_insensitive ? NameCase::ignored : NameCase::exact,
       .timeout = config.timeout,
-      .retries = config.policy == Policy::pinot ? 0 : config.retries,
+      .retries = config.retries,
       .running_queries_max = config.running_queries_max,
       .takes_cancels = config.takes_cancels,
       .cancels_one_duplicate = config.cancels_one_duplicate,

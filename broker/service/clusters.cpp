@@ -48,7 +48,7 @@ Task<bool> FollowedCluster::wait_until_available(bool wanted, Instant deadline) 
 
 Clusters::Clusters(Runtime& runtime, const BrokerConfig& config)
     : runtime_(runtime),
-      policy_(config.policy),
+      habits_(habits_of(config.policy)),
       local_(runtime, config.local, config.session_timeout,
              [this](const ClusterSnapshot& next) { share_boundary_tables(next); }),
       tasks_(runtime) {}
@@ -90,7 +90,7 @@ Task<> Clusters::connect_remotes(BrokerConfig config) {
       log(LogLevel::error, fmt::format("Failed to connect to cluster '{}' at ZK: {}",
                                        remote.address().name, remote.address().zookeeper));
     }
-    if (policy_ == Policy::cuvee) {
+    if (!habits_.fixes_clusters_at_start) {
       tasks_.spawn(log_changes(remote, is_available));
     } else if (is_available) {
       discovered_[remote.address().name] = remote.view().snapshot;
@@ -109,11 +109,11 @@ Task<> Clusters::connect_remotes(BrokerConfig config) {
 }
 
 FederationView Clusters::view() const {
-  FederationView federation{.local = local_.view(), .now = runtime_.now(), .policy = policy_};
+  FederationView federation{.local = local_.view(), .now = runtime_.now(), .habits = habits_};
   for (const FollowedCluster& remote : remotes_) {
     federation.remotes.push_back(remote.view());
   }
-  if (policy_ == Policy::pinot) {
+  if (habits_.fixes_clusters_at_start) {
     // Pinot settles once which clusters it has. With no remote, it forgets that it should have any.
     federation.local.is_available = true;
     federation.local.age = {};

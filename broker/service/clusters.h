@@ -53,7 +53,7 @@ class Clusters {
   void share_boundary_tables(const ClusterSnapshot& local);
 
   Runtime& runtime_;
-  Policy policy_;
+  Habits habits_;
   /// Under Policy::pinot: the remotes that were read at start-up, as they were last looked at.
   NameMap<ClusterSnapshotPtr> discovered_;
   /// Those of the local cluster's logical tables, as the remotes were last told of them.

@@ -20,6 +20,8 @@ namespace ast {
 struct Position {
   int line = 1;
   int column = 1;
+
+  auto operator<=>(const Position&) const = default;
 };
 
 struct Query;

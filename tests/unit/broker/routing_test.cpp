@@ -160,7 +160,7 @@ TEST_F(Routing, NewSegmentIsExcusedForFiveMinutes) {
   table.external_view = all_online({});
   table.new_segments["fresh"] = Instant();
   EXPECT_FALSE(route("t", Instant(299s))->members.at(0).unavailable);
-  EXPECT_THAT(route("t", Instant(300s))->members.at(0).unavailable.value().message,
+  EXPECT_THAT(describe(route("t", Instant(300s))->members.at(0).unavailable.value()).message,
               "1 segments unavailable: [fresh], with routing policy: balanced [offline]");
 }
 
@@ -197,7 +197,7 @@ TEST_F(Routing, LargeTableIsReadOnceAndEvenlyThoughItsSegmentsShareUnits) {
 TEST_F(Routing, OfflineHalfWhoseSegmentTimesAreUnreadIsReported) {
   add_table("t_OFFLINE", {{"s0", {"a"}}}).summaries = nullptr;
   add_table("t_REALTIME", {{"r0", {"a"}}});
-  EXPECT_THAT(route("t")->errors.at(0).message, HasSubstr("still being read"));
+  EXPECT_THAT(describe(route("t")->losses.at(0)).message, HasSubstr("still being read"));
 }
 
 TEST_F(Routing, BalancedSpreadsSegmentsAndReplicaGroupKeepsThemTogether) {

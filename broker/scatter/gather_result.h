@@ -8,13 +8,14 @@
 #include <vector>
 
 #include "broker/leaf/leaf.h"
+#include "broker/routing/loss.h"
 #include "broker/routing/table_routes.h"
 #include "broker/wire/broker_response.h"
 
 namespace cuvee {
 
 /// What one leaf of a plan asks of one physical table.
-struct Source {
+struct MemberRequest {
   std::size_t leaf = 0;
   TableRoutesPtr routes;
   std::shared_ptr<const LeafRequest> request;
@@ -22,41 +23,44 @@ struct Source {
   std::optional<std::int64_t> reply_bytes_max = {};
 };
 
-/// Who was asked. Both point into the query's sources.
-struct Origin {
-  const Source* source = nullptr;
+/// Which server was asked, and for what. The query's MemberRequests own both.
+struct RequestTarget {
+  const MemberRequest* source = nullptr;
   const ServerEndpoint* server = nullptr;
 };
 
-struct Reply {
-  Origin origin;
+struct ServerReply {
+  RequestTarget target;
   LeafRows rows;
   Metadata metadata;
 };
 
 /// A request that gave nothing.
-struct Lapse {
+struct RequestFailure {
   enum class Kind { unreachable, cut, silent, undecodable, declined };
 
-  Origin origin;
+  RequestTarget target;
   Kind kind = Kind::silent;
-  std::string detail = {};              ///< Of unreachable, cut and undecodable.
-  std::vector<QueryError> errors = {};  ///< Of declined: the server's own.
+  std::string detail = {};              ///< Why it was unreachable, cut or undecodable.
+  std::vector<QueryError> errors = {};  ///< What a server that declined has said.
 
   /// Whether another replica could do better.
   [[nodiscard]] bool is_retryable() const;
   /// Whether it shows that the server's other requests are likely to fail too.
   [[nodiscard]] bool is_ill_health() const;
+  /// What the answer lacks if no replica makes up for it, with the errors in Pinot's words.
+  [[nodiscard]] Loss to_loss() const;
 };
 
-/// No segment is in two replies. Each that is in none was asked of a server in `lapses`.
-struct Harvest {
-  std::vector<Reply> replies;
-  std::vector<Lapse> lapses;
+/// What came of some requests. No segment is in two replies, and each segment that is in none was
+/// asked of a server in `failures`.
+struct GatherResult {
+  std::vector<ServerReply> replies;
+  std::vector<RequestFailure> failures;
 
-  void add(Harvest more);
-  /// Adds the replies' counters, and the lapses in Pinot's words.
-  void report(BrokerResponse& response) const;
+  void add(GatherResult more);
+  /// Adds the replies' counters and traces, and counts the servers that were asked.
+  void add_statistics(BrokerResponse& response) const;
 };
 
 }  // namespace cuvee

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "broker/engine/respond.h"
+#include "broker/engine/round.h"
+#include "broker/scatter/scatter.h"
+
+namespace cuvee {
+
+/// The fifth stage of a query. It asks servers for the plan's leaves, round by round, and runs the
+/// plan over their replies. It puts rows and counters in the response, and adds to `losses` all
+/// that the rows lack. Everything that it is given must outlive it.
+class QueryExecution {
+ public:
+  QueryExecution(const StageInput& input, const Resolution& resolution, const Plan& plan,
+                 ScatterSettings settings, BrokerResponse& response, std::vector<Loss>& losses);
+
+  /// Call one of these two, once. explain() asks no server.
+  Task<QueryStatus> run();
+  [[nodiscard]] QueryStatus explain();
+
+ private:
+  Task<QueryStatus> run_round(int round);
+  [[nodiscard]] QueryResult<std::vector<ServerRequest>> divide(std::span<const Leaf> leaves,
+                                                               std::optional<int> round);
+  [[nodiscard]] bool is_doomed() const;
+  /// Runs `step(workspace, stop)`, off the loop unless it is small.
+  template <class T, class Step>
+  Task<QueryResult<T>> compute(std::size_t rows, Instant deadline, Step step);
+  void report_usage();
+
+  const StageInput& input_;
+  const Resolution& resolution_;
+  const Plan& plan_;
+  BrokerResponse& response_;
+  std::vector<Loss>& losses_;
+  Runtime& runtime_;
+  const std::int64_t query_id_;
+  const Instant deadline_;
+  std::deque<Round> rounds_;  ///< The scatter's requests and results point into them.
+  Scatter scatter_;
+  GatherResult gathered_;
+  decltype(Round::loading_segments) loading_segments_;
+  /// Null while a step has it, and so for good if that step was abandoned.
+  std::shared_ptr<Workspace> work_;
+  std::size_t rows_gathered_ = 0;
+  bool has_asked_ = false;
+};
+
+}  // namespace cuvee
