@@ -25,30 +25,30 @@ struct RequestFault {
 };
 
 /// What the faults of a node do to one request.
-struct FaultEffect {
+struct AppliedFaults {
   Duration delay = {};
   std::optional<RequestFault> failure;  ///< The fault whose reply replaces the true one.
 };
 
 /// Applies every `slow` that `matches` a request and the first other fault that does, and counts
 /// down their `times`.
-[[nodiscard]] FaultEffect apply_faults(std::vector<RequestFault>& faults, const auto& matches) {
-  FaultEffect effect;
+[[nodiscard]] AppliedFaults apply_faults(std::vector<RequestFault>& faults, const auto& matches) {
+  AppliedFaults applied;
   for (RequestFault& fault : faults) {
     const bool is_slow = fault.kind == RequestFault::Kind::slow;
-    if (fault.times == 0 || (!is_slow && effect.failure) || !matches(fault)) {
+    if (fault.times == 0 || (!is_slow && applied.failure) || !matches(fault)) {
       continue;
     }
     if (fault.times) {
       --*fault.times;
     }
     if (is_slow) {
-      effect.delay += fault.delay;
+      applied.delay += fault.delay;
     } else {
-      effect.failure = fault;
+      applied.failure = fault;
     }
   }
-  return effect;
+  return applied;
 }
 
 }  // namespace cuvee::fakes

@@ -8,8 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "broker/data/query_error.h"
-#include "broker/helix/record.h"
 #include "broker/runtime/address.h"
 #include "broker/runtime/program.h"
 #include "broker/runtime/runtime.h"

@@ -60,10 +60,8 @@ class FaultParser {
     const std::string_view word = words_.next();
     const auto* found = std::ranges::find(fault_grammars, word, &FaultGrammar::name);
     if (found == std::end(fault_grammars)) {
-      std::vector<std::string> names;
-      for (const FaultGrammar& grammar : fault_grammars) {
-        names.emplace_back(grammar.name());
-      }
+      std::vector<std::string> names(fault_grammars.size());
+      std::ranges::transform(fault_grammars, names.begin(), &FaultGrammar::name);
       return invalid(unknown("fault", word, names));
     }
     fault_.kind = static_cast<FaultKind>(found - std::begin(fault_grammars));

@@ -40,6 +40,7 @@ NetworkSpec NetworkSpec::with_simulation_defaults() const {
 
 Injector::Injector(Testbed& testbed, const Roster& roster, Host& host, NetworkSpec network)
     : testbed_(testbed), roster_(roster), host_(host), network_(network), scope_(testbed.client()) {
+  subscription_ = testbed_.trace().subscribe(std::bind_front(&Injector::on_event, this));
   testbed_.links().set_conditions(std::bind_front(&Injector::condition, this));
 }
 
@@ -216,9 +217,6 @@ Status Injector::arm(Fault fault, const Trigger& trigger) {
   CUVEE_TRY(resolve(fault));
   CUVEE_ASSIGN(NodeSet watched, roster_.resolve(trigger.node));
   armed_.push_back({std::move(fault), trigger, std::move(watched)});
-  if (!subscription_) {
-    subscription_ = testbed_.trace().subscribe(std::bind_front(&Injector::on_event, this));
-  }
   return {};
 }
 

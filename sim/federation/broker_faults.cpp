@@ -39,13 +39,13 @@ Broker::HandlerWrapper answer_by_faults(Runtime& runtime,
         return (request.path() == "/query/sql" || request.path() == "/query") &&
                (fault.table.empty() || names_table(sql_of_request(request), fault.table));
       };
-      const fakes::FaultEffect effect = apply_faults(*faults, matches);
-      if (!effect.failure) {
+      const fakes::AppliedFaults applied = apply_faults(*faults, matches);
+      if (!applied.failure) {
         return broker(std::move(request));
       }
       runtime.mark({.kind = EventKind::fault_answer,
                     .tag = std::string(request.header("X-Request-Id").value_or(""))});
-      return answer_at_once(response_of_fault(*effect.failure));
+      return answer_at_once(response_of_fault(*applied.failure));
     };
   };
 }

@@ -12,8 +12,8 @@ namespace {
 
 /// The events that the sources mark, by the names of their kinds: "query_begin".
 std::set<std::string> events_in_the_sources() {
-  const RE2 statement(R"(((?:\bmark\(|\bend\(EventKind|kinds\[\] =|[({]step_)[^;]*;))");
-  const RE2 name(R"((?:EventKind::|[({])([a-z]+_[a-z_]+))");
+  const RE2 statement(R"(((?:\bmark\(|\bend\(EventKind|kinds\[\] =|(?:\{|= )step_)[^;]*;))");
+  const RE2 name(R"((?:EventKind::|\{|= )([a-z]+_[a-z_]+))");
   std::set<std::string> names;
   for (const char* top :
        {"broker", "fakes", "sim/kernel", "sim/faults", "sim/federation", "sim/scenario"}) {
