@@ -151,7 +151,8 @@ bool feed_properties(std::string_view bytes) {
       },
       .variable =
           [](const std::string& name) {
-            return name != "CONFIG_PATHS" ? std::optional<std::string>("zk:2181") : std::nullopt;
+            const bool is_set = name != "CONFIG_PATHS" && name != "TZ";
+            return is_set ? std::optional<std::string>("zk:2181") : std::nullopt;
           },
       .machine = {"192.0.2.7", [] { return "pod.example"; }}};
   return config_for_start({.config_file = "broker.conf"}, surroundings).has_value();

@@ -57,11 +57,12 @@ std::vector<PlannedQuery> plan_captured_queries() {
 }  // namespace
 
 Inputs sql_seeds() {
+  // A step that is written on one line has its other keys after the query.
+  constexpr const char* query = R"re((?m)query: "?((?:SET|SELECT|WITH) .*?)"?(?:, \w+: .*|\})?$)re";
   Inputs seeds = captured_queries();
   for (const char* folder : {"scenarios", "tests/samples"}) {
     for (const std::string& file : files_under(folder, ".yaml")) {
-      std::ranges::move(matches_in(file, R"(query: "?((?:SET|SELECT|WITH) .*[^"\n]))"),
-                        std::back_inserter(seeds));
+      std::ranges::move(matches_in(file, query), std::back_inserter(seeds));
     }
   }
   seeds.insert(

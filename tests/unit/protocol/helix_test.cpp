@@ -190,8 +190,8 @@ TEST(DateTimeFormats, ConvertBothWaysAndTruncate) {
 }
 
 TEST(DateTimeFormats, RefuseWhatTheyCannotRead) {
-  for (const char* format : {"", "1:WEEKS:EPOCH", "0:DAYS:EPOCH", "SIMPLE_DATE_FORMAT|yyyy-ww",
-                             "SIMPLE_DATE_FORMAT|yyyy|Mars/Olympus"}) {
+  for (const char* format : {"", "1:WEEKS:EPOCH", "0:DAYS:EPOCH", "SIMPLE_DATE_FORMAT|yyyy-qq",
+                             "SIMPLE_DATE_FORMAT|yyyy|Europe/Atlantis"}) {
     EXPECT_FALSE(DateTimeFormat::parse(format)) << format;
   }
   for (const char* day : {"20240230", "2024", "20240101x"}) {
