@@ -61,11 +61,11 @@ Status run_broker(int count, char** arguments) {
     fmt::print("{}", is_help ? broker_usage : "cuvee-broker " CUVEE_VERSION "\n");
     return {};
   }
-  const Surroundings surroundings{
+  const StartEnvironment environment{
       [](const std::string& path) { return read_whole_file(path, config_size_max); },
       environment_variable,
       {host_address(), canonical_host_name}};
-  CUVEE_ASSIGN(BrokerConfig config, config_for_start(call.flags, surroundings));
+  CUVEE_ASSIGN(BrokerConfig config, config_for_start(call.flags, environment));
   for (const std::string& flag : call.ignored) {
     config.warnings.push_back(flag + " has no effect on this broker");
   }

@@ -25,8 +25,8 @@ bool names_a_cluster(std::string_view key) { return key.starts_with("pinot.remot
 /// Replaces the `${...}` in one key's value.
 class VariableExpander {
  public:
-  VariableExpander(const BrokerProperties& properties, const Surroundings& surroundings)
-      : properties_(properties), surroundings_(surroundings) {}
+  VariableExpander(const BrokerProperties& properties, const StartEnvironment& environment)
+      : properties_(properties), environment_(environment) {}
 
   Result<std::string> expand(std::string_view text) {
     std::string expanded;
@@ -57,7 +57,7 @@ class VariableExpander {
     const std::size_t fallback = inside.find(":-");
     const std::string name(inside.substr(0, fallback));
     if (name.starts_with("env:")) {
-      if (std::optional<std::string> value = surroundings_.variable(name.substr(4))) {
+      if (std::optional<std::string> value = environment_.variable(name.substr(4))) {
         return *std::move(value);
       }
     } else if (const auto found = find_key(name); found != properties_.end()) {
@@ -84,15 +84,15 @@ class VariableExpander {
   }
 
   const BrokerProperties& properties_;
-  const Surroundings& surroundings_;
+  const StartEnvironment& environment_;
   int replacements_ = 0;
 };
 
 /// Reads a file and those that it includes.
 class PropertiesLoader {
  public:
-  PropertiesLoader(const Surroundings& surroundings, PropertiesEncoding encoding)
-      : surroundings_(surroundings), encoding_(encoding) {}
+  PropertiesLoader(const StartEnvironment& environment, PropertiesEncoding encoding)
+      : environment_(environment), encoding_(encoding) {}
 
   Result<BrokerProperties> load(const std::filesystem::path& path) && {
     CUVEE_TRY(add_file(path, 0));
@@ -105,7 +105,7 @@ class PropertiesLoader {
       return invalid(fmt::format("{}: the files include each other more than {} deep, or {} times",
                                  path.string(), include_depth_max, included_files_max));
     }
-    CUVEE_ASSIGN(const std::string bytes, surroundings_.read_file(path));
+    CUVEE_ASSIGN(const std::string bytes, environment_.read_file(path));
     const Result<std::vector<PropertyLine>> lines = parse_properties(bytes, encoding_);
     if (!lines) {
       return invalid(fmt::format("{}:{}", path.string(), lines.error().message));
@@ -113,12 +113,12 @@ class PropertiesLoader {
     for (const auto& [key, value, line] : *lines) {
       const bool is_optional = equals_ignoring_case(key, "includeoptional");
       if (is_optional || equals_ignoring_case(key, "include")) {
-        const Result<std::string> name = VariableExpander(properties_, surroundings_).expand(value);
+        const Result<std::string> name = VariableExpander(properties_, environment_).expand(value);
         if (!name) {
           return invalid(fmt::format("{}:{}: {}", path.string(), line, name.error().message));
         }
         const std::filesystem::path included = path.parent_path() / *name;
-        if (!is_optional || surroundings_.read_file(included)) {
+        if (!is_optional || environment_.read_file(included)) {
           CUVEE_TRY(add_file(included, depth + 1));
         }
       } else if (const std::string& first = first_spelling(key); first != key) {
@@ -136,7 +136,7 @@ class PropertiesLoader {
         .first->second;
   }
 
-  const Surroundings& surroundings_;
+  const StartEnvironment& environment_;
   PropertiesEncoding encoding_;
   BrokerProperties properties_;
   std::map<std::string, std::string> spellings_;
@@ -173,19 +173,19 @@ void fill_from(BrokerProperties& properties, const BrokerProperties& weaker) {
   }
 }
 
-Status fill_from_config_paths(BrokerProperties& properties, const Surroundings& surroundings) {
+Status fill_from_config_paths(BrokerProperties& properties, const StartEnvironment& environment) {
   const std::string paths = PropertyReader(properties).text("config.paths").value_or("") + "," +
-                            surroundings.variable("CONFIG_PATHS").value_or("");
+                            environment.variable("CONFIG_PATHS").value_or("");
   for (const std::string& path : split(paths, ',')) {
     CUVEE_ASSIGN(const BrokerProperties more,
-                 PropertiesLoader(surroundings, PropertiesEncoding::utf8).load(trim(path)));
+                 PropertiesLoader(environment, PropertiesEncoding::utf8).load(trim(path)));
     fill_from(properties, more);
   }
   return {};
 }
 
 Result<BrokerProperties> with_variables_replaced(const BrokerProperties& written,
-                                                 const Surroundings& surroundings) {
+                                                 const StartEnvironment& environment) {
   PropertyReader reader(written);
   BrokerProperties from_environment;
   for (const std::string& key : reader.list("dynamic.env.config")) {
@@ -195,7 +195,7 @@ Result<BrokerProperties> with_variables_replaced(const BrokerProperties& written
 
   BrokerProperties replaced;
   for (const auto& [key, text] : from_environment) {
-    Result<std::string> value = VariableExpander(from_environment, surroundings).expand(text);
+    Result<std::string> value = VariableExpander(from_environment, environment).expand(text);
     if (!value) {
       return invalid(fmt::format("{}: {}", key, value.error().message));
     }
@@ -226,7 +226,8 @@ std::vector<std::string> fill_from_flags(BrokerProperties& properties, const Sta
 
 /// As for a JVM that Pinot's scripts start, -Duser.timezone in JAVA_OPTS wins over TZ. Without
 /// either the zone is UTC, whatever the machine's is.
-Status fill_zone_from_environment(BrokerProperties& properties, const Surroundings& surroundings) {
+Status fill_zone_from_environment(BrokerProperties& properties,
+                                  const StartEnvironment& environment) {
   static const RE2 java_option(R"re((?s).*(?:^|\s)-Duser\.timezone=["']?([^\s"']+).*)re");
   static const RE2 zone_file(R"(:?(?:/.*/zoneinfo/)?(?:posix/)?(.*))");
   if (PropertyReader(properties).text(DefaultZone::property)) {
@@ -234,9 +235,9 @@ Status fill_zone_from_environment(BrokerProperties& properties, const Surroundin
   }
   std::string name;
   const bool is_option =
-      RE2::FullMatch(surroundings.variable("JAVA_OPTS").value_or(""), java_option, &name);
+      RE2::FullMatch(environment.variable("JAVA_OPTS").value_or(""), java_option, &name);
   if (!is_option) {
-    RE2::FullMatch(surroundings.variable("TZ").value_or(""), zone_file, &name);
+    RE2::FullMatch(environment.variable("TZ").value_or(""), zone_file, &name);
   }
   if (name.empty() || name == "UTC0" || name == "/etc/localtime") {
     return {};
@@ -251,23 +252,23 @@ Status fill_zone_from_environment(BrokerProperties& properties, const Surroundin
 
 }  // namespace
 
-Result<BrokerConfig> config_for_start(const StartFlags& flags, const Surroundings& surroundings) {
+Result<BrokerConfig> config_for_start(const StartFlags& flags,
+                                      const StartEnvironment& environment) {
   CUVEE_ASSIGN(BrokerProperties properties, read_overrides(flags.overrides));
   if (flags.config_file) {
     CUVEE_ASSIGN(
         const BrokerProperties file,
-        PropertiesLoader(surroundings, PropertiesEncoding::latin1).load(*flags.config_file));
+        PropertiesLoader(environment, PropertiesEncoding::latin1).load(*flags.config_file));
     fill_from(properties, file);
   }
   const std::vector<std::string> warnings = fill_from_flags(properties, flags);
-  CUVEE_TRY(fill_from_config_paths(properties, surroundings));
-  CUVEE_ASSIGN(properties, with_variables_replaced(properties, surroundings));
+  CUVEE_TRY(fill_from_config_paths(properties, environment));
+  CUVEE_ASSIGN(properties, with_variables_replaced(properties, environment));
   fill_from(properties,
             {{"pinot.zk.server", "localhost:2181"}, {"pinot.cluster.name", "PinotCluster"}});
-  CUVEE_TRY(fill_zone_from_environment(properties, surroundings));
+  CUVEE_TRY(fill_zone_from_environment(properties, environment));
 
-  CUVEE_ASSIGN(BrokerConfig config,
-               read_broker_config(std::move(properties), surroundings.machine));
+  CUVEE_ASSIGN(BrokerConfig config, read_broker_config(std::move(properties), environment.machine));
   config.warnings.insert(config.warnings.end(), warnings.begin(), warnings.end());
   return config;
 }

@@ -20,7 +20,7 @@ struct StartFlags {
 };
 
 /// What the settings may depend on apart from the flags: files, variables and the machine's names.
-struct Surroundings {
+struct StartEnvironment {
   std::function<Result<std::string>(const std::string& path)> read_file;
   std::function<std::optional<std::string>(const std::string& name)> variable;
   MachineNames machine;
@@ -31,6 +31,6 @@ struct Surroundings {
 /// `dynamic.env.config` are followed. A variable that is not set is an error, where Pinot would
 /// take its name for the value. No message quotes a password.
 [[nodiscard]] Result<BrokerConfig> config_for_start(const StartFlags& flags,
-                                                    const Surroundings& surroundings);
+                                                    const StartEnvironment& environment);
 
 }  // namespace cuvee

@@ -219,27 +219,27 @@ std::optional<Message> if_read(const ByteReader& in, Message message) {
 }  // namespace jute
 }  // namespace
 
-std::string encode_zk_greeting(const ZkGreeting& greeting, ZkSide from) {
+std::string encode_zk_handshake(const ZkHandshake& handshake, ZkSide from) {
   ByteWriter out;
   out.int32(0);  // The protocol's version.
   if (from == ZkSide::client) {
-    out.int64(greeting.last_zxid);
+    out.int64(handshake.last_zxid);
   }
-  out.int32(greeting.timeout_ms);
-  out.int64(greeting.session_id);
-  out.text(greeting.password);
+  out.int32(handshake.timeout_ms);
+  out.int64(handshake.session_id);
+  out.text(handshake.password);
   out.int8(0);  // Not read-only.
   return out.take();
 }
 
-std::optional<ZkGreeting> decode_zk_greeting(std::string_view bytes, ZkSide from) {
+std::optional<ZkHandshake> decode_zk_handshake(std::string_view bytes, ZkSide from) {
   ByteReader in(bytes);
   in.int32();
-  ZkGreeting greeting{.last_zxid = from == ZkSide::client ? in.int64() : 0,
-                      .timeout_ms = in.int32(),
-                      .session_id = in.int64(),
-                      .password = jute::read_text(in)};
-  return jute::if_read(in, std::move(greeting));
+  ZkHandshake handshake{.last_zxid = from == ZkSide::client ? in.int64() : 0,
+                        .timeout_ms = in.int32(),
+                        .session_id = in.int64(),
+                        .password = jute::read_text(in)};
+  return jute::if_read(in, std::move(handshake));
 }
 
 void ZkWatches::add(ZkOp op, const std::string& path, ZkCode code) {

@@ -38,19 +38,19 @@ inline constexpr std::int32_t set_watches = -8;
 
 /// The first message in each direction: ZooKeeper's ConnectRequest and ConnectResponse. A client
 /// with no session sends id 0, and a server that no longer has the session sends timeout 0.
-struct ZkGreeting {
+struct ZkHandshake {
   std::int64_t last_zxid = 0;  ///< Only the client sends this.
   std::int32_t timeout_ms = 0;
   std::int64_t session_id = 0;
   std::string password = std::string(16, '\0');
 
-  bool operator==(const ZkGreeting&) const = default;
+  bool operator==(const ZkHandshake&) const = default;
 };
 
 enum class ZkSide { client, server };
 
-[[nodiscard]] std::string encode_zk_greeting(const ZkGreeting& greeting, ZkSide from);
-[[nodiscard]] std::optional<ZkGreeting> decode_zk_greeting(std::string_view bytes, ZkSide from);
+[[nodiscard]] std::string encode_zk_handshake(const ZkHandshake& handshake, ZkSide from);
+[[nodiscard]] std::optional<ZkHandshake> decode_zk_handshake(std::string_view bytes, ZkSide from);
 
 /// The watches of one client. The client and its server each keep a copy.
 struct ZkWatches {

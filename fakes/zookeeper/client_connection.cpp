@@ -5,7 +5,7 @@
 namespace cuvee::fakes {
 namespace {
 
-constexpr Duration greeting_wait_max = 60s;
+constexpr Duration handshake_wait_max = 60s;
 /// A client that goes past either is dropped.
 constexpr std::size_t unanswered_calls_max = 10'000;
 constexpr std::size_t connection_watches_max = 1'000'000;
@@ -42,14 +42,15 @@ Task<> ClientConnection::serve() {
 
 Task<bool> ClientConnection::greet() {
   const Result<std::string> frame =
-      co_await connection_->read_frame(zk_request_size_max, runtime_.now() + greeting_wait_max);
-  const auto greeting = frame ? decode_zk_greeting(*frame, ZkSide::client) : std::nullopt;
+      co_await connection_->read_frame(zk_request_size_max, runtime_.now() + handshake_wait_max);
+  const auto handshake = frame ? decode_zk_handshake(*frame, ZkSide::client) : std::nullopt;
   // A client that has seen more than we have must try another server.
-  if (!greeting || !state_.quorum().serves(member_) || greeting->last_zxid > state_.tree().zxid()) {
+  if (!handshake || !state_.quorum().serves(member_) ||
+      handshake->last_zxid > state_.tree().zxid()) {
     co_return false;
   }
-  const ZkGreeting answer = state_.admit(*greeting, *this);
-  connection_->write_frame(encode_zk_greeting(answer, ZkSide::server));
+  const ZkHandshake answer = state_.admit(*handshake, *this);
+  connection_->write_frame(encode_zk_handshake(answer, ZkSide::server));
   session_ = answer.session_id;
   co_return session_ != 0;
 }

@@ -48,20 +48,20 @@ void EnsembleState::on_quorum_changed() {
   changed_.notify();
 }
 
-ZkGreeting EnsembleState::admit(const ZkGreeting& greeting, ClientConnection& connection) {
-  std::int64_t id = greeting.session_id;
+ZkHandshake EnsembleState::admit(const ZkHandshake& handshake, ClientConnection& connection) {
+  std::int64_t id = handshake.session_id;
   if (id == 0) {
     id = ++last_session_;
     sessions_[id].password =
         fmt::format("{:016x}", Random::scramble(static_cast<std::uint64_t>(id)));
-  } else if (!sessions_.contains(id) || sessions_[id].password != greeting.password) {
+  } else if (!sessions_.contains(id) || sessions_[id].password != handshake.password) {
     CUVEE_PROBE("ensemble.expired_client_returns");
     return {};
   }
   drop_connections_of(id);
   connections_.push_back(&connection);
   const std::int32_t timeout_ms =
-      std::clamp(greeting.timeout_ms, session_timeout_min_ms, session_timeout_max_ms);
+      std::clamp(handshake.timeout_ms, session_timeout_min_ms, session_timeout_max_ms);
   Session& session = sessions_[id];
   session.client = connection.client();
   session.timeout = std::chrono::milliseconds(timeout_ms);

@@ -35,8 +35,8 @@ class EnsembleState {
 
   // Sessions.
 
-  /// Begins or resumes the session that the client asks for, and gives the answer to its greeting.
-  ZkGreeting admit(const ZkGreeting& greeting, ClientConnection& connection);
+  /// Begins or resumes the session that the client asks for, and gives the answer to its handshake.
+  ZkHandshake admit(const ZkHandshake& handshake, ClientConnection& connection);
   void forget(ClientConnection& connection) { std::erase(connections_, &connection); }
   void touch(std::int64_t session);
   void end_session(std::int64_t session);

@@ -41,7 +41,7 @@ class SimulatedZooKeeper final : public ZooKeeper {
     ended_ = true;
   }
 
-  [[nodiscard]] std::int64_t session_id() const override { return greeting_.session_id; }
+  [[nodiscard]] std::int64_t session_id() const override { return handshake_.session_id; }
   [[nodiscard]] Duration negotiated_timeout() const override { return timeout_; }
 
  private:
@@ -82,10 +82,10 @@ class SimulatedZooKeeper final : public ZooKeeper {
       co_return false;
     }
     stream_ = *std::move(stream);
-    greeting_.timeout_ms = static_cast<std::int32_t>(to_milliseconds(timeout_));
-    write(encode_zk_greeting(greeting_, ZkSide::client));
+    handshake_.timeout_ms = static_cast<std::int32_t>(to_milliseconds(timeout_));
+    write(encode_zk_handshake(handshake_, ZkSide::client));
     const Result<std::string> frame = co_await stream_->read_frame(zk_reply_size_max, deadline);
-    const auto answer = frame ? decode_zk_greeting(*frame, ZkSide::server) : std::nullopt;
+    const auto answer = frame ? decode_zk_handshake(*frame, ZkSide::server) : std::nullopt;
     if (!answer) {
       co_return false;
     }
@@ -93,8 +93,8 @@ class SimulatedZooKeeper final : public ZooKeeper {
       ended_ = true;
       co_return false;
     }
-    greeting_.session_id = answer->session_id;
-    greeting_.password = answer->password;
+    handshake_.session_id = answer->session_id;
+    handshake_.password = answer->password;
     timeout_ = std::chrono::milliseconds(answer->timeout_ms);
     co_return !ended_;
   }
@@ -103,7 +103,7 @@ class SimulatedZooKeeper final : public ZooKeeper {
     if (watches_.size() > 0) {
       // The C client sets all the watches in one request, which its relay splits.
       ByteWriter request;
-      request.text(encode_zk_set_watches(watches_, greeting_.last_zxid));
+      request.text(encode_zk_set_watches(watches_, handshake_.last_zxid));
       ByteWriter pieces;
       std::ignore = ZkRequestSplitter().pass(request.view(), pieces);
       stream_->write(pieces.take());
@@ -154,7 +154,7 @@ class SimulatedZooKeeper final : public ZooKeeper {
     if (!reply) {
       return false;
     }
-    greeting_.last_zxid = std::max(greeting_.last_zxid, header->zxid);
+    handshake_.last_zxid = std::max(handshake_.last_zxid, header->zxid);
     complete(*std::move(reply));
     return true;
   }
@@ -180,7 +180,7 @@ class SimulatedZooKeeper final : public ZooKeeper {
   Runtime& runtime_;
   ZkOptions options_;
   Duration timeout_;
-  ZkGreeting greeting_;
+  ZkHandshake handshake_;
   StreamPtr stream_;
   bool connected_ = false;
   bool ended_ = false;

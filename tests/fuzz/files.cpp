@@ -145,7 +145,7 @@ Inputs properties_seeds() {
 }
 
 bool feed_properties(std::string_view bytes) {
-  const Surroundings surroundings{
+  const StartEnvironment environment{
       .read_file = [bytes](const std::string& path) -> Result<std::string> {
         return std::string(path == "more" ? "pinot.broker.timeoutMs=5" : bytes);
       },
@@ -155,7 +155,7 @@ bool feed_properties(std::string_view bytes) {
             return is_set ? std::optional<std::string>("zk:2181") : std::nullopt;
           },
       .machine = {"192.0.2.7", [] { return "pod.example"; }}};
-  return config_for_start({.config_file = "broker.conf"}, surroundings).has_value();
+  return config_for_start({.config_file = "broker.conf"}, environment).has_value();
 }
 
 }  // namespace cuvee::fuzz

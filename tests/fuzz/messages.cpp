@@ -41,8 +41,8 @@ void read_as_each(const Record& record) {
 }  // namespace
 
 Inputs zookeeper_seeds() {
-  Inputs seeds = {encode_zk_greeting({.timeout_ms = 30'000}, ZkSide::client),
-                  encode_zk_greeting({.timeout_ms = 30'000, .session_id = 7}, ZkSide::server),
+  Inputs seeds = {encode_zk_handshake({.timeout_ms = 30'000}, ZkSide::client),
+                  encode_zk_handshake({.timeout_ms = 30'000, .session_id = 7}, ZkSide::server),
                   encode_zk_set_watches({{"/a"}, {"/b"}, {"/c", "/d"}}, 9),
                   encode_zk_event({.kind = ZkEvent::Kind::created, .path = "/east"})};
   for (const ZkRequest& request : zookeeper_requests()) {
@@ -60,9 +60,9 @@ bool feed_zookeeper(std::string_view bytes) {
   static const std::vector<ZkRequest> requests = zookeeper_requests();
   bool is_accepted = false;
   for (const ZkSide side : {ZkSide::client, ZkSide::server}) {
-    if (const std::optional<ZkGreeting> greeting = decode_zk_greeting(bytes, side)) {
-      CUVEE_ASSERT(decode_zk_greeting(encode_zk_greeting(*greeting, side), side) == greeting,
-                   "a greeting is read as written");
+    if (const std::optional<ZkHandshake> handshake = decode_zk_handshake(bytes, side)) {
+      CUVEE_ASSERT(decode_zk_handshake(encode_zk_handshake(*handshake, side), side) == handshake,
+                   "a handshake is read as written");
       is_accepted = true;
     }
   }

@@ -296,7 +296,7 @@ Task<bool> is_answered_on_a_new_connection(Runtime& runtime, Address server, std
   const Instant deadline = runtime.now() + contract_patience;
   const Result<StreamPtr> stream = co_await runtime.connect(std::move(server), deadline);
   CUVEE_ASSERT(stream.has_value(), "the server is up");
-  (*stream)->write_frame(encode_zk_greeting({.timeout_ms = 5000}, ZkSide::client));
+  (*stream)->write_frame(encode_zk_handshake({.timeout_ms = 5000}, ZkSide::client));
   std::ignore = co_await (*stream)->read_frame(zk_reply_size_max, deadline);
   (*stream)->write_frame(request);
   co_return (co_await (*stream)->read_frame(zk_reply_size_max, deadline)).has_value();

@@ -111,7 +111,7 @@ TEST_F(Ensemble, NothingIsLeftOfAClientThatClosed) {
 
 TEST_F(Ensemble, NonsenseCostsItsSenderTheConnectionAndHarmsNobodyElse) {
   const StreamPtr stream = *sim.run(sim.client().connect(zk.address.servers[0], never));
-  stream->write_frame(encode_zk_greeting({.timeout_ms = 5000}, ZkSide::client));
+  stream->write_frame(encode_zk_handshake({.timeout_ms = 5000}, ZkSide::client));
   EXPECT_TRUE(sim.run(stream->read_frame(100)));
   stream->write_frame(encode_zk_request(1, {.op = ZkOp{77}}));
   EXPECT_EQ(decode_zk_reply(*sim.run(stream->read_frame(100)), ZkOp{77})->code,
