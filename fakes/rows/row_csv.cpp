@@ -5,7 +5,7 @@
 
 #include "fakes/rows/csv_records.h"
 #include "fakes/rows/row_cell.h"
-#include "fakes/rows/row_doubts.h"
+#include "fakes/rows/suspect_rows.h"
 
 namespace cuvee {
 

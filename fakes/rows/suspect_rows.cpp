@@ -1,4 +1,4 @@
-#include "fakes/rows/row_doubts.h"
+#include "fakes/rows/suspect_rows.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/time/civil_time.h>
