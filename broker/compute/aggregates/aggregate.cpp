@@ -54,7 +54,7 @@ std::span<const AggregateFunction> common_aggregates() {
       {"min", 1, 1, bind_over_reals<start_min>, traits, "(x) A DOUBLE."},
       {"max", 1, 1, bind_over_reals<start_max>, traits, "(x) A DOUBLE."},
       {"avg", 1, 1, bind_over_reals<start_average, Type::object>, traits, "(x)"},
-      {"distinctCount", 1, 1, bind_over_set<start_distinct_count, Type::int32>, traits,
+      {"distinctCount", 1, 1, bind_over_set<start_distinct_count, Type::int32>, distinct_traits,
        "(x) `COUNT(DISTINCT x)`"},
       {"distinctSum", 1, 1, bind_over_set<start_distinct_sum>, distinct_traits,
        "(x) `SUM(DISTINCT x)`"},

@@ -1343,6 +1343,24 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [[1.0]]}
   - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [[1.1]]}
   - {"query": "SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest(id, 10.0, 50)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SELECT percentileSmartTDigest(i,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentilesmarttdigest(i, 50.0)"], "types": ["DOUBLE"], "rows": [[7.0]]}
+  - {"query": "SELECT percentileSmartTDigest(i,50) FROM things", "columns": ["percentilesmarttdigest(i, 50.0)"], "types": ["DOUBLE"], "rows": [[7.0]]}
+  - {"query": "SELECT percentileSmartTDigest(i,50) FROM things WHERE id + 1 = 0", "columns": ["percentilesmarttdigest(i, 50.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileSmartTDigest(i,50) FROM things WHERE id IN (1,2,4)", "columns": ["percentilesmarttdigest(i, 50.0)"], "types": ["DOUBLE"], "rows": [[7.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileSmartTDigest(i,50) FROM things", "columns": ["percentilesmarttdigest(i, 50.0)"], "types": ["DOUBLE"], "rows": [[7.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileSmartTDigest(i,50) FROM things WHERE id + 1 = 0", "columns": ["percentilesmarttdigest(i, 50.0)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT percentileSmartTDigest(mi,90) FROM things WHERE id IN (1,2,4)", "columns": ["percentilesmarttdigest(mi, 90.0)"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SELECT percentileSmartTDigest(mi,90) FROM things", "columns": ["percentilesmarttdigest(mi, 90.0)"], "types": ["DOUBLE"], "rows": [[2147483647.0]]}
+  - {"query": "SELECT percentileSmartTDigest(mi,90) FROM things WHERE id + 1 = 0", "columns": ["percentilesmarttdigest(mi, 90.0)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileSmartTDigest(mi,90) FROM things WHERE id IN (1,2,4)", "columns": ["percentilesmarttdigest(mi, 90.0)"], "types": ["DOUBLE"], "rows": [[3.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileSmartTDigest(mi,90) FROM things", "columns": ["percentilesmarttdigest(mi, 90.0)"], "types": ["DOUBLE"], "rows": [[2147483647.0]]}
+  - {"query": "SET enableNullHandling=true; SELECT percentileSmartTDigest(mi,90) FROM things WHERE id + 1 = 0", "columns": ["percentilesmarttdigest(mi, 90.0)"], "types": ["DOUBLE"], "rows": [[null]]}
+  - {"query": "SELECT distinctCountMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountmv(mi)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SELECT distinctCountMV(mi) FROM things", "columns": ["distinctcountmv(mi)"], "types": ["INT"], "rows": [[7]]}
+  - {"query": "SELECT distinctCountMV(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcountmv(mi)"], "types": ["INT"], "rows": [[0]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["distinctcountmv(mi)"], "types": ["INT"], "rows": [[3]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountMV(mi) FROM things", "columns": ["distinctcountmv(mi)"], "types": ["INT"], "rows": [[7]]}
+  - {"query": "SET enableNullHandling=true; SELECT distinctCountMV(mi) FROM things WHERE id + 1 = 0", "columns": ["distinctcountmv(mi)"], "types": ["INT"], "rows": [[0]]}
   - {"query": "SELECT percentileTDigest75(id) FROM things WHERE id IN (1,2,4)", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [[3.5]]}
   - {"query": "SELECT percentileTDigest75(id) FROM things", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [[5.0]]}
   - {"query": "SELECT percentileTDigest75(id) FROM things WHERE id + 1 = 0", "columns": ["percentiletdigest75(id)"], "types": ["DOUBLE"], "rows": [["NaN"]]}
@@ -1404,7 +1422,7 @@ steps:
   - {"query": "SET enableNullHandling=true; SELECT varSamp(i) FROM things", "columns": ["varsamp(i)"], "types": ["DOUBLE"], "rows": [[9.22337199820007e+17]]}
   - {"query": "SET enableNullHandling=true; SELECT varSamp(i) FROM things WHERE id + 1 = 0", "columns": ["varsamp(i)"], "types": ["DOUBLE"], "rows": [[null]]}
   - {"query": "SELECT stdDevPop(l) FROM things WHERE id IN (1,2,4)", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[4246033269839706.0]]}
-  - {"query": "SELECT stdDevPop(l) FROM things", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[5.32511738631939e+18]]}
+  - {"query": "SELECT stdDevPop(l) FROM things", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[5.325117386319389e+18]]}
   - {"query": "SELECT stdDevPop(l) FROM things WHERE id + 1 = 0", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [["-Infinity"]]}
   - {"query": "SET enableNullHandling=true; SELECT stdDevPop(l) FROM things WHERE id IN (1,2,4)", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[4246033269839706.0]]}
   - {"query": "SET enableNullHandling=true; SELECT stdDevPop(l) FROM things", "columns": ["stddevpop(l)"], "types": ["DOUBLE"], "rows": [[3.68844974398565e+18]]}
@@ -2386,6 +2404,8 @@ steps:
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.0]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [[1.1]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest(id,10,50) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["DOUBLE"], "rows": [["NaN"]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountMV(mi) FROM things WHERE id IN (1,2,4)", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[3]]}
+  - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT distinctCountMV(mi) FROM things WHERE id + 1 = 0", "columns": ["EXPR$0"], "types": ["LONG"], "rows": [[0]]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things WHERE id IN (1,2,4)", "errors": [700]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things", "errors": [700]}
   - {"query": "SET useMultistageEngine=true; SET enableNullHandling=true; SELECT percentileTDigest75(id) FROM things WHERE id + 1 = 0", "errors": [700]}
