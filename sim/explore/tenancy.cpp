@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "broker/helix/instance.h"
 #include "sim/explore/asking.h"
 #include "sim/explore/changes.h"
+#include "sim/federation/placement.h"
 
 namespace cuvee::sim {
 namespace {
@@ -15,7 +17,9 @@ class TenancyScene {
 
   void write() {
     const int roll = dice_.between(0, 99);
-    if (roll < 55) {
+    if (roll < 12) {
+      write_retagging();
+    } else if (roll < 55) {
       write_cancels();
     } else if (roll < 88) {
       write_rate_quota();
@@ -165,6 +169,31 @@ class TenancyScene {
     }
     if (dice_.percent(70)) {
       set_database_rate("");
+    }
+  }
+
+  /// The broker gains a tenant, and may lose its first one for a while. A table may move there.
+  void write_retagging() {
+    const std::string id =
+        instance_id(InstanceType::broker, simulated_address(**stage_.roster.find(broker_), false));
+    const auto retag = [&](std::string_view tags) {
+      call("PUT", fmt::format("/instances/{}/updateTags?tags={}&updateBrokerResource={}", id, tags,
+                              dice_.percent(60)));
+      maybe_add_fault();
+      QueryStep query = draw_query_step(broker_, stage_, book_, dice_);
+      query.at = broker_;
+      script_.add(std::move(query), dice_.percent(30));
+    };
+    if (dice_.percent(40)) {
+      retag("Gold_BROKER");
+    }
+    retag("DefaultTenant_BROKER,Gold_BROKER");
+    const Stage::Table* table = stage_.tables.empty() ? nullptr : &dice_.pick(stage_.tables);
+    if (table != nullptr && table->config.is_object() && table->cluster == cluster()) {
+      Json config = table->config;
+      config["tenants"]["broker"] = "Gold";
+      database_ = database_of(table->name);
+      call("PUT", "/tables/" + table->name, dump_json(config));
     }
   }
 

@@ -16,8 +16,9 @@ struct SceneScript {
   std::function<void()> add_fault;
 };
 
-/// Slow queries whose client ids collide, and cancels among them; or a quota and a burst of queries
-/// against it; or, rarely, the end of a database. The stage must have a broker.
+/// Writes one of these scenes: slow queries whose client ids collide, with cancels among them; a
+/// quota and a burst of queries against it; a change of a broker's tags; or, rarely, the end of a
+/// database. The federation must have a broker.
 void write_tenancy_scene(const SceneScript& script, const Stage& stage, QueryBook& book,
                          Dice& dice);
 

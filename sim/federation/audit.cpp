@@ -45,7 +45,8 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
       }
     }
     facts.macros = {config.shards.macros.begin(), config.shards.macros.end()};
-    facts.tenant = tenant_of(config);
+    facts.tags = config.tags;
+    facts.joins_as = config.join ? config.instance_id : "";
   }
   return topology;
 }

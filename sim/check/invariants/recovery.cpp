@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "broker/helix/instance.h"
 #include "sim/check/record/tokens.h"
 
 namespace cuvee::sim::check {
@@ -74,13 +75,19 @@ bool has_unlike_time_columns(const History& history, const Reading& reading) {
   return reading.is_hybrid && kinds.size() > 1;
 }
 
-bool is_of_another_tenant(const Reading& reading, const BrokerFacts& broker) {
+bool is_of_another_tenant(const History& history, const Reading& reading,
+                          const BrokerFacts& broker) {
+  const auto& stored = history.at(broker.cluster).tags;
+  const auto& tags = stored.contains(broker.joins_as) ? stored.at(broker.joins_as) : broker.tags;
+  const auto is_foreign = [&](const std::string& tenant) {
+    return std::ranges::count(tags, broker_tag(tenant)) == 0;
+  };
   if (reading.logical != nullptr) {
-    return reading.logical->broker_tenant != broker.tenant;
+    return is_foreign(reading.logical->broker_tenant);
   }
   return std::ranges::any_of(reading.sources, [&](const Source& source) {
     const TableConfig* config = source.history->config();
-    return config != nullptr && config->broker_tenant != broker.tenant;
+    return config != nullptr && is_foreign(config->broker_tenant);
   });
 }
 
@@ -134,7 +141,7 @@ bool is_lasting_flag(const QueryError& flag, const History& history, const Broke
                return found != history.end() && !found->second.servers->disabled.empty();
              });
     case ErrorCode::broker_resource_missing:
-      return is_of_another_tenant(reading, broker);
+      return is_of_another_tenant(history, reading, broker);
     case ErrorCode::remote_cluster_unavailable:
       return std::ranges::any_of(broker.remotes, [&](const std::string& remote) {
         return !history.contains(remote) && flag.message.find(remote) != std::string::npos;

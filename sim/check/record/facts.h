@@ -29,7 +29,9 @@ struct BrokerFacts {
   Duration query_timeout = 10s;
   bool null_handling = false;  ///< For a query that does not say.
   DefaultZone zone = {};       ///< In which its answers show timestamps.
-  std::string tenant = "DefaultTenant";
+  std::vector<std::string> tags = {"DefaultTenant_BROKER"};  ///< As its own config has them.
+  /// The instance id under which it joins, or empty. The tags stored for that id replace `tags`.
+  std::string joins_as = {};
   /// It is registered, and a cancel stops every query of that client id.
   bool cancels_all_duplicates = true;
   std::map<std::string, ShardList> shard_lists = {};

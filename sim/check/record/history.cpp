@@ -279,6 +279,9 @@ void ClusterHistory::on_znode(std::string_view path, const std::string* data, In
   if (path.starts_with("CONFIGS/PARTICIPANT/")) {
     return take_record<InstanceConfig>(data, [&](const auto& config) {
       set_server(servers->disabled, config && (!config->enabled || config->queries_disabled));
+      if (config) {
+        tags[config->id] = config->tags;
+      }
     });
   }
   if (path.starts_with("LIVEINSTANCES/")) {

@@ -162,6 +162,7 @@ struct ClusterHistory {
   /// The tables, without their types, that a planted record belongs to. "" stands for all.
   std::set<std::string, std::less<>> tampered;
   std::shared_ptr<ServerStanding> servers = std::make_shared<ServerStanding>();
+  NameMap<std::vector<std::string>> tags;  ///< By instance id.
 
   /// `now` is `always` for what the cluster starts with.
   void on_znode(std::string_view path, const std::string* data, Instant now);
