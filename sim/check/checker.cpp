@@ -1,52 +1,32 @@
 #include "sim/check/checker.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <optional>
 #include <utility>
 
-#include "sim/check/invariants/cancel_watch.h"
-#include "sim/check/invariants/query_checks.h"
-#include "sim/check/invariants/quota_watch.h"
+#include "sim/check/invariants/cancellation.h"
+#include "sim/check/invariants/complete_or_flagged.h"
+#include "sim/check/invariants/deadline.h"
+#include "sim/check/invariants/isolation.h"
+#include "sim/check/invariants/no_leak.h"
+#include "sim/check/invariants/quota.h"
 #include "sim/check/invariants/recovery.h"
-#include "sim/check/wanted.h"
-#include "sim/check/watched_query.h"
+#include "sim/check/search/search.h"
 
 namespace cuvee::sim {
 
 using namespace check;
 
-namespace {
-
-/// How stale an answer may be once the federation has recovered.
-constexpr Duration settled_staleness = 5s;
-
-struct WatchedBroker {
-  NameMap<Instant> heard;        ///< When each cluster's ZooKeeper last was.
-  NameMap<std::string> running;  ///< Tags by request id; empty for a query that has none.
-  Duration paused{};
-  std::optional<Instant> paused_since;
-
-  [[nodiscard]] Duration paused_until(Instant now) const {
-    return paused + (now - paused_since.value_or(now));
-  }
-};
-
-}  // namespace
-
 struct Checker::State {
   Topology topology;
   std::function<Instant()> tell_time;
   History history;
-  Conditions conditions;
-  Disturbances disturbances;
-  CancelWatch cancels{topology, disturbances};
-  QuotaWatch quotas{topology, disturbances};
+  FaultHistory faults;
   WireLog wire;
   Reference reference;
-  NameMap<WatchedBroker> brokers;
-  NameMap<WatchedQuery> queries;  ///< By tag.
+  NameMap<BrokerRecord> brokers;
+  NameMap<QueryRecord> queries;  ///< By tag.
+  CancellationCheck cancels{topology, faults, queries};
+  QuotaCheck quotas{topology, faults};
   Instant abandoned_until;
   bool has_begun = false;
   bool is_recovering = false;
@@ -66,12 +46,16 @@ struct Checker::State {
   }
 
   void report(const std::string& tag, Finding finding, const BrokerResponse* response = nullptr) {
-    violations.push_back(
-        violation_by(queries.at(tag), tag, std::move(finding), response, tell_time()));
+    const QueryRecord& query = queries.at(tag);
+    const bool is_unrecovered =
+        query.is_recovery && finding.invariant == Invariant::complete_or_flagged;
+    violations.push_back({is_unrecovered ? Invariant::recovery : finding.invariant, tell_time(),
+                          tag, finding.summary,
+                          with_context(std::move(finding.evidence), query, response)});
   }
 
   /// Says whether there was anything to report.
-  bool report(const std::string& tag, const char* invariant, std::optional<std::string> summary,
+  bool report(const std::string& tag, Invariant invariant, std::optional<std::string> summary,
               const BrokerResponse* response = nullptr) {
     if (summary) {
       report(tag, Finding{.invariant = invariant, .summary = *summary}, response);
@@ -82,18 +66,18 @@ struct Checker::State {
   void begin_query(const std::string& broker, const Event& event) {
     const std::string id = std::to_string(*event.query_id);
     const auto found = queries.find(event.tag);
-    WatchedBroker& watched = brokers.at(broker);
+    BrokerRecord& watched = brokers.at(broker);
     watched.running[id] = found == queries.end() ? "" : found->first;
     if (found != queries.end()) {
-      WatchedQuery& query = found->second;
+      QueryRecord& query = found->second;
       query.broker = broker;
       query.id = id;
       query.intent = read_intent(query.question, topology.brokers.at(broker));
       query.exchanges = &wire.exchanges(broker, id);
       query.began = tell_time();
       query.paused_before = watched.paused_until(query.began);
-      query.ended.reset();
-      cancels.on_begin(found->first, broker, id, query.intent, query.began);
+      query.ended = never;
+      cancels.on_begin(found->first);
     }
   }
 
@@ -102,49 +86,43 @@ struct Checker::State {
     if (tag.empty()) {
       return;
     }
-    WatchedQuery& query = queries.at(tag);
+    QueryRecord& query = queries.at(tag);
     const Instant now = tell_time();
     query.ended = now;
     query.heard = brokers.at(query.broker).heard;
     const BrokerFacts& facts = topology.brokers.at(query.broker);
     const Duration paused = brokers.at(query.broker).paused_until(now) - query.paused_before;
-    report(tag, "deadline",
+    report(tag, Invariant::deadline,
            check_deadline(history, facts, query.intent, now - query.began - paused));
-    const std::deque<Exchange>& exchanges = *query.exchanges;
-    report(tag, "isolation", check_isolation(history, facts, query.intent, exchanges));
-    report(tag, "quota", quotas.on_end(query.broker, query.intent, query.began, exchanges));
-    cancels.on_end(tag, exchanges, now);
-    for (const Exchange& exchange : exchanges) {
-      if (exchange.answered == never && !topology.cancelling_clusters.contains(exchange.cluster)) {
-        abandoned_until = std::max(abandoned_until, exchange.sent + exchange.timeout);
-      }
+    report(tag, Invariant::isolation, check_isolation(history, facts, query));
+    report(tag, Invariant::quota, quotas.on_end(query));
+    cancels.on_end(tag);
+    abandoned_until = std::max(abandoned_until, end_of_abandoned_work(topology, *query.exchanges));
+  }
+
+  void report(const std::optional<CancellationCheck::Breach>& breach) {
+    if (breach) {
+      report(breach->tag, Invariant::cancellation, breach->summary);
     }
   }
 
-  void report(const std::optional<CancelWatch::Fault>& fault) {
-    if (fault) {
-      report(fault->tag, "cancellation", fault->summary);
-    }
-  }
-
-  void end_all_queries(WatchedBroker& broker) {
+  void end_all_queries(BrokerRecord& broker) {
     for (const auto& [id, tag] : std::exchange(broker.running, {})) {
       end_query(tag);
     }
   }
 
   void judge(const std::string& tag, const BrokerResponse& response, bool is_flagged) {
-    const WatchedQuery& query = queries.at(tag);
+    const QueryRecord& query = queries.at(tag);
     const BrokerFacts& facts = topology.brokers.at(query.broker);
     const Instant oldest =
-        query.is_recovery
-            ? query.began - settled_staleness
-            : conditions.oldest_moment(query.broker, facts.session_timeout, query.began);
+        query.is_recovery ? query.began - settled_staleness
+                          : faults.oldest_moment(query.broker, facts.session_timeout, query.began);
     const std::string no_model;
     const bool is_unlike_model =
         query.is_recovery && overrides_counts(history, facts, query.intent);
     const AnswerCase answer{.history = history,
-                            .conditions = conditions,
+                            .faults = faults,
                             .broker = query.broker,
                             .facts = facts,
                             .intent = query.intent,
@@ -153,26 +131,24 @@ struct Checker::State {
                             .response = response,
                             .is_flagged = is_flagged,
                             .began = query.began,
-                            .window = {oldest, query.ended.value_or(tell_time())}};
-    if (report(tag, "complete-or-flagged", check_flag(answer), &response) ||
-        (query.is_recovery && report(tag, "recovery", check_recovered(answer), &response))) {
+                            .window = {oldest, std::min(query.ended, tell_time())}};
+    if (report(tag, Invariant::complete_or_flagged, check_flag(answer), &response) ||
+        (query.is_recovery &&
+         report(tag, Invariant::recovery, check_recovered(answer), &response))) {
       return;
     }
-    report(tag, "cancellation", cancels.on_answer(tag, response), &response);
-    if (std::optional<Finding> finding = judge_content(query, answer, reference, counts)) {
+    report(tag, Invariant::cancellation, cancels.on_answer(tag, response), &response);
+    if (std::optional<Finding> finding = check_content(answer, reference, counts)) {
       report(tag, *std::move(finding), &response);
+    } else {
+      report(tag, Invariant::complete_or_flagged, check_contact(answer, query), &response);
     }
   }
 
   void report_leftovers(const std::vector<Leftover>& leftovers, std::string summary) {
-    std::vector<std::string> evidence;
-    for (const Leftover& leftover : leftovers) {
-      if (leftover.count > 0) {
-        evidence.push_back(fmt::format("{}: {} {}", leftover.place, leftover.count, leftover.what));
-      }
-    }
-    if (!evidence.empty()) {
-      violations.push_back({"no-leak", tell_time(), "", std::move(summary), std::move(evidence)});
+    if (std::vector<std::string> evidence = describe_leaks(leftovers); !evidence.empty()) {
+      violations.push_back(
+          {Invariant::no_leak, tell_time(), "", std::move(summary), std::move(evidence)});
     }
   }
 };
@@ -207,9 +183,8 @@ void Checker::on_segment(SegmentCopy copy) {
   table.add_copy(std::move(copy), state_->tell_time());
 }
 
-void Checker::on_faults(std::vector<Hindrance> in_force) {
-  state_->disturbances.set(state_->tell_time(), in_force);
-  state_->conditions.set(state_->tell_time(), std::move(in_force));
+void Checker::on_faults(std::vector<FaultEffect> in_force) {
+  state_->faults.set(state_->tell_time(), std::move(in_force));
 }
 
 void Checker::on_mark(std::string_view node, const Event& event) {
@@ -218,14 +193,14 @@ void Checker::on_mark(std::string_view node, const Event& event) {
     state_->begin();
   }
   if (kind == EventKind::node_crash || kind == EventKind::node_stop || event.is_outage) {
-    state_->disturbances.note_break(state_->tell_time());
+    state_->faults.note_break(state_->tell_time());
   }
   const auto found = state_->brokers.find(node);
   if (found == state_->brokers.end()) {
     state_->report(state_->cancels.on_mark(node, event, state_->tell_time()));
     return;
   }
-  WatchedBroker& broker = found->second;
+  BrokerRecord& broker = found->second;
   if (kind == EventKind::query_begin) {
     state_->begin_query(found->first, event);
   } else if (kind == EventKind::query_end) {
@@ -263,12 +238,12 @@ void Checker::on_heard(std::string_view broker, std::string_view cluster) {
   }
 }
 
-void Checker::on_query(const std::string& tag, Question question) {
+void Checker::on_query(const std::string& tag, ClientQuery question) {
   state_->queries[tag] = {.question = std::move(question), .is_recovery = state_->is_recovering};
 }
 
 void Checker::on_answer(const std::string& tag, int http_status, std::string_view body) {
-  WatchedQuery& query = state_->queries.at(tag);
+  QueryRecord& query = state_->queries.at(tag);
   // A broker that wants a password has recovered as far as anyone can tell.
   query.is_answered = http_status == 401 || http_status == 403;
   const Result<BrokerResponse> response = parse_broker_response(body);
@@ -281,7 +256,7 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
   state_->judge(tag, *response, body.find(R"("partialResult":true)") != std::string_view::npos);
 }
 
-std::size_t Checker::on_call(const Call& call) {
+std::size_t Checker::on_call(const ClientCall& call) {
   return state_->cancels.on_call(call, state_->tell_time());
 }
 
@@ -291,15 +266,15 @@ void Checker::on_call_answered(std::size_t number, int http_status, std::string_
 
 std::vector<ZnodeWrite> Checker::quota_lifts() const { return state_->quotas.lifts(); }
 
-std::vector<RecoveryQuestion> Checker::begin_recovery() {
+std::vector<RecoveryQuery> Checker::begin_recovery() {
   state_->is_recovering = true;
-  return list_recovery_questions(state_->history, state_->topology);
+  return list_recovery_queries(state_->history, state_->topology);
 }
 
 void Checker::on_idle(const std::vector<Leftover>& running) {
   for (const auto& [tag, query] : state_->queries) {
     if (query.is_recovery && !query.is_answered) {
-      state_->report(tag, "recovery", "every fault has ended, but it got no answer");
+      state_->report(tag, Invariant::recovery, "every fault has ended, but it got no answer");
     }
   }
   std::vector<Leftover> leftovers = running;
@@ -319,7 +294,7 @@ void Checker::on_stopped(const std::vector<Leftover>& remaining) {
 }
 
 std::vector<WantedTable> Checker::wanted_by(const std::string& tag) const {
-  const WatchedQuery& query = state_->queries.at(tag);
+  const QueryRecord& query = state_->queries.at(tag);
   if (query.broker.empty()) {
     return {};
   }

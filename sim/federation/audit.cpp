@@ -51,14 +51,14 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
   return topology;
 }
 
-Hindrance hindrance_of(const ActiveFault& active) {
-  using enum Hindrance::Kind;
-  constexpr Hindrance::Kind by_excuse[] = {harmless, outage, late, frozen};
-  Hindrance hindrance{by_excuse[static_cast<int>(grammar_of(active.fault.kind).excuse)],
-                      {active.nodes.begin(), active.nodes.end()}};
-  hindrance.nodes.insert(hindrance.nodes.end(), active.peers.begin(), active.peers.end());
-  hindrance.amount = hindrance.kind == late ? active.fault.amount + active.fault.jitter : 0s;
-  return hindrance;
+FaultEffect effect_of(const ActiveFault& active) {
+  using enum FaultEffect::Kind;
+  constexpr FaultEffect::Kind by_excuse[] = {harmless, outage, late, frozen};
+  FaultEffect effect{by_excuse[static_cast<int>(grammar_of(active.fault.kind).excuse)],
+                     {active.nodes.begin(), active.nodes.end()}};
+  effect.nodes.insert(effect.nodes.end(), active.peers.begin(), active.peers.end());
+  effect.amount = effect.kind == late ? active.fault.amount + active.fault.jitter : 0s;
+  return effect;
 }
 
 }  // namespace
@@ -108,9 +108,9 @@ void Audit::on_znode(const FakeCluster& cluster, std::string_view path, const st
 }
 
 void Audit::on_faults() {
-  std::vector<Hindrance> in_force;
+  std::vector<FaultEffect> in_force;
   for (const ActiveFault& active : federation_.injector().in_force()) {
-    in_force.push_back(hindrance_of(active));
+    in_force.push_back(effect_of(active));
   }
   checker_.on_faults(std::move(in_force));
 }

@@ -1,6 +1,7 @@
 #include "sim/federation/loading.h"
 
 #include "fakes/ingestion/ingestion.h"
+#include "sim/check/invariants/invariant.h"
 #include "sim/check/model/reference.h"
 
 namespace cuvee::sim {
@@ -10,7 +11,7 @@ constexpr ReaderHooks reader_hooks = {
       CUVEE_ASSIGN(const auto ingestion, fakes::Ingestion::compile(config, schema));
       return RowLayout{ingestion.input(), ingestion.row_options()};
     },
-    check::check_model_syntax};
+    check::check_model_syntax, invariant_names};
 
 Read<Scenario> read_scenario(std::string_view text, const std::string& path,
                              const ScenarioFiles& files) {

@@ -186,7 +186,7 @@ Read<> read_topology(const Yaml& root, Scenario& scenario, const ReaderHooks& ho
   return {};
 }
 
-Read<> read_run_settings(const Yaml& root, Scenario& scenario) {
+Read<> read_run_settings(const Yaml& root, Scenario& scenario, const ReaderHooks& hooks) {
   if (const Yaml* broker = root.find("broker"); broker != nullptr && broker->text != "cuvee") {
     if (broker->text != "pinot") {
       return broker->mistake(unknown("broker", broker->text, {"cuvee", "pinot"}));
@@ -199,7 +199,7 @@ Read<> read_run_settings(const Yaml& root, Scenario& scenario) {
   if (const Yaml* violates = root.find("violates")) {
     CUVEE_ASSIGN(const auto names,
                  as_choices(*violates, "invariant",
-                            {std::begin(invariant_names), std::end(invariant_names)}));
+                            {hooks.invariant_names.begin(), hooks.invariant_names.end()}));
     scenario.violates.insert(names.begin(), names.end());
     scenario.violates_place = root.key("violates").place();
   }
@@ -238,7 +238,7 @@ Read<Scenario> parse_scenario(std::string_view text, const std::string& path,
                               const ScenarioFiles& files, const ReaderHooks& hooks) {
   CUVEE_ASSIGN(const Yaml root, load_with_includes(text, path, files));
   Scenario scenario{.file = path};
-  CUVEE_TRY(read_run_settings(root, scenario));
+  CUVEE_TRY(read_run_settings(root, scenario, hooks));
   CUVEE_TRY(read_topology(root, scenario, hooks));
   CUVEE_TRY(read_script(root, scenario, hooks));
   return scenario;

@@ -17,6 +17,7 @@ struct RowLayout {
 struct ReaderHooks {
   Result<RowLayout> (*layout_of)(const TableConfig& config, const Schema& schema);
   Status (*check_model)(const std::string& sql);
+  std::span<const std::string_view> invariant_names;  ///< What `violates` may list.
 };
 
 /// Reads the `rows` or the `file` of a table or a load. With neither there are no rows.

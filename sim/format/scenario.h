@@ -14,11 +14,6 @@
 
 namespace cuvee::sim {
 
-/// The names of the checker's invariants, which `violates` may list.
-inline constexpr std::string_view invariant_names[] = {
-    "complete-or-flagged", "counted-once", "isolation", "deadline",
-    "cancellation",        "quota",        "recovery",  "no-leak"};
-
 struct TableSpec {
   std::string name;  ///< The name includes the database and the type.
   Schema schema;     ///< The schema has the table's name, without the type.

@@ -17,7 +17,7 @@ constexpr Duration rest_time_max = 30s;
 constexpr std::size_t questions_at_once_max = 64;
 
 /// Sends queries from the queue until it is empty.
-Task<> ask_after_recovery(Runner& runner, std::deque<RecoveryQuestion>& questions) {
+Task<> ask_after_recovery(Runner& runner, std::deque<RecoveryQuery>& questions) {
   while (!questions.empty()) {
     auto [broker, question] = std::move(questions.front());
     questions.pop_front();
@@ -82,8 +82,8 @@ Task<> check_recovery(Federation& federation, Runner& runner, Checker& checker) 
   for (ZnodeWrite& lift : checker.quota_lifts()) {
     std::ignore = co_await write_znode(federation, {lift.cluster, lift.path, std::move(lift.data)});
   }
-  std::map<std::string, std::deque<RecoveryQuestion>> by_broker;
-  for (RecoveryQuestion& question : checker.begin_recovery()) {
+  std::map<std::string, std::deque<RecoveryQuery>> by_broker;
+  for (RecoveryQuery& question : checker.begin_recovery()) {
     by_broker[question.broker].push_back(std::move(question));
   }
   Scope asking(client);

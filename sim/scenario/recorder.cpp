@@ -21,8 +21,9 @@ NodeSet affected_nodes(const ActiveFault& active) {
 }
 
 bool shows_wrong_answer(const Violation& violation) {
-  return violation.invariant == "complete-or-flagged" || violation.invariant == "counted-once" ||
-         violation.invariant == "recovery";
+  return violation.invariant == Invariant::complete_or_flagged ||
+         violation.invariant == Invariant::counted_once ||
+         violation.invariant == Invariant::recovery;
 }
 
 }  // namespace
@@ -191,7 +192,7 @@ Json Recorder::finish() && {
        checker_ != nullptr ? checker_->violations() : std::vector<Violation>()) {
     if (const auto found = queries_.find(violation.tag); found != queries_.end()) {
       Json& query = found->second;
-      query["violations"].push_back({{"invariant", violation.invariant},
+      query["violations"].push_back({{"invariant", name_of(violation.invariant)},
                                      {"summary", violation.summary},
                                      {"details", violation.evidence}});
       if (query["kind"] == name_of(AnswerKind::complete) && shows_wrong_answer(violation)) {

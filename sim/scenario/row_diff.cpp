@@ -10,7 +10,7 @@
 #include "broker/base/text.h"
 #include "broker/data/value.h"
 #include "fakes/rows/row_cell.h"
-#include "sim/check/invariants/row_matcher.h"
+#include "sim/check/model/row_matcher.h"
 
 namespace cuvee::sim {
 namespace {

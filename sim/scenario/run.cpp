@@ -109,13 +109,13 @@ class ScenarioRun {
     }
     for (const Violation& violation : std::span(checker_->violations()).subspan(violations_seen_)) {
       const Place place = runner_.place_of(violation.tag);
-      if (violation.invariant == "model") {
+      const std::string name = name_of(violation.invariant);
+      if (violation.invariant == Invariant::bad_model) {
         outcome_.mistake = {place, violation.summary};
-      } else if (!scenario_.violates.contains(violation.invariant) &&
-                 std::ranges::count(outcome_.findings, violation.invariant,
-                                    &RunFinding::invariant) == 0) {
+      } else if (!scenario_.violates.contains(name) &&
+                 std::ranges::count(outcome_.findings, name, &RunFinding::invariant) == 0) {
         fail({place,
-              violation.invariant,
+              name,
               violation.time,
               {{violation.summary, violation.evidence}},
               {},
@@ -129,7 +129,9 @@ class ScenarioRun {
 
   void miss_expected_violations() {
     for (const std::string& name : scenario_.violates) {
-      if (std::ranges::count(checker_->violations(), name, &Violation::invariant) == 0) {
+      if (std::ranges::none_of(checker_->violations(), [&](const Violation& found) {
+            return name_of(found.invariant) == name;
+          })) {
         fail({.place = scenario_.violates_place,
               .problems = {{fmt::format("the run should break '{}', but it held", name)}}});
       }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "broker/http/http.h"
-#include "sim/check/record/facts.h"
+#include "sim/check/checker.h"
 #include "sim/federation/placement.h"
 #include "sim/format/scenario.h"
 #include "sim/scenario/problem.h"

@@ -1,17 +1,20 @@
 #include "sim/check/invariants/recovery.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
+#include "broker/base/text.h"
 #include "broker/helix/instance.h"
 #include "sim/check/record/tokens.h"
 
 namespace cuvee::sim::check {
 namespace {
 
-Question count_rows_of(const std::string& table, bool is_logical) {
+ClientQuery count_rows_of(const std::string& table, bool is_logical) {
   const std::string sql = "SELECT COUNT(*) FROM " + quote_name(without_database(table));
-  Question question{.sql = sql, .model = sql};
+  ClientQuery question{.sql = sql, .model = sql};
   if (database_of(table) != default_database) {
     question.database = database_of(table);
   }
@@ -27,20 +30,20 @@ bool is_tampered(const History& history, const std::string& cluster, std::string
                                     found->second.tampered.contains(raw_table_name(table)));
 }
 
-bool lacks_a_member(const Reading& reading) {
-  return std::ranges::any_of(reading.sources, [&](const Source& member) {
-    return reading.logical != nullptr &&
-           std::ranges::none_of(reading.sources, [&](const Source& source) {
+bool lacks_a_member(const Resolution& resolution) {
+  return std::ranges::any_of(resolution.sources, [&](const SourceTable& member) {
+    return resolution.logical != nullptr &&
+           std::ranges::none_of(resolution.sources, [&](const SourceTable& source) {
              return source.table == member.table && source.history->moments().latest().exists;
            });
   });
 }
 
-/// Offline rows that no time boundary lets in.
-bool lacks_a_boundary(const Reading& reading) {
+/// Whether a hybrid table has offline rows that no time boundary lets in.
+bool lacks_a_boundary(const Resolution& resolution) {
   bool has_boundary = false;
   bool has_untimed_table = false;
-  for (const Source& source : reading.sources) {
+  for (const SourceTable& source : resolution.sources) {
     const TableMoment& moment = source.history->moments().latest();
     if (!moment.exists || !moment.enabled || table_type_of(source.table) == TableType::realtime) {
       continue;
@@ -49,19 +52,19 @@ bool lacks_a_boundary(const Reading& reading) {
       return std::ranges::any_of(moment.segments,
                                  [&](const auto& entry) { return holds(entry.second); });
     };
-    const bool is_timed = moment.boundary_ms || any_segment([](const SegmentStanding& segment) {
+    const bool is_timed = moment.boundary_ms || any_segment([](const SegmentStatus& segment) {
                             return segment.end_time_ms.has_value();
                           });
     has_boundary |= is_timed && source.sets_boundary;
-    has_untimed_table |= !is_timed && any_segment(std::mem_fn(&SegmentStanding::counts));
+    has_untimed_table |= !is_timed && any_segment(std::mem_fn(&SegmentStatus::counts));
   }
-  return reading.is_hybrid && (!has_boundary || has_untimed_table);
+  return resolution.is_hybrid && (!has_boundary || has_untimed_table);
 }
 
 /// One boundary cannot cut members whose time columns differ in name or format.
-bool has_unlike_time_columns(const History& history, const Reading& reading) {
+bool has_unlike_time_columns(const History& history, const Resolution& resolution) {
   std::set<std::pair<std::string, std::string>> kinds;
-  for (const Source& source : reading.sources) {
+  for (const SourceTable& source : resolution.sources) {
     const TableConfig* config = source.history->config();
     if (config == nullptr) {
       continue;
@@ -72,30 +75,92 @@ bool has_unlike_time_columns(const History& history, const Reading& reading) {
     const Field* field = has_schema ? found->second.latest()->find(config->time_column) : nullptr;
     kinds.emplace(config->time_column, field != nullptr ? field->format : "");
   }
-  return reading.is_hybrid && kinds.size() > 1;
+  return resolution.is_hybrid && kinds.size() > 1;
 }
 
-bool is_of_another_tenant(const History& history, const Reading& reading,
+bool is_of_another_tenant(const History& history, const Resolution& resolution,
                           const BrokerFacts& broker) {
   const auto& stored = history.at(broker.cluster).tags;
   const auto& tags = stored.contains(broker.joins_as) ? stored.at(broker.joins_as) : broker.tags;
   const auto is_foreign = [&](const std::string& tenant) {
     return std::ranges::count(tags, broker_tag(tenant)) == 0;
   };
-  if (reading.logical != nullptr) {
-    return is_foreign(reading.logical->broker_tenant);
+  if (resolution.logical != nullptr) {
+    return is_foreign(resolution.logical->broker_tenant);
   }
-  return std::ranges::any_of(reading.sources, [&](const Source& source) {
+  return std::ranges::any_of(resolution.sources, [&](const SourceTable& source) {
     const TableConfig* config = source.history->config();
     return config != nullptr && is_foreign(config->broker_tenant);
   });
 }
 
+/// Whether the `query` config of the table, or a key of the broker, can give that flag for good.
+bool follows_from_settings(const QueryError& flag, const BrokerFacts& broker,
+                           const Resolution& resolution) {
+  const auto any_config = [&](const auto& holds) {
+    return resolution.logical != nullptr
+               ? holds(resolution.logical->query)
+               : std::ranges::any_of(resolution.sources, [&](const SourceTable& source) {
+                   return source.history->config() != nullptr &&
+                          holds(source.history->config()->query);
+                 });
+  };
+  if (flag.code == ErrorCode::query_cancellation) {
+    return broker.limits_response_size ||
+           any_config([](const QueryConfig& config) { return config.response_size.is_set(); });
+  }
+  return (flag.code == ErrorCode::query_validation || flag.code == ErrorCode::query_execution) &&
+         any_config([](const QueryConfig& config) { return !config.expression_overrides.empty(); });
+}
+
+/// Whether a run without faults would give this flag too, the tables being as they now are.
+bool is_lasting_flag(const QueryError& flag, const History& history, const BrokerFacts& broker,
+                     const Resolution& resolution) {
+  const auto any_source = [&](const auto& holds) {
+    return std::ranges::any_of(resolution.sources, holds);
+  };
+  if ((resolution.logical != nullptr &&
+       is_tampered(history, broker.cluster, resolution.logical->name)) ||
+      any_source([&](const SourceTable& source) {
+        return is_tampered(history, source.cluster, source.table);
+      })) {
+    return true;
+  }
+  if (flag.code == ErrorCode::query_validation || flag.code == ErrorCode::unknown_column) {
+    if (has_unlike_time_columns(history, resolution)) {
+      return true;
+    }
+  }
+  switch (flag.code) {
+    case ErrorCode::table_does_not_exist:
+      return lacks_a_member(resolution);
+    case ErrorCode::table_is_disabled:
+      return any_source(
+          [](const SourceTable& source) { return !source.history->moments().latest().enabled; });
+    case ErrorCode::segment_unavailable:
+      return lacks_a_boundary(resolution) || any_source([&](const SourceTable& source) {
+               const auto found = history.find(source.cluster);
+               return found != history.end() && !found->second.servers->disabled.empty();
+             });
+    case ErrorCode::broker_resource_missing:
+      return is_of_another_tenant(history, resolution, broker);
+    case ErrorCode::remote_cluster_unavailable:
+      return std::ranges::any_of(broker.remotes, [&](const std::string& remote) {
+        return !history.contains(remote) && flag.message.find(remote) != std::string::npos;
+      });
+    case ErrorCode::query_validation:
+      return resolution.logical != nullptr && any_source([&](const SourceTable& source) {
+               return database_of(source.table) != database_of(resolution.logical->name);
+             });
+    default:
+      return lacks_a_boundary(resolution);
+  }
+}
+
 }  // namespace
 
-std::vector<RecoveryQuestion> list_recovery_questions(const History& history,
-                                                      const Topology& topology) {
-  std::vector<RecoveryQuestion> questions;
+std::vector<RecoveryQuery> list_recovery_queries(const History& history, const Topology& topology) {
+  std::vector<RecoveryQuery> questions;
   for (const auto& [broker, facts] : topology.brokers) {
     const ClusterHistory& cluster = history.at(facts.cluster);
     std::set<std::string> physical;
@@ -113,46 +178,34 @@ std::vector<RecoveryQuestion> list_recovery_questions(const History& history,
   return questions;
 }
 
-bool is_lasting_flag(const QueryError& flag, const History& history, const BrokerFacts& broker,
-                     const Reading& reading) {
-  const auto any_source = [&](const auto& holds) {
-    return std::ranges::any_of(reading.sources, holds);
+bool overrides_counts(const History& history, const BrokerFacts& broker, const Intent& intent) {
+  const auto replaces_count = [](const SourceTable& source) {
+    const TableConfig* config = source.history->config();
+    return config != nullptr &&
+           std::ranges::any_of(config->query.expression_overrides, [](const auto& entry) {
+             return to_lower(entry.first).find("count") != std::string::npos &&
+                    entry.first.find('*') != std::string::npos;
+           });
   };
-  if ((reading.logical != nullptr && is_tampered(history, broker.cluster, reading.logical->name)) ||
-      any_source([&](const Source& source) {
-        return is_tampered(history, source.cluster, source.table);
-      })) {
-    return true;
-  }
-  if (flag.code == ErrorCode::query_validation || flag.code == ErrorCode::unknown_column) {
-    if (has_unlike_time_columns(history, reading)) {
-      return true;
+  return std::ranges::any_of(resolve_table(history, broker, intent, all_time),
+                             [&](const Resolution& resolution) {
+                               return resolution.logical == nullptr &&
+                                      std::ranges::any_of(resolution.sources, replaces_count);
+                             });
+}
+
+std::optional<std::string> check_recovered(const AnswerCase& answer) {
+  const std::vector<Resolution> resolutions =
+      resolve_table(answer.history, answer.facts, answer.intent, answer.window);
+  for (const QueryError& flag : answer.response.errors) {
+    if (std::ranges::none_of(resolutions, [&](const Resolution& resolution) {
+          return is_lasting_flag(flag, answer.history, answer.facts, resolution) ||
+                 follows_from_settings(flag, answer.facts, resolution);
+        })) {
+      return fmt::format("every fault has ended, but it still has error {}", to_number(flag.code));
     }
   }
-  switch (flag.code) {
-    case ErrorCode::table_does_not_exist:
-      return lacks_a_member(reading);
-    case ErrorCode::table_is_disabled:
-      return any_source(
-          [](const Source& source) { return !source.history->moments().latest().enabled; });
-    case ErrorCode::segment_unavailable:
-      return lacks_a_boundary(reading) || any_source([&](const Source& source) {
-               const auto found = history.find(source.cluster);
-               return found != history.end() && !found->second.servers->disabled.empty();
-             });
-    case ErrorCode::broker_resource_missing:
-      return is_of_another_tenant(history, reading, broker);
-    case ErrorCode::remote_cluster_unavailable:
-      return std::ranges::any_of(broker.remotes, [&](const std::string& remote) {
-        return !history.contains(remote) && flag.message.find(remote) != std::string::npos;
-      });
-    case ErrorCode::query_validation:
-      return reading.logical != nullptr && any_source([&](const Source& source) {
-               return database_of(source.table) != database_of(reading.logical->name);
-             });
-    default:
-      return lacks_a_boundary(reading);
-  }
+  return std::nullopt;
 }
 
 }  // namespace cuvee::sim::check

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "broker/helix/table_config.h"
 #include "fakes/rows/segment.h"
 #include "sim/check/record/wire_log.h"
 
@@ -38,9 +40,14 @@ struct ModelTable {
   const Schema* schema = nullptr;
   std::vector<Part> parts;
   bool null_handling = false;
-  /// Its parts are of several tables, whose nulls all read as the defaults of `schema`.
+  /// The parts come from several tables, whose nulls all read as the defaults of `schema`.
   bool unifies_defaults = false;
   bool numbers_shards = false;  ///< It has `_shard_num`.
 };
+
+/// Fills in the rows that upsert or dedup hides in `parts`, which are all that an answer read of
+/// one table in one cluster, on any servers. So a partition that was read in pieces shows as wrong
+/// rows.
+void hide_superseded_rows(std::span<ModelTable::Part* const> parts, const TableConfig& config);
 
 }  // namespace cuvee::sim::check

@@ -90,9 +90,9 @@ Status Reference::show(std::span<const ModelTable* const> tables, std::string_vi
   if (!database_) {
     CUVEE_TRY(open());
   }
-  ShownTables wanted;
+  VirtualTables wanted;
   for (const ModelTable* table : tables) {
-    wanted.insert_or_assign(to_lower(table->name), Shown(*table, sql));
+    wanted.insert_or_assign(to_lower(table->name), VirtualTable(*table, sql));
   }
   for (auto old = shown_.begin(); old != shown_.end();) {
     const auto same = wanted.find(old->first);

@@ -9,27 +9,29 @@
 
 namespace cuvee::sim::check {
 
-/// What can be said of a model before its tables exist: it must be a SELECT that SQLite can parse.
+/// Checks that a model is a SELECT which SQLite can parse. Its tables need not exist yet.
 [[nodiscard]] Status check_model_syntax(const std::string& sql);
 
-/// SQLite over segments. They are shown to it as a virtual table, so nothing is loaded or copied.
+/// The reference engine, which runs a query's model in SQLite over the segments that an answer
+/// read. SQLite sees the segments as virtual tables, so nothing is loaded or copied.
 class Reference {
  public:
   Reference();
   ~Reference();
 
-  /// In place of those shown before, and for that model. They must outlive the calls that follow.
+  /// Replaces the tables that SQLite sees, for the model `sql`. The tables must outlive the calls
+  /// that follow.
   Status show(std::span<const ModelTable* const> tables, std::string_view sql);
   /// The names of a statement's columns.
   Result<std::vector<std::string>> columns_of(const std::string& sql);
-  /// Refuses a statement that writes, and stops one that runs too long.
+  /// Runs a statement. Refuses one that writes, and stops one that runs too long.
   Result<std::vector<ModelRow>> run(const std::string& sql);
 
  private:
   Status open();
   Status execute(const std::string& sql);
 
-  ShownTables shown_;  ///< The virtual tables that exist.
+  VirtualTables shown_;  ///< The virtual tables that exist.
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };
 

@@ -13,15 +13,16 @@ namespace cuvee::sim::check {
 namespace {
 
 struct ShownTable : sqlite3_vtab {
-  const Shown* shown = nullptr;
+  const VirtualTable* shown = nullptr;
 };
 
 /// Walks the rows of each part that lie on its side of the time boundary.
-struct ShownCursor : sqlite3_vtab_cursor {
-  const Shown* shown = nullptr;
+struct VirtualTableCursor : sqlite3_vtab_cursor {
+  const VirtualTable* shown = nullptr;
   std::size_t part = 0;
   std::size_t row = 0;
-  std::vector<std::optional<std::size_t>> places;  ///< Of the shown fields in this part.
+  /// Where this part has each of the table's fields.
+  std::vector<std::optional<std::size_t>> places;
   const Column* time = nullptr;
   Value boundary;
 
@@ -102,7 +103,9 @@ struct ShownCursor : sqlite3_vtab_cursor {
   }
 };
 
-ShownCursor& cursor_of(sqlite3_vtab_cursor* cursor) { return *static_cast<ShownCursor*>(cursor); }
+VirtualTableCursor& cursor_of(sqlite3_vtab_cursor* cursor) {
+  return *static_cast<VirtualTableCursor*>(cursor);
+}
 
 int give_cell(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int index) {
   const ModelCell cell = cursor_of(cursor).cell(static_cast<std::size_t>(index));
@@ -122,7 +125,7 @@ sqlite3_module make_segments_module() {
   module.xCreate = module.xConnect = [](sqlite3* database, void* shown, int,
                                         const char* const* names, sqlite3_vtab** made, char**) {
     auto table = std::make_unique<ShownTable>();
-    table->shown = &static_cast<const ShownTables*>(shown)->at(names[2]);
+    table->shown = &static_cast<const VirtualTables*>(shown)->at(names[2]);
     const int status = sqlite3_declare_vtab(database, table->shown->declaration.c_str());
     *made = status == SQLITE_OK ? table.release() : nullptr;
     return status;
@@ -133,7 +136,7 @@ sqlite3_module make_segments_module() {
   };
   module.xBestIndex = [](sqlite3_vtab*, sqlite3_index_info*) { return SQLITE_OK; };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** made) {
-    *made = new ShownCursor();
+    *made = new VirtualTableCursor();
     cursor_of(*made).shown = static_cast<ShownTable*>(table)->shown;
     return SQLITE_OK;
   };
@@ -175,7 +178,7 @@ std::string declare_columns(const std::vector<const Field*>& fields, bool number
 
 }  // namespace
 
-Shown::Shown(const ModelTable& model, std::string_view sql) : table(&model) {
+VirtualTable::VirtualTable(const ModelTable& model, std::string_view sql) : table(&model) {
   // SQLite's tables have up to 2,000 columns, and some are taken by the virtual ones.
   constexpr std::size_t fields_max = 1'990;
   const bool is_too_wide = model.schema->fields.size() > fields_max;
@@ -193,7 +196,7 @@ Shown::Shown(const ModelTable& model, std::string_view sql) : table(&model) {
       fields, model.numbers_shards && model.schema->find_ignoring_case("_shard_num") == nullptr);
 }
 
-void add_segments_module(sqlite3* database, ShownTables& tables) {
+void add_segments_module(sqlite3* database, VirtualTables& tables) {
   static const sqlite3_module module = make_segments_module();
   sqlite3_create_module(database, "segments", &module, &tables);
 }

@@ -28,11 +28,11 @@ struct BrokerFacts {
   Duration session_timeout = 30s;
   Duration query_timeout = 10s;
   bool null_handling = false;  ///< For a query that does not say.
-  DefaultZone zone = {};       ///< In which its answers show timestamps.
+  DefaultZone zone = {};       ///< The zone in which its answers show timestamps.
   std::vector<std::string> tags = {"DefaultTenant_BROKER"};  ///< As its own config has them.
   /// The instance id under which it joins, or empty. The tags stored for that id replace `tags`.
   std::string joins_as = {};
-  /// It is registered, and a cancel stops every query of that client id.
+  /// The broker is registered, and a cancel stops every query that has its client id.
   bool cancels_all_duplicates = true;
   std::map<std::string, ShardList> shard_lists = {};
   std::map<std::string, std::string> macros = {};
@@ -43,10 +43,12 @@ struct BrokerFacts {
 struct Topology {
   std::vector<std::string> clusters;
   std::map<std::string, BrokerFacts, std::less<>> brokers;
-  std::set<std::string, std::less<>> cancelling_clusters = {};  ///< Their servers take cancels.
-  Duration latency{};                                           ///< The longest, one way.
+  /// The clusters whose servers take cancels.
+  std::set<std::string, std::less<>> cancelling_clusters = {};
+  /// The longest one-way latency of any link.
+  Duration latency{};
 
-  /// Within which a broker hears of a change in ZooKeeper, where there is no fault.
+  /// The time within which a broker hears of a change in ZooKeeper, if there is no fault.
   [[nodiscard]] Duration news_time() const { return 500ms + latency * 20; }
 };
 
@@ -60,7 +62,7 @@ struct SegmentCopy {
 };
 
 /// A fault in force, as far as it excuses a late or stale answer.
-struct Hindrance {
+struct FaultEffect {
   enum class Kind {
     harmless,  ///< It holds no message up, as with a server that is slow or gives errors.
     outage,    ///< Messages to and from `nodes` may be lost: a broken link, or a node that is down.
@@ -73,15 +75,15 @@ struct Hindrance {
 };
 
 /// A query as the client sent it.
-struct Question {
+struct ClientQuery {
   std::string sql;
   std::string database;  ///< The header; empty if there is none.
   std::map<std::string, std::string> options;
   std::string model;  ///< The same question in SQLite's SQL; empty if there is none.
 };
 
-/// A request of the client's that is no query.
-struct Call {
+/// A client's HTTP request that is not a query.
+struct ClientCall {
   std::string node;
   std::string method;
   std::string target;
@@ -94,9 +96,9 @@ struct ZnodeWrite {
   std::string data;
 };
 
-struct RecoveryQuestion {
+struct RecoveryQuery {
   std::string broker;
-  Question question;
+  ClientQuery question;
 };
 
 /// Something that should be gone, such as {"east/server1", "running requests", 2}.
@@ -104,14 +106,6 @@ struct Leftover {
   std::string place;
   std::string what;
   std::size_t count = 0;
-};
-
-struct Violation {
-  std::string invariant;  ///< One of invariant_names, or "model" for a model that SQLite refuses.
-  Instant time;
-  std::string tag;  ///< Of the query at fault; empty if it is none.
-  std::string summary;
-  std::vector<std::string> evidence;  ///< Lines for a person.
 };
 
 /// The segments of one table that a query asks for.
@@ -123,9 +117,9 @@ struct WantedTable {
 
 struct CheckCounts {
   std::uint64_t answers = 0;
-  std::uint64_t refusals = 0;  ///< Flagged, with no result table: there is nothing to check.
+  std::uint64_t refusals = 0;  ///< Flagged answers with no rows to check.
   std::uint64_t by_wire = 0;
-  std::uint64_t by_rows = 0;  ///< These were checked against the wire as well.
+  std::uint64_t by_rows = 0;  ///< Answers checked against a model as well as the wire.
 };
 
 }  // namespace cuvee::sim

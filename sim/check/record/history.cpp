@@ -182,11 +182,11 @@ void TableHistory::follow_lives(Instant now) {
                            });
     if (life.added == always || is_online) {
       life.online_since = life.online_since.value_or(now);
-      life.lapsed.reset();
+      life.offline_since.reset();
     } else if (life.online_since) {
       life.longest_online = std::max(life.longest_online, now - *life.online_since);
       life.online_since.reset();
-      life.lapsed = now;
+      life.offline_since = now;
     }
   }
 }
@@ -202,7 +202,7 @@ bool TableHistory::will_be_loaded(const std::string& segment, const Replicas& re
 
 void TableHistory::on_servers_changed(Instant now) {
   const auto is_new = [](const auto& entry) {
-    return !entry.second.online_since && !entry.second.lapsed;
+    return !entry.second.online_since && !entry.second.offline_since;
   };
   if (std::ranges::any_of(lives_, is_new)) {
     record(now);
@@ -224,18 +224,18 @@ TableMoment TableHistory::present() const {
       continue;
     }
     const Life& life = lives_.at(segment);
-    SegmentStanding& standing = moment.segments[segment];
-    standing.counts = life.online_since || life.lapsed || !will_be_loaded(segment, replicas);
-    standing.replicas = std::max<std::size_t>(
+    SegmentStatus& status = moment.segments[segment];
+    status.counts = life.online_since || life.offline_since || !will_be_loaded(segment, replicas);
+    status.replicas = std::max<std::size_t>(
         std::ranges::count_if(replicas, is_serving, &Replicas::value_type::second), 1);
-    if (life.lapsed) {
-      standing.lapse = {life.added, *life.lapsed, life.longest_online};
+    if (life.offline_since) {
+      status.downtime = {life.added, *life.offline_since, life.longest_online};
     }
     if (const auto found = metadata_.find(segment); found != metadata_.end()) {
       const bool is_empty = found->second.total_docs == 0;
-      standing.counts = standing.counts && !is_empty;
-      standing.start_time_ms = is_empty ? std::nullopt : found->second.start_time_ms;
-      standing.end_time_ms = is_empty ? std::nullopt : found->second.end_time_ms;
+      status.counts = status.counts && !is_empty;
+      status.start_time_ms = is_empty ? std::nullopt : found->second.start_time_ms;
+      status.end_time_ms = is_empty ? std::nullopt : found->second.end_time_ms;
     }
   }
   if (!lineage_) {
@@ -249,7 +249,7 @@ TableMoment TableHistory::present() const {
     // Rows that have moved into a new segment are not new.
     for (const std::string& segment : entry.to) {
       if (const auto found = moment.segments.find(segment); found != moment.segments.end()) {
-        found->second.lapse.reset();
+        found->second.downtime.reset();
       }
     }
   }

@@ -19,25 +19,25 @@
 
 namespace cuvee::sim::check {
 
-/// A segment that a query may read at one moment.
-struct SegmentStanding {
-  /// It has rows, and has been online or has no server that will load it. An answer without it is
-  /// incomplete.
+/// The status, at one moment, of a segment that a query may read.
+struct SegmentStatus {
+  /// The segment has rows, and has been online or has no server that will load it. An answer
+  /// without it is incomplete.
   bool counts = false;
   /// Set while a segment that was added during the run is offline again: a broker that was behind
   /// may have missed its time online.
-  struct Lapse {
+  struct Downtime {
     Instant added;
     Instant began;
     Duration longest_online;
-    bool operator==(const Lapse&) const = default;
+    bool operator==(const Downtime&) const = default;
   };
-  std::optional<Lapse> lapse;
+  std::optional<Downtime> downtime;
   std::optional<std::int64_t> start_time_ms;
   std::optional<std::int64_t> end_time_ms;
-  std::size_t replicas = 1;  ///< Those that the ideal state wants online; at least one.
+  std::size_t replicas = 1;  ///< How many the ideal state wants online; at least one.
 
-  bool operator==(const SegmentStanding&) const = default;
+  bool operator==(const SegmentStatus&) const = default;
 };
 
 /// One table of one cluster at one moment.
@@ -47,7 +47,7 @@ struct TableMoment {
   bool pushed_hourly = false;
   std::optional<std::int64_t> boundary_ms;  ///< If it is set by hand.
   std::optional<std::int64_t> timeout_ms;
-  NameMap<SegmentStanding> segments;  ///< Without those that lineage hides.
+  NameMap<SegmentStatus> segments;  ///< Segments that lineage hides are left out.
 
   bool operator==(const TableMoment&) const = default;
 };
@@ -70,7 +70,7 @@ class StoredCopy {
 };
 
 /// A cluster's servers as they are now, by id.
-struct ServerStanding {
+struct ServerStatus {
   std::set<std::string, std::less<>> live;
   std::set<std::string, std::less<>> disabled;
 };
@@ -81,8 +81,8 @@ class TableHistory {
  public:
   using Replacements = std::set<std::pair<std::string, std::string>>;
 
-  /// `servers` are its cluster's, which calls on_servers_changed() after changing them.
-  explicit TableHistory(std::shared_ptr<const ServerStanding> servers)
+  /// `servers` belong to the table's cluster, which calls on_servers_changed() after changing them.
+  explicit TableHistory(std::shared_ptr<const ServerStatus> servers)
       : servers_(std::move(servers)) {}
 
   void on_servers_changed(Instant now);
@@ -93,18 +93,18 @@ class TableHistory {
   void set_metadata(const std::string& segment, std::optional<SegmentMetadata> metadata,
                     Instant now);
   void add_copy(SegmentCopy copy, Instant now);
-  /// Makes the first moment from all that was set `always`.
+  /// Makes the first moment from everything that was set with the time `always`.
   void begin();
 
   [[nodiscard]] const Timeline<TableMoment>& moments() const { return moments_; }
-  /// The last that it had, also after it was deleted; null if it never had one.
+  /// The table's last config, even after its deletion. Null if it never had one.
   [[nodiscard]] const TableConfig* config() const { return config_ ? &*config_ : nullptr; }
-  /// As its metadata last said; 0 if it never had any.
+  /// The segment's push time, as its metadata last said. 0 if it never had any.
   [[nodiscard]] std::int64_t pushed_ms(std::string_view segment) const {
     const auto found = push_times_.find(segment);
     return found == push_times_.end() ? 0 : found->second;
   }
-  /// Oldest first. They move when one is added.
+  /// The versions of the segment's rows, oldest first. Adding a version moves them.
   [[nodiscard]] const std::vector<StoredCopy>& copies(std::string_view segment) const;
   /// Whether a server may hold a segment that no query reads at that time: one that has been
   /// deleted or replaced, or whose replacing of others is not complete.
@@ -116,7 +116,7 @@ class TableHistory {
   struct Life {
     Instant added;
     std::optional<Instant> online_since;
-    std::optional<Instant> lapsed;
+    std::optional<Instant> offline_since;
     Duration longest_online{};
   };
 
@@ -125,7 +125,7 @@ class TableHistory {
   [[nodiscard]] TableMoment present() const;
   void record(Instant now);
 
-  std::shared_ptr<const ServerStanding> servers_;
+  std::shared_ptr<const ServerStatus> servers_;
   std::optional<TableConfig> config_;
   bool has_config_ = false;
   std::optional<ResourceState> ideal_state_;
@@ -133,7 +133,7 @@ class TableHistory {
   std::optional<Lineage> lineage_;
   NameMap<SegmentMetadata> metadata_;
   Instant last_metadata_change_ = always;
-  std::size_t deletions_ = 0;  ///< Of metadata, in a row at that instant.
+  std::size_t deletions_ = 0;  ///< How many metadata records were deleted in a row at that instant.
   NameMap<std::int64_t> push_times_;
   NameMap<Life> lives_;
   NameMap<std::vector<StoredCopy>> copies_;
@@ -161,17 +161,17 @@ struct ClusterHistory {
   NameMap<Timeline<std::optional<Schema>>> schemas;
   /// The tables, without their types, that a planted record belongs to. "" stands for all.
   std::set<std::string, std::less<>> tampered;
-  std::shared_ptr<ServerStanding> servers = std::make_shared<ServerStanding>();
+  std::shared_ptr<ServerStatus> servers = std::make_shared<ServerStatus>();
   NameMap<std::vector<std::string>> tags;  ///< By instance id.
 
   /// `now` is `always` for what the cluster starts with.
   void on_znode(std::string_view path, const std::string* data, Instant now);
   void on_planted(std::string_view path);
-  /// Begins its history if it has none.
+  /// Gives the table's history, and begins one if there is none.
   [[nodiscard]] TableHistory& table(const std::string& name);
 };
 
-/// By cluster.
+/// The history of each cluster, by its name.
 using History = NameMap<ClusterHistory>;
 
 }  // namespace cuvee::sim::check

@@ -17,7 +17,7 @@ namespace {
 using Tokens = std::vector<SqlToken>;
 
 /// Keys are in lower case. SET beats OPTION(...), which beats the request's options.
-std::map<std::string, std::string> read_query_options(const Question& question,
+std::map<std::string, std::string> read_query_options(const ClientQuery& question,
                                                       const Tokens& tokens) {
   std::map<std::string, std::string> options;
   for (const auto& [key, value] : question.options) {
@@ -161,7 +161,7 @@ std::string Intent::full_table() const {
   return database == default_database ? own : database + "." + own;
 }
 
-Intent read_intent(const Question& question, const BrokerFacts& broker) {
+Intent read_intent(const ClientQuery& question, const BrokerFacts& broker) {
   const Tokens tokens = split_sql(question.sql);
   const auto options = read_query_options(question, tokens);
   const auto option = [&](const std::string& key, const std::string& absent = {}) {

@@ -23,31 +23,32 @@ struct Intent {
   Shape shape = Shape::other;
   std::string database;  ///< "default" if nothing names one.
   std::string table;     ///< As written, without the database; or a ShardCall's name.
-  /// Of a multi-stage query: its tables without their database, once for each time that it reads
-  /// one.
+  /// The tables of a multi-stage query, without their database. A table appears once for each time
+  /// that the query reads it.
   std::vector<std::string> tables;
   bool asks_remotes = false;
   bool null_handling = false;
   bool drops_rows = false;
-  /// It has a filter or a limit of zero, so a broker may know the answer without asking.
+  /// The query has a filter or a limit of zero, so a broker may know the answer without asking.
   bool may_need_no_server = false;
   std::optional<Duration> timeout;
   std::optional<std::string> client_id;
 
   std::set<std::string> called_clusters;  ///< The shards of all its calls.
-  /// Under optimize_skip_unused_shards, by the names of the calls that have one. Empty for a name
-  /// that has several.
+  /// Under optimize_skip_unused_shards, the sharding key of each call that has one, by the call's
+  /// name. The key is empty if calls of one name have several.
   std::map<std::string, std::string> sharding_keys;
-  /// It calls clusterAllReplicas, or this is one shard of such a call.
+  /// The query calls clusterAllReplicas, or this intent is one shard of such a call.
   bool counts_replicas = false;
   std::string shard;  ///< If set, `table` is a physical table of that cluster.
 
-  /// That of one leaf of this query, which may be spared its servers by what the others give.
+  /// The intent of one leaf of this query. A leaf may need no server, given what the others return.
   [[nodiscard]] Intent on_table(std::string name) const;
-  /// With the database, as ZooKeeper would have it. Of a call, the table that it names.
+  /// The table's name with its database, as ZooKeeper would have it. For a call, the table that the
+  /// call names.
   [[nodiscard]] std::string full_table() const;
 };
 
-[[nodiscard]] Intent read_intent(const Question& question, const BrokerFacts& broker);
+[[nodiscard]] Intent read_intent(const ClientQuery& question, const BrokerFacts& broker);
 
 }  // namespace cuvee::sim::check

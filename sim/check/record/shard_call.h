@@ -15,13 +15,13 @@ struct ShardCall {
   bool all_replicas = false;
   std::string list;
   std::string table;
-  std::string key = {};  ///< Its tokens, run together. It is no part of the name.
+  std::string key = {};  ///< The sharding key's tokens, run together. It is no part of name().
 
-  /// `tokens` begin with the function's name. Nothing for another function, an unknown list, or no
-  /// table. The table keeps its database.
+  /// Reads a call from tokens that begin with the function's name. Gives nothing for another
+  /// function, an unknown list, or no table. The table keeps its database.
   [[nodiscard]] static std::optional<ShardCall> read(std::span<const SqlToken> tokens,
                                                      const BrokerFacts& broker);
-  /// Nothing for a plain table's name. The table loses its database.
+  /// Reverses name(), and gives nothing for a plain table's name. The table loses its database.
   [[nodiscard]] static std::optional<ShardCall> from_name(std::string_view name);
   /// What the checker and a model call it: "cluster(world, orders)".
   [[nodiscard]] std::string name() const;

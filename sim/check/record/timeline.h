@@ -9,8 +9,16 @@
 
 namespace cuvee::sim::check {
 
-/// Before everything.
+/// A time before every event of a run.
 inline constexpr Instant always = Instant::min();
+
+/// The span of time from which an answer may take its state.
+struct TimeWindow {
+  Instant from;
+  Instant until;
+};
+
+inline constexpr TimeWindow all_time{always, never};
 
 /// The values that one thing has had. The first is T{}.
 template <class T>
@@ -31,7 +39,7 @@ class Timeline {
 
   [[nodiscard]] const T& latest() const { return entries_.back().value; }
 
-  /// Those that held at some time from `from` to `until`, oldest first. Never empty.
+  /// The values that held at some time from `from` to `until`, oldest first. Never empty.
   [[nodiscard]] std::span<const Entry> during(Instant from, Instant until) const {
     auto first = std::ranges::lower_bound(entries_, from, {}, &Entry::since);
     if (first != entries_.begin()) {

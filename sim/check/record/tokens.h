@@ -17,13 +17,13 @@ struct SqlToken {
   std::size_t end = 0;
   int depth = 0;  ///< Parentheses around it. A parenthesis is outside itself.
 
-  /// A bare word, in any case, or a symbol.
+  /// Whether the token is that symbol, or that unquoted word in any case.
   [[nodiscard]] bool is(std::string_view spelling) const;
   [[nodiscard]] bool is_name() const { return kind == Kind::word || kind == Kind::quoted_name; }
 };
 
-/// Skips comments. Takes any text, and gives nothing for one so long that the broker refuses it
-/// unread.
+/// Splits any text into tokens, skipping comments. Gives no tokens for a text so long that the
+/// broker refuses it unread.
 [[nodiscard]] std::vector<SqlToken> split_sql(std::string_view sql);
 
 /// The place of the first such word outside all parentheses, or the number of tokens.
@@ -33,7 +33,7 @@ struct SqlToken {
 /// The place after the parenthesis that closes the one at `open`, or the number of tokens.
 [[nodiscard]] std::size_t past_brackets(const std::vector<SqlToken>& tokens, std::size_t open);
 
-/// In double quotes, as both dialects take any name.
+/// Puts a name in double quotes, in which both dialects take any name.
 [[nodiscard]] std::string quote_name(std::string_view name);
 
 }  // namespace cuvee::sim::check

@@ -37,11 +37,12 @@ struct Exchange {
   std::string table;
   std::vector<std::string> segments;  ///< Sorted.
   bool skips_upsert = false;
-  std::optional<TimeBound> bound;  ///< If the last condition of its filter looks like one.
-  /// Of a multi-stage query: the number of the leaf that asks, a colon, and that leaf's table.
+  /// Set if the filter's last condition looks like a time boundary.
+  std::optional<TimeBound> bound;
+  /// In a multi-stage query, the number of the leaf that asks, a colon, and that leaf's table.
   std::string leaf = {};
   Instant sent;
-  std::string id;  ///< As the server knows it.
+  std::string id;  ///< The request's id, as the server knows it.
   Duration timeout{};
 
   Instant answered = never;
@@ -49,10 +50,10 @@ struct Exchange {
   bool has_rows = false;
   std::vector<int> errors;
 
-  /// Without its database.
+  /// The table in `leaf`, without its database.
   [[nodiscard]] std::string leaf_table() const;
-  /// It was answered for every segment asked, without an error. A server of an upsert table may
-  /// read more.
+  /// Whether the server answered for every segment asked, without an error. A server of an upsert
+  /// table may read more.
   [[nodiscard]] bool is_whole() const {
     return has_rows && errors.empty() &&
            static_cast<std::size_t>(tally.segments) >= segments.size();

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "../../unit/query/rig.h"
-#include "sim/check/model/model.h"
+#include "sim/check/model/comparison.h"
 #include "sim/explore/queries.h"
 #include "sim/explore/relations.h"
 #include "tests/support/property.h"

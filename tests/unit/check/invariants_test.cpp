@@ -62,9 +62,9 @@ TEST_F(Invariants, ANewSegmentMayBeMissedForTheSessionTimeoutAndNoLonger) {
 
 TEST_F(Invariants, OnlyAFaultOnThisBrokerExcusesMoreStaleness) {
   load("west/w_OFFLINE", "w_1", {16});
-  checker.on_faults({{Hindrance::Kind::frozen, {"east/broker1"}}});
+  checker.on_faults({{FaultEffect::Kind::frozen, {"east/broker1"}}});
   wait(1min);
-  checker.on_faults({{Hindrance::Kind::frozen, {"west/server1"}}});
+  checker.on_faults({{FaultEffect::Kind::frozen, {"west/server1"}}});
   EXPECT_EQ(tell({.asked = {east, west}, .rows = {{15}}}), "");
   wait(1min);
   EXPECT_THAT(tell({.asked = {east, west}, .rows = {{15}}}), HasSubstr("lacks segment w_1"));
@@ -229,7 +229,7 @@ TEST_F(Invariants, ARemoteIsReachedOnlyWithTheOptionAndForAMultiClusterMember) {
 
 TEST_F(Invariants, AQueryStaysInItsDatabase) {
   load("east/shop.e_OFFLINE", "s_0", {3});
-  const Question question{"SELECT SUM(n) FROM e", "shop"};
+  const ClientQuery question{"SELECT SUM(n) FROM e", "shop"};
   EXPECT_THAT(tell({.question = question, .asked = {east}}),
               StartsWith("isolation: it is a query in database shop"));
   EXPECT_EQ(tell({.question = question, .asked = {{"east/shop.e_OFFLINE", {"s_0"}}}}), "");
@@ -247,7 +247,7 @@ TEST_F(Invariants, TheDeadlineAllowsATenthOfASecondAndPauses) {
 
 TEST_F(Invariants, AfterRecoveryOnlyALastingFlagMayRemain) {
   define("typo", {{"e_OFFLINE", false}, {"nowhere_OFFLINE", true}});
-  const std::vector<RecoveryQuestion> questions = checker.begin_recovery();
+  const std::vector<RecoveryQuery> questions = checker.begin_recovery();
   ASSERT_EQ(questions.size(), 3);  // e, sales and typo.
   EXPECT_EQ(tell({questions[1].question, {east, west}, {{4}}}), "");
   EXPECT_EQ(tell({questions[1].question, {east}, {{3}}, {510}}),

@@ -207,7 +207,7 @@ std::string Story::verdict() {
   std::string text;
   for (; reported_ < checker.violations().size(); ++reported_) {
     const Violation& violation = checker.violations()[reported_];
-    text += (text.empty() ? "" : "\n") + violation.invariant + ": " + violation.summary;
+    text += (text.empty() ? "" : "\n") + name_of(violation.invariant) + ": " + violation.summary;
   }
   return text;
 }

@@ -34,10 +34,10 @@ class Story {
   };
 
   struct Told {
-    Question question = {"SELECT SUM(n) FROM sales",
-                         "",
-                         {{"enableMultiClusterRouting", "true"}},
-                         "SELECT TOTAL(n) FROM sales"};
+    ClientQuery question = {"SELECT SUM(n) FROM sales",
+                            "",
+                            {{"enableMultiClusterRouting", "true"}},
+                            "SELECT TOTAL(n) FROM sales"};
     std::vector<Asked> asked;
     std::vector<std::vector<std::int64_t>> rows;
     std::vector<int> errors;

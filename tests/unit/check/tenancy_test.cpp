@@ -92,7 +92,7 @@ class CancellationInvariant : public testing::Test {
 
   [[nodiscard]] std::string verdict() const {
     const std::vector<Violation>& found = checker_.violations();
-    return found.empty() ? "" : found[0].invariant + ": " + found[0].summary;
+    return found.empty() ? "" : name_of(found[0].invariant) + ": " + found[0].summary;
   }
 
   Instant now_;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/check/record/history.h"
+#include "sim/check/record/intent.h"
+
+namespace cuvee::sim::check {
+
+/// Checks that the broker ended a query within its timeout, and gives a summary if it did not.
+/// `took` leaves out the time for which the broker was paused.
+[[nodiscard]] std::optional<std::string> check_deadline(const History& history,
+                                                        const BrokerFacts& broker,
+                                                        const Intent& intent, Duration took);
+
+}  // namespace cuvee::sim::check

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "broker/helix/record.h"
+#include "broker/wire/broker_response.h"
+#include "sim/check/record/intent.h"
+#include "sim/check/record/wire_log.h"
+
+namespace cuvee::sim::check {
+
+/// What the checker knows of one query that a client has sent.
+struct QueryRecord {
+  ClientQuery question;
+  bool is_recovery = false;  ///< It was asked after the last step, when every fault had ended.
+  bool is_answered = false;
+  // The members below are set once a broker has begun the query.
+  std::string broker;
+  std::string id;
+  Intent intent;
+  const std::deque<Exchange>* exchanges = nullptr;
+  Instant began;
+  Duration paused_before{};  ///< How long the broker had been paused, in all, when it began.
+  Instant ended = never;
+  /// A copy of BrokerRecord::heard from when the query ended, since the broker may restart before
+  /// the answer arrives.
+  NameMap<Instant> heard;
+};
+
+/// What the checker knows of one broker.
+struct BrokerRecord {
+  NameMap<Instant> heard;  ///< When it last heard from each cluster's ZooKeeper since it started.
+  NameMap<std::string> running;  ///< Tags by request id; empty for a query that has none.
+  Duration paused{};
+  std::optional<Instant> paused_since;
+
+  [[nodiscard]] Duration paused_until(Instant now) const {
+    return paused + (now - paused_since.value_or(now));
+  }
+};
+
+/// Surrounds the evidence of a violation with the query's SQL, its requests to servers and the
+/// errors of its response. `response` may be null.
+[[nodiscard]] std::vector<std::string> with_context(std::vector<std::string> evidence,
+                                                    const QueryRecord& query,
+                                                    const BrokerResponse* response);
+
+}  // namespace cuvee::sim::check
