@@ -15,11 +15,12 @@ struct Defect {
 };
 
 [[nodiscard]] std::optional<Defect> defect_of(const Outcome& outcome);
-/// Writes the scenario, reads it back and runs it again. A defect if that differs from `first`.
+/// Writes the scenario, reads it back and runs it again. Gives a defect if the outcome differs from
+/// `first`.
 [[nodiscard]] std::optional<Defect> check_repeatable(const Scenario& scenario,
                                                      const Outcome& first);
-/// The kind and the summary's wording, without names and numbers. Defects that agree in it count as
-/// one.
+/// The defect's kind and the wording of its summary, without names and numbers. Defects with one
+/// signature count as one.
 [[nodiscard]] std::string signature_of(const Defect& defect, const Scenario& scenario);
 
 }  // namespace cuvee::sim

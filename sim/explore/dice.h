@@ -10,8 +10,8 @@
 
 namespace cuvee::sim {
 
-/// The draws that generators make. C++ leaves the order of a call's arguments open, so make at most
-/// one draw in each call.
+/// The random choices that generators make. C++ leaves the order of a call's arguments open, so
+/// make at most one draw in each call.
 class Dice {
  public:
   explicit Dice(Random random) : random_(random) {}
@@ -19,11 +19,12 @@ class Dice {
   [[nodiscard]] Dice derive(std::string_view name) const { return Dice(random_.derive(name)); }
 
   bool percent(unsigned chance) { return random_.percent(chance); }
-  /// Both ends included.
+  /// Draws a number from `low` to `high`, both included.
   int between(int low, int high) {
     return low + static_cast<int>(random_.below(static_cast<std::uint64_t>(high - low) + 1));
   }
-  /// Whole milliseconds, with short spans as likely as long ones: each doubling gets its share.
+  /// Draws whole milliseconds. Each doubling of the length is equally likely, so short spans come
+  /// up as often as long ones.
   Duration span(std::chrono::milliseconds low, std::chrono::milliseconds high) {
     int doublings = 0;
     while (low * (2 << doublings) < high) {
@@ -42,7 +43,7 @@ class Dice {
   T one_of(std::initializer_list<T> items) {
     return pick(items);
   }
-  /// Each with that chance, in their order.
+  /// Keeps each item with that chance in percent, in their order.
   template <class T>
   std::vector<T> some_of(const std::vector<T>& items, unsigned chance) {
     std::vector<T> kept;

@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/explore/asking.h"
-#include "sim/explore/changes.h"
-#include "sim/explore/tenancy.h"
-#include "sim/explore/trouble.h"
+#include "sim/explore/queries/query_steps.h"
+#include "sim/explore/scenarios/changes.h"
+#include "sim/explore/scenarios/faults.h"
+#include "sim/explore/scenarios/tenancy.h"
 
 namespace cuvee::sim {
 namespace {
 
-/// What one run leans towards. A run that had a little of everything would never have much of any
-/// one thing, and rare mixes would not come up.
-struct Temper {
+/// The kinds of steps and faults that one run favours, as in swarm testing. A run that had a little
+/// of everything would never have much of any one thing, and rare mixes would not come up.
+struct RunProfile {
   std::vector<FaultKind> faults;
   std::vector<ChangeKind> changes;
   int scenes = 0;
@@ -41,34 +41,34 @@ std::vector<Kind> draw_kinds(int count, Dice& dice) {
   return kinds;
 }
 
-Temper draw_temper(const Stage& stage, Dice& dice) {
-  Temper temper{.faults = draw_kinds<FaultKind>(static_cast<int>(FaultKind::heal) + 1, dice),
-                .changes = draw_kinds<ChangeKind>(change_kind_count, dice),
-                .scenes = dice.percent(10) ? dice.between(20, 50) : dice.between(5, 18),
-                .fault_weight = dice.one_of({0, 2, 4, 4, 6, 8}),
-                .change_weight = dice.one_of({0, 1, 3, 3, 6}),
-                .wait_weight = dice.one_of({1, 2, 4}),
-                .overlap_percent = dice.one_of({0U, 25U, 70U}),
-                .aim_percent = dice.one_of({0U, 20U, 60U}),
-                .outage_percent = dice.one_of({0U, 15U, 50U})};
+RunProfile draw_profile(const ShadowState& shadow, Dice& dice) {
+  RunProfile profile{.faults = draw_kinds<FaultKind>(static_cast<int>(FaultKind::heal) + 1, dice),
+                     .changes = draw_kinds<ChangeKind>(change_kind_count, dice),
+                     .scenes = dice.percent(10) ? dice.between(20, 50) : dice.between(5, 18),
+                     .fault_weight = dice.one_of({0, 2, 4, 4, 6, 8}),
+                     .change_weight = dice.one_of({0, 1, 3, 3, 6}),
+                     .wait_weight = dice.one_of({1, 2, 4}),
+                     .overlap_percent = dice.one_of({0U, 25U, 70U}),
+                     .aim_percent = dice.one_of({0U, 20U, 60U}),
+                     .outage_percent = dice.one_of({0U, 15U, 50U})};
   // Most kinds of change matter only beside the plain ones.
-  temper.changes.push_back(dice.one_of({ChangeKind::load, ChangeKind::replace}));
-  temper.multi_stage_percent = dice.derive("dialect").one_of({0U, 0U, 25U, 70U});
-  if (std::ranges::any_of(stage.tables, &Stage::Table::has_keys)) {
-    temper.unheard_load_percent = dice.one_of({0U, 15U, 30U});
+  profile.changes.push_back(dice.one_of({ChangeKind::load, ChangeKind::replace}));
+  profile.multi_stage_percent = dice.derive("dialect").one_of({0U, 0U, 25U, 70U});
+  if (std::ranges::any_of(shadow.tables, &ShadowState::Table::has_keys)) {
+    profile.unheard_load_percent = dice.one_of({0U, 15U, 30U});
   }
-  return temper;
+  return profile;
 }
 
 class StepWriter {
  public:
-  StepWriter(Stage stage, const Scenario* base, const Dice& dice)
-      : stage_(std::move(stage)),
+  StepWriter(ShadowState shadow, const Scenario* base, const Dice& dice)
+      : shadow_(std::move(shadow)),
         dice_(dice.derive("steps")),
         query_dice_(dice.derive("queries")),
         tenancy_dice_(dice.derive("tenancy")),
-        temper_(draw_temper(stage_, dice_)),
-        brokers_(stage_.nodes(Role::broker)) {
+        profile_(draw_profile(shadow_, dice_)),
+        brokers_(shadow_.nodes(Role::broker)) {
     for (const Step& step : base != nullptr ? base->steps : std::vector<Step>()) {
       const auto* query = std::get_if<QueryStep>(&step.action);
       if (query != nullptr && query->sql.find("${") == std::string::npos) {
@@ -78,42 +78,42 @@ class StepWriter {
   }
 
   GeneratedScenario write() && {
-    if (temper_.fault_weight > 0 && dice_.percent(12)) {
+    if (profile_.fault_weight > 0 && dice_.percent(12)) {
       add_first_fault();
     }
     const unsigned tenancy_percent =
         brokers_.empty() ? 0 : tenancy_dice_.one_of({0U, 0U, 0U, 8U, 25U});
-    for (int scene = 0; scene < temper_.scenes; ++scene) {
+    for (int scene = 0; scene < profile_.scenes; ++scene) {
       tenancy_dice_.percent(tenancy_percent) ? add_tenancy_scene() : add_scene();
       if (!open_.empty() && dice_.percent(25)) {
         await_oldest();
       }
     }
-    add_query(some_broker(), temper_.overlap_percent);
+    add_query(some_broker(), profile_.overlap_percent);
     while (!open_.empty()) {
       await_oldest();
     }
-    return {std::move(stage_.scenario), std::move(book_)};
+    return {std::move(shadow_.scenario), std::move(book_)};
   }
 
  private:
   static constexpr int query_weight = 6;
 
   void add_scene() {
-    if (temper_.unheard_load_percent > 0 && !brokers_.empty() &&
-        dice_.percent(temper_.unheard_load_percent)) {
+    if (profile_.unheard_load_percent > 0 && !brokers_.empty() &&
+        dice_.percent(profile_.unheard_load_percent)) {
       add_unheard_load();
       return;
     }
     const int roll = dice_.between(
-        1, query_weight + temper_.fault_weight + temper_.change_weight + temper_.wait_weight);
-    if (roll <= temper_.fault_weight) {
-      dice_.percent(temper_.outage_percent) ? add_outage()
-                                            : add_fault(some_cluster(), std::nullopt);
-    } else if (roll <= temper_.fault_weight + temper_.change_weight) {
-      add_change(some_cluster(), temper_.overlap_percent);
-    } else if (roll <= temper_.fault_weight + temper_.change_weight + temper_.wait_weight) {
-      // The long ones outlast a session, or a replaced segment's minute.
+        1, query_weight + profile_.fault_weight + profile_.change_weight + profile_.wait_weight);
+    if (roll <= profile_.fault_weight) {
+      dice_.percent(profile_.outage_percent) ? add_outage()
+                                             : add_fault(some_cluster(), std::nullopt);
+    } else if (roll <= profile_.fault_weight + profile_.change_weight) {
+      add_change(some_cluster(), profile_.overlap_percent);
+    } else if (roll <= profile_.fault_weight + profile_.change_weight + profile_.wait_weight) {
+      // Long waits outlast a session, or the minute for which a replaced segment is kept.
       add(WaitStep{dice_.percent(50) ? dice_.span(1ms, 8s) : dice_.span(8s, 70s)});
     } else {
       const std::string broker = some_broker();
@@ -121,23 +121,23 @@ class StepWriter {
         const std::string cluster = some_cluster();
         add_fault(cluster, draw_query_moment(broker, cluster, dice_));
       }
-      add_query(broker, temper_.overlap_percent);
+      add_query(broker, profile_.overlap_percent);
     }
   }
 
   void add_tenancy_scene() {
     SceneScript script{.add = [this](Step::Action action, bool goes_on) {
       add(std::move(action), goes_on);
-      return stage_.scenario.steps.back().name;
+      return shadow_.scenario.steps.back().name;
     }};
-    if (temper_.fault_weight > 0) {
+    if (profile_.fault_weight > 0) {
       script.add_fault = [this] { add_fault(some_cluster(), std::nullopt); };
     }
-    write_tenancy_scene(script, stage_, book_, tenancy_dice_);
+    write_tenancy_scene(script, shadow_, book_, tenancy_dice_);
   }
 
-  bool is_aimed() { return temper_.fault_weight > 0 && dice_.percent(temper_.aim_percent); }
-  std::string some_cluster() { return dice_.pick(stage_.roster.clusters()); }
+  bool is_aimed() { return profile_.fault_weight > 0 && dice_.percent(profile_.aim_percent); }
+  std::string some_cluster() { return dice_.pick(shadow_.roster.clusters()); }
   std::string some_broker() {
     return brokers_.empty() ? "" : dice_.percent(70) ? brokers_.front() : dice_.pick(brokers_);
   }
@@ -145,14 +145,14 @@ class StepWriter {
   void add_first_fault() {
     const FaultKind kind =
         dice_.one_of({FaultKind::crash, FaultKind::crash, FaultKind::partition, FaultKind::refuse});
-    if (const auto fault = draw_fault(kind, some_cluster(), stage_, dice_)) {
-      stage_.scenario.faults.push_back(*fault);
+    if (const auto fault = draw_fault(kind, some_cluster(), shadow_, dice_)) {
+      shadow_.scenario.faults.push_back(*fault);
     }
   }
 
   void add_fault(const std::string& cluster, const std::optional<Trigger>& on) {
-    const FaultKind kind = !on && dice_.percent(10) ? FaultKind::heal : dice_.pick(temper_.faults);
-    const auto fault = draw_fault(kind, cluster, stage_, dice_);
+    const FaultKind kind = !on && dice_.percent(10) ? FaultKind::heal : dice_.pick(profile_.faults);
+    const auto fault = draw_fault(kind, cluster, shadow_, dice_);
     if (fault && (!on || !on->node.empty())) {
       add(FaultStep{*fault, on});
     }
@@ -164,11 +164,11 @@ class StepWriter {
     const std::string cluster = some_cluster();
     const std::string broker = some_broker();
     std::optional<Fault> fault =
-        draw_outage(dice_.pick(temper_.faults), broker, cluster, stage_, dice_);
+        draw_outage(dice_.pick(profile_.faults), broker, cluster, shadow_, dice_);
     for (int rounds = fault ? dice_.one_of({1, 1, 2, 4}) : 0; rounds > 0; --rounds) {
       fault->duration = dice_.span(2s, 45s);
       add(FaultStep{*fault});
-      if (temper_.change_weight > 0 && dice_.percent(60)) {
+      if (profile_.change_weight > 0 && dice_.percent(60)) {
         add_change(cluster, 100);
       }
       const Duration early = std::min(*fault->duration, dice_.span(1ms, 2s));
@@ -176,7 +176,7 @@ class StepWriter {
       add_query(broker, 100);
       add(WaitStep{early + dice_.span(1ms, 3s)});
     }
-    add_query(broker, temper_.overlap_percent);
+    add_query(broker, profile_.overlap_percent);
   }
 
   /// Primary keys are at risk when rows are loaded while a broker is cut off from its ZooKeeper.
@@ -187,16 +187,16 @@ class StepWriter {
                    .target = broker,
                    .peer = cluster + "/zk",
                    .duration = 25s}});
-    for (std::size_t table = 0; table < stage_.tables.size(); ++table) {
-      if (stage_.tables[table].cluster == cluster && stage_.tables[table].has_keys()) {
-        for (Step::Action& action : draw_change(ChangeKind::load, table, stage_, dice_)) {
+    for (std::size_t table = 0; table < shadow_.tables.size(); ++table) {
+      if (shadow_.tables[table].cluster == cluster && shadow_.tables[table].has_keys()) {
+        for (Step::Action& action : draw_change(ChangeKind::load, table, shadow_, dice_)) {
           add(std::move(action));
         }
       }
     }
     for (int queries = 0; queries < 4; ++queries) {
       add(WaitStep{dice_.span(3s, 7s)});
-      add_query(broker, temper_.overlap_percent);
+      add_query(broker, profile_.overlap_percent);
     }
   }
 
@@ -205,32 +205,32 @@ class StepWriter {
       return;
     }
     const auto draw =
-        temper_.multi_stage_percent > 0 && query_dice_.percent(temper_.multi_stage_percent)
+        profile_.multi_stage_percent > 0 && query_dice_.percent(profile_.multi_stage_percent)
             ? draw_multi_stage_step
             : draw_query_step;
     QueryStep query = !users_queries_.empty() && dice_.percent(50)
                           ? dice_.pick(users_queries_)
-                          : draw(broker, stage_, book_, query_dice_);
+                          : draw(broker, shadow_, book_, query_dice_);
     add(std::move(query), dice_.percent(overlap_percent));
   }
 
   void add_change(const std::string& cluster, unsigned overlap_percent) {
     std::vector<std::size_t> tables;
-    for (std::size_t index = 0; index < stage_.tables.size(); ++index) {
-      if (stage_.tables[index].cluster == cluster) {
+    for (std::size_t index = 0; index < shadow_.tables.size(); ++index) {
+      if (shadow_.tables[index].cluster == cluster) {
         tables.push_back(index);
       }
     }
     if (tables.empty()) {
       return;
     }
-    const ChangeKind kind = dice_.pick(temper_.changes);
+    const ChangeKind kind = dice_.pick(profile_.changes);
     const std::size_t table = dice_.pick(tables);
     if (is_aimed()) {
       const std::string broker = some_broker();
       add_fault(cluster, draw_change_moment(broker, cluster, kind == ChangeKind::rebalance, dice_));
     }
-    std::vector<Step::Action> actions = draw_change(kind, table, stage_, dice_);
+    std::vector<Step::Action> actions = draw_change(kind, table, shadow_, dice_);
     const bool overlaps = dice_.percent(overlap_percent);
     for (Step::Action& action : actions) {
       const bool may_overlap = &action == &actions.back() && !holds_alternative<ZnodeStep>(action);
@@ -239,7 +239,7 @@ class StepWriter {
     // Queries that race with the change.
     for (int queries = overlaps ? dice_.between(0, 3) : 0; queries > 0; --queries) {
       add(WaitStep{dice_.span(1ms, 600ms)});
-      add_query(some_broker(), temper_.overlap_percent);
+      add_query(some_broker(), profile_.overlap_percent);
     }
   }
 
@@ -253,9 +253,9 @@ class StepWriter {
 
   void add(Step::Action action, bool goes_on = false) {
     Expectation expected = anything_from(action);
-    Step& step = stage_.scenario.steps.emplace_back(Step{.action = std::move(action)});
+    Step& step = shadow_.scenario.steps.emplace_back(Step{.action = std::move(action)});
     if (goes_on) {
-      step.name = fmt::format("s{}", stage_.scenario.steps.size());
+      step.name = fmt::format("s{}", shadow_.scenario.steps.size());
       open_.push_back({.action = AwaitStep{step.name}, .expected = std::move(expected)});
     } else {
       step.expected = std::move(expected);
@@ -263,15 +263,15 @@ class StepWriter {
   }
 
   void await_oldest() {
-    stage_.scenario.steps.push_back(std::move(open_.front()));
+    shadow_.scenario.steps.push_back(std::move(open_.front()));
     open_.erase(open_.begin());
   }
 
-  Stage stage_;
+  ShadowState shadow_;
   Dice dice_;
   Dice query_dice_;
   Dice tenancy_dice_;
-  Temper temper_;
+  RunProfile profile_;
   std::vector<std::string> brokers_;
   std::vector<QueryStep> users_queries_;
   QueryBook book_;
@@ -282,10 +282,10 @@ class StepWriter {
 
 GeneratedScenario generate_scenario(std::uint64_t seed, const Scenario* base) {
   const Dice dice(Random(seed).derive("explore"));
-  Dice stage_dice = dice.derive("federation");
-  Stage stage = base != nullptr ? stage_of(*base) : draw_stage(stage_dice);
-  stage.scenario.seed = seed;
-  return StepWriter(std::move(stage), base, dice).write();
+  Dice federation_dice = dice.derive("federation");
+  ShadowState shadow = base != nullptr ? shadow_of(*base) : draw_federation(federation_dice);
+  shadow.scenario.seed = seed;
+  return StepWriter(std::move(shadow), base, dice).write();
 }
 
 }  // namespace cuvee::sim

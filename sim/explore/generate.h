@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/explore/query_book.h"
+#include "sim/explore/queries/query_book.h"
 #include "sim/format/scenario.h"
 
 namespace cuvee::sim {
@@ -12,9 +12,9 @@ struct GeneratedScenario {
   QueryBook queries;
 };
 
-/// A federation and steps, with `seed` as the scenario's own. Given a `base`, the federation and
-/// config are that one's, and its queries are mixed in. Steps expect nothing, so only the
-/// invariants judge the run; and any step may be taken out, as long as its `await` goes with it.
+/// Generates a federation and steps, with `seed` as the scenario's own. Given a `base`, it uses
+/// that scenario's federation and config, and mixes in its queries. Steps expect nothing, so only
+/// the invariants judge the run. Any step may be taken out, as long as its `await` goes with it.
 [[nodiscard]] GeneratedScenario generate_scenario(std::uint64_t seed,
                                                   const Scenario* base = nullptr);
 

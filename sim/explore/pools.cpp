@@ -11,7 +11,7 @@ namespace cuvee::sim {
 namespace {
 
 constexpr std::size_t pool_size_max = 500;
-constexpr double tame_size_max = 1e12;
+constexpr double small_number_max = 1e12;
 constexpr std::int64_t first_generated_day = 20'000;
 
 template <class T>
@@ -51,10 +51,10 @@ ColumnPool draw_time_pool(Dice& dice) {
 
 }  // namespace
 
-bool ColumnPool::is_tame() const {
+bool ColumnPool::holds_small_numbers() const {
   return is_numeric(field.type) && field.type != Type::decimal && !is_rounded &&
          std::ranges::all_of(values, [&](const Value& value) {
-           return std::abs(as_stored(value).to_double()) < tame_size_max;
+           return std::abs(as_stored(value).to_double()) < small_number_max;
          });
 }
 
@@ -128,7 +128,7 @@ Pools pools_of(const Schema& schema, const Batch& rows) {
         pool.values.push_back(column.value(row));
       }
     }
-    // So that is_tame() knows the worst.
+    // The pool gets the extremes, so that holds_small_numbers() sees the worst case.
     for (const std::optional<std::size_t> row : {least, greatest, null}) {
       if (row) {
         pool.values.push_back(column.value(*row));
@@ -138,14 +138,14 @@ Pools pools_of(const Schema& schema, const Batch& rows) {
   return pools;
 }
 
-bool go_together(const ColumnPool& first, const ColumnPool& second) {
+bool are_compatible(const ColumnPool& first, const ColumnPool& second) {
   const bool has_double = first.field.type == Type::float64 || second.field.type == Type::float64;
   return first.field.type == second.field.type ||
          (first.holds_integers() && second.holds_integers()) ||
-         (has_double && first.is_tame() && second.is_tame());
+         (has_double && first.holds_small_numbers() && second.holds_small_numbers());
 }
 
-ColumnPool blend(const ColumnPool& first, const ColumnPool& second) {
+ColumnPool union_of(const ColumnPool& first, const ColumnPool& second) {
   const Type type = std::max(first.field.type, second.field.type);
   ColumnPool both{.field = {.type = type}, .is_rounded = first.is_rounded || second.is_rounded};
   for (const ColumnPool* pool : {&first, &second}) {
@@ -171,7 +171,7 @@ ColumnPool pool_of_numbers(Type type) {
   return pool;
 }
 
-ColumnPool pool_of_truths() {
+ColumnPool pool_of_booleans() {
   return {{.type = Type::boolean}, {Value::boolean(true), Value::boolean(false)}};
 }
 

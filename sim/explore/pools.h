@@ -14,36 +14,38 @@ struct ColumnPool {
   Field field;
   std::vector<Value> values;  ///< Never empty.
   std::string source = {};    ///< In a multi-stage query, the alias that qualifies it.
-  bool is_rounded = false;    ///< Such as an average.
+  bool is_rounded = false;    ///< The values may be rounded, as an average is.
   bool is_key = false;        ///< Part of its table's primary key.
 
-  /// Numbers, all of them so modest that arithmetic loses nothing to the order in which it is done.
-  [[nodiscard]] bool is_tame() const;
+  /// Whether the values are all numbers so small that arithmetic on them gives one result in any
+  /// order.
+  [[nodiscard]] bool holds_small_numbers() const;
   [[nodiscard]] bool holds_integers() const {
     return field.type == Type::int32 || field.type == Type::int64;
   }
-  /// Without null handling.
+  /// The value as a query without null handling reads it.
   [[nodiscard]] Value as_stored(const Value& value) const {
     return value.is_null() ? field.default_null_value() : value;
   }
 };
 
-/// One for each field of a schema, in its order.
+/// The pool of each field of a schema, in the schema's order.
 using Pools = std::vector<ColumnPool>;
 
-/// Untidy sales: nulls, empty and quoted text, wide letters, the extremes of a LONG. The last
-/// column is `ts`, fit to be a time column.
+/// Draws the columns of an untidy table of sales: nulls, empty and quoted text, wide letters, the
+/// extremes of a LONG. The last column is `ts`, fit to be a time column.
 [[nodiscard]] Pools draw_pools(Dice& dice);
-/// From the rows that a table was declared with.
+/// Makes pools from the rows that a table was declared with.
 [[nodiscard]] Pools pools_of(const Schema& schema, const Batch& rows);
 
 /// Whether both dialects compare the two alike, and can hold both in one column without loss.
-[[nodiscard]] bool go_together(const ColumnPool& first, const ColumnPool& second);
-/// Of a column that holds both. They must go together.
-[[nodiscard]] ColumnPool blend(const ColumnPool& first, const ColumnPool& second);
+[[nodiscard]] bool are_compatible(const ColumnPool& first, const ColumnPool& second);
+/// The pool of a column that holds the values of two compatible pools.
+[[nodiscard]] ColumnPool union_of(const ColumnPool& first, const ColumnPool& second);
 [[nodiscard]] ColumnPool pool_of_numbers(Type type);
-[[nodiscard]] ColumnPool pool_of_truths();
-/// Keeps the columns that both have, with the values of both and the wider type.
+[[nodiscard]] ColumnPool pool_of_booleans();
+/// Keeps the columns that `other` has too, each with the values of the two pools and the wider
+/// type.
 void merge_pools(Pools& pools, const Pools& other);
 
 [[nodiscard]] Schema schema_of(std::string name, const Pools& pools);

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "broker/base/probe.h"
-#include "sim/explore/shrinker.h"
+#include "sim/explore/shrink/shrinker.h"
 #include "sim/format/writer.h"
 
 namespace cuvee::sweep {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "sim/explore/generate.h"
-#include "sim/explore/queries.h"
+#include "sim/explore/queries/queries.h"
 #include "sim/kernel/simulation.h"
 #include "sim/report/terminal.h"
 #include "sim/scenario/runner.h"
@@ -114,7 +114,7 @@ TEST(Generated, OneHugeValueAmongNullsKeepsAColumnOutOfArithmetic) {
   Batch rows;
   rows.add("n", std::move(column));
   const Schema schema{.fields = {{.name = "n", .type = Type::int64, .kind = FieldKind::metric}}};
-  EXPECT_FALSE(pools_of(schema, rows)[0].is_tame());
+  EXPECT_FALSE(pools_of(schema, rows)[0].holds_small_numbers());
 }
 
 TEST(Generated, AnySplitOfRowsIntoClustersAndSegmentsGivesTheSameAnswer) {

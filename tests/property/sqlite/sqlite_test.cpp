@@ -6,8 +6,8 @@
 
 #include "../../unit/query/rig.h"
 #include "sim/check/model/comparison.h"
-#include "sim/explore/queries.h"
-#include "sim/explore/relations.h"
+#include "sim/explore/queries/queries.h"
+#include "sim/explore/queries/relations.h"
 #include "tests/support/property.h"
 
 namespace cuvee::sim {

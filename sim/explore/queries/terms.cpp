@@ -1,0 +1,249 @@
+#include "sim/explore/queries/terms.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "broker/base/text.h"
+#include "sim/check/record/tokens.h"
+#include "sim/format/references.h"
+
+namespace cuvee::sim {
+namespace {
+
+bool is_list_of_texts(const ColumnPool& pool) {
+  // In a model, the columns of json_each would hide a column of one of these names.
+  static constexpr std::array<std::string_view, 10> hidden = {
+      "key", "value", "type", "atom", "id", "parent", "fullkey", "path", "json", "root"};
+  return pool.field.type == Type::string_array &&
+         std::ranges::count(hidden, to_lower(pool.field.name)) == 0 &&
+         std::ranges::none_of(pool.values, [](const Value& value) {
+           return value.is_null() || value.elements().empty();
+         });
+}
+
+}  // namespace
+
+std::string spell_text(const std::string& text) {
+  return "'" + absl::StrReplaceAll(escape_references(text), {{"'", "''"}}) + "'";
+}
+
+std::string spell_name(const std::string& name) {
+  static constexpr std::array<std::string_view, 12> safe = {"note",   "tags",  "region", "amount",
+                                                            "item",   "price", "weight", "paid",
+                                                            "serial", "ts",    "sales",  "stock"};
+  const bool is_word = std::ranges::all_of(name, [](char letter) {
+    return absl::ascii_islower(static_cast<unsigned char>(letter)) || letter == '_';
+  });
+  if (std::ranges::count(safe, name) > 0 || (is_word && name.starts_with("sales_"))) {
+    return name;
+  }
+  return check::quote_name(name);
+}
+
+bool TermMaker::can_query(const ColumnPool& column) {
+  const Type type = column.field.type;
+  const auto is_nan = [](const Value& value) {
+    return !value.is_null() && std::isnan(value.as_real());
+  };
+  if (type == Type::float32 || type == Type::float64) {
+    return std::ranges::none_of(column.values, is_nan);
+  }
+  return type == Type::int32 || type == Type::int64 || type == Type::boolean ||
+         type == Type::timestamp || type == Type::string;
+}
+
+TermMaker::TermMaker(const Pools& columns, SqlMode mode, Dice& dice) : mode_(mode), dice_(dice) {
+  for (const ColumnPool& pool : columns) {
+    if (can_query(pool)) {
+      columns_.push_back(&pool);
+    }
+    if (is_list_of_texts(pool)) {
+      lists_.push_back(&pool);
+    }
+    if (pool.holds_small_numbers()) {
+      small_.push_back(&pool);
+    }
+    if (pool.holds_small_numbers() && storage_of(pool.field.type) == Storage::integer) {
+      whole_.push_back(&pool);
+    }
+  }
+}
+
+Term TermMaker::column(const ColumnPool& pool) {
+  const std::string& name = pool.field.name;
+  const std::string spelt = (pool.source.empty() ? "" : pool.source + ".") + spell_name(name);
+  const Sort sort = pool.field.type == Type::string ? Sort::text : Sort::other;
+  return {
+      .sort = pool.holds_small_numbers() ? Sort::number : sort,
+      .sql = name.starts_with('$') ? name : spelt,
+      .model = spelt,
+      .reads = pool.source.empty() ? std::vector<std::string>() : std::vector{pool.source, name}};
+}
+
+Term TermMaker::in_doubles(Sort sort, const std::string& sql, const std::string& model,
+                           std::vector<Term> operands) const {
+  if (!mode_.multi_stage) {
+    return {sort, sql, model, std::move(operands)};
+  }
+  const std::string told = absl::StrReplaceAll(
+      model, {{"MIN(1.0 * {0},", "LEAST(1.0 * {0},"}, {"MAX(1.0 * {0},", "GREATEST(1.0 * {0},"}});
+  return {sort, told, model, std::move(operands)};
+}
+
+Term TermMaker::arithmetic(Sort sort, const std::string& operation,
+                           std::vector<Term> operands) const {
+  return in_doubles(sort, "({0} " + operation + ")", "(1.0 * {0} " + operation + ")",
+                    std::move(operands));
+}
+
+Term TermMaker::literal(const ColumnPool& pool) {
+  const Value& value = dice_.pick(pool.values);
+  const Type type = pool.field.type;
+  if (type == Type::string) {
+    return alike(Sort::other, spell_text(value.is_null() ? "null" : value.as_text()));
+  }
+  if (type == Type::boolean) {
+    return alike(Sort::other, !value.is_null() && value.as_integer() != 0 ? "true" : "false");
+  }
+  if (value.is_null() || !std::isfinite(value.to_double())) {
+    return alike(Sort::other, "0");
+  }
+  return alike(Sort::other, storage_of(type) == Storage::real ? fmt::to_string(value.as_real())
+                                                              : fmt::to_string(value.as_integer()));
+}
+
+Term TermMaker::number(int depth) {
+  if (depth == 0 || dice_.percent(50)) {
+    return column(*dice_.pick(small_));
+  }
+  if (mode_.multi_stage && !whole_.empty() && dice_.percent(30)) {
+    return integer(depth);
+  }
+  if (dice_.percent(15)) {
+    const bool is_whole = dice_.percent(50);
+    return {Sort::number,
+            is_whole ? "CAST({0} AS LONG)" : "CAST({0} AS DOUBLE)",
+            is_whole ? "CAST({0} AS BIGINT)" : "CAST({0} AS REAL)",
+            {number(depth - 1)}};
+  }
+  if (dice_.percent(25)) {
+    return numeric_function(depth);
+  }
+  if (dice_.percent(40)) {
+    const std::string operation = dice_.one_of({"+ {1}", "- {1}"});
+    return arithmetic(Sort::number, operation, {number(depth - 1), number(depth - 1)});
+  }
+  const std::string operation = dice_.one_of({"+ 1", "- 2", "+ 0.5", "* 2", "* 3", "/ 2", "/ 4"});
+  return arithmetic(Sort::number, operation, {number(depth - 1)});
+}
+
+Term TermMaker::numeric_function(int depth) {
+  // Operands are made DOUBLEs first, since Pinot would round an INT beside a FLOAT.
+  static constexpr std::array<std::array<const char*, 2>, 7> forms = {{
+      {"ABS({0} - {1})", "ABS(1.0 * {0} - {1})"},
+      {"FLOOR({0} + {1})", "FLOOR(1.0 * {0} + {1})"},
+      {"LEAST({0} + 0, {1} + 0)", "MIN(1.0 * {0}, 1.0 * {1})"},
+      {"GREATEST({0} + 0, {1} + 0)", "MAX(1.0 * {0}, 1.0 * {1})"},
+      {"COALESCE({0} + 0, {1} + 0)", "COALESCE(1.0 * {0}, 1.0 * {1})"},
+      {"CAST({0} + {1} AS BIGINT)", "CAST(1.0 * {0} + {1} AS BIGINT)"},
+      {"CASE WHEN {0} > 2 THEN {1} + 0 ELSE 1.5 END",
+       "CASE WHEN {0} > 2 THEN 1.0 * {1} ELSE 1.5 END"},
+  }};
+  const auto& [sql, model] = forms[dice_.between(0, std::ssize(forms) - 1)];
+  return in_doubles(Sort::number, sql, model, {number(depth - 1), number(depth - 1)});
+}
+
+/// Leaves out functions that count characters or change case, since SQLite differs outside ASCII.
+Term TermMaker::text_function(const ColumnPool& pool) {
+  static constexpr std::array<std::array<const char*, 2>, 4> forms = {{
+      {"CONCAT({0}, {1}, '-')", "({0} || '-' || {1})"},
+      {"REPLACE({0}, 'a', {1})", "REPLACE({0}, 'a', {1})"},
+      {"TRIM(CONCAT({1}, {0}))", "TRIM({1} || {0})"},
+      {"CASE WHEN contains({0}, 'o') THEN {0} ELSE {1} END",
+       "CASE WHEN INSTR({0}, 'o') > 0 THEN {0} ELSE {1} END"},
+  }};
+  const auto& [sql, model] = forms[dice_.between(0, std::ssize(forms) - 1)];
+  return {Sort::text, sql, model, {column(pool), literal(pool)}};
+}
+
+Term TermMaker::key() {
+  if (!small_.empty() && dice_.percent(20)) {
+    return number(2);
+  }
+  if (!whole_.empty() && dice_.percent(3)) {
+    return alike(Sort::other, "CAST({0} AS VARCHAR)", {column(*dice_.pick(whole_))});
+  }
+  const ColumnPool& pool = *dice_.pick(columns_);
+  if (pool.field.type == Type::timestamp && dice_.percent(30)) {
+    // The way through text gives the same instant in every zone, as long as it is one zone.
+    return {Sort::other, "CAST(CAST({0} AS VARCHAR) AS TIMESTAMP)", "{0}", {column(pool)}};
+  }
+  return pool.field.type == Type::string && dice_.percent(15) ? text_function(pool) : column(pool);
+}
+
+Term TermMaker::output() {
+  if (small_.empty() || dice_.percent(85)) {
+    return key();
+  }
+  const ColumnPool& pool = *dice_.pick(small_);
+  if (storage_of(pool.field.type) == Storage::integer && dice_.percent(50)) {
+    return alike(Sort::other, "({0} % 3)", {column(pool)});
+  }
+  const std::string operation = dice_.one_of({"/ 3", "* -2", "/ 0.1"});
+  return arithmetic(Sort::other, operation, {column(pool)});
+}
+
+Term TermMaker::numeric_aggregate(const std::string& of, Term operand) {
+  std::vector<Term> operands = {std::move(operand)};
+  const std::string filter = dice_.percent(15) ? " FILTER (WHERE {1})" : "";
+  if (!filter.empty()) {
+    operands.push_back(condition(1));
+  }
+  const bool is_distinct = (of == "SUM" || of == "AVG") && dice_.percent(10);
+  // Without null handling, AVG(DISTINCT) of no rows is NaN, which SQLite cannot compare.
+  const std::string distinct = is_distinct && (of == "SUM" || mode_.has_nulls()) ? "DISTINCT " : "";
+  const std::string sql = of + "(" + distinct + "{0})" + filter;
+  std::string model = of + "(" + distinct + "1.0 * {0})" + filter;
+  // Without null handling, Pinot gives numbers for no rows.
+  if (!mode_.has_nulls()) {
+    model = of == "SUM" ? "TOTAL(" + distinct + "{0})" + filter
+                        : fmt::format("IFNULL({}, {}9e999)", model, of == "MIN" ? "" : "-");
+  }
+  return in_doubles(Sort::aggregate, sql, model, std::move(operands));
+}
+
+Term TermMaker::aggregate() {
+  const int kind = dice_.between(0, 99);
+  if (kind < 15) {
+    const std::string count =
+        dice_.one_of({"COUNT(DISTINCT {0})", "COUNT(DISTINCT {0})", "COUNT({0})"});
+    return alike(Sort::aggregate, count, {column(*dice_.pick(columns_))});
+  }
+  if (kind < 40 || small_.empty()) {
+    return count_of_rows();
+  }
+  if (kind < 45) {
+    return in_doubles(Sort::aggregate, "minMaxRange({0})",
+                      mode_.has_nulls() ? "(1.0 * MAX({0}) - MIN({0}))"
+                                        : "IFNULL(1.0 * MAX({0}) - MIN({0}), -9e999)",
+                      {number(1)});
+  }
+  if (kind < 70 && mode_.multi_stage) {
+    TypedTerm exact = typed_aggregate();
+    return is_numeric(exact.pool.field.type) ? std::move(exact.term) : count_of_rows();
+  }
+  if (kind < 90) {
+    const std::string of = dice_.one_of({"SUM", "SUM", "SUM", "MIN", "MAX", "AVG"});
+    return numeric_aggregate(of, number(1));
+  }
+  const std::string operation = dice_.one_of({"/ {1}", "+ {1}", "- {1}", "* 2"});
+  return arithmetic(Sort::aggregate, operation,
+                    {numeric_aggregate("SUM", number(0)), count_of_rows()});
+}
+
+}  // namespace cuvee::sim
