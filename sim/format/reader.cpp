@@ -11,10 +11,10 @@
 #include "broker/zookeeper/zookeeper.h"
 #include "fakes/rows/row_cell.h"
 #include "sim/faults/words.h"
-#include "sim/format/fields.h"
-#include "sim/format/includes.h"
-#include "sim/format/step_reader.h"
-#include "sim/format/table_reader.h"
+#include "sim/format/readers/fields.h"
+#include "sim/format/readers/includes.h"
+#include "sim/format/readers/step_reader.h"
+#include "sim/format/readers/table_reader.h"
 
 namespace cuvee::sim {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "broker/helix/table_name.h"
 #include "sim/faults/words.h"
-#include "sim/format/yaml_output.h"
+#include "sim/format/yaml/yaml_output.h"
 
 namespace cuvee::sim {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "sim/federation/loading.h"
 #include "sim/federation/sql_words.h"
-#include "sim/format/fields.h"
+#include "sim/format/readers/fields.h"
 #include "sim/format/references.h"
 #include "sim/format/writer.h"
-#include "sim/format/yaml_editor.h"
+#include "sim/format/yaml/yaml_editor.h"
 #include "sim/scenario/client_answer.h"
 #include "sim/scenario/draft_file.h"
 #include "sim/scenario/judge.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/format/fields.h"
+#include "sim/format/readers/fields.h"
 #include "sim/serve/page_relay.h"
 
 namespace cuvee::sim {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/format/step_reader.h"
+#include "sim/format/readers/step_reader.h"
 #include "sim/scenario/runner.h"
 
 namespace cuvee::sim {

@@ -1,4 +1,4 @@
-#include "sim/format/table_reader.h"
+#include "sim/format/readers/table_reader.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
@@ -10,7 +10,7 @@
 #include "broker/base/text.h"
 #include "broker/base/utf8.h"
 #include "sim/faults/words.h"
-#include "sim/format/fields.h"
+#include "sim/format/readers/fields.h"
 
 namespace cuvee::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "fakes/controller/rebalance_summary.h"
+#include "fakes/controller/routes/rebalance_summary.h"
 
 #include <algorithm>
 #include <iterator>

@@ -1,4 +1,4 @@
-#include "sim/format/request_fields.h"
+#include "sim/format/readers/request_fields.h"
 
 #include <absl/strings/ascii.h>
 
@@ -6,7 +6,7 @@
 
 #include "broker/base/text.h"
 #include "sim/faults/words.h"
-#include "sim/format/fields.h"
+#include "sim/format/readers/fields.h"
 
 namespace cuvee::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/format/known_tables.h"
+#include "sim/format/readers/known_tables.h"
 
 #include <fmt/core.h>
 

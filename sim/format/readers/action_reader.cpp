@@ -1,4 +1,4 @@
-#include "sim/format/action_reader.h"
+#include "sim/format/readers/action_reader.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 
 #include "broker/base/text.h"
 #include "sim/faults/grammar.h"
-#include "sim/format/fields.h"
-#include "sim/format/request_fields.h"
+#include "sim/format/readers/fields.h"
+#include "sim/format/readers/request_fields.h"
 
 namespace cuvee::sim {
 namespace {

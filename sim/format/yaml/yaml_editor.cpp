@@ -1,4 +1,4 @@
-#include "sim/format/yaml_editor.h"
+#include "sim/format/yaml/yaml_editor.h"
 
 #include <fmt/format.h>
 

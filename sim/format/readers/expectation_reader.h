@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/format/step.h"
-#include "sim/format/yaml.h"
+#include "sim/format/yaml/yaml.h"
 
 namespace cuvee::sim {
 

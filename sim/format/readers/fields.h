@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/format/step.h"
-#include "sim/format/yaml.h"
+#include "sim/format/yaml/yaml.h"
 
 // Readers of the plain kinds of value. Each mistake points at the value.
 

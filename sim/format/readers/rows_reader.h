@@ -2,7 +2,7 @@
 
 #include "broker/helix/table_config.h"
 #include "fakes/rows/row_file.h"
-#include "sim/format/yaml.h"
+#include "sim/format/yaml/yaml.h"
 
 namespace cuvee::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/format/source_text.h"
+#include "sim/format/yaml/source_text.h"
 
 #include <absl/strings/str_replace.h>
 

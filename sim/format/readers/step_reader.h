@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/format/action_reader.h"
+#include "sim/format/readers/action_reader.h"
 #include "sim/format/references.h"
 
 namespace cuvee::sim {

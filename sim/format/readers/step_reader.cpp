@@ -1,12 +1,12 @@
-#include "sim/format/step_reader.h"
+#include "sim/format/readers/step_reader.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "sim/faults/words.h"
-#include "sim/format/expectation_reader.h"
-#include "sim/format/fields.h"
+#include "sim/format/readers/expectation_reader.h"
+#include "sim/format/readers/fields.h"
 
 namespace cuvee::sim {
 namespace {

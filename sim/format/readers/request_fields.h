@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "sim/format/step.h"
-#include "sim/format/yaml.h"
+#include "sim/format/yaml/yaml.h"
 
 // Readers of the parts of a query or a request. They refuse what HTTP could not carry as it is.
 

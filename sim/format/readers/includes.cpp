@@ -1,11 +1,11 @@
-#include "sim/format/includes.h"
+#include "sim/format/readers/includes.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "sim/format/fields.h"
+#include "sim/format/readers/fields.h"
 
 namespace cuvee::sim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/format/rows_reader.h"
+#include "sim/format/readers/rows_reader.h"
 #include "sim/format/scenario.h"
 
 namespace cuvee::sim {

@@ -1,4 +1,4 @@
-#include "sim/format/rows_reader.h"
+#include "sim/format/readers/rows_reader.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "broker/base/text.h"
 #include "sim/faults/words.h"
-#include "sim/format/fields.h"
+#include "sim/format/readers/fields.h"
 
 namespace cuvee::sim {
 namespace {

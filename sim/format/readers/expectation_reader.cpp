@@ -1,6 +1,6 @@
-#include "sim/format/expectation_reader.h"
+#include "sim/format/readers/expectation_reader.h"
 
-#include "sim/format/fields.h"
+#include "sim/format/readers/fields.h"
 
 namespace cuvee::sim {
 namespace {

@@ -1,10 +1,10 @@
-#include "sim/format/yaml.h"
+#include "sim/format/yaml/yaml.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <utility>
 
-#include "sim/format/source_text.h"
+#include "sim/format/yaml/source_text.h"
 
 namespace cuvee::sim {
 

@@ -4,8 +4,8 @@
 
 #include "broker/base/text.h"
 #include "fakes/controller/assignment.h"
-#include "fakes/controller/rebalance_summary.h"
 #include "fakes/controller/rest.h"
+#include "fakes/controller/routes/rebalance_summary.h"
 #include "fakes/controller/storage.h"
 
 namespace cuvee::fakes {

@@ -1,4 +1,4 @@
-#include "sim/format/yaml_output.h"
+#include "sim/format/yaml/yaml_output.h"
 
 namespace cuvee::sim {
 

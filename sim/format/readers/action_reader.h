@@ -2,8 +2,8 @@
 
 #include <initializer_list>
 
-#include "sim/format/known_tables.h"
-#include "sim/format/rows_reader.h"
+#include "sim/format/readers/known_tables.h"
+#include "sim/format/readers/rows_reader.h"
 
 namespace cuvee::sim {
 

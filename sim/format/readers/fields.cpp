@@ -1,4 +1,4 @@
-#include "sim/format/fields.h"
+#include "sim/format/readers/fields.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>

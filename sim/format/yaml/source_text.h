@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/format/yaml.h"
+#include "sim/format/yaml/yaml.h"
 
 namespace cuvee::sim {
 

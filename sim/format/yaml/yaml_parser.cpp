@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "broker/base/utf8.h"
-#include "sim/format/source_text.h"
-#include "sim/format/yaml.h"
+#include "sim/format/yaml/source_text.h"
+#include "sim/format/yaml/yaml.h"
 
 namespace cuvee::sim {
 namespace {
