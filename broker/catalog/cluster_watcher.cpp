@@ -84,13 +84,14 @@ Task<Result<bool>> ClusterWatcher::refresh() {
   whole_since_ = whole_since_.value_or(runtime_.now());
   CUVEE_CO_ASSIGN(const SnapshotBuilder::Progress progress,
                   co_await builder_->advance(is_available()));
-  // A table that was being read again just then is not in the draft yet, or is in it as of old.
+  // A table that was being read again just then is missing from the draft, or out of date in it.
   const bool catches_up = !was_caught_up && builder_->held_since() > *whole_since_;
-  const bool publishes = catches_up || (progress.has_news && has_been_read());
+  const bool publishes = catches_up || (progress.has_changes && has_been_read());
   if (publishes) {
     auto next = std::make_shared<const ClusterSnapshot>(builder_->draft());
     if (next->has_had_upsert_table) {
-      // Its old routes lose keys, so age() must count the lag of a ZooKeeper member too.
+      // Stale routes of an upsert table lose keys, so age() must count the lag of a ZooKeeper
+      // member too.
       co_await session_.keep_in_sync();
     }
     if (prepare_) {

@@ -12,11 +12,13 @@ namespace cuvee {
 
 class SnapshotBuilder;
 
-/// Follows one cluster through ZooKeeper, from its construction on and for ever, and publishes
-/// snapshots. It writes nothing. The session must outlive it.
+/// Follows one cluster through ZooKeeper for as long as it lives, and publishes what it reads as
+/// immutable snapshots. A query takes one snapshot, and so sees each table at one moment. The
+/// watcher also knows how old that snapshot may be, which decides whether the cluster counts as
+/// available. It writes nothing. The session must outlive it.
 class ClusterWatcher {
  public:
-  /// Is awaited before each snapshot is published.
+  /// A hook that is awaited before each snapshot is published.
   using Prepare = std::function<Task<>(ClusterSnapshotPtr)>;
 
   ClusterWatcher(ZkSession& session, const std::string& cluster, Prepare prepare = {});
@@ -24,26 +26,27 @@ class ClusterWatcher {
   ClusterWatcher& operator=(const ClusterWatcher&) = delete;
   ~ClusterWatcher();
 
-  /// The last state. Never null, but empty until has_been_read().
+  /// The latest snapshot. Never null, but empty until has_been_read().
   [[nodiscard]] const ClusterSnapshotPtr& snapshot() const { return snapshot_; }
   /// Whether the state has ever been read whole. A cluster that ZooKeeper does not have, or whose
   /// listings it refuses, is not read: it is never taken as empty.
   [[nodiscard]] bool has_been_read() const { return current_until_.has_value(); }
   /// Whether the snapshot is known to have been current within the session timeout.
   [[nodiscard]] bool is_available() const { return runtime_.now() < available_until(); }
-  /// How long ago that was. Requires is_available().
+  /// How long ago the snapshot was last known to be current. Requires is_available().
   [[nodiscard]] Duration age() const {
     return runtime_.now() - (available_until() - session_.settings().timeout);
   }
-  /// Has the metadata of these tables followed for the time boundaries of another cluster's logical
-  /// tables, in place of those named before.
+  /// Follows the segment metadata of these tables, which another cluster's logical tables need for
+  /// their time boundaries. The tables replace any that were named before.
   void need_segment_times(const TableNames& tables);
   /// Notified after each new snapshot, and when is_available() changes.
   [[nodiscard]] Signal& changed() { return changed_; }
 
  private:
   Task<> follow();
-  /// Says whether it had changes to work on, and so may have missed news of more.
+  /// Brings the snapshot up to date. Says whether there were changes to work on, during which news
+  /// of more may have been missed.
   Task<Result<bool>> refresh();
   [[nodiscard]] bool can_read();
   [[nodiscard]] bool is_caught_up() const { return current_until_ == never; }

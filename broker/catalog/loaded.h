@@ -16,11 +16,11 @@ namespace cuvee {
   return fmt::format("znode {} cannot be read: {}", path, to_string(code));
 }
 
-[[nodiscard]] inline std::string describe_breakage(std::string_view path, const Error& error) {
+[[nodiscard]] inline std::string describe_corruption(std::string_view path, const Error& error) {
   return fmt::format("znode {} is broken: {}", path, error.message);
 }
 
-/// Empty unless the server refuses the node.
+/// Describes the server's refusal to give the node. Empty if it has not refused.
 [[nodiscard]] inline std::string refusal_of(std::string_view path, const ZkNode* node) {
   if (node == nullptr || node->failure == ZkCode::ok) {
     return {};
@@ -28,10 +28,11 @@ namespace cuvee {
   return describe_refusal(path, node->failure);
 }
 
-/// One znode, decoded.
+/// A decoded znode, with the reason why it cannot be read, if there is one.
 template <class Model>
 struct Loaded {
-  std::shared_ptr<const Model> value;  ///< Null if it is missing; the last good one if it is bad.
+  /// Null if the znode is missing. If it is broken or refused, this keeps the last good value.
+  std::shared_ptr<const Model> value;
   std::string problem;
 
   void load(std::string_view path, const ZkNode* node) {
@@ -42,7 +43,7 @@ struct Loaded {
       if (Result<Model> model = decode(node->data)) {
         value = std::make_shared<const Model>(*std::move(model));
       } else {
-        problem = describe_breakage(path, model.error());
+        problem = describe_corruption(path, model.error());
       }
     }
   }

@@ -12,7 +12,7 @@ std::string_view table_of_segment_path(std::string_view path) {
   return znode_name(znode_parent(path));
 }
 
-/// A segment with any other name has no metadata.
+/// A segment whose name cannot be a znode's has no metadata.
 bool can_name_znode(std::string_view segment) {
   return !segment.empty() && segment.find('/') == std::string_view::npos &&
          is_znode_path(znode_child("/", segment));
@@ -43,7 +43,7 @@ void SegmentMirror::follow(const std::string& name, std::shared_ptr<const Segmen
   const auto old_summaries = std::exchange(table.summaries, std::make_shared<Summaries>(count));
   table.cursor = 0;
 
-  // Both lists are sorted, so one pass finds what has stayed, gone and come.
+  // The old and the new list are sorted, so one pass finds what has stayed, gone and come.
   std::size_t old = 0;
   for (std::size_t position = 0; position < count; ++position) {
     const std::string_view segment = table.segments->name(position);
@@ -256,7 +256,7 @@ void SegmentMirror::store(const std::string& path, Place place, const ZkReply& r
       session_.runtime().set_alarm(retry_, session_.runtime().now() + zk_refused_retry_interval);
     }
   } else if (summary = reader_.read(reply.data); !summary) {
-    problem = describe_breakage(path, summary.error());
+    problem = describe_corruption(path, summary.error());
   }
 
   const std::string segment(znode_name(path));

@@ -34,16 +34,17 @@ class SegmentMirror final : private ZkSession::Observer {
   ~SegmentMirror();
 
   /// Follows these segments of the table from now on, and no others. `current_at` is when the table
-  /// was last known to lack those that are new, or `never`. With `is_first_reading`, the mirror is
+  /// was last known to lack the new segments, or `never`. With `is_first_reading`, the mirror is
   /// not whole until they are read.
   void follow(const std::string& table, std::shared_ptr<const SegmentStates> segments,
               Instant current_at, bool is_first_reading);
   void drop(const std::string& table);
   [[nodiscard]] bool follows(std::string_view table) const { return tables_.contains(table); }
 
-  /// By position among the segments given to follow(). Null for a table that is not followed.
+  /// The table's summaries, by position among the segments given to follow(). Null for a table that
+  /// is not followed.
   [[nodiscard]] std::shared_ptr<const Summaries> summaries(std::string_view table) const;
-  /// Empty, or which of the table's znodes is broken or refused.
+  /// Says which of the table's znodes is broken or refused. Empty if none is.
   [[nodiscard]] std::string problem(std::string_view table) const;
   /// Whether none of the table's segments awaits a read.
   [[nodiscard]] bool is_settled(std::string_view table) const;
@@ -103,11 +104,12 @@ class SegmentMirror final : private ZkSession::Observer {
   Signal& changed_;
   SegmentSummaryReader reader_;
   NameMap<Table> tables_;
-  std::deque<std::string> queue_;               ///< Tables that may have queued slots.
-  std::map<Instant, std::size_t> stale_times_;  ///< Counts the unsettled slots.
+  std::deque<std::string> queue_;  ///< Tables that may have queued slots.
+  /// The number of unsettled slots, by their `stale_since`.
+  std::map<Instant, std::size_t> stale_times_;
   std::set<std::string> changes_;
   Instant changes_since_ = never;
-  std::set<std::string> refused_;  ///< Paths.
+  std::set<std::string> refused_;  ///< The paths that the server has refused to read.
   std::size_t unread_ = 0;
   std::size_t in_flight_ = 0;
   CallbackAlarm retry_;

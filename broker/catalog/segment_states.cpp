@@ -38,7 +38,7 @@ void SegmentStates::finish() {
       return std::pair(name_of(entry), entry.name_start);
     });
   }
-  // Of a key that is written twice, Helix keeps the last.
+  // If a key is written twice, Helix keeps the last.
   const auto repeated = std::ranges::unique(segments_.rbegin(), segments_.rend(), {}, by_name);
   segments_.erase(segments_.begin(), repeated.begin().base());
   segments_.shrink_to_fit();

@@ -21,7 +21,7 @@ class SegmentStates {
     ReplicaState state = ReplicaState::offline;
   };
 
-  /// Takes a znode's bytes, and never holds them as a whole Record.
+  /// Decodes a znode's bytes without ever holding them as a whole Record.
   [[nodiscard]] static Result<SegmentStates> decode(std::string_view bytes);
 
   [[nodiscard]] std::size_t size() const { return segments_.size(); }
@@ -29,14 +29,14 @@ class SegmentStates {
     return name_of(segments_[position]);
   }
   [[nodiscard]] std::optional<std::size_t> find(std::string_view segment) const;
-  /// In the order of their servers' ids.
+  /// The segment's replicas, in the order of their servers' ids.
   [[nodiscard]] std::span<const Replica> replicas(std::size_t position) const;
-  /// None if the segment is not listed.
+  /// The replicas of the named segment. Empty if it is not listed.
   [[nodiscard]] std::span<const Replica> replicas_of(std::string_view segment) const;
   [[nodiscard]] const std::string& server_of(Replica replica) const {
     return servers_[replica.server];
   }
-  /// `offline` if the replica is not listed.
+  /// The state of one replica, or `offline` if it is not listed.
   [[nodiscard]] ReplicaState state_of(std::string_view segment, std::string_view server) const;
 
   bool enabled = true;

@@ -18,7 +18,8 @@ std::optional<std::int64_t> known_number(const Record& record, std::string_view 
   return number && number->value_or(-1) >= 0 ? *number : std::nullopt;
 }
 
-/// Nothing for a unit that Java's TimeUnit lacks, or a time later than Pinot takes.
+/// Converts a time to milliseconds. Gives nothing for a unit that Java's TimeUnit lacks, or a time
+/// later than Pinot takes.
 std::optional<std::int64_t> to_plausible_ms(std::int64_t time, std::string_view unit) {
   static constexpr auto units =
       std::to_array<std::pair<std::string_view, std::chrono::nanoseconds>>({{"NANOSECONDS", 1ns},

@@ -17,9 +17,10 @@ struct SegmentSummary {
   /// The range of the time column, in milliseconds since 1970.
   std::optional<std::int64_t> start_time_ms;
   std::optional<std::int64_t> end_time_ms;
-  /// Null if none are known. Segments of the same partitions share the list.
+  /// The segment's partitions, or null if none are known. Segments of equal partitions share one
+  /// list.
   std::shared_ptr<const std::vector<ColumnPartitions>> partitions;
-  /// Until a segment is committed, what its metadata says of its rows is only a hope.
+  /// The metadata of a segment that is not committed says nothing reliable about its rows.
   bool is_committed = true;
 
   bool operator==(const SegmentSummary& other) const;
@@ -29,6 +30,7 @@ struct SegmentSummary {
 inline constexpr std::int64_t pinot_time_ms_min = 31'536'000'000;
 inline constexpr std::int64_t pinot_time_ms_max = 3'187'296'000'000;
 
+/// Decodes segment metadata into summaries, and keeps one copy of each list of partitions.
 class SegmentSummaryReader {
  public:
   /// Fails only for bytes that are not a record with an id.

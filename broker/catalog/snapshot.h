@@ -31,23 +31,25 @@ inline constexpr std::size_t large_table_segments_min = 1000;
 /// worked out from it can be cached by that.
 struct TableSnapshot {
   std::string name;  ///< With its database and type.
-  /// Empty, or which record is missing, broken or out of reach. Such a table must be flagged and
-  /// not read. Its members are then the last good ones, and `config` and `schema` may be null.
+  /// Says which record is missing, broken or out of reach, or is empty. A table with a problem must
+  /// be flagged and not read. The other members then keep their last good values, and `config` and
+  /// `schema` may be null.
   std::string problem;
 
   std::shared_ptr<const TableConfig> config;
   std::shared_ptr<const Schema> schema;
-  /// These three are never null; a missing view or lineage is an empty one.
+  /// The ideal state, view and lineage are never null. A missing view or lineage is an empty one.
   std::shared_ptr<const SegmentStates> ideal_state;
   std::shared_ptr<const SegmentStates> external_view;
   std::shared_ptr<const Lineage> lineage;
-  /// By position in the ideal state. Null if the segments' metadata is not followed.
+  /// The segments' summaries, by position in the ideal state. Null if their metadata is not
+  /// followed.
   std::shared_ptr<const std::vector<SegmentSummary>> summaries;
-  /// Segments that this broker saw being added, and when, and has never seen online or in error.
-  /// Those that have replaced others are not among them.
+  /// The segments that this broker saw being added and has never seen online or in error, with the
+  /// time of each. Segments that have replaced others are left out.
   NameMap<Instant> new_segments;
 
-  /// Knows nothing if the segment has no metadata, or that is not followed.
+  /// The segment's summary. Every field is unknown if its metadata is missing or not followed.
   [[nodiscard]] const SegmentSummary& summary_of(std::string_view segment) const {
     static const SegmentSummary unknown;
     const std::optional<std::size_t> position =
@@ -64,14 +66,15 @@ struct TableSnapshot {
 
 struct LogicalTableSnapshot {
   std::string name;  ///< With its database.
-  /// Empty, or which record is broken. Queries on it must then be refused.
+  /// Says which record is broken, or is empty. Queries on a table with a problem must be refused.
   std::string problem;
   LogicalTableConfig config;
   std::shared_ptr<const Schema> schema;  ///< Null if it has none of its own.
 };
 
-/// What a broker knows of one cluster. Names are as ZooKeeper has them: `[database.]table`, with no
-/// prefix in the default database.
+/// What a broker knows of one cluster at one moment. It never changes once it is published, so a
+/// query can keep it, and other threads can read it. Names are as ZooKeeper has them:
+/// `[database.]table`, with no prefix in the default database.
 struct ClusterSnapshot {
   std::string name;
   SharedMap<TableSnapshot> tables;  ///< By name with type.
@@ -80,17 +83,19 @@ struct ClusterSnapshot {
   SharedMap<LogicalTableSnapshot> logical_tables;
   /// The offline members of hybrid logical tables, in whichever cluster they lie. Never null.
   std::shared_ptr<const TableNames> boundary_tables = std::make_shared<TableNames>();
-  /// By id. One whose record is broken is left out, so that its segments have no replica there.
+  /// Instances by id. An instance whose record is broken is left out, so that its segments have no
+  /// replica there.
   SharedMap<InstanceConfig> instances;
   SharedMap<LiveInstance> live_instances;
   SharedMap<DatabaseConfig> databases;
-  /// Never null.
+  /// The quotas of applications. Never null.
   std::shared_ptr<const ApplicationQuotas> applications = std::make_shared<ApplicationQuotas>();
   /// The external view of brokerResource: table or logical table to brokers. Never null.
   std::shared_ptr<const ResourceState> brokers = std::make_shared<ResourceState>();
   /// The simple fields of the cluster's config. Never null.
   std::shared_ptr<const StringMap> config = std::make_shared<StringMap>();
-  /// Empty, or why that record cannot be read. `config` is then the last good one, if any.
+  /// Says why the cluster's config cannot be read, or is empty. If it cannot, `config` keeps its
+  /// last good value, if any.
   std::string config_problem;
 };
 

@@ -103,8 +103,8 @@ Task<Result<SnapshotBuilder::Progress>> SnapshotBuilder::advance(bool saw_change
     ++held;
   }
   const bool was_busy = has_work || !publications.empty();
-  CUVEE_CO_ASSIGN(const bool has_news, co_await publish(std::move(publications)));
-  co_return Progress{.was_busy = was_busy, .has_news = has_news};
+  CUVEE_CO_ASSIGN(const bool has_changes, co_await publish(std::move(publications)));
+  co_return Progress{.was_busy = was_busy, .has_changes = has_changes};
 }
 
 ZnodeChanges SnapshotBuilder::take_changes(Instant since) {

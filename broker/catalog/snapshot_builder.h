@@ -25,7 +25,7 @@ class SnapshotBuilder {
   [[nodiscard]] bool is_whole() const { return mirror_.is_whole() && segments_.is_whole(); }
   /// The changes taken so far hold all that ZooKeeper had at this time.
   [[nodiscard]] Instant current_at() const;
-  /// Why the mirror, which must be whole, does not show the cluster; or empty.
+  /// Says why the mirror does not show the cluster, or is empty if it does. Requires is_whole().
   [[nodiscard]] std::string find_obstacle() const;
   /// See ClusterWatcher::need_segment_times().
   void need_segment_times(const TableNames& tables);
@@ -34,7 +34,7 @@ class SnapshotBuilder {
   Task<Result<bool>> absorb_changes();
   struct Progress {
     bool was_busy = false;
-    bool has_news = false;  ///< Whether draft() has changed.
+    bool has_changes = false;  ///< Whether draft() has changed.
   };
   /// Absorbs the changes, and puts the tables that are settled in draft(). Requires is_whole(). See
   /// find_new_segments() for `saw_changes`.
@@ -59,7 +59,7 @@ class SnapshotBuilder {
   std::vector<std::string> listings_;  ///< The watched parents.
   NameMap<Instant> held_;  ///< Tables whose records have changed since they were published.
   TableNames timed_for_others_;
-  /// Tables of which it must be decided again which segments are followed.
+  /// The tables for which the builder must choose again which segments to follow.
   TableNames undecided_;
   std::shared_ptr<SnapshotDraft> draft_;
 };

@@ -111,9 +111,9 @@ std::vector<std::string> SnapshotDraft::tables_of(const std::string& path) const
   return tables;
 }
 
-/// For a record that belongs to no table: if it is bad, it is logged and taken as missing.
+/// Loads a record that belongs to no table. A bad record is logged and taken as missing.
 template <class Model>
-Loaded<Model> SnapshotDraft::load_alone(const std::string& path, const ZkNode* node) {
+Loaded<Model> SnapshotDraft::load_record(const std::string& path, const ZkNode* node) {
   Loaded<Model> loaded;
   loaded.load(path, node);
   warn(loaded.problem);
@@ -124,20 +124,20 @@ Loaded<Model> SnapshotDraft::load_alone(const std::string& path, const ZkNode* n
 void SnapshotDraft::absorb_znode(const std::string& path, const ZkNode* node) {
   const std::string_view parent = znode_parent(path);
   const std::string name(znode_name(path));
-  // One that has no place to be left out of keeps its last good value.
+  // A record that the snapshot cannot do without keeps its last good value.
   const auto replace = [&]<class Model>(std::shared_ptr<const Model>& value) {
-    const Loaded<Model> loaded = load_alone<Model>(path, node);
+    const Loaded<Model> loaded = load_record<Model>(path, node);
     if (loaded.problem.empty()) {
       value = loaded.value ? loaded.value : std::make_shared<const Model>();
     }
     return loaded.problem;
   };
   if (parent == paths_.instance_config()) {
-    snapshot_.instances.set(name, load_alone<InstanceConfig>(path, node).value);
+    snapshot_.instances.set(name, load_record<InstanceConfig>(path, node).value);
   } else if (parent == paths_.live_instance()) {
-    snapshot_.live_instances.set(name, load_alone<LiveInstance>(path, node).value);
+    snapshot_.live_instances.set(name, load_record<LiveInstance>(path, node).value);
   } else if (parent == paths_.database_config()) {
-    snapshot_.databases.set(name, load_alone<DatabaseConfig>(path, node).value);
+    snapshot_.databases.set(name, load_record<DatabaseConfig>(path, node).value);
   } else if (parent == paths_.schema()) {
     load_into(schemas_, path, node);
     if (logical_tables_.contains(name)) {

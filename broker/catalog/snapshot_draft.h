@@ -17,7 +17,7 @@ struct TablePublication {
   std::string table;
   bool saw_change = false;  ///< See find_new_segments().
   std::shared_ptr<const std::vector<SegmentSummary>> summaries = {};
-  std::string problem;  ///< Beside any that the table's records have.
+  std::string problem;  ///< A problem to add to any that the table's records have.
 };
 
 /// The next snapshot of a cluster, and the records that it is made from. It decodes only what has
@@ -26,7 +26,7 @@ class SnapshotDraft {
  public:
   struct Outcome {
     bool has_changed = false;
-    std::vector<std::string> problems;  ///< Those that are new, for the log.
+    std::vector<std::string> problems;  ///< The problems that are new, for the log.
   };
 
   explicit SnapshotDraft(const std::string& cluster)
@@ -35,16 +35,16 @@ class SnapshotDraft {
   /// Frees each znode's bytes as soon as they are decoded.
   void absorb(ZnodeChanges znodes);
   void publish_table(const TablePublication& publication, Instant now);
-  /// Of all that was done since the last call.
+  /// The outcome of everything that was done since the last call.
   [[nodiscard]] Outcome take_outcome() { return std::exchange(outcome_, {}); }
 
-  // About how many rows' worth of work those two would be.
+  // The cost of absorbing znodes or publishing tables, as an equivalent number of rows.
   [[nodiscard]] static std::size_t effort_of(const ZnodeChanges& znodes);
   [[nodiscard]] std::size_t effort_of(const std::vector<TablePublication>& publications) const;
 
-  /// As last absorbed. Null if the table has none.
+  /// The table's ideal state as it was last absorbed. Null if it has none.
   [[nodiscard]] std::shared_ptr<const SegmentStates> ideal_state_of(std::string_view table) const;
-  /// In all ideal states.
+  /// The number of segments in all ideal states.
   [[nodiscard]] std::size_t segment_count() const { return segment_count_; }
   /// Whether the table's routes depend on its segments' metadata: for a time boundary, for pruning,
   /// or to keep its partitions whole.
@@ -60,7 +60,7 @@ class SnapshotDraft {
   void find_boundary_tables();
   [[nodiscard]] Loaded<Schema> schema_of(std::string_view name) const;
   template <class Model>
-  Loaded<Model> load_alone(const std::string& path, const ZkNode* node);
+  Loaded<Model> load_record(const std::string& path, const ZkNode* node);
   void warn(std::string problem);
 
   ClusterPaths paths_;

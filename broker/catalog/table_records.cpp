@@ -10,7 +10,7 @@ std::shared_ptr<const Model> value_or_empty(const Loaded<Model>& loaded) {
   return loaded.value ? loaded.value : std::make_shared<const Model>();
 }
 
-/// Whether no replica has got anywhere with it, for better or worse.
+/// Whether no replica of the segment has either loaded it or failed to.
 bool is_still_loading(const SegmentStates& view, const std::string& segment) {
   return std::ranges::all_of(view.replicas_of(segment), [](SegmentStates::Replica replica) {
     return replica.state == ReplicaState::offline;

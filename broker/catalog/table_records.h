@@ -16,12 +16,12 @@ struct TableRecords {
   Loaded<Lineage> lineage;
 
   [[nodiscard]] bool is_empty() const;
-  /// Requires an ideal state. It has no summaries and no new segments.
+  /// Makes a snapshot with no summaries and no new segments. Requires an ideal state.
   [[nodiscard]] TableSnapshot assemble(const std::string& name, const Loaded<Schema>& schema) const;
 };
 
-/// Works out `new_segments` from the table's snapshot before, which is null for a new table.
-/// `saw_change` is false if the broker was not looking, and so cannot tell what was just added.
+/// Works out `new_segments` from the table's previous snapshot, which is null for a new table.
+/// `saw_change` is false if the broker was not watching, and so cannot tell what was just added.
 [[nodiscard]] NameMap<Instant> find_new_segments(const TableSnapshot& table,
                                                  const TableSnapshot* before, bool saw_change,
                                                  Instant now);

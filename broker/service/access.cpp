@@ -21,7 +21,7 @@ std::string access_key(std::string_view table) {
   return std::string(key);
 }
 
-/// Takes as long wherever the first difference lies.
+/// Compares in a time that does not depend on where the first difference lies.
 bool same_secret(std::string_view given, std::string_view known) {
   std::size_t difference = given.size() ^ known.size();
   for (std::size_t at = 0; at < given.size(); ++at) {

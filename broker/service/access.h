@@ -11,12 +11,14 @@ namespace cuvee {
 struct Principal {
   std::string name;
   std::string password;
-  std::set<std::string> tables;  ///< Without types. Empty allows all.
+  /// The tables granted, without their types. An empty set grants all.
+  std::set<std::string> tables;
   std::set<std::string> excluded_tables;
 
-  /// `table` is spelled as the catalog spells it, with its database and with or without its type.
+  /// Whether the user may read the table. `table` is spelled as the catalog spells it, with its
+  /// database and with or without its type.
   [[nodiscard]] bool may_read(std::string_view table) const;
-  /// By `excluded_tables` alone.
+  /// Whether `excluded_tables` names the table, whatever is granted.
   [[nodiscard]] bool is_barred_from(std::string_view table) const;
 };
 
@@ -24,8 +26,8 @@ struct AccessRules {
   bool is_required = false;
   std::vector<Principal> principals;
 
-  /// Whom an Authorization header proves the caller to be; null if nobody. When authentication is
-  /// not required, every caller is a principal that may read all.
+  /// The user that an Authorization header proves the caller to be, or null. When authentication is
+  /// not required, every caller is a principal that may read all tables.
   [[nodiscard]] const Principal* authenticate(std::string_view authorization) const;
 };
 

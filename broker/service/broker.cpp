@@ -11,7 +11,7 @@
 namespace cuvee {
 namespace {
 
-/// After this long it serves all the same, and goes on trying to register.
+/// After this long the broker serves unregistered, and goes on trying to register.
 constexpr Duration registration_wait_max = 5s;
 constexpr Duration slow_start_warning = 5s;
 constexpr Duration drain_time_max = 30s;
@@ -204,7 +204,7 @@ class BrokerProgram final : public Broker {
     if (config_.join && !co_await join_cluster(deadline)) {
       co_return;
     }
-    // It serves from the moment when others can find it.
+    // The broker must serve from the moment when others can find it.
     endpoints_.open(*engine_, config_.access, config_.trusted_remotes);
     if (participant_) {
       co_await participant_->wait_until_published(deadline);

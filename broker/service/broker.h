@@ -30,19 +30,21 @@ class Broker : public Program {
   using Handler = std::function<Task<HttpResponse>(HttpRequest)>;
   /// Lets a host stand between the port and the endpoints.
   using HandlerWrapper = std::function<Handler(Handler)>;
-  /// Segment to the ids of the servers that may be asked for it; both sorted.
+  /// For each segment, the sorted ids of the servers that may be asked for it.
   using Replicas = std::map<std::string, std::vector<std::string>>;
   using Segments = std::set<std::string, std::less<>>;
 
-  /// Such as Broker_east-broker1_8099. Like address(), it is final once the broker is ready.
+  /// The instance id, such as Broker_east-broker1_8099. Like address(), it is final once the broker
+  /// is ready.
   [[nodiscard]] virtual const std::string& id() const = 0;
   [[nodiscard]] virtual const Address& address() const = 0;
   [[nodiscard]] virtual std::size_t running_queries() const = 0;
-  /// Why it will never be ready: its config or the cluster's asks for what cannot be done.
+  /// Set if the broker will never be ready, because its config or the cluster's asks for what
+  /// cannot be done.
   [[nodiscard]] virtual const std::optional<Error>& failure() const = 0;
-  /// What a query would now be routed to in a physical table, named with its type, of the local
-  /// cluster or a remote. Nothing if that cluster is unavailable or lacks the table. Unless `only`
-  /// is empty, other segments are left out.
+  /// The replicas to which a query on a physical table would now be routed. The table is named with
+  /// its type, in the local cluster or a remote. Gives nothing if that cluster is unavailable or
+  /// lacks the table. Unless `only` is empty, other segments are left out.
   [[nodiscard]] virtual std::optional<Replicas> replicas(std::string_view cluster,
                                                          std::string_view table,
                                                          const Segments& only) = 0;

@@ -19,8 +19,8 @@ HttpResponse refuse_while_off(std::string_view doing) {
 
 /// Pinot's brokers are left out, since they would cancel in any database. One that is not live is
 /// tried: it may have lost its session, or have started a moment ago.
-void add_own_kind(const ClusterSnapshot& cluster, CancelCall::Reach reach, bool is_trusted,
-                  std::string_view but, std::vector<BrokerContact>& brokers) {
+void add_cuvee_brokers(const ClusterSnapshot& cluster, CancelCall::Reach reach, bool is_trusted,
+                       std::string_view but, std::vector<BrokerContact>& brokers) {
   for (const auto& [id, instance] : cluster.instances.all()) {
     const auto live = cluster.live_instances.find(id);
     if (instance_type_of(id) == InstanceType::broker && id != but &&
@@ -37,12 +37,13 @@ std::vector<BrokerContact> brokers_in_reach(const CancelCall& call,
                                             const std::vector<std::string>& trusted_remotes) {
   std::vector<BrokerContact> brokers;
   if (call.is_client_id && call.reach == CancelCall::Reach::cluster) {
-    add_own_kind(*federation.local.snapshot, CancelCall::Reach::remotes, true, own_id, brokers);
+    add_cuvee_brokers(*federation.local.snapshot, CancelCall::Reach::remotes, true, own_id,
+                      brokers);
   }
   if (call.is_client_id && call.reach != CancelCall::Reach::none) {
     for (const ClusterView& remote : federation.remotes) {
-      add_own_kind(*remote.snapshot, CancelCall::Reach::none,
-                   std::ranges::count(trusted_remotes, remote.name) > 0, {}, brokers);
+      add_cuvee_brokers(*remote.snapshot, CancelCall::Reach::none,
+                        std::ranges::count(trusted_remotes, remote.name) > 0, {}, brokers);
     }
   }
   return brokers;

@@ -17,7 +17,8 @@ class Canceller {
   Canceller(Engine& engine, const Principal& caller, HttpRequest request);
 
   [[nodiscard]] HttpResponse list() const;
-  /// The route must have `{id}`. Of the remotes, only the trusted get the caller's credentials.
+  /// Cancels what the route's `{id}` names. Only the remotes in `trusted_remotes` get the caller's
+  /// credentials.
   static Task<HttpResponse> cancel(Canceller canceller, FederationView federation,
                                    std::vector<std::string> trusted_remotes, bool is_client_id);
 

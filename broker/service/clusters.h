@@ -11,7 +11,8 @@
 
 namespace cuvee {
 
-/// One cluster that the broker follows, from its construction on.
+/// One cluster that the broker follows from construction on: its ZooKeeper session, its watcher and
+/// its cache of routes.
 class FollowedCluster {
  public:
   /// The address must be one that read_broker_config has accepted.
@@ -23,7 +24,8 @@ class FollowedCluster {
   [[nodiscard]] ZkSession& session() { return session_; }
   [[nodiscard]] ClusterView view() const;
   void need_segment_times(const TableNames& tables) { watcher_.need_segment_times(tables); }
-  /// False if the deadline or a cancel comes before it is as wanted.
+  /// Waits until the cluster's availability equals `wanted`. False if the deadline or a cancel
+  /// comes first.
   Task<bool> wait_until_available(bool wanted, Instant deadline);
 
  private:
@@ -33,7 +35,8 @@ class FollowedCluster {
   ClusterWatcher watcher_;
 };
 
-/// The local cluster and its remotes, with what the log says of them.
+/// The local cluster and its remotes. It gives each query a view of them all, and logs when a
+/// cluster is lost or regained.
 class Clusters {
  public:
   /// Follows the local cluster alone: the list of remotes may be in its config.
@@ -56,7 +59,7 @@ class Clusters {
   Habits habits_;
   /// Under Policy::pinot: the remotes that were read at start-up, as they were last looked at.
   NameMap<ClusterSnapshotPtr> discovered_;
-  /// Those of the local cluster's logical tables, as the remotes were last told of them.
+  /// The boundary tables of the local cluster's snapshot, as the remotes were last told of them.
   std::shared_ptr<const TableNames> boundary_tables_ = std::make_shared<TableNames>();
   FollowedCluster local_;
   std::list<FollowedCluster> remotes_;

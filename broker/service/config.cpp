@@ -115,7 +115,7 @@ Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
   std::int64_t timeout_ms = to_milliseconds(config.timeout);
   CUVEE_TRY(read_bound(reader, "pinot.broker.timeoutMs", 1, timeout_ms));
   config.timeout = std::chrono::milliseconds(timeout_ms);
-  std::int64_t default_limit = -1;  // As in Pinot, a negative one stands for none.
+  std::int64_t default_limit = -1;  // As in Pinot, a negative limit stands for none.
   CUVEE_TRY(read_bound(reader, "pinot.broker.default.query.limit", INT32_MIN, default_limit));
   config.default_limit = default_limit < 0 ? config.default_limit : default_limit;
   CUVEE_TRY(read_bound(reader, "pinot.broker.query.response.limit", 0, config.response_limit));

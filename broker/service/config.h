@@ -20,7 +20,8 @@
 
 namespace cuvee {
 
-/// Pinot's keys and ours. As in Pinot, a key matches whatever its case, dashes and underscores.
+/// A broker's settings, under Pinot's keys and cuvee's. As in Pinot, a key matches whatever its
+/// case, dashes and underscores.
 using BrokerProperties = std::map<std::string, std::string>;
 
 /// The value of pinot.broker.startable.class that turns federation on.
@@ -39,8 +40,9 @@ struct MachineNames {
   std::function<std::string()> name = {};
 };
 
+/// A broker's settings, checked and typed. The comment beside a member names the key that sets it.
 struct BrokerConfig {
-  /// As given, so that the cluster's own config can be merged in below them.
+  /// The properties as given, so that the cluster's own config can be merged in below them.
   BrokerProperties properties;
   MachineNames machine;
 
@@ -76,7 +78,8 @@ struct BrokerConfig {
   std::size_t server_requests_max = 256;           ///< cuvee.broker.max.server.requests
   std::size_t reply_size_max = 512 * 1024 * 1024;  ///< cuvee.broker.max.reply.bytes
   bool takes_cancels = false;  ///< pinot.broker.enable.query.cancellation; `join` unless it is set
-  /// cuvee.cancel.trusted.remotes: those that a cancel may bring its caller's credentials to.
+  /// cuvee.cancel.trusted.remotes: the remotes to which a cancel may bring its caller's
+  /// credentials.
   std::vector<std::string> trusted_remotes;
   bool cancels_one_duplicate = false;                  ///< cuvee.cancel.duplicates
   bool multi_stage = true;                             ///< pinot.multistage.engine.enabled
@@ -93,11 +96,12 @@ struct BrokerConfig {
   std::vector<std::string> ignored_keys;  ///< One of the warnings names them.
 };
 
-/// The error names the key at fault. Keys of other roles, such as pinot.server.*, are accepted.
+/// Reads a config. An error names the key at fault. Keys of other roles, such as pinot.server.*,
+/// are accepted.
 [[nodiscard]] Result<BrokerConfig> read_broker_config(BrokerProperties properties,
                                                       MachineNames machine = {});
 
-/// The config again, with the cluster's properties from ZooKeeper below its own.
+/// Reads the config again, with the cluster's properties from ZooKeeper below its own.
 [[nodiscard]] Result<BrokerConfig> merge_cluster_config(const BrokerConfig& config,
                                                         const BrokerProperties& cluster);
 

@@ -14,9 +14,9 @@ class RoutingDebugger {
   RoutingDebugger(const EngineSettings& settings, FederationView federation,
                   const HttpRequest& request, const Principal& caller);
 
-  /// Table with type, to server, to segments.
+  /// Lists the segments by server, under each table's name with its type.
   [[nodiscard]] HttpResponse routing_table(const std::string& table) const;
-  /// Server to segments.
+  /// Lists the segments by server that the query would be routed to.
   [[nodiscard]] HttpResponse routing_table_for_query(const std::string& sql) const;
   [[nodiscard]] HttpResponse time_boundary(const std::string& table) const;
 

@@ -12,8 +12,9 @@
 
 namespace cuvee {
 
-/// The broker's HTTP API. Until open() it answers everything with HTTP 503, since the cluster's
-/// config may yet ask for authentication.
+/// The broker's HTTP API. It authenticates each request, and passes queries to the engine and the
+/// rest to the handlers of this folder. Until open() it answers everything with HTTP 503, since the
+/// cluster's config may yet ask for authentication.
 class Endpoints {
  public:
   Endpoints(Runtime& runtime, const Clusters& clusters);

@@ -19,9 +19,9 @@ class PropertyReader {
   /// The spelling under which two keys are the same key.
   [[nodiscard]] static std::string relax(std::string_view key);
 
-  /// Trimmed; nothing if absent or blank.
+  /// The key's value, trimmed. Nothing if it is absent or blank.
   [[nodiscard]] std::optional<std::string> text(std::string_view key);
-  /// Comma-separated, trimmed, without blanks.
+  /// The key's value split at commas. Items are trimmed, and blank items are left out.
   [[nodiscard]] std::vector<std::string> list(std::string_view key);
   [[nodiscard]] Result<bool> flag(std::string_view key, bool absent);
   [[nodiscard]] Result<std::int64_t> number(std::string_view key, std::int64_t absent,

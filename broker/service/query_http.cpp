@@ -10,7 +10,7 @@
 namespace cuvee {
 namespace {
 
-/// Reads "key=value;key=value". Of two with one key, the last wins.
+/// Reads "key=value;key=value". If a key is repeated, the last value wins.
 Result<QueryOptions> parse_query_options(std::string_view text) {
   QueryOptions options;
   for (const std::string& entry : split(text, ';')) {
@@ -26,7 +26,8 @@ Result<QueryOptions> parse_query_options(std::string_view text) {
   return options;
 }
 
-/// Pinot skips such a field or parameter, and so would answer from the local cluster alone.
+/// The error for a query option that is sent as a field or parameter. Pinot skips it there, and so
+/// would answer from the local cluster alone.
 Error misplaced_option(std::string_view name) {
   return invalid(
       fmt::format("'{}' is not read there. Write options in the SQL, as in SET key=value;, or in "

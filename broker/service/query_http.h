@@ -5,10 +5,11 @@
 
 namespace cuvee {
 
-/// From the parameters of a GET, or the JSON body of a POST, and from the headers of either.
+/// Reads a query from the parameters of a GET or the JSON body of a POST, and from the headers.
 [[nodiscard]] Result<QueryRequest> read_query_request(const HttpRequest& request);
 
-/// With Pinot's X-Pinot-Error-Code header. The status is 200 unless `status_tells_errors`.
+/// Writes a response, with Pinot's X-Pinot-Error-Code header. The status is 200 unless
+/// `status_tells_errors`.
 [[nodiscard]] HttpResponse to_http_response(const BrokerResponse& response,
                                             bool status_tells_errors);
 

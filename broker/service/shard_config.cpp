@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view shard_lists_prefix = "cuvee.remote_servers.";
 constexpr std::string_view macros_prefix = "cuvee.macros.";
 
-/// What follows the prefix, as it was spelled.
+/// The part of the key that follows the prefix, as it was spelled.
 std::optional<std::string> name_after(const std::string& key, std::string_view prefix) {
   if (!PropertyReader::relax(key).starts_with(PropertyReader::relax(prefix))) {
     return std::nullopt;

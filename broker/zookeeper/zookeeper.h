@@ -82,7 +82,7 @@ struct ZkRequest {
 };
 
 struct ZkReply {
-  ZkCode code = ZkCode::ok;           ///< Of a multi, that of the step that failed.
+  ZkCode code = ZkCode::ok;           ///< For a multi, the code of the step that failed.
   std::string path;                   ///< create
   std::string data;                   ///< get
   ZkStat stat;                        ///< exists, get, set
@@ -105,7 +105,7 @@ struct ZkEvent {
   };
 
   Kind kind = Kind::connected;
-  std::string path;  ///< Of a watch.
+  std::string path;  ///< The path of the watch that fired.
 };
 
 struct ZkAddress {
@@ -122,19 +122,20 @@ struct ZkAddress {
 [[nodiscard]] bool is_znode_path(std::string_view path, bool sequential = false);
 [[nodiscard]] bool has_valid_paths(const ZkRequest& request);
 [[nodiscard]] std::string znode_child(std::string_view parent, std::string_view name);
-/// "/a" of "/a/b", and "/" of "/a".
+/// Gives "/a" for "/a/b", and "/" for "/a".
 [[nodiscard]] std::string_view znode_parent(std::string_view path);
-/// "b" of "/a/b".
+/// Gives "b" for "/a/b".
 [[nodiscard]] std::string_view znode_name(std::string_view path);
 
 struct ZkOptions {
-  ZkAddress address;  ///< Its servers are tried in order, round and round.
+  ZkAddress address;  ///< The servers are tried in order, again and again.
   Duration session_timeout = 30s;
   std::function<void(const ZkEvent&)> on_event;
 };
 
-/// One handle, so at most one session. It connects, pings, and moves to another server by itself,
-/// taking its watches along; it learns of an expiry only from a server. Nodes use ZkSession.
+/// A client's handle on ZooKeeper, which has at most one session. It connects, pings, and moves to
+/// another server by itself, taking its watches along. It learns of an expiry only from a server.
+/// Nodes use ZkSession, which replaces the handle when its session ends.
 ///
 /// Replies come in the order of the calls, and a watch fires before any reply that shows its
 /// change. Handlers run on the node's loop, never inside send(); they may send, and must not
@@ -149,7 +150,7 @@ class ZooKeeper {
   virtual void send(ZkRequest request, Handler handler) = 0;
   /// Asks the server, if there is one in reach, to end the session. An `expired` event follows.
   virtual void close() = 0;
-  /// Both are known from the first `connected` on.
+  /// The session's id and its negotiated timeout are known from the first `connected` event on.
   [[nodiscard]] virtual std::int64_t session_id() const = 0;
   [[nodiscard]] virtual Duration negotiated_timeout() const = 0;
 };

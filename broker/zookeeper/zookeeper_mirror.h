@@ -48,7 +48,8 @@ class ZkMirror final : private ZkSession::Observer {
 
   /// Null if the node does not exist, or has not been read yet. Valid until the next `co_await`.
   [[nodiscard]] const ZkNode* find(std::string_view path) const;
-  /// The same, but it takes the data away: find() shows none until the node changes again.
+  /// Gives the node as find() does, but takes its data away: find() shows none until the node
+  /// changes again.
   [[nodiscard]] std::optional<ZkNode> take_node(std::string_view path);
   /// The sorted names of the children that find() knows.
   [[nodiscard]] std::vector<std::string> children(std::string_view path) const;
@@ -61,7 +62,8 @@ class ZkMirror final : private ZkSession::Observer {
   /// Waits until the mirror is settled and there is news: a change, a new session, or the first
   /// whole read. False if cancelled.
   Task<bool> wait_for_changes();
-  /// For followers with rules of their own. Notified after every read and every session event.
+  /// Notified after every read and every session event, for callers that do not use
+  /// wait_for_changes().
   [[nodiscard]] Signal& changed() { return changed_; }
 
   /// Whether every node has been read at least once in this session.
@@ -69,19 +71,20 @@ class ZkMirror final : private ZkSession::Observer {
   /// Whether all has been read in this session, and no fired watch awaits its re-read. The copy is
   /// then the tree as it was at one moment.
   [[nodiscard]] bool is_settled() const { return unsettled_.empty(); }
-  /// The same for one path, what lies beneath it, and the listings above it.
+  /// Whether one path, the nodes beneath it and the listings above it are settled.
   [[nodiscard]] bool is_settled(std::string_view path) const;
 
  private:
   struct Entry {
-    int depth = 0;  ///< 0 is read, and the rest are listed.
+    int depth = 0;  ///< A node at depth 0 is read, and any other is listed.
     bool is_root = false;
     std::optional<ZkNode> node;
     std::size_t data_hash = 0;  ///< Tells a change even after take_node().
     bool unread = false;        ///< Counted in `unread_`.
     bool queued = false;
     std::optional<Instant> stale_since;  ///< While unsettled: when it was last known to be current.
-    std::uint64_t ticket = 0;  ///< Of the newest read in flight; replies to others are ignored.
+    /// Identifies the newest read in flight. Replies to older reads are ignored.
+    std::uint64_t ticket = 0;
   };
 
   void on_event(const ZkEvent& event) override;
@@ -99,7 +102,7 @@ class ZkMirror final : private ZkSession::Observer {
   void store(const std::string& path, Entry& entry, std::optional<ZkNode> node);
   void adopt_children(const std::string& path, const Entry& parent, std::vector<std::string> names);
   void retry_refused();
-  /// Each name lasts as long as its entry.
+  /// The names of the path's children. Each name lasts as long as its entry.
   [[nodiscard]] std::vector<std::string_view> listed_children(std::string_view path) const;
 
   ZkSession& session_;
@@ -107,8 +110,9 @@ class ZkMirror final : private ZkSession::Observer {
   std::deque<std::string> queue_;                 ///< Paths to read; an entry is in it once.
   std::set<std::string, std::less<>> unsettled_;  ///< Queued or in flight.
   std::set<std::string> changes_;
-  Instant changes_since_ = never;       ///< What current_at() was when the first of them was read.
-  std::multiset<Instant> stale_times_;  ///< Of every unsettled entry.
+  /// What current_at() was when the first of `changes_` was read.
+  Instant changes_since_ = never;
+  std::multiset<Instant> stale_times_;  ///< The `stale_since` of every unsettled entry.
   std::set<std::string> refused_;
   /// Nodes that the first reading of this session has yet to reach.
   std::size_t unread_ = 0;

@@ -9,7 +9,7 @@ namespace {
 /// How often a recipe starts over because another client wrote in between.
 constexpr int recipe_races_max = 8;
 
-/// Creates of the path's ancestors, from the top.
+/// Requests that create the path's ancestors, from the top.
 std::vector<ZkRequest> parent_creates(std::string_view path) {
   std::vector<ZkRequest> creates;
   for (std::size_t slash = path.find('/', 1); slash != std::string_view::npos;
@@ -19,7 +19,7 @@ std::vector<ZkRequest> parent_creates(std::string_view path) {
   return creates;
 }
 
-/// Removes of the node and all beneath it, children first.
+/// Requests that remove the node and all beneath it, children first.
 Task<Result<std::vector<ZkRequest>, ZkCode>> plan_removal(ZkSession& session, std::string path,
                                                           Instant deadline) {
   std::vector<ZkRequest> found{{.op = ZkOp::children, .path = std::move(path)}};

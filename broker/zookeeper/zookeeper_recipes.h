@@ -9,7 +9,7 @@
 
 namespace cuvee {
 
-/// A create that first makes the parents that are missing, empty.
+/// Creates the node, after creating any missing parents with no data.
 Task<ZkReply> create_with_parents(ZkSession& session, ZkRequest create, Instant deadline = never);
 /// Makes the node an ephemeral one of the present session, at once taking the place of one that
 /// an earlier session left.

@@ -9,16 +9,16 @@
 namespace cuvee {
 namespace {
 
-/// A handle hides its pings, so the session asks for itself. At six beats a timeout, a break of two
-/// thirds of the timeout leaves a sixth in which to connect again.
-constexpr int beats_per_timeout = 6;
+/// A handle hides its pings, so the session asks for itself. At six heartbeats a timeout, a break
+/// of two thirds of the timeout leaves a sixth in which to connect again.
+constexpr int heartbeats_per_timeout = 6;
 /// However long the timeout, an upsert table cannot wait longer to learn that its routes are
 /// current.
-constexpr Duration beat_interval_max = 5s;
+constexpr Duration heartbeat_interval_max = 5s;
 /// The first handle is given little time, so that one silent server does not hold up a start.
-constexpr Duration patience_min = 2s;
+constexpr Duration connect_timeout_min = 2s;
 /// Past this, TCP resends a SYN too seldom to notice a heal in good time.
-constexpr Duration patience_max = 20s;
+constexpr Duration connect_timeout_max = 20s;
 /// A server drops a client whose list of watches is over its size limit. Only a new session helps.
 constexpr int fruitless_connections_max = 4;
 constexpr Duration goodbye_wait_max = 1s;
@@ -28,7 +28,7 @@ constexpr Duration goodbye_wait_max = 1s;
 ZkSession::ZkSession(Runtime& runtime, Settings settings)
     : runtime_(runtime),
       settings_(std::move(settings)),
-      patience_(patience_min),
+      connect_timeout_(connect_timeout_min),
       alarm_([this] { on_alarm(); }) {
   CUVEE_ASSERT(!settings_.address.servers.empty(), "an ensemble has a server");
   CUVEE_ASSERT(runtime_.open_zookeeper(), "the runtime has a ZooKeeper client");
@@ -133,8 +133,8 @@ void ZkSession::open_handle() {
       address.servers.size();
   std::ranges::rotate(address.servers,
                       address.servers.begin() + static_cast<std::ptrdiff_t>(first));
-  give_up_at_ = runtime_.now() + patience_;
-  patience_ = std::min(patience_ * 2, patience_max);
+  give_up_at_ = runtime_.now() + connect_timeout_;
+  connect_timeout_ = std::min(connect_timeout_ * 2, connect_timeout_max);
   handle_ = runtime_.open_zookeeper()(
       runtime_, {.address = std::move(address),
                  .session_timeout = settings_.timeout,
@@ -146,7 +146,7 @@ void ZkSession::drop_handle() {
   handle_.reset();
   alarm_.clear();
   ++handles_dropped_;
-  connected_ = expired_ = beating_ = false;
+  connected_ = expired_ = awaits_heartbeat_ = false;
   in_flight_ = 0;
   fruitless_connections_ = 0;
   if (std::exchange(id_, 0) != 0) {
@@ -165,11 +165,11 @@ void ZkSession::on_event(const ZkEvent& event) {
       connected_ = true;
       ++fruitless_connections_;
       if (std::exchange(id_, handle_->session_id()) == 0) {
-        patience_ = patience_min;
+        connect_timeout_ = connect_timeout_min;
         give_up_at_ = runtime_.now() + settings_.timeout;
         runtime_.mark({EventKind::zookeeper_session, to_string(settings_.address)});
       }
-      beat();
+      send_heartbeat();
       break;
     case ZkEvent::Kind::disconnected:
       CUVEE_PROBE("zookeeper.disconnected");
@@ -201,37 +201,39 @@ void ZkSession::announce(const ZkEvent& event) {
   }
 }
 
-void ZkSession::beat() {
-  beating_ = true;
+void ZkSession::send_heartbeat() {
+  awaits_heartbeat_ = true;
   transmit({.op = wants_syncs_ ? ZkOp::sync : ZkOp::exists, .path = "/"},
            [this](const ZkReply& reply) {
-             // After a failure the next beat waits for the next connection, so that none can spin.
-             beating_ = !is_from_server(reply.code);
-             beat_ended_ = runtime_.now();
+             // After a failure the next heartbeat waits for the next connection, so that none can
+             // spin.
+             awaits_heartbeat_ = !is_from_server(reply.code);
+             heartbeat_ended_ = runtime_.now();
              arm();
            });
 }
 
-Instant ZkSession::beat_due() const {
-  if (!connected_ || beating_) {
+Instant ZkSession::heartbeat_due() const {
+  if (!connected_ || awaits_heartbeat_) {
     return never;
   }
   if (!last_reply_ || wants_syncs_ != has_synced_) {
     return Instant{};
   }
   const Duration interval =
-      std::min(std::min(settings_.timeout, handle_->negotiated_timeout()) / beats_per_timeout,
-               beat_interval_max);
+      std::min(std::min(settings_.timeout, handle_->negotiated_timeout()) / heartbeats_per_timeout,
+               heartbeat_interval_max);
   // Reads wait behind a sync, so slow ones must not follow each other without a gap.
-  return std::max(*last_reply_ + interval, wants_syncs_ ? beat_ended_ + interval / 5 : Instant{});
+  return std::max(*last_reply_ + interval,
+                  wants_syncs_ ? heartbeat_ended_ + interval / 5 : Instant{});
 }
 
-void ZkSession::arm() { runtime_.set_alarm(alarm_, std::min(give_up_at_, beat_due())); }
+void ZkSession::arm() { runtime_.set_alarm(alarm_, std::min(give_up_at_, heartbeat_due())); }
 
 void ZkSession::on_alarm() {
   if (runtime_.now() < give_up_at_) {
-    if (runtime_.now() >= beat_due()) {
-      beat();
+    if (runtime_.now() >= heartbeat_due()) {
+      send_heartbeat();
     }
     arm();
     return;

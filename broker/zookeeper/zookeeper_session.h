@@ -11,9 +11,10 @@
 
 namespace cuvee {
 
-/// A node's tie to one ensemble. It starts to connect at once and never gives up: after an expiry,
-/// or a session timeout of silence, it takes a new handle and so a new session. Destroying it says
-/// no goodbye. It must outlive its mirrors and the tasks that call it.
+/// A node's session with one ensemble. It starts to connect at once and never gives up: after an
+/// expiry, or a session timeout of silence, it takes a new handle and so a new session. Destroying
+/// it does not close the session; see close(). It must outlive its mirrors and the tasks that call
+/// it.
 class ZkSession {
  public:
   struct Settings {
@@ -22,7 +23,7 @@ class ZkSession {
     std::size_t in_flight_max = 256;
   };
 
-  /// For ZkMirror. Calls come on the node's loop.
+  /// Lets a mirror hear of the session's events. It is called on the node's loop.
   class Observer {
    public:
     /// `expired` stands for every end of a session: all watches are gone.
@@ -41,7 +42,8 @@ class ZkSession {
   /// Waits for a connection, sends the request once, and waits for the reply. With no deadline it
   /// waits for a connection for ever, and then for at most a session timeout.
   Task<ZkReply> call(ZkRequest request, Instant deadline = never);
-  /// The same for many, pipelined in order. Unlike the steps of a multi, each stands alone.
+  /// Sends each request as call() does, pipelined in order. Unlike the steps of a multi, each
+  /// succeeds or fails alone.
   Task<std::vector<ZkReply>> call_all(std::vector<ZkRequest> requests, Instant deadline = never);
   /// From now on last_reply() counts only syncs, which a server answers once it has all that its
   /// leader had. Other calls wait behind them, so a server that lags slows the session or loses it.
@@ -51,8 +53,8 @@ class ZkSession {
   /// no more, and calls give session_expired.
   Task<> close();
 
-  /// 0 while there is no session. A new value means that the old one's ephemeral nodes are gone, or
-  /// will go.
+  /// The session's id, or 0 while there is none. A new value means that the old session's ephemeral
+  /// nodes are gone, or will go.
   [[nodiscard]] std::int64_t id() const { return id_; }
   [[nodiscard]] bool is_connected() const { return connected_; }
   /// Notified when id() or is_connected() changes.
@@ -77,10 +79,10 @@ class ZkSession {
   void on_event(const ZkEvent& event);
   void announce(const ZkEvent& event);
   void transmit(ZkRequest request, ZooKeeper::Handler handler);
-  void beat();
+  void send_heartbeat();
   void on_alarm();
   void arm();
-  [[nodiscard]] Instant beat_due() const;
+  [[nodiscard]] Instant heartbeat_due() const;
 
   Runtime& runtime_;
   Settings settings_;
@@ -90,15 +92,15 @@ class ZkSession {
   bool connected_ = false;
   bool expired_ = false;
   bool closed_ = false;
-  bool beating_ = false;
-  Instant beat_ended_{};
+  bool awaits_heartbeat_ = false;
+  Instant heartbeat_ended_{};
   bool wants_syncs_ = false;
   bool has_synced_ = false;
   std::size_t in_flight_ = 0;
-  int fruitless_connections_ = 0;  ///< Made since the last reply.
+  int fruitless_connections_ = 0;  ///< Connections made since the last reply.
   std::optional<Instant> last_reply_;
-  Instant give_up_at_{};  ///< When this handle is replaced, unless a server answers first.
-  Duration patience_{};   ///< How long the next handle may take to connect.
+  Instant give_up_at_{};        ///< When this handle is replaced, unless a server answers first.
+  Duration connect_timeout_{};  ///< How long the next handle may take to connect.
   Signal changed_;
   Signal progress_;  ///< A call has been answered or lost, or there is room for one.
   CallbackAlarm alarm_;
