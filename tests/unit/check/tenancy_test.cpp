@@ -43,7 +43,7 @@ TEST_F(QuotaInvariant, TheShareIsTheQuotaOverTheLiveBrokers) {
 }
 
 TEST_F(QuotaInvariant, ItHoldsOnlyOnceTheBrokerCanHaveSeenTheQuota) {
-  checker.on_faults({{.nodes = {"east/zk1"}}});
+  checker.on_faults({{FaultEffect::Kind::outage, {"east/zk1"}}});
   wait(10s);
   EXPECT_EQ(ask() + ask() + ask(), "");
   checker.on_faults({});
@@ -116,7 +116,7 @@ TEST_F(CancellationInvariant, AServerThatWorksOnBreaksIt) {
 }
 
 TEST_F(CancellationInvariant, TimeOutOfReachDoesNotCount) {
-  checker_.on_faults({{.nodes = {"east/server1"}}});
+  checker_.on_faults({{FaultEffect::Kind::outage, {"east/server1"}}});
   cancel("job");
   end_cancelled();
   now_ += 5s;
