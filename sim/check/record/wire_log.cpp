@@ -53,15 +53,15 @@ std::string Exchange::leaf_table() const {
   return call ? call->name() : std::string(without_database(name));
 }
 
-std::string describe(const Tally& tally) {
-  return fmt::format("{} segments, {} of {} documents", tally.segments, tally.docs_scanned,
-                     tally.total_docs);
+std::string describe(const ReplyStats& stats) {
+  return fmt::format("{} segments, {} of {} documents", stats.segments, stats.docs_scanned,
+                     stats.total_docs);
 }
 
 std::string describe(const Exchange& exchange) {
   std::string outcome = "no readable reply";
   if (exchange.answered != never) {
-    outcome = fmt::format("{}, at {}", describe(exchange.tally),
+    outcome = fmt::format("{}, at {}", describe(exchange.stats),
                           to_string(exchange.answered.time_since_epoch()));
   }
   if (!exchange.errors.empty()) {
@@ -118,7 +118,7 @@ void WireLog::on_reply_bytes(std::uint64_t connection, std::string_view bytes, I
     Exchange& exchange = *waiting.mapped();
     exchange.answered = now;
     exchange.has_rows = reply->rows.has_value();
-    exchange.tally = {reply->metadata.number(MetadataKey::segments_queried),
+    exchange.stats = {reply->metadata.number(MetadataKey::segments_queried),
                       reply->metadata.number(MetadataKey::docs_scanned),
                       reply->metadata.number(MetadataKey::total_docs)};
     for (const QueryError& error : reply->errors) {

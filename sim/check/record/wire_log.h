@@ -14,12 +14,12 @@
 namespace cuvee::sim::check {
 
 /// The counters that a response must add up from its replies.
-struct Tally {
+struct ReplyStats {
   std::int64_t segments = 0;
   std::int64_t docs_scanned = 0;
   std::int64_t total_docs = 0;
 
-  bool operator==(const Tally&) const = default;
+  bool operator==(const ReplyStats&) const = default;
 };
 
 /// The half of a hybrid table that a request reads: up to `value` if offline, else after it.
@@ -46,7 +46,7 @@ struct Exchange {
   Duration timeout{};
 
   Instant answered = never;
-  Tally tally;
+  ReplyStats stats;
   bool has_rows = false;
   std::vector<int> errors;
 
@@ -56,7 +56,7 @@ struct Exchange {
   /// table may read more.
   [[nodiscard]] bool is_whole() const {
     return has_rows && errors.empty() &&
-           static_cast<std::size_t>(tally.segments) >= segments.size();
+           static_cast<std::size_t>(stats.segments) >= segments.size();
   }
 };
 
@@ -67,7 +67,7 @@ struct Exchange {
 
 /// For people: "west/server1 sales_OFFLINE [s_0, s_1]: 2 segments, 5 of 9 documents".
 [[nodiscard]] std::string describe(const Exchange& exchange);
-[[nodiscard]] std::string describe(const Tally& tally);
+[[nodiscard]] std::string describe(const ReplyStats& stats);
 
 /// Rebuilds requests and replies from the bytes between brokers and servers.
 class WireLog {

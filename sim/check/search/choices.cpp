@@ -13,16 +13,16 @@ struct ReplySearch {
   Choice chosen;
 
   /// `on_offer` is the number of segments in the replies from `next` on.
-  bool extend(std::size_t next, const Tally& wanted, std::int64_t on_offer) {
+  bool extend(std::size_t next, const ReplyStats& wanted, std::int64_t on_offer) {
     if (wanted.segments == 0) {
-      return wanted == Tally{} && accept(chosen);
+      return wanted == ReplyStats{} && accept(chosen);
     }
     for (; next < replies.size() && on_offer >= wanted.segments && budget.spend(); ++next) {
       const Exchange& reply = *replies[next];
-      on_offer -= reply.tally.segments;
-      const Tally rest{wanted.segments - reply.tally.segments,
-                       wanted.docs_scanned - reply.tally.docs_scanned,
-                       wanted.total_docs - reply.tally.total_docs};
+      on_offer -= reply.stats.segments;
+      const ReplyStats rest{wanted.segments - reply.stats.segments,
+                            wanted.docs_scanned - reply.stats.docs_scanned,
+                            wanted.total_docs - reply.stats.total_docs};
       if (rest.segments < 0 || rest.docs_scanned < 0 || rest.total_docs < 0 || clashes(reply)) {
         continue;
       }
@@ -44,11 +44,11 @@ struct ReplySearch {
 
 }  // namespace
 
-bool choose_replies(const Choice& replies, const Tally& total, Overlap overlap,
+bool choose_replies(const Choice& replies, const ReplyStats& total, Overlap overlap,
                     SearchBudget& budget, const std::function<bool(const Choice&)>& accept) {
   std::int64_t on_offer = 0;
   for (const Exchange* reply : replies) {
-    on_offer += reply->tally.segments;
+    on_offer += reply->stats.segments;
   }
   return ReplySearch{replies, overlap, budget, accept}.extend(0, total, on_offer);
 }

@@ -29,7 +29,7 @@ enum class Overlap { allowed, forbidden };
 
 /// Offers `accept` each choice of the replies whose counters add up to `total`, until it takes one.
 /// Says whether it did.
-bool choose_replies(const Choice& replies, const Tally& total, Overlap overlap,
+bool choose_replies(const Choice& replies, const ReplyStats& total, Overlap overlap,
                     SearchBudget& budget, const std::function<bool(const Choice&)>& accept);
 
 /// Offers `accept` each way to pick one of each list, the first of each first, until it takes one.

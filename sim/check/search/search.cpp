@@ -39,7 +39,8 @@ Verdict search_replies(const AnswerCase& answer, Search& search,
     }
   }
   const QueryStatistics& statistics = answer.response.statistics;
-  const Tally total{statistics.segments_queried, statistics.docs_scanned, statistics.total_docs};
+  const ReplyStats total{statistics.segments_queried, statistics.docs_scanned,
+                         statistics.total_docs};
   const Overlap overlap = answer.intent.counts_replicas ? Overlap::allowed : Overlap::forbidden;
   if (choose_replies(replies, total, overlap, search.budget, accept)) {
     return {search.verdict.depth};

@@ -152,7 +152,7 @@ class TableSearch {
     const Exchange& reply = *input.reply;
     const TableConfig* config = input.source->history->config();
     return reply.is_whole() && (config == nullptr || !config->is_upsert ||
-                                std::cmp_equal(reply.tally.segments, reply.segments.size()));
+                                std::cmp_equal(reply.stats.segments, reply.segments.size()));
   }
 
   bool try_inputs(const Resolution& resolution, const std::vector<InputSegment>& inputs,
@@ -225,11 +225,11 @@ class TableSearch {
       if (index + 1 < inputs.size() && inputs[index + 1].reply == reply) {
         continue;
       }
-      if (reply != nullptr && documents != reply->tally.total_docs) {
+      if (reply != nullptr && documents != reply->stats.total_docs) {
         return note(
             Finding::Phase::documents,
             fmt::format("{} counts {} documents in [{}], but {} were loaded", reply->server,
-                        reply->tally.total_docs, fmt::join(reply->segments, ", "), documents));
+                        reply->stats.total_docs, fmt::join(reply->segments, ", "), documents));
       }
       documents = 0;
     }
