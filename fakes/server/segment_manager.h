@@ -9,7 +9,7 @@
 
 #include "broker/helix/resource_state.h"
 #include "broker/helix/segment_metadata.h"
-#include "fakes/server/execution.h"
+#include "fakes/server/query/execution.h"
 #include "fakes/server/server.h"
 
 namespace cuvee::fakes {

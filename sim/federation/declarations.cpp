@@ -11,8 +11,8 @@
 #include "broker/service/properties.h"
 #include "fakes/controller/table_rules.h"
 #include "fakes/ingestion/partitioning.h"
-#include "fakes/server/json_index.h"
 #include "fakes/server/older_version.h"
+#include "fakes/server/query/json_index.h"
 
 namespace cuvee::sim {
 namespace {

@@ -1,6 +1,6 @@
 #include "broker/compute/filter.h"
 #include "fakes/rows/segment.h"
-#include "fakes/server/execution.h"
+#include "fakes/server/query/execution.h"
 #include "tests/support/property.h"
 
 namespace cuvee::fakes {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "broker/plan/plan.h"
-#include "fakes/server/execution.h"
+#include "fakes/server/query/execution.h"
 
 namespace cuvee {
 

@@ -2,7 +2,7 @@
 
 #include "broker/base/probe.h"
 #include "broker/compute/grouping.h"
-#include "fakes/server/collector.h"
+#include "fakes/server/query/collector.h"
 
 namespace cuvee::fakes {
 

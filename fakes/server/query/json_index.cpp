@@ -1,4 +1,4 @@
-#include "fakes/server/json_index.h"
+#include "fakes/server/query/json_index.h"
 
 #include <fmt/core.h>
 

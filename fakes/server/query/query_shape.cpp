@@ -1,4 +1,4 @@
-#include "fakes/server/query_shape.h"
+#include "fakes/server/query/query_shape.h"
 
 #include <fmt/core.h>
 

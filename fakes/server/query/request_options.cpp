@@ -1,4 +1,4 @@
-#include "fakes/server/request_options.h"
+#include "fakes/server/query/request_options.h"
 
 #include <fmt/core.h>
 

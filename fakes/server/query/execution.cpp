@@ -1,15 +1,15 @@
-#include "fakes/server/execution.h"
+#include "fakes/server/query/execution.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include "broker/base/probe.h"
 #include "broker/compute/stop.h"
-#include "fakes/server/collector.h"
-#include "fakes/server/json_index.h"
-#include "fakes/server/primary_keys.h"
-#include "fakes/server/row_filter.h"
-#include "fakes/server/segment_pruning.h"
+#include "fakes/server/query/collector.h"
+#include "fakes/server/query/json_index.h"
+#include "fakes/server/query/primary_keys.h"
+#include "fakes/server/query/row_filter.h"
+#include "fakes/server/query/segment_pruning.h"
 
 namespace cuvee::fakes {
 

@@ -1,4 +1,4 @@
-#include "fakes/server/column_source.h"
+#include "fakes/server/query/column_source.h"
 
 #include <fmt/core.h>
 

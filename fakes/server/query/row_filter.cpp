@@ -1,4 +1,4 @@
-#include "fakes/server/row_filter.h"
+#include "fakes/server/query/row_filter.h"
 
 #include "broker/compute/filter.h"
 

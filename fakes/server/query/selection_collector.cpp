@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "broker/compute/stop.h"
-#include "fakes/server/collector.h"
+#include "fakes/server/query/collector.h"
 
 namespace cuvee::fakes {
 

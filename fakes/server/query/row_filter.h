@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "fakes/server/column_source.h"
+#include "fakes/server/query/column_source.h"
 
 namespace cuvee::fakes {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "broker/compute/evaluator.h"
-#include "fakes/server/execution.h"
+#include "fakes/server/query/execution.h"
 
 namespace cuvee::fakes {
 

@@ -4,8 +4,8 @@
 
 #include "broker/compute/evaluator.h"
 #include "broker/wire/data_table.h"
-#include "fakes/server/query_shape.h"
-#include "fakes/server/request_options.h"
+#include "fakes/server/query/query_shape.h"
+#include "fakes/server/query/request_options.h"
 
 namespace cuvee::fakes {
 

@@ -4,7 +4,7 @@
 
 #include "broker/data/query_error.h"
 #include "broker/helix/table_config.h"
-#include "fakes/server/execution.h"
+#include "fakes/server/query/execution.h"
 
 namespace cuvee::fakes {
 

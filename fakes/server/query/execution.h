@@ -6,8 +6,8 @@
 
 #include "broker/helix/table_config.h"
 #include "broker/wire/data_table.h"
-#include "fakes/server/query_shape.h"
-#include "fakes/server/request_options.h"
+#include "fakes/server/query/query_shape.h"
+#include "fakes/server/query/request_options.h"
 #include "fakes/server/stored_segment.h"
 
 namespace cuvee::fakes {
