@@ -4,6 +4,7 @@
 
 #include "broker/compute/aggregates/aggregate.h"
 #include "broker/compute/functions/functions.h"
+#include "broker/wire/object_state.h"
 
 namespace cuvee {
 
@@ -58,7 +59,8 @@ class GroupState {
   [[nodiscard]] virtual Status merge(const Column& states, std::size_t slot) = 0;
   /// The partial state, in Pinot's wire form.
   [[nodiscard]] virtual Value state() const = 0;
-  [[nodiscard]] virtual Value final_value() const = 0;
+  /// The group's result. By default, that is its state.
+  [[nodiscard]] virtual Value final_value() const { return state(); }
   /// An estimate of the heap memory that the state holds. It is asked for after every row, so it
   /// must be quick.
   [[nodiscard]] virtual std::size_t heap_bytes() const { return 0; }
@@ -94,6 +96,12 @@ template <class State>
 
 [[nodiscard]] inline Value object_value(std::string cell) {
   return Value::text(Type::object, std::move(cell));
+}
+/// An OBJECT cell of that kind, around bytes that are already encoded.
+[[nodiscard]] inline Value object_value(ObjectKind kind, std::string_view payload) {
+  ByteWriter writer = begin_object(kind);
+  writer.raw(payload);
+  return object_value(writer.take());
 }
 [[nodiscard]] inline Error unreadable_state() {
   return invalid("a state is of another kind, or does not match its bytes");

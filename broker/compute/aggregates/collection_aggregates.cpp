@@ -80,12 +80,7 @@ class SmartPercentileState final : public GroupState {
     return spill();
   }
   [[nodiscard]] Value state() const override {
-    if (!digest_) {
-      return list_.state();
-    }
-    ByteWriter writer = begin_object(ObjectKind::t_digest);
-    writer.raw(digest_->encode());
-    return object_value(writer.take());
+    return digest_ ? object_value(ObjectKind::t_digest, digest_->encode()) : list_.state();
   }
   [[nodiscard]] Value final_value() const override {
     return digest_ ? Value::float64(digest_->quantile(percent_ / 100)) : list_.final_value();
@@ -283,7 +278,7 @@ class PartitionedCountState final : public GroupState {
   [[nodiscard]] Value state() const override {
     return Value::int64(merged_ + std::ssize(members_));
   }
-  [[nodiscard]] Value final_value() const override { return state(); }
+
   [[nodiscard]] std::size_t heap_bytes() const override {
     return members_.size() * tree_node_bytes;
   }

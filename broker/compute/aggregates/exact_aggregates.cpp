@@ -24,7 +24,6 @@ class LongSumState final : public GroupState {
                : Status();
   }
   [[nodiscard]] Value state() const override { return Value::int64(sum_); }
-  [[nodiscard]] Value final_value() const override { return state(); }
 
  private:
   std::int64_t sum_ = 0;
@@ -78,9 +77,7 @@ class DecimalSumState final : public GroupState {
     return take(other);
   }
   [[nodiscard]] Value state() const override {
-    ByteWriter writer = begin_object(ObjectKind::decimal);
-    writer.raw(sum_.encode());
-    return object_value(writer.take());
+    return object_value(ObjectKind::decimal, sum_.encode());
   }
   [[nodiscard]] Value final_value() const override {
     Decimal sum = sum_;

@@ -13,12 +13,6 @@
 namespace cuvee {
 namespace {
 
-Value sketch_state(ObjectKind kind, std::string_view payload) {
-  ByteWriter writer = begin_object(kind);
-  writer.raw(payload);
-  return object_value(writer.take());
-}
-
 /// The bytes of a sketch. For a cell of another kind they are empty, which is not a valid sketch.
 std::string_view sketch_payload(const Column& states, std::size_t slot, ObjectKind kind) {
   return open_object(states.text(slot), kind).rest();
@@ -40,7 +34,7 @@ class LogLogState final : public GroupState {
     return sketch_.merge(sketch_payload(states, slot, ObjectKind::hyper_log_log));
   }
   [[nodiscard]] Value state() const override {
-    return sketch_state(ObjectKind::hyper_log_log, sketch_.encode());
+    return object_value(ObjectKind::hyper_log_log, sketch_.encode());
   }
   [[nodiscard]] Value final_value() const override {
     return is_raw_ ? Value::string(to_hex(sketch_.encode())) : Value::int64(sketch_.estimate());
@@ -79,7 +73,7 @@ class SmartLogLogState final : public GroupState {
   }
   [[nodiscard]] Value state() const override {
     if (sketch_) {
-      return sketch_state(ObjectKind::hyper_log_log, sketch_->encode());
+      return object_value(ObjectKind::hyper_log_log, sketch_->encode());
     }
     Column set(members_.empty() ? Type::int32 : type_);
     for (const Value& member : members_) {
@@ -127,7 +121,7 @@ class BitmapState final : public GroupState {
     return unite(sketch_payload(states, slot, ObjectKind::bitmap));
   }
   [[nodiscard]] Value state() const override {
-    return sketch_state(ObjectKind::bitmap,
+    return object_value(ObjectKind::bitmap,
                         encode_bitmap(std::vector(members_.begin(), members_.end())));
   }
   [[nodiscard]] Value final_value() const override {
@@ -160,7 +154,7 @@ class DigestState final : public GroupState {
     return digest_.merge(sketch_payload(states, slot, ObjectKind::t_digest));
   }
   [[nodiscard]] Value state() const override {
-    return sketch_state(ObjectKind::t_digest, digest_.encode());
+    return object_value(ObjectKind::t_digest, digest_.encode());
   }
   [[nodiscard]] Value final_value() const override {
     return Value::float64(digest_.quantile(percent_ / 100));
@@ -188,7 +182,7 @@ class QuantileState final : public GroupState {
     return digest_.merge(sketch_payload(states, slot, ObjectKind::quantile_digest));
   }
   [[nodiscard]] Value state() const override {
-    return sketch_state(ObjectKind::quantile_digest, digest_.encode());
+    return object_value(ObjectKind::quantile_digest, digest_.encode());
   }
   [[nodiscard]] Value final_value() const override {
     return empty_is_null_ && digest_.empty() ? Value::null(Type::int64)

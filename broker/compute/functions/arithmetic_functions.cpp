@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -18,9 +19,7 @@ struct Addition {
   static bool integers(std::int64_t left, std::int64_t right, std::int64_t& result) {
     return __builtin_add_overflow(left, right, &result);
   }
-  static Result<Decimal> decimals(const Decimal& left, const Decimal& right) {
-    return left.plus(right);
-  }
+  static constexpr auto decimals = &Decimal::plus;
 };
 
 struct Subtraction {
@@ -28,9 +27,7 @@ struct Subtraction {
   static bool integers(std::int64_t left, std::int64_t right, std::int64_t& result) {
     return __builtin_sub_overflow(left, right, &result);
   }
-  static Result<Decimal> decimals(const Decimal& left, const Decimal& right) {
-    return left.minus(right);
-  }
+  static constexpr auto decimals = &Decimal::minus;
 };
 
 struct Multiplication {
@@ -39,9 +36,7 @@ struct Multiplication {
   static bool integers(std::int64_t left, std::int64_t right, std::int64_t& result) {
     return __builtin_mul_overflow(left, right, &result);
   }
-  static Result<Decimal> decimals(const Decimal& left, const Decimal& right) {
-    return left.times(right);
-  }
+  static constexpr auto decimals = &Decimal::times;
 };
 
 struct Division {
@@ -122,7 +117,7 @@ QueryResult<Column> compute_decimals(Operands operands) {
     }
     Result<Decimal> result = operands[0]->decimal(row);
     for (const Column* operand : operands.subspan(1)) {
-      result = Operation::decimals(*result, operand->decimal(row));
+      result = std::invoke(Operation::decimals, *result, operand->decimal(row));
       if (!result) {
         return execution_error(result.error().message);
       }

@@ -78,9 +78,7 @@ Cell distinct_elements(const Row& in) {
 
 Cell concatenate_arrays(const Row& in) {
   Elements elements = elements_of(in);
-  for (Value& element : elements_of(in, 1)) {
-    elements.push_back(std::move(element));
-  }
+  std::ranges::move(elements_of(in, 1), std::back_inserter(elements));
   return same_array(in, std::move(elements));
 }
 

@@ -92,6 +92,20 @@ struct FunctionFamily {
 /// Fails with 200 on a server, as Pinot's do. `instead` is what a query can use in its place.
 [[nodiscard]] QueryStatus refuse_on_server(const Call& call, std::string_view instead);
 
+/// Reads a literal operand with `parse`, whose failure becomes a 700.
+template <class Parsed>
+[[nodiscard]] QueryResult<Parsed> parsed_operand(const Call& call, std::size_t position,
+                                                 Result<Parsed> (*parse)(std::string_view),
+                                                 std::string_view absent = {}) {
+  CUVEE_ASSIGN(const std::string text, literal_text(call, position, absent));
+  Result<Parsed> parsed = parse(text);
+  if (!parsed) {
+    return validation_error("Function " + std::string(call.name) +
+                            " failed: " + parsed.error().message);
+  }
+  return *std::move(parsed);
+}
+
 using Operands = std::span<const Column* const>;
 
 /// A BOOLEAN column that holds `test(row)`.

@@ -16,8 +16,7 @@ namespace {
 
 /// A number with a fraction is cut to fit an integer.
 Cell json_as_value(std::string_view json, Type type) {
-  const bool is_whole = type == Type::int32 || type == Type::int64;
-  if (const Result<Decimal> number = Decimal::parse(json); number && is_whole) {
+  if (const Result<Decimal> number = Decimal::parse(json); number && is_whole_type(type)) {
     const std::int64_t whole = number->to_int64();
     return Value::integer(type, type == Type::int32 ? static_cast<std::int32_t>(whole) : whole);
   }
@@ -70,15 +69,6 @@ Cell extract_from_json(std::string_view document, const JsonPath& path, Type typ
   return json_as_value(list + "]", type);
 }
 
-QueryResult<JsonPath> json_path_operand(const Call& call) {
-  CUVEE_ASSIGN(const std::string text, literal_text(call, 1));
-  Result<JsonPath> path = parse_json_path(text);
-  if (!path) {
-    return validation_error(fmt::format("Function {} failed: {}", call.name, path.error().message));
-  }
-  return *std::move(path);
-}
-
 /// Leaves the document as the only operand. BYTES are read as the text that they hold.
 Evaluator over_documents(Call call, Type type, std::function<Cell(const Row&)> compute) {
   const Evaluator document = call.operands[0];
@@ -88,7 +78,7 @@ Evaluator over_documents(Call call, Type type, std::function<Cell(const Row&)> c
 
 /// With no default, a document that lacks the path is an error.
 QueryResult<Evaluator> bind_extraction(Call call, Type type) {
-  CUVEE_ASSIGN(const JsonPath path, json_path_operand(call));
+  CUVEE_ASSIGN(const JsonPath path, parsed_operand(call, 1, parse_json_path));
   std::optional<Value> fallback;
   if (call.operands.size() > 3) {
     CUVEE_ASSIGN(fallback, literal_operand(call, 3, element_type(type)));
@@ -144,7 +134,7 @@ Value value_at_path(std::string_view document, const JsonPath& path, Type type) 
 template <Type Wanted>
 QueryResult<Evaluator> bind_json_path(Call call) {
   CUVEE_TRY(refuse_on_server(call, "jsonExtractScalar"));
-  CUVEE_ASSIGN(const JsonPath path, json_path_operand(call));
+  CUVEE_ASSIGN(const JsonPath path, parsed_operand(call, 1, parse_json_path));
   Value fallback =
       Wanted == Type::int64 ? Value::int64(std::numeric_limits<std::int64_t>::min()) : Value();
   const bool has_default = call.operands.size() > 2;
@@ -162,7 +152,7 @@ QueryResult<Evaluator> bind_json_path(Call call) {
 }
 
 QueryResult<Evaluator> bind_json_keys(Call call) {
-  CUVEE_ASSIGN(const JsonPath path, json_path_operand(call));
+  CUVEE_ASSIGN(const JsonPath path, parsed_operand(call, 1, parse_json_path));
   return over_documents(std::move(call), Type::string_array, [path](const Row& in) -> Cell {
     if (in.text(0) == "null") {
       return invalid("a document is null");
@@ -190,12 +180,7 @@ QueryResult<Evaluator> bind_json_format(Call call) {
 }
 
 QueryResult<Evaluator> bind_json_match(Call call) {
-  CUVEE_ASSIGN(const std::string text, literal_text(call, 1));
-  const Result<JsonCondition> condition = JsonCondition::parse(text);
-  if (!condition) {
-    return validation_error(
-        fmt::format("Function {} failed: {}", call.name, condition.error().message));
-  }
+  CUVEE_ASSIGN(const JsonCondition test, parsed_operand(call, 1, JsonCondition::parse));
   if (call.semantics.null_handling) {
     // The index holds a null row as the document null.
     const Evaluator document = cast_to(call.operands[0], Type::string);
@@ -203,7 +188,7 @@ QueryResult<Evaluator> bind_json_match(Call call) {
                  bind_function("coalesce", {document, Evaluator::constant(Value::string("null"))},
                                call.semantics));
   }
-  return over_documents(std::move(call), Type::boolean, [test = *condition](const Row& in) -> Cell {
+  return over_documents(std::move(call), Type::boolean, [test](const Row& in) -> Cell {
     CUVEE_ASSIGN(const bool matches, test.matches(in.text(0)));
     return Value::boolean(matches);
   });

@@ -33,7 +33,7 @@ std::size_t find_bytes(std::string_view text, std::string_view part) {
                                            : static_cast<std::size_t>(found - text.begin());
 }
 
-Status afford_finding(std::string_view text, std::string_view part) {
+Status charge_finding(std::string_view text, std::string_view part) {
   return charge_search(text.size() + 1 - std::min(text.size(), part.size()), part.size());
 }
 
@@ -118,12 +118,12 @@ Cell replace_text(std::string_view text, std::string_view old_part, std::string_
 }
 
 Cell find_last(const Row& in) {
-  CUVEE_TRY(afford_finding(in.text(0), in.text(1)));
+  CUVEE_TRY(charge_finding(in.text(0), in.text(1)));
   return position_cell(to_utf16(in.text(0)).rfind(to_utf16(in.text(1))));
 }
 
 Cell find_occurrence(const Row& in) {
-  CUVEE_TRY(afford_finding(in.text(0), in.text(1)));
+  CUVEE_TRY(charge_finding(in.text(0), in.text(1)));
   const std::u16string text = to_utf16(in.text(0));
   const std::u16string part = to_utf16(in.text(1));
   std::int64_t count = in.integer_or(2, 1);

@@ -16,20 +16,6 @@ Cell long_cell(const Result<std::int64_t>& number) {
   return number ? Cell(Value::int64(*number)) : number.error();
 }
 
-/// Reads a literal operand with `parse`, whose failure becomes a 700.
-template <class Parsed>
-QueryResult<Parsed> parsed_operand(const Call& call, std::size_t position,
-                                   Result<Parsed> (*parse)(std::string_view),
-                                   std::string_view absent = {}) {
-  CUVEE_ASSIGN(const std::string text, literal_text(call, position, absent));
-  Result<Parsed> parsed = parse(text);
-  if (!parsed) {
-    return validation_error(
-        fmt::format("Function {} failed: {}", call.name, parsed.error().message));
-  }
-  return *std::move(parsed);
-}
-
 template <ZoneSyntax Syntax>
 Result<absl::TimeZone> parse_zone(std::string_view name) {
   return find_time_zone(name, Syntax);
