@@ -13,40 +13,22 @@ namespace {
 constexpr std::size_t substituted_terms_max = 120;
 
 void add_output_columns(const Relation& relation, ColumnTypes& types) {
-  using enum Relation::Kind;
-  if (relation.kind != aggregate && relation.kind != combine && !relation.inputs.empty()) {
+  if (!relation.is<rel::Aggregate>() && !relation.is<rel::SetOperation>() &&
+      !relation.inputs.empty()) {
     add_output_columns(relation.inputs[0], types);
   }
-  if (relation.kind == join && gives_right_columns(relation.join.kind)) {
+  if (const auto* join = relation.as<rel::Join>(); join && gives_right_columns(join->kind)) {
     add_output_columns(relation.inputs[1], types);
   }
-  if (relation.kind == join && relation.join.kind == JoinKind::mark) {
-    types[relation.join.mark] = Type::boolean;
-  }
-  for (const auto* list : {&relation.keys, &relation.columns}) {
-    for (const Definition& column : *list) {
-      types[column.name] = column.type;
-    }
-  }
-  for (const WindowCall& call : relation.window.calls) {
-    types[call.column.name] = call.column.type;
-  }
+  for_each_definition(relation,
+                      [&](const Definition& column) { types[column.name] = column.type; });
 }
 
-void survey_columns(Relation& relation, ColumnNames& read, ColumnNames& defined) {
+void add_nodes(Relation& relation, std::vector<Relation*>& nodes) {
+  nodes.push_back(&relation);
   for (Relation& input : relation.inputs) {
-    survey_columns(input, read, defined);
+    add_nodes(input, nodes);
   }
-  for_each_expression(relation, [&](Expression& expression) { add_columns(expression, read); });
-  for (const auto* list : {&relation.keys, &relation.columns}) {
-    for (const Definition& column : *list) {
-      defined.insert(column.name);
-    }
-  }
-  for (const WindowCall& call : relation.window.calls) {
-    defined.insert(call.column.name);
-  }
-  defined.insert(relation.join.mark);
 }
 
 bool is_column(const Expression& expression) {
@@ -80,35 +62,26 @@ std::string ColumnNamer::fresh(const std::string& hint) {
   return use == 1 && !name.empty() ? name : fmt::format("{}#{}", name, use);
 }
 
-Relation step_over(Relation input, Relation::Kind kind) {
-  Relation step{.kind = kind};
-  step.inputs.push_back(std::move(input));
-  return step;
-}
-
 Relation filtered(Relation input, std::vector<Expression> conditions) {
-  if (conditions.empty()) {
-    return input;
-  }
-  Relation filter = step_over(std::move(input), Relation::Kind::filter);
-  filter.conditions = std::move(conditions);
-  return filter;
+  return conditions.empty() ? std::move(input)
+                            : node_over(std::move(input), rel::Filter{std::move(conditions)});
 }
 
 Relation extended(Relation input, std::vector<Definition> columns) {
-  if (columns.empty()) {
-    return input;
-  }
-  Relation extend = step_over(std::move(input), Relation::Kind::extend);
-  extend.columns = std::move(columns);
-  return extend;
+  return columns.empty() ? std::move(input)
+                         : node_over(std::move(input), rel::Extend{std::move(columns)});
 }
 
-Relation joined(Relation left, Relation right, JoinRule rule) {
-  Relation join = step_over(std::move(left), Relation::Kind::join);
+Relation joined(Relation left, Relation right, rel::Join rule) {
+  Relation join = node_over(std::move(left), std::move(rule));
   join.inputs.push_back(std::move(right));
-  join.join = std::move(rule);
   return join;
+}
+
+std::vector<Relation*> nodes_of(Relation& tree) {
+  std::vector<Relation*> nodes;
+  add_nodes(tree, nodes);
+  return nodes;
 }
 
 bool gives_right_columns(JoinKind kind) {
@@ -121,26 +94,47 @@ ColumnTypes columns_of(const Relation& relation) {
   return types;
 }
 
-ColumnNames outer_columns(const Relation& relation) {
+ColumnNames outer_columns(Relation& relation) {
   ColumnNames read;
   ColumnNames defined;
-  // The visitors are made for rewriting, but this one changes nothing.
-  survey_columns(const_cast<Relation&>(relation), read, defined);
+  for (Relation* node : nodes_of(relation)) {
+    for_each_expression(*node, [&](Expression& expression) { add_columns(expression, read); });
+    for_each_definition(*node, [&](const Definition& column) { defined.insert(column.name); });
+  }
   std::erase_if(read, [&](const std::string& name) { return defined.contains(name); });
   return read;
 }
 
-void for_each_expression(JoinRule& rule, const ExpressionVisitor& visit) {
+void for_each_definition(const Relation& relation,
+                         const std::function<void(const Definition&)>& visit) {
+  const auto visit_node = [&]<class Node>(const Node& node) {
+    if constexpr (requires { node.columns; }) {
+      std::ranges::for_each(node.columns, std::cref(visit));
+    } else if constexpr (std::same_as<Node, rel::Aggregate>) {
+      std::ranges::for_each(node.keys, std::cref(visit));
+      std::ranges::for_each(node.calls, std::cref(visit));
+    } else if constexpr (std::same_as<Node, rel::Window>) {
+      std::ranges::for_each(node.calls, std::cref(visit), &WindowCall::column);
+    } else if constexpr (std::same_as<Node, rel::Join>) {
+      if (node.kind == JoinKind::mark) {
+        visit({node.mark, {}, Type::boolean});
+      }
+    }
+  };
+  std::visit(visit_node, relation.node);
+}
+
+void for_each_expression(rel::Join& rule, const ExpressionVisitor& visit) {
   std::ranges::for_each(rule.conditions, visit);
-  for (std::vector<Expression>& doubt : rule.doubts) {
-    std::ranges::for_each(doubt, visit);
+  for (std::vector<Expression>& conditions : rule.null_aware) {
+    std::ranges::for_each(conditions, visit);
   }
   if (rule.as_of) {
     visit(*rule.as_of);
   }
 }
 
-void for_each_expression(WindowRule& rule, const ExpressionVisitor& visit) {
+void for_each_expression(rel::Window& rule, const ExpressionVisitor& visit) {
   std::ranges::for_each(rule.partition_by, visit);
   std::ranges::for_each(rule.order_by, visit, &SortKey::expression);
   for (WindowCall& call : rule.calls) {
@@ -149,17 +143,24 @@ void for_each_expression(WindowRule& rule, const ExpressionVisitor& visit) {
 }
 
 void for_each_expression(Relation& relation, const ExpressionVisitor& visit) {
-  if (relation.kind == Relation::Kind::extend || relation.kind == Relation::Kind::aggregate) {
-    std::ranges::for_each(relation.columns, visit, &Definition::expression);
+  if (auto* filter = relation.as<rel::Filter>()) {
+    std::ranges::for_each(filter->conditions, visit);
+  } else if (auto* extend = relation.as<rel::Extend>()) {
+    std::ranges::for_each(extend->columns, visit, &Definition::expression);
+  } else if (auto* aggregate = relation.as<rel::Aggregate>()) {
+    std::ranges::for_each(aggregate->calls, visit, &Definition::expression);
+    std::ranges::for_each(aggregate->keys, visit, &Definition::expression);
+  } else if (auto* window = relation.as<rel::Window>()) {
+    for_each_expression(*window, visit);
+  } else if (auto* join = relation.as<rel::Join>()) {
+    for_each_expression(*join, visit);
+  } else if (auto* order = relation.as<rel::Order>()) {
+    std::ranges::for_each(order->keys, visit, &SortKey::expression);
+  } else if (auto* operation = relation.as<rel::SetOperation>()) {
+    for (std::vector<Expression>& operand : operation->operands) {
+      std::ranges::for_each(operand, visit);
+    }
   }
-  std::ranges::for_each(relation.keys, visit, &Definition::expression);
-  std::ranges::for_each(relation.conditions, visit);
-  std::ranges::for_each(relation.order_by, visit, &SortKey::expression);
-  for (std::vector<Expression>& operand : relation.operands) {
-    std::ranges::for_each(operand, visit);
-  }
-  for_each_expression(relation.join, visit);
-  for_each_expression(relation.window, visit);
 }
 
 void add_columns(const Expression& expression, ColumnNames& names) {
@@ -231,6 +232,17 @@ void add_conjuncts(Expression condition, std::vector<Expression>& conjuncts) {
 
 Expression conjunction_of(std::vector<Expression> conditions) {
   return Expression::connect(Op::logical_and, std::move(conditions));
+}
+
+std::vector<SortKey> without_redundant_keys(std::vector<SortKey> keys) {
+  ExpressionList seen;
+  std::vector<SortKey> deciding;
+  for (SortKey& key : keys) {
+    if (!key.expression.is_literal() && seen.add_once(key.expression) == deciding.size()) {
+      deciding.push_back(std::move(key));
+    }
+  }
+  return deciding;
 }
 
 }  // namespace cuvee

@@ -71,9 +71,9 @@ RowPairs with_all_left(const RowPairs& matched, std::size_t left_rows, std::size
 }
 
 struct JoinShape {
-  JoinRule rule;
+  rel::Join rule;
   JoinMatcher matcher;
-  std::vector<JoinMatcher> doubts = {};
+  std::vector<JoinMatcher> null_aware = {};
   std::vector<std::size_t> left_columns = {};
   std::vector<std::size_t> right_columns = {};
   std::optional<std::size_t> rows_wanted = {};
@@ -87,7 +87,7 @@ class JoinOperator final : public Operator {
   [[nodiscard]] std::string describe() const override {
     constexpr std::string_view kinds[] = {"inner", "left", "full",  "semi",
                                           "anti",  "mark", "single"};
-    const JoinRule& rule = shape_.rule;
+    const rel::Join& rule = shape_.rule;
     return fmt::format("JOIN(kind:{}, on:[{}]{})", kinds[static_cast<std::size_t>(rule.kind)],
                        join_expressions(rule.conditions),
                        rule.as_of ? ", asOf:" + to_string(*rule.as_of) : "");
@@ -189,9 +189,9 @@ class JoinOperator final : public Operator {
                                               const Execution& execution) const {
     const std::vector<bool> has_match = flag_rows(matched, left.row_count());
     Column marks = test_rows(has_match.size(), [&](std::size_t row) { return has_match[row]; });
-    for (const JoinMatcher& doubt : shape_.doubts) {
-      CUVEE_ASSIGN(const RowPairs doubtful, doubt.match(left, right, 1, any_number, execution));
-      for (const RowIndex row : doubtful.left) {
+    for (const JoinMatcher& matcher : shape_.null_aware) {
+      CUVEE_ASSIGN(const RowPairs unknown, matcher.match(left, right, 1, any_number, execution));
+      for (const RowIndex row : unknown.left) {
         if (!has_match[row]) {
           CUVEE_PROBE("join.null_for_a_subquery");
           marks.set_null(row);
@@ -230,7 +230,7 @@ std::vector<std::size_t> choose_columns(const Layout& input, const ColumnNames& 
 
 }  // namespace
 
-QueryResult<OperatorPtr> make_join(OperatorPtr left, OperatorPtr right, const JoinRule& rule,
+QueryResult<OperatorPtr> make_join(OperatorPtr left, OperatorPtr right, const rel::Join& rule,
                                    const ColumnNames& needed,
                                    std::optional<std::size_t> rows_wanted) {
   JoinShape shape{.rule = rule, .matcher = {}};
@@ -239,9 +239,9 @@ QueryResult<OperatorPtr> make_join(OperatorPtr left, OperatorPtr right, const Jo
   if (rule.as_of) {
     CUVEE_TRY(shape.matcher.compile_as_of(*rule.as_of, left->layout(), right->layout()));
   }
-  for (const std::vector<Expression>& doubt : rule.doubts) {
-    CUVEE_ASSIGN(shape.doubts.emplace_back(),
-                 JoinMatcher::compile(doubt, left->layout(), right->layout()));
+  for (const std::vector<Expression>& conditions : rule.null_aware) {
+    CUVEE_ASSIGN(shape.null_aware.emplace_back(),
+                 JoinMatcher::compile(conditions, left->layout(), right->layout()));
   }
   if (rule.kind == JoinKind::inner || rule.kind == JoinKind::left) {
     shape.rows_wanted = rows_wanted;

@@ -233,11 +233,13 @@ OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit)
   return std::make_shared<LimitOperator>(input, offset, limit);
 }
 
-OperatorPtr make_project(OperatorPtr input, std::span<const Expression> expressions,
-                         std::vector<std::string> names, std::vector<Evaluator> evaluators) {
+OperatorPtr make_project(OperatorPtr input, std::span<Definition> columns,
+                         std::vector<Evaluator> evaluators) {
   Layout layout;
-  for (std::size_t index = 0; index < expressions.size(); ++index) {
-    layout.add(expressions[index], evaluators[index].type());
+  std::vector<std::string> names(columns.size());
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    layout.add(std::move(columns[index].expression), evaluators[index].type());
+    names[index] = std::move(columns[index].name);
   }
   return std::make_shared<ProjectOperator>(std::move(input), std::move(layout), std::move(names),
                                            std::move(evaluators));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/bind/relation.h"
 #include "broker/execute/workspace.h"
 
 namespace cuvee {
@@ -58,8 +59,6 @@ class Operator {
   std::vector<OperatorPtr> inputs_;
 };
 
-struct Grouping;
-
 /// All the replies to a leaf, one after another.
 [[nodiscard]] OperatorPtr make_scan(const Leaf& leaf, std::size_t leaf_index);
 /// From rows of the layout `grouping.states` to those of `grouping.finals`.
@@ -73,9 +72,8 @@ struct Grouping;
 [[nodiscard]] QueryResult<OperatorPtr> make_sort(OperatorPtr input, std::vector<SortKey> keys,
                                                  std::size_t count, Semantics semantics);
 [[nodiscard]] OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit);
-/// `evaluators` has one for each expression, over the input's layout.
-[[nodiscard]] OperatorPtr make_project(OperatorPtr input, std::span<const Expression> expressions,
-                                       std::vector<std::string> names,
+/// `evaluators` has one for each column, over the input's layout. It moves from `columns`.
+[[nodiscard]] OperatorPtr make_project(OperatorPtr input, std::span<Definition> columns,
                                        std::vector<Evaluator> evaluators);
 
 /// The row numbers and the sorted copy of the first `count` rows.

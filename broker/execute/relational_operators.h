@@ -3,7 +3,6 @@
 #include <span>
 #include <vector>
 
-#include "broker/bind/relation.h"
 #include "broker/execute/operators.h"
 
 // The steps of multi-stage plans. Their layouts are plain columns with unique names.
@@ -23,9 +22,9 @@ namespace cuvee {
 /// Gives those of its columns that are `needed`, or else one. With `rows_wanted`, it may end once
 /// it has that many rows.
 [[nodiscard]] QueryResult<OperatorPtr> make_join(OperatorPtr left, OperatorPtr right,
-                                                 const JoinRule& rule, const ColumnNames& needed,
+                                                 const rel::Join& rule, const ColumnNames& needed,
                                                  std::optional<std::size_t> rows_wanted);
 /// Adds a column for each call. Rows come out by partition, each in the window's order.
-[[nodiscard]] QueryResult<OperatorPtr> make_window(OperatorPtr input, const WindowRule& rule);
+[[nodiscard]] QueryResult<OperatorPtr> make_window(OperatorPtr input, const rel::Window& rule);
 
 }  // namespace cuvee

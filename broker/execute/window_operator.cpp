@@ -85,7 +85,7 @@ class WindowOperator final : public Operator {
 
 }  // namespace
 
-QueryResult<OperatorPtr> make_window(OperatorPtr input, const WindowRule& rule) {
+QueryResult<OperatorPtr> make_window(OperatorPtr input, const rel::Window& rule) {
   const Layout& columns = input->layout();
   std::vector<SortKey> keys;
   keys.reserve(rule.partition_by.size() + rule.order_by.size());

@@ -7,18 +7,18 @@
 #include <fmt/format.h>
 
 #include "broker/bind/predicates.h"
+#include "broker/bind/relation.h"
 #include "broker/bind/resolver.h"
-#include "broker/bind/single_stage/binder.h"
+#include "broker/bind/single_stage/index_columns.h"
 #include "broker/bind/time_text.h"
 #include "broker/compute/aggregates/aggregate.h"
 #include "broker/compute/cast.h"
 #include "broker/leaf/member_column.h"
 #include "broker/leaf/negations.h"
-#include "broker/leaf/timestamp_index.h"
 
 namespace cuvee {
 
-/// Says a leaf in one member's terms.
+/// Translates a leaf into the columns of one member.
 class LeafRequestBuilder {
  public:
   LeafRequestBuilder(const Leaf& leaf, const Member& member) : leaf_(leaf), member_(member) {}
@@ -191,7 +191,7 @@ class LeafRequestBuilder {
   const Member& member_;
   /// By the name of a column of the leaf's source.
   std::map<std::string, Expression> replacements_;
-  std::map<std::string, MemberColumn> stored_;  ///< Those of them that the member stores.
+  std::map<std::string, MemberColumn> stored_;  ///< The source columns that the member stores.
   Layout columns_;                              ///< The member's own.
   ExpressionList selected_;
   LeafRequest request_;

@@ -86,7 +86,7 @@ struct Leaf {
   bool needs_every_row = false;
   bool null_handling = false;
   QueryOptions options = {};
-  /// In which its expressions convert between text and TIMESTAMP.
+  /// The zone in which its expressions convert between text and TIMESTAMP.
   DefaultZone zone = {};
 
   // The rest is for multi-stage plans.

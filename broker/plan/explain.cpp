@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "broker/execute/operators.h"
 #include "broker/plan/plan.h"
+#include "broker/plan/planner.h"
 
 namespace cuvee {
 namespace {
@@ -112,13 +112,13 @@ void write_step_stats(const Operator& step, const Workspace& work, std::set<std:
 std::string Plan::stage_stats_json(const Workspace& work) const {
   std::string json;
   std::set<std::size_t> shown;
-  write_step_stats(*root_, work, shown, json);
+  write_step_stats(*physical_->root, work, shown, json);
   return json;
 }
 
 Batch Plan::explain_as_text(std::string_view sql, std::vector<PlannedRequest> requests) const {
   PlanRows rows(std::move(requests));
-  rows.add_tree(*root_, 0);
+  rows.add_tree(*physical_->root, 0);
   const Batch steps = std::move(rows).take();
   std::string text = "Execution Plan\n";
   std::vector<std::size_t> indents = {0};  // By id.
@@ -136,7 +136,7 @@ Batch Plan::explain(std::vector<PlannedRequest> requests) const {
   const bool asks_servers = !requests.empty();
   PlanRows rows(std::move(requests));
   if (asks_servers) {
-    rows.add_tree(*root_, rows.add(fmt::format("BROKER_REDUCE(limit:{})", limit_), 0));
+    rows.add_tree(*physical_->root, rows.add(fmt::format("BROKER_REDUCE(limit:{})", limit_), 0));
   } else {
     rows.add("BROKER_EVALUATE", -1);
   }

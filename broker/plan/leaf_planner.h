@@ -3,42 +3,48 @@
 #include <optional>
 #include <vector>
 
+#include "broker/plan/planner.h"
+#include "broker/plan/required_properties.h"
 #include "broker/plan/table_view.h"
-#include "broker/plan/wishes.h"
 
 namespace cuvee {
 
-/// Makes the requests of a multi-stage plan.
+/// The part of the planner that makes leaves. It turns a table's rows or groups into a request to
+/// servers, adds that leaf to the plan, and gives the operators that read the replies. Top-N and
+/// runtime filters are pushed down here, for both dialects.
 class LeafPlanner {
  public:
-  /// `fails_when_cut` says whether too many groups are an error, and not just flagged.
-  LeafPlanner(const MultiStageSettings& settings, bool fails_when_cut, MultiStagePlan& plan)
-      : settings_(settings), fails_when_cut_(fails_when_cut), plan_(plan) {}
+  /// The arguments must outlive the planner.
+  LeafPlanner(const PlannerSettings& settings, PhysicalPlan& plan)
+      : settings_(settings), plan_(plan) {}
 
   /// The rows of a table, with or without a filter.
-  [[nodiscard]] QueryResult<Planned> plan_rows(const TableView& view, Wishes wishes);
+  [[nodiscard]] QueryResult<Subplan> plan_rows(TableView view, RequiredProperties required);
   /// The groups of an aggregate over `view`, or nothing if the servers cannot make them.
-  [[nodiscard]] QueryResult<std::optional<Planned>> plan_groups(const TableView& view,
-                                                                std::span<const Definition> keys,
-                                                                std::span<const Definition> calls,
-                                                                const Wishes& wishes);
+  [[nodiscard]] QueryResult<std::optional<Subplan>> plan_groups(TableView view,
+                                                                rel::Aggregate& aggregate,
+                                                                const RequiredProperties& required);
 
  private:
   [[nodiscard]] std::int32_t row_budget(std::size_t columns) const;
-  [[nodiscard]] Planned add_leaf(Leaf leaf, const TableView& view,
-                                 std::span<const KeyOffer> offers);
+  [[nodiscard]] std::optional<std::vector<SortKey>> order_by_keys(std::span<const SortKey> order,
+                                                                  std::span<const Definition> keys,
+                                                                  const Layout& pushed) const;
+  bool push_down_top(Leaf& leaf, std::size_t count,
+                     std::optional<std::vector<SortKey>> order) const;
+  [[nodiscard]] Subplan add_leaf(Leaf leaf, TableView& view,
+                                 std::span<const RuntimeFilter> filters);
 
-  const MultiStageSettings& settings_;
-  bool fails_when_cut_;
-  MultiStagePlan& plan_;
+  const PlannerSettings& settings_;
+  PhysicalPlan& plan_;
 };
 
-/// Tests conditions in the broker.
-[[nodiscard]] QueryResult<OperatorPtr> make_relational_filter(
-    OperatorPtr input, std::span<const Expression> conditions);
-/// Names the keys and finals of a grouping as `keys` and `calls` do.
+/// Tests a filter's conditions in the broker.
+[[nodiscard]] QueryResult<OperatorPtr> filter_in_broker(OperatorPtr input,
+                                                        std::vector<Expression> conditions,
+                                                        const PlannerSettings& settings);
+/// Gives the columns of a grouping the names of the aggregate's keys and calls.
 [[nodiscard]] QueryResult<OperatorPtr> name_groups(OperatorPtr groups,
-                                                   std::span<const Definition> keys,
-                                                   std::span<const Definition> calls);
+                                                   const rel::Aggregate& aggregate);
 
 }  // namespace cuvee

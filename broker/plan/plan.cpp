@@ -6,11 +6,10 @@
 #include <fmt/format.h>
 
 #include "broker/base/text.h"
-#include "broker/execute/relational_operators.h"
-#include "broker/leaf/timestamp_index.h"
+#include "broker/bind/single_stage/binder.h"
 #include "broker/leaf/wall_clock.h"
-#include "broker/plan/multi_stage.h"
-#include "broker/plan/single_stage.h"
+#include "broker/plan/planner.h"
+#include "broker/plan/rewrite.h"
 #include "broker/sql/errors.h"
 
 namespace cuvee {
@@ -31,19 +30,6 @@ QueryResult<std::int32_t> read_count_option(const QueryOptions& options, std::st
         fmt::format("{} must be a number between 1 and 2^31-1, got: {}", name, option->second));
   }
   return static_cast<std::int32_t>(number->as_integer());
-}
-
-QueryResult<RowBounds> row_bounds_of(const Statement& statement, const PlanSettings& settings) {
-  RowBounds bounds{statement.query.offset, statement.query.limit.value_or(settings.default_limit),
-                   settings.groups_max};
-  if (bounds.limit > settings.limit_max) {
-    return named_error(ErrorCode::query_validation,
-                       fmt::format("Value for 'LIMIT' ({}) exceeds maximum allowed value of {}",
-                                   bounds.limit, settings.limit_max));
-  }
-  CUVEE_ASSIGN(bounds.groups_max,
-               read_count_option(statement.options, "numGroupsLimit", settings.groups_max));
-  return bounds;
 }
 
 bool handles_nulls(const QueryOptions& options, const PlanSettings& settings) {
@@ -96,40 +82,45 @@ QueryResult<Plan> Plan::make(const Statement& statement, const Schema& schema,
   CUVEE_ASSIGN(const std::optional<std::string> table, table_to_read(statement));
   const Semantics semantics{.null_handling = handles_nulls(statement.options, settings),
                             .zone = settings.zone};
-  CUVEE_ASSIGN(BoundQuery query,
-               bind_query(statement.query, schema, semantics, statement.overrides));
-  use_timestamp_indexes(query, schema);
+  const QueryResult<std::int32_t> groups_max =
+      read_count_option(statement.options, "numGroupsLimit", settings.groups_max);
+  QueryResult<std::int64_t> limit = statement.query.limit.value_or(settings.default_limit);
+  if (*limit > settings.limit_max) {
+    limit = named_error(ErrorCode::query_validation,
+                        fmt::format("Value for 'LIMIT' ({}) exceeds maximum allowed value of {}",
+                                    *limit, settings.limit_max));
+  } else if (!groups_max) {
+    limit = groups_max.error();
+  }
+  CUVEE_ASSIGN(LogicalPlan query, bind_single_stage(statement, schema, semantics, limit));
   Plan plan;
   plan.limits_ = settings.limits;
   plan.zone_ = settings.zone;
-  std::vector<Leaf> leaves;
+  PlannerSettings chosen{.is_single_stage = true, .on_server = semantics, .in_broker = semantics};
   if (table) {
-    CUVEE_ASSIGN(const RowBounds bounds, row_bounds_of(statement, settings));
-    leaves.push_back({.table = *table,
-                      .null_handling = semantics.null_handling,
-                      .options = options_for_servers(statement.options, semantics.null_handling),
-                      .zone = settings.zone});
-    CUVEE_ASSIGN(plan.root_, plan_single_stage(query, bounds, leaves[0]));
-    plan.limit_ = bounds.limit;
-  } else {
-    const Definition row{"row", {}, Type::int32};
-    CUVEE_ASSIGN(std::vector<Evaluator> literals, compile_all(query.select, {}, semantics));
-    plan.root_ = make_project(make_values({&row, 1}, one_row_batch()), query.select, query.names,
-                              std::move(literals));
+    constexpr std::int64_t most = INT32_MAX;
+    plan.limit_ = *limit;
+    chosen.in_broker = single_stage_broker_semantics(semantics);
+    chosen.groups_max = *groups_max;
+    chosen.ungrouped_limit = static_cast<std::int32_t>(std::clamp<std::int64_t>(
+        std::min(statement.query.offset, most) + std::min(*limit, most), 1, most));
+    chosen.options = options_for_servers(statement.options, semantics.null_handling);
   }
-  plan.leaves_ = std::make_shared<const std::vector<Leaf>>(std::move(leaves));
+  CUVEE_ASSIGN(PhysicalPlan physical, plan_query(std::move(query), std::move(chosen)));
+  plan.physical_ = std::make_shared<const PhysicalPlan>(std::move(physical));
   return plan;
 }
 
 QueryResult<Plan> Plan::make_multi_stage(const Statement& statement, const TableFinder& find_table,
                                          const PlanSettings& settings) {
   const QueryOptions& options = statement.options;
-  MultiStageSettings chosen{.null_handling = handles_nulls(options, settings),
-                            .bytes_max = settings.limits.bytes_max};
-  chosen.options = options_for_servers(options, chosen.null_handling);
+  PlannerSettings chosen{.on_server = {.null_handling = handles_nulls(options, settings)},
+                         .bytes_max = settings.limits.bytes_max};
+  chosen.options = options_for_servers(options, chosen.on_server.null_handling);
   chosen.options.erase("useMultistageEngine");
   CUVEE_ASSIGN(chosen.groups_max,
                read_count_option(options, "numGroupsLimit", settings.groups_max));
+  chosen.ungrouped_limit = chosen.groups_max;
   const auto strict = options.find("errorOnNumGroupsLimit");
   chosen.fails_on_groups_limit =
       strict != options.end() && equals_ignoring_case(strict->second, "true");
@@ -141,24 +132,24 @@ QueryResult<Plan> Plan::make_multi_stage(const Statement& statement, const Table
                                     std::pair("maxRowsInWindow", &plan.limits_.window_rows_max)}) {
     CUVEE_ASSIGN(*limit, read_count_option(options, name, static_cast<std::int32_t>(*limit)));
   }
-  CUVEE_ASSIGN(BoundRelation query,
-               bind_relation(statement.query, find_table, chosen.null_handling, settings.zone));
-  CUVEE_ASSIGN(MultiStagePlan planned, plan_multi_stage(std::move(query), chosen));
-  plan.root_ = std::move(planned.root);
-  plan.leaves_ = std::make_shared<const std::vector<Leaf>>(std::move(planned.leaves));
-  plan.key_filters_ =
-      std::make_shared<const std::vector<KeyFilter>>(std::move(planned.key_filters));
+  CUVEE_ASSIGN(LogicalPlan query, bind_multi_stage(statement.query, find_table,
+                                                   chosen.on_server.null_handling, settings.zone));
+  query.relation = rewrite(std::move(query.relation));
+  CUVEE_ASSIGN(PhysicalPlan physical, plan_query(std::move(query), std::move(chosen)));
+  plan.physical_ = std::make_shared<const PhysicalPlan>(std::move(physical));
   return plan;
 }
 
+std::span<const Leaf> Plan::leaves() const { return physical_->leaves; }
+
 int Plan::round_count() const {
-  return leaves_->empty() ? 0 : std::ranges::max_element(*leaves_, {}, &Leaf::round)->round + 1;
+  return leaves().empty() ? 0 : std::ranges::max_element(leaves(), {}, &Leaf::round)->round + 1;
 }
 
 Workspace Plan::start() const {
   Workspace work{.limits = limits_};
-  work.inputs.resize(leaves_->size());
-  for (const Leaf& leaf : *leaves_) {
+  work.inputs.resize(leaves().size());
+  for (const Leaf& leaf : leaves()) {
     work.readers.push_back(leaf.readers);
   }
   return work;
@@ -166,10 +157,9 @@ Workspace Plan::start() const {
 
 QueryResult<std::vector<Leaf>> Plan::narrow(int round, Workspace& work,
                                             const StopFlag& stop) const {
-  std::vector<Leaf> leaves = *leaves_;
+  std::vector<Leaf> leaves = physical_->leaves;
   Execution execution{work, stop};
-  for (const KeyFilter& filter :
-       key_filters_ ? std::span(*key_filters_) : std::span<const KeyFilter>()) {
+  for (const RuntimeFilter& filter : physical_->runtime_filters) {
     if (Leaf& leaf = leaves[filter.leaf]; leaf.round == round) {
       CUVEE_ASSIGN(Expression keys, filter.condition(execution));
       leaf.filter = leaf.filter ? Expression::call(Op::logical_and,
@@ -183,7 +173,7 @@ QueryResult<std::vector<Leaf>> Plan::narrow(int round, Workspace& work,
 QueryResult<Batch> Plan::run(Workspace& work, const StopFlag& stop) const {
   Execution execution{work, stop};
   CUVEE_TRY(work.check_room(0));
-  CUVEE_ASSIGN(Batch rows, root_->run(execution));
+  CUVEE_ASSIGN(Batch rows, physical_->root->run(execution));
   show_in_zone(rows, zone_);
   return rows;
 }
@@ -191,7 +181,7 @@ QueryResult<Batch> Plan::run(Workspace& work, const StopFlag& stop) const {
 std::size_t Plan::foresee_pairs(const Workspace& work) const {
   constexpr double pairs_max = 1e15;
   double pairs = 0;
-  std::ignore = root_->foresee(work, pairs);
+  std::ignore = physical_->root->foresee(work, pairs);
   return static_cast<std::size_t>(std::min(pairs, pairs_max));
 }
 

@@ -48,8 +48,7 @@ struct PlannedRequest {
 /// FROM is ignored. Fails for a query that needs a table and names none.
 [[nodiscard]] QueryResult<std::optional<std::string>> table_to_read(const Statement& statement);
 
-class Operator;
-struct KeyFilter;
+struct PhysicalPlan;
 
 /// A tree of operators whose leaves are single-stage requests. It is immutable, cheap to copy, owns
 /// its data, and may be used from any thread.
@@ -64,7 +63,7 @@ class Plan {
                                                           const PlanSettings& settings = {});
 
   /// One for a single-stage query, and none for a query of literals.
-  [[nodiscard]] std::span<const Leaf> leaves() const { return *leaves_; }
+  [[nodiscard]] std::span<const Leaf> leaves() const;
 
   [[nodiscard]] int round_count() const;
   [[nodiscard]] Workspace start() const;
@@ -86,9 +85,7 @@ class Plan {
   [[nodiscard]] Batch explain(std::vector<PlannedRequest> requests) const;
 
  private:
-  std::shared_ptr<const Operator> root_;
-  std::shared_ptr<const std::vector<Leaf>> leaves_;
-  std::shared_ptr<const std::vector<KeyFilter>> key_filters_;  ///< Null unless it is multi-stage.
+  std::shared_ptr<const PhysicalPlan> physical_;
   RunLimits limits_;
   DefaultZone zone_;
   std::int64_t limit_ = 0;

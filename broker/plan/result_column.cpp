@@ -47,12 +47,19 @@ Column as_json_texts(Operands in) {
 
 }  // namespace
 
-QueryResult<Evaluator> compile_result(const Expression& selected, const Layout& layout,
-                                      Semantics semantics) {
-  CUVEE_ASSIGN(Evaluator value,
-               Evaluator::compile(with_untyped_as_reals(selected, layout), layout, semantics));
-  return is_untyped(selected, layout) ? Evaluator::apply(Type::object, {value}, as_json_texts)
-                                      : value;
+QueryResult<OperatorPtr> project_result(const OperatorPtr& input, std::span<Definition> outputs,
+                                        Semantics semantics) {
+  const Layout& layout = input->layout();
+  std::vector<Evaluator> results;
+  results.reserve(outputs.size());
+  for (const auto& [name, selected, type] : outputs) {
+    CUVEE_ASSIGN(Evaluator value,
+                 Evaluator::compile(with_untyped_as_reals(selected, layout), layout, semantics));
+    results.push_back(is_untyped(selected, layout)
+                          ? Evaluator::apply(Type::object, {value}, as_json_texts)
+                          : std::move(value));
+  }
+  return make_project(input, outputs, std::move(results));
 }
 
 }  // namespace cuvee

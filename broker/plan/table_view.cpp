@@ -6,12 +6,13 @@
 #include "broker/bind/predicates.h"
 #include "broker/compute/aggregates/aggregate.h"
 #include "broker/compute/filter.h"
+#include "broker/compute/grouping.h"
 
 namespace cuvee {
 namespace {
 
 /// Stands for a table's own IS_NULL(column), which sees stored nulls even without null handling.
-/// That of the query sees only the nulls that its steps make.
+/// An IS_NULL that the query writes sees only the nulls that the query's own operators make.
 constexpr std::string_view stored_null = "storednull";
 
 /// Takes out the two functions that no server knows.
@@ -31,7 +32,7 @@ Expression in_wire_form(Expression expression) {
   return expression;
 }
 
-/// Whether it is CASE WHEN .. THEN NULL ELSE .. END.
+/// Whether the value is CASE WHEN .. THEN NULL ELSE .. END.
 bool is_null_or_else(const Expression& value) {
   return value.is_call(Op::case_when) && value.operands.size() == 3 &&
          value.operands[1].is_literal() && value.operands[1].value.is_null();
@@ -42,7 +43,7 @@ bool has_array_to_mv(const Expression& expression) {
          std::ranges::any_of(expression.operands, has_array_to_mv);
 }
 
-/// Whether a server, which reads it as a value of that type, compares as the broker does.
+/// Whether a server, which reads the operand as a value of that type, compares as the broker does.
 bool is_comparable_literal(const Expression& operand, Type type) {
   if (!operand.is_literal() || operand.value.is_null()) {
     return false;
@@ -55,41 +56,46 @@ bool is_comparable_literal(const Expression& operand, Type type) {
 
 }  // namespace
 
-std::optional<TableView> TableView::of(const Relation& relation, bool null_handling) {
-  if (relation.kind == Relation::Kind::table) {
+std::optional<TableView> TableView::of(Relation& relation, const PlannerSettings& settings) {
+  if (auto* scan = relation.as<rel::Scan>()) {
     TableView view;
-    view.table_ = &relation;
-    view.on_server_ = {.null_handling = null_handling};
-    view.definitions_ = definitions_of(relation.columns);
-    for (const Definition& column : relation.columns) {
+    view.scan_ = scan;
+    view.is_single_stage_ = settings.is_single_stage;
+    view.on_server_ = settings.on_server;
+    if (settings.is_single_stage) {
+      return view;
+    }
+    view.definitions_ = definitions_of(scan->columns);
+    for (const Definition& column : scan->columns) {
       Expression& own = view.definitions_[column.name];
       if (own.is_call(Op::is_null)) {
         own = Expression::call(stored_null, std::move(own.operands));
       }
       view.typed_.add(own, column.type);
-      if (column.expression.is_identifier()) {
-        view.source_.add(column.expression, column.type);
-      }
     }
     return view;
   }
-  if (relation.kind != Relation::Kind::filter && relation.kind != Relation::Kind::extend) {
-    return std::nullopt;
-  }
-  std::optional<TableView> view = of(relation.inputs[0], null_handling);
+  auto* filter = relation.as<rel::Filter>();
+  std::optional<TableView> view =
+      filter || relation.is<rel::Extend>() ? of(relation.inputs[0], settings) : std::nullopt;
   if (!view) {
-    return std::nullopt;
+    return view;
   }
-  for (const Definition& column : relation.columns) {
-    if (std::optional<Expression> own = view->in_own_columns(column.expression)) {
-      view->definitions_[column.name] = *std::move(own);
+  if (!filter) {
+    for (const Definition& column : relation.as<rel::Extend>()->columns) {
+      if (std::optional<Expression> own = view->in_own_columns(column.expression)) {
+        view->definitions_[column.name] = *std::move(own);
+      }
     }
-  }
-  for (const Expression& condition : relation.conditions) {
-    if (std::optional<Expression> said = view->say_condition(condition)) {
-      view->sent_.push_back(*std::move(said));
-    } else {
-      view->unsent_.push_back(condition);
+  } else if (settings.is_single_stage) {
+    view->pushed_ = std::move(filter->conditions);
+  } else {
+    for (const Expression& condition : filter->conditions) {
+      if (std::optional<Expression> pushed = view->push_down_condition(condition)) {
+        view->pushed_.push_back(*std::move(pushed));
+      } else {
+        view->residual_.push_back(condition);
+      }
     }
   }
   return view;
@@ -157,8 +163,8 @@ bool TableView::server_lacks(const Expression& call, std::span<const Type> opera
   return takes(Type::decimal) && call.is_call(Op::divide, OpFamily::membership);
 }
 
-// Both run one library, so they agree wherever they give every part the same type. The wire has no
-// typed nulls, timestamps or arrays.
+// The broker and the servers have the same functions, so they agree wherever they give every part
+// the same type. The wire has no typed nulls, timestamps or arrays.
 std::optional<Type> TableView::agreed_type(const Expression& value) const {
   if (value.is_literal()) {
     const Type type = value.value.type();
@@ -211,47 +217,91 @@ bool TableView::agrees_on(const Expression& condition) const {
   return type.has_value();
 }
 
-std::optional<Expression> TableView::say_value(const Expression& value) const {
+std::optional<Expression> TableView::push_down_value(const Expression& value) const {
   std::optional<Expression> own = in_own_columns(value);
   return own && !has_array_to_mv(*own) && agreed_type(*own)
              ? std::optional(in_wire_form(*std::move(own)))
              : std::nullopt;
 }
 
-std::optional<Expression> TableView::say_key(const Expression& key) const {
-  const std::optional<Expression> own = in_own_columns(key);
-  return own && own->is_call(array_to_mv) ? own->operands[0] : say_value(key);
+std::optional<std::vector<SortKey>> TableView::push_down_order(std::vector<SortKey> keys) const {
+  if (is_single_stage_) {
+    return keys;
+  }
+  for (SortKey& key : keys) {
+    std::optional<Expression> value = push_down_value(key.expression);
+    if (!value) {
+      return std::nullopt;
+    }
+    key.expression = *std::move(value);
+  }
+  return without_redundant_keys(std::move(keys));
 }
 
-std::optional<Expression> TableView::say_condition(const Expression& condition) const {
+QueryResult<std::optional<Grouping>> TableView::push_down_grouping(rel::Aggregate& aggregate,
+                                                                   bool adds_count) const {
+  if (is_single_stage_) {
+    return std::move(*aggregate.compiled);
+  }
+  std::vector<Expression> keys;
+  ExpressionList calls;
+  for (const Definition& key : aggregate.keys) {
+    if (std::optional<Expression> pushed = push_down_key(key.expression)) {
+      keys.push_back(*std::move(pushed));
+    }
+  }
+  for (const Definition& call : aggregate.calls) {
+    if (std::optional<Expression> pushed = push_down_aggregate(call.expression)) {
+      calls.add(*std::move(pushed));
+    }
+  }
+  if (!residual_.empty() || keys.size() < aggregate.keys.size() ||
+      calls.size() < aggregate.calls.size()) {
+    return std::nullopt;
+  }
+  if (adds_count) {
+    calls.add_once(Expression::count_rows());
+  }
+  CUVEE_ASSIGN(Grouping grouping,
+               Grouping::compile(keys, calls, scan_->source, relational_semantics));
+  return grouping;
+}
+
+std::optional<Expression> TableView::push_down_key(const Expression& key) const {
+  const std::optional<Expression> own = in_own_columns(key);
+  return own && own->is_call(array_to_mv) ? own->operands[0] : push_down_value(key);
+}
+
+std::optional<Expression> TableView::push_down_condition(const Expression& condition) const {
   std::optional<Expression> own = in_own_columns(condition);
   if (!own || !agrees_on(*own)) {
     return std::nullopt;
   }
-  QueryResult<Expression> filter = to_filter(in_wire_form(*std::move(own)), source_, on_server_);
-  if (!filter || !compile_filter(*filter, source_, on_server_)) {
+  QueryResult<Expression> filter =
+      to_filter(in_wire_form(*std::move(own)), scan_->source, on_server_);
+  if (!filter || !compile_filter(*filter, scan_->source, on_server_)) {
     return std::nullopt;
   }
   return *std::move(filter);
 }
 
-std::optional<Expression> TableView::say_aggregate(const Expression& call) const {
+std::optional<Expression> TableView::push_down_aggregate(const Expression& call) const {
   const bool is_filtered = call.is_call(Op::filter);
-  std::optional<Expression> said = say_unfiltered(is_filtered ? call.operands[0] : call);
+  std::optional<Expression> pushed = push_down_unfiltered(is_filtered ? call.operands[0] : call);
   // Without null handling, a group in which no row passes would get a number in place of null.
-  if (!said || !on_server_.null_handling) {
-    return is_filtered ? std::nullopt : said;
+  if (!pushed || !on_server_.null_handling) {
+    return is_filtered ? std::nullopt : pushed;
   }
   std::vector<Expression> conditions;
   if (is_filtered) {
-    std::optional<Expression> condition = say_condition(call.operands[1].operands[0]);
+    std::optional<Expression> condition = push_down_condition(call.operands[1].operands[0]);
     if (!condition || condition->is_literal()) {
       return std::nullopt;
     }
     conditions.push_back(*std::move(condition));
   }
-  for (const Expression& operand : said->operands) {
-    if (reads_nulls_as_defaults(*said) && reads_stored_column(operand)) {
+  for (const Expression& operand : pushed->operands) {
+    if (reads_nulls_as_defaults(*pushed) && reads_stored_column(operand)) {
       conditions.push_back(Expression::call(Op::is_not_null, {operand}));
       if (!agreed_type(conditions.back())) {
         return std::nullopt;
@@ -259,34 +309,35 @@ std::optional<Expression> TableView::say_aggregate(const Expression& call) const
     }
   }
   if (conditions.empty()) {
-    return said;
+    return pushed;
   }
-  return Expression::call(Op::filter, {*std::move(said), conjunction_of(std::move(conditions))});
+  return Expression::call(Op::filter, {*std::move(pushed), conjunction_of(std::move(conditions))});
 }
 
 bool TableView::reads_stored_column(const Expression& value) const {
-  return (value.is_identifier() && table_->table.schema->find(value.name) != nullptr) ||
+  return (value.is_identifier() && scan_->table.schema->find(value.name) != nullptr) ||
          std::ranges::any_of(value.operands, [&](const Expression& operand) {
            return reads_stored_column(operand);
          });
 }
 
-std::optional<Expression> TableView::say_unfiltered(const Expression& call) const {
-  Expression said = Expression::call(call.name, {});
+std::optional<Expression> TableView::push_down_unfiltered(const Expression& call) const {
+  Expression pushed = Expression::call(call.name, {});
   for (const Expression& operand : call.operands) {
     std::optional<Expression> value =
-        operand == Expression::identifier("*") ? operand : say_value(operand);
+        operand == Expression::identifier("*") ? operand : push_down_value(operand);
     if (!value) {
       return std::nullopt;
     }
-    said.operands.push_back(*std::move(value));
+    pushed.operands.push_back(*std::move(value));
   }
   const bool takes_text = call.name == "minstring" || call.name == "maxstring";
-  if (said.operands[0].is_literal() ||
-      (takes_text && agreed_type(said.operands[0]) != Type::string)) {
+  if (pushed.operands[0].is_literal() ||
+      (takes_text && agreed_type(pushed.operands[0]) != Type::string)) {
     return std::nullopt;
   }
-  QueryResult<Expression> spelled = to_server_aggregate(std::move(said), source_, on_server_);
+  QueryResult<Expression> spelled =
+      to_server_aggregate(std::move(pushed), scan_->source, on_server_);
   if (!spelled) {
     return std::nullopt;
   }
@@ -294,12 +345,19 @@ std::optional<Expression> TableView::say_unfiltered(const Expression& call) cons
   return Expression::call(call.name, std::move(spelled->operands));
 }
 
-void TableView::complete(Leaf& leaf) const {
-  leaf.table = table_->table.key;
+void TableView::complete(Leaf& leaf) {
+  leaf.table = scan_->table.key;
   leaf.null_handling = on_server_.null_handling;
+  leaf.zone = on_server_.zone;
+  if (!pushed_.empty()) {
+    leaf.filter = conjunction_of(std::move(pushed_));
+  }
+  if (is_single_stage_) {
+    leaf.source = std::move(scan_->source);
+    return;
+  }
   ColumnNames used;
-  if (!sent_.empty()) {
-    leaf.filter = conjunction_of(sent_);
+  if (leaf.filter) {
     add_columns(*leaf.filter, used);
   }
   for (const auto* list : {&leaf.output.columns.items(), &std::as_const(leaf.narrowed_columns)}) {
@@ -310,9 +368,9 @@ void TableView::complete(Leaf& leaf) const {
   for (const SortKey& key : leaf.order_by) {
     add_columns(key.expression, used);
   }
-  for (std::size_t index = 0; index < source_.columns.size(); ++index) {
-    if (used.contains(source_.columns[index].name)) {
-      leaf.source.add(source_.columns[index], source_.types[index]);
+  for (std::size_t index = 0; index < scan_->source.columns.size(); ++index) {
+    if (used.contains(scan_->source.columns[index].name)) {
+      leaf.source.add(scan_->source.columns[index], scan_->source.types[index]);
     }
   }
 }

@@ -3,52 +3,58 @@
 #include <optional>
 #include <vector>
 
-#include "broker/bind/relation.h"
-#include "broker/leaf/leaf.h"
+#include "broker/plan/planner.h"
 
 namespace cuvee {
 
-/// One table, perhaps filtered and extended, and what its servers can do of a query on it. Each
-/// `say` gives an expression in the table's own columns, or nothing if a server might not compute
-/// exactly what the broker would.
+/// A scan, perhaps under filters and computed columns, seen as one table. It decides which
+/// expressions the table's servers may evaluate. Each `push_down` function gives an expression over
+/// the table's own columns, or nothing if a server might not compute exactly what the broker would.
+/// A single-stage query means whatever servers compute, so all of it is pushed down as it is.
 class TableView {
  public:
-  /// Nothing unless the relation is of that shape. It must outlive the view.
-  [[nodiscard]] static std::optional<TableView> of(const Relation& relation, bool null_handling);
+  /// Gives nothing unless the relation has that shape. The relation must outlive the view.
+  [[nodiscard]] static std::optional<TableView> of(Relation& relation,
+                                                   const PlannerSettings& settings);
 
-  [[nodiscard]] const Relation& table() const { return *table_; }
-  /// The conditions of the filter that the broker must test.
-  [[nodiscard]] const std::vector<Expression>& unsent() const { return unsent_; }
-  /// The table's columns, with a multi-value one as an array.
-  [[nodiscard]] const Layout& source() const { return source_; }
+  [[nodiscard]] rel::Scan& scan() const { return *scan_; }
+  /// The conditions that could not be pushed down, which the broker must test.
+  [[nodiscard]] const std::vector<Expression>& residual() const { return residual_; }
 
-  [[nodiscard]] std::optional<Expression> say_value(const Expression& value) const;
-  /// As a value, or a multi-value column whose elements are the keys.
-  [[nodiscard]] std::optional<Expression> say_key(const Expression& key) const;
-  [[nodiscard]] std::optional<Expression> say_aggregate(const Expression& call) const;
-  [[nodiscard]] std::optional<Expression> say_condition(const Expression& condition) const;
+  [[nodiscard]] std::optional<Expression> push_down_value(const Expression& value) const;
+  [[nodiscard]] std::optional<std::vector<SortKey>> push_down_order(
+      std::vector<SortKey> keys) const;
+  /// The grouping that servers compute for the aggregate. `adds_count` puts COUNT(*) among its
+  /// calls.
+  [[nodiscard]] QueryResult<std::optional<Grouping>> push_down_grouping(rel::Aggregate& aggregate,
+                                                                        bool adds_count) const;
 
-  /// Fills in the table, the filter, and the source of a leaf that has everything else.
-  void complete(Leaf& leaf) const;
+  /// Fills in the table, the filter and the source of a leaf that has everything else. It moves
+  /// them out of the view, so a view completes only one leaf.
+  void complete(Leaf& leaf);
 
  private:
+  /// Also takes a multi-value column whose elements are the keys.
+  [[nodiscard]] std::optional<Expression> push_down_key(const Expression& key) const;
+  [[nodiscard]] std::optional<Expression> push_down_condition(const Expression& condition) const;
+  [[nodiscard]] std::optional<Expression> push_down_aggregate(const Expression& call) const;
+  [[nodiscard]] std::optional<Expression> push_down_unfiltered(const Expression& call) const;
   [[nodiscard]] std::optional<Expression> in_own_columns(const Expression& expression) const;
   [[nodiscard]] Expression without_null_tests(Expression value) const;
   [[nodiscard]] Expression settle_null_test(Expression value) const;
-  [[nodiscard]] std::optional<Expression> say_unfiltered(const Expression& call) const;
-  /// As against virtual ones, which hold no null.
+  /// Whether the value reads a column other than the virtual ones, which hold no null.
   [[nodiscard]] bool reads_stored_column(const Expression& value) const;
   [[nodiscard]] bool server_lacks(const Expression& call, std::span<const Type> operands) const;
   [[nodiscard]] std::optional<Type> agreed_type(const Expression& value) const;
   [[nodiscard]] bool agrees_on(const Expression& condition) const;
 
-  const Relation* table_ = nullptr;
+  rel::Scan* scan_ = nullptr;
+  bool is_single_stage_ = false;
   Semantics on_server_;
-  Layout source_;
-  Layout typed_;  ///< `source_`, and the elements of each multi-value column.
+  Layout typed_;  ///< The expressions of the scan's columns.
   Replacements definitions_;
-  std::vector<Expression> sent_;
-  std::vector<Expression> unsent_;
+  std::vector<Expression> pushed_;
+  std::vector<Expression> residual_;
 };
 
 }  // namespace cuvee

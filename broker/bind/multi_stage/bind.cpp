@@ -5,9 +5,9 @@
 
 #include "broker/bind/multi_stage/binding.h"
 #include "broker/bind/multi_stage/exact_numbers.h"
-#include "broker/bind/multi_stage/named_zone.h"
 #include "broker/bind/multi_stage/stored_nulls.h"
 #include "broker/bind/multi_stage/term_binder.h"
+#include "broker/bind/time_text.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/parser.h"
 
@@ -23,27 +23,28 @@ std::string_view operation_name(ast::Query::Kind kind) {
   return kind == ast::Query::Kind::set_intersect ? "INTERSECT" : "EXCEPT";
 }
 
-/// Gives each column of `rows` one type, and makes it a column of `bound`. The exact numbers of a
-/// column that is rounded become a further one, at the end of both.
+/// Gives each column of `rows` one type, and makes it one of `columns` and of `outputs`. The exact
+/// numbers of a column that is rounded become a further one, at the end of `rows` and `columns`.
 QueryStatus define_shared_columns(std::vector<std::vector<Term>>& rows, std::string_view construct,
-                                  BoundRelation& bound, ColumnNamer& names) {
+                                  std::vector<Definition>& columns, std::span<OutputColumn> outputs,
+                                  ColumnNamer& names) {
   for (const std::vector<Term>& row : rows) {
-    if (row.size() != bound.outputs.size()) {
+    if (row.size() != outputs.size()) {
       return invalid_query(fmt::format("Column count mismatch in {}", construct));
     }
   }
-  for (std::size_t index = 0; index < bound.outputs.size(); ++index) {
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
     std::vector<Term*> cells;
     cells.reserve(rows.size());
     for (std::vector<Term>& row : rows) {
       cells.push_back(&row[index]);
     }
     CUVEE_TRY(unify(cells, construct));
-    bound.relation.columns.push_back({names.fresh(bound.outputs[index].name), {}, cells[0]->type});
-    bound.outputs[index].term = Term::of(bound.relation.columns.back());
-    bound.outputs[index].term.is_decimal = cells[0]->is_decimal;
+    columns.push_back({names.fresh(outputs[index].name), {}, cells[0]->type});
+    outputs[index].term = Term::of(columns.back());
+    outputs[index].term.is_decimal = cells[0]->is_decimal;
   }
-  for (std::size_t index = 0; index < bound.outputs.size(); ++index) {
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
     if (std::ranges::none_of(rows,
                              [&](const auto& row) { return row[index].unrounded.has_value(); })) {
       continue;
@@ -52,8 +53,8 @@ QueryStatus define_shared_columns(std::vector<std::vector<Term>>& rows, std::str
       CUVEE_ASSIGN(Term exact, exact_form(row[index]));
       row.push_back(std::move(exact));
     }
-    bound.relation.columns.push_back({names.fresh(bound.outputs[index].name), {}, Type::decimal});
-    bound.outputs[index].term.unrounded = Term::of(bound.relation.columns.back()).expression;
+    columns.push_back({names.fresh(outputs[index].name), {}, Type::decimal});
+    outputs[index].term.unrounded = Term::of(columns.back()).expression;
   }
   return {};
 }
@@ -72,27 +73,29 @@ QueryResult<BoundRelation> bind_values(const ast::Query& query, Environment arou
     return invalid_at("A row of VALUES is empty", query.position);
   }
   BoundRelation bound;
+  rel::Values& values = *bound.relation.as<rel::Values>();
   for (std::size_t index = 0; index < rows[0].size(); ++index) {
     bound.outputs.push_back({fmt::format("EXPR${}", index), {}});
   }
-  CUVEE_TRY(define_shared_columns(rows, "VALUES", bound, around.binding->names));
-  for (std::size_t index = 0; index < bound.relation.columns.size(); ++index) {
-    Column column(bound.relation.columns[index].type);
+  CUVEE_TRY(
+      define_shared_columns(rows, "VALUES", values.columns, bound.outputs, around.binding->names));
+  for (std::size_t index = 0; index < values.columns.size(); ++index) {
+    Column column(values.columns[index].type);
     for (const std::vector<Term>& row : rows) {
       column.append(row[index].expression.value);
     }
-    bound.relation.rows.add(bound.relation.columns[index].name, std::move(column));
+    values.rows.add(values.columns[index].name, std::move(column));
   }
   return bound;
 }
 
 /// Groups a set operation by all of its columns.
 Relation without_duplicates(Relation input) {
-  Relation distinct = step_over(std::move(input), Relation::Kind::aggregate);
-  for (const Definition& column : distinct.inputs[0].columns) {
+  rel::Aggregate distinct;
+  for_each_definition(input, [&](const Definition& column) {
     distinct.keys.push_back({column.name, Expression::identifier(column.name), column.type});
-  }
-  return distinct;
+  });
+  return node_over(std::move(input), std::move(distinct));
 }
 
 QueryResult<BoundRelation> bind_set_operation(const ast::Query& query, Environment around) {
@@ -100,10 +103,8 @@ QueryResult<BoundRelation> bind_set_operation(const ast::Query& query, Environme
     return bind_subquery(query.operands[0], around);
   }
   const bool unites = query.kind == ast::Query::Kind::set_union;
-  BoundRelation bound{{.kind = Relation::Kind::combine,
-                       .operation = query.kind,
-                       .keeps_duplicates = unites || query.keeps_duplicates},
-                      {}};
+  BoundRelation bound{{rel::SetOperation{query.kind, unites || query.keeps_duplicates}}, {}};
+  rel::SetOperation& operation = *bound.relation.as<rel::SetOperation>();
   std::vector<std::vector<Term>> operands;
   for (const ast::Query& written : query.operands) {
     CUVEE_ASSIGN(BoundRelation operand, bind_subquery(written, around));
@@ -116,10 +117,10 @@ QueryResult<BoundRelation> bind_set_operation(const ast::Query& query, Environme
     }
     bound.relation.inputs.push_back(std::move(operand.relation));
   }
-  CUVEE_TRY(
-      define_shared_columns(operands, operation_name(query.kind), bound, around.binding->names));
+  CUVEE_TRY(define_shared_columns(operands, operation_name(query.kind), operation.columns,
+                                  bound.outputs, around.binding->names));
   for (std::vector<Term>& terms : operands) {
-    bound.relation.operands.push_back(expressions_of(std::move(terms)));
+    operation.operands.push_back(expressions_of(std::move(terms)));
   }
   if (unites && !query.keeps_duplicates) {
     bound.relation = without_duplicates(std::move(bound.relation));
@@ -144,6 +145,27 @@ QueryResult<BoundRelation> order_outputs(BoundRelation bound, const ast::Query& 
   }
   bound.relation = ordered(std::move(bound.relation), std::move(keys), query);
   return bound;
+}
+
+/// Applies make_zone_independent to every expression of a whole query.
+QueryStatus name_zone_in(Relation& query, DefaultZone zone) {
+  const std::vector<Relation*> nodes = nodes_of(query);
+  // Names are unique in the whole query, so one layout serves every node.
+  Layout layout;
+  for (const Relation* node : nodes) {
+    for_each_definition(*node, [&](const Definition& column) {
+      layout.add(Expression::identifier(column.name), column.type);
+    });
+  }
+  Semantics semantics = relational_semantics;
+  semantics.zone = zone;
+  QueryStatus status;
+  for (Relation* node : nodes) {
+    for_each_expression(*node, [&](Expression& expression) {
+      status = status ? make_zone_independent(expression, layout, semantics) : status;
+    });
+  }
+  return status;
 }
 
 }  // namespace
@@ -199,31 +221,29 @@ Relation ordered(Relation input, std::vector<SortKey> keys, const ast::Query& qu
   if (keys.empty() && !query.limit && query.offset == 0) {
     return input;
   }
-  Relation order = step_over(std::move(input), Relation::Kind::order);
-  order.order_by = std::move(keys);
-  order.limit = query.limit;
-  order.offset = query.offset;
-  return order;
+  return node_over(std::move(input), rel::Order{std::move(keys), query.limit, query.offset});
 }
 
-QueryResult<BoundRelation> bind_relation(const ast::Query& query, const TableFinder& find_table,
-                                         bool null_handling, DefaultZone zone) {
+QueryResult<LogicalPlan> bind_multi_stage(const ast::Query& query, const TableFinder& find_table,
+                                          bool null_handling, DefaultZone zone) {
   Binding binding(find_table, null_handling, zone);
   CUVEE_ASSIGN(BoundRelation bound, bind_subquery(query, {&binding}));
   std::vector<Definition> texts;
+  std::vector<Definition> outputs;
   for (auto& [name, term] : bound.outputs) {
     if (term.type == Type::json) {
       CUVEE_ASSIGN(Term text, cast_term(std::move(term), Type::string));
       texts.push_back({binding.names.fresh(name), std::move(text.expression), text.type});
       term = Term::of(texts.back());
     }
+    outputs.push_back({std::move(name), std::move(term.expression), term.type});
   }
   bound.relation = extended(std::move(bound.relation), std::move(texts));
   if (!null_handling) {
     resolve_stored_nulls(bound.relation, binding.names);
   }
   CUVEE_TRY(name_zone_in(bound.relation, zone));
-  return bound;
+  return LogicalPlan{std::move(bound.relation), std::move(outputs)};
 }
 
 }  // namespace cuvee

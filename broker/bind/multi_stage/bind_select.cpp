@@ -35,7 +35,7 @@ class SelectBinder {
         scope_(std::move(source.columns), around.outer),
         terms_(around, scope_, body_.windows),
         relation_(std::move(source.relation)) {
-    terms_.reads_one_table = relation_.kind == Relation::Kind::table;
+    terms_.reads_one_table = relation_.is<rel::Scan>();
   }
 
   QueryResult<BoundRelation> bind() {
@@ -165,7 +165,7 @@ class SelectBinder {
       }
     }
     std::ranges::for_each(order_by_, visit, &SortKey::expression);
-    for (WindowRule& window : terms_.windows) {
+    for (rel::Window& window : terms_.windows) {
       for_each_expression(window, visit);
     }
     for (PendingSubquery& subquery : terms_.subqueries) {
@@ -179,7 +179,7 @@ class SelectBinder {
       computed_later.insert(call.name);
       CUVEE_TRY(provide(call.expression));
     }
-    for (const WindowRule& window : terms_.windows) {
+    for (const rel::Window& window : terms_.windows) {
       for (const WindowCall& call : window.calls) {
         computed_later.insert(call.column.name);
       }
@@ -219,13 +219,13 @@ class SelectBinder {
   QueryStatus group_by(std::span<const Term> keys, std::vector<Definition> calls,
                        std::string_view complaint) {
     ColumnTypes lost = columns_of(relation_);
-    relation_ = step_over(std::move(relation_), Relation::Kind::aggregate);
-    relation_.columns = std::move(calls);
+    relation_ = node_over(std::move(relation_), rel::Aggregate{.calls = std::move(calls)});
+    std::vector<Definition>& defined = relation_.as<rel::Aggregate>()->keys;
     ExpressionList grouped;
     const auto add_key = [&](const Expression& key, Type type) {
-      if (grouped.add_once(key) == relation_.keys.size()) {
+      if (grouped.add_once(key) == defined.size()) {
         const bool is_own = key.is_identifier() && lost.erase(key.name) > 0;
-        relation_.keys.push_back({is_own ? key.name : binding_.names.fresh("key"), key, type});
+        defined.push_back({is_own ? key.name : binding_.names.fresh("key"), key, type});
       }
     };
     for (const Term& key : keys) {
@@ -236,10 +236,10 @@ class SelectBinder {
     }
     ColumnNames used;
     for_each_later([&](Expression& expression) {
-      refer_to_keys(expression, grouped, relation_.keys);
+      refer_to_keys(expression, grouped, defined);
       add_columns(expression, used);
     });
-    for (const PendingSubquery& subquery : terms_.subqueries) {
+    for (PendingSubquery& subquery : terms_.subqueries) {
       used.merge(outer_columns(subquery.relation));
     }
     for (const std::string& name : used) {
@@ -252,12 +252,11 @@ class SelectBinder {
   }
 
   QueryStatus add_windows() {
-    for (WindowRule& window : std::exchange(terms_.windows, {})) {
+    for (rel::Window& window : std::exchange(terms_.windows, {})) {
       Expression all = Expression::call(Op::row, {});
       for_each_expression(window, [&](Expression& part) { all.operands.push_back(part); });
       CUVEE_TRY(provide(all));
-      relation_ = step_over(std::move(relation_), Relation::Kind::window);
-      relation_.window = std::move(window);
+      relation_ = node_over(std::move(relation_), std::move(window));
     }
     return {};
   }
@@ -307,8 +306,8 @@ QueryResult<BoundRelation> bind_select(const ast::Query& query, Environment arou
   if (query.body.from) {
     CUVEE_ASSIGN(source, bind_source(*query.body.from, around));
   } else {
-    source.relation.rows = one_row_batch();
-    source.relation.columns = {{around.binding->names.fresh("row"), {}, Type::int32}};
+    source.relation = {
+        rel::Values{{{around.binding->names.fresh("row"), {}, Type::int32}}, one_row_batch()}};
   }
   return std::make_unique<SelectBinder>(query, around, std::move(source))->bind();
 }

@@ -17,9 +17,10 @@ namespace {
 using Shown = ScopeColumn::Shown;
 
 QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding) {
-  BoundSource bound{{.kind = Relation::Kind::table}, {}};
-  CUVEE_ASSIGN(bound.relation.table, binding.find_table(source));
-  const Schema& schema = *bound.relation.table.schema;
+  BoundSource bound{{rel::Scan{}}, {}};
+  rel::Scan& scan = *bound.relation.as<rel::Scan>();
+  CUVEE_ASSIGN(scan.table, binding.find_table(source));
+  const Schema& schema = *scan.table.schema;
   std::vector<const Field*> fields;
   fields.reserve(schema.fields.size());
   for (const Field& field : schema.fields) {
@@ -36,9 +37,12 @@ QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding)
   }
   const std::string table = source.alias.value_or(source.table.substr(source.table.rfind('.') + 1));
   const auto define = [&](const Field& field, Expression expression, Type type) {
-    bound.relation.columns.push_back(
+    if (expression.is_identifier()) {
+      scan.source.add(expression, type);
+    }
+    scan.columns.push_back(
         {binding.names.fresh(table + "." + field.name), std::move(expression), type});
-    return Term::of(bound.relation.columns.back());
+    return Term::of(scan.columns.back());
   };
   for (const Field* field : fields) {
     const Expression own = Expression::identifier(field->name);
@@ -155,7 +159,7 @@ class JoinBinder {
     return found->term;
   }
 
-  /// Those of a NATURAL JOIN.
+  /// The columns by which a NATURAL JOIN matches.
   [[nodiscard]] std::vector<std::string> names_on_both_sides() const {
     ColumnNames right;
     for (const ScopeColumn& column : right_.columns) {
@@ -172,7 +176,7 @@ class JoinBinder {
     return names;
   }
 
-  /// Gives the columns that stand for both sides'.
+  /// Gives one column for each pair that USING or NATURAL matches.
   QueryResult<std::vector<ScopeColumn>> merge_shared_columns() {
     const NameScope left_scope(left_.columns);
     const NameScope right_scope(right_.columns);
@@ -272,7 +276,7 @@ class JoinBinder {
   Environment around_;
   BoundSource left_;
   BoundSource right_;
-  JoinRule rule_;
+  rel::Join rule_;
   std::vector<Definition> merged_;  ///< The columns of USING.
 };
 

@@ -7,6 +7,17 @@
 
 namespace cuvee {
 
+struct OutputColumn {
+  std::string name;  ///< As the result shows it.
+  Term term;         ///< One of the relation's columns.
+};
+
+/// A bound query or subquery.
+struct BoundRelation {
+  Relation relation;
+  std::vector<OutputColumn> outputs;
+};
+
 /// The state of binding one statement. Its bounds hold with every use of a WITH query written out.
 class Binding {
  public:

@@ -3,25 +3,23 @@
 #include <algorithm>
 
 #include "broker/base/probe.h"
+#include "broker/bind/cardinality.h"
 #include "broker/bind/multi_stage/stored_nulls.h"
 #include "broker/bind/multi_stage/typing.h"
-#include "broker/bind/rewrite.h"
 #include "broker/compute/aggregates/aggregate.h"
 
 namespace cuvee {
 namespace {
 
-using Kind = Relation::Kind;
-
-bool depends_on(const Relation& relation, const ColumnNames& outer) {
+bool depends_on(Relation& relation, const ColumnNames& outer) {
   return std::ranges::any_of(outer_columns(relation),
                              [&](const std::string& name) { return outer.contains(name); });
 }
 
-/// Whether rows pass through it one by one, with all their columns.
+/// Whether rows pass through the top node one by one, with all their columns.
 bool passes_rows(const Relation& relation) {
-  return relation.kind == Kind::filter || relation.kind == Kind::extend ||
-         (relation.kind == Kind::order && !relation.cuts_rows());
+  const auto* order = relation.as<rel::Order>();
+  return relation.is<rel::Filter>() || relation.is<rel::Extend>() || (order && !order->cuts_rows());
 }
 
 bool only_filters_depend(Relation& relation, const ColumnNames& outer) {
@@ -29,23 +27,26 @@ bool only_filters_depend(Relation& relation, const ColumnNames& outer) {
     return !depends_on(relation, outer);
   }
   bool depends = false;
-  if (relation.kind != Kind::filter) {
+  if (!relation.is<rel::Filter>()) {
     for_each_expression(relation,
                         [&](Expression& own) { depends = depends || reads_any(own, outer); });
   }
   return !depends && only_filters_depend(relation.inputs[0], outer);
 }
 
-void add_to_conditions(const Expression& condition, JoinRule& rule) {
+void add_to_conditions(const Expression& condition, rel::Join& rule) {
   rule.conditions.push_back(condition);
-  for (std::vector<Expression>& doubt : rule.doubts) {
-    doubt.push_back(condition);
+  for (std::vector<Expression>& conditions : rule.null_aware) {
+    conditions.push_back(condition);
   }
 }
 
-void lift_filters(Relation& top, const ColumnNames& outer, JoinRule& rule) {
+void lift_filters(Relation& top, const ColumnNames& outer, rel::Join& rule) {
   for (Relation* step = &top; passes_rows(*step); step = step->inputs.data()) {
-    std::erase_if(step->conditions, [&](const Expression& condition) {
+    if (!step->is<rel::Filter>()) {
+      continue;
+    }
+    std::erase_if(step->as<rel::Filter>()->conditions, [&](const Expression& condition) {
       const bool depends = reads_any(condition, outer);
       if (depends) {
         add_to_conditions(condition, rule);
@@ -70,34 +71,33 @@ class Unnester {
 
   QueryResult<Copies> unnest(Relation& relation) {
     if (!depends_on(relation, outer_names_)) {
-      Relation keys = outer_keys();
-      Copies copies = keys.columns;
-      relation = joined(std::move(relation), std::move(keys), {});
+      Copies copies = fresh_copies();
+      relation = joined(std::move(relation), outer_keys(copies), {});
       return copies;
     }
-    if (relation.kind == Kind::combine) {
+    if (relation.is<rel::SetOperation>()) {
       CUVEE_PROBE("plan.correlated_set_operation");
-      return unnest_combination(relation);
+      return unnest_set_operation(relation);
     }
     CUVEE_ASSIGN(Copies copies, unnest(relation.inputs[0]));
     const Replacements replacements = replacements_for(copies);
     for_each_expression(relation, [&](Expression& own) { own = substitute(own, replacements); });
-    if (relation.kind == Kind::join) {
+    if (relation.is<rel::Join>()) {
       return unnest_join(relation, std::move(copies));
     }
-    if (relation.kind == Kind::aggregate) {
+    if (relation.is<rel::Aggregate>()) {
       return unnest_aggregate(relation, std::move(copies));
     }
-    if (relation.kind == Kind::order && relation.cuts_rows()) {
+    if (const auto* order = relation.as<rel::Order>(); order && order->cuts_rows()) {
       CUVEE_PROBE("plan.correlated_limit");
       limit_as_window(relation, copies);
-    } else if (relation.kind == Kind::window) {
-      partition_by(copies, relation.window);
+    } else if (auto* window = relation.as<rel::Window>()) {
+      partition_by(copies, *window);
     }
     return copies;
   }
 
-  static void match(const Copies& left, const Copies& right, JoinRule& rule) {
+  static void match(const Copies& left, const Copies& right, rel::Join& rule) {
     for (std::size_t index = 0; index < left.size(); ++index) {
       add_to_conditions(
           Expression::call(Op::is_not_distinct_from, {column(left[index]), column(right[index])}),
@@ -110,7 +110,7 @@ class Unnester {
     return Expression::identifier(definition.name);
   }
 
-  static void partition_by(const Copies& copies, WindowRule& rule) {
+  static void partition_by(const Copies& copies, rel::Window& rule) {
     for (const Definition& copy : copies) {
       rule.partition_by.push_back(column(copy));
     }
@@ -124,11 +124,8 @@ class Unnester {
     return copies;
   }
 
-  Relation outer_keys() {
-    return {.kind = Kind::outer_keys,
-            .columns = fresh_copies(),
-            .table = {{}, {}, rows_},
-            .anchor = anchor_};
+  [[nodiscard]] Relation outer_keys(Copies copies) const {
+    return {rel::OuterKeys{std::move(copies), anchor_, rows_}};
   }
 
   [[nodiscard]] Replacements replacements_for(const Copies& copies) const {
@@ -139,25 +136,27 @@ class Unnester {
     return replacements;
   }
 
-  QueryResult<Copies> unnest_combination(Relation& relation) {
+  QueryResult<Copies> unnest_set_operation(Relation& relation) {
+    rel::SetOperation& operation = *relation.as<rel::SetOperation>();
     for (std::size_t index = 0; index < relation.inputs.size(); ++index) {
       CUVEE_ASSIGN(const Copies copies, unnest(relation.inputs[index]));
       for (const Definition& copy : copies) {
-        relation.operands[index].push_back(column(copy));
+        operation.operands[index].push_back(column(copy));
       }
     }
     Copies copies = fresh_copies();
-    relation.columns.insert(relation.columns.end(), copies.begin(), copies.end());
+    operation.columns.insert(operation.columns.end(), copies.begin(), copies.end());
     return copies;
   }
 
   QueryResult<Copies> unnest_join(Relation& relation, Copies left) {
-    const bool is_full = relation.join.kind == JoinKind::full;
+    rel::Join& join = *relation.as<rel::Join>();
+    const bool is_full = join.kind == JoinKind::full;
     if (!is_full && !depends_on(relation.inputs[1], outer_names_)) {
       return left;
     }
     CUVEE_ASSIGN(const Copies right, unnest(relation.inputs[1]));
-    match(left, right, relation.join);
+    match(left, right, join);
     if (!is_full) {
       return left;
     }
@@ -174,9 +173,10 @@ class Unnester {
 
   /// Without GROUP BY there is a row even for the outer values that have no input.
   QueryResult<Copies> unnest_aggregate(Relation& relation, Copies copies) {
-    const bool has_keys = !relation.keys.empty();
+    rel::Aggregate& groups = *relation.as<rel::Aggregate>();
+    const bool has_keys = !groups.keys.empty();
     for (const Definition& copy : copies) {
-      relation.keys.push_back({copy.name, column(copy), copy.type});
+      groups.keys.push_back({copy.name, column(copy), copy.type});
     }
     if (has_keys) {
       return copies;
@@ -186,7 +186,7 @@ class Unnester {
       input.add(Expression::identifier(name), type);
     }
     std::vector<Definition> filled;
-    for (Definition& call : relation.columns) {
+    for (Definition& call : groups.calls) {
       const QueryResult<Aggregate> aggregate =
           Aggregate::compile(call.expression, input, relational_semantics);
       if (!aggregate) {
@@ -202,27 +202,26 @@ class Unnester {
         filled.push_back({std::move(name), std::move(either.expression), call.type});
       }
     }
-    Relation all = outer_keys();
-    Copies every = all.columns;
-    JoinRule rule{JoinKind::left};
+    Copies every = fresh_copies();
+    rel::Join rule{JoinKind::left};
     match(every, copies, rule);
-    relation =
-        extended(joined(std::move(all), std::move(relation), std::move(rule)), std::move(filled));
+    relation = extended(joined(outer_keys(every), std::move(relation), std::move(rule)),
+                        std::move(filled));
     return every;
   }
 
   void limit_as_window(Relation& relation, const Copies& copies) {
+    rel::Order& order = *relation.as<rel::Order>();
     const Definition number{names_.fresh("rownumber"), Expression::call("rownumber", {}),
                             Type::int64};
     const Expression past_offset = Expression::call(
-        Op::minus, {column(number), Expression::literal(Value::int64(relation.offset))});
+        Op::minus, {column(number), Expression::literal(Value::int64(order.offset))});
     const Expression is_kept = Expression::call(
         Op::between, {past_offset, Expression::literal(Value::int64(1)),
-                      Expression::literal(Value::int64(relation.limit.value_or(INT64_MAX)))});
-    Relation window = step_over(std::move(relation.inputs[0]), Kind::window);
-    window.window = {{}, std::move(relation.order_by), {{number}}};
-    partition_by(copies, window.window);
-    relation = filtered(std::move(window), {is_kept});
+                      Expression::literal(Value::int64(order.limit.value_or(INT64_MAX)))});
+    rel::Window window{{}, std::move(order.keys), {{number}}};
+    partition_by(copies, window);
+    relation = filtered(node_over(std::move(relation.inputs[0]), std::move(window)), {is_kept});
   }
 
   std::vector<Definition> outer_;
@@ -232,20 +231,12 @@ class Unnester {
   ColumnNamer& names_;
 };
 
-std::size_t count_steps(const Relation& relation) {
-  std::size_t steps = 1;
-  for (const Relation& input : relation.inputs) {
-    steps += count_steps(input);
-  }
-  return steps;
-}
-
 /// Unnesting adds steps at each level of nesting, so the binder's own bound is not enough.
 constexpr std::size_t unnested_steps_max = 600;
 
 }  // namespace
 
-QueryResult<Relation> join_dependent(Relation left, Relation right, JoinRule rule,
+QueryResult<Relation> join_dependent(Relation left, Relation right, rel::Join rule,
                                      ColumnNamer& names) {
   hoist_outer_null_tests(left, right, names);
   ColumnNames outer = outer_columns(right);
@@ -261,16 +252,14 @@ QueryResult<Relation> join_dependent(Relation left, Relation right, JoinRule rul
     lift_filters(right, outer, rule);
     return joined(std::move(left), std::move(right), std::move(rule));
   }
-  const int anchor = names.fresh_anchor();
+  rule.anchor = names.fresh_anchor();
   CUVEE_ASSIGN(const Unnester::Copies copies,
-               Unnester(read, anchor, estimate_rows(left), names).unnest(right));
-  if (count_steps(right) > unnested_steps_max) {
+               Unnester(read, rule.anchor, cardinality_of(left).rows, names).unnest(right));
+  if (nodes_of(right).size() > unnested_steps_max) {
     return invalid_query("Correlated subqueries are nested too deeply");
   }
   Unnester::match(read, copies, rule);
-  Relation join = joined(std::move(left), std::move(right), std::move(rule));
-  join.anchor = anchor;
-  return join;
+  return joined(std::move(left), std::move(right), std::move(rule));
 }
 
 }  // namespace cuvee

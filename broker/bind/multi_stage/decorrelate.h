@@ -10,7 +10,7 @@ namespace cuvee {
 /// If only its topmost filters read them, those become conditions of the join. Otherwise the
 /// distinct values that it reads become one more input of it, which every step then groups,
 /// partitions or matches by.
-[[nodiscard]] QueryResult<Relation> join_dependent(Relation left, Relation right, JoinRule rule,
+[[nodiscard]] QueryResult<Relation> join_dependent(Relation left, Relation right, rel::Join rule,
                                                    ColumnNamer& names);
 
 }  // namespace cuvee

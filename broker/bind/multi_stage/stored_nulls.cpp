@@ -35,9 +35,11 @@ class StoredNullResolver {
       resolve(input);
     }
     for_each_expression(relation, [&](Expression& own) { replace_marks(own, relation.inputs); });
-    for (auto* conditions : {&relation.conditions, &relation.join.conditions}) {
-      for (Expression& condition : std::exchange(*conditions, {})) {
-        add_conjuncts(std::move(condition), *conditions);
+    auto* filter = relation.as<rel::Filter>();
+    if (auto* join = relation.as<rel::Join>(); join || filter) {
+      std::vector<Expression>& conditions = join ? join->conditions : filter->conditions;
+      for (Expression& condition : std::exchange(conditions, {})) {
+        add_conjuncts(std::move(condition), conditions);
       }
     }
   }
@@ -113,32 +115,35 @@ class StoredNullResolver {
   /// The name of a column of `relation` that is true where `column` comes of a stored null.
   std::optional<std::string> add_flag(Relation& relation, const std::string& column,
                                       Tables tables) {
-    using enum Relation::Kind;
-    const std::vector<Definition>& own =
-        relation.kind == aggregate ? relation.keys : relation.columns;
+    auto* scan = relation.as<rel::Scan>();
+    auto* extend = relation.as<rel::Extend>();
+    auto* aggregate = relation.as<rel::Aggregate>();
+    auto* operation = relation.as<rel::SetOperation>();
+    if (!scan && !extend && !aggregate && !operation) {
+      return flag_among(relation.inputs, column, tables);
+    }
+    std::vector<Definition>& own = scan        ? scan->columns
+                                   : extend    ? extend->columns
+                                   : aggregate ? aggregate->keys
+                                               : operation->columns;
     const auto found = std::ranges::find(own, column, &Definition::name);
     if (found == own.end()) {
-      const bool hides_inputs = relation.kind == aggregate || relation.kind == combine;
-      return hides_inputs ? std::nullopt : flag_among(relation.inputs, column, tables);
+      return extend ? flag_among(relation.inputs, column, tables) : std::nullopt;
     }
-    std::optional<Expression> flag;
-    if (relation.kind == table) {
-      flag = flag_in_table(*relation.table.schema, found->expression, tables);
-    } else if (relation.kind == combine) {
-      flag = flag_in_union(relation, found - own.begin(), tables);
-    } else if (relation.kind == extend || relation.kind == aggregate) {
-      flag = flag_of(found->expression, relation.inputs, tables);
-    }
+    std::optional<Expression> flag =
+        scan        ? flag_in_table(*scan->table.schema, found->expression, tables)
+        : operation ? flag_in_union(*operation, relation.inputs, found - own.begin(), tables)
+                    : flag_of(found->expression, relation.inputs, tables);
     if (!flag) {
       return std::nullopt;
     }
-    if (relation.kind == aggregate) {
+    if (aggregate) {
       // Nulls share a group with the rows that hold the default itself.
       flag = Expression::call("booland", {*std::move(flag)});
     }
-    relation.columns.push_back(
-        {names_.fresh(column + " is null"), *std::move(flag), Type::boolean});
-    return relation.columns.back().name;
+    std::vector<Definition>& columns = aggregate ? aggregate->calls : own;
+    columns.push_back({names_.fresh(column + " is null"), *std::move(flag), Type::boolean});
+    return columns.back().name;
   }
 
   static std::optional<Expression> flag_in_table(const Schema& schema, const Expression& own,
@@ -152,15 +157,15 @@ class StoredNullResolver {
   }
 
   /// Adds an operand to each input. The column of a set operation has no expression of its own.
-  std::optional<Expression> flag_in_union(Relation& relation, std::size_t place, Tables tables) {
-    if (relation.operation != ast::Query::Kind::set_union) {
+  std::optional<Expression> flag_in_union(rel::SetOperation& operation, Inputs inputs,
+                                          std::size_t place, Tables tables) {
+    if (operation.kind != ast::Query::Kind::set_union) {
       return std::nullopt;
     }
     std::vector<std::optional<Expression>> flags;
-    flags.reserve(relation.inputs.size());
-    for (std::size_t input = 0; input < relation.inputs.size(); ++input) {
-      flags.push_back(
-          flag_of(relation.operands[input][place], {&relation.inputs[input], 1}, tables));
+    flags.reserve(inputs.size());
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      flags.push_back(flag_of(operation.operands[input][place], {&inputs[input], 1}, tables));
     }
     if (std::ranges::all_of(flags, std::logical_not())) {
       return std::nullopt;
@@ -168,7 +173,7 @@ class StoredNullResolver {
     for (std::size_t input = 0; input < flags.size(); ++input) {
       Expression flag = flags[input].value_or(Expression::boolean(false));
       // A filter passes into the inputs only over plain columns.
-      relation.operands[input].push_back(flag.is_call(Op::is_true) ? flag.operands[0] : flag);
+      operation.operands[input].push_back(flag.is_call(Op::is_true) ? flag.operands[0] : flag);
     }
     return Expression();
   }

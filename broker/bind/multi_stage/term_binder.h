@@ -28,7 +28,7 @@ struct Clause {
 struct PendingSubquery {
   std::string result;  ///< The column that stands for it.
   Relation relation;
-  JoinRule rule;
+  rel::Join rule;
 };
 
 /// Binds the expressions of one SELECT. Each aggregate, window function and subquery is set aside,
@@ -56,7 +56,7 @@ class TermBinder {
 
   bool reads_one_table = false;
   std::vector<Definition> aggregates;
-  std::vector<WindowRule> windows;
+  std::vector<rel::Window> windows;
   std::vector<PendingSubquery> subqueries;
 
  private:
@@ -79,7 +79,7 @@ class TermBinder {
   /// `test` compares its first operand with a subquery, by `comparison`.
   [[nodiscard]] QueryResult<Term> bind_quantified(const ast::Node& test, const Callee& comparison,
                                                   bool for_all, const Clause& clause);
-  [[nodiscard]] Term add_mark(Relation relation, JoinRule rule);
+  [[nodiscard]] Term add_mark(Relation relation, rel::Join rule);
 
   Environment around_;
   Binding& binding_;

@@ -130,11 +130,11 @@ QueryResult<Term> TermBinder::bind_windowed(const ast::Node& node, const Clause&
   CUVEE_ASSIGN(const ast::Frame frame, frame_of(window, name, node.position));
   const Clause inner{.name = "OVER", .takes_aggregates = true};
   CUVEE_ASSIGN(std::vector<Term> partition_by, bind_all(window.partition_by, inner));
-  WindowRule wanted{expressions_of(std::move(partition_by))};
+  rel::Window wanted{expressions_of(std::move(partition_by))};
   CUVEE_ASSIGN(wanted.order_by, bind_order(window.order_by, inner, {}));
 
   const CallPlacer place = [&](Term call) -> QueryResult<Term> {
-    auto rule = std::ranges::find_if(windows, [&](const WindowRule& other) {
+    auto rule = std::ranges::find_if(windows, [&](const rel::Window& other) {
       return other.partition_by == wanted.partition_by &&
              std::ranges::equal(other.order_by, wanted.order_by, sorts_alike);
     });

@@ -32,7 +32,7 @@ QueryResult<Term> TermBinder::bind_scalar_subquery(const ast::Node& node) {
   return bound.outputs[0].term.unrounded ? shown_as_double(std::move(value)) : std::move(value);
 }
 
-Term TermBinder::add_mark(Relation relation, JoinRule rule) {
+Term TermBinder::add_mark(Relation relation, rel::Join rule) {
   rule.kind = JoinKind::mark;
   rule.mark = binding_.names.fresh("matched");
   subqueries.push_back({rule.mark, std::move(relation), rule});
@@ -68,13 +68,13 @@ QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const Calle
   }
   // It holds for all if its opposite holds for none.
   const Expression holds = conjunction_of(std::move(comparisons));
-  JoinRule rule;
+  rel::Join rule;
   add_conjuncts(for_all ? Expression::call(Op::logical_not, {holds}) : holds, rule.conditions);
   for (Expression& side : sides) {
     CUVEE_TRY(binding_.terms.spend(count_terms(holds), test.position));
-    rule.doubts.push_back({Expression::call(Op::is_null, {std::move(side)})});
+    rule.null_aware.push_back({Expression::call(Op::is_null, {std::move(side)})});
     if (is_row) {
-      rule.doubts.back().push_back(Expression::call(Op::is_null, {holds}));
+      rule.null_aware.back().push_back(Expression::call(Op::is_null, {holds}));
     }
   }
   Term mark = add_mark(std::move(bound.relation), std::move(rule));
@@ -109,10 +109,10 @@ QueryResult<Relation> TermBinder::keep_rows(Relation input, Expression condition
     const bool is_negated = conjunct.is_call(Op::logical_not);
     const Expression& tested = is_negated ? conjunct.operands[0] : conjunct;
     const auto subquery = std::ranges::find(subqueries, tested.name, &PendingSubquery::result);
-    // Where only true counts, a doubt is as good as no match.
+    // Where only true counts, a null mark is as good as no match.
     const bool joins_alone = tested.is_identifier() && subquery != subqueries.end() &&
                              subquery->rule.kind == JoinKind::mark &&
-                             (!is_negated || subquery->rule.doubts.empty());
+                             (!is_negated || subquery->rule.null_aware.empty());
     if (joins_alone) {
       subquery->rule = {is_negated ? JoinKind::anti : JoinKind::semi,
                         std::move(subquery->rule.conditions)};

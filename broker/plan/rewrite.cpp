@@ -1,4 +1,4 @@
-#include "broker/bind/rewrite.h"
+#include "broker/plan/rewrite.h"
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ constexpr std::size_t copied_terms_max = 2 * sql_terms_max;
 
 Relation push_down(Relation relation, Conditions conditions);
 
-/// Removes and gives those that read nothing but `columns`.
+/// Removes and gives the conditions that read nothing but `columns`.
 Conditions take_within(Conditions& conditions, const ColumnTypes& columns) {
   Conditions taken;
   Conditions rest;
@@ -26,7 +26,8 @@ Conditions take_within(Conditions& conditions, const ColumnTypes& columns) {
   return taken;
 }
 
-/// Removes those that can be said in `columns` once `replacements` are made, and gives them so.
+/// Removes the conditions that read only `columns` once `replacements` are made, and gives them
+/// with the replacements made.
 Conditions take_translated(Conditions& conditions, const Replacements& replacements,
                            const ColumnTypes& columns) {
   Conditions taken;
@@ -46,17 +47,17 @@ void append(Conditions more, Conditions& conditions) {
 }
 
 bool is_plain_inner_join(const Relation& relation) {
-  return relation.kind == Relation::Kind::join && relation.join.kind == JoinKind::inner &&
-         !relation.join.as_of && relation.anchor == 0;
+  const auto* join = relation.as<rel::Join>();
+  return join && join->kind == JoinKind::inner && !join->as_of && join->anchor == 0;
 }
 
 void flatten_joins(Relation relation, std::vector<Relation>& inputs, Conditions& conditions) {
-  if (relation.kind != Relation::Kind::filter && !is_plain_inner_join(relation)) {
+  auto* filter = relation.as<rel::Filter>();
+  if (!filter && !is_plain_inner_join(relation)) {
     inputs.push_back(std::move(relation));
     return;
   }
-  append(std::move(relation.conditions), conditions);
-  append(std::move(relation.join.conditions), conditions);
+  append(std::move(filter ? filter->conditions : relation.as<rel::Join>()->conditions), conditions);
   for (Relation& input : relation.inputs) {
     flatten_joins(std::move(input), inputs, conditions);
   }
@@ -72,7 +73,7 @@ Relation push_into_inner_joins(Relation relation, Conditions conditions) {
   return order_joins(std::move(inputs), std::move(conditions));
 }
 
-/// Whether it cannot be true when all of `columns` are null.
+/// Whether the condition cannot be true when all of `columns` are null.
 bool rejects_nulls(const Expression& condition, const ColumnTypes& columns) {
   const auto is_theirs = [&](const Expression& operand) {
     return operand.is_identifier() && columns.contains(operand.name);
@@ -84,7 +85,7 @@ bool rejects_nulls(const Expression& condition, const ColumnTypes& columns) {
 }
 
 Relation push_into_join(Relation relation, Conditions conditions) {
-  JoinRule& rule = relation.join;
+  rel::Join& rule = *relation.as<rel::Join>();
   const ColumnTypes left = columns_of(relation.inputs[0]);
   const ColumnTypes right = columns_of(relation.inputs[1]);
   if (rule.kind == JoinKind::left &&
@@ -102,7 +103,7 @@ Relation push_into_join(Relation relation, Conditions conditions) {
   if (rule.kind != JoinKind::full) {
     for_left = take_within(conditions, left);
   }
-  if (rule.kind != JoinKind::full && rule.doubts.empty()) {
+  if (rule.kind != JoinKind::full && rule.null_aware.empty()) {
     for_right = take_within(rule.conditions, right);
   }
   relation.inputs[0] = push_down(std::move(relation.inputs[0]), std::move(for_left));
@@ -110,24 +111,18 @@ Relation push_into_join(Relation relation, Conditions conditions) {
   return filtered(std::move(relation), std::move(conditions));
 }
 
-std::size_t count_sources(const Relation& relation) {
-  std::size_t sources = relation.inputs.empty() ? 1 : 0;
-  for (const Relation& input : relation.inputs) {
-    sources += count_sources(input);
-  }
-  return sources;
-}
-
-Relation push_into_combination(Relation relation, Conditions conditions) {
+Relation push_into_set_operation(Relation relation, Conditions conditions) {
+  const rel::SetOperation& operation = *relation.as<rel::SetOperation>();
   ColumnNames converted;
-  for (const std::vector<Expression>& operand : relation.operands) {
+  for (const std::vector<Expression>& operand : operation.operands) {
     for (std::size_t index = 0; index < operand.size(); ++index) {
       if (operand[index].is_function()) {
-        converted.insert(relation.columns[index].name);
+        converted.insert(operation.columns[index].name);
       }
     }
   }
-  const std::size_t copies = count_sources(relation);
+  const std::size_t copies = std::ranges::count_if(
+      nodes_of(relation), [](const Relation* node) { return node->inputs.empty(); });
   std::size_t terms = 0;
   Conditions passing;
   Conditions kept;
@@ -139,8 +134,8 @@ Relation push_into_combination(Relation relation, Conditions conditions) {
   }
   for (std::size_t input = 0; input < relation.inputs.size(); ++input) {
     Replacements replacements;
-    for (std::size_t index = 0; index < relation.columns.size(); ++index) {
-      replacements[relation.columns[index].name] = relation.operands[input][index];
+    for (std::size_t index = 0; index < operation.columns.size(); ++index) {
+      replacements[operation.columns[index].name] = operation.operands[input][index];
     }
     Conditions own;
     for (const Expression& condition : passing) {
@@ -151,70 +146,69 @@ Relation push_into_combination(Relation relation, Conditions conditions) {
   return filtered(std::move(relation), std::move(kept));
 }
 
-/// Removes and gives the conditions that mean the same below a step with one input.
-Conditions take_passing(const Relation& relation, Conditions& conditions) {
-  if (conditions.empty() || relation.cuts_rows()) {
+/// Whether one of `in_keys` is the elements of a multi-value column. A row then has a group for
+/// each of its elements, and a filter would keep or drop them all.
+bool has_multi_value_key(Relation& relation, const ColumnNames& in_keys) {
+  bool found = false;
+  for (const Relation* node : nodes_of(relation)) {
+    for_each_definition(*node, [&](const Definition& column) {
+      found = found || (column.expression.is_call(array_to_mv) && in_keys.contains(column.name));
+    });
+  }
+  return found;
+}
+
+/// Removes and gives the conditions that mean the same below a node with one input.
+Conditions take_passing(Relation& relation, Conditions& conditions) {
+  Relation& input = relation.inputs[0];
+  const auto* order = relation.as<rel::Order>();
+  if (conditions.empty() || (order && order->cuts_rows())) {
     return {};
   }
-  if (relation.kind == Relation::Kind::extend || relation.kind == Relation::Kind::order) {
-    return take_translated(conditions, definitions_of(relation.columns),
-                           columns_of(relation.inputs[0]));
+  if (const auto* extend = relation.as<rel::Extend>(); extend || order) {
+    return take_translated(conditions, extend ? definitions_of(extend->columns) : Replacements(),
+                           columns_of(input));
   }
-  // Whole groups or partitions may be dropped early.
+  // Whole partitions or groups may be dropped early.
   ColumnTypes shared;
-  for (const Expression& key : relation.window.partition_by) {
-    if (key.is_identifier()) {
-      shared[key.name] = {};
+  if (const auto* window = relation.as<rel::Window>()) {
+    for (const Expression& key : window->partition_by) {
+      if (key.is_identifier()) {
+        shared[key.name] = {};
+      }
     }
-  }
-  if (relation.kind == Relation::Kind::window) {
     return take_within(conditions, shared);
   }
-  for (const Definition& key : relation.keys) {
+  const std::vector<Definition>& keys = relation.as<rel::Aggregate>()->keys;
+  ColumnNames in_keys;
+  for (const Definition& key : keys) {
     shared[key.name] = {};
+    add_columns(key.expression, in_keys);
   }
-  if (shared.empty()) {
+  if (keys.empty() || has_multi_value_key(input, in_keys)) {
     return {};
   }
   Conditions on_keys = take_within(conditions, shared);
-  Conditions passing =
-      take_translated(on_keys, definitions_of(relation.keys), columns_of(relation.inputs[0]));
+  Conditions passing = take_translated(on_keys, definitions_of(keys), columns_of(input));
   append(std::move(on_keys), conditions);
   return passing;
 }
 
-/// A row then has a group for each of its elements, and a filter would keep or drop them all.
-bool has_multi_value_key(const Relation& relation, const ColumnNames& in_keys) {
-  const auto is_key = [&](const Definition& column) {
-    return column.expression.is_call(array_to_mv) && in_keys.contains(column.name);
-  };
-  return std::ranges::any_of(relation.columns, is_key) ||
-         std::ranges::any_of(relation.inputs, [&](const Relation& input) {
-           return has_multi_value_key(input, in_keys);
-         });
-}
-
 Relation push_down(Relation relation, Conditions conditions) {
-  if (relation.inputs.empty()) {
-    return filtered(std::move(relation), std::move(conditions));
+  if (auto* filter = relation.as<rel::Filter>()) {
+    append(std::move(conditions), filter->conditions);
+    return push_down(std::move(relation.inputs[0]), std::move(filter->conditions));
   }
-  if (relation.kind == Relation::Kind::filter) {
-    append(std::move(conditions), relation.conditions);
-    return push_down(std::move(relation.inputs[0]), std::move(relation.conditions));
-  }
-  if (relation.kind == Relation::Kind::join) {
+  if (relation.is<rel::Join>()) {
     return push_into_join(std::move(relation), std::move(conditions));
   }
-  if (relation.kind == Relation::Kind::combine) {
-    return push_into_combination(std::move(relation), std::move(conditions));
+  if (relation.is<rel::SetOperation>()) {
+    return push_into_set_operation(std::move(relation), std::move(conditions));
   }
-  ColumnNames in_keys;
-  for (const Definition& key : relation.keys) {
-    add_columns(key.expression, in_keys);
+  if (!relation.inputs.empty()) {
+    Conditions passing = take_passing(relation, conditions);
+    relation.inputs[0] = push_down(std::move(relation.inputs[0]), std::move(passing));
   }
-  const bool expands = !in_keys.empty() && has_multi_value_key(relation.inputs[0], in_keys);
-  Conditions passing = expands ? Conditions() : take_passing(relation, conditions);
-  relation.inputs[0] = push_down(std::move(relation.inputs[0]), std::move(passing));
   return filtered(std::move(relation), std::move(conditions));
 }
 

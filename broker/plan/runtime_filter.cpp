@@ -1,10 +1,11 @@
+#include "broker/plan/runtime_filter.h"
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
 
 #include "broker/base/probe.h"
 #include "broker/compute/key_index.h"
-#include "broker/plan/multi_stage.h"
 
 namespace cuvee {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::size_t listed_keys_max = 10000;
 constexpr std::size_t listed_bytes_max = std::size_t{1} << 20;
 
 /// A server refuses to compare an INT column with a number that is no INT.
-Column without_misfits(Column keys, Type column_type) {
+Column without_out_of_range(Column keys, Type column_type) {
   if (column_type != Type::int32 || keys.type() == Type::int32) {
     return keys;
   }
@@ -28,11 +29,11 @@ Column without_misfits(Column keys, Type column_type) {
 
 }  // namespace
 
-QueryResult<Expression> KeyFilter::condition(Execution& execution) const {
+QueryResult<Expression> RuntimeFilter::condition(Execution& execution) const {
   CUVEE_ASSIGN(const Batch rows, source->run(execution));
   execution.work.bytes_held -= std::min(execution.work.bytes_held, byte_size(rows));
   CUVEE_ASSIGN(Column cells, key.evaluate(rows));
-  cells = without_misfits(std::move(cells), column_type);
+  cells = without_out_of_range(std::move(cells), column_type);
   const Type type = cells.type();
   KeyIndex index({&type, 1}, listed_keys_max + 1);
   const Column* const keys = &cells;

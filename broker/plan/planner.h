@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "broker/bind/relation.h"
+#include "broker/plan/runtime_filter.h"
+
+namespace cuvee {
+
+/// What the planner needs to know besides the tree.
+struct PlannerSettings {
+  /// A single-stage query means what servers compute, so they get every expression of its scan as
+  /// it is. Its columns have no names, and are neither pruned nor renamed.
+  bool is_single_stage = false;
+  Semantics on_server = {};
+  Semantics in_broker = relational_semantics;
+  std::int32_t groups_max = 0;  ///< The most groups that one server is asked for.
+  /// The LIMIT of a request for aggregates without keys. The reply has one row regardless.
+  std::int32_t ungrouped_limit = 0;
+  bool fails_on_groups_limit = false;  ///< Whether too many groups are an error, and not a flag.
+  std::size_t bytes_max = 0;           ///< Bounds the rows of a multi-stage request.
+  QueryOptions options = {};           ///< For the servers.
+};
+
+struct PhysicalPlan {
+  OperatorPtr root;
+  std::vector<Leaf> leaves;
+  std::vector<RuntimeFilter> runtime_filters;
+};
+
+/// Splits a query of either dialect between the servers and the broker. Filters, columns, partial
+/// aggregates, limits and the keys of a join's small side go to the servers, wherever that changes
+/// no answer. The rest becomes operators.
+[[nodiscard]] QueryResult<PhysicalPlan> plan_query(LogicalPlan query, PlannerSettings settings);
+
+}  // namespace cuvee
