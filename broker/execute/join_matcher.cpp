@@ -20,7 +20,8 @@ bool is_within(const Expression& expression, const Layout& layout) {
                              [&](const Expression& operand) { return is_within(operand, layout); });
 }
 
-/// Casts both so that their cells can be compared as they are stored. Says whether that is exact.
+/// Casts two keys so that their cells can be compared as they are stored. Says whether that is
+/// exact.
 bool store_alike(Evaluator& left, Evaluator& right) {
   const auto either = [&](auto test) { return test(left.type()) || test(right.type()); };
   if (storage_of(left.type()) == storage_of(right.type())) {
@@ -35,7 +36,8 @@ bool store_alike(Evaluator& left, Evaluator& right) {
   return is_exact;
 }
 
-/// So that keys are alike exactly when `=` holds: NaN equals nothing, and -0.0 equals 0.0.
+/// Normalises a key so that two cells are equal exactly when `=` holds: NaN equals nothing, and
+/// -0.0 equals 0.0.
 Column as_equality_key(Column key) {
   if (key.storage() != Storage::real) {
     return key;
@@ -71,8 +73,8 @@ QueryResult<std::vector<GroupId>> bucket_rows(const Batch& rows, std::span<const
       }
       const std::vector<GroupId> more = index->assign(columns);
       buckets.insert(buckets.end(), more.begin(), more.end());
-      return execution.go_on(index->byte_size() + byte_size(tested) +
-                             buckets.size() * sizeof(GroupId));
+      return execution.checkpoint(index->byte_size() + byte_size(tested) +
+                                  buckets.size() * sizeof(GroupId));
     }));
   }
   for (std::size_t key = 0; key < keys.size(); ++key) {
@@ -94,7 +96,7 @@ QueryResult<std::vector<GroupId>> bucket_rows(const Batch& rows, std::span<const
 
 struct JoinMatcher::Buckets {
   std::vector<GroupId> of_left;
-  std::vector<std::size_t> begins;  ///< Where each lies in `right_rows`, and then the end.
+  std::vector<std::size_t> begins;  ///< Where each bucket begins in `right_rows`, and then the end.
   std::vector<RowIndex> right_rows;
 
   [[nodiscard]] std::size_t byte_size() const {
@@ -177,7 +179,7 @@ QueryStatus JoinMatcher::compile_as_of(const Expression& inequality, const Layou
   for (const auto& [side, operand, layout] :
        {std::tuple(&left_, &inequality.operands[0], &left),
         std::tuple(&right_, &inequality.operands[1], &right)}) {
-    // It equals itself unless it is null or NaN.
+    // A key equals itself unless it is null or NaN.
     CUVEE_ASSIGN(Evaluator is_ordered,
                  Evaluator::compile(Expression::call(Op::equals, {*operand, *operand}), *layout,
                                     relational_semantics));
@@ -247,7 +249,7 @@ QueryResult<RowPairs> JoinMatcher::match(const Batch& left, const Batch& right,
   RowPairs candidates;
   std::vector<RowIndex> matches(buckets.of_left.size());
   const auto settle = [&]() -> QueryStatus {
-    CUVEE_TRY(execution.go_on(buckets.byte_size() + 2 * sizeof(RowIndex) * pairs.left.size()));
+    CUVEE_TRY(execution.checkpoint(buckets.byte_size() + 2 * sizeof(RowIndex) * pairs.left.size()));
     CUVEE_ASSIGN(const std::vector<RowIndex> passed, test_pairs(left, right, candidates));
     for (const RowIndex candidate : passed) {
       if (const RowIndex row = candidates.left[candidate]; matches[row]++ < row_matches_max) {
@@ -282,7 +284,8 @@ QueryResult<RowPairs> JoinMatcher::match_closest(const Batch& left, const Batch&
   CUVEE_ASSIGN(Column offered, right_.as_of->evaluate(right));
   wanted = as_equality_key(std::move(wanted));
   offered = as_equality_key(std::move(offered));
-  // In this order, the rows that meet the inequality come first and the closest is their last.
+  // In this order, the rows that meet the inequality come first and the closest is the last of
+  // them.
   const int sign = looks_below_ ? 1 : -1;
   for (GroupId bucket = 0; bucket + 1 < buckets.begins.size(); ++bucket) {
     CUVEE_TRY(check_stop(execution.stop));

@@ -9,20 +9,21 @@
 
 namespace cuvee {
 
-/// Matching rows of two inputs, in the order of the left ones.
+/// The matching rows of two inputs, in the order of the left rows.
 struct RowPairs {
   std::vector<RowIndex> left;
   std::vector<RowIndex> right;
 };
 
-/// A join's conditions, compiled: equalities across the inputs are looked up in a hash table, those
-/// on one input filter it first, and the rest are tested on each candidate pair.
+/// A join's conditions, compiled: equalities across the inputs are looked up in a hash table,
+/// conditions on one input filter that input first, and the rest are tested on each candidate pair.
 class JoinMatcher {
  public:
   [[nodiscard]] static QueryResult<JoinMatcher> compile(std::span<const Expression> conditions,
                                                         const Layout& left, const Layout& right);
 
-  /// At most `row_matches_max` for each left row. It ends soon after it has `pairs_max`.
+  /// Finds at most `row_matches_max` matches for each left row, and stops soon after it has
+  /// `pairs_max` pairs.
   [[nodiscard]] QueryResult<RowPairs> match(const Batch& left, const Batch& right,
                                             std::size_t row_matches_max, std::size_t pairs_max,
                                             const Execution& execution) const;
@@ -44,7 +45,7 @@ class JoinMatcher {
   struct Side {
     std::vector<Evaluator> keys;
     std::vector<Evaluator> filters;
-    std::vector<std::size_t> tested_columns;  ///< Those that `rest_` reads.
+    std::vector<std::size_t> tested_columns;  ///< The columns that `rest_` reads.
     std::optional<Evaluator> as_of;
   };
   struct Buckets;

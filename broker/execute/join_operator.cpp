@@ -124,8 +124,8 @@ class JoinOperator final : public Operator {
     return result;
   }
 
-  std::optional<double> foresee_rows(std::span<const double> input_rows, const Workspace& work,
-                                     double& pairs) const override {
+  std::optional<double> estimate_from_inputs(std::span<const double> input_rows,
+                                             const Workspace& work, double& pairs) const override {
     const JoinMatcher& matcher = shape_.matcher;
     if (shape_.rule.kind != JoinKind::inner || shape_.rows_wanted || !matcher.tries_all_pairs()) {
       return std::nullopt;
@@ -206,7 +206,7 @@ class JoinOperator final : public Operator {
                                     Execution& execution) {
     std::size_t bytes = 2 * rows.size_bytes() + byte_size(result);
     for (const std::size_t column : columns) {
-      CUVEE_TRY(execution.go_on(bytes + bytes_to_take(input.columns[column], rows)));
+      CUVEE_TRY(execution.checkpoint(bytes + bytes_to_take(input.columns[column], rows)));
       result.add(input.names[column], take_or_null(input.columns[column], rows));
       bytes += result.columns.back().byte_size();
     }

@@ -37,7 +37,7 @@ class GroupOperator final : public Operator {
     const auto absorb = [&](const Batch& piece) -> QueryStatus {
       CUVEE_TRY(merges_ ? groups.merge(piece, execution.stop)
                         : groups.update(piece, execution.stop));
-      return execution.go_on(groups.byte_size());
+      return execution.checkpoint(groups.byte_size());
     };
     for (Batch& part : parts) {
       CUVEE_TRY(for_each_piece(std::exchange(part, {}), execution.stop, absorb));
@@ -67,7 +67,7 @@ class FilterOperator final : public Operator {
     CUVEE_TRY(for_each_piece(inputs[0], execution.stop, [&](const Batch& piece) -> QueryStatus {
       CUVEE_ASSIGN(const std::vector<RowIndex> rows, matching_rows(evaluator_, piece));
       kept.append_all(piece.take(rows));
-      return execution.go_on(byte_size(kept));
+      return execution.checkpoint(byte_size(kept));
     }));
     return kept;
   }
@@ -93,7 +93,7 @@ class SortOperator final : public Operator {
 
  private:
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
-    CUVEE_TRY(execution.go_on(bytes_to_sort(inputs[0], count_)));
+    CUVEE_TRY(execution.checkpoint(bytes_to_sort(inputs[0], count_)));
     CUVEE_ASSIGN(const std::vector<RowIndex> rows,
                  ordering_.top(inputs[0], count_, execution.stop));
     return inputs[0].take(rows);
@@ -142,7 +142,7 @@ class ProjectOperator final : public Operator {
     Batch result;
     std::size_t bytes = 0;
     for (std::size_t index = 0; index < evaluators_.size(); ++index) {
-      CUVEE_TRY(execution.go_on(bytes));
+      CUVEE_TRY(execution.checkpoint(bytes));
       CUVEE_ASSIGN(Column column, evaluators_[index].evaluate(inputs[0]));
       bytes += column.byte_size();
       result.add(names_[index], std::move(column));
@@ -169,7 +169,7 @@ QueryResult<Batch> Operator::run(Execution& execution) const {
   }
   CUVEE_ASSIGN(Batch rows, apply(std::move(batches), execution));
   work.bytes_held = work.bytes_held - std::min(work.bytes_held, input_bytes) + byte_size(rows);
-  CUVEE_TRY(note_emitted(work, rows.row_count()));
+  CUVEE_TRY(record_output(work, rows.row_count()));
   return rows;
 }
 
@@ -187,21 +187,22 @@ QueryResult<std::vector<Batch>> Operator::run_in_parts(Execution& execution) con
   return parts;
 }
 
-QueryStatus Operator::note_emitted(Workspace& work, std::size_t rows) const {
+QueryStatus Operator::record_output(Workspace& work, std::size_t rows) const {
   CUVEE_TRY(work.check_room(0));
   work.emitted_rows[this] = rows;
   work.usage.operator_rows = std::max(work.usage.operator_rows, rows);
   return {};
 }
 
-std::optional<double> Operator::foresee(const Workspace& work, double& pairs) const {
+std::optional<double> Operator::estimate_rows(const Workspace& work, double& pairs) const {
   std::vector<double> input_rows;
   for (const OperatorPtr& input : inputs_) {
-    if (const std::optional<double> rows = input->foresee(work, pairs)) {
+    if (const std::optional<double> rows = input->estimate_rows(work, pairs)) {
       input_rows.push_back(*rows);
     }
   }
-  return input_rows.size() == inputs_.size() ? foresee_rows(input_rows, work, pairs) : std::nullopt;
+  return input_rows.size() == inputs_.size() ? estimate_from_inputs(input_rows, work, pairs)
+                                             : std::nullopt;
 }
 
 std::size_t bytes_to_sort(const Batch& rows, std::size_t count) {

@@ -22,7 +22,7 @@ Layout layout_of_definitions(std::span<const Definition> columns) {
 
 class SelectOperator final : public Operator {
  public:
-  /// Computed, or else taken over from the input as it is.
+  /// An output column is either computed, or moved from that position of the input.
   using Origin = std::variant<Evaluator, std::size_t>;
 
   SelectOperator(OperatorPtr input, std::span<const Definition> columns,
@@ -61,8 +61,9 @@ class SelectOperator final : public Operator {
     return result;
   }
 
-  std::optional<double> foresee_rows(std::span<const double> input_rows, const Workspace& /*work*/,
-                                     double& /*pairs*/) const override {
+  std::optional<double> estimate_from_inputs(std::span<const double> input_rows,
+                                             const Workspace& /*work*/,
+                                             double& /*pairs*/) const override {
     return input_rows[0];
   }
 
@@ -129,7 +130,7 @@ class SetOperator final : public Operator {
       if (operation_ == ast::Query::Kind::set_union) {
         result.append_all(std::exchange(other, {}));
       } else {
-        CUVEE_ASSIGN(result, sift(result, other, execution));
+        CUVEE_ASSIGN(result, intersect_or_subtract(result, other, execution));
       }
     }
     return result;
@@ -143,14 +144,14 @@ class SetOperator final : public Operator {
       std::ranges::transform(piece.columns, columns.begin(),
                              [](const Column& column) { return &column; });
       std::ranges::copy(index.assign(columns), std::back_inserter(numbers));
-      return execution.go_on(index.byte_size() + numbers.size() * sizeof(GroupId));
+      return execution.checkpoint(index.byte_size() + numbers.size() * sizeof(GroupId));
     }));
     return numbers;
   }
 
   /// The n-th copy of a row is in an intersection if the other has n, and else in the difference.
-  [[nodiscard]] QueryResult<Batch> sift(const Batch& rows, const Batch& other,
-                                        const Execution& execution) const {
+  [[nodiscard]] QueryResult<Batch> intersect_or_subtract(const Batch& rows, const Batch& other,
+                                                         const Execution& execution) const {
     KeyIndex index(layout().types);
     CUVEE_ASSIGN(const std::vector<GroupId> own, number_rows(rows, index, execution));
     index.close();
@@ -202,7 +203,7 @@ OperatorPtr make_values(std::span<const Definition> columns, Batch rows) {
   return std::make_shared<ValuesOperator>(columns, std::move(rows));
 }
 
-OperatorPtr make_shared_step(const OperatorPtr& input, std::size_t slot) {
+OperatorPtr make_shared_operator(const OperatorPtr& input, std::size_t slot) {
   return std::make_shared<SharedOperator>(input, slot);
 }
 

@@ -29,7 +29,7 @@ class ScanOperator final : public Operator {
       rows += part.row_count();
       execution.work.bytes_held += byte_size(part);
     }
-    CUVEE_TRY(note_emitted(execution.work, rows));
+    CUVEE_TRY(record_output(execution.work, rows));
     return parts;
   }
 
@@ -78,8 +78,9 @@ class ScanOperator final : public Operator {
     return rows;
   }
 
-  std::optional<double> foresee_rows(std::span<const double> /*input_rows*/, const Workspace& work,
-                                     double& /*pairs*/) const override {
+  std::optional<double> estimate_from_inputs(std::span<const double> /*input_rows*/,
+                                             const Workspace& work,
+                                             double& /*pairs*/) const override {
     double rows = 0;
     for (const LeafRows& reply : work.inputs[leaf_index_]) {
       rows += static_cast<double>(reply.rows.row_count());

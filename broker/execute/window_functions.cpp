@@ -20,17 +20,17 @@ std::size_t shift_within(Span partition, std::size_t row, std::int64_t distance)
   return row + static_cast<std::size_t>(std::clamp(distance, -before, after));
 }
 
-std::vector<Span> frames_of(const ast::Frame& frame, const WindowPlaces& places) {
-  std::vector<Span> frames = places.partitions;
+std::vector<Span> frames_of(const ast::Frame& frame, const WindowBounds& bounds) {
+  std::vector<Span> frames = bounds.partitions;
   for (std::size_t row = 0; row < frames.size(); ++row) {
     const Span partition = frames[row];
     if (frame.start) {
       frames[row].begin =
-          frame.counts_rows ? shift_within(partition, row, *frame.start) : places.peers[row].begin;
+          frame.counts_rows ? shift_within(partition, row, *frame.start) : bounds.peers[row].begin;
     }
     if (frame.end) {
       frames[row].end =
-          frame.counts_rows ? shift_within(partition, row + 1, *frame.end) : places.peers[row].end;
+          frame.counts_rows ? shift_within(partition, row + 1, *frame.end) : bounds.peers[row].end;
     }
   }
   return frames;
@@ -50,7 +50,7 @@ QueryStatus merge_runs(const Aggregate& aggregate, const Column& values, std::ve
   level->grow(runs.size());
   CUVEE_TRY(as_query_status(level->update(values, runs)));
   for (bool is_open = true; is_open;) {
-    CUVEE_TRY(execution.go_on(level->heap_bytes() + totals.heap_bytes()));
+    CUVEE_TRY(execution.checkpoint(level->heap_bytes() + totals.heap_bytes()));
     const Column states = level->states();
     std::vector<RowIndex> parts;
     std::vector<GroupId> owners;
@@ -108,7 +108,7 @@ QueryResult<Column> aggregate_frames(const Aggregate& aggregate, const Batch& ro
       const std::size_t count = std::min(rows_between_stops, owners.size() - begin);
       CUVEE_TRY(as_query_status(totals->update(values.slice(begin, begin + count),
                                                std::span(owners).subspan(begin, count))));
-      CUVEE_TRY(execution.go_on(totals->heap_bytes()));
+      CUVEE_TRY(execution.checkpoint(totals->heap_bytes()));
     }
   }
   return totals->finals().take(frame_of_row);
@@ -122,17 +122,17 @@ std::size_t tile_of(std::size_t position, std::size_t rows, std::size_t tiles) {
                               : rows % tiles + (position - in_larger) / size;
 }
 
-Column rank_rows(const Expression& call, const WindowPlaces& places) {
+Column rank_rows(const Expression& call, const WindowBounds& bounds) {
   const bool is_dense = call.name == "denserank";
   const bool counts_ties = call.name == "rank";
-  std::vector<std::int64_t> ranks(places.partitions.size());
+  std::vector<std::int64_t> ranks(bounds.partitions.size());
   std::size_t rank = 0;
   for (std::size_t row = 0; row < ranks.size(); ++row) {
-    const Span partition = places.partitions[row];
+    const Span partition = bounds.partitions[row];
     if (is_dense) {
-      rank = row == partition.begin ? 0 : rank + (row == places.peers[row].begin ? 1 : 0);
+      rank = row == partition.begin ? 0 : rank + (row == bounds.peers[row].begin ? 1 : 0);
     } else if (call.operands.empty()) {
-      rank = (counts_ties ? places.peers[row].begin : row) - partition.begin;
+      rank = (counts_ties ? bounds.peers[row].begin : row) - partition.begin;
     } else {
       rank = tile_of(row - partition.begin, partition.end - partition.begin,
                      static_cast<std::size_t>(call.operands[0].value.as_integer()));
@@ -143,12 +143,12 @@ Column rank_rows(const Expression& call, const WindowPlaces& places) {
 }
 
 Column neighbours_of(const Column& values, const Column& defaults, std::int64_t distance,
-                     const WindowPlaces& places) {
+                     const WindowBounds& bounds) {
   Column result(values.type());
   for (std::size_t row = 0; row < values.size(); ++row) {
-    const std::size_t other = shift_within(places.partitions[row], row, distance);
+    const std::size_t other = shift_within(bounds.partitions[row], row, distance);
     const bool is_there =
-        other < places.partitions[row].end && static_cast<std::int64_t>(other - row) == distance;
+        other < bounds.partitions[row].end && static_cast<std::int64_t>(other - row) == distance;
     result.append_row(is_there ? values : defaults, is_there ? other : row);
   }
   return result;
@@ -201,22 +201,22 @@ QueryResult<WindowFunction> WindowFunction::compile(const WindowCall& call, bool
   return function;
 }
 
-QueryResult<Column> WindowFunction::evaluate(const Batch& rows, const WindowPlaces& places,
+QueryResult<Column> WindowFunction::evaluate(const Batch& rows, const WindowBounds& bounds,
                                              const Execution& execution) const {
   const Expression& call = call_.column.expression;
   if (aggregate_) {
-    return aggregate_frames(*aggregate_, rows, frames_of(call_.frame, places), execution);
+    return aggregate_frames(*aggregate_, rows, frames_of(call_.frame, bounds), execution);
   }
   if (operands_.empty() || call.name == "ntile") {
-    return rank_rows(call, places);
+    return rank_rows(call, bounds);
   }
   CUVEE_ASSIGN(const ColumnViews views, ColumnViews::of(operands_, rows));
   if (call.name == "lag" || call.name == "lead") {
     const std::int64_t distance = call.operands[1].value.as_integer();
     return neighbours_of(*views.columns[0], *views.columns[2],
-                         call.name == "lag" ? -distance : distance, places);
+                         call.name == "lag" ? -distance : distance, bounds);
   }
-  return edges_of(*views.columns[0], frames_of(call_.frame, places), call.name == "firstvalue",
+  return edges_of(*views.columns[0], frames_of(call_.frame, bounds), call.name == "firstvalue",
                   call_.ignores_nulls);
 }
 

@@ -9,10 +9,10 @@
 
 namespace cuvee {
 
-/// Where each row of a sorted batch stands.
-struct WindowPlaces {
+/// The partition and the peers of each row of a sorted batch.
+struct WindowBounds {
   std::vector<Column::Range> partitions;  ///< For each row.
-  std::vector<Column::Range> peers;       ///< For each row, those that tie with it.
+  std::vector<Column::Range> peers;       ///< For each row, the rows that tie with it.
 };
 
 /// One call with OVER, compiled.
@@ -22,7 +22,7 @@ class WindowFunction {
   [[nodiscard]] static QueryResult<WindowFunction> compile(const WindowCall& call, bool has_order,
                                                            const Layout& input);
 
-  [[nodiscard]] QueryResult<Column> evaluate(const Batch& rows, const WindowPlaces& places,
+  [[nodiscard]] QueryResult<Column> evaluate(const Batch& rows, const WindowBounds& bounds,
                                              const Execution& execution) const;
 
  private:

@@ -9,7 +9,7 @@
 namespace cuvee {
 namespace {
 
-/// A row's partition, peers and frame, and its part in the running totals.
+/// The memory for a row's partition, peers and frame, and its part in the running totals.
 constexpr std::size_t window_row_bytes = 6 * sizeof(Column::Range);
 
 /// For each row, the run of rows around it that are equal in all of `keys`.
@@ -29,7 +29,7 @@ std::vector<Column::Range> runs_of_equals(std::span<const Column* const> keys, s
 struct WindowShape {
   std::string description;
   Ordering ordering = {};
-  std::vector<Evaluator> keys = {};  ///< Of the partition, and then of the order.
+  std::vector<Evaluator> keys = {};  ///< The partition keys, then the sort keys.
   std::size_t partition_keys = 0;
   std::vector<WindowFunction> functions = {};
 };
@@ -56,26 +56,26 @@ class WindowOperator final : public Operator {
                       "its input, or raise the option maxRowsInWindow",
                       work.limits.window_rows_max)};
     }
-    CUVEE_TRY(execution.go_on(bytes_to_sort(rows, count) + count * window_row_bytes));
+    CUVEE_TRY(execution.checkpoint(bytes_to_sort(rows, count) + count * window_row_bytes));
     if (!shape_.keys.empty()) {
       CUVEE_ASSIGN(const std::vector<RowIndex> order,
                    shape_.ordering.top(rows, count, execution.stop));
       rows = rows.take(order);
     }
-    CUVEE_ASSIGN(const WindowPlaces places, place_rows(rows));
+    CUVEE_ASSIGN(const WindowBounds bounds, find_bounds(rows));
     std::size_t bytes = count * window_row_bytes;
     for (const WindowFunction& function : shape_.functions) {
-      CUVEE_TRY(execution.go_on(bytes));
-      CUVEE_ASSIGN(Column column, function.evaluate(rows, places, execution));
+      CUVEE_TRY(execution.checkpoint(bytes));
+      CUVEE_ASSIGN(Column column, function.evaluate(rows, bounds, execution));
       bytes += column.byte_size();
       rows.add(layout().columns[rows.columns.size()].name, std::move(column));
     }
     return rows;
   }
 
-  [[nodiscard]] QueryResult<WindowPlaces> place_rows(const Batch& rows) const {
+  [[nodiscard]] QueryResult<WindowBounds> find_bounds(const Batch& rows) const {
     CUVEE_ASSIGN(const ColumnViews keys, ColumnViews::of(shape_.keys, rows));
-    return WindowPlaces{
+    return WindowBounds{
         runs_of_equals(std::span(keys.columns).first(shape_.partition_keys), rows.row_count()),
         runs_of_equals(keys.columns, rows.row_count())};
   }

@@ -27,7 +27,7 @@ std::size_t Workspace::room() const {
   return limits.bytes_max - std::min(limits.bytes_max, bytes_held);
 }
 
-QueryStatus Execution::go_on(std::size_t scratch_bytes) const {
+QueryStatus Execution::checkpoint(std::size_t scratch_bytes) const {
   CUVEE_TRY(check_stop(stop));
   return work.check_room(scratch_bytes);
 }

@@ -80,7 +80,7 @@ class LeafRequestBuilder {
            leaf_.source.find(expression) && indexed_truncation(expression, leaf_.source);
   }
 
-  /// A whole expression of the leaf, which then means the same in any server's zone.
+  /// Translates a whole expression of the leaf, so that it means the same in any server's zone.
   [[nodiscard]] QueryResult<Expression> translate_value(const Expression& value) const {
     CUVEE_ASSIGN(Expression sent, translate(value));
     CUVEE_TRY(make_zone_independent(sent, columns_,
@@ -189,10 +189,10 @@ class LeafRequestBuilder {
 
   const Leaf& leaf_;
   const Member& member_;
-  /// By the name of a column of the leaf's source.
+  /// The member's expression for each column of the leaf's source, by name.
   std::map<std::string, Expression> replacements_;
   std::map<std::string, MemberColumn> stored_;  ///< The source columns that the member stores.
-  Layout columns_;                              ///< The member's own.
+  Layout columns_;                              ///< The member's own columns.
   ExpressionList selected_;
   LeafRequest request_;
 };

@@ -30,7 +30,7 @@ bool differ_in_time_format(const Field& own, const Field& planned) {
   return !first || !second || !first->means_the_same_as(*second);
 }
 
-/// Whether its default is one that Pinot chose because data does not hold it, unlike 0 or false.
+/// Whether the column's default is a value that real data does not hold, unlike 0 or false.
 bool has_reserved_default(const Field& field) {
   Field usual = field;
   usual.declared_default.reset();
@@ -40,7 +40,7 @@ bool has_reserved_default(const Field& field) {
          field.default_null_value() == usual.default_null_value();
 }
 
-/// Nothing if the comparison cannot be made.
+/// Gives nothing if the comparison cannot be made.
 std::optional<Value> compare_in_place_of(Expression comparison, const Value& subject) {
   comparison.operands[0] = Expression::literal(subject);
   const QueryResult<Expression> filter = to_filter(comparison, {}, {});

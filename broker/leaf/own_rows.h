@@ -5,7 +5,7 @@
 
 namespace cuvee {
 
-/// What a server that held `rows` would give the leaf, uncut and unsorted. They have every column
+/// What a server that held `rows` would give the leaf, uncut and unsorted. `rows` has every column
 /// of the leaf's source, under the same name.
 [[nodiscard]] QueryResult<LeafRows> answer_from_rows(const Leaf& leaf, Batch rows,
                                                      const StopFlag& stop);

@@ -228,7 +228,8 @@ class VersionedQueryBuilder {
     return {};
   }
 
-  /// UNKNOWN for what reads a column that the schema does not list, such as `$ts$DAY`.
+  /// Gives UNKNOWN for an expression that reads a column that the schema does not list, such as
+  /// `$ts$DAY`.
   [[nodiscard]] Type type_of(const Expression& value) const {
     const QueryResult<Evaluator> typed =
         Evaluator::compile(value, columns_, {.null_handling = null_handling_});

@@ -32,7 +32,7 @@ class VersionedQuery {
   [[nodiscard]] Result<Batch> restore(Batch rows) const;
 
  private:
-  /// How an aggregate's state is had from that of its stand-in.
+  /// How an aggregate's state is computed from the state of its stand-in.
   enum class Conversion : std::uint8_t {
     none,
     decimal_to_long,

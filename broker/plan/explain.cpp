@@ -33,8 +33,8 @@ class PlanRows {
     });
   }
 
-  /// Gives the new row's id. Ids count up from that of the first row, which is its parent's plus
-  /// one.
+  /// Gives the new row's id. The first row's id is its parent's plus one, and ids count up from
+  /// there.
   std::int64_t add(std::string_view text, std::int64_t parent) {
     const std::int64_t id = (ids_.size() == 0 ? parent : ids_.integers().back()) + 1;
     operators_.append_text(text);
@@ -85,7 +85,7 @@ class PlanRows {
   }
 
   std::vector<PlannedRequest> requests_;
-  std::set<std::size_t> shown_;  ///< The slots whose steps have been listed.
+  std::set<std::size_t> shown_;  ///< The slots whose operators have been listed.
   Column operators_{Type::string};
   Column ids_{Type::int32};
   Column parents_{Type::int32};

@@ -42,7 +42,7 @@ QueryOptions options_for_servers(QueryOptions options, bool null_handling) {
   // Final values cannot be merged.
   options.erase("serverReturnFinalResult");
   options.erase("serverReturnFinalResultKeyUnpartitioned");
-  // The broker has applied these itself, to the whole query.
+  // The broker has applied the next two options itself, to the whole query.
   options.erase("filteredAggregationsSkipEmptyGroups");
   options.erase("maxServerResponseSizeBytes");
   if (null_handling) {
@@ -181,7 +181,7 @@ QueryResult<Batch> Plan::run(Workspace& work, const StopFlag& stop) const {
 std::size_t Plan::foresee_pairs(const Workspace& work) const {
   constexpr double pairs_max = 1e15;
   double pairs = 0;
-  std::ignore = physical_->root->foresee(work, pairs);
+  std::ignore = physical_->root->estimate_rows(work, pairs);
   return static_cast<std::size_t>(std::min(pairs, pairs_max));
 }
 

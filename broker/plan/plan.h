@@ -31,9 +31,9 @@ struct PlanSettings {
   std::int64_t limit_max = 2147483647;  ///< A larger LIMIT is refused.
   std::int32_t groups_max = 100000;     ///< Unless the option numGroupsLimit is set.
   bool null_handling = false;           ///< Unless the option enableNullHandling is set.
-  /// The options maxRowsInJoin and maxRowsInWindow win over these.
+  /// The options maxRowsInJoin and maxRowsInWindow override these limits.
   RunLimits limits = {std::size_t{1} << 20, std::size_t{1} << 20, std::size_t{1} << 30};
-  DefaultZone zone = {};  ///< Of the text of timestamps, in queries and in answers.
+  DefaultZone zone = {};  ///< The zone of timestamps as text, in queries and in answers.
 };
 
 /// A request that the broker would send, for EXPLAIN.
@@ -50,8 +50,10 @@ struct PlannedRequest {
 
 struct PhysicalPlan;
 
-/// A tree of operators whose leaves are single-stage requests. It is immutable, cheap to copy, owns
-/// its data, and may be used from any thread.
+/// A query that is ready to run: a tree of operators whose leaves are single-stage requests. The
+/// binder of the query's dialect gives a relational tree, and one planner (planner.h) turns it into
+/// this. The caller sends the leaves, round by round, and then runs the operators over the replies.
+/// A plan is immutable, cheap to copy, owns its data, and may be used from any thread.
 class Plan {
  public:
   /// `schema` is that of table_to_read(); any will do if there is no such table.
@@ -62,7 +64,7 @@ class Plan {
                                                           const TableFinder& find_table,
                                                           const PlanSettings& settings = {});
 
-  /// One for a single-stage query, and none for a query of literals.
+  /// A single-stage query has one leaf, and a query of literals has none.
   [[nodiscard]] std::span<const Leaf> leaves() const;
 
   [[nodiscard]] int round_count() const;
@@ -70,12 +72,12 @@ class Plan {
   /// All the leaves, with that round's narrowed by the keys that earlier rounds have given.
   [[nodiscard]] QueryResult<std::vector<Leaf>> narrow(int round, Workspace& work,
                                                       const StopFlag& stop) const;
-  /// The same replies in the same order give the same answer. Its timestamps are ready to be
+  /// Equal replies in equal order give an equal answer. Timestamps in the answer are ready to be
   /// printed: see show_in_zone.
   [[nodiscard]] QueryResult<Batch> run(Workspace& work, const StopFlag& stop) const;
-  /// The pairs of rows that run() will try in nested loops, as far as that can be foreseen.
+  /// The pairs of rows that run() will try in nested loops, as far as that is known before it runs.
   [[nodiscard]] std::size_t foresee_pairs(const Workspace& work) const;
-  /// The steps, each with the rows that it gave, for the response's stageStats.
+  /// The operators, each with the rows that it gave, for the response's stageStats.
   [[nodiscard]] std::string stage_stats_json(const Workspace& work) const;
 
   /// The one row of a multi-stage EXPLAIN, which holds explain() as indented text.

@@ -236,7 +236,7 @@ class Planner {
     const bool narrows = source && planned[first].round < last_round_max &&
                          !runtime_filters_of(join, planned[first], target).empty();
     if (narrows || join.anchor != 0) {
-      planned[first].root = make_shared_step(planned[first].root, ++slots_);
+      planned[first].root = make_shared_operator(planned[first].root, ++slots_);
       anchors_[join.anchor] = planned[first];
     }
     if (narrows) {

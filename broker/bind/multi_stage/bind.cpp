@@ -128,7 +128,7 @@ QueryResult<BoundRelation> bind_set_operation(const ast::Query& query, Environme
   return bound;
 }
 
-/// For a query that is no plain SELECT, whose ORDER BY sees only its outputs.
+/// Orders a query that is no plain SELECT, whose ORDER BY sees only its outputs.
 QueryResult<BoundRelation> order_outputs(BoundRelation bound, const ast::Query& query,
                                          Environment around) {
   std::vector<ScopeColumn> columns;

@@ -57,8 +57,8 @@ QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding)
     }
     bound.columns.push_back(std::move(column));
   }
-  // A star brings these too. They are refused when a server is to be asked for one, so that a star
-  // whose columns nobody reads, as in EXISTS, does no harm.
+  // A star also brings the columns of unsupported types. They are refused when a server is to be
+  // asked for one, so that a star whose columns nobody reads, as in EXISTS, does no harm.
   for (const UnsupportedField& field : schema.unsupported) {
     const Term term = define({field.name}, Expression::identifier(field.name), Type::string);
     bound.columns.push_back(

@@ -18,7 +18,7 @@ struct BoundRelation {
   std::vector<OutputColumn> outputs;
 };
 
-/// The state of binding one statement. Its bounds hold with every use of a WITH query written out.
+/// The state of binding one statement. Its limits count a WITH query again at each use.
 class Binding {
  public:
   Binding(const TableFinder& finder, bool handles_nulls, DefaultZone default_zone)
@@ -62,7 +62,7 @@ struct BoundSource {
 };
 
 [[nodiscard]] QueryResult<BoundRelation> bind_subquery(const ast::Query& query, Environment around);
-/// Requires a query of the kind `select`. Its WITH is already among the environment.
+/// Requires a query of the kind `select`. The environment already has the query's WITH entries.
 [[nodiscard]] QueryResult<BoundRelation> bind_select(const ast::Query& query, Environment around);
 [[nodiscard]] QueryResult<BoundSource> bind_source(const ast::Source& source, Environment around);
 

@@ -48,14 +48,14 @@ QueryStatus check_comparable(Op op, std::span<const Term> operands) {
   return {};
 }
 
-/// Whether it is a DOUBLE literal so large that several LONGs round to it.
+/// Whether the term is a DOUBLE literal so large that several LONGs round to it.
 bool is_coarse_literal(const Term& term) {
   return is_given_literal(term) && term.type == Type::float64 &&
          std::abs(term.expression.value.as_real()) >= 0x1p53;
 }
 
 /// Brings `term` to where comparing it with `other` means what SQL says. A column of numbers is
-/// left as it is where that is so, so that a server can use its index.
+/// left as it is if it needs no cast, so that a server can use its index.
 QueryResult<Term> fit_for_comparison(Term term, const Term& other) {
   const bool is_literal = is_given_literal(term);
   if (is_character_type(term.type) && !is_character_type(other.type) &&

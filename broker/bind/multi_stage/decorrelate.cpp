@@ -231,7 +231,7 @@ class Unnester {
   ColumnNamer& names_;
 };
 
-/// Unnesting adds steps at each level of nesting, so the binder's own bound is not enough.
+/// Unnesting adds nodes at each level of nesting, so the binder's own bound is not enough.
 constexpr std::size_t unnested_steps_max = 600;
 
 }  // namespace

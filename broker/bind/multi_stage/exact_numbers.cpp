@@ -7,7 +7,7 @@ namespace {
 
 bool is_exact_number(const Term& term) { return is_numeric(term.type) && !is_approximate(term); }
 
-/// Whether the shortest spelling of its DOUBLE is the same number.
+/// Whether the shortest spelling of the number's DOUBLE is the same number.
 bool survives_double(const Decimal& number) {
   const Result<Decimal> held = Decimal::from_double(number.to_double());
   return held && *held == number;
@@ -23,7 +23,7 @@ std::optional<Decimal> literal_number(const Term& term) {
   return number ? std::optional(*number) : std::nullopt;
 }
 
-/// 0.01 for 100, and nothing for 3.
+/// The exact reciprocal: 0.01 for 100, and nothing for 3.
 std::optional<Decimal> exact_reciprocal(const Term& term) {
   constexpr int scale_max = 30;
   const Decimal one(1);
@@ -100,7 +100,8 @@ QueryResult<std::optional<Term>> exact_arithmetic(Op op, Term left, Term right) 
     CUVEE_ASSIGN(Term shown, shown_as_double(std::move(exact)));
     return shown;
   }
-  // Servers cut a quotient of decimals short. They can give that of DOUBLEs, which is shown.
+  // Servers cut a quotient of decimals short. They can give the quotient of DOUBLEs, which is what
+  // is shown.
   CUVEE_ASSIGN(Term dividend, cast_term(left, Type::float64));
   CUVEE_ASSIGN(Term divisor, cast_term(right, Type::float64));
   CUVEE_ASSIGN(Term shown, library_call(op, {std::move(dividend), std::move(divisor)}));

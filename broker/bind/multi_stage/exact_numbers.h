@@ -12,13 +12,13 @@
 
 namespace cuvee {
 
-/// Whether it is a FLOAT or a DOUBLE that stands for no DECIMAL.
+/// Whether the term is a FLOAT or a DOUBLE that stands for no DECIMAL.
 [[nodiscard]] bool is_approximate(const Term& term);
 /// The DOUBLE that shows a term of type BIG_DECIMAL.
 [[nodiscard]] QueryResult<Term> shown_as_double(Term decimal);
 /// A DOUBLE that stands for a DECIMAL as a BIG_DECIMAL. Any other term is given back as it is.
 [[nodiscard]] QueryResult<Term> exact_form(Term term);
-/// Whether they are all exact numbers or nulls, and DOUBLEs would lose digits of one.
+/// Whether the terms are all exact numbers or nulls, and DOUBLEs would lose digits of one.
 [[nodiscard]] bool needs_decimals(std::span<const Term> terms);
 
 /// plus, minus, times or divide of two operands, or nothing if it is to be computed without

@@ -21,7 +21,7 @@ struct ScopeColumn {
   std::string name;
   Term term;
   Shown shown = Shown::always;
-  /// Of a table's multi-value column: what ARRAY_TO_MV makes of it.
+  /// What ARRAY_TO_MV gives, if this is a table's multi-value column.
   std::optional<Term> elements = {};
   /// Set for a column of an unsupported type, which no expression may name.
   std::optional<QueryError> refusal = {};
@@ -38,13 +38,13 @@ class NameScope {
   /// Looks outward from this scope. Fails with 710 if there is none, and 700 if there are two.
   [[nodiscard]] QueryResult<const ScopeColumn*> find(const ast::Node& column) const;
   [[nodiscard]] QueryResult<std::vector<const ScopeColumn*>> expand(const ast::Node& star) const;
-  /// For an error: the name in SQL of the column with that unique name.
+  /// The name in SQL of the column with that unique name, for an error message.
   [[nodiscard]] std::string written_name(const std::string& unique) const;
 
  private:
   std::vector<ScopeColumn> columns_;
   const NameScope* outer_;
-  // Both by names in lower case.
+  // Columns and tables are both looked up by their names in lower case.
   std::multimap<std::string, std::size_t> positions_;
   ColumnNames tables_;
 };

@@ -179,7 +179,7 @@ class StoredNullResolver {
   }
 
   ColumnNamer& names_;
-  /// It is only looked up in, so the order of the addresses shows nowhere.
+  /// The map is never iterated, so the order of the addresses shows nowhere.
   std::map<std::tuple<const Relation*, std::string, Tables>, std::optional<std::string>> flags_;
 };
 

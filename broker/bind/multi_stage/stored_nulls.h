@@ -3,7 +3,7 @@
 #include "broker/bind/multi_stage/typing.h"
 
 // Without null handling a table's null reads as its column's default, and yet IS NULL finds it.
-// Rows do not carry that fact, so it becomes a BOOLEAN column of its own, which the steps between
+// Rows do not carry that fact, so it becomes a BOOLEAN column of its own, which the nodes between
 // the table and the test pass on. The answer is then the same wherever the test is evaluated.
 
 namespace cuvee {
@@ -15,8 +15,8 @@ namespace cuvee {
 /// correlated subquery is given the outer rows' values, which do not tell a null from a default.
 void hoist_outer_null_tests(Relation& outer, Relation& subquery, ColumnNamer& names);
 
-/// Replaces every marked call, and adds the columns that the replacements read. A table's such
-/// column is defined as IS_NULL of its own.
+/// Replaces every marked call, and adds the columns that the replacements read. In a scan, such a
+/// column is defined as IS_NULL of the table's column.
 void resolve_stored_nulls(Relation& relation, ColumnNamer& names);
 
 }  // namespace cuvee

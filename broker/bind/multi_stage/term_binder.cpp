@@ -39,7 +39,8 @@ QueryResult<Term> bind_literal(const ast::Node& node) {
                                                 : shown_as_double(*std::move(exact));
 }
 
-/// Such as 1.5, which Pinot's planner takes for a DECIMAL of so few digits that an INT holds them.
+/// Whether the operand is a literal such as 1.5, which Pinot's planner takes for a DECIMAL of so
+/// few digits that an INT holds them.
 bool is_short_decimal_literal(const ast::Node& node) {
   return node.value.type() == Type::float64 && node.name.size() <= 10 &&
          node.name.find_first_of("eE") == std::string::npos;
@@ -252,7 +253,7 @@ QueryResult<Term> TermBinder::bind_scalar_call(const ast::Node& node, Callee cal
     return *column->elements;
   }
   CUVEE_ASSIGN(std::vector<Term> operands, bind_all(node.operands, clause));
-  // Each of these repeats an operand.
+  // These three functions are bound to expressions that repeat an operand.
   if (callee.is(Op::between_symmetric, "nullif", "abs")) {
     for (const Term& operand : operands) {
       CUVEE_TRY(binding_.terms.spend(2 * count_terms(operand), node.position));

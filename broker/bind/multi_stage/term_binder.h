@@ -11,7 +11,7 @@
 
 namespace cuvee {
 
-/// Outputs by their names in lower case. A name that differing ones share has no term.
+/// Outputs by their names in lower case. A name that two different outputs share has no term.
 using OutputNames = std::map<std::string, std::optional<Term>>;
 void add_output_name(const OutputColumn& output, OutputNames& names);
 
@@ -20,7 +20,7 @@ struct Clause {
   std::string_view name;
   bool takes_aggregates = false;
   bool takes_windows = false;
-  /// They shadow the columns of FROM, except inside an aggregate.
+  /// Aliases shadow the columns of FROM, except inside an aggregate.
   const OutputNames* aliases = nullptr;
 };
 
@@ -85,7 +85,7 @@ class TermBinder {
   Binding& binding_;
   const NameScope& scope_;
   std::span<const ast::NamedWindow> named_windows_;
-  ExpressionList aggregate_calls_;  ///< Of `aggregates`.
+  ExpressionList aggregate_calls_;  ///< The expressions of `aggregates`.
 };
 
 }  // namespace cuvee

@@ -20,7 +20,7 @@ bool sorts_alike(const SortKey& first, const SortKey& second) {
   return to_expression(first) == to_expression(second);
 }
 
-/// Fails unless one more would fit.
+/// Fails unless one more call is within the limit.
 QueryStatus check_call_count(std::size_t count, std::string_view what, ast::Position position) {
   if (count >= sql_list_items_max) {
     return invalid_at(fmt::format("The query passes the limit of {} {}", sql_list_items_max, what),
@@ -94,7 +94,7 @@ QueryResult<Term> TermBinder::bind_grouped(const ast::Node& node, const Clause& 
 
 QueryResult<ast::Window> TermBinder::resolve_window(ast::Window window,
                                                     ast::Position position) const {
-  // A window builds only on those before it, so this ends.
+  // A window builds only on earlier windows, so this loop ends.
   for (std::span<const ast::NamedWindow> earlier = named_windows_; !window.base.empty();) {
     const auto base = std::ranges::find_if(earlier, [&](const ast::NamedWindow& named) {
       return equals_ignoring_case(named.name, window.base);

@@ -66,7 +66,7 @@ QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const Calle
     sides.insert(sides.end(), one.expression.operands.begin(), one.expression.operands.end());
     comparisons.push_back(std::move(one.expression));
   }
-  // It holds for all if its opposite holds for none.
+  // A comparison holds for all rows if its opposite holds for none.
   const Expression holds = conjunction_of(std::move(comparisons));
   rel::Join rule;
   add_conjuncts(for_all ? Expression::call(Op::logical_not, {holds}) : holds, rule.conditions);
@@ -84,7 +84,7 @@ QueryResult<Term> TermBinder::bind_quantified(const ast::Node& test, const Calle
 QueryResult<Relation> TermBinder::join_subqueries(Relation input, const Expression& expression) {
   ColumnNames needed;
   add_columns(expression, needed);
-  // One may compare the result of another, which was then bound before it.
+  // A subquery may compare the result of another, which was then bound before it.
   std::vector<PendingSubquery> chosen;
   for (std::size_t index = subqueries.size(); index-- > 0;) {
     if (needed.contains(subqueries[index].result)) {

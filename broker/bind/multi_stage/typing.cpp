@@ -97,7 +97,7 @@ QueryResult<Term> exact_absolute(Term value) {
   return choice_call(Op::case_when, {std::move(is_negative), std::move(negated), std::move(value)});
 }
 
-/// Where it may differ from the library's.
+/// The result type that the dialect declares, where it may differ from the library's.
 std::optional<Type> declared_result(const Callee& callee, std::span<const Term> operands) {
   if (callee.is("abs", "floor", "ceil", "sign", "truncate") && !operands.empty() &&
       is_numeric(operands[0].type)) {

@@ -12,29 +12,30 @@
 
 namespace cuvee {
 
+/// A bound expression of the multi-stage dialect, with its SQL type.
 struct Term {
   Expression expression;
   Type type = Type::unknown;
   /// A table's column that the planner takes to be NOT NULL, as Pinot's does.
   bool is_never_null = false;
-  /// The query's, for a call of literals, which is computed as it is bound.
+  /// The query's zone, in which a call of literals is computed as it is bound.
   DefaultZone zone = {};
-  /// Whether it is a DOUBLE that stands for a DECIMAL: see exact_numbers.h.
+  /// Whether the term is a DOUBLE that stands for a DECIMAL: see exact_numbers.h.
   bool is_decimal = false;
-  /// That DECIMAL as a BIG_DECIMAL, unless it is the shortest spelling of the DOUBLE.
+  /// The exact DECIMAL as a BIG_DECIMAL, unless it is the shortest spelling of the DOUBLE.
   std::optional<Expression> unrounded = {};
 
   [[nodiscard]] static Term of(Value value);
   [[nodiscard]] static Term of(const Definition& column);
 };
 
-/// The size of the larger of its two expressions.
+/// The size of the larger of a term's two expressions.
 [[nodiscard]] std::size_t count_terms(const Term& term);
 
-/// The type that holds both, as for the branches of a CASE or a UNION.
+/// The type that holds values of both types, as for the branches of a CASE or a UNION.
 [[nodiscard]] std::optional<Type> common_type(Type first, Type second);
 [[nodiscard]] QueryResult<Term> cast_term(Term term, Type type);
-/// Casts them all to their common type. `construct` is for the error.
+/// Casts all the terms to their common type. `construct` is for the error.
 [[nodiscard]] QueryStatus unify(std::span<Term* const> terms, std::string_view construct);
 
 /// A call of the library as it is, or its value if all of its operands are literals.
@@ -45,16 +46,16 @@ struct Term {
 /// Takes a call of an aggregate or a window function, and gives the column that holds its result.
 using CallPlacer = std::function<QueryResult<Term>(Term call)>;
 
-/// `operands` is empty for COUNT(*).
+/// Binds a call of an aggregate. `operands` is empty for COUNT(*).
 [[nodiscard]] QueryResult<Term> aggregate_call(std::string name, bool distinct,
                                                std::vector<Term> operands, const CallPlacer& place);
-/// The same for the groups of one table, which Pinot leaves to its servers. They add up the
-/// quotients of integers with their fractions, and only the sum is cut.
+/// Binds an aggregate over the groups of one table, which Pinot leaves to its servers. Servers add
+/// up the quotients of integers with their fractions, and only the sum is cut.
 [[nodiscard]] QueryResult<Term> table_aggregate_call(std::string name, bool distinct,
                                                      std::vector<Term> operands,
                                                      const CallPlacer& place);
 
-/// Whether it is one of those that are not aggregates, such as "rank" or "lag".
+/// Whether the name is that of a window function that is no aggregate, such as "rank" or "lag".
 [[nodiscard]] bool is_window_function(std::string_view name);
 [[nodiscard]] QueryResult<Term> window_call(std::string name, std::vector<Term> operands);
 

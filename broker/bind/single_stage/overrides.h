@@ -14,7 +14,7 @@
 
 namespace cuvee {
 
-/// Parses the entries of a map. As in Pinot, one that is not an expression on both sides is
+/// Parses the entries of a map. As in Pinot, an entry that is not an expression on both sides is
 /// skipped.
 [[nodiscard]] std::vector<ast::Override> parse_overrides(
     const std::map<std::string, std::string>& entries, TimeOfDay now, DefaultZone zone);
