@@ -89,7 +89,7 @@ Task<QueryStatus> QueryExecution::run() {
       });
   if (status && has_rows(input_.settings.dialect(), losses_, has_input)) {
     QueryResult<Batch> rows = co_await compute<Batch>(
-        rows_gathered_ + plan_.foresee_pairs(*work_), deadline_ + merge_grace,
+        rows_gathered_ + plan_.estimate_pairs(*work_), deadline_ + merge_grace,
         [plan = plan_](Workspace& work, const StopFlag& stop) { return plan.run(work, stop); });
     if (rows) {
       response_.rows = *std::move(rows);

@@ -178,7 +178,7 @@ QueryResult<Batch> Plan::run(Workspace& work, const StopFlag& stop) const {
   return rows;
 }
 
-std::size_t Plan::foresee_pairs(const Workspace& work) const {
+std::size_t Plan::estimate_pairs(const Workspace& work) const {
   constexpr double pairs_max = 1e15;
   double pairs = 0;
   std::ignore = physical_->root->estimate_rows(work, pairs);

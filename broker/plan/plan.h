@@ -76,7 +76,7 @@ class Plan {
   /// printed: see show_in_zone.
   [[nodiscard]] QueryResult<Batch> run(Workspace& work, const StopFlag& stop) const;
   /// The pairs of rows that run() will try in nested loops, as far as that is known before it runs.
-  [[nodiscard]] std::size_t foresee_pairs(const Workspace& work) const;
+  [[nodiscard]] std::size_t estimate_pairs(const Workspace& work) const;
   /// The operators, each with the rows that it gave, for the response's stageStats.
   [[nodiscard]] std::string stage_stats_json(const Workspace& work) const;
 
