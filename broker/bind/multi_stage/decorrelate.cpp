@@ -187,8 +187,8 @@ class Unnester {
     }
     std::vector<Definition> filled;
     for (Definition& call : groups.calls) {
-      const QueryResult<Aggregate> aggregate =
-          Aggregate::compile(call.expression, input, relational_semantics);
+      const QueryResult<Aggregate> aggregate = Aggregate::compile(
+          without_stored_null_marks(call.expression), input, relational_semantics);
       if (!aggregate) {
         return invalid_query("An aggregate of columns from two enclosing queries is not supported");
       }

@@ -225,6 +225,14 @@ Term seeing_stored_nulls(Term call) {
   return call;
 }
 
+Expression without_stored_null_marks(Expression expression) {
+  for (Expression& operand : expression.operands) {
+    operand = without_stored_null_marks(std::move(operand));
+  }
+  return expression.is_call(stored_nulls_mark) ? std::move(expression.operands[0])
+                                               : std::move(expression);
+}
+
 void resolve_stored_nulls(Relation& relation, ColumnNamer& names) {
   StoredNullResolver(names).resolve(relation);
 }

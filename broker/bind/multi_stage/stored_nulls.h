@@ -11,6 +11,9 @@ namespace cuvee {
 /// Marks a call that the query wrote, if its function tells nulls from values.
 [[nodiscard]] Term seeing_stored_nulls(Term call);
 
+/// The expression without such marks, which the library cannot compile. Its type is the same.
+[[nodiscard]] Expression without_stored_null_marks(Expression expression);
+
 /// Makes columns of `outer` of the marked conditions in `subquery` that read nothing else. A
 /// correlated subquery is given the outer rows' values, which do not tell a null from a default.
 void hoist_outer_null_tests(Relation& outer, Relation& subquery, ColumnNamer& names);

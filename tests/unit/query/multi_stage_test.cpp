@@ -26,6 +26,12 @@ TEST(MultiStage, IntegersAreExactOrTheQueryFails) {
               testing::StartsWith("200 "));
 }
 
+TEST(MultiStage, ACorrelatedAggregateMayTestForNullsWithoutNullHandling) {
+  EXPECT_EQ(multi_stage_rows("SELECT (SELECT COUNT(COALESCE(y, 1)) FROM (VALUES (1), (2)) b(y) "
+                             "WHERE y < x) FROM (VALUES (1), (3)) a(x) ORDER BY x"),
+            "[[0],[2]]");
+}
+
 TEST(MultiStage, ARaisedFlagStopsJoinsWindowsAndSetOperations) {
   const StopFlag raised = true;
   for (const std::string_view sql :
