@@ -60,7 +60,9 @@ Term TermMaker::comparison() {
   // Without null handling IS NULL finds rows that hold a default, which a model cannot tell apart.
   if (kind < 44 && mode_.has_nulls()) {
     const bool is_plain = !mode_.multi_stage || (mode_.null_handling && mode_.column_based_nulls);
-    const std::string tested = is_plain ? "{0}" : "({0} = {0})";
+    const std::string indirect =
+        mode_.null_handling ? "({0} = {0})" : "(CASE WHEN {0} = {0} THEN 1 END)";
+    const std::string tested = is_plain ? "{0}" : indirect;
     return alike(Sort::condition, tested + " IS " + negation + "NULL", {column(pool)});
   }
   if (kind < 52 && !small_.empty()) {
