@@ -15,13 +15,13 @@ struct OfflineHalf {
 };
 
 /// Members that may hold the same rows.
-struct TwinGroup {
+struct OverlapGroup {
   std::vector<OfflineHalf> offline;
   std::vector<RoutedMember*> realtime;
 
   [[nodiscard]] bool has_both_types() const { return !offline.empty() && !realtime.empty(); }
 
-  /// Whether it needs no other cluster's members to make a hybrid table.
+  /// Whether the group needs no other cluster's members to make a hybrid table.
   [[nodiscard]] bool is_self_contained() const {
     return std::ranges::any_of(offline,
                                [](const auto& half) { return half.boundary.has_value(); }) &&
@@ -31,7 +31,7 @@ struct TwinGroup {
   }
 
   /// Lowers `earliest` to the boundaries of its offline members.
-  void lower(const TimeBoundary*& earliest, bool only_included) const {
+  void find_earliest(const TimeBoundary*& earliest, bool only_included) const {
     for (const OfflineHalf& half : offline) {
       if (half.boundary && (half.is_included || !only_included) &&
           (earliest == nullptr || half.boundary->milliseconds < earliest->milliseconds)) {
@@ -42,7 +42,7 @@ struct TwinGroup {
 };
 
 /// The name that both halves share, if the table has both. All other members share the empty name,
-/// since an offline table and a realtime one may be twins whatever they are called.
+/// since an offline table and a realtime one may hold the same rows whatever they are called.
 std::string_view family_of(const NamedTable& named, std::string_view table) {
   const std::string_view name = raw_table_name(table);
   const auto lists = [&](TableType type) {
@@ -53,11 +53,12 @@ std::string_view family_of(const NamedTable& named, std::string_view table) {
 
 /// A family's members in one cluster are a group if they are self-contained. The rest of the family
 /// is one group across clusters.
-std::vector<TwinGroup> group_twins(const NamedTable& named, std::vector<RoutedMember>& members) {
-  std::map<std::string_view, std::map<std::string_view, TwinGroup>> by_family_and_cluster;
+std::vector<OverlapGroup> group_by_overlap(const NamedTable& named,
+                                           std::vector<RoutedMember>& members) {
+  std::map<std::string_view, std::map<std::string_view, OverlapGroup>> by_family_and_cluster;
   for (RoutedMember& member : members) {
     const std::string& table = member.routes->table->name;
-    TwinGroup& group = by_family_and_cluster[family_of(named, table)][member.cluster];
+    OverlapGroup& group = by_family_and_cluster[family_of(named, table)][member.cluster];
     if (table_type_of(table) == TableType::realtime) {
       group.realtime.push_back(&member);
       continue;
@@ -68,9 +69,9 @@ std::vector<TwinGroup> group_twins(const NamedTable& named, std::vector<RoutedMe
          std::ranges::count(named.logical->config.time_boundary->included_tables, table) > 0);
     group.offline.push_back({&member, time_boundary_of(*member.routes), is_included});
   }
-  std::vector<TwinGroup> groups;
+  std::vector<OverlapGroup> groups;
   for (auto& [family, by_cluster] : by_family_and_cluster) {
-    TwinGroup rest;
+    OverlapGroup rest;
     for (auto& [cluster, group] : by_cluster) {
       if (group.is_self_contained()) {
         groups.push_back(std::move(group));
@@ -94,7 +95,7 @@ bool has_rows_as_early_as(const TableRoutes& routes, std::int64_t milliseconds) 
   });
 }
 
-QueryStatus check_group_fits(const TwinGroup& group, const TimeBoundary& boundary) {
+QueryStatus check_group_fits(const OverlapGroup& group, const TimeBoundary& boundary) {
   for (const OfflineHalf& half : group.offline) {
     CUVEE_TRY(boundary.check_fits(half.member->cluster, *half.member->routes->table));
   }
@@ -105,12 +106,13 @@ QueryStatus check_group_fits(const TwinGroup& group, const TimeBoundary& boundar
 }
 
 /// Pinot cuts every member at `shared`, the earliest boundary of all. That loses nothing only if
-/// the group's realtime members are known to reach back so far. Null if the group has no boundary.
-const TimeBoundary* choose_boundary(const TwinGroup& group, const TimeBoundary* shared) {
+/// the group's realtime members are known to reach back so far. Otherwise the group is cut at its
+/// own boundary. Gives null if the group has none.
+const TimeBoundary* choose_boundary(const OverlapGroup& group, const TimeBoundary* shared) {
   const TimeBoundary* own = nullptr;
-  group.lower(own, true);
+  group.find_earliest(own, true);
   if (own == nullptr) {
-    group.lower(own, false);
+    group.find_earliest(own, false);
   }
   if (own == nullptr || shared == nullptr || own->milliseconds <= shared->milliseconds) {
     return own;
@@ -141,21 +143,21 @@ void report_left_out(const RoutedMember& member, std::vector<Loss>& losses) {
 }  // namespace
 
 QueryStatus cut_hybrid(const NamedTable& named, QueryRoute& route) {
-  const std::vector<TwinGroup> groups = group_twins(named, route.members);
+  const std::vector<OverlapGroup> groups = group_by_overlap(named, route.members);
   const TimeBoundary* shared = nullptr;
-  for (const TwinGroup& group : groups) {
+  for (const OverlapGroup& group : groups) {
     if (group.has_both_types()) {
-      group.lower(shared, true);
+      group.find_earliest(shared, true);
     }
   }
-  // A realtime member is then read from its beginning, where it may meet an offline member that the
-  // config has left to the boundary of others.
+  // If no group has a boundary to share, a realtime member is read from its beginning, where it may
+  // meet an offline member that the config has left to the boundary of others.
   const bool awaits_boundary =
-      shared == nullptr && std::ranges::any_of(groups, [](const TwinGroup& group) {
+      shared == nullptr && std::ranges::any_of(groups, [](const OverlapGroup& group) {
         return group.has_both_types() && choose_boundary(group, nullptr) == nullptr;
       });
-  std::vector<bool> is_left_out(route.members.size());
-  for (const TwinGroup& group : groups) {
+
+  for (const OverlapGroup& group : groups) {
     const TimeBoundary* boundary =
         group.has_both_types() ? choose_boundary(group, shared) : nullptr;
     if (boundary != nullptr) {
@@ -169,17 +171,13 @@ QueryStatus cut_hybrid(const NamedTable& named, QueryRoute& route) {
         half.member->time_filter = boundary->filter_for(TableType::offline);
       } else if (group.has_both_types() || (awaits_boundary && !half.is_included)) {
         report_left_out(*half.member, route.losses);
-        is_left_out[half.member - route.members.data()] = true;
+        half.member->routes = nullptr;  // The member is erased below, when nothing points to it.
       } else {
         CUVEE_PROBE("route.offline_member_read_whole");
       }
     }
   }
-  for (std::size_t at = is_left_out.size(); at-- > 0;) {
-    if (is_left_out[at]) {
-      route.members.erase(route.members.begin() + static_cast<std::ptrdiff_t>(at));
-    }
-  }
+  std::erase_if(route.members, [](const RoutedMember& member) { return !member.routes; });
   return {};
 }
 

@@ -40,8 +40,9 @@ QueryStatus check_tenant(const ClusterSnapshot& cluster, const std::string& tabl
 
 namespace {
 
-/// Its own, its reference table's, or any member's. The last state of a cluster that is not read
-/// will do, since each member is checked against the result.
+/// The schema of a logical table: its own, or else its reference table's, or else any member's. The
+/// last known state of a cluster that is not read may be used, since each member is checked against
+/// the result.
 std::shared_ptr<const Schema> logical_schema(const FederationView& federation,
                                              const LogicalTableSnapshot& logical) {
   if (logical.schema) {
@@ -75,7 +76,7 @@ bool spans_clusters(const FederationView& federation, const LogicalTableConfig& 
   return federation.habits.ignores_multi_cluster_flag || logical.members.at(member).multi_cluster;
 }
 
-/// Adds the copies of one member, or the 190 that it is owed.
+/// Adds the copies of one member, or a loss (error 190) if no cluster has it.
 void find_copies(const FederationView& federation, const LogicalTableConfig& logical,
                  const std::string& name, bool across_clusters, std::vector<TableCopy>& copies,
                  QueryRoute& route) {

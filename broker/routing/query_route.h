@@ -15,6 +15,7 @@
 
 namespace cuvee {
 
+/// One cluster as a query sees it: a snapshot of its catalog, and whether it can be reached.
 struct ClusterView {
   std::string name;
   ClusterSnapshotPtr snapshot;
@@ -41,21 +42,25 @@ struct RoutedMember {
   std::optional<Expression> time_filter = {};
   /// The 305 for its segments that have no replica. It matters only if its rows could match.
   std::optional<Loss> unavailable = {};
-  std::optional<std::int32_t> shard_number = {};  ///< Under cluster() and clusterAllReplicas().
+  /// Set under cluster() and clusterAllReplicas().
+  std::optional<std::int32_t> shard_number = {};
 };
 
+/// The result of routing one table name: the physical tables to read in each cluster, and what is
+/// already known to be missing. Servers are chosen later, when each member's units are assigned.
 struct QueryRoute {
   /// Null if the table's columns are not known. Then `losses` says why.
   std::shared_ptr<const Schema> schema;
   std::shared_ptr<const LogicalTableSnapshot> logical;  ///< Null for any other kind of table.
   std::optional<std::int64_t> timeout_ms;
   std::vector<RoutedMember> members;
-  /// All that is left out, but for RoutedMember::unavailable and missing_clusters().
+  /// Everything that the route leaves out, except for RoutedMember::unavailable and
+  /// missing_clusters().
   std::vector<Loss> losses;
 };
 
-/// Fails if the query is to be refused whole. `across_clusters` is the option
-/// enableMultiClusterRouting.
+/// Routes a physical, hybrid or logical table. Fails if the query is to be refused whole.
+/// `across_clusters` is the option enableMultiClusterRouting.
 [[nodiscard]] QueryResult<QueryRoute> route_table(const FederationView& federation,
                                                   const NamedTable& table,
                                                   const BrokerAssignment& assignment,
@@ -65,9 +70,10 @@ struct QueryRoute {
 [[nodiscard]] std::vector<Loss> missing_clusters(const FederationView& federation,
                                                  const NamedTable& table, bool across_clusters);
 
-// The parts that routes through cluster() share.
+// The steps that route_table() shares with the routing of cluster().
 
-/// `named` has at least one half in that cluster. A null `assignment` admits every table.
+/// Routes a table in one cluster, which must have at least one of its halves. A null `assignment`
+/// admits every table.
 [[nodiscard]] QueryResult<QueryRoute> route_physical(const ClusterView& cluster,
                                                      const NamedTable& named,
                                                      const BrokerAssignment* assignment,
@@ -76,7 +82,8 @@ struct QueryRoute {
 [[nodiscard]] QueryStatus check_tenant(const ClusterSnapshot& cluster, const std::string& table,
                                        const std::string& tenant,
                                        const BrokerAssignment& assignment);
-/// The 510 of one of the federation's own views.
+/// The loss, reported as a 510, of a cluster that is not connected. `cluster` must be one of the
+/// federation's own views.
 [[nodiscard]] Loss not_connected(const FederationView& federation, const ClusterView& cluster);
 
 }  // namespace cuvee

@@ -27,7 +27,7 @@ void ServerHealth::note_failure(Instant now) {
   }
 }
 
-bool ServerHealth::note_doubt(const std::string& table, Instant asked, Instant now) {
+bool ServerHealth::note_no_reply(const std::string& table, Instant asked, Instant now) {
   if (has_failed_) {
     ++failure_count_;
     return false;

@@ -27,7 +27,7 @@ class ServerHealth {
   /// Notes a failure that no query can be the cause of, such as a refused connection.
   void note_failure(Instant now);
   /// A request that was made at `asked` has had no usable reply. True if that calls for a probe.
-  [[nodiscard]] bool note_doubt(const std::string& table, Instant asked, Instant now);
+  [[nodiscard]] bool note_no_reply(const std::string& table, Instant asked, Instant now);
 
   [[nodiscard]] bool is_probe_due(Instant now) const { return !is_probing_ && now >= probe_at_; }
   void begin_probe() { is_probing_ = true; }

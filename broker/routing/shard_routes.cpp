@@ -15,7 +15,7 @@
 namespace cuvee {
 namespace {
 
-/// Numbers the servers of the table's ideal states after `last_number`, and moves that on.
+/// Numbers the servers of the table's ideal states after `last_number`, and advances `last_number`.
 NameMap<std::int32_t> number_servers(const ClusterView& cluster, const NamedTable& table,
                                      std::int32_t& last_number) {
   std::set<NamedServer> servers;
@@ -33,7 +33,7 @@ NameMap<std::int32_t> number_servers(const ClusterView& cluster, const NamedTabl
   return numbers;
 }
 
-/// The time boundary stays that of the whole table.
+/// Splits each member into one for each server. The time boundary stays that of the whole table.
 void split_members(const ClusterView& cluster, const NamedTable& table,
                    const NameMap<std::int32_t>& numbers, Instant now, QueryRoute& route) {
   for (const RoutedMember& whole : std::exchange(route.members, {})) {
@@ -178,7 +178,7 @@ QueryResult<std::vector<QueryRoute>> route_shards(const FederationView& federati
 
 std::shared_ptr<const Schema> common_schema(std::span<const QueryRoute> routes) {
   std::shared_ptr<Schema> common;
-  // The columns of a shard that will not be read count only for want of others.
+  // The columns of a shard that will not be read are used only if no other shard has any.
   for (const bool is_read : {true, false}) {
     for (const QueryRoute& route : routes) {
       if (!route.schema || route.members.empty() == is_read || (common && !is_read)) {

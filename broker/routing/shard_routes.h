@@ -12,7 +12,7 @@
 
 namespace cuvee {
 
-/// Requires the local cluster's name or a remote's.
+/// Finds a cluster's view. `name` must be that of the local cluster or of a remote one.
 [[nodiscard]] const ClusterView& cluster_named(const FederationView& federation,
                                                std::string_view name);
 
@@ -21,8 +21,8 @@ namespace cuvee {
 [[nodiscard]] std::string spell_database(std::span<const ClusterView* const> clusters,
                                          std::string_view asked, NameCase name_case);
 
-/// What the name stands for in each shard, all in one database. The last state of a shard that is
-/// unavailable will do.
+/// What the name stands for in each shard, all in one database. For a shard that is unavailable,
+/// its last known state is used.
 [[nodiscard]] QueryResult<std::vector<NamedTable>> look_up_in_shards(
     const FederationView& federation, std::span<const Shard> shards,
     const TableReference& reference);
@@ -39,16 +39,16 @@ namespace cuvee {
 /// The columns of the first route that has any, each in the widest type that a shard gives it.
 [[nodiscard]] std::shared_ptr<const Schema> common_schema(std::span<const QueryRoute> routes);
 
-/// A server as people know it.
+/// A server with the host name that results and system tables show for it.
 struct NamedServer {
-  std::string host_name;  ///< Its id, if it has no record.
+  std::string host_name;  ///< The server's id if it has no instance record.
   std::string id;
 
   [[nodiscard]] static NamedServer of(const ClusterSnapshot& cluster, const std::string& id);
   auto operator<=>(const NamedServer&) const = default;
 };
 
-/// All of them, in the order of their names.
+/// All the servers of a cluster, in the order of their names.
 [[nodiscard]] std::vector<NamedServer> servers_of(const ClusterSnapshot& cluster);
 
 }  // namespace cuvee

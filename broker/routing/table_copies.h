@@ -5,7 +5,7 @@
 
 #include "broker/routing/query_route.h"
 
-// From the physical tables that a name stands for to the members of a route, and all they lack.
+// Turns the physical tables that a name stands for into the members of a route, and its losses.
 
 namespace cuvee {
 

@@ -439,7 +439,8 @@ void Scatter::update_health(const RequestFailure& failure, Instant asked) {
     }
     health.note_failure(runtime_.now());
   } else if (failure.kind != RequestFailure::Kind::declined &&
-             health.note_doubt(failure.target.source->routes->table->name, asked, runtime_.now())) {
+             health.note_no_reply(failure.target.source->routes->table->name, asked,
+                                  runtime_.now())) {
     probe(failure.target);
   }
 }
