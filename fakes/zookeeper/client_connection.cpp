@@ -6,7 +6,7 @@ namespace cuvee::fakes {
 namespace {
 
 constexpr Duration handshake_wait_max = 60s;
-/// A client that goes past either is dropped.
+/// A client that goes past one of these limits is dropped.
 constexpr std::size_t unanswered_calls_max = 10'000;
 constexpr std::size_t connection_watches_max = 1'000'000;
 /// The fake controller makes each change in one multi, be it to delete all of a table's segments.
@@ -30,7 +30,7 @@ ClientConnection::ClientConnection(Runtime& runtime, EnsembleState& state, std::
     : runtime_(runtime), state_(state), member_(member), connection_(std::move(connection)) {}
 
 Task<> ClientConnection::serve() {
-  if (!co_await greet()) {
+  if (!co_await shake_hands()) {
     co_return;
   }
   Scope reader(runtime_);
@@ -40,7 +40,7 @@ Task<> ClientConnection::serve() {
   }
 }
 
-Task<bool> ClientConnection::greet() {
+Task<bool> ClientConnection::shake_hands() {
   const Result<std::string> frame =
       co_await connection_->read_frame(zk_request_size_max, runtime_.now() + handshake_wait_max);
   const auto handshake = frame ? decode_zk_handshake(*frame, ZkSide::client) : std::nullopt;

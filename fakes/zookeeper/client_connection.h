@@ -12,7 +12,8 @@
 
 namespace cuvee::fakes {
 
-/// One client's connection to one member, with its watches.
+/// One client's connection to one member. It reads the client's calls, answers them in order, and
+/// keeps the client's watches, which end with it.
 class ClientConnection {
  public:
   ClientConnection(Runtime& runtime, EnsembleState& state, std::size_t member,
@@ -24,7 +25,8 @@ class ClientConnection {
   /// Ends when the connection should be closed.
   Task<> serve();
 
-  // These three may be called from any node, so they only leave work for this member's loop.
+  // on_changes(), wake() and drop() may be called from any node, so they only leave work for this
+  // member's loop.
   void on_changes(const std::vector<ZkEvent>& events);
   void wake() { woken_.notify(); }
   void drop();
@@ -36,13 +38,13 @@ class ClientConnection {
 
  private:
   /// A write that has been made, and is answered once the client's view has reached `zxid`.
-  struct Written {
+  struct PendingWrite {
     ZkCall call;
     ZkReply reply;
     std::int64_t zxid;
   };
 
-  Task<bool> greet();
+  Task<bool> shake_hands();
   Task<> read_calls();
   void advance();
   void answer_at_once(const ZkCall& call, const ZkTree& view);
@@ -58,8 +60,8 @@ class ClientConnection {
   bool dropped_ = false;
   ZkWatches watches_;
   std::vector<ZkEvent> events_;  ///< Fired, and yet to be sent.
-  std::deque<Written> written_;
-  std::deque<ZkCall> waiting_;  ///< Behind `written_`; the first is a read.
+  std::deque<PendingWrite> written_;
+  std::deque<ZkCall> waiting_;  ///< Calls that wait behind `written_`. The first is a read.
   Signal woken_;
 };
 

@@ -25,7 +25,7 @@ class EnsembleState {
 
   // Members.
 
-  /// Null when the member goes down.
+  /// Records that a member runs on that runtime, or that it is down if `runtime` is null.
   void set_member(std::size_t member, Runtime* runtime);
   void set_contact(const ZooKeeperEnsemble::Contact& contact);
   void elect(std::size_t member);
@@ -56,7 +56,7 @@ class EnsembleState {
   }
   /// The tree as that client is to see it now.
   const ZkTree& view_of(std::string_view client);
-  /// When that view next changes of itself.
+  /// When the client's lagging view will next take a change.
   [[nodiscard]] Instant next_change_for(std::string_view client) const;
   void set_lag(const std::string& client, Duration lag);
   void set_observer(ZooKeeperEnsemble::Observer observer) { observer_ = std::move(observer); }
@@ -75,7 +75,8 @@ class EnsembleState {
     std::deque<std::pair<Instant, ZkTransaction>> backlog;  ///< With the time of each commit.
   };
 
-  /// Any member that is up can tell the time. While none is, nobody asks in earnest.
+  /// The runtime of any member that is up, for telling the time. While none is up, the time does
+  /// not matter.
   [[nodiscard]] Runtime* timekeeper() const;
   [[nodiscard]] Instant now() const;
   void on_quorum_changed();

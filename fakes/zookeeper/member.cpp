@@ -22,7 +22,7 @@ EnsembleMember::EnsembleMember(Runtime& runtime, std::shared_ptr<EnsembleState> 
 Status EnsembleMember::start() {
   CUVEE_TRY(port_.listen(address_));
   state_->set_member(index_, &runtime_);
-  scope_.spawn(govern());
+  scope_.spawn(elect_and_expire());
   return {};
 }
 
@@ -37,7 +37,7 @@ Task<> EnsembleMember::serve_client(PortConnectionPtr accepted) {
   co_await connection.serve();
 }
 
-Task<> EnsembleMember::govern() {
+Task<> EnsembleMember::elect_and_expire() {
   const Quorum& quorum = state_->quorum();
   Random random = runtime_.random("elections");
   Instant elected_at = never;

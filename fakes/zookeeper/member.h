@@ -23,7 +23,7 @@ class EnsembleMember final : public Program {
 
  private:
   Task<> serve_client(PortConnectionPtr accepted);
-  Task<> govern();
+  Task<> elect_and_expire();
 
   Runtime& runtime_;
   std::shared_ptr<EnsembleState> state_;

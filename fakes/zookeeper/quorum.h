@@ -13,10 +13,10 @@ class Quorum {
  public:
   explicit Quorum(std::size_t size);
 
-  /// Both depose a leader that is left without a majority.
+  /// set_running() and set_contact() depose a leader that is left without a majority.
   void set_running(std::size_t member, bool running);
   void set_contact(const ZooKeeperEnsemble::Contact& contact);
-  /// Who would win an election, while there is no leader and one can be had.
+  /// The member that would win an election. Nothing if there is a leader, or none can be elected.
   [[nodiscard]] std::optional<std::size_t> candidate() const;
   void elect(std::size_t member);
 

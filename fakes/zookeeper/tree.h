@@ -43,7 +43,7 @@ class ZkTree {
   /// Null if there is none.
   [[nodiscard]] const Node* find(std::string_view path) const;
   [[nodiscard]] const Nodes& nodes() const { return nodes_; }
-  /// Of the last transaction that changed anything.
+  /// The id of the last transaction that changed anything.
   [[nodiscard]] std::int64_t zxid() const { return zxid_; }
   void skip_transactions(std::int64_t count) { zxid_ += count; }
 
@@ -51,7 +51,7 @@ class ZkTree {
   /// How to take back one step of a multi.
   struct Undo {
     std::string path;
-    std::optional<Node> node;  ///< As it was, but for its children.
+    std::optional<Node> node;  ///< The node as it was, without its children.
     ZkStat parent_stat;
   };
 
