@@ -169,5 +169,22 @@ TEST(Generated, AtLeast95PercentOfAnswersWithRowsAreCheckedRowByRow) {
   EXPECT_GE(counts.by_rows * 100, (counts.answers - counts.refusals) * 95);
 }
 
+TEST(Generated, SomeRunsRetagABrokerAndKeepEveryInvariant) {
+  const auto retags = [](const Step& step) {
+    const auto* call = std::get_if<HttpStep>(&step.action);
+    return call != nullptr && call->path.find("/updateTags") != std::string::npos;
+  };
+  int runs = 0;
+  for (std::uint64_t seed = 0; seed < 1000 && runs < 10; ++seed) {
+    const Scenario scenario = generate_scenario(seed).scenario;
+    if (std::ranges::any_of(scenario.steps, retags)) {
+      ++runs;
+      const Outcome outcome = run_scenario(scenario);
+      EXPECT_TRUE(outcome.passed()) << show_failure("generated", outcome, {});
+    }
+  }
+  EXPECT_EQ(runs, 10);
+}
+
 }  // namespace
 }  // namespace cuvee::sim
