@@ -117,10 +117,10 @@ class Binder {
     if (has_table) {
       CUVEE_TRY(bind_clauses());
       CUVEE_TRY(body_.distinct ? bind_distinct() : bind_aggregation());
-      CUVEE_TRY(limit);
+      CUVEE_ASSIGN(const std::int64_t rows_max, limit);
       CUVEE_ASSIGN(Relation rows, build_tree());
       plan.relation =
-          node_over(std::move(rows), rel::Order{std::move(order_by_), *limit, query_.offset});
+          node_over(std::move(rows), rel::Order{std::move(order_by_), rows_max, query_.offset});
     } else {
       plan.relation = {rel::Values{{{"row", {}, Type::int32}}, one_row_batch()}};
     }
