@@ -6,7 +6,6 @@
 
 #include "broker/base/probe.h"
 #include "broker/base/text.h"
-#include "broker/compute/filter.h"
 #include "broker/compute/functions/functions.h"
 
 namespace cuvee {

@@ -1,6 +1,5 @@
 #include "broker/compute/cast.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 

@@ -1,7 +1,6 @@
 #include "broker/engine/query.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "broker/compute/query_step.h"
 #include "broker/engine/admit.h"

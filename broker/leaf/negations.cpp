@@ -1,6 +1,5 @@
 #include "broker/leaf/negations.h"
 
-#include "broker/compute/filter.h"
 
 namespace cuvee {
 

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "broker/plan/plan.h"
-#include "broker/plan/planner.h"
 
 namespace cuvee {
 namespace {

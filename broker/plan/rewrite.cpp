@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "broker/base/probe.h"
-#include "broker/compute/filter.h"
 
 namespace cuvee {
 namespace {

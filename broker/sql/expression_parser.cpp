@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "broker/base/text.h"
 #include "broker/sql/call_parser.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/literal_parser.h"

@@ -1,7 +1,6 @@
 #include "broker/sql/query_parser.h"
 
 #include "broker/base/text.h"
-#include "broker/sql/call_parser.h"
 #include "broker/sql/clause_parser.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/expression_parser.h"

@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "broker/base/json_fields.h"
-#include "broker/base/json_slices.h"
 #include "broker/base/text.h"
 #include "broker/bind/resolver.h"
 #include "broker/compute/cast.h"

@@ -1,7 +1,6 @@
 #include "sim/explore/defect.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,4 @@
 
-#include <algorithm>
 
 #include "broker/zookeeper/zookeeper.h"
 #include "fakes/server/older_version.h"

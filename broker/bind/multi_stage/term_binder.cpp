@@ -1,6 +1,5 @@
 #include "broker/bind/multi_stage/term_binder.h"
 
-#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -9,7 +8,6 @@
 #include "broker/bind/multi_stage/exact_numbers.h"
 #include "broker/bind/multi_stage/stored_nulls.h"
 #include "broker/bind/resolver.h"
-#include "broker/bind/single_stage/binder.h"
 #include "broker/compute/aggregates/aggregate.h"
 #include "broker/compute/filter.h"
 #include "broker/sql/errors.h"

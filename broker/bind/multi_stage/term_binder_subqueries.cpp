@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "broker/base/text.h"
 #include "broker/bind/multi_stage/comparison_typing.h"
 #include "broker/bind/multi_stage/decorrelate.h"
 #include "broker/bind/multi_stage/exact_numbers.h"

@@ -7,8 +7,6 @@
 
 #include "broker/bind/multi_stage/comparison_typing.h"
 #include "broker/bind/multi_stage/exact_numbers.h"
-#include "broker/compute/cast.h"
-#include "broker/compute/filter.h"
 
 namespace cuvee {
 namespace {

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "broker/base/json.h"
-#include "broker/base/json_slices.h"
 #include "broker/base/text.h"
 #include "broker/compute/cast.h"
 #include "broker/compute/functions/json_match.h"
