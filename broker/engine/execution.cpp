@@ -17,11 +17,11 @@ constexpr Duration merge_grace = 90ms;
 
 }  // namespace
 
-QueryExecution::QueryExecution(const StageInput& input, const Resolution& resolution,
+QueryExecution::QueryExecution(const StageInput& input, const ResolvedQuery& resolved,
                                const Plan& plan, ScatterSettings settings, BrokerResponse& response,
                                std::vector<Loss>& losses)
     : input_(input),
-      resolution_(resolution),
+      resolved_(resolved),
       plan_(plan),
       response_(response),
       losses_(losses),
@@ -84,7 +84,7 @@ Task<QueryStatus> QueryExecution::run() {
   }
   gathered_.add_statistics(response_);
   const bool has_input =
-      !gathered_.replies.empty() || std::ranges::any_of(resolution_.tables, [](const auto& entry) {
+      !gathered_.replies.empty() || std::ranges::any_of(resolved_.tables, [](const auto& entry) {
         return entry.second.tolerance != Loss::Tolerance::by_dialect;
       });
   if (status && has_rows(input_.settings.dialect(), losses_, has_input)) {
@@ -148,7 +148,7 @@ Task<QueryStatus> QueryExecution::run_round(int round) {
   }
   for (const RequestFailure& failure : gathered.failures) {
     const std::string& table = plan_.leaves()[failure.target.source->leaf].table;
-    losses_.emplace_back(failure.to_loss()).tolerance = resolution_.tables.at(table).tolerance;
+    losses_.emplace_back(failure.to_loss()).tolerance = resolved_.tables.at(table).tolerance;
   }
   gathered_.add(std::move(gathered));
   co_return {};
@@ -156,7 +156,7 @@ Task<QueryStatus> QueryExecution::run_round(int round) {
 
 QueryResult<std::vector<ServerRequest>> QueryExecution::divide(std::span<const Leaf> leaves,
                                                                std::optional<int> round) {
-  CUVEE_ASSIGN(rounds_.emplace_back(), prepare_round(input_, resolution_, leaves, round));
+  CUVEE_ASSIGN(rounds_.emplace_back(), prepare_round(input_, resolved_, leaves, round));
   Round& prepared = rounds_.back();
   response_.statistics.segments_pruned_by_broker += prepared.segments_pruned;
   loading_segments_.merge(prepared.loading_segments);
@@ -166,7 +166,7 @@ QueryResult<std::vector<ServerRequest>> QueryExecution::divide(std::span<const L
   std::ranges::move(prepared.losses, std::back_inserter(losses_));
   std::vector<ServerRequest> requests = scatter_.divide(prepared.requests);
   if (!input_.settings.is_multi_stage && !requests.empty()) {
-    const TableSettings settings(input_.settings, resolution_.tables.begin()->second.route,
+    const TableSettings settings(input_.settings, resolved_.tables.begin()->second.route,
                                  input_.engine.settings().defaults);
     for (MemberRequest& member : prepared.requests) {
       member.reply_bytes_max = settings.reply_bytes_max(*member.routes->table, requests.size());

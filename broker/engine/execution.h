@@ -15,7 +15,7 @@ namespace cuvee {
 /// that the rows lack. Everything that it is given must outlive it.
 class QueryExecution {
  public:
-  QueryExecution(const StageInput& input, const Resolution& resolution, const Plan& plan,
+  QueryExecution(const StageInput& input, const ResolvedQuery& resolved, const Plan& plan,
                  ScatterSettings settings, BrokerResponse& response, std::vector<Loss>& losses);
 
   /// Call one of these two, once. explain() asks no server.
@@ -33,7 +33,7 @@ class QueryExecution {
   void report_usage();
 
   const StageInput& input_;
-  const Resolution& resolution_;
+  const ResolvedQuery& resolved_;
   const Plan& plan_;
   BrokerResponse& response_;
   std::vector<Loss>& losses_;

@@ -23,15 +23,15 @@ std::vector<const TableConfig*> reference_configs(const QueryRoute& route) {
 }
 
 QueryResult<Plan> plan_single_stage(const StageInput& input, Statement& statement,
-                                    const Resolution& resolution) {
+                                    const ResolvedQuery& resolved) {
   const EngineSettings& engine = input.engine.settings();
   if (engine.defaults.unescapes_quotes_again && absl::StrContains(input.request.sql, "''''")) {
     unescape_quotes_again(statement.query);
   }
-  if (resolution.tables.empty()) {
+  if (resolved.tables.empty()) {
     return Plan::make(statement, Schema(), engine.plan);
   }
-  const QueryRoute& route = resolution.tables.begin()->second.route;
+  const QueryRoute& route = resolved.tables.begin()->second.route;
   const TableSettings settings(input.settings, route, engine.defaults);
   statement.overrides =
       parse_overrides(settings.shared_overrides(), input.engine.servers().runtime().time_of_day(),
@@ -42,9 +42,9 @@ QueryResult<Plan> plan_single_stage(const StageInput& input, Statement& statemen
   return Plan::make(statement, indexed ? *indexed : *route.schema, engine.plan);
 }
 
-TableFacts facts_of(const Resolution& resolution, const ast::Source& source) {
-  const std::string& key = resolution.keys.at(source.position);
-  const QueryRoute& route = resolution.tables.at(key).route;
+TableFacts facts_of(const ResolvedQuery& resolved, const ast::Source& source) {
+  const std::string& key = resolved.keys.at(source.position);
+  const QueryRoute& route = resolved.tables.at(key).route;
   TableFacts facts{key, route.schema};
   for (const RoutedMember& member : route.members) {
     facts.rows += member.routes->estimated_rows;
@@ -55,9 +55,9 @@ TableFacts facts_of(const Resolution& resolution, const ast::Source& source) {
 }  // namespace
 
 QueryResult<Plan> plan_query(const StageInput& input, Statement& statement,
-                             const Resolution& resolution) {
+                             const ResolvedQuery& resolved) {
   if (const std::optional<std::string>& sampler = input.settings.sampler) {
-    for (const auto& [key, table] : resolution.tables) {
+    for (const auto& [key, table] : resolved.tables) {
       CUVEE_TRY(refuse_sampler(table.route, *sampler));
     }
   }
@@ -65,10 +65,10 @@ QueryResult<Plan> plan_query(const StageInput& input, Statement& statement,
     skip_empty_groups(statement.query);
   }
   if (!input.settings.is_multi_stage) {
-    return plan_single_stage(input, statement, resolution);
+    return plan_single_stage(input, statement, resolved);
   }
   return Plan::make_multi_stage(
-      statement, [&](const ast::Source& source) { return facts_of(resolution, source); },
+      statement, [&](const ast::Source& source) { return facts_of(resolved, source); },
       input.engine.settings().plan);
 }
 

@@ -18,11 +18,11 @@ constexpr Allowance planning_allowance{.bytes = std::size_t{1} << 30,
 constexpr std::int64_t timeout_ms_max = INT32_MAX;
 
 /// The query's own options win over its tables' configs, and those over the broker's.
-ScatterSettings scatter_settings(const StageInput& input, const Resolution& resolution,
+ScatterSettings scatter_settings(const StageInput& input, const ResolvedQuery& resolved,
                                  const RunningQuery& running) {
   std::optional<std::int64_t> timeout_of_tables;
   std::optional<bool> tables_fix_replica;
-  for (const auto& [key, table] : resolution.tables) {
+  for (const auto& [key, table] : resolved.tables) {
     tables_fix_replica = std::max(tables_fix_replica, uses_fixed_replica(table.route));
     if (const std::optional<std::int64_t>& own = table.route.timeout_ms) {
       timeout_of_tables = std::min(*own, timeout_of_tables.value_or(INT64_MAX));
@@ -61,29 +61,29 @@ Task<Result<void, Refusal>> run_stages(const StageInput& input, Statement& state
   if (input.settings.is_multi_stage && !input.engine.settings().multi_stage) {
     co_return Refusal(named_error(ErrorCode::internal, "V2 Multi-Stage query engine not enabled."));
   }
-  const QueryResult<Resolution> resolution =
-      run_query_step(planning_allowance, [&]() -> QueryResult<Resolution> {
+  const QueryResult<ResolvedQuery> resolved =
+      run_query_step(planning_allowance, [&]() -> QueryResult<ResolvedQuery> {
         CUVEE_ASSIGN(const auto references,
                      references_of(statement, input.settings.is_multi_stage));
         return resolve_tables(input, references);
       });
-  if (!resolution) {
-    co_return refuse(resolution);
+  if (!resolved) {
+    co_return refuse(resolved);
   }
-  losses = resolution->losses;
-  CUVEE_CO_TRY(admit(input, resolution->uses, running, response.tables_queried));
-  if (!resolution->status) {
-    co_return refuse(resolution->status);
+  losses = resolved->losses;
+  CUVEE_CO_TRY(admit(input, resolved->uses, running, response.tables_queried));
+  if (!resolved->status) {
+    co_return refuse(resolved->status);
   }
-  if (!resolution->has_schemas) {
+  if (!resolved->has_schemas) {
     co_return {};
   }
   const QueryResult<Plan> plan =
-      run_query_step(planning_allowance, [&] { return plan_query(input, statement, *resolution); });
+      run_query_step(planning_allowance, [&] { return plan_query(input, statement, *resolved); });
   if (!plan) {
     co_return refuse(plan);
   }
-  QueryExecution execution(input, *resolution, *plan, scatter_settings(input, *resolution, running),
+  QueryExecution execution(input, *resolved, *plan, scatter_settings(input, *resolved, running),
                            response, losses);
   const QueryStatus status = statement.explain ? execution.explain() : co_await execution.run();
   co_return status ? Result<void, Refusal>() : refuse(status);

@@ -54,11 +54,11 @@ QueryResult<bool> read_switch(const std::optional<std::string>& text, std::strin
 
 class TableResolver {
  public:
-  TableResolver(const StageInput& input, Resolution& resolution)
+  TableResolver(const StageInput& input, ResolvedQuery& resolved)
       : input_(input),
         federation_(input.federation),
         is_multi_stage_(input.settings.is_multi_stage),
-        resolution_(resolution) {}
+        resolved_(resolved) {}
 
   /// Gives the table's key. A table is routed once, however often the query names it.
   QueryResult<std::string> resolve(const ast::Source& source) {
@@ -68,10 +68,10 @@ class TableResolver {
     if (!is_in_system(source.table)) {
       return resolve_plain(source.table);
     }
-    if (!resolution_.tables.contains(source.table)) {
+    if (!resolved_.tables.contains(source.table)) {
       ResolvedTable table{.tolerance = Loss::Tolerance::skipped};
       CUVEE_TRY(read_system_table(source, table));
-      resolution_.tables[source.table] = std::move(table);
+      resolved_.tables[source.table] = std::move(table);
     }
     return source.table;
   }
@@ -107,13 +107,13 @@ class TableResolver {
     // One half of a hybrid table is another table than the whole.
     const bool is_half = table_type_of(written) && named.physical.size() == 1;
     std::string key = !is_multi_stage_ ? written : (is_half ? named.physical[0]->name : named.name);
-    if (resolution_.tables.contains(key)) {
+    if (resolved_.tables.contains(key)) {
       return key;
     }
-    TableUse& use = resolution_.uses.emplace_back(TableUse{written, named.name});
+    TableUse& use = resolved_.uses.emplace_back(TableUse{written, named.name});
     const bool across_clusters = input_.settings.across_clusters;
     std::ranges::move(missing_clusters(federation_, named, across_clusters),
-                      std::back_inserter(resolution_.losses));
+                      std::back_inserter(resolved_.losses));
     CUVEE_ASSIGN(
         QueryRoute route,
         route_table(federation_, named, input_.engine.settings().assignment, across_clusters));
@@ -126,7 +126,7 @@ class TableResolver {
     }
     use.is_routed = true;
     use.charged = std::move(named);
-    resolution_.tables[key] = {.route = route, .parts = {{route}}};
+    resolved_.tables[key] = {.route = route, .parts = {{route}}};
     return key;
   }
 
@@ -144,7 +144,7 @@ class TableResolver {
     const char* function = source.call->all_replicas ? "clusterAllReplicas" : "cluster";
     std::string key =
         is_multi_stage_ ? fmt::format("{}({}, {})", function, list, source.table) : source.table;
-    std::map<std::string, ResolvedTable>& tables = resolution_.tables;
+    std::map<std::string, ResolvedTable>& tables = resolved_.tables;
     if (!tables.contains(key)) {
       ResolvedTable table{
           .tolerance = skips_unavailable ? Loss::Tolerance::skipped : Loss::Tolerance::fatal,
@@ -183,12 +183,12 @@ class TableResolver {
       names.insert(found[0].name);
     }
     for (const std::string& name : names) {
-      resolution_.uses.push_back({source.table, name});
+      resolved_.uses.push_back({source.table, name});
     }
     CUVEE_ASSIGN(std::vector<QueryRoute> routes,
                  route_shards(federation_, table.shards, found, input_.engine.settings().assignment,
                               source.call->all_replicas));
-    for (TableUse& use : std::span(resolution_.uses).last(names.size())) {
+    for (TableUse& use : std::span(resolved_.uses).last(names.size())) {
       use.is_routed = true;
       CUVEE_ASSIGN(use.charged, look_up_table(*federation_.local.snapshot,
                                               {.name = use.name, .name_case = NameCase::exact}));
@@ -222,7 +222,7 @@ class TableResolver {
                       "and segments, but no '{}'",
                       without_database(name)));
     }
-    TableUse& use = resolution_.uses.emplace_back(TableUse{source.table, schema->name});
+    TableUse& use = resolved_.uses.emplace_back(TableUse{source.table, schema->name});
     // Whichever database the request is in, it must be in one.
     CUVEE_ASSIGN(const TableReference own,
                  within_one_database(reference_to(std::string(without_database(name)))));
@@ -244,29 +244,30 @@ class TableResolver {
   const StageInput& input_;
   const FederationView& federation_;
   const bool is_multi_stage_;
-  Resolution& resolution_;
+  ResolvedQuery& resolved_;
 };
 
 }  // namespace
 
-Resolution resolve_tables(const StageInput& input, std::span<const ast::Source* const> references) {
-  Resolution resolution;
-  TableResolver resolver(input, resolution);
+ResolvedQuery resolve_tables(const StageInput& input,
+                             std::span<const ast::Source* const> references) {
+  ResolvedQuery resolved;
+  TableResolver resolver(input, resolved);
   for (const ast::Source* source : references) {
     const QueryResult<std::string> key = resolver.resolve(*source);
     if (!key) {
-      resolution.status = key.error();
+      resolved.status = key.error();
       break;
     }
-    resolution.keys[source->position] = *key;
-    if (const QueryRoute& route = resolution.tables.at(*key).route; !route.schema) {
-      resolution.losses.insert(resolution.losses.end(), route.losses.begin(), route.losses.end());
-      CUVEE_ASSERT(!resolution.losses.empty(), "a table has a schema unless all of it is lost");
-      resolution.has_schemas = false;
+    resolved.keys[source->position] = *key;
+    if (const QueryRoute& route = resolved.tables.at(*key).route; !route.schema) {
+      resolved.losses.insert(resolved.losses.end(), route.losses.begin(), route.losses.end());
+      CUVEE_ASSERT(!resolved.losses.empty(), "a table has a schema unless all of it is lost");
+      resolved.has_schemas = false;
       break;
     }
   }
-  return resolution;
+  return resolved;
 }
 
 }  // namespace cuvee

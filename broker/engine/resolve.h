@@ -38,7 +38,7 @@ struct TableUse {
 };
 
 /// Every table of a query, routed against the snapshots that the query has fixed.
-struct Resolution {
+struct ResolvedQuery {
   std::vector<TableUse> uses;
   /// By a key that is the same for all references to one table. The plan's leaves carry it.
   std::map<std::string, ResolvedTable> tables;
@@ -53,7 +53,7 @@ struct Resolution {
 };
 
 /// The second stage of a query. It looks things up, and changes nothing.
-[[nodiscard]] Resolution resolve_tables(const StageInput& input,
-                                        std::span<const ast::Source* const> references);
+[[nodiscard]] ResolvedQuery resolve_tables(const StageInput& input,
+                                           std::span<const ast::Source* const> references);
 
 }  // namespace cuvee

@@ -98,13 +98,13 @@ struct LeafPreparer {
 
 }  // namespace
 
-QueryResult<Round> prepare_round(const StageInput& input, const Resolution& resolution,
+QueryResult<Round> prepare_round(const StageInput& input, const ResolvedQuery& resolved,
                                  std::span<const Leaf> leaves, std::optional<int> round) {
   Round prepared;
   for (std::size_t index = 0; index < leaves.size(); ++index) {
     const Leaf& leaf = leaves[index];
     if (!round || leaf.round == *round) {
-      const LeafPreparer preparer{input, resolution.tables.at(leaf.table), leaf, index, prepared};
+      const LeafPreparer preparer{input, resolved.tables.at(leaf.table), leaf, index, prepared};
       CUVEE_TRY(preparer.add_parts());
     }
   }

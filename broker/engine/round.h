@@ -30,7 +30,7 @@ struct Round {
 
 /// Prepares the leaves of `round`. With no round, it prepares every leaf.
 [[nodiscard]] QueryResult<Round> prepare_round(const StageInput& input,
-                                               const Resolution& resolution,
+                                               const ResolvedQuery& resolved,
                                                std::span<const Leaf> leaves,
                                                std::optional<int> round);
 

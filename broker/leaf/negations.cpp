@@ -1,6 +1,5 @@
 #include "broker/leaf/negations.h"
 
-
 namespace cuvee {
 
 Expression keep_nulls_from_negations(Expression filter, bool is_negated) {

@@ -1,6 +1,5 @@
 #include "broker/bind/multi_stage/term_binder.h"
 
-
 #include <fmt/format.h>
 
 #include "broker/base/text.h"
