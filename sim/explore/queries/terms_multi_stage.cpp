@@ -60,7 +60,8 @@ TypedTerm TermMaker::choice() {
   // Without null handling, a server's COALESCE and IS DISTINCT FROM find the nulls under defaults.
   const std::string form =
       dice_.one_of({mode_.null_handling ? "COALESCE({0}, {1})"
-                                        : "COALESCE(CASE WHEN {0} = {0} THEN {0} END, {1})",
+                                        : "COALESCE(CASE WHEN {0} = {0} THEN {0} END, "
+                                          "CASE WHEN {1} = {1} THEN {1} END)",
                     "NULLIF({0}, {1})", "CASE WHEN {2} THEN {0} ELSE {1} END",
                     "CASE WHEN {2} THEN {0} WHEN {0} <> {1} THEN {1} END"});
   if (form.starts_with("CASE")) {
