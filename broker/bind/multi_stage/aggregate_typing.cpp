@@ -86,7 +86,7 @@ QueryResult<Term> neighbour_call(std::string name, std::vector<Term> operands) {
     return invalid_query(fmt::format("The default of {} does not fit its value", to_upper(name)));
   }
   CUVEE_ASSIGN(operands[2], cast_term(std::move(operands[2]), type));
-  return Term{Expression::call(std::move(name), expressions_of(std::move(operands))), type};
+  return Term{Expression::call(name, expressions_of(std::move(operands))), type};
 }
 
 struct WindowSignature {
@@ -155,8 +155,7 @@ QueryResult<Term> aggregate_call(std::string name, bool distinct, std::vector<Te
     CUVEE_ASSIGN(operands[0], cast_term(std::move(operands[0]), *lowering.argument));
   }
   const Layout layout = layout_of_terms(operands);
-  Expression call =
-      Expression::call(std::move(lowering.function), expressions_of(std::move(operands)));
+  Expression call = Expression::call(lowering.function, expressions_of(std::move(operands)));
   if (!is_aggregate(call)) {
     return invalid_query(fmt::format("Unsupported function: {}", call.name));
   }
@@ -200,7 +199,7 @@ QueryResult<Term> window_call(std::string name, std::vector<Term> operands) {
     CUVEE_TRY(whole_literal(operands[0], name, 1));
   }
   const Type type = name.ends_with("value") ? operands[0].type : Type::int64;
-  return Term{Expression::call(std::move(name), expressions_of(std::move(operands))), type};
+  return Term{Expression::call(name, expressions_of(std::move(operands))), type};
 }
 
 }  // namespace cuvee
