@@ -17,9 +17,9 @@ constexpr Duration merge_grace = 90ms;
 
 }  // namespace
 
-QueryExecution::QueryExecution(const StageInput& input, const ResolvedQuery& resolved,
-                               const Plan& plan, ScatterSettings settings, BrokerResponse& response,
-                               std::vector<Loss>& losses)
+PlanExecution::PlanExecution(const StageInput& input, const ResolvedQuery& resolved,
+                             const Plan& plan, ScatterSettings settings, BrokerResponse& response,
+                             std::vector<Loss>& losses)
     : input_(input),
       resolved_(resolved),
       plan_(plan),
@@ -30,7 +30,7 @@ QueryExecution::QueryExecution(const StageInput& input, const ResolvedQuery& res
       deadline_(settings.deadline),
       scatter_(input.engine.servers(), std::move(settings)) {}
 
-QueryStatus QueryExecution::explain() {
+QueryStatus PlanExecution::explain() {
   CUVEE_ASSIGN(const std::vector<ServerRequest> requests, divide(plan_.leaves(), std::nullopt));
   std::vector<PlannedRequest> planned;
   planned.reserve(requests.size());
@@ -48,7 +48,7 @@ QueryStatus QueryExecution::explain() {
 }
 
 template <class T, class Step>
-Task<QueryResult<T>> QueryExecution::compute(std::size_t rows, Instant deadline, Step step) {
+Task<QueryResult<T>> PlanExecution::compute(std::size_t rows, Instant deadline, Step step) {
   const Instant began = runtime_.now();
   const std::shared_ptr<Workspace> work = std::exchange(work_, nullptr);
   auto run = [work, step = std::move(step)](const StopFlag& stop, bool is_trial) {
@@ -76,7 +76,7 @@ Task<QueryResult<T>> QueryExecution::compute(std::size_t rows, Instant deadline,
   co_return *std::move(outcome);
 }
 
-Task<QueryStatus> QueryExecution::run() {
+Task<QueryStatus> PlanExecution::run() {
   work_ = std::make_shared<Workspace>(plan_.start());
   QueryStatus status;
   for (int round = 0; status && round < plan_.round_count() && !is_doomed(); ++round) {
@@ -101,7 +101,7 @@ Task<QueryStatus> QueryExecution::run() {
   co_return status;
 }
 
-Task<QueryStatus> QueryExecution::run_round(int round) {
+Task<QueryStatus> PlanExecution::run_round(int round) {
   std::vector<Leaf> narrowed;
   if (round > 0) {
     CUVEE_CO_ASSIGN(narrowed, co_await compute<std::vector<Leaf>>(
@@ -154,8 +154,8 @@ Task<QueryStatus> QueryExecution::run_round(int round) {
   co_return {};
 }
 
-QueryResult<std::vector<ServerRequest>> QueryExecution::divide(std::span<const Leaf> leaves,
-                                                               std::optional<int> round) {
+QueryResult<std::vector<ServerRequest>> PlanExecution::divide(std::span<const Leaf> leaves,
+                                                              std::optional<int> round) {
   CUVEE_ASSIGN(rounds_.emplace_back(), prepare_round(input_, resolved_, leaves, round));
   Round& prepared = rounds_.back();
   response_.statistics.segments_pruned_by_broker += prepared.segments_pruned;
@@ -175,11 +175,11 @@ QueryResult<std::vector<ServerRequest>> QueryExecution::divide(std::span<const L
   return requests;
 }
 
-bool QueryExecution::is_doomed() const {
+bool PlanExecution::is_doomed() const {
   return !has_rows(input_.settings.dialect(), losses_, true);
 }
 
-void QueryExecution::report_usage() {
+void PlanExecution::report_usage() {
   auto& statistics = response_.statistics;
   statistics.groups_limit_reached =
       work_ ? work_->usage.groups_limit_reached : statistics.groups_limit_reached;

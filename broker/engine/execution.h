@@ -13,10 +13,10 @@ namespace cuvee {
 /// The fifth stage of a query. It asks servers for the plan's leaves, round by round, and runs the
 /// plan over their replies. It puts rows and counters in the response, and adds to `losses` all
 /// that the rows lack. Everything that it is given must outlive it.
-class QueryExecution {
+class PlanExecution {
  public:
-  QueryExecution(const StageInput& input, const ResolvedQuery& resolved, const Plan& plan,
-                 ScatterSettings settings, BrokerResponse& response, std::vector<Loss>& losses);
+  PlanExecution(const StageInput& input, const ResolvedQuery& resolved, const Plan& plan,
+                ScatterSettings settings, BrokerResponse& response, std::vector<Loss>& losses);
 
   /// Call one of these two, once. explain() asks no server.
   Task<QueryStatus> run();

@@ -83,8 +83,8 @@ Task<Result<void, Refusal>> run_stages(const StageInput& input, Statement& state
   if (!plan) {
     co_return refuse(plan);
   }
-  QueryExecution execution(input, *resolved, *plan, scatter_settings(input, *resolved, running),
-                           response, losses);
+  PlanExecution execution(input, *resolved, *plan, scatter_settings(input, *resolved, running),
+                          response, losses);
   const QueryStatus status = statement.explain ? execution.explain() : co_await execution.run();
   co_return status ? Result<void, Refusal>() : refuse(status);
 }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "broker/plan/plan.h"
+#include "broker/plan/planner.h"
 
 namespace cuvee {
 namespace {

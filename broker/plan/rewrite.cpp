@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/base/probe.h"
+#include "broker/compute/filter.h"
 
 namespace cuvee {
 namespace {
