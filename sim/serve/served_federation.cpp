@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/federation/loading.h"
 #include "sim/kernel/zookeeper_client.h"
 
 namespace cuvee::sim {

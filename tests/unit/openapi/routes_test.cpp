@@ -66,7 +66,7 @@ TEST_F(OpenApi, HasExactlyTheControllersRoutes) {
   fakes::ControllerDisk disk;
   fakes::ControllerContext context{runtime, controller, ClusterPaths("east"),
                                    session, disk,       Random(0)};
-  fakes::Rest rest(context);
+  fakes::RestApi rest(context);
   Calls routed = routed_by(rest.router());
   routed.insert("GET /health");  // The program adds it, since only that knows when it is ready.
   EXPECT_THAT(described_for("west/controller"), testing::ContainerEq(routed));
