@@ -4,6 +4,7 @@
 #include <map>
 
 #include "broker/base/probe.h"
+#include "broker/data/date_time_format.h"
 
 namespace cuvee {
 namespace {
@@ -127,6 +128,62 @@ const TimeBoundary* choose_boundary(const OverlapGroup& group, const TimeBoundar
   return own;
 }
 
+/// The time of the first committed row, served or not. Gives nothing if there is none, or if a
+/// segment may begin as early as `floor`.
+std::optional<std::int64_t> first_time_after(const TableRoutes& routes, std::int64_t floor) {
+  std::optional<std::int64_t> first;
+  const auto begins_later = [&](const std::string& segment) {
+    const SegmentSummary& summary = routes.table->summary_of(segment);
+    if (!summary.is_committed || summary.rows == 0) {
+      return true;
+    }
+    first = std::min(first.value_or(INT64_MAX), summary.start_time_ms.value_or(floor));
+    return *first > floor;
+  };
+  const auto all_begin_later = [&](const RouteUnit& unit) {
+    return std::ranges::all_of(unit.segments, begins_later);
+  };
+  return std::ranges::all_of(routes.units, all_begin_later) &&
+                 std::ranges::all_of(routes.unavailable, begins_later)
+             ? first
+             : std::nullopt;
+}
+
+/// Members of different names need not be halves of one table, so their offline rows may lie after
+/// `boundary` and yet before all realtime rows. Gives the later boundary that keeps those rows, if
+/// there is one. A boundary that was set by hand stays.
+std::optional<TimeBoundary> close_gap(const NamedTable& named, const OverlapGroup& group,
+                                      TimeBoundary boundary) {
+  const TableSnapshot& stream = *group.realtime.front()->routes->table;
+  if (!family_of(named, stream.name).empty()) {
+    return std::nullopt;
+  }
+  std::int64_t instant = boundary.milliseconds;
+  for (const OfflineHalf& half : group.offline) {
+    const TableRoutes& routes = *half.member->routes;
+    if (routes.table->ideal_state->time_boundary_ms) {
+      return std::nullopt;
+    }
+    instant = std::max(instant, routes.end_time_ms.value_or(instant));
+  }
+  for (const RoutedMember* member : group.realtime) {
+    const std::optional<std::int64_t> first =
+        first_time_after(*member->routes, boundary.milliseconds);
+    if (!first) {
+      return std::nullopt;
+    }
+    instant = std::min(instant, *first - 1);
+  }
+  const Result<DateTimeFormat> format =
+      DateTimeFormat::of_cells(*stream.schema->find(boundary.column));
+  if (!format || instant <= boundary.milliseconds) {
+    return std::nullopt;
+  }
+  boundary.milliseconds = instant;
+  boundary.value = format->from_milliseconds(instant);
+  return check_group_fits(group, boundary) ? std::optional(std::move(boundary)) : std::nullopt;
+}
+
 void report_left_out(const RoutedMember& member, std::vector<Loss>& losses) {
   if (member.unavailable) {
     losses.push_back(*member.unavailable);
@@ -160,8 +217,11 @@ QueryStatus cut_hybrid(const NamedTable& named, QueryRoute& route) {
   for (const OverlapGroup& group : groups) {
     const TimeBoundary* boundary =
         group.has_both_types() ? choose_boundary(group, shared) : nullptr;
+    std::optional<TimeBoundary> later;
     if (boundary != nullptr) {
       CUVEE_TRY(check_group_fits(group, *boundary));
+      later = close_gap(named, group, *boundary);
+      boundary = later ? &*later : boundary;
       for (RoutedMember* member : group.realtime) {
         member->time_filter = boundary->filter_for(TableType::realtime);
       }

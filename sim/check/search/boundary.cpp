@@ -80,6 +80,7 @@ bool must_agree(const Resolution& resolution, const Exchange& one, const Exchang
 struct DueCut {
   std::int64_t milliseconds = 0;
   TimeBound bound;
+  const Field* field = nullptr;
 };
 
 std::optional<DueCut> own_cut(const History& history, const SourceTable& source,
@@ -96,7 +97,7 @@ std::optional<DueCut> own_cut(const History& history, const SourceTable& source,
   const std::int64_t instant = coverage.boundary_ms
                                    ? *coverage.boundary_ms
                                    : *coverage.end_time_ms - to_milliseconds(step_back);
-  return DueCut{instant, {field->name, format->from_milliseconds(instant)}};
+  return DueCut{instant, {field->name, format->from_milliseconds(instant)}, field};
 }
 
 /// The sources that exist, in groups that may hold the same rows.
@@ -106,7 +107,7 @@ class TwinSources {
 
   TwinSources(const History& history, const Resolution& resolution,
               std::span<const Coverage* const> coverages)
-      : sources_(resolution.sources), coverages_(coverages) {
+      : resolution_(resolution), sources_(resolution.sources), coverages_(coverages) {
     using Place = std::pair<std::string_view, std::string_view>;
     std::map<Place, Group> by_cluster;
     for (std::size_t index = 0; index < coverages.size(); ++index) {
@@ -133,7 +134,8 @@ class TwinSources {
     }
   }
 
-  /// A group's own boundary, and the earliest of all if its realtime rows reach back to that.
+  /// A group's own boundary, and the earliest of all if its realtime rows reach back to that, or
+  /// the end of the gap if they begin later.
   [[nodiscard]] std::vector<TimeBound> allowed_bounds(const Group& group) const {
     const DueCut* own = earliest(group, true);
     own = own != nullptr ? own : earliest(group, false);
@@ -148,6 +150,10 @@ class TwinSources {
     if (shared != nullptr && shared->milliseconds < own->milliseconds &&
         std::ranges::all_of(group, reaches_back)) {
       return {shared->bound, own->bound};
+    }
+    const std::optional<TimeBound> later = end_of_gap(group, *own);
+    if (later && *later != own->bound) {
+      return {*later, own->bound};
     }
     return {own->bound};
   }
@@ -167,6 +173,35 @@ class TwinSources {
     return found;
   }
 
+  /// For members of different names: the last instant that has offline rows and lies before all
+  /// realtime rows, if that is after `cut` and no boundary is set by hand.
+  [[nodiscard]] std::optional<TimeBound> end_of_gap(const Group& group, const DueCut& cut) const {
+    std::int64_t last_offline = INT64_MIN;
+    std::int64_t before_realtime = INT64_MAX;
+    for (const std::size_t index : group) {
+      const Coverage& coverage = *coverages_[index];
+      if (!family_name(resolution_, sources_[index].table).empty()) {
+        return std::nullopt;
+      }
+      if (is_offline_source(sources_[index]) ? coverage.boundary_ms.has_value()
+                                             : !coverage.start_time_ms) {
+        return std::nullopt;
+      }
+      if (is_offline_source(sources_[index])) {
+        last_offline = std::max(last_offline, coverage.end_time_ms.value_or(INT64_MIN));
+      } else {
+        before_realtime = std::min(before_realtime, *coverage.start_time_ms - 1);
+      }
+    }
+    const std::int64_t instant = std::min(last_offline, before_realtime);
+    const Result<DateTimeFormat> format = DateTimeFormat::of_cells(*cut.field);
+    if (instant <= cut.milliseconds) {
+      return std::nullopt;
+    }
+    return TimeBound{cut.bound.column, format->from_milliseconds(instant)};
+  }
+
+  const Resolution& resolution_;
   const std::vector<SourceTable>& sources_;
   std::span<const Coverage* const> coverages_;
   std::vector<std::optional<DueCut>> own_;
