@@ -157,6 +157,10 @@ QueryResult<Expression> Resolver::resolve_call(const ast::Node& node, const Alia
   if (is_aggregate(call)) {
     return resolve_aggregate(node, std::move(call.name), aliases);
   }
+  if (call.name == "item" && !node.operands.empty()) {
+    // A subscript is refused in any case, but a MAP column's refusal names the cause.
+    CUVEE_TRY(resolve(node.operands[0], aliases));
+  }
   CUVEE_TRY(find_function(call.spelling(), node.operands.size()));
   if (node.distinct) {
     return syntax_error(fmt::format("Function {} does not take DISTINCT", call.spelling()),

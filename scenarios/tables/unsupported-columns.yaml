@@ -38,6 +38,9 @@ steps:
   - query: SELECT id FROM visits WHERE PRICES > 1
     errors: [700]
     message: Column 'prices' of table 'visits' has the type multi-value BIG_DECIMAL
+  - query: SELECT labels['color'] FROM visits
+    errors: [700]
+    message: Column 'labels' of table 'visits' has the type MAP
   - query: SELECT labels FROM visits
     errors: [700]
     message: Column 'labels' of table 'visits' has the type MAP
