@@ -12,7 +12,7 @@ namespace cuvee {
 CodePoint first_code_point(std::string_view text) {
   std::size_t size = 0;
   UChar32 value = 0;
-  U8_NEXT(text, size, text.size(), value);
+  U8_NEXT(text, size, text.size(), value);  // NOLINT(bugprone-inc-dec-in-conditions): in ICU.
   return value < 0 ? CodePoint() : CodePoint{static_cast<char32_t>(value), size};
 }
 
