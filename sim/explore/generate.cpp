@@ -60,6 +60,15 @@ RunProfile draw_profile(const ShadowState& shadow, Dice& dice) {
   return profile;
 }
 
+/// A query that its file cancels may have been written never to end.
+bool is_cancelled(const Step& query, const Scenario& file) {
+  return std::ranges::any_of(file.steps, [&](const Step& step) {
+    const auto* await = std::get_if<AwaitStep>(&step.action);
+    return await != nullptr && await->name == query.name &&
+           step.expected.errors.contains(static_cast<int>(ErrorCode::query_cancellation));
+  });
+}
+
 class StepWriter {
  public:
   StepWriter(ShadowState shadow, const Scenario* base, const Dice& dice)
@@ -71,7 +80,8 @@ class StepWriter {
         brokers_(shadow_.nodes(Role::broker)) {
     for (const Step& step : base != nullptr ? base->steps : std::vector<Step>()) {
       const auto* query = std::get_if<QueryStep>(&step.action);
-      if (query != nullptr && query->sql.find("${") == std::string::npos) {
+      if (query != nullptr && query->sql.find("${") == std::string::npos &&
+          !is_cancelled(step, *base)) {
         users_queries_.push_back(*query);
       }
     }

@@ -24,6 +24,37 @@ ColumnPool make_pool(std::string name, Type type, Value (*make)(T),
   return pool;
 }
 
+bool holds_a(Storage storage, const Value& value) {
+  return !value.is_null() && !is_array(value.type()) && storage_of(value.type()) == storage;
+}
+
+/// Takes values at even steps, and those that decide which queries suit the column: its extremes, a
+/// null, and one of each awkward kind.
+std::vector<Value> sample_of(const Column& column) {
+  std::vector<bool (*)(const Value&)> sought = {[](const Value& value) { return value.is_null(); },
+                                                is_odd_real, is_long_real, is_broken_text,
+                                                is_empty_list};
+  const std::size_t stride = column.size() / pool_size_max + 1;
+  std::vector<Value> values;
+  std::optional<std::size_t> least;
+  std::optional<std::size_t> greatest;
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    Value value = column.value(row);
+    if (!value.is_null()) {
+      least = !least || compare_rows(column, row, column, *least) < 0 ? row : least;
+      greatest = !greatest || compare_rows(column, row, column, *greatest) > 0 ? row : greatest;
+    }
+    if (std::erase_if(sought, [&](auto test) { return test(value); }) > 0 || row % stride == 0) {
+      values.push_back(std::move(value));
+    }
+  }
+  if (least) {
+    values.push_back(column.value(*least));
+    values.push_back(column.value(*greatest));
+  }
+  return values;
+}
+
 Value text_list(std::vector<std::string> texts) {
   std::vector<Value> elements;
   std::ranges::transform(texts, std::back_inserter(elements), Value::string);
@@ -51,6 +82,30 @@ ColumnPool draw_time_pool(Dice& dice) {
 
 }  // namespace
 
+bool is_odd_real(const Value& value) {
+  return holds_a(Storage::real, value) &&
+         (std::isnan(value.as_real()) || (value.as_real() == 0 && std::signbit(value.as_real())));
+}
+
+bool is_long_real(const Value& value) {
+  return holds_a(Storage::real, value) &&
+         (std::abs(value.as_real()) > 0x1p28 || std::fmod(value.as_real(), 0x1p-4) != 0);
+}
+
+bool is_broken_text(const Value& value) {
+  static constexpr std::string_view breaks[] = {"\n",     "\r",     "\u0085",
+                                                "\u2028", "\u2029", {"\0", 1}};
+  return holds_a(Storage::text, value) && std::ranges::any_of(breaks, [&](std::string_view part) {
+           return value.as_text().find(part) != std::string::npos;
+         });
+}
+
+bool is_empty_list(const Value& value) {
+  return is_array(value.type()) && (value.is_null() || value.elements().empty());
+}
+
+bool ColumnPool::adds_up_exactly() const { return holds_small_numbers() && !has(is_long_real); }
+
 bool ColumnPool::holds_small_numbers() const {
   return is_numeric(field.type) && field.type != Type::decimal && !is_rounded &&
          std::ranges::all_of(values, [&](const Value& value) {
@@ -61,13 +116,15 @@ bool ColumnPool::holds_small_numbers() const {
 Pools draw_pools(Dice& dice) {
   Pools pools = {
       make_pool("region", Type::string, Value::string,
-                {"NY", "CA", "JP", "ca", "NO", "007", "", "it's", "rosé", "a, b", "null", "🍷"}),
+                {"NY", "CA", "JP", "ca", "NO", "007", "", "it's", "rosé", "a, b", "null", "🍷",
+                 "ｆｕｌｌ"}),
       make_pool("amount", Type::int64, Value::int64, {1, 2, 4, 8, 16, 32, 64, 100, 0, -3, -50})};
-  // Reals are eighths, so that their sums are exact in any order.
+  // Most reals are eighths, so that their sums are exact in any order.
   const Pools extras = {
       make_pool("item", Type::int32, Value::int32, {1, 2, 3, 4, 0, -1, INT32_MAX}),
       make_pool("price", Type::float64, Value::float64, {0.5, 1.25, 2, 9.875, 0, -1.5, 1e7}),
-      make_pool("weight", Type::float32, Value::float32, {0.25F, 1, 3.5F, -8}),
+      make_pool("weight", Type::float32, Value::float32, {0.25F, 1, 3.5F, -8, 123456792.0F}),
+      make_pool("rate", Type::float32, Value::float32, {0.1F, 0.7F, 7, -2.6F, 1e-5F}),
       make_pool("tags", Type::string_array, text_list,
                 {{"red"}, {"red", "dry"}, {"old", "old"}, {"white", "dry", "old"}}),
       make_pool("note", Type::string, Value::string,
@@ -112,28 +169,7 @@ Pools pools_of(const Schema& schema, const Batch& rows) {
       pool.values.push_back(Value::null(field.type));
       continue;
     }
-    const Column& column = rows.columns[pools.size() - 1];
-    const std::size_t stride = column.size() / pool_size_max + 1;
-    std::optional<std::size_t> least;
-    std::optional<std::size_t> greatest;
-    std::optional<std::size_t> null;
-    for (std::size_t row = 0; row < column.size(); ++row) {
-      if (column.is_null(row)) {
-        null = row;
-      } else {
-        least = !least || compare_rows(column, row, column, *least) < 0 ? row : least;
-        greatest = !greatest || compare_rows(column, row, column, *greatest) > 0 ? row : greatest;
-      }
-      if (row % stride == 0) {
-        pool.values.push_back(column.value(row));
-      }
-    }
-    // The pool gets the extremes, so that holds_small_numbers() sees the worst case.
-    for (const std::optional<std::size_t> row : {least, greatest, null}) {
-      if (row) {
-        pool.values.push_back(column.value(*row));
-      }
-    }
+    pool.values = sample_of(rows.columns[pools.size() - 1]);
   }
   return pools;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -17,9 +18,13 @@ struct ColumnPool {
   bool is_rounded = false;    ///< The values may be rounded, as an average is.
   bool is_key = false;        ///< Part of its table's primary key.
 
-  /// Whether the values are all numbers so small that arithmetic on them gives one result in any
-  /// order.
+  /// Whether the values are all numbers so small that arithmetic on them cannot overflow.
   [[nodiscard]] bool holds_small_numbers() const;
+  /// Whether the values are small numbers whose sum is exact, and so the same in any order.
+  [[nodiscard]] bool adds_up_exactly() const;
+  [[nodiscard]] bool has(bool (*test)(const Value&)) const {
+    return std::ranges::any_of(values, test);
+  }
   [[nodiscard]] bool holds_integers() const {
     return field.type == Type::int32 || field.type == Type::int64;
   }
@@ -28,6 +33,17 @@ struct ColumnPool {
     return value.is_null() ? field.default_null_value() : value;
   }
 };
+
+// These tests find the values that rule out some queries. A pool that is a sample of a column has
+// such a value if the column has.
+
+/// NaN and -0.0, which Pinot orders and groups as SQLite cannot.
+[[nodiscard]] bool is_odd_real(const Value& value);
+/// A real with so many binary digits that a sum of such numbers is rounded, as 0.1 has.
+[[nodiscard]] bool is_long_real(const Value& value);
+/// Text with a line break or a NUL, at which the patterns of the two dialects differ.
+[[nodiscard]] bool is_broken_text(const Value& value);
+[[nodiscard]] bool is_empty_list(const Value& value);
 
 /// The pool of each field of a schema, in the schema's order.
 using Pools = std::vector<ColumnPool>;

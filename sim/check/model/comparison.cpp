@@ -263,6 +263,9 @@ Result<std::vector<std::string>> compare_with_model(Reference& reference,
                  list != nullptr && !zone.is_utc() &&
                  answer.columns[at].type() == Type::timestamp_array) {
         *list = show_timestamps(*list, zone);
+      } else if (const std::optional<double> number = number_in(row[at]);
+                 number && answer.columns[at].type() == Type::float32) {
+        row[at] = static_cast<double>(static_cast<float>(*number));
       }
     }
   }

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "broker/base/text.h"
+#include "sim/check/model/model_functions.h"
+#include "sim/check/model/sqlite_cells.h"
 #include "sim/check/record/tokens.h"
 
 namespace cuvee::sim::check {
@@ -28,21 +30,6 @@ Result<ModelStatement> prepare_model(sqlite3* database, const std::string& sql) 
     return invalid("a model must be a SELECT");
   }
   return statement;
-}
-
-ModelCell read_model_cell(sqlite3_stmt* statement, int index) {
-  switch (sqlite3_column_type(statement, index)) {
-    case SQLITE_NULL:
-      return {};
-    case SQLITE_INTEGER:
-      return static_cast<std::int64_t>(sqlite3_column_int64(statement, index));
-    case SQLITE_FLOAT:
-      return sqlite3_column_double(statement, index);
-    default:
-      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, index));
-      const auto size = static_cast<std::size_t>(sqlite3_column_bytes(statement, index));
-      return size == 0 ? std::string() : std::string(text, size);
-  }
 }
 
 }  // namespace
@@ -76,7 +63,9 @@ Status Reference::open() {
   sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, database, ~sliding_windows);
   sqlite3_progress_handler(database, model_steps_max, [](void*) { return 1; }, nullptr);
   add_segments_module(database, shown_);
-  return {};
+  add_model_functions(database);
+  // SQLite compares text by its bytes, which in this encoding gives Pinot's order.
+  return execute("PRAGMA encoding = 'UTF-16be'");
 }
 
 Status Reference::execute(const std::string& sql) {
@@ -129,7 +118,7 @@ Result<std::vector<ModelRow>> Reference::run(const std::string& sql) {
     }
     ModelRow& row = rows.emplace_back(sqlite3_column_count(statement.get()));
     for (int index = 0; ModelCell & cell : row) {
-      cell = read_model_cell(statement.get(), index++);
+      cell = read_cell(sqlite3_column_value(statement.get(), index++));
     }
   }
   if (status != SQLITE_DONE) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "broker/base/text.h"
+#include "sim/check/model/sqlite_cells.h"
 #include "sim/check/record/tokens.h"
 
 namespace cuvee::sim::check {
@@ -107,19 +108,6 @@ VirtualTableCursor& cursor_of(sqlite3_vtab_cursor* cursor) {
   return *static_cast<VirtualTableCursor*>(cursor);
 }
 
-int give_cell(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int index) {
-  const ModelCell cell = cursor_of(cursor).cell(static_cast<std::size_t>(index));
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-    sqlite3_result_int64(result, *integer);
-  } else if (const auto* real = std::get_if<double>(&cell)) {
-    sqlite3_result_double(result, *real);
-  } else if (const auto* text = std::get_if<std::string>(&cell)) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLITE_TRANSIENT is such a cast.
-    sqlite3_result_text64(result, text->data(), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
-  }
-  return SQLITE_OK;
-}
-
 sqlite3_module make_segments_module() {
   sqlite3_module module{};
   module.xCreate = module.xConnect = [](sqlite3* database, void* shown, int,
@@ -155,7 +143,10 @@ sqlite3_module make_segments_module() {
     return SQLITE_OK;
   };
   module.xEof = [](sqlite3_vtab_cursor* cursor) { return cursor_of(cursor).is_done() ? 1 : 0; };
-  module.xColumn = give_cell;
+  module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* result, int index) {
+    give_cell(result, cursor_of(cursor).cell(static_cast<std::size_t>(index)));
+    return SQLITE_OK;
+  };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
     *id = static_cast<sqlite3_int64>(cursor_of(cursor).part << 32 | cursor_of(cursor).row);
     return SQLITE_OK;

@@ -59,6 +59,7 @@ std::vector<Term> draw_grouping(QueryTree& query, TermMaker& terms, Dice& dice) 
   if (aggregates > 0) {
     sortable.push_back(terms.aggregate());
   }
+  add_terms(query.select, dice.one_of({0, 0, 1}), [&] { return terms.output_aggregate(); });
   return sortable;
 }
 
@@ -76,7 +77,8 @@ QueryTree draw_query(const Pools& columns, SqlMode mode, Dice& dice) {
   }
   const int kind = dice.between(0, 99);
   if (kind < 35) {
-    add_terms(query.select, dice.between(1, 3), [&] { return terms.aggregate(); });
+    add_terms(query.select, dice.between(1, 3),
+              [&] { return dice.percent(70) ? terms.aggregate() : terms.output_aggregate(); });
     return query;
   }
   std::vector<Term> sortable;

@@ -15,15 +15,17 @@
 namespace cuvee::sim {
 namespace {
 
+/// Pinot unescapes a literal's quotes twice, and SQLite's statements end at a NUL.
+bool can_be_spelt(const std::string& text) {
+  return text.find("''") == std::string::npos && text.find('\0') == std::string::npos;
+}
+
 bool is_list_of_texts(const ColumnPool& pool) {
   // In a model, the columns of json_each would hide a column of one of these names.
   static constexpr std::array<std::string_view, 10> hidden = {
       "key", "value", "type", "atom", "id", "parent", "fullkey", "path", "json", "root"};
   return pool.field.type == Type::string_array &&
-         std::ranges::count(hidden, to_lower(pool.field.name)) == 0 &&
-         std::ranges::none_of(pool.values, [](const Value& value) {
-           return value.is_null() || value.elements().empty();
-         });
+         std::ranges::count(hidden, to_lower(pool.field.name)) == 0 && !pool.has(is_empty_list);
 }
 
 }  // namespace
@@ -47,11 +49,8 @@ std::string spell_name(const std::string& name) {
 
 bool TermMaker::can_query(const ColumnPool& column) {
   const Type type = column.field.type;
-  const auto is_nan = [](const Value& value) {
-    return !value.is_null() && std::isnan(value.as_real());
-  };
   if (type == Type::float32 || type == Type::float64) {
-    return std::ranges::none_of(column.values, is_nan);
+    return !column.has(is_odd_real);
   }
   return type == Type::int32 || type == Type::int64 || type == Type::boolean ||
          type == Type::timestamp || type == Type::string;
@@ -59,11 +58,15 @@ bool TermMaker::can_query(const ColumnPool& column) {
 
 TermMaker::TermMaker(const Pools& columns, SqlMode mode, Dice& dice) : mode_(mode), dice_(dice) {
   for (const ColumnPool& pool : columns) {
-    if (can_query(pool)) {
-      columns_.push_back(&pool);
-    }
     if (is_list_of_texts(pool)) {
       lists_.push_back(&pool);
+    }
+    if (!can_query(pool)) {
+      continue;
+    }
+    columns_.push_back(&pool);
+    if (pool.adds_up_exactly()) {
+      summable_.push_back(&pool);
     }
     if (pool.holds_small_numbers()) {
       small_.push_back(&pool);
@@ -105,7 +108,8 @@ Term TermMaker::literal(const ColumnPool& pool) {
   const Value& value = dice_.pick(pool.values);
   const Type type = pool.field.type;
   if (type == Type::string) {
-    return alike(Sort::other, spell_text(value.is_null() ? "null" : value.as_text()));
+    const bool can_spell = !value.is_null() && can_be_spelt(value.as_text());
+    return alike(Sort::other, spell_text(can_spell ? value.as_text() : "null"));
   }
   if (type == Type::boolean) {
     return alike(Sort::other, !value.is_null() && value.as_integer() != 0 ? "true" : "false");
@@ -113,8 +117,11 @@ Term TermMaker::literal(const ColumnPool& pool) {
   if (value.is_null() || !std::isfinite(value.to_double())) {
     return alike(Sort::other, "0");
   }
-  return alike(Sort::other, storage_of(type) == Storage::real ? fmt::to_string(value.as_real())
-                                                              : fmt::to_string(value.as_integer()));
+  if (storage_of(type) == Storage::integer) {
+    return alike(Sort::other, fmt::to_string(value.as_integer()));
+  }
+  const std::string digits = fmt::to_string(value.to_double());
+  return {Sort::other, digits, is_long_real(value) ? "as_double('" + digits + "')" : digits};
 }
 
 Term TermMaker::number(int depth) {
@@ -221,6 +228,25 @@ Term TermMaker::numeric_aggregate(const std::string& of, Term operand) {
   return in_doubles(Sort::aggregate, sql, model, std::move(operands));
 }
 
+Term TermMaker::summand(int depth) {
+  TermMaker exact = *this;
+  exact.small_ = summable_;
+  return exact.number(depth);
+}
+
+Term TermMaker::output_aggregate() {
+  if (small_.empty()) {
+    return count_of_rows();
+  }
+  const std::string of = dice_.one_of({"SUM", "AVG"});
+  const ColumnPool& pool = *dice_.pick(small_);
+  Term total = numeric_aggregate(of, column(pool));
+  if (mode_.multi_stage && pool.field.type == Type::float32) {
+    total.sql = absl::StrReplaceAll(total.sql, {{"1.0 * ", ""}});
+  }
+  return total;
+}
+
 Term TermMaker::aggregate() {
   const int kind = dice_.between(0, 99);
   if (kind < 15) {
@@ -237,17 +263,21 @@ Term TermMaker::aggregate() {
                                         : "IFNULL(1.0 * MAX({0}) - MIN({0}), -9e999)",
                       {number(1)});
   }
-  if (kind < 70 && mode_.multi_stage) {
+  if (kind < 65 && mode_.multi_stage) {
     TypedTerm exact = typed_aggregate();
     return is_numeric(exact.pool.field.type) ? std::move(exact.term) : count_of_rows();
   }
-  if (kind < 90) {
-    const std::string of = dice_.one_of({"SUM", "SUM", "SUM", "MIN", "MAX", "AVG"});
+  if (summable_.empty() || dice_.percent(25)) {
+    const std::string of = dice_.one_of({"MIN", "MAX"});
     return numeric_aggregate(of, number(1));
+  }
+  if (kind < 92) {
+    const std::string of = dice_.one_of({"SUM", "SUM", "SUM", "AVG"});
+    return numeric_aggregate(of, summand(1));
   }
   const std::string operation = dice_.one_of({"/ {1}", "+ {1}", "- {1}", "* 2"});
   return arithmetic(Sort::aggregate, operation,
-                    {numeric_aggregate("SUM", number(0)), count_of_rows()});
+                    {numeric_aggregate("SUM", summand(0)), count_of_rows()});
 }
 
 }  // namespace cuvee::sim

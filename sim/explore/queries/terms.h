@@ -47,7 +47,11 @@ class TermMaker {
   /// zero.
   Term output();
   Term condition(int depth = 2);
+  /// Draws an aggregate that has one exact value, so that it may be compared and sorted by.
   Term aggregate();
+  /// Draws an aggregate for the select list alone, since its value may depend on the order of the
+  /// rows.
+  Term output_aggregate();
   Term condition_on_groups();
 
   [[nodiscard]] static Term column(const ColumnPool& pool);
@@ -83,12 +87,15 @@ class TermMaker {
   Term element_match(const ColumnPool& pool);
   /// `of` is SUM, MIN, MAX or AVG.
   Term numeric_aggregate(const std::string& of, Term operand);
+  /// Draws a number whose sum is exact. There must be a column of such numbers.
+  Term summand(int depth);
   std::string relation();
 
   std::vector<const ColumnPool*> columns_;
   std::vector<const ColumnPool*> small_;
-  std::vector<const ColumnPool*> whole_;  ///< The integer columns among `small_`.
-  std::vector<const ColumnPool*> lists_;  ///< Multi-value columns, which only conditions use.
+  std::vector<const ColumnPool*> summable_;  ///< The columns among `small_` that add up exactly.
+  std::vector<const ColumnPool*> whole_;     ///< The integer columns among `small_`.
+  std::vector<const ColumnPool*> lists_;     ///< Multi-value columns, which only conditions use.
   SqlMode mode_;
   Dice& dice_;
 };

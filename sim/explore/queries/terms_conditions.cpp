@@ -54,7 +54,7 @@ Term TermMaker::comparison() {
     const std::string truth = dice_.one_of({"TRUE", "FALSE"});
     return alike(Sort::condition, "{0} IS " + negation + truth, {column(pool)});
   }
-  if (kind < 34 && pool.field.type == Type::string) {
+  if (kind < 34 && pool.field.type == Type::string && !pool.has(is_broken_text)) {
     return text_match(pool);
   }
   // Without null handling IS NULL finds rows that hold a default, which a model cannot tell apart.

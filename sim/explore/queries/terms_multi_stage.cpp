@@ -98,7 +98,7 @@ TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
   const bool adds_up = function == "SUM" || function == "AVG";
   if (adds_up && !whole_.empty() && dice_.percent(50)) {
     argument = {integer(1), pool_of_numbers(Type::int64)};
-  } else if (adds_up && !argument.pool.holds_small_numbers()) {
+  } else if (adds_up && !argument.pool.adds_up_exactly()) {
     function = "COUNT";
   }
   ColumnPool pool = argument.pool;
@@ -123,10 +123,14 @@ TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
   if (has_filter) {
     filter = alike(Sort::optional, " FILTER (WHERE {0})", {condition(1)});
   }
-  return {alike(Sort::aggregate, function + (is_distinct ? "(DISTINCT {0}){1}{2}" : "({0}){1}{2}"),
-                {counts_rows ? alike(Sort::other, "*") : std::move(argument.term),
-                 std::move(filter), over.value_or(Term())}),
-          std::move(pool)};
+  Term call =
+      alike(Sort::aggregate, function + (is_distinct ? "(DISTINCT {0}){1}{2}" : "({0}){1}{2}"),
+            {counts_rows ? alike(Sort::other, "*") : std::move(argument.term), std::move(filter),
+             over.value_or(Term())});
+  if (function == "SUM" && pool.field.type == Type::float32) {
+    call.model = "as_float(" + call.model + ")";
+  }
+  return {std::move(call), std::move(pool)};
 }
 
 Term TermMaker::link(const Pools& others) {
