@@ -26,6 +26,7 @@ struct VirtualTableCursor : sqlite3_vtab_cursor {
   std::vector<std::optional<std::size_t>> places;
   const Column* time = nullptr;
   Value boundary;
+  Value null_time;  ///< What a null in the time column reads as.
 
   [[nodiscard]] bool is_done() const { return part == shown->table->parts.size(); }
   [[nodiscard]] const ModelTable::Part& current() const { return shown->table->parts[part]; }
@@ -47,8 +48,13 @@ struct VirtualTableCursor : sqlite3_vtab_cursor {
       if (Result<Value> value = parse_value(rows.columns[*place].type(), bound->value)) {
         time = &rows.columns[*place];
         boundary = *std::move(value);
+        null_time = current().content->schema.fields[*place].default_null_value();
       }
     }
+  }
+
+  [[nodiscard]] bool is_offline_row() const {
+    return compare(time->is_null(row) ? null_time : time->value(row), boundary) <= 0;
   }
 
   void settle() {
@@ -56,8 +62,7 @@ struct VirtualTableCursor : sqlite3_vtab_cursor {
       if (row == current().content->rows.row_count()) {
         enter(part + 1);
       } else if ((!current().hidden.empty() && current().hidden[row]) ||
-                 (time != nullptr &&
-                  (compare(time->value(row), boundary) <= 0) != current().is_offline)) {
+                 (time != nullptr && is_offline_row() != current().is_offline)) {
         ++row;
       } else {
         return;

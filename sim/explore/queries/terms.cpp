@@ -162,9 +162,11 @@ Term TermMaker::numeric_function(int depth) {
        "CASE WHEN {0} > 2 THEN 1.0 * {1} ELSE 1.5 END"},
   }};
   auto [sql, model] = forms[dice_.between(0, std::ssize(forms) - 1)];
-  // A multi-stage COALESCE may find the nulls under defaults, which the model does not hold.
-  if (std::string_view(sql).starts_with("COALESCE") && mode_.multi_stage && !mode_.null_handling) {
-    sql = "COALESCE(CASE WHEN {0} = {0} THEN {0} + 0 END, CASE WHEN {1} = {1} THEN {1} + 0 END)";
+  // Without null handling, COALESCE finds the nulls under defaults, which the model does not hold.
+  if (std::string_view(sql).starts_with("COALESCE") && !mode_.null_handling) {
+    sql = model =
+        "COALESCE(CASE WHEN {0} = {0} THEN 1.0 * {0} END, "
+        "CASE WHEN {1} = {1} THEN 1.0 * {1} END)";
   }
   return in_doubles(Sort::number, sql, model, {number(depth - 1), number(depth - 1)});
 }

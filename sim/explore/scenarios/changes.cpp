@@ -68,7 +68,9 @@ class ChangeMaker {
 
   LoadStep load_into(std::string segment) {
     const int count = dice_.between(1, 5);
-    Batch rows = draw_rows(table_.pools, count, dice_);
+    Pools fields = table_.pools;
+    fields.insert(fields.end(), table_.sources.begin(), table_.sources.end());
+    Batch rows = draw_rows(fields, count, dice_);
     if (table_.has_keys()) {
       rows = keep_one_partition(std::move(rows), schema_of({}, table_.pools), table_.config);
     }
@@ -175,7 +177,8 @@ class ChangeMaker {
     ShadowState::Table added{.cluster = dice_.pick(clusters),
                              .name = table_.name,
                              .pools = table_.pools,
-                             .config = table_.config};
+                             .config = table_.config,
+                             .sources = table_.sources};
     if (std::ranges::any_of(shadow_.tables, [&](const ShadowState::Table& other) {
           return other.cluster == added.cluster && raw_table_name(other.name) == raw_name();
         })) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "broker/data/time_zone.h"
+#include "fakes/ingestion/ingestion.h"
 #include "fakes/server/older_version.h"
 #include "sim/explore/queries/shard_calls.h"
 #include "sim/explore/scenarios/keyed_tables.h"
@@ -29,6 +30,20 @@ void add_to_shadow(ShadowState& shadow, const std::string& cluster, const TableS
   }
   table.used_names = {table.segments.begin(), table.segments.end()};
   shadow.tables.push_back(std::move(table));
+}
+
+/// Transforms read fields that the schema lacks, and make values that the declared rows lack.
+void add_ingested_values(ShadowState::Table& table, const TableSpec& spec) {
+  const Result<TableConfig> config = config_of(spec);
+  const auto ingestion = config ? fakes::Ingestion::compile(*config, spec.schema) : config.error();
+  if (!ingestion || !table.config.contains("ingestionConfig")) {
+    return;
+  }
+  const Pools given = pools_of(ingestion->input(), spec.rows);
+  table.sources.assign(given.begin() + std::ssize(spec.schema.fields), given.end());
+  if (const Result<Batch> rows = ingestion->apply(spec.rows)) {
+    merge_pools(table.pools, pools_of(spec.schema, *rows));
+  }
 }
 
 void finish_shadow(ShadowState& shadow) {
@@ -259,6 +274,7 @@ ShadowState shadow_of(const Scenario& base) {
   for (const ClusterSpec& cluster : base.clusters) {
     for (const TableSpec& table : cluster.tables) {
       add_to_shadow(shadow, cluster.name, table, pools_of(table.schema, table.rows));
+      add_ingested_values(shadow.tables.back(), table);
     }
   }
   finish_shadow(shadow);

@@ -22,6 +22,7 @@ struct ShadowState {
     std::vector<std::string> segments = {};
     std::set<std::string> used_names = {};
     bool is_dropped = false;
+    Pools sources = {};  ///< The fields that its rows have only for ingestion to read.
 
     [[nodiscard]] bool has_keys() const { return std::ranges::any_of(pools, &ColumnPool::is_key); }
   };
