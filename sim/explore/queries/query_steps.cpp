@@ -116,7 +116,8 @@ void place_table(const std::string& name, QueryTree& query, QueryStep& step, Dic
   }
 }
 
-/// Whether any config sets a key that ends so, and thus changes what a query means.
+}  // namespace
+
 bool overrides(const Scenario& scenario, std::string_view ending) {
   const auto has_it = [&](const Settings& config) {
     return std::ranges::any_of(
@@ -125,8 +126,6 @@ bool overrides(const Scenario& scenario, std::string_view ending) {
   return has_it(scenario.config) ||
          std::ranges::any_of(scenario.clusters, has_it, &ClusterSpec::config);
 }
-
-}  // namespace
 
 QueryStep draw_query_step(const std::string& broker, const ShadowState& shadow, QueryBook& book,
                           Dice& dice) {

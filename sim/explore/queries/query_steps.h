@@ -7,6 +7,9 @@
 
 namespace cuvee::sim {
 
+/// Whether any config sets a key that ends so, in lower case.
+[[nodiscard]] bool overrides(const Scenario& scenario, std::string_view ending);
+
 /// Draws a query at that broker, with its model, on one of the tables that it knows. The table and
 /// the options are spelt in any of the ways that Pinot takes.
 [[nodiscard]] QueryStep draw_query_step(const std::string& broker, const ShadowState& shadow,

@@ -114,6 +114,10 @@ Term TermMaker::literal(const ColumnPool& pool) {
   if (type == Type::boolean) {
     return alike(Sort::other, !value.is_null() && value.as_integer() != 0 ? "true" : "false");
   }
+  if (type == Type::timestamp && mode_.multi_stage) {
+    const std::string digits = fmt::to_string(value.is_null() ? 0 : value.as_integer());
+    return {Sort::other, "CAST(" + digits + " AS TIMESTAMP)", digits};
+  }
   if (value.is_null() || !std::isfinite(value.to_double())) {
     return alike(Sort::other, "0");
   }
@@ -237,7 +241,7 @@ Term TermMaker::summand(int depth) {
 }
 
 Term TermMaker::output_aggregate() {
-  if (small_.empty()) {
+  if (small_.empty() || mode_.is_exact) {
     return count_of_rows();
   }
   const std::string of = dice_.one_of({"SUM", "AVG"});

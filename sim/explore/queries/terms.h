@@ -21,6 +21,8 @@ struct SqlMode {
   /// Whether the tables have null handling by column. Without both kinds, a multi-stage
   /// `column IS NULL` does not say whether the column reads as null.
   bool column_based_nulls = false;
+  /// Whether each selected term must have one exact value, by which the rows can be sorted.
+  bool is_exact = false;
 
   /// Outer joins and empty aggregates make nulls, whatever the tables hold.
   [[nodiscard]] bool has_nulls() const { return null_handling || multi_stage; }

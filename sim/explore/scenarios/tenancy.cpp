@@ -111,8 +111,9 @@ class TenancyScene {
 
   HttpStep draw_cancel(const std::string& query) {
     HttpStep cancel{.method = "DELETE", .at = controller()};
-    // Under faults a query may never begin, and then it has no id.
-    if (!script_.add_fault && dice_.percent(40)) {
+    // Under faults, or without a password, a query may never begin, and then it has no id.
+    if (!script_.add_fault && !overrides(shadow_.scenario, "access.control.class") &&
+        dice_.percent(40)) {
       cancel.path = fmt::format("/query/${{{0}.broker}}/${{{0}.id}}?verbose=true", query);
     } else {
       cancel.at = dice_.percent(30) ? broker_ : cancel.at;

@@ -46,7 +46,7 @@ QueryStep draw_decided_query(const Pools& pools, Dice& dice) {
   const bool null_handling = dice.percent(50);
   QueryTree query;
   while (query.select.empty()) {
-    query = draw_query(pools, {.null_handling = null_handling}, dice);
+    query = draw_query(pools, {.null_handling = null_handling, .is_exact = true}, dice);
   }
   query.table = "sales";
   if (!query.group_by.empty() || query.select[0].sort != Term::Sort::aggregate) {
