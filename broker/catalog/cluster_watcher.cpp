@@ -81,9 +81,11 @@ Task<Result<bool>> ClusterWatcher::refresh() {
     // Records are decoded as they come, so that the bytes of a large cluster are never all held.
     co_return co_await builder_->absorb_changes();
   }
-  whole_since_ = whole_since_.value_or(runtime_.now());
+  // One reading of the clock serves both, or a table held from the start would seem to be later.
+  const Instant now = runtime_.now();
+  whole_since_ = whole_since_.value_or(now);
   CUVEE_CO_ASSIGN(const SnapshotBuilder::Progress progress,
-                  co_await builder_->advance(is_available()));
+                  co_await builder_->advance(is_available(), now));
   // A table that was being read again just then is missing from the draft, or out of date in it.
   const bool catches_up = !was_caught_up && builder_->held_since() > *whole_since_;
   const bool publishes = catches_up || (progress.has_changes && has_been_read());

@@ -65,9 +65,9 @@ Task<Result<bool>> SnapshotBuilder::absorb_changes() {
   co_return has_work;
 }
 
-Task<Result<SnapshotBuilder::Progress>> SnapshotBuilder::advance(bool saw_changes) {
+Task<Result<SnapshotBuilder::Progress>> SnapshotBuilder::advance(bool saw_changes, Instant now) {
   // A table that is being served is as old as the last moment at which it was known to be current.
-  const Instant since = saw_changes ? current_at() : runtime_.now();
+  const Instant since = saw_changes ? std::min(current_at(), now) : now;
   ZnodeChanges znodes = take_changes(since);
   const bool has_work = !znodes.empty() || !undecided_.empty();
   // The records that were just taken are of one moment, whatever the mirror hears from now on.
