@@ -6,6 +6,9 @@
 namespace cuvee {
 namespace {
 
+/// Routes take about 400 bytes a segment, and those of a small table are quick to make again.
+constexpr std::size_t segments_between_evictions = 16'000;
+
 bool routes_hold(const TableRoutesPtr& routes, const ClusterSnapshot& cluster) {
   return routes && cluster.tables.find(routes->table->name) == routes->table &&
          std::ranges::all_of(routes->instances,
@@ -35,23 +38,30 @@ NameMap<TableRoutesPtr> RouteCache::routes_by_server(const ClusterSnapshotPtr& c
 
 RouteCache::Routes& RouteCache::find(const ClusterSnapshotPtr& cluster,
                                      const TableSnapshotPtr& table) {
-  // Entries of dropped tables are cleared each time the cache doubles, which costs little for each
-  // new table.
-  if (entries_.size() > 2 * size_after_clearing_) {
-    std::erase_if(entries_, [&](const auto& entry) { return !cluster->tables.find(entry.first); });
-    size_after_clearing_ = entries_.size();
+  if (segments_since_eviction_ > segments_between_evictions) {
+    evict_unused(*cluster);
   }
   Entry& entry = entries_[table->name];
+  entry.last_used = evictions_;
   if (entry.checked_against.lock() != cluster) {
     if (routes_hold(entry.previous.whole, *cluster)) {
       return entry.previous;
     }
     if (!routes_hold(entry.routes.whole, *cluster)) {
       entry.routes = {std::make_shared<const TableRoutes>(make_routes(*cluster, table))};
+      segments_since_eviction_ += 1 + table->ideal_state->size();
     }
     entry.checked_against = cluster;
   }
   return entry.routes;
+}
+
+void RouteCache::evict_unused(const ClusterSnapshot& cluster) {
+  std::erase_if(entries_, [&](const auto& entry) {
+    return entry.second.last_used < evictions_ && !cluster.large_tables.contains(entry.first);
+  });
+  ++evictions_;
+  segments_since_eviction_ = 0;
 }
 
 Task<> RouteCache::prepare(Runtime& runtime, ClusterSnapshotPtr cluster) {
@@ -74,6 +84,7 @@ Task<> RouteCache::prepare(Runtime& runtime, ClusterSnapshotPtr cluster) {
     }
     Entry& entry = entries_[name];
     entry = {.routes = *made, .previous = std::move(entry.routes)};
+    segments_since_eviction_ += table->ideal_state->size();
   }
 }
 

@@ -9,7 +9,8 @@
 
 namespace cuvee {
 
-/// One cluster's routes, each kept until its table or one of its servers changes.
+/// One cluster's routes, each kept until its table or one of its servers changes. Those of a small
+/// or dropped table also go once they have lain unused while many others were made.
 class RouteCache {
  public:
   /// `table` must be one of the cluster's.
@@ -33,12 +34,15 @@ class RouteCache {
     std::weak_ptr<const ClusterSnapshot> checked_against;
     /// What prepare() replaced, for the queries that still have the snapshot before.
     Routes previous;
+    std::size_t last_used = 0;  ///< The count of evictions at that time.
   };
 
   Routes& find(const ClusterSnapshotPtr& cluster, const TableSnapshotPtr& table);
+  void evict_unused(const ClusterSnapshot& cluster);
 
   NameMap<Entry> entries_;
-  std::size_t size_after_clearing_ = 0;
+  std::size_t evictions_ = 0;
+  std::size_t segments_since_eviction_ = 0;
 };
 
 }  // namespace cuvee
