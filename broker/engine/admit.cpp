@@ -9,12 +9,11 @@ namespace cuvee {
 Result<void, Refusal> admit(const StageInput& input, std::span<const TableUse> uses,
                             RunningQuery& query, std::vector<std::string>& tables_queried) {
   for (const TableUse& use : uses) {
-    // As in Pinot, a grant may name one half of a table.
-    const std::optional<TableType> half = table_type_of(use.written);
-    if (input.request.may_read &&
-        !input.request.may_read(half ? with_table_type(use.name, *half) : use.name)) {
+    std::string name = access_name(use.name, use.written);
+    if (input.request.may_read && !input.request.may_read(name)) {
       return Refusal(Rejection{403, fmt::format("Permission denied for table '{}'", use.written)});
     }
+    query.access_names.insert(std::move(name));
   }
   for (const TableUse& use : uses) {
     if (use.charged) {

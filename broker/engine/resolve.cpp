@@ -102,6 +102,8 @@ class TableResolver {
     CUVEE_ASSIGN(const TableReference reference, reference_in_dialect(written));
     CUVEE_ASSIGN(NamedTable named, look_up_table(*federation_.local.snapshot, reference));
     if (is_multi_stage_ && !named.logical && named.physical.empty()) {
+      // A caller without a grant is refused alike, whether or not the table exists.
+      resolved_.uses.push_back({written, named.name});
       return object_not_found(written);
     }
     // One half of a hybrid table is another table than the whole.

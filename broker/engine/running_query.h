@@ -16,6 +16,13 @@
 
 namespace cuvee {
 
+/// A table's name to the access rules. It has the type with which the request has `written` it,
+/// since a grant may name one half of a table, as in Pinot.
+[[nodiscard]] inline std::string access_name(const std::string& table, std::string_view written) {
+  const std::optional<TableType> half = table_type_of(written);
+  return half ? with_table_type(table, *half) : table;
+}
+
 /// A query as those who list, cancel and count queries see it, whatever its dialect.
 struct RunningQuery {
   std::int64_t id = 0;
@@ -26,7 +33,9 @@ struct RunningQuery {
   /// `database` is empty until it has been parsed.
   std::string database_asked;
   std::string database;
-  std::set<std::string> tables;      ///< The admitted tables, with their database.
+  std::set<std::string> tables;  ///< The admitted tables, with their database.
+  /// The names under which the access rules let it in: halves and system tables too.
+  std::set<std::string> access_names;
   std::set<std::string> quotas_met;  ///< A table that is read twice counts once.
 
   Scope* work = nullptr;

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "broker/base/text.h"
+#include "broker/engine/system_tables.h"
 
 namespace cuvee {
 namespace {
@@ -44,6 +45,11 @@ bool Principal::may_read(std::string_view table) const {
     return table == listed || table == listed + "_OFFLINE" || table == listed + "_REALTIME";
   };
   return (tables.empty() || std::ranges::any_of(tables, grants)) && !is_barred_from(table);
+}
+
+bool Principal::may_query(std::string_view table) const {
+  // A system table needs no grant: it shows only the tables that have one.
+  return SystemTables::schema_of(table) ? !is_barred_from(table) : may_read(table);
 }
 
 const Principal* AccessRules::authenticate(std::string_view authorization) const {

@@ -18,6 +18,8 @@ struct Principal {
   /// Whether the user may read the table. `table` is spelled as the catalog spells it, with its
   /// database and with or without its type.
   [[nodiscard]] bool may_read(std::string_view table) const;
+  /// Whether a query of the user's may name the table, which may be a system table too.
+  [[nodiscard]] bool may_query(std::string_view table) const;
   /// Whether `excluded_tables` names the table, whatever is granted.
   [[nodiscard]] bool is_barred_from(std::string_view table) const;
 };

@@ -118,8 +118,8 @@ Task<HttpResponse> Canceller::cancel(Canceller canceller, FederationView federat
 bool Canceller::sees(const RunningQuery& query) const {
   return !query.is_cancelled && !query.database.empty() &&
          query.is_in(request_.header("Database").value_or("")) &&
-         std::ranges::all_of(query.tables,
-                             [this](const std::string& table) { return caller_.may_read(table); });
+         std::ranges::all_of(query.access_names,
+                             [this](const std::string& table) { return caller_.may_query(table); });
 }
 
 std::vector<std::shared_ptr<CancelReceipts>> Canceller::cancel_own(const CancelCall& call) {

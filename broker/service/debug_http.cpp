@@ -71,7 +71,7 @@ RoutingDebugger::Halves RoutingDebugger::find(const std::string& table) const {
   if (!named) {
     return error_response(400, named.error().message);
   }
-  if (!caller_.may_read(named->name)) {
+  if (!caller_.may_read(access_name(named->name, table))) {
     return error_response(403, fmt::format("Permission denied for table '{}'", table));
   }
   if (named->physical.empty() || !route_table(federation_, *named, settings_.assignment, false)) {

@@ -4,7 +4,6 @@
 
 #include "broker/base/text.h"
 #include "broker/compute/query_step.h"
-#include "broker/engine/system_tables.h"
 #include "broker/service/cancel_http.h"
 #include "broker/service/debug_http.h"
 #include "broker/service/query_http.h"
@@ -112,11 +111,7 @@ Task<HttpResponse> Endpoints::query(HttpRequest request, bool is_multi_stage) {
   if (is_multi_stage) {
     query->options.emplace("useMultistageEngine", "true");
   }
-  query->may_read = [principal = caller(request)](const std::string& table) {
-    // A system table needs no grant: it shows only the tables that have one.
-    return SystemTables::schema_of(table) ? !principal->is_barred_from(table)
-                                          : principal->may_read(table);
-  };
+  query->may_read = std::bind_front(&Principal::may_query, caller(request));
   Result<BrokerResponse, Rejection> response =
       co_await engine_->run(*std::move(query), clusters_.view());
   if (!response) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/check/invariants/access.h"
 #include "sim/check/invariants/cancellation.h"
 #include "sim/check/invariants/complete_or_flagged.h"
 #include "sim/check/invariants/deadline.h"
@@ -11,6 +12,7 @@
 #include "sim/check/invariants/quota.h"
 #include "sim/check/invariants/recovery.h"
 #include "sim/check/search/search.h"
+#include "sim/check/search/system_answer.h"
 
 namespace cuvee::sim {
 
@@ -25,6 +27,9 @@ struct Checker::State {
   Reference reference;
   NameMap<BrokerRecord> brokers;
   NameMap<QueryRecord> queries;  ///< By tag.
+  std::vector<CallRecord> calls;
+  CurrentRecords records{topology};
+  SettingsHistory settings{topology, faults};
   CancellationCheck cancels{topology, faults, queries};
   QuotaCheck quotas{topology, faults};
   Instant abandoned_until;
@@ -63,6 +68,64 @@ struct Checker::State {
     return summary.has_value();
   }
 
+  void report(const CallRecord& record, Invariant invariant, std::optional<std::string> summary) {
+    if (const ClientCall& call = record.call; summary) {
+      violations.push_back({invariant,
+                            tell_time(),
+                            "",
+                            *std::move(summary),
+                            {"call: " + call.method + " " + call.target + " at " + call.node}});
+    }
+  }
+
+  /// Reads names as the broker may, at any time from `since` until now.
+  [[nodiscard]] MentionReader names_at(const std::string& broker, const BrokerSettings& own,
+                                       Instant since) const {
+    const Instant settled = faults.last_settled(since);
+    return {history, topology.brokers.at(broker), own,
+            TimeWindow{settled - topology.news_time() - 1s, tell_time()}, settled == since};
+  }
+
+  void identify_caller(QueryRecord& query) {
+    query.settings = settings.of(query.broker);
+    if (!query.settings) {
+      return;
+    }
+    query.caller = identify(*query.settings, query.question.authorization);
+    if (!query.settings->text(principals_key).empty() ||
+        query.intent.shape == Intent::Shape::other) {
+      query.tables = names_at(query.broker, *query.settings, query.began)
+                         .of_query(query.question, query.intent);
+    }
+  }
+
+  /// The settings that a node's requests meet: a broker's own, or those that all the brokers of a
+  /// controller's cluster share. Null if they are unknown.
+  [[nodiscard]] BrokerSettingsPtr settings_behind(const std::string& node) {
+    BrokerSettingsPtr shared;
+    for (const auto& [broker, facts] : topology.brokers) {
+      if (broker == node || node == facts.cluster + "/controller") {
+        const BrokerSettingsPtr own = settings.of(broker);
+        if (!own || (shared && *shared != *own)) {
+          return nullptr;
+        }
+        shared = own;
+      }
+    }
+    return shared;
+  }
+
+  void judge_call(const CallRecord& call, int status, std::string_view body) {
+    const std::string& node = call.call.node;
+    if (call.settings && brokers.contains(node) && call.settings == settings.of(node)) {
+      const MentionReader names = names_at(node, *call.settings, call.sent);
+      report(call, Invariant::access, check_call_shown(names, call, status, body));
+    }
+    if (call.gets("queries") && status == 200) {
+      report(call, Invariant::access, check_listing(topology, queries, call, body));
+    }
+  }
+
   void begin_query(const std::string& broker, const Event& event) {
     const std::string id = std::to_string(*event.query_id);
     const auto found = queries.find(event.tag);
@@ -77,6 +140,7 @@ struct Checker::State {
       query.began = tell_time();
       query.paused_before = watched.paused_until(query.began);
       query.ended = never;
+      identify_caller(query);
       cancels.on_begin(found->first);
     }
   }
@@ -95,6 +159,7 @@ struct Checker::State {
     report(tag, Invariant::deadline,
            check_deadline(history, facts, query.intent, now - query.began - paused));
     report(tag, Invariant::isolation, check_isolation(history, facts, query));
+    report(tag, Invariant::access, check_query_admitted(query));
     report(tag, Invariant::quota, quotas.on_end(query));
     cancels.on_end(tag);
     abandoned_until = std::max(abandoned_until, end_of_abandoned_work(topology, *query.exchanges));
@@ -138,6 +203,10 @@ struct Checker::State {
       return;
     }
     report(tag, Invariant::cancellation, cancels.on_answer(tag, response), &response);
+    report(tag, Invariant::access, cancels.check_canceller(tag, response), &response);
+    if (auto finding = check_system_answer(answer, query, records, reference, counts)) {
+      report(tag, *std::move(finding), &response);
+    }
     if (std::optional<Finding> finding = check_content(answer, reference, counts)) {
       report(tag, *std::move(finding), &response);
     } else {
@@ -172,6 +241,8 @@ void Checker::on_znode(std::string_view cluster, std::string_view path, const st
   state_->history[std::string(cluster)].on_znode(path, data, state_->time_of_record());
   state_->quotas.on_znode(cluster, path, data, state_->time_of_record());
   state_->cancels.on_znode(path, state_->time_of_record());
+  state_->records.on_znode(cluster, path, data, state_->time_of_record());
+  state_->settings.on_znode(cluster, path, data, state_->time_of_record());
 }
 
 void Checker::on_planted(std::string_view cluster, std::string_view path) {
@@ -184,6 +255,7 @@ void Checker::on_segment(SegmentCopy copy) {
 }
 
 void Checker::on_faults(std::vector<FaultEffect> in_force) {
+  state_->records.on_faults(in_force, state_->tell_time());
   state_->faults.set(state_->tell_time(), std::move(in_force));
 }
 
@@ -195,11 +267,13 @@ void Checker::on_mark(std::string_view node, const Event& event) {
   if (kind == EventKind::node_crash || kind == EventKind::node_stop || event.is_outage) {
     state_->faults.note_break(state_->tell_time());
   }
+  state_->records.on_mark(node, event, state_->tell_time());
   const auto found = state_->brokers.find(node);
   if (found == state_->brokers.end()) {
     state_->report(state_->cancels.on_mark(node, event, state_->tell_time()));
     return;
   }
+  state_->settings.on_mark(node, event, state_->tell_time());
   BrokerRecord& broker = found->second;
   if (kind == EventKind::query_begin) {
     state_->begin_query(found->first, event);
@@ -232,6 +306,15 @@ void Checker::on_reply_bytes(std::uint64_t connection, std::string_view bytes) {
   state_->wire.on_reply_bytes(connection, bytes, state_->tell_time());
 }
 
+void Checker::on_call_bytes(const std::string& broker, const std::string& callee,
+                            std::string_view bytes) {
+  if (const BrokerSettingsPtr settings = state_->settings.of(broker)) {
+    if (auto summary = check_credentials_kept(broker, *settings, callee, bytes)) {
+      state_->violations.push_back({Invariant::access, state_->tell_time(), "", *summary});
+    }
+  }
+}
+
 void Checker::on_heard(std::string_view broker, std::string_view cluster) {
   if (const auto found = state_->brokers.find(broker); found != state_->brokers.end()) {
     found->second.heard[std::string(cluster)] = state_->tell_time();
@@ -239,7 +322,10 @@ void Checker::on_heard(std::string_view broker, std::string_view cluster) {
 }
 
 void Checker::on_query(const std::string& tag, ClientQuery question) {
-  state_->queries[tag] = {.question = std::move(question), .is_recovery = state_->is_recovering};
+  BrokerSettingsPtr settings = state_->settings_behind(question.node);
+  state_->queries[tag] = {.question = std::move(question),
+                          .is_recovery = state_->is_recovering,
+                          .settings = std::move(settings)};
 }
 
 void Checker::on_answer(const std::string& tag, int http_status, std::string_view body) {
@@ -247,6 +333,18 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
   // A broker that wants a password has recovered as far as anyone can tell.
   query.is_answered = http_status == 401 || http_status == 403;
   const Result<BrokerResponse> response = parse_broker_response(body);
+  if (!query.broker.empty()) {
+    const BrokerResponse* shown = response && response->request_id ? &*response : nullptr;
+    state_->report(tag, Invariant::access,
+                   check_query_shown(state_->history, state_->topology.brokers.at(query.broker),
+                                     query, http_status, body, shown),
+                   shown);
+  } else if (query.settings && (http_status == 401 || http_status == 403) &&
+             query.settings == state_->settings_behind(query.question.node)) {
+    state_->report(
+        tag, Invariant::access,
+        check_authentication(*query.settings, query.question.authorization, http_status));
+  }
   if (query.broker.empty() || !response || (http_status != 200 && !response->request_id)) {
     return;
   }
@@ -257,10 +355,12 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
 }
 
 std::size_t Checker::on_call(const ClientCall& call) {
-  return state_->cancels.on_call(call, state_->tell_time());
+  return state_->cancels.on_call(state_->calls.emplace_back(
+      CallRecord{call, state_->tell_time(), state_->settings_behind(call.node)}));
 }
 
 void Checker::on_call_answered(std::size_t number, int http_status, std::string_view body) {
+  state_->judge_call(state_->calls.at(number), http_status, body);
   state_->report(state_->cancels.on_reply(number, http_status, body, state_->tell_time()));
 }
 
@@ -268,7 +368,7 @@ std::vector<ZnodeWrite> Checker::quota_lifts() const { return state_->quotas.lif
 
 std::vector<RecoveryQuery> Checker::begin_recovery() {
   state_->is_recovering = true;
-  return list_recovery_queries(state_->history, state_->topology);
+  return list_recovery_queries(state_->history, state_->topology, state_->settings);
 }
 
 void Checker::on_idle(const std::vector<Leftover>& running) {

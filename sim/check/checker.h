@@ -39,6 +39,8 @@ class Checker {
                         const std::string& server, std::string_view bytes);
   /// Bytes that have reached the broker from a server's query port.
   void on_reply_bytes(std::uint64_t connection, std::string_view bytes);
+  /// Bytes that a broker has written to another node's HTTP port.
+  void on_call_bytes(const std::string& broker, const std::string& callee, std::string_view bytes);
   /// Bytes from that cluster's ZooKeeper have reached the broker.
   void on_heard(std::string_view broker, std::string_view cluster);
 

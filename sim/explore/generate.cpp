@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/explore/queries/http_queries.h"
 #include "sim/explore/queries/query_steps.h"
+#include "sim/explore/scenarios/access.h"
 #include "sim/explore/scenarios/changes.h"
 #include "sim/explore/scenarios/faults.h"
+#include "sim/explore/scenarios/inspection.h"
 #include "sim/explore/scenarios/tenancy.h"
 
 namespace cuvee::sim {
@@ -76,6 +79,8 @@ class StepWriter {
         dice_(dice.derive("steps")),
         query_dice_(dice.derive("queries")),
         tenancy_dice_(dice.derive("tenancy")),
+        client_dice_(dice.derive("clients")),
+        draws_users_(base == nullptr && client_dice_.percent(15)),
         profile_(draw_profile(shadow_, dice_)),
         brokers_(shadow_.nodes(Role::broker)) {
     for (const Step& step : base != nullptr ? base->steps : std::vector<Step>()) {
@@ -92,9 +97,14 @@ class StepWriter {
       add_first_fault();
     }
     const unsigned tenancy_percent =
-        brokers_.empty() ? 0 : tenancy_dice_.one_of({0U, 0U, 0U, 8U, 25U});
+        brokers_.empty() ? 0 : tenancy_dice_.one_of({0U, 0U, draws_users_ ? 40U : 0U, 8U, 25U});
+    const unsigned inspection_percent =
+        brokers_.empty() ? 0 : client_dice_.one_of({0U, 0U, draws_users_ ? 20U : 0U, 8U});
     for (int scene = 0; scene < profile_.scenes; ++scene) {
       tenancy_dice_.percent(tenancy_percent) ? add_tenancy_scene() : add_scene();
+      if (client_dice_.percent(inspection_percent)) {
+        write_inspection_scene(some_broker(), script(), shadow_, book_, client_dice_);
+      }
       if (!open_.empty() && dice_.percent(25)) {
         await_oldest();
       }
@@ -103,6 +113,10 @@ class StepWriter {
     while (!open_.empty()) {
       await_oldest();
     }
+    if (draws_users_) {
+      draw_access_rules(shadow_, client_dice_);
+    }
+    draw_credentials(shadow_.scenario, client_dice_);
     return {std::move(shadow_.scenario), std::move(book_)};
   }
 
@@ -135,7 +149,7 @@ class StepWriter {
     }
   }
 
-  void add_tenancy_scene() {
+  SceneScript script() {
     SceneScript script{.add = [this](Step::Action action, bool goes_on) {
       add(std::move(action), goes_on);
       return shadow_.scenario.steps.back().name;
@@ -143,8 +157,10 @@ class StepWriter {
     if (profile_.fault_weight > 0) {
       script.add_fault = [this] { add_fault(some_cluster(), std::nullopt); };
     }
-    write_tenancy_scene(script, shadow_, book_, tenancy_dice_);
+    return script;
   }
+
+  void add_tenancy_scene() { write_tenancy_scene(script(), shadow_, book_, tenancy_dice_); }
 
   bool is_aimed() { return profile_.fault_weight > 0 && dice_.percent(profile_.aim_percent); }
   std::string some_cluster() { return dice_.pick(shadow_.roster.clusters()); }
@@ -221,7 +237,9 @@ class StepWriter {
     QueryStep query = !users_queries_.empty() && dice_.percent(50)
                           ? dice_.pick(users_queries_)
                           : draw(broker, shadow_, book_, query_dice_);
-    add(std::move(query), dice_.percent(overlap_percent));
+    add(client_dice_.percent(6) ? draw_http_query(std::move(query), client_dice_)
+                                : std::move(query),
+        dice_.percent(overlap_percent));
   }
 
   void add_change(const std::string& cluster, unsigned overlap_percent) {
@@ -281,6 +299,8 @@ class StepWriter {
   Dice dice_;
   Dice query_dice_;
   Dice tenancy_dice_;
+  Dice client_dice_;
+  bool draws_users_;
   RunProfile profile_;
   std::vector<std::string> brokers_;
   std::vector<QueryStep> users_queries_;

@@ -33,8 +33,8 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
              .zone = config.zone,
              .has_pinots_habits = config.policy == Policy::pinot,
              .limits_response_size = config.query_defaults.response_size.is_set()};
-    facts.cancels_all_duplicates =
-        config.join && !config.cancels_one_duplicate && !config.access.is_required;
+    facts.cancels_all_duplicates = config.join && !config.cancels_one_duplicate;
+    facts.properties = config.properties;
     for (const ClusterAddress& remote : config.remotes) {
       facts.remotes.push_back(remote.name);
     }
@@ -129,6 +129,8 @@ const Audit::Tapped& Audit::tapped(const Connection& connection) {
     } else if ((*callee)->role == Role::server &&
                connection.address.port == federation_.address(connection.callee).port) {
       entry->second.kind = Tapped::Kind::queries;
+    } else {
+      entry->second.kind = Tapped::Kind::calls;
     }
   }
   return entry->second;
@@ -137,6 +139,8 @@ const Audit::Tapped& Audit::tapped(const Connection& connection) {
 void Audit::on_sent(const Connection& connection, Direction direction, std::string_view bytes) {
   if (direction == Direction::to_callee && tapped(connection).kind == Tapped::Kind::queries) {
     checker_.on_request_bytes(connection.id, connection.caller, connection.callee, bytes);
+  } else if (direction == Direction::to_callee && tapped(connection).kind == Tapped::Kind::calls) {
+    checker_.on_call_bytes(connection.caller, connection.callee, bytes);
   }
 }
 

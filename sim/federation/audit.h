@@ -25,7 +25,7 @@ class Audit final : private WireTap {
 
  private:
   struct Tapped {
-    enum class Kind { other, queries, zookeeper };
+    enum class Kind { other, queries, calls, zookeeper };
     Kind kind = Kind::other;
     std::string_view cluster;  ///< The callee's cluster.
   };

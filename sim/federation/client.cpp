@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/base/text.h"
 #include "broker/http/http_client.h"
 #include "sim/federation/sql_words.h"
 
@@ -80,10 +81,58 @@ Task<HttpResult> send_query(Federation& federation, QueryStep query, std::string
                                std::max<Duration>(client_timeout, timeout + 10s));
 }
 
-Task<HttpResult> send_request(Federation& federation, HttpStep request) {
+Task<HttpResult> send_request(Federation& federation, HttpStep request, std::string tag) {
   request.at = node_or_first(federation, request.at, Role::controller);
   CUVEE_CO_TRY(federation.roster().find(request.at));
-  co_return co_await call_node(federation, std::move(request), {}, client_timeout);
+  HttpFields headers;
+  if (!tag.empty()) {
+    headers.emplace_back("X-Request-Id", std::move(tag));
+  }
+  co_return co_await call_node(federation, std::move(request), std::move(headers), client_timeout);
+}
+
+std::optional<QueryStep> query_in(const HttpStep& request) {
+  const HttpRequest sent{.target = encode_target(request.path)};
+  const bool at_broker = request.at.find("/broker") != std::string::npos;
+  const bool at_controller = request.at.empty() || request.at.ends_with("/controller");
+  if (!(at_broker ? sent.path() == "/query/sql" || sent.path() == "/query"
+                  : at_controller && sent.path() == "/sql") ||
+      (request.method != "GET" && request.method != "POST") || !request.file_name.empty()) {
+    return std::nullopt;
+  }
+  Json fields = Json::object();
+  if (request.method == "POST") {
+    const Result<Json> body = parse_json(request.body, json_values_from_peer_max);
+    fields = body && body->is_object() ? *body : fields;
+  } else {
+    for (const char* name : {"sql", "queryOptions", "trace"}) {
+      fields[name] = sent.parameter(name) ? Json(*sent.parameter(name)) : Json();
+    }
+  }
+  if (!fields["sql"].is_string()) {
+    return std::nullopt;
+  }
+  QueryStep query{fields["sql"], request.at, request.database, {}, request.headers, request.model};
+  if (const Json& options = fields["queryOptions"]; options.is_string()) {
+    for (const std::string& option : split(options.get<std::string>(), ';')) {
+      const std::size_t equals = option.find('=');
+      query.options[std::string(trim(option.substr(0, equals)))] = trim(option.substr(equals + 1));
+    }
+  }
+  const auto imply = [&query](const char* name) {
+    if (std::ranges::none_of(query.options, [name](const auto& option) {
+          return equals_ignoring_case(option.first, name);
+        })) {
+      query.options[name] = "true";
+    }
+  };
+  if (sent.path() == "/query") {
+    imply("useMultistageEngine");
+  }
+  if (fields["trace"] == true || fields["trace"] == "true") {
+    imply("trace");
+  }
+  return query;
 }
 
 }  // namespace cuvee::sim

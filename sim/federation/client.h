@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "broker/http/http.h"
@@ -21,6 +22,11 @@ inline constexpr Duration client_timeout = 60s;
 
 /// Sends the query with `tag` in the header X-Request-Id.
 Task<HttpResult> send_query(Federation& federation, QueryStep query, std::string tag);
-Task<HttpResult> send_request(Federation& federation, HttpStep request);
+/// Sends the request, with `tag` in the header X-Request-Id unless that is empty.
+Task<HttpResult> send_request(Federation& federation, HttpStep request, std::string tag = {});
+
+/// The query that a request puts to a broker, or to a controller's /sql. Gives nothing for any
+/// other request.
+[[nodiscard]] std::optional<QueryStep> query_in(const HttpStep& request);
 
 }  // namespace cuvee::sim

@@ -71,7 +71,7 @@ struct Expander {
     expand_all(step.sql, step.database, step.options, step.headers, step.model);
   }
   void operator()(HttpStep& step) {
-    expand_all(step.path, step.database, step.headers);
+    expand_all(step.path, step.database, step.headers, step.model);
     if (step.file_name.empty()) {
       expand(step.body);
     }

@@ -41,6 +41,7 @@ struct HttpStep {
   std::string body;
   /// If not empty, `body` is a file's content, and is sent as a form's part under this file name.
   std::string file_name;
+  std::string model = {};  ///< If the request is a query, the same question in SQLite's SQL.
 };
 
 struct LoadStep {

@@ -125,6 +125,7 @@ struct ActionWriter {
     out.text("database", request.database);
     out.settings("headers", request.headers);
     out.text("body", request.body);
+    out.text("model", request.model);
   }
   void operator()(const LoadStep& load) const {
     out.text("load", load.cluster + "/" + load.table);

@@ -21,11 +21,16 @@ Task<> ask_after_recovery(Runner& runner, std::deque<RecoveryQuery>& questions) 
   while (!questions.empty()) {
     auto [broker, question] = std::move(questions.front());
     questions.pop_front();
+    Settings headers;
+    if (!question.authorization.empty()) {
+      headers["Authorization"] = question.authorization;
+    }
     // The checker judges the answer, so the step expects nothing.
     std::ignore = co_await runner.run({.action = QueryStep{.sql = std::move(question.sql),
                                                            .at = std::move(broker),
                                                            .database = std::move(question.database),
                                                            .options = std::move(question.options),
+                                                           .headers = std::move(headers),
                                                            .model = std::move(question.model)},
                                        .expected = {.any_errors = true}});
   }

@@ -43,14 +43,14 @@ struct StepEvent {
   Event operator()(const LogStep& step) const { return {step_log, step.text}; }
 };
 
-template <class Request>
-std::string database_header(const Request& request) {
-  for (const auto& [name, value] : request.headers) {
-    if (equals_ignoring_case(name, "Database")) {
+std::string header_in(const Settings& headers, std::string_view wanted,
+                      const std::string& when_absent = {}) {
+  for (const auto& [name, value] : headers) {
+    if (equals_ignoring_case(name, wanted)) {
       return value;
     }
   }
-  return request.database;
+  return when_absent;
 }
 
 Problems judge_log(const Trace& trace, const std::string& node, const std::string& text) {
@@ -199,6 +199,10 @@ Place Runner::place_of(const std::string& tag) const {
 }
 
 Task<HttpResult> Runner::act(const QueryStep& query, Attempt& attempt) {
+  return ask(query, nullptr, attempt);
+}
+
+Task<HttpResult> Runner::ask(const QueryStep& query, const HttpStep* request, Attempt& attempt) {
   const std::string tag = fmt::format("q{}", ++queries_sent_);
   attempt.tracked = tracker_.open(tag);
   if (recorder_ != nullptr) {
@@ -206,9 +210,13 @@ Task<HttpResult> Runner::act(const QueryStep& query, Attempt& attempt) {
   }
   if (checker_ != nullptr) {
     places_[tag] = attempt.step.place;
-    checker_->on_query(tag, {query.sql, database_header(query), query.options, query.model});
+    checker_->on_query(tag, {query.sql, header_in(query.headers, "Database", query.database),
+                             query.options, query.model, header_in(query.headers, "Authorization"),
+                             node_or_first(federation_, query.at, Role::broker)});
   }
-  HttpResult reply = co_await send_query(federation_, query, tag);
+  Task<HttpResult> sending = request != nullptr ? send_request(federation_, *request, tag)
+                                                : send_query(federation_, query, tag);
+  HttpResult reply = co_await sending;
   tracker_.close(tag);
   if (recorder_ != nullptr) {
     recorder_->on_answer(tag, reply);
@@ -219,13 +227,18 @@ Task<HttpResult> Runner::act(const QueryStep& query, Attempt& attempt) {
   co_return reply;
 }
 
-Task<HttpResult> Runner::act(const HttpStep& request, Attempt& /*attempt*/) {
+Task<HttpResult> Runner::act(const HttpStep& request, Attempt& attempt) {
   if (checker_ == nullptr) {
     co_return co_await send_request(federation_, request);
   }
-  const std::size_t call =
-      checker_->on_call({node_or_first(federation_, request.at, Role::controller), request.method,
-                         request.path, database_header(request)});
+  const std::string node = node_or_first(federation_, request.at, Role::controller);
+  if (std::optional<QueryStep> query = query_in(request)) {
+    query->at = node;
+    co_return co_await ask(*query, &request, attempt);
+  }
+  const std::size_t call = checker_->on_call(
+      {node, request.method, request.path, header_in(request.headers, "Database", request.database),
+       header_in(request.headers, "Authorization")});
   HttpResult reply = co_await send_request(federation_, request);
   if (reply) {
     checker_->on_call_answered(call, reply->status, reply->body);

@@ -64,6 +64,9 @@ class Runner {
     co_return HttpResponse{};
   }
 
+  /// Sends a query and has it checked. If `request` is not null, that is how the query is sent.
+  Task<HttpResult> ask(const QueryStep& query, const HttpStep* request, Attempt& attempt);
+
   Task<StepResult> begin_named(Step step);
   Task<StepResult> await_named(Step step);
   Task<StepResult> repeat(Step step);

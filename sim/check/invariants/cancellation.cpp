@@ -6,6 +6,7 @@
 
 #include "broker/base/text.h"
 #include "broker/http/http.h"
+#include "sim/check/invariants/access.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -13,6 +14,13 @@ namespace {
 constexpr Duration time_to_stop = 1s;
 /// A cancel dials and then asks, and one that is refused or overtakes its request does so again.
 constexpr int trips_for_a_cancel = 8;
+
+bool says_cancelled(const BrokerResponse& response, std::string_view words) {
+  return std::ranges::any_of(response.errors, [&](const QueryError& error) {
+    return error.code == ErrorCode::query_cancellation &&
+           error.message.find(words) != std::string::npos;
+  });
+}
 
 }  // namespace
 
@@ -34,38 +42,55 @@ void CancellationCheck::on_end(const std::string& tag) {
   }
 }
 
+std::vector<const CancellationCheck::Cancel*> CancellationCheck::causes_of(
+    const QueryRecord& query) const {
+  std::vector<const Cancel*> causes;
+  for (const std::string& id : {query.id, query.intent.client_id.value_or(""), std::string()}) {
+    const auto calls = calls_by_id_.find(id);
+    if (calls == calls_by_id_.end()) {
+      continue;
+    }
+    for (const std::size_t number : calls->second) {
+      const Cancel& cancel = *calls_[number];
+      const std::string& database = cancel.call.database;
+      if (cancel.sent <= query.ended && cancel.spent >= query.began &&
+          (cancel.is_to_server() ||
+           (cancel.names(query) &&
+            (database.empty() || equals_ignoring_case(database, query.intent.database))))) {
+        causes.push_back(&cancel);
+      }
+    }
+  }
+  return causes;
+}
+
 std::optional<std::string> CancellationCheck::on_answer(const std::string& tag,
                                                         const BrokerResponse& response) const {
-  const auto says = [&](std::string_view words) {
-    return std::ranges::any_of(response.errors, [&](const QueryError& error) {
-      return error.code == ErrorCode::query_cancellation &&
-             error.message.find(words) != std::string::npos;
-    });
-  };
-  if (!says("Cancelled")) {
+  if (!says_cancelled(response, "Cancelled")) {
     return std::nullopt;
   }
-  const QueryRecord& query = queries_.at(tag);
-  const auto is_cause = [&](std::size_t number) {
-    const std::optional<Cancel>& cancel = calls_[number];
-    return cancel && cancel->sent <= query.ended && cancel->spent >= query.began &&
-           (cancel->is_to_server() ||
-            (cancel->names(query) &&
-             (cancel->database.empty() ||
-              equals_ignoring_case(cancel->database, query.intent.database))));
-  };
-  const auto is_asked_by = [&](const std::string& id) {
-    const auto calls = calls_by_id_.find(id);
-    return calls != calls_by_id_.end() && std::ranges::any_of(calls->second, is_cause);
-  };
-  if (!is_asked_by(query.id) && !is_asked_by(query.intent.client_id.value_or("")) &&
-      !is_asked_by("")) {
+  if (causes_of(queries_.at(tag)).empty()) {
     return "it was stopped, but no cancel named it and its database";
   }
-  if (says("Cancelled by") && response.rows) {
+  if (says_cancelled(response, "Cancelled by") && response.rows) {
     return "it was cancelled, but has rows";
   }
   return std::nullopt;
+}
+
+std::optional<std::string> CancellationCheck::check_canceller(
+    const std::string& tag, const BrokerResponse& response) const {
+  if (!says_cancelled(response, "Cancelled")) {
+    return std::nullopt;
+  }
+  const QueryRecord& query = queries_.at(tag);
+  const std::vector<const Cancel*> causes = causes_of(query);
+  const auto is_denied = [&](const Cancel* cancel) {
+    return !cancel->is_to_server() && permission_to_see(*cancel, query) == Permission::denied;
+  };
+  return !causes.empty() && std::ranges::all_of(causes, is_denied)
+             ? std::optional("it was stopped by a caller who may not see it")
+             : std::nullopt;
 }
 
 std::optional<CancellationCheck::Breach> CancellationCheck::on_mark(std::string_view node,
@@ -106,18 +131,16 @@ std::optional<CancellationCheck::Breach> CancellationCheck::judge_request(const 
                             key.first, to_string(now - unwanted))};
 }
 
-std::size_t CancellationCheck::on_call(const ClientCall& call, Instant now) {
+std::size_t CancellationCheck::on_call(const CallRecord& record) {
+  const ClientCall& call = record.call;
   const HttpRequest request{.target = call.target};
   const std::vector<std::string> parts = split(request.path(), '/');
   const auto has = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
   std::optional<Cancel>& cancel = calls_.emplace_back();
   if (call.method == "DELETE" && (has("query") || has("queryClient") || has("clientQuery"))) {
-    cancel = Cancel{.node = call.node,
-                    .id = url_decode(parts.back()),
-                    .is_client_id = !request.path().starts_with("/query/") ||
-                                    to_lower(request.parameter("client").value_or("")) == "true",
-                    .database = call.database,
-                    .sent = now};
+    const bool is_client_id = !request.path().starts_with("/query/") ||
+                              to_lower(request.parameter("client").value_or("")) == "true";
+    cancel = Cancel{record, url_decode(parts.back()), is_client_id};
     calls_by_id_[cancel->is_to_server() ? "" : cancel->id].push_back(calls_.size() - 1);
   }
   return calls_.size() - 1;
@@ -135,16 +158,16 @@ std::optional<CancellationCheck::Breach> CancellationCheck::on_reply(std::size_t
   cancel->spent = now;
   for (const std::string& tag : tags_[cancel->id]) {
     const QueryRecord& query = queries_.at(tag);
-    const bool is_missed = query.began < cancel->sent && query.ended == never &&
-                           cancel->names(query) &&
-                           (cancel->database.empty() || cancel->database == query.intent.database);
+    const bool is_missed =
+        query.began < cancel->sent && query.ended == never && cancel->names(query) &&
+        (cancel->call.database.empty() || cancel->call.database == query.intent.database);
     if (is_missed && (cancel->is_client_id ? must_reach(*cancel, query)
-                                           : status == 200 || (cancel->node == query.broker &&
+                                           : status == 200 || (cancel->call.node == query.broker &&
                                                                must_reach(*cancel, query)))) {
       return Breach{tag,
                     fmt::format("it still runs, although {} has answered a cancel of '{}' with "
                                 "HTTP {}",
-                                cancel->node, cancel->id, status)};
+                                cancel->call.node, cancel->id, status)};
     }
   }
   return std::nullopt;
@@ -152,12 +175,13 @@ std::optional<CancellationCheck::Breach> CancellationCheck::on_reply(std::size_t
 
 bool CancellationCheck::must_reach(const Cancel& cancel, const QueryRecord& query) const {
   const auto is_plain = [](const auto& broker) { return broker.second.cancels_all_duplicates; };
-  if (!std::ranges::all_of(topology_.brokers, is_plain) || cancel.is_to_server()) {
+  if (!std::ranges::all_of(topology_.brokers, is_plain) || cancel.is_to_server() ||
+      permission_to_see(cancel, query) != Permission::granted) {
     return false;
   }
-  const std::string_view cluster = cluster_of(cancel.node);
-  if (cancel.node == query.broker ||
-      (cancel.node.ends_with("/controller") && cluster == cluster_of(query.broker))) {
+  const std::string_view cluster = cluster_of(cancel.call.node);
+  if (cancel.call.node == query.broker ||
+      (cancel.call.node.ends_with("/controller") && cluster == cluster_of(query.broker))) {
     return true;
   }
   // Other brokers are found through ZooKeeper, and a broker's knowledge of it may be behind.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "broker/runtime/event.h"
+#include "sim/check/record/call_record.h"
 #include "sim/check/record/fault_history.h"
 #include "sim/check/record/query_record.h"
 
@@ -34,26 +35,29 @@ class CancellationCheck {
   void on_end(const std::string& tag);
   [[nodiscard]] std::optional<std::string> on_answer(const std::string& tag,
                                                      const BrokerResponse& response) const;
+  /// The part of `access` that concerns cancels: one whose sender may see the query must have named
+  /// it, if it was stopped.
+  [[nodiscard]] std::optional<std::string> check_canceller(const std::string& tag,
+                                                           const BrokerResponse& response) const;
   /// Call it after the queries that the mark ends have been ended.
   [[nodiscard]] std::optional<Breach> on_mark(std::string_view node, const Event& event,
                                               Instant now);
   void on_znode(std::string_view path, Instant now);
 
   /// Records a client's call, which may be a cancel. Gives a number for on_reply().
-  std::size_t on_call(const ClientCall& call, Instant now);
+  std::size_t on_call(const CallRecord& record);
   [[nodiscard]] std::optional<Breach> on_reply(std::size_t number, int status,
                                                std::string_view body, Instant now);
 
  private:
-  struct Cancel {
-    std::string node;
+  struct Cancel : CallRecord {
     std::string id;
     bool is_client_id = false;
-    std::string database;
-    Instant sent;
     Instant spent = never;  ///< From then on, no part of it can still be on its way.
 
-    [[nodiscard]] bool is_to_server() const { return node.find("/server") != std::string::npos; }
+    [[nodiscard]] bool is_to_server() const {
+      return call.node.find("/server") != std::string::npos;
+    }
     [[nodiscard]] bool names(const QueryRecord& query) const {
       return is_client_id ? query.intent.client_id == id : query.id == id;
     }
@@ -69,6 +73,8 @@ class CancellationCheck {
   using RequestKey = std::pair<std::string, std::string>;  ///< The server, and the request's id.
 
   [[nodiscard]] std::optional<Breach> judge_request(const RequestKey& key, Instant now);
+  /// The cancels that may have stopped the query.
+  [[nodiscard]] std::vector<const Cancel*> causes_of(const QueryRecord& query) const;
   [[nodiscard]] bool must_reach(const Cancel& cancel, const QueryRecord& query) const;
 
   const Topology& topology_;

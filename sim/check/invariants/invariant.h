@@ -13,6 +13,7 @@ enum class Invariant {
   complete_or_flagged,
   counted_once,
   isolation,
+  access,
   deadline,
   cancellation,
   quota,
@@ -23,7 +24,7 @@ enum class Invariant {
 
 /// The names that scenarios and reports use, in the order of the enum.
 inline constexpr std::string_view invariant_names[] = {
-    "complete-or-flagged", "counted-once", "isolation", "deadline",
+    "complete-or-flagged", "counted-once", "isolation", "access", "deadline",
     "cancellation",        "quota",        "recovery",  "no-leak"};
 static_assert(std::size(invariant_names) == static_cast<std::size_t>(Invariant::bad_model));
 

@@ -7,6 +7,7 @@
 
 #include "broker/base/text.h"
 #include "broker/helix/instance.h"
+#include "sim/check/invariants/access.h"
 #include "sim/check/record/tokens.h"
 
 namespace cuvee::sim::check {
@@ -159,19 +160,24 @@ bool is_lasting_flag(const QueryError& flag, const History& history, const Broke
 
 }  // namespace
 
-std::vector<RecoveryQuery> list_recovery_queries(const History& history, const Topology& topology) {
+std::vector<RecoveryQuery> list_recovery_queries(const History& history, const Topology& topology,
+                                                 SettingsHistory& settings) {
   std::vector<RecoveryQuery> questions;
   for (const auto& [broker, facts] : topology.brokers) {
     const ClusterHistory& cluster = history.at(facts.cluster);
+    const auto ask = [&, own = settings.of(broker)](const std::string& table, bool is_logical) {
+      questions.push_back({broker, count_rows_of(table, is_logical)});
+      questions.back().question.authorization = own ? authorization_for(*own, table) : "";
+    };
     std::set<std::string> physical;
     for (const auto& [name, table] : cluster.tables) {
       if (table.moments().latest().exists && physical.emplace(raw_table_name(name)).second) {
-        questions.push_back({broker, count_rows_of(std::string(raw_table_name(name)), false)});
+        ask(std::string(raw_table_name(name)), false);
       }
     }
     for (const auto& [name, versions] : cluster.logical_tables) {
       if (versions.latest()) {
-        questions.push_back({broker, count_rows_of(name, true)});
+        ask(name, true);
       }
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/check/invariants/answer_case.h"
+#include "sim/check/record/broker_settings.h"
 
 // Once every fault has ended, each broker counts each of its tables completely.
 namespace cuvee::sim::check {
@@ -10,7 +11,8 @@ inline constexpr Duration settled_staleness = 5s;
 
 /// Lists a COUNT(*) of each table and logical table of its own cluster, for each broker.
 [[nodiscard]] std::vector<RecoveryQuery> list_recovery_queries(const History& history,
-                                                               const Topology& topology);
+                                                               const Topology& topology,
+                                                               SettingsHistory& settings);
 
 /// Whether the expressionOverrideMap of the query's table replaces a count, so that its COUNT(*)
 /// need not be its number of rows.

@@ -94,7 +94,8 @@ Status Reference::show(std::span<const ModelTable* const> tables, std::string_vi
   }
   for (auto& [name, shown] : wanted) {
     shown_.emplace(name, std::move(shown));
-    CUVEE_TRY(execute(fmt::format("CREATE VIRTUAL TABLE {} USING segments", quote_name(name))));
+    CUVEE_TRY(
+        execute(fmt::format("CREATE VIRTUAL TABLE {} USING \"model.segments\"", quote_name(name))));
   }
   return {};
 }

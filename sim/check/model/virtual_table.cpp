@@ -194,7 +194,8 @@ VirtualTable::VirtualTable(const ModelTable& model, std::string_view sql) : tabl
 
 void add_segments_module(sqlite3* database, VirtualTables& tables) {
   static const sqlite3_module module = make_segments_module();
-  sqlite3_create_module(database, "segments", &module, &tables);
+  // SQLite takes the module's name for a table too, so it must be one that no table has.
+  sqlite3_create_module(database, "model.segments", &module, &tables);
 }
 
 }  // namespace cuvee::sim::check

@@ -38,6 +38,7 @@ struct BrokerFacts {
   std::map<std::string, std::string> macros = {};
   bool has_pinots_habits = false;
   bool limits_response_size = false;
+  std::map<std::string, std::string> properties = {};  ///< Its own config, as it was written.
 };
 
 struct Topology {
@@ -79,7 +80,9 @@ struct ClientQuery {
   std::string sql;
   std::string database;  ///< The header; empty if there is none.
   std::map<std::string, std::string> options;
-  std::string model;  ///< The same question in SQLite's SQL; empty if there is none.
+  std::string model;               ///< The same question in SQLite's SQL; empty if there is none.
+  std::string authorization = {};  ///< The header; empty if there is none.
+  std::string node = {};           ///< The broker or controller to which it was sent.
 };
 
 /// A client's HTTP request that is not a query.
@@ -88,6 +91,7 @@ struct ClientCall {
   std::string method;
   std::string target;
   std::string database;  ///< The header; empty if there is none.
+  std::string authorization = {};
 };
 
 struct ZnodeWrite {

@@ -145,6 +145,15 @@ bool has_limit_of_zero(const Tokens& tokens) {
 
 }  // namespace
 
+std::string Intent::option(std::string_view name) const {
+  const auto found = options.find(to_lower(name));
+  return found == options.end() ? "" : found->second;
+}
+
+bool Intent::is_true(std::string_view option_name) const {
+  return equals_ignoring_case(option(option_name), "true");
+}
+
 Intent Intent::on_table(std::string name) const {
   Intent leaf = *this;
   leaf.shape = Shape::one_table;
@@ -170,7 +179,7 @@ Intent read_intent(const ClientQuery& question, const BrokerFacts& broker) {
   };
   const auto is_true = [](const std::string& text) { return equals_ignoring_case(text, "true"); };
 
-  Intent intent;
+  Intent intent{.options = options};
   intent.asks_remotes = is_true(option("enablemulticlusterrouting"));
   intent.null_handling = is_true(option("enablenullhandling", broker.null_handling ? "true" : ""));
   intent.drops_rows = is_true(option("dropresults"));

@@ -33,6 +33,7 @@ struct Intent {
   bool may_need_no_server = false;
   std::optional<Duration> timeout;
   std::optional<std::string> client_id;
+  std::map<std::string, std::string> options = {};  ///< All of its options, by name in lower case.
 
   std::set<std::string> called_clusters;  ///< The shards of all its calls.
   /// Under optimize_skip_unused_shards, the sharding key of each call that has one, by the call's
@@ -42,6 +43,9 @@ struct Intent {
   bool counts_replicas = false;
   std::string shard;  ///< If set, `table` is a physical table of that cluster.
 
+  /// Gives "" for an option that is not set.
+  [[nodiscard]] std::string option(std::string_view name) const;
+  [[nodiscard]] bool is_true(std::string_view option_name) const;
   /// The intent of one leaf of this query. A leaf may need no server, given what the others return.
   [[nodiscard]] Intent on_table(std::string name) const;
   /// The table's name with its database, as ZooKeeper would have it. For a call, the table that the

@@ -7,6 +7,7 @@
 #include "broker/helix/record.h"
 #include "broker/wire/broker_response.h"
 #include "sim/check/record/intent.h"
+#include "sim/check/record/users.h"
 #include "sim/check/record/wire_log.h"
 
 namespace cuvee::sim::check {
@@ -16,10 +17,14 @@ struct QueryRecord {
   ClientQuery question;
   bool is_recovery = false;  ///< It was asked after the last step, when every fault had ended.
   bool is_answered = false;
+  BrokerSettingsPtr settings;  ///< The settings of the broker that takes it. Null if unknown.
   // The members below are set once a broker has begun the query.
   std::string broker;
   std::string id;
   Intent intent;
+  std::optional<User> caller;  ///< Set if the settings are known, and they let the caller in.
+  /// The tables that it names. They are found only where access rules or system tables need them.
+  std::vector<TableMention> tables;
   const std::deque<Exchange>* exchanges = nullptr;
   Instant began;
   Duration paused_before{};  ///< How long the broker had been paused, in all, when it began.

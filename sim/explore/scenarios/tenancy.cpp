@@ -104,9 +104,19 @@ class TenancyScene {
         script_.add(WaitStep{dice_.span(1ms, 2s)}, false);
       }
       maybe_add_fault();
+      if (dice_.percent(50)) {
+        script_.add(draw_listing(), false);
+      }
       HttpStep cancel = draw_cancel(name);
       script_.add(std::move(cancel), dice_.percent(40));
     }
+  }
+
+  HttpStep draw_listing() {
+    HttpStep listing{.method = "GET", .path = dice_.percent(85) ? "/queries" : "/metrics"};
+    listing.at = listing.path == "/queries" && dice_.percent(40) ? controller() : broker_;
+    listing.database = dice_.percent(30) ? draw_database() : "";
+    return listing;
   }
 
   HttpStep draw_cancel(const std::string& query) {
@@ -115,6 +125,13 @@ class TenancyScene {
     if (!script_.add_fault && !overrides(shadow_.scenario, "access.control.class") &&
         dice_.percent(40)) {
       cancel.path = fmt::format("/query/${{{0}.broker}}/${{{0}.id}}?verbose=true", query);
+      if (dice_.percent(40)) {
+        cancel.at = broker_;
+        cancel.path = fmt::format("/query/${{{}.id}}", query);
+      }
+    } else if (dice_.percent(15)) {
+      cancel.at = broker_;
+      cancel.path = "/query/" + client_id() + "?client=true";
     } else {
       cancel.at = dice_.percent(30) ? broker_ : cancel.at;
       cancel.path = dice_.one_of<std::string>({"/queryClient/", "/clientQuery/"});

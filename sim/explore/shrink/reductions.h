@@ -25,5 +25,7 @@ struct Span {
   std::size_t end = 0;
 };
 std::vector<Span> halving_spans(std::size_t size);
+/// Drops access rules, users, grants and headers, and sends a query of an `http` step plainly.
+[[nodiscard]] std::vector<Reduction> simpler_requests(const Scenario& scenario);
 
 }  // namespace cuvee::sim

@@ -23,7 +23,10 @@ class Shrinker {
         still_fails_(still_fails) {}
 
   Scenario run() && {
-    const Pass passes[] = {fewer_steps, simpler_steps, smaller_federation,
+    const Pass passes[] = {fewer_steps,
+                           simpler_steps,
+                           simpler_requests,
+                           smaller_federation,
                            [this](const Scenario& best) { return simpler_sql(best, queries_); },
                            fewer_rows};
     bool improved = true;

@@ -92,6 +92,7 @@ Read<Step::Action> ActionReader::read_http(const Yaml& step) {
   }
   CUVEE_TRY(read_key(step, "database", request.database, as_header_value));
   CUVEE_TRY(read_key(step, "headers", request.headers, as_headers));
+  CUVEE_TRY(read_key(step, "model", request.model, std::bind_front(as_model, hooks_.check_model)));
   CUVEE_TRY(either_key(step, "body", "file"));
   CUVEE_TRY(read_key(step, "body", request.body, as_body));
   if (const Yaml* file = step.find("file")) {

@@ -23,7 +23,7 @@ const std::vector<StepKind>& step_kinds() {
        &ActionReader::read_query,
        QueryStep()},
       {{"await"}, &ActionReader::read_await, AwaitStep()},
-      {{"http", "at", "database", "headers", "body", "file", "as", "within"},
+      {{"http", "at", "database", "headers", "body", "file", "model", "as", "within"},
        &ActionReader::read_http,
        HttpStep()},
       {{"load", "rows", "file", "segment", "replaces", "only", "as"},
