@@ -1,7 +1,6 @@
-#include "broker/bind/integer_fitting.h"
+#include "broker/bind/predicates.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <optional>
 

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "broker/bind/integer_fitting.h"
 #include "broker/compute/functions/functions.h"
 #include "broker/sql/errors.h"
 

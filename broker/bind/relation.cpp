@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/bind/predicates.h"
 
 namespace cuvee {
@@ -194,12 +195,8 @@ Expression substitute(const Expression& expression, const Replacements& replacem
         is_column(expression) ? replacements.find(expression.name) : replacements.end();
     return found == replacements.end() ? expression : found->second;
   }
-  Expression call = Expression::call(expression.callee(), {});
-  call.operands.reserve(expression.operands.size());
-  for (const Expression& operand : expression.operands) {
-    call.operands.push_back(substitute(operand, replacements));
-  }
-  return call;
+  const auto replace = [&](const Expression& operand) { return substitute(operand, replacements); };
+  return Expression::call(expression.callee(), transformed(expression.operands, replace));
 }
 
 std::optional<Expression> substitute_if_small(const Expression& expression,

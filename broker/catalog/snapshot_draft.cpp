@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "broker/base/containers.h"
 #include "broker/base/json_fields.h"
 #include "broker/base/probe.h"
 #include "broker/helix/record_work.h"
@@ -35,11 +36,9 @@ void SnapshotDraft::absorb(ZnodeChanges znodes) {
 }
 
 std::size_t SnapshotDraft::effort_of(const ZnodeChanges& znodes) {
-  std::size_t effort = 0;
-  for (const auto& [path, node] : znodes) {
-    effort += node ? effort_to_decode(node->data) : 0;
-  }
-  return effort;
+  return total_of(znodes, [](const auto& znode) {
+    return znode.second ? effort_to_decode(znode.second->data) : 0;
+  });
 }
 
 std::size_t SnapshotDraft::effort_of(const std::vector<TablePublication>& publications) const {

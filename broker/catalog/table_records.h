@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "broker/catalog/loaded.h"
 #include "broker/catalog/snapshot.h"

@@ -173,10 +173,9 @@ QueryResult<Comparison> read_comparison(const Expression& predicate, Type type, 
       return read_range_text(to_string(operand.value), element_type(type), zone);
     }
     // A literal that is a TIMESTAMP already is printed in UTC.
-    CUVEE_ASSIGN(Value value,
+    CUVEE_ASSIGN(values.emplace_back(),
                  read_literal_text(element_type(type), to_string(operand.value),
                                    operand.value.type() == Type::timestamp ? DefaultZone() : zone));
-    values.push_back(std::move(value));
   }
   if (predicate.is_call(OpFamily::equality, OpFamily::membership)) {
     return Comparison{

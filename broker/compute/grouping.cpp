@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/compute/key_index.h"
 #include "broker/runtime/allowance.h"
 
@@ -60,11 +61,8 @@ QueryResult<ExpandedKeys> expand_keys(std::span<const Column* const> keys, const
 }
 
 std::vector<const Column*> first_columns(const Batch& batch, std::size_t count) {
-  std::vector<const Column*> columns(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    columns[index] = &batch.columns[index];
-  }
-  return columns;
+  const std::span first(batch.columns.data(), count);
+  return addresses_of(first);
 }
 
 }  // namespace

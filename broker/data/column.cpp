@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
+
 namespace cuvee {
 
 namespace {
@@ -318,38 +320,19 @@ std::optional<std::size_t> Batch::find(std::string_view name) const {
   return found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin());
 }
 
-std::vector<Type> Batch::types() const {
-  std::vector<Type> types;
-  types.reserve(columns.size());
-  for (const Column& column : columns) {
-    types.push_back(column.type());
-  }
-  return types;
-}
+std::vector<Type> Batch::types() const { return transformed(columns, &Column::type); }
 
 std::vector<Value> Batch::row(std::size_t index) const {
-  std::vector<Value> values;
-  values.reserve(columns.size());
-  for (const Column& column : columns) {
-    values.push_back(column.value(index));
-  }
-  return values;
+  return transformed(columns, [index](const Column& column) { return column.value(index); });
 }
 
 Batch Batch::take(std::span<const RowIndex> rows) const {
-  Batch taken{names, {}};
-  for (const Column& column : columns) {
-    taken.columns.push_back(column.take(rows));
-  }
-  return taken;
+  return {names, transformed(columns, [rows](const Column& column) { return column.take(rows); })};
 }
 
 Batch Batch::slice(std::size_t begin, std::size_t end) const {
-  Batch part{names, {}};
-  for (const Column& column : columns) {
-    part.columns.push_back(column.slice(begin, end));
-  }
-  return part;
+  const auto cut = [=](const Column& column) { return column.slice(begin, end); };
+  return {names, transformed(columns, cut)};
 }
 
 void Batch::append_all(const Batch& source) {

@@ -11,6 +11,7 @@
 #include <map>
 #include <vector>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/data/value.h"
 
@@ -52,8 +53,7 @@ std::optional<std::int64_t> nanoseconds_in_time_unit(std::string_view unit) {
       {"NANOSECONDS", 1},         {"MICROSECONDS", 1'000},     {"MILLISECONDS", 1'000'000},
       {"SECONDS", 1'000'000'000}, {"MINUTES", 60'000'000'000}, {"HOURS", 3'600'000'000'000},
       {"DAYS", nanoseconds_a_day}};
-  const auto found = lengths.find(absl::AsciiStrToUpper(std::string(unit)));
-  return found == lengths.end() ? std::nullopt : std::optional(found->second);
+  return find_value(lengths, absl::AsciiStrToUpper(std::string(unit)));
 }
 
 Result<DateTimeFormat> DateTimeFormat::parse(std::string_view format) {

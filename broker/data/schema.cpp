@@ -6,6 +6,7 @@
 #include <limits>
 #include <set>
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/json.h"
 #include "broker/base/json_fields.h"
 #include "broker/base/text.h"
@@ -152,9 +153,7 @@ Status read_field_group(const Json& list, const FieldGroup& group, UnknownTypes 
       schema.unsupported.push_back({std::move(field.name), *std::move(type)});
       continue;
     }
-    if (const Status read = read_field_details(json, field); !read) {
-      return invalid(fmt::format("field '{}': {}", field.name, read.error().message));
-    }
+    CUVEE_TRY(prefixed(read_field_details(json, field), "field '{}': ", field.name));
     schema.fields.push_back(std::move(field));
   }
   return {};

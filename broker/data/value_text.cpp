@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/data/value.h"
 
@@ -122,11 +123,8 @@ std::string to_string(const Value& value) {
     case Type::object:
       return to_hex(value.as_text());
     default:
-      std::string text = "[";
-      for (const Value& element : value.elements()) {
-        text += (&element == value.elements().data() ? "" : ", ") + to_string(element);
-      }
-      return text + "]";
+      const auto text_of = [](const Value& element) { return to_string(element); };
+      return fmt::format("[{}]", fmt::join(transformed(value.elements(), text_of), ", "));
   }
 }
 

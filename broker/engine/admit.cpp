@@ -1,4 +1,4 @@
-#include "broker/engine/admit.h"
+#include "broker/engine/stages.h"
 
 #include <fmt/core.h>
 

@@ -5,7 +5,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
-#include "broker/engine/query.h"
+#include "broker/engine/stages.h"
 
 namespace cuvee {
 
@@ -42,10 +42,7 @@ Task<Result<BrokerResponse, Rejection>> Engine::run(QueryRequest request,
 }
 
 BrokerResponse Engine::begin_response(std::int64_t id) const {
-  BrokerResponse response;
-  response.request_id = std::to_string(id);
-  response.broker_id = settings_.link.broker_id;
-  return response;
+  return {.request_id = std::to_string(id), .broker_id = settings_.link.broker_id};
 }
 
 Task<Engine::Outcome> Engine::run_cancellably(std::int64_t id, QueryRequest request,

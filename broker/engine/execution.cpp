@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/compute/query_step.h"
 #include "broker/leaf/own_rows.h"
 
@@ -32,15 +33,11 @@ PlanExecution::PlanExecution(const StageInput& input, const ResolvedQuery& resol
 
 QueryStatus PlanExecution::explain() {
   CUVEE_ASSIGN(const std::vector<ServerRequest> requests, divide(plan_.leaves(), std::nullopt));
-  std::vector<PlannedRequest> planned;
-  planned.reserve(requests.size());
-  for (const ServerRequest& request : requests) {
-    planned.push_back(
-        {.leaf = request.source->leaf,
-         .request = request.source->request.get(),
-         .server = request.target().server->id,
-         .segment_count = segments_of(*request.source->routes, request.assignment).size()});
-  }
+  std::vector<PlannedRequest> planned = transformed(requests, [](const ServerRequest& request) {
+    return PlannedRequest{request.source->leaf, request.source->request.get(),
+                          request.target().server->id,
+                          segments_of(*request.source->routes, request.assignment).size()};
+  });
   response_.rows = input_.settings.is_multi_stage
                        ? plan_.explain_as_text(input_.request.sql, std::move(planned))
                        : plan_.explain(std::move(planned));

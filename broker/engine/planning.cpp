@@ -1,9 +1,9 @@
-#include "broker/engine/planning.h"
+#include "broker/engine/stages.h"
 
 #include <absl/strings/match.h>
 
 #include "broker/bind/single_stage/overrides.h"
-#include "broker/leaf/timestamp_index.h"
+#include "broker/leaf/rewrites.h"
 
 namespace cuvee {
 namespace {

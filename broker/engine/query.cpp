@@ -1,11 +1,9 @@
-#include "broker/engine/query.h"
+#include "broker/engine/stages.h"
 
 #include <algorithm>
 
 #include "broker/compute/query_step.h"
-#include "broker/engine/admit.h"
 #include "broker/engine/execution.h"
-#include "broker/engine/planning.h"
 #include "broker/sql/table_references.h"
 
 namespace cuvee {

@@ -3,26 +3,22 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
 #include "broker/base/text.h"
 
 namespace cuvee {
 namespace {
 
-std::optional<std::string> text_option(const QueryOptions& options, std::string_view name) {
-  const auto found = options.find(name);
-  return found == options.end() ? std::nullopt : std::optional(found->second);
-}
-
 /// As in Pinot, any value but "true" is false.
 std::optional<bool> flag_option(const QueryOptions& options, std::string_view name) {
-  const std::optional<std::string> text = text_option(options, name);
+  const std::optional<std::string> text = find_value(options, name);
   return text ? std::optional(equals_ignoring_case(*text, "true")) : std::nullopt;
 }
 
 Result<std::optional<std::int64_t>, Refusal> positive_option(const QueryOptions& options,
                                                              std::string_view name) {
-  const std::optional<std::string> text = text_option(options, name);
+  const std::optional<std::string> text = find_value(options, name);
   std::int64_t number = 0;
   if (text && (!absl::SimpleAtoi(*text, &number) || number <= 0)) {
     return Refusal(Rejection{
@@ -33,7 +29,7 @@ Result<std::optional<std::int64_t>, Refusal> positive_option(const QueryOptions&
 
 std::optional<std::string> find_mistake(const QueryOptions& options, const Habits& habits) {
   // Taken as false, a `yes` would give the local rows alone, unflagged.
-  if (const auto text = text_option(options, "enableMultiClusterRouting");
+  if (const auto text = find_value(options, "enableMultiClusterRouting");
       text && to_lower(*text) != "true" && to_lower(*text) != "false") {
     return "enableMultiClusterRouting must be true or false, got: " + *text;
   }
@@ -75,10 +71,10 @@ Result<QuerySettings, Refusal> read_query_settings(const QueryOptions& options,
                          .skips_empty_groups = is_true("filteredAggregationsSkipEmptyGroups"),
                          .uses_fixed_replica = flag_option(options, "useFixedReplica"),
                          .keeps_column_types = flag_option(options, "autoRewriteAggregationType"),
-                         .database = text_option(options, "database"),
-                         .sampler = text_option(options, "sampler"),
-                         .skip_unavailable_shards = text_option(options, "skip_unavailable_shards"),
-                         .skip_unused_shards = text_option(options, "optimize_skip_unused_shards")};
+                         .database = find_value(options, "database"),
+                         .sampler = find_value(options, "sampler"),
+                         .skip_unavailable_shards = find_value(options, "skip_unavailable_shards"),
+                         .skip_unused_shards = find_value(options, "optimize_skip_unused_shards")};
   CUVEE_ASSIGN(settings.timeout_ms, positive_option(options, "timeoutMs"));
   if (!settings.is_multi_stage) {
     ResponseSizeLimits& size = settings.response_size;

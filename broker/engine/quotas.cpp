@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
 
 namespace cuvee {
@@ -19,9 +20,8 @@ std::optional<double> database_rate(const ClusterSnapshot& cluster, std::string_
   if (const auto own = cluster.databases.find(database); own && own->quota.queries_per_second) {
     return own->quota.queries_per_second;
   }
-  const auto common = cluster.config->find("databaseMaxQueriesPerSecond");
-  const double rate =
-      common == cluster.config->end() ? 0 : parse_query_rate(common->second).value_or(0);
+  const auto common = find_value(*cluster.config, "databaseMaxQueriesPerSecond");
+  const double rate = parse_query_rate(common.value_or("")).value_or(0);
   return rate > 0 ? std::optional(std::min(rate, query_rate_max)) : std::nullopt;
 }
 

@@ -52,9 +52,9 @@ QueryResult<bool> read_switch(const std::optional<std::string>& text, std::strin
   return value == "1" || value == "true";
 }
 
-class TableResolver {
+class SourceResolver {
  public:
-  TableResolver(const StageInput& input, ResolvedQuery& resolved)
+  SourceResolver(const StageInput& input, ResolvedQuery& resolved)
       : input_(input),
         federation_(input.federation),
         is_multi_stage_(input.settings.is_multi_stage),
@@ -254,7 +254,7 @@ class TableResolver {
 ResolvedQuery resolve_tables(const StageInput& input,
                              std::span<const ast::Source* const> references) {
   ResolvedQuery resolved;
-  TableResolver resolver(input, resolved);
+  SourceResolver resolver(input, resolved);
   for (const ast::Source* source : references) {
     const QueryResult<std::string> key = resolver.resolve(*source);
     if (!key) {

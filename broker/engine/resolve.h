@@ -6,11 +6,20 @@
 #include <string>
 #include <vector>
 
+#include "broker/engine/engine.h"
 #include "broker/engine/sharding_key.h"
-#include "broker/engine/stage_input.h"
 #include "broker/engine/system_tables.h"
 
 namespace cuvee {
+
+/// What every stage of one query may read, once its options are known. Each part outlives them all.
+struct StageInput {
+  Engine& engine;
+  const QueryRequest& request;
+  const FederationView& federation;
+  const QuerySettings& settings;
+  Instant began;
+};
 
 /// What one name in FROM stands for: a table, a system table, or a call of cluster().
 struct ResolvedTable {

@@ -1,4 +1,4 @@
-#include "broker/engine/respond.h"
+#include "broker/engine/stages.h"
 
 #include <fmt/format.h>
 

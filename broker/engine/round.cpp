@@ -1,8 +1,8 @@
-#include "broker/engine/round.h"
+#include "broker/engine/execution.h"
 
 #include "broker/base/probe.h"
 #include "broker/bind/single_stage/overrides.h"
-#include "broker/leaf/leaf_overrides.h"
+#include "broker/leaf/rewrites.h"
 #include "broker/routing/pruning.h"
 
 namespace cuvee {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/helix/table_name.h"
 #include "broker/runtime/scope.h"
@@ -44,14 +45,9 @@ struct RunningQuery {
 
   /// Notes what the parsed query says of itself. `header` is the Database header.
   void describe(const std::string& header, const QueryOptions& options) {
-    if (const auto found = options.find("clientQueryId"); found != options.end()) {
-      client_id = found->second;
-    }
-    if (const auto found = options.find("applicationName"); found != options.end()) {
-      application = found->second;
-    }
-    const auto option = options.find("database");
-    database_asked = header.empty() && option != options.end() ? option->second : header;
+    client_id = find_value(options, "clientQueryId");
+    application = find_value(options, "applicationName");
+    database_asked = header.empty() ? find_value(options, "database").value_or("") : header;
     database = database_asked.empty() ? std::string(default_database) : database_asked;
   }
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/bind/multi_stage/typing.h"
 #include "broker/bind/resolver.h"
@@ -148,9 +148,7 @@ std::optional<std::vector<Value>> ShardingKey::keys_by_columns(const Expression&
   if (!column || column->has_nulls()) {
     return std::nullopt;
   }
-  std::vector<Value> keys;
-  std::ranges::transform(column->integers(), std::back_inserter(keys), Value::int64);
-  return keys;
+  return transformed(column->integers(), Value::int64);
 }
 
 std::optional<std::vector<Value>> ShardingKey::keys_as_written(const Expression& filter) const {

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/bind/resolver.h"
 #include "broker/routing/table_copies.h"
@@ -174,12 +175,7 @@ std::vector<const ClusterView*> listed_clusters(const SystemTables& system) {
       names.insert(shard.cluster);
     }
   }
-  std::vector<const ClusterView*> clusters;
-  clusters.reserve(names.size());
-  for (const std::string_view name : names) {
-    clusters.push_back(&cluster_named(system.federation, name));
-  }
-  return clusters;
+  return transformed(names, [&](auto name) { return &cluster_named(system.federation, name); });
 }
 
 /// The request's database, as the clusters spell it.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 
 namespace cuvee {
@@ -54,10 +55,8 @@ OverrideEntries TableSettings::shared_overrides() const {
   OverrideEntries shared = config_of(*route_.members.front().routes->table).expression_overrides;
   for (const RoutedMember& member : route_.members) {
     const OverrideEntries& own = config_of(*member.routes->table).expression_overrides;
-    std::erase_if(shared, [&](const auto& entry) {
-      const auto found = own.find(entry.first);
-      return found == own.end() || found->second != entry.second;
-    });
+    std::erase_if(shared,
+                  [&](const auto& entry) { return find_value(own, entry.first) != entry.second; });
   }
   return shared;
 }

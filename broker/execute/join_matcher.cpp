@@ -4,10 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "broker/base/containers.h"
 #include "broker/bind/relation.h"
 #include "broker/compute/cast.h"
 #include "broker/compute/filter.h"
 #include "broker/compute/key_index.h"
+#include "broker/execute/operators.h"
 
 namespace cuvee {
 namespace {
@@ -63,20 +65,9 @@ QueryResult<std::vector<GroupId>> bucket_rows(const Batch& rows, std::span<const
     CUVEE_ASSIGN(Column cells, keys[key].evaluate(rows));
     tested.add({}, nulls_match[key] ? std::move(cells) : as_equality_key(std::move(cells)));
   }
-  std::vector<GroupId> buckets(keys.empty() ? rows.row_count() : 0, 0);
-  if (!keys.empty()) {
-    CUVEE_TRY(for_each_piece(tested, execution.stop, [&](const Batch& piece) -> QueryStatus {
-      std::vector<const Column*> columns;
-      columns.reserve(keys.size());
-      for (const Column& column : piece.columns) {
-        columns.push_back(&column);
-      }
-      const std::vector<GroupId> more = index->assign(columns);
-      buckets.insert(buckets.end(), more.begin(), more.end());
-      return execution.checkpoint(index->byte_size() + byte_size(tested) +
-                                  buckets.size() * sizeof(GroupId));
-    }));
-  }
+  CUVEE_ASSIGN(std::vector<GroupId> buckets,
+               keys.empty() ? std::vector<GroupId>(rows.row_count())
+                            : number_rows(tested, *index, byte_size(tested), execution));
   for (std::size_t key = 0; key < keys.size(); ++key) {
     const Column& cells = tested.columns[key];
     for (std::size_t row = 0; !nulls_match[key] && cells.has_nulls() && row < cells.size(); ++row) {
@@ -158,15 +149,8 @@ QueryResult<JoinMatcher> JoinMatcher::compile(std::span<const Expression> condit
   ColumnNames read;
   add_columns(all, read);
   Layout pair;
-  for (const auto& [side, layout] :
-       {std::pair(&matcher.left_, &left), std::pair(&matcher.right_, &right)}) {
-    for (std::size_t index = 0; index < layout->columns.size(); ++index) {
-      if (read.contains(layout->columns[index].name)) {
-        side->tested_columns.push_back(index);
-        pair.add(layout->columns[index], layout->types[index]);
-      }
-    }
-  }
+  matcher.left_.tested_columns = choose_columns(left, read, pair);
+  matcher.right_.tested_columns = choose_columns(right, read, pair);
   CUVEE_ASSIGN(matcher.rest_, Evaluator::compile(all, pair, relational_semantics));
   return matcher;
 }
@@ -195,9 +179,7 @@ QueryResult<JoinMatcher::Buckets> JoinMatcher::fill_buckets(const Batch& left, c
                                                             const Execution& execution) const {
   std::optional<KeyIndex> index;
   if (!right_.keys.empty()) {
-    std::vector<Type> types(right_.keys.size());
-    std::ranges::transform(right_.keys, types.begin(), &Evaluator::type);
-    index.emplace(types);
+    index.emplace(transformed(right_.keys, &Evaluator::type));
   }
   KeyIndex* const keys = index ? &*index : nullptr;
   CUVEE_ASSIGN(const std::vector<GroupId> of_right,

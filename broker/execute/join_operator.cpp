@@ -6,7 +6,7 @@
 #include "broker/base/probe.h"
 #include "broker/compute/functions/functions.h"
 #include "broker/execute/join_matcher.h"
-#include "broker/execute/relational_operators.h"
+#include "broker/execute/operators.h"
 
 namespace cuvee {
 namespace {
@@ -215,18 +215,6 @@ class JoinOperator final : public Operator {
 
   JoinShape shape_;
 };
-
-std::vector<std::size_t> choose_columns(const Layout& input, const ColumnNames& needed,
-                                        Layout& output) {
-  std::vector<std::size_t> chosen;
-  for (std::size_t index = 0; index < input.columns.size(); ++index) {
-    if (needed.contains(input.columns[index].name)) {
-      chosen.push_back(index);
-      output.add(input.columns[index], input.types[index]);
-    }
-  }
-  return chosen;
-}
 
 }  // namespace
 

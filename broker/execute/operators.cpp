@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "broker/base/containers.h"
 #include "broker/compute/filter.h"
 #include "broker/compute/grouping.h"
 
@@ -50,108 +51,22 @@ class GroupOperator final : public Operator {
   bool merges_;
 };
 
-class FilterOperator final : public Operator {
+class PlainOperator final : public Operator {
  public:
-  FilterOperator(const OperatorPtr& input, Expression filter, Evaluator evaluator)
-      : Operator(input->layout(), {input}),
-        filter_(std::move(filter)),
-        evaluator_(std::move(evaluator)) {}
+  PlainOperator(Layout layout, std::vector<OperatorPtr> inputs, Describer describe, Applier apply)
+      : Operator(std::move(layout), std::move(inputs)),
+        describe_(std::move(describe)),
+        apply_(std::move(apply)) {}
 
-  [[nodiscard]] std::string describe() const override {
-    return fmt::format("FILTER({})", to_string(filter_));
-  }
+  [[nodiscard]] std::string describe() const override { return describe_(); }
 
  private:
   QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
-    Batch kept = layout().empty_batch();
-    CUVEE_TRY(for_each_piece(inputs[0], execution.stop, [&](const Batch& piece) -> QueryStatus {
-      CUVEE_ASSIGN(const std::vector<RowIndex> rows, matching_rows(evaluator_, piece));
-      kept.append_all(piece.take(rows));
-      return execution.checkpoint(byte_size(kept));
-    }));
-    return kept;
+    return apply_(std::move(inputs), execution);
   }
 
-  Expression filter_;
-  Evaluator evaluator_;
-};
-
-class SortOperator final : public Operator {
- public:
-  SortOperator(const OperatorPtr& input, std::vector<SortKey> keys, Ordering ordering,
-               std::size_t count)
-      : Operator(input->layout(), {input}),
-        keys_(std::move(keys)),
-        ordering_(std::move(ordering)),
-        count_(count) {}
-
-  [[nodiscard]] std::string describe() const override {
-    std::vector<Expression> keys(keys_.size());
-    std::ranges::transform(keys_, keys.begin(), to_expression);
-    return fmt::format("SORT(by:[{}], top:{})", join_expressions(keys), count_);
-  }
-
- private:
-  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
-    CUVEE_TRY(execution.checkpoint(bytes_to_sort(inputs[0], count_)));
-    CUVEE_ASSIGN(const std::vector<RowIndex> rows,
-                 ordering_.top(inputs[0], count_, execution.stop));
-    return inputs[0].take(rows);
-  }
-
-  std::vector<SortKey> keys_;
-  Ordering ordering_;
-  std::size_t count_;
-};
-
-class LimitOperator final : public Operator {
- public:
-  LimitOperator(const OperatorPtr& input, std::size_t offset, std::size_t limit)
-      : Operator(input->layout(), {input}), offset_(offset), limit_(limit) {}
-
-  [[nodiscard]] std::string describe() const override {
-    return fmt::format("LIMIT(rows:{}, offset:{})", limit_, offset_);
-  }
-
- private:
-  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& /*execution*/) const override {
-    const std::size_t rows = inputs[0].row_count();
-    const std::size_t begin = std::min(rows, offset_);
-    const std::size_t count = std::min(rows - begin, limit_);
-    return count == rows ? std::move(inputs[0]) : inputs[0].slice(begin, begin + count);
-  }
-
-  std::size_t offset_;
-  std::size_t limit_;
-};
-
-class ProjectOperator final : public Operator {
- public:
-  ProjectOperator(OperatorPtr input, Layout layout, std::vector<std::string> names,
-                  std::vector<Evaluator> evaluators)
-      : Operator(std::move(layout), {std::move(input)}),
-        names_(std::move(names)),
-        evaluators_(std::move(evaluators)) {}
-
-  [[nodiscard]] std::string describe() const override {
-    return fmt::format("PROJECT({})", join_expressions(layout().columns));
-  }
-
- private:
-  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
-    Batch result;
-    std::size_t bytes = 0;
-    for (std::size_t index = 0; index < evaluators_.size(); ++index) {
-      CUVEE_TRY(execution.checkpoint(bytes));
-      CUVEE_ASSIGN(Column column, evaluators_[index].evaluate(inputs[0]));
-      bytes += column.byte_size();
-      result.add(names_[index], std::move(column));
-    }
-    return result;
-  }
-
-  std::vector<std::string> names_;
-  std::vector<Evaluator> evaluators_;
+  Describer describe_;
+  Applier apply_;
 };
 
 }  // namespace
@@ -163,10 +78,7 @@ QueryResult<Batch> Operator::run(Execution& execution) const {
     return work.kept[*own];
   }
   CUVEE_ASSIGN(std::vector<Batch> batches, run_inputs(execution));
-  std::size_t input_bytes = 0;
-  for (const Batch& batch : batches) {
-    input_bytes += byte_size(batch);
-  }
+  const std::size_t input_bytes = total_of(batches, byte_size);
   CUVEE_ASSIGN(Batch rows, apply(std::move(batches), execution));
   work.bytes_held = work.bytes_held - std::min(work.bytes_held, input_bytes) + byte_size(rows);
   CUVEE_TRY(record_output(work, rows.row_count()));
@@ -210,6 +122,37 @@ std::size_t bytes_to_sort(const Batch& rows, std::size_t count) {
   return std::min(all, count) * (byte_size(rows) / all + sort_bytes_a_row);
 }
 
+std::vector<std::size_t> choose_columns(const Layout& input, const ColumnNames& needed,
+                                        Layout& output) {
+  std::vector<std::size_t> chosen;
+  for (std::size_t index = 0; index < input.columns.size(); ++index) {
+    if (needed.contains(input.columns[index].name)) {
+      chosen.push_back(index);
+      output.add(input.columns[index], input.types[index]);
+    }
+  }
+  return chosen;
+}
+
+QueryResult<std::vector<GroupId>> number_rows(const Batch& rows, KeyIndex& index,
+                                              std::size_t scratch_bytes,
+                                              const Execution& execution) {
+  std::vector<GroupId> numbers;
+  CUVEE_TRY(for_each_piece(rows, execution.stop, [&](const Batch& piece) -> QueryStatus {
+    const std::vector<GroupId> more = index.assign(addresses_of(piece.columns));
+    numbers.insert(numbers.end(), more.begin(), more.end());
+    return execution.checkpoint(scratch_bytes + index.byte_size() +
+                                numbers.size() * sizeof(GroupId));
+  }));
+  return numbers;
+}
+
+OperatorPtr make_operator(Layout layout, std::vector<OperatorPtr> inputs, Describer describe,
+                          Applier apply) {
+  return std::make_shared<PlainOperator>(std::move(layout), std::move(inputs), std::move(describe),
+                                         std::move(apply));
+}
+
 OperatorPtr make_merge(OperatorPtr input, Grouping grouping) {
   return std::make_shared<GroupOperator>(std::move(input), std::move(grouping), true);
 }
@@ -221,38 +164,50 @@ OperatorPtr make_aggregate(OperatorPtr input, Grouping grouping) {
 QueryResult<OperatorPtr> make_filter(OperatorPtr input, const Expression& filter,
                                      Semantics semantics) {
   CUVEE_ASSIGN(Evaluator evaluator, compile_filter(filter, input->layout(), semantics));
-  return std::make_shared<FilterOperator>(input, filter, std::move(evaluator));
+  auto describe = [filter] { return fmt::format("FILTER({})", to_string(filter)); };
+  auto apply = [input, evaluator](std::vector<Batch> inputs,
+                                  Execution& execution) -> QueryResult<Batch> {
+    Batch kept = input->layout().empty_batch();
+    CUVEE_TRY(for_each_piece(inputs[0], execution.stop, [&](const Batch& piece) -> QueryStatus {
+      CUVEE_ASSIGN(const std::vector<RowIndex> rows, matching_rows(evaluator, piece));
+      kept.append_all(piece.take(rows));
+      return execution.checkpoint(byte_size(kept));
+    }));
+    return kept;
+  };
+  return make_operator(input->layout(), {input}, std::move(describe), std::move(apply));
 }
 
 QueryResult<OperatorPtr> make_sort(OperatorPtr input, std::vector<SortKey> keys, std::size_t count,
                                    Semantics semantics) {
   CUVEE_ASSIGN(Ordering ordering, Ordering::compile(keys, input->layout(), semantics));
-  return std::make_shared<SortOperator>(input, std::move(keys), std::move(ordering), count);
+  auto describe = [keys = std::move(keys), count] {
+    return fmt::format("SORT(by:[{}], top:{})", join_expressions(transformed(keys, to_expression)),
+                       count);
+  };
+  auto apply = [ordering, count](std::vector<Batch> inputs,
+                                 Execution& execution) -> QueryResult<Batch> {
+    CUVEE_TRY(execution.checkpoint(bytes_to_sort(inputs[0], count)));
+    CUVEE_ASSIGN(const std::vector<RowIndex> rows, ordering.top(inputs[0], count, execution.stop));
+    return inputs[0].take(rows);
+  };
+  return make_operator(input->layout(), {input}, std::move(describe), std::move(apply));
 }
 
 OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit) {
-  return std::make_shared<LimitOperator>(input, offset, limit);
-}
-
-OperatorPtr make_project(OperatorPtr input, std::span<Definition> columns,
-                         std::vector<Evaluator> evaluators) {
-  Layout layout;
-  std::vector<std::string> names(columns.size());
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    layout.add(std::move(columns[index].expression), evaluators[index].type());
-    names[index] = std::move(columns[index].name);
-  }
-  return std::make_shared<ProjectOperator>(std::move(input), std::move(layout), std::move(names),
-                                           std::move(evaluators));
+  const auto describe = [=] { return fmt::format("LIMIT(rows:{}, offset:{})", limit, offset); };
+  const auto apply = [=](std::vector<Batch> inputs, Execution&) {
+    const std::size_t rows = inputs[0].row_count();
+    const std::size_t begin = std::min(rows, offset);
+    const std::size_t count = std::min(rows - begin, limit);
+    return count == rows ? std::move(inputs[0]) : inputs[0].slice(begin, begin + count);
+  };
+  return make_operator(input->layout(), {input}, describe, apply);
 }
 
 std::string join_expressions(std::span<const Expression> expressions) {
-  std::vector<std::string> texts;
-  texts.reserve(expressions.size());
-  for (const Expression& expression : expressions) {
-    texts.push_back(to_string(expression));
-  }
-  return fmt::format("{}", fmt::join(texts, ", "));
+  const auto text_of = [](const Expression& expression) { return to_string(expression); };
+  return fmt::to_string(fmt::join(transformed(expressions, text_of), ", "));
 }
 
 }  // namespace cuvee

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "broker/bind/relation.h"
+#include "broker/compute/key_index.h"
 #include "broker/execute/workspace.h"
 
 namespace cuvee {
@@ -73,14 +76,47 @@ class Operator {
 [[nodiscard]] QueryResult<OperatorPtr> make_sort(OperatorPtr input, std::vector<SortKey> keys,
                                                  std::size_t count, Semantics semantics);
 [[nodiscard]] OperatorPtr make_limit(OperatorPtr input, std::size_t offset, std::size_t limit);
-/// `evaluators` has one for each column, over the input's layout. It moves from `columns`.
-[[nodiscard]] OperatorPtr make_project(OperatorPtr input, std::span<Definition> columns,
-                                       std::vector<Evaluator> evaluators);
+using Describer = std::function<std::string()>;
+using Applier = std::function<QueryResult<Batch>(std::vector<Batch> inputs, Execution& execution)>;
+
+/// An operator that needs no more than describe() and apply(), which these two functions give.
+[[nodiscard]] OperatorPtr make_operator(Layout layout, std::vector<OperatorPtr> inputs,
+                                        Describer describe, Applier apply);
+
+/// Adds to `output` the columns of `input` that are needed, and gives their positions in `input`.
+std::vector<std::size_t> choose_columns(const Layout& input, const ColumnNames& needed,
+                                        Layout& output);
+
+/// The number that `index` gives each row. The caller holds `scratch_bytes` meanwhile.
+[[nodiscard]] QueryResult<std::vector<GroupId>> number_rows(const Batch& rows, KeyIndex& index,
+                                                            std::size_t scratch_bytes,
+                                                            const Execution& execution);
 
 /// The memory that a sort needs for its row numbers and its copy of the first `count` rows.
 [[nodiscard]] std::size_t bytes_to_sort(const Batch& rows, std::size_t count);
 
 /// Prints expressions as Pinot does, with commas between them.
 [[nodiscard]] std::string join_expressions(std::span<const Expression> expressions);
+
+// The operators of multi-stage plans. Their layouts are plain columns with unique names.
+
+/// Computes `columns`, under their names. Requires at least one column.
+[[nodiscard]] QueryResult<OperatorPtr> make_select(OperatorPtr input,
+                                                   std::span<const Definition> columns);
+[[nodiscard]] OperatorPtr make_values(std::span<const Definition> columns, Batch rows);
+/// Runs `input` once, however many operators read it. No other such operator of the plan has this
+/// `slot`.
+[[nodiscard]] OperatorPtr make_shared_operator(const OperatorPtr& input, std::size_t slot);
+/// Requires inputs that all have the same layout.
+[[nodiscard]] OperatorPtr make_set_operation(const std::vector<OperatorPtr>& inputs,
+                                             ast::Query::Kind operation, bool keeps_duplicates);
+
+/// Gives the `needed` columns of its inputs, or one column if none is needed. With `rows_wanted`,
+/// it may end once it has that many rows.
+[[nodiscard]] QueryResult<OperatorPtr> make_join(OperatorPtr left, OperatorPtr right,
+                                                 const rel::Join& rule, const ColumnNames& needed,
+                                                 std::optional<std::size_t> rows_wanted);
+/// Adds a column for each call. Rows come out by partition, each in the window's order.
+[[nodiscard]] QueryResult<OperatorPtr> make_window(OperatorPtr input, const rel::Window& rule);
 
 }  // namespace cuvee

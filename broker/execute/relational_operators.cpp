@@ -1,12 +1,11 @@
-#include "broker/execute/relational_operators.h"
+#include "broker/execute/operators.h"
 
-#include <algorithm>
-#include <iterator>
 #include <utility>
 #include <variant>
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/compute/key_index.h"
 
 namespace cuvee {
@@ -32,13 +31,11 @@ class SelectOperator final : public Operator {
         origins_(std::move(origins)) {}
 
   [[nodiscard]] std::string describe() const override {
-    std::string list;
-    for (const auto& [name, expression, type] : columns_) {
-      const std::string text = to_string(expression);
-      list +=
-          fmt::format("{}{}{}", list.empty() ? "" : ", ", text, text == name ? "" : " AS " + name);
-    }
-    return fmt::format("PROJECT({})", list);
+    const auto list = transformed(columns_, [](const Definition& column) {
+      const std::string text = to_string(column.expression);
+      return text == column.name ? text : text + " AS " + column.name;
+    });
+    return fmt::format("PROJECT({})", fmt::join(list, ", "));
   }
 
  private:
@@ -71,23 +68,6 @@ class SelectOperator final : public Operator {
   std::vector<Origin> origins_;
 };
 
-class ValuesOperator final : public Operator {
- public:
-  ValuesOperator(std::span<const Definition> columns, Batch rows)
-      : Operator(layout_of_definitions(columns), {}), rows_(std::move(rows)) {}
-
-  [[nodiscard]] std::string describe() const override {
-    return fmt::format("VALUES(rows:{})", rows_.row_count());
-  }
-
- private:
-  QueryResult<Batch> apply(std::vector<Batch> /*inputs*/, Execution& /*execution*/) const override {
-    return rows_;
-  }
-
-  Batch rows_;
-};
-
 class SharedOperator final : public Operator {
  public:
   SharedOperator(const OperatorPtr& input, std::size_t slot)
@@ -106,28 +86,12 @@ class SharedOperator final : public Operator {
   std::size_t slot_;
 };
 
-class SetOperator final : public Operator {
- public:
-  SetOperator(const std::vector<OperatorPtr>& inputs, ast::Query::Kind operation,
-              bool keeps_duplicates)
-      : Operator(inputs[0]->layout(), inputs),
-        operation_(operation),
-        keeps_duplicates_(keeps_duplicates) {}
-
-  [[nodiscard]] std::string describe() const override {
-    using enum ast::Query::Kind;
-    return fmt::format(
-        "{}(all:{})",
-        operation_ == set_union ? "UNION" : (operation_ == set_except ? "EXCEPT" : "INTERSECT"),
-        keeps_duplicates_);
-  }
-
- private:
-  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+struct SetEvaluator {
+  QueryResult<Batch> operator()(std::vector<Batch> inputs, Execution& execution) const {
     Batch result = std::move(inputs[0]);
     for (Batch& other : std::span(inputs).subspan(1)) {
       CUVEE_TRY(check_stop(execution.stop));
-      if (operation_ == ast::Query::Kind::set_union) {
+      if (operation == ast::Query::Kind::set_union) {
         result.append_all(std::exchange(other, {}));
       } else {
         CUVEE_ASSIGN(result, intersect_or_subtract(result, other, execution));
@@ -136,26 +100,13 @@ class SetOperator final : public Operator {
     return result;
   }
 
-  static QueryResult<std::vector<GroupId>> number_rows(const Batch& rows, KeyIndex& index,
-                                                       const Execution& execution) {
-    std::vector<GroupId> numbers;
-    CUVEE_TRY(for_each_piece(rows, execution.stop, [&](const Batch& piece) -> QueryStatus {
-      std::vector<const Column*> columns(piece.columns.size());
-      std::ranges::transform(piece.columns, columns.begin(),
-                             [](const Column& column) { return &column; });
-      std::ranges::copy(index.assign(columns), std::back_inserter(numbers));
-      return execution.checkpoint(index.byte_size() + numbers.size() * sizeof(GroupId));
-    }));
-    return numbers;
-  }
-
   /// The n-th copy of a row is in an intersection if the other has n, and else in the difference.
   [[nodiscard]] QueryResult<Batch> intersect_or_subtract(const Batch& rows, const Batch& other,
                                                          const Execution& execution) const {
-    KeyIndex index(layout().types);
-    CUVEE_ASSIGN(const std::vector<GroupId> own, number_rows(rows, index, execution));
+    KeyIndex index(types);
+    CUVEE_ASSIGN(const std::vector<GroupId> own, number_rows(rows, index, 0, execution));
     index.close();
-    CUVEE_ASSIGN(const std::vector<GroupId> theirs, number_rows(other, index, execution));
+    CUVEE_ASSIGN(const std::vector<GroupId> theirs, number_rows(other, index, 0, execution));
     std::vector<RowIndex> copies_there(index.size());
     for (const GroupId number : theirs) {
       if (number != no_group) {
@@ -167,16 +118,17 @@ class SetOperator final : public Operator {
     for (RowIndex row = 0; row < own.size(); ++row) {
       const RowIndex copy = ++copies_here[own[row]];
       const bool is_shared = copy <= copies_there[own[row]];
-      if ((keeps_duplicates_ || copy == 1) &&
-          is_shared == (operation_ == ast::Query::Kind::set_intersect)) {
+      if ((keeps_duplicates || copy == 1) &&
+          is_shared == (operation == ast::Query::Kind::set_intersect)) {
         kept.push_back(row);
       }
     }
     return rows.take(kept);
   }
 
-  ast::Query::Kind operation_;
-  bool keeps_duplicates_;
+  std::vector<Type> types;
+  ast::Query::Kind operation;
+  bool keeps_duplicates;
 };
 
 }  // namespace
@@ -200,7 +152,9 @@ QueryResult<OperatorPtr> make_select(OperatorPtr input, std::span<const Definiti
 }
 
 OperatorPtr make_values(std::span<const Definition> columns, Batch rows) {
-  return std::make_shared<ValuesOperator>(columns, std::move(rows));
+  auto describe = [count = rows.row_count()] { return fmt::format("VALUES(rows:{})", count); };
+  auto apply = [rows = std::move(rows)](std::vector<Batch>, Execution&) { return rows; };
+  return make_operator(layout_of_definitions(columns), {}, describe, std::move(apply));
 }
 
 OperatorPtr make_shared_operator(const OperatorPtr& input, std::size_t slot) {
@@ -209,7 +163,13 @@ OperatorPtr make_shared_operator(const OperatorPtr& input, std::size_t slot) {
 
 OperatorPtr make_set_operation(const std::vector<OperatorPtr>& inputs, ast::Query::Kind operation,
                                bool keeps_duplicates) {
-  return std::make_shared<SetOperator>(inputs, operation, keeps_duplicates);
+  using enum ast::Query::Kind;
+  const char* name =
+      operation == set_union ? "UNION" : (operation == set_except ? "EXCEPT" : "INTERSECT");
+  const auto describe = [=] { return fmt::format("{}(all:{})", name, keeps_duplicates); };
+  const Layout& layout = inputs[0]->layout();
+  return make_operator(layout, inputs, describe,
+                       SetEvaluator{layout.types, operation, keeps_duplicates});
 }
 
 }  // namespace cuvee

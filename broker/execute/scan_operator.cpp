@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/execute/operators.h"
 
 namespace cuvee {
@@ -81,11 +82,8 @@ class ScanOperator final : public Operator {
   std::optional<double> estimate_from_inputs(std::span<const double> /*input_rows*/,
                                              const Workspace& work,
                                              double& /*pairs*/) const override {
-    double rows = 0;
-    for (const LeafRows& reply : work.inputs[leaf_index_]) {
-      rows += static_cast<double>(reply.rows.row_count());
-    }
-    return rows;
+    const auto rows_of = [](const LeafRows& reply) { return reply.rows.row_count(); };
+    return static_cast<double>(total_of(work.inputs[leaf_index_], rows_of));
   }
 
   [[nodiscard]] QueryError too_many_rows(RunUsage& usage) const {

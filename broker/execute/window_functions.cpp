@@ -11,19 +11,19 @@
 namespace cuvee {
 namespace {
 
-using Span = Column::Range;
+using RowRange = Column::Range;
 
 /// `row + distance`, held within the partition.
-std::size_t shift_within(Span partition, std::size_t row, std::int64_t distance) {
+std::size_t shift_within(RowRange partition, std::size_t row, std::int64_t distance) {
   const auto before = static_cast<std::int64_t>(row - partition.begin);
   const auto after = static_cast<std::int64_t>(partition.end - row);
   return row + static_cast<std::size_t>(std::clamp(distance, -before, after));
 }
 
-std::vector<Span> frames_of(const ast::Frame& frame, const WindowBounds& bounds) {
-  std::vector<Span> frames = bounds.partitions;
+std::vector<RowRange> frames_of(const ast::Frame& frame, const WindowBounds& bounds) {
+  std::vector<RowRange> frames = bounds.partitions;
   for (std::size_t row = 0; row < frames.size(); ++row) {
-    const Span partition = frames[row];
+    const RowRange partition = frames[row];
     if (frame.start) {
       frames[row].begin =
           frame.counts_rows ? shift_within(partition, row, *frame.start) : bounds.peers[row].begin;
@@ -42,8 +42,9 @@ QueryStatus as_query_status(const Status& status) {
 
 /// Frames that overlap are put together from the states of aligned runs of 1, 2, 4... rows, of
 /// which each frame needs at most two of each length.
-QueryStatus merge_runs(const Aggregate& aggregate, const Column& values, std::vector<Span> frames,
-                       Accumulator& totals, const Execution& execution) {
+QueryStatus merge_runs(const Aggregate& aggregate, const Column& values,
+                       std::vector<RowRange> frames, Accumulator& totals,
+                       const Execution& execution) {
   std::vector<GroupId> runs(values.size());
   std::iota(runs.begin(), runs.end(), 0);
   std::unique_ptr<Accumulator> level = aggregate.start();
@@ -64,7 +65,7 @@ QueryStatus merge_runs(const Aggregate& aggregate, const Column& values, std::ve
         parts.push_back(static_cast<RowIndex>(--end));
       }
       owners.resize(parts.size(), owner);
-      frames[owner] = begin < end ? Span{begin / 2, end / 2} : Span();
+      frames[owner] = begin < end ? RowRange{begin / 2, end / 2} : RowRange();
       is_open = is_open || begin < end;
     }
     CUVEE_TRY(as_query_status(totals.merge(states.take(parts), owners)));
@@ -80,12 +81,12 @@ QueryStatus merge_runs(const Aggregate& aggregate, const Column& values, std::ve
 }
 
 QueryResult<Column> aggregate_frames(const Aggregate& aggregate, const Batch& rows,
-                                     std::span<const Span> frames, const Execution& execution) {
+                                     std::span<const RowRange> frames, const Execution& execution) {
   CUVEE_ASSIGN(const Column values, aggregate.argument.evaluate(rows));
-  std::vector<Span> distinct;
+  std::vector<RowRange> distinct;
   std::vector<RowIndex> frame_of_row;
   bool overlaps = false;
-  for (const Span frame : frames) {
+  for (const RowRange frame : frames) {
     if (distinct.empty() || frame.begin != distinct.back().begin ||
         frame.end != distinct.back().end) {
       overlaps = overlaps || (!distinct.empty() && frame.begin < distinct.back().end);
@@ -128,7 +129,7 @@ Column rank_rows(const Expression& call, const WindowBounds& bounds) {
   std::vector<std::int64_t> ranks(bounds.partitions.size());
   std::size_t rank = 0;
   for (std::size_t row = 0; row < ranks.size(); ++row) {
-    const Span partition = bounds.partitions[row];
+    const RowRange partition = bounds.partitions[row];
     if (is_dense) {
       rank = row == partition.begin ? 0 : rank + (row == bounds.peers[row].begin ? 1 : 0);
     } else if (call.operands.empty()) {
@@ -154,7 +155,7 @@ Column neighbours_of(const Column& values, const Column& defaults, std::int64_t 
   return result;
 }
 
-Column edges_of(const Column& values, std::span<const Span> frames, bool is_first,
+Column edges_of(const Column& values, std::span<const RowRange> frames, bool is_first,
                 bool ignores_nulls) {
   std::vector<std::size_t> eligible;
   for (std::size_t row = 0; row < values.size(); ++row) {
@@ -163,7 +164,7 @@ Column edges_of(const Column& values, std::span<const Span> frames, bool is_firs
     }
   }
   Column result(values.type());
-  for (const Span frame : frames) {
+  for (const RowRange frame : frames) {
     const auto first = std::ranges::lower_bound(eligible, frame.begin);
     const auto end = std::ranges::lower_bound(eligible, frame.end);
     if (first < end) {

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
-#include "broker/execute/relational_operators.h"
+#include "broker/execute/operators.h"
 #include "broker/execute/window_functions.h"
 
 namespace cuvee {
@@ -26,23 +27,8 @@ std::vector<Column::Range> runs_of_equals(std::span<const Column* const> keys, s
   return runs;
 }
 
-struct WindowShape {
-  std::string description;
-  Ordering ordering = {};
-  std::vector<Evaluator> keys = {};  ///< The partition keys, then the sort keys.
-  std::size_t partition_keys = 0;
-  std::vector<WindowFunction> functions = {};
-};
-
-class WindowOperator final : public Operator {
- public:
-  WindowOperator(Layout layout, OperatorPtr input, WindowShape shape)
-      : Operator(std::move(layout), {std::move(input)}), shape_(std::move(shape)) {}
-
-  [[nodiscard]] std::string describe() const override { return shape_.description; }
-
- private:
-  QueryResult<Batch> apply(std::vector<Batch> inputs, Execution& execution) const override {
+struct WindowEvaluator {
+  QueryResult<Batch> operator()(std::vector<Batch> inputs, Execution& execution) const {
     Workspace& work = execution.work;
     Batch rows = std::move(inputs[0]);
     const std::size_t count = rows.row_count();
@@ -57,63 +43,57 @@ class WindowOperator final : public Operator {
                       work.limits.window_rows_max)};
     }
     CUVEE_TRY(execution.checkpoint(bytes_to_sort(rows, count) + count * window_row_bytes));
-    if (!shape_.keys.empty()) {
-      CUVEE_ASSIGN(const std::vector<RowIndex> order,
-                   shape_.ordering.top(rows, count, execution.stop));
+    if (!keys.empty()) {
+      CUVEE_ASSIGN(const std::vector<RowIndex> order, ordering.top(rows, count, execution.stop));
       rows = rows.take(order);
     }
     CUVEE_ASSIGN(const WindowBounds bounds, find_bounds(rows));
     std::size_t bytes = count * window_row_bytes;
-    for (const WindowFunction& function : shape_.functions) {
+    for (const WindowFunction& function : functions) {
       CUVEE_TRY(execution.checkpoint(bytes));
       CUVEE_ASSIGN(Column column, function.evaluate(rows, bounds, execution));
       bytes += column.byte_size();
-      rows.add(layout().columns[rows.columns.size()].name, std::move(column));
+      rows.add(layout.columns[rows.columns.size()].name, std::move(column));
     }
     return rows;
   }
 
   [[nodiscard]] QueryResult<WindowBounds> find_bounds(const Batch& rows) const {
-    CUVEE_ASSIGN(const ColumnViews keys, ColumnViews::of(shape_.keys, rows));
+    CUVEE_ASSIGN(const ColumnViews views, ColumnViews::of(keys, rows));
     return WindowBounds{
-        runs_of_equals(std::span(keys.columns).first(shape_.partition_keys), rows.row_count()),
-        runs_of_equals(keys.columns, rows.row_count())};
+        runs_of_equals(std::span(views.columns).first(partition_keys), rows.row_count()),
+        runs_of_equals(views.columns, rows.row_count())};
   }
 
-  WindowShape shape_;
+  Ordering ordering = {};
+  std::vector<Evaluator> keys = {};  ///< The partition keys, then the sort keys.
+  std::size_t partition_keys = 0;
+  std::vector<WindowFunction> functions = {};
+  Layout layout = {};
 };
 
 }  // namespace
 
 QueryResult<OperatorPtr> make_window(OperatorPtr input, const rel::Window& rule) {
   const Layout& columns = input->layout();
-  std::vector<SortKey> keys;
-  keys.reserve(rule.partition_by.size() + rule.order_by.size());
-  for (const Expression& key : rule.partition_by) {
-    keys.push_back({key});
-  }
+  auto keys = transformed(rule.partition_by, [](const Expression& key) { return SortKey{key}; });
   keys.insert(keys.end(), rule.order_by.begin(), rule.order_by.end());
-  WindowShape shape{.description = {}, .partition_keys = rule.partition_by.size()};
-  CUVEE_ASSIGN(shape.ordering, Ordering::compile(keys, columns, relational_semantics));
-  for (const SortKey& key : keys) {
-    CUVEE_ASSIGN(Evaluator evaluator,
-                 Evaluator::compile(key.expression, columns, relational_semantics));
-    shape.keys.push_back(std::move(evaluator));
-  }
-  Layout layout = columns;
+  WindowEvaluator window{.partition_keys = rule.partition_by.size(), .layout = columns};
+  CUVEE_ASSIGN(window.ordering, Ordering::compile(keys, columns, relational_semantics));
+  CUVEE_ASSIGN(window.keys,
+               compile_all(transformed(keys, &SortKey::expression), columns, relational_semantics));
   std::vector<Expression> calls;
   for (const WindowCall& call : rule.calls) {
-    CUVEE_ASSIGN(shape.functions.emplace_back(),
+    CUVEE_ASSIGN(window.functions.emplace_back(),
                  WindowFunction::compile(call, !rule.order_by.empty(), columns));
-    layout.add(Expression::identifier(call.column.name), call.column.type);
+    window.layout.add(Expression::identifier(call.column.name), call.column.type);
     calls.push_back(call.column.expression);
   }
-  std::vector<Expression> order(rule.order_by.size());
-  std::ranges::transform(rule.order_by, order.begin(), to_expression);
-  shape.description = fmt::format("WINDOW(partitionBy:[{}], orderBy:[{}], calls:[{}])",
-                                  join_expressions(rule.partition_by), join_expressions(order),
-                                  join_expressions(calls));
-  return std::make_shared<WindowOperator>(std::move(layout), std::move(input), std::move(shape));
+  const std::vector<Expression> order = transformed(rule.order_by, to_expression);
+  const std::string text = fmt::format("WINDOW(partitionBy:[{}], orderBy:[{}], calls:[{}])",
+                                       join_expressions(rule.partition_by), join_expressions(order),
+                                       join_expressions(calls));
+  return make_operator(window.layout, {input}, [text] { return text; }, window);
 }
 
 }  // namespace cuvee

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
+
 namespace cuvee {
 
 void Workspace::add(std::size_t leaf, LeafRows reply) {
@@ -32,12 +34,6 @@ QueryStatus Execution::checkpoint(std::size_t scratch_bytes) const {
   return work.check_room(scratch_bytes);
 }
 
-std::size_t byte_size(const Batch& batch) {
-  std::size_t bytes = 0;
-  for (const Column& column : batch.columns) {
-    bytes += column.byte_size();
-  }
-  return bytes;
-}
+std::size_t byte_size(const Batch& batch) { return total_of(batch.columns, &Column::byte_size); }
 
 }  // namespace cuvee

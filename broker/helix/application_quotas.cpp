@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "broker/base/containers.h"
 #include "broker/base/json.h"
 
 namespace cuvee {
@@ -20,11 +21,9 @@ std::string ApplicationQuotas::path(const ClusterPaths& paths) {
 
 std::optional<double> ApplicationQuotas::rate_of(std::string_view application,
                                                  const StringMap& cluster_config) const {
-  if (const auto own = rates.find(application); own != rates.end()) {
-    return own->second;
-  }
-  const auto common = cluster_config.find("applicationMaxQueriesPerSecond");
-  return common == cluster_config.end() ? std::nullopt : parse_query_rate(common->second);
+  const std::optional<double> own = find_value(rates, application);
+  const auto common = find_value(cluster_config, "applicationMaxQueriesPerSecond");
+  return own ? own : parse_query_rate(common.value_or(""));
 }
 
 Result<ApplicationQuotas> ApplicationQuotas::from_record(const Record& record) {

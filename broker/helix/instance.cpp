@@ -10,17 +10,8 @@ namespace cuvee {
 namespace {
 
 std::string_view id_prefix(InstanceType type) {
-  switch (type) {
-    case InstanceType::controller:
-      return "Controller_";
-    case InstanceType::broker:
-      return "Broker_";
-    case InstanceType::minion:
-      return "Minion_";
-    case InstanceType::server:
-      break;
-  }
-  return "Server_";
+  constexpr std::string_view by_type[] = {"Controller_", "Broker_", "Server_", "Minion_"};
+  return by_type[static_cast<int>(type)];
 }
 
 std::optional<std::uint16_t> instance_port(std::string_view text) {
@@ -144,12 +135,8 @@ Result<LiveInstance> LiveInstance::from_record(const Record& record) {
 }
 
 Record LiveInstance::to_record() const {
-  Record record;
-  record.id = id;
   // A version below 0.4 would stop a real controller's work on every table.
-  record.simple_fields = {
-      {"HELIX_VERSION", "1.3.2"}, {"LIVE_INSTANCE", process}, {"SESSION_ID", session}};
-  return record;
+  return {id, {{"HELIX_VERSION", "1.3.2"}, {"LIVE_INSTANCE", process}, {"SESSION_ID", session}}};
 }
 
 std::string session_name(std::int64_t session_id) {

@@ -1,5 +1,6 @@
 #include "broker/helix/logical_table.h"
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/json_fields.h"
 
 namespace cuvee {
@@ -34,9 +35,7 @@ Result<LogicalTableConfig> LogicalTableConfig::from_json(const Json& json) {
   for (const auto& [name, member] : members.items()) {
     JsonFields member_fields(member);
     config.members[name].multi_cluster = member_fields.flag("multiCluster");
-    if (const Status read = member_fields.status(); !read) {
-      return invalid("member '" + name + "': " + read.error().message);
-    }
+    CUVEE_TRY(prefixed(member_fields.status(), "member '{}': ", name));
   }
   CUVEE_ASSIGN(config.quota, Quota::from_json(fields.at("quota")));
   return config;
@@ -86,8 +85,7 @@ Result<LogicalTableConfig> LogicalTableConfig::from_record(const Record& record)
 }
 
 Record LogicalTableConfig::to_record() const {
-  Record record;
-  record.id = name;
+  Record record{.id = name};
   const Json json = to_json();
   for (const auto& [key, value] : json.items()) {
     if (key != members_key) {

@@ -4,6 +4,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/gzip.h"
 #include "broker/base/json.h"
 #include "broker/data/json_writer.h"
@@ -185,11 +186,9 @@ std::string encode_record(const Record& record) {
 
 Result<Json> json_field(const Record& record, std::string_view key) {
   const std::string_view text = record.text(key);
-  Result<Json> json = text.empty() ? Json() : parse_json(text, json_values_from_peer_max);
-  if (!json) {
-    return invalid(fmt::format("'{}' of '{}': {}", key, record.id, json.error().message));
-  }
-  return json;
+  return text.empty() ? Json()
+                      : prefixed(parse_json(text, json_values_from_peer_max), "'{}' of '{}': ", key,
+                                 record.id);
 }
 
 }  // namespace cuvee

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/helix/cluster_paths.h"
 
 namespace cuvee {
@@ -56,8 +57,7 @@ ReplicaState ResourceState::state_of(std::string_view partition, std::string_vie
   if (replicas == partitions.end()) {
     return ReplicaState::offline;
   }
-  const auto replica = replicas->second.find(instance);
-  return replica == replicas->second.end() ? ReplicaState::offline : replica->second;
+  return find_value(replicas->second, instance).value_or(ReplicaState::offline);
 }
 
 Result<ResourceState> ResourceState::from_record(Record record) {
@@ -90,9 +90,7 @@ Result<ResourceState> ResourceState::from_record(Record record) {
 }
 
 Record ResourceState::to_record() const {
-  Record record;
-  record.id = resource;
-  record.simple_fields = settings;
+  Record record{.id = resource, .simple_fields = settings};
   record.simple_fields["NUM_PARTITIONS"] = std::to_string(partitions.size());
   if (!enabled) {
     record.simple_fields["HELIX_ENABLED"] = "false";
@@ -127,8 +125,7 @@ Result<CurrentState> CurrentState::from_record(const Record& record) {
 }
 
 Record CurrentState::to_record() const {
-  Record record;
-  record.id = resource;
+  Record record{.id = resource};
   record.simple_fields = {{"BATCH_MESSAGE_MODE", "false"},
                           {"BUCKET_SIZE", "0"},
                           {"SESSION_ID", session},

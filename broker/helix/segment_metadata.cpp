@@ -110,8 +110,7 @@ Result<SegmentMetadata> SegmentMetadata::from_record(const Record& record) {
 }
 
 Record SegmentMetadata::to_record() const {
-  Record record;
-  record.id = name;
+  Record record{.id = name};
   for (const auto& [key, member] : segment_numbers) {
     if (this->*member) {
       record.simple_fields[key] = std::to_string(*(this->*member));
@@ -144,8 +143,7 @@ std::set<std::string, std::less<>> Lineage::hidden_segments() const {
 }
 
 Result<Lineage> Lineage::from_record(const Record& record) {
-  Lineage lineage;
-  lineage.table = record.id;
+  Lineage lineage{.table = record.id};
   for (const auto& [id, fields] : record.list_fields) {
     LineageEntry& entry = lineage.entries[id];
     const auto* state =
@@ -162,8 +160,7 @@ Result<Lineage> Lineage::from_record(const Record& record) {
 }
 
 Record Lineage::to_record() const {
-  Record record;
-  record.id = table;
+  Record record{.id = table};
   for (const auto& [id, entry] : entries) {
     record.list_fields[id] = {absl::StrJoin(entry.from, ","), absl::StrJoin(entry.to, ","),
                               std::string(to_string(entry.state)), std::to_string(entry.time_ms)};

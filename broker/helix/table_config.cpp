@@ -1,17 +1,16 @@
 #include "broker/helix/table_config.h"
 
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <span>
 #include <utility>
 
 #include "broker/base/json_fields.h"
 #include "broker/data/schema.h"
+#include "broker/helix/application_quotas.h"
 #include "broker/helix/instance.h"
 
 namespace cuvee {
@@ -105,11 +104,10 @@ Result<Quota> Quota::from_json(const Json& json) {
     return invalid(fmt::format("Invalid 'storage': {}", quota.storage));
   }
   if (!rate.empty()) {
-    double number = 0;
-    if (!absl::SimpleAtod(rate, &number) || !std::isfinite(number) || number <= 0) {
+    quota.queries_per_second = parse_query_rate(rate);
+    if (quota.queries_per_second.value_or(0) <= 0) {
       return invalid(fmt::format("Invalid 'maxQueriesPerSecond': {}", rate));
     }
-    quota.queries_per_second = number;
   }
   return quota;
 }
@@ -211,8 +209,7 @@ void TableConfig::set_custom(const std::string& key) {
 }
 
 Record TableConfig::to_record() const {
-  Record record;
-  record.id = name;
+  Record record{.id = name};
   for (const auto& [key, value] : json.items()) {
     const bool is_plain = key == "tableName" || key == "tableType";
     record.simple_fields[key] = is_plain ? value.get<std::string>() : dump_json(value);
@@ -233,12 +230,7 @@ Result<SchemaRecord> SchemaRecord::from_record(const Record& record) {
   return schema;
 }
 
-Record SchemaRecord::to_record() const {
-  Record record;
-  record.id = name;
-  record.simple_fields["schemaJSON"] = json;
-  return record;
-}
+Record SchemaRecord::to_record() const { return {name, {{"schemaJSON", json}}}; }
 
 Result<DatabaseConfig> DatabaseConfig::from_record(const Record& record) {
   DatabaseConfig config;
@@ -249,10 +241,7 @@ Result<DatabaseConfig> DatabaseConfig::from_record(const Record& record) {
 }
 
 Record DatabaseConfig::to_record() const {
-  Record record;
-  record.id = name;
-  record.simple_fields = {{"databaseName", name}, {"quota", dump_json(quota.to_json())}};
-  return record;
+  return {name, {{"databaseName", name}, {"quota", dump_json(quota.to_json())}}};
 }
 
 }  // namespace cuvee

@@ -9,12 +9,12 @@
 #include "broker/bind/predicates.h"
 #include "broker/bind/relation.h"
 #include "broker/bind/resolver.h"
-#include "broker/bind/single_stage/index_columns.h"
+#include "broker/bind/single_stage/columns.h"
 #include "broker/bind/time_text.h"
 #include "broker/compute/aggregates/aggregate.h"
 #include "broker/compute/cast.h"
 #include "broker/leaf/member_column.h"
-#include "broker/leaf/negations.h"
+#include "broker/leaf/rewrites.h"
 
 namespace cuvee {
 
@@ -106,8 +106,7 @@ class LeafRequestBuilder {
         call.operands.push_back(column->second.operand_of(expression, call.operands.size()));
         continue;
       }
-      CUVEE_ASSIGN(Expression translated, translate(operand));
-      call.operands.push_back(std::move(translated));
+      CUVEE_ASSIGN(call.operands.emplace_back(), translate(operand));
     }
     if (call.is_call(Op::filter) && leaf_.null_handling) {
       call.operands[1] = keep_nulls_from_negations(std::move(call.operands[1]));

@@ -1,4 +1,4 @@
-#include "broker/leaf/leaf_overrides.h"
+#include "broker/leaf/rewrites.h"
 
 #include <fmt/core.h>
 

@@ -8,7 +8,6 @@
 #include "broker/bind/predicates.h"
 #include "broker/compute/cast.h"
 #include "broker/compute/filter.h"
-#include "broker/compute/functions/functions.h"
 #include "broker/data/date_time_format.h"
 
 namespace cuvee {
@@ -35,8 +34,8 @@ bool has_reserved_default(const Field& field) {
   Field usual = field;
   usual.declared_default.reset();
   usual.kind = FieldKind::dimension;
-  return ((is_numeric(field.type) && field.type != Type::decimal) || field.type == Type::string ||
-          field.type == Type::json) &&
+  return ((is_numeric(field.type) && field.type != Type::decimal) ||
+          is_character_type(field.type)) &&
          field.default_null_value() == usual.default_null_value();
 }
 

@@ -1,4 +1,4 @@
-#include "broker/leaf/negations.h"
+#include "broker/leaf/rewrites.h"
 
 namespace cuvee {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "broker/compute/stop.h"
 #include "broker/leaf/leaf.h"
 
 namespace cuvee {

@@ -1,7 +1,7 @@
-#include "broker/leaf/timestamp_index.h"
+#include "broker/leaf/rewrites.h"
 
 #include "broker/base/json_fields.h"
-#include "broker/bind/single_stage/index_columns.h"
+#include "broker/bind/single_stage/columns.h"
 
 namespace cuvee {
 

@@ -278,8 +278,7 @@ class VersionedQueryBuilder {
   /// The aggregates of LONGs and strings came with 1.5.
   QueryResult<Conversion> replace_exact_aggregate(Expression& call, Type type) const {
     const Expression value = call.operands[0];
-    const Expression whole =
-        type == Type::int32 || type == Type::int64 ? value : Expression::cast(value, Type::int64);
+    const Expression whole = is_whole_type(type) ? value : Expression::cast(value, Type::int64);
     if (call.is_call("sumlong", "sumint")) {
       call = Expression::call("sumprecision", {whole});
       return Conversion::decimal_to_long;

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "broker/base/time.h"
-#include "broker/live/live_socket.h"
 
 namespace cuvee {
 namespace {

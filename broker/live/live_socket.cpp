@@ -1,4 +1,4 @@
-#include "broker/live/live_socket.h"
+#include "broker/live/live_network.h"
 
 #include <fcntl.h>
 

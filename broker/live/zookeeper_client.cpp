@@ -10,7 +10,7 @@
 #include <deque>
 #include <mutex>
 
-#include "broker/live/live_socket.h"
+#include "broker/live/live_network.h"
 #include "broker/live/zookeeper_call.h"
 #include "broker/live/zookeeper_relay.h"
 

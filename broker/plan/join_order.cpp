@@ -2,7 +2,7 @@
 #include <tuple>
 
 #include "broker/bind/cardinality.h"
-#include "broker/plan/rewrite.h"
+#include "broker/plan/planner.h"
 
 namespace cuvee {
 namespace {

@@ -6,7 +6,7 @@
 #include "broker/base/probe.h"
 #include "broker/bind/multi_stage/typing.h"
 #include "broker/compute/grouping.h"
-#include "broker/execute/relational_operators.h"
+#include "broker/execute/operators.h"
 
 namespace cuvee {
 namespace {

@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/bind/single_stage/binder.h"
 #include "broker/leaf/wall_clock.h"
 #include "broker/plan/planner.h"
-#include "broker/plan/rewrite.h"
 #include "broker/sql/errors.h"
 
 namespace cuvee {
@@ -33,9 +33,8 @@ QueryResult<std::int32_t> read_count_option(const QueryOptions& options, std::st
 }
 
 bool handles_nulls(const QueryOptions& options, const PlanSettings& settings) {
-  const auto option = options.find(null_handling_option);
-  return option == options.end() ? settings.null_handling
-                                 : equals_ignoring_case(option->second, "true");
+  const std::optional<std::string> option = find_value(options, null_handling_option);
+  return option ? equals_ignoring_case(*option, "true") : settings.null_handling;
 }
 
 QueryOptions options_for_servers(QueryOptions options, bool null_handling) {
@@ -121,9 +120,8 @@ QueryResult<Plan> Plan::make_multi_stage(const Statement& statement, const Table
   CUVEE_ASSIGN(chosen.groups_max,
                read_count_option(options, "numGroupsLimit", settings.groups_max));
   chosen.ungrouped_limit = chosen.groups_max;
-  const auto strict = options.find("errorOnNumGroupsLimit");
   chosen.fails_on_groups_limit =
-      strict != options.end() && equals_ignoring_case(strict->second, "true");
+      equals_ignoring_case(find_value(options, "errorOnNumGroupsLimit").value_or(""), "true");
 
   Plan plan;
   plan.limits_ = settings.limits;
@@ -147,11 +145,8 @@ int Plan::round_count() const {
 }
 
 Workspace Plan::start() const {
-  Workspace work{.limits = limits_};
+  Workspace work{.limits = limits_, .readers = transformed(leaves(), &Leaf::readers)};
   work.inputs.resize(leaves().size());
-  for (const Leaf& leaf : leaves()) {
-    work.readers.push_back(leaf.readers);
-  }
   return work;
 }
 

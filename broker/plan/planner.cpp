@@ -8,10 +8,10 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/compute/grouping.h"
-#include "broker/execute/relational_operators.h"
+#include "broker/execute/operators.h"
 #include "broker/plan/leaf_planner.h"
-#include "broker/plan/result_column.h"
 
 namespace cuvee {
 namespace {
@@ -115,13 +115,9 @@ class Planner {
 
   static QueryResult<Subplan> group_in_broker(Subplan input, const rel::Aggregate& aggregate) {
     CUVEE_TRY(refuse_arrays(aggregate.keys, "a correlated subquery"));
-    const auto expressions = [](std::span<const Definition> columns) {
-      std::vector<Expression> list(columns.size());
-      std::ranges::transform(columns, list.begin(), &Definition::expression);
-      return list;
-    };
     CUVEE_ASSIGN(Grouping grouping,
-                 Grouping::compile(expressions(aggregate.keys), expressions(aggregate.calls),
+                 Grouping::compile(transformed(aggregate.keys, &Definition::expression),
+                                   transformed(aggregate.calls, &Definition::expression),
                                    input.root->layout(), relational_semantics));
     CUVEE_ASSIGN(input.root,
                  name_groups(make_aggregate(input.root, std::move(grouping)), aggregate));

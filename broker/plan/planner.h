@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "broker/bind/relation.h"
+#include "broker/execute/operators.h"
 #include "broker/plan/runtime_filter.h"
 
 namespace cuvee {
@@ -32,5 +33,20 @@ struct PhysicalPlan {
 /// aggregates, limits and the keys of a join's small side go to the servers, wherever that changes
 /// no answer. The rest becomes operators.
 [[nodiscard]] QueryResult<PhysicalPlan> plan_query(LogicalPlan query, PlannerSettings settings);
+
+/// Moves each condition of a multi-stage query as near to the tables as it can go, and orders inner
+/// joins so that the largest input is probed and what narrows it most is joined first.
+[[nodiscard]] Relation rewrite(Relation relation);
+
+/// Inner joins of all `inputs`, under conditions that each read more than one of them.
+[[nodiscard]] Relation order_joins(std::vector<Relation> inputs,
+                                   std::vector<Expression> conditions);
+
+/// Computes the result of a single-stage query from what the servers gave. Pinot's broker does not
+/// know the type of a CAST, CASE, COALESCE or NULLIF that it computes itself: such a column is an
+/// OBJECT of JSON text, and arithmetic on one gives a DOUBLE. It moves from `outputs`.
+[[nodiscard]] QueryResult<OperatorPtr> project_result(const OperatorPtr& input,
+                                                      std::span<Definition> outputs,
+                                                      Semantics semantics);
 
 }  // namespace cuvee

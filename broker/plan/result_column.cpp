@@ -1,7 +1,8 @@
-#include "broker/plan/result_column.h"
+#include "broker/plan/planner.h"
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "broker/compute/functions/functions.h"
 #include "broker/data/json_cell.h"
 
@@ -59,7 +60,26 @@ QueryResult<OperatorPtr> project_result(const OperatorPtr& input, std::span<Defi
                           ? Evaluator::apply(Type::object, {value}, as_json_texts)
                           : std::move(value));
   }
-  return make_project(input, outputs, std::move(results));
+  Layout projected;
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    projected.add(std::move(outputs[index].expression), results[index].type());
+  }
+  auto describe = [columns = projected.columns.items()] {
+    return fmt::format("PROJECT({})", join_expressions(columns));
+  };
+  auto apply = [names = transformed(outputs, &Definition::name), results = std::move(results)](
+                   std::vector<Batch> inputs, Execution& execution) -> QueryResult<Batch> {
+    Batch rows;
+    std::size_t bytes = 0;
+    for (std::size_t index = 0; index < results.size(); ++index) {
+      CUVEE_TRY(execution.checkpoint(bytes));
+      CUVEE_ASSIGN(Column column, results[index].evaluate(inputs[0]));
+      bytes += column.byte_size();
+      rows.add(names[index], std::move(column));
+    }
+    return rows;
+  };
+  return make_operator(std::move(projected), {input}, std::move(describe), std::move(apply));
 }
 
 }  // namespace cuvee

@@ -1,9 +1,8 @@
-#include "broker/plan/rewrite.h"
+#include "broker/plan/planner.h"
 
 #include <algorithm>
 
 #include "broker/base/probe.h"
-#include "broker/compute/filter.h"
 
 namespace cuvee {
 namespace {

@@ -368,11 +368,7 @@ void TableView::complete(Leaf& leaf) {
   for (const SortKey& key : leaf.order_by) {
     add_columns(key.expression, used);
   }
-  for (std::size_t index = 0; index < scan_->source.columns.size(); ++index) {
-    if (used.contains(scan_->source.columns[index].name)) {
-      leaf.source.add(scan_->source.columns[index], scan_->source.types[index]);
-    }
-  }
+  choose_columns(scan_->source, used, leaf.source);
 }
 
 }  // namespace cuvee

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/base/json_fields.h"
 #include "broker/base/probe.h"
 #include "broker/base/text.h"
@@ -134,7 +135,7 @@ class IndexBuilder {
     const auto function = PartitionFunction::named(held.function, held.partition_count);
     // Values of the other types can be equal and yet be written, and so hashed, differently.
     if (field == nullptr || !function || !held.function_config.empty() ||
-        (field->type != Type::int32 && field->type != Type::int64 && field->type != Type::string)) {
+        (!is_whole_type(field->type) && field->type != Type::string)) {
       return std::nullopt;
     }
     const SegmentIndex::Partitioning partitioning{field, *function};
@@ -162,11 +163,9 @@ std::optional<Entries> find_candidates(const SegmentIndex& index, const Expressi
   const std::optional<NumberRanges> times =
       index.timed.empty() ? std::nullopt
                           : possible_times(filter, *index.time_field, index.time_format);
-  std::vector<std::optional<NumberRanges>> partitions;
-  partitions.reserve(index.partitionings.size());
-  for (const auto& [field, function] : index.partitionings) {
-    partitions.push_back(possible_partitions(filter, *field, function));
-  }
+  const auto partitions = transformed(index.partitionings, [&](const auto& partitioning) {
+    return possible_partitions(filter, *partitioning.first, partitioning.second);
+  });
   if (!times && std::ranges::none_of(partitions, [](const auto& own) { return own.has_value(); })) {
     return std::nullopt;
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
+
 namespace cuvee {
 namespace {
 
@@ -41,10 +43,7 @@ QueryResult<std::string> ShardLists::resolve(std::string_view written) const {
 }
 
 std::size_t owner_of(std::span<const Shard> shards, std::int64_t key) {
-  std::int64_t total = 0;
-  for (const Shard& shard : shards) {
-    total += shard.weight;
-  }
+  const auto total = total_of<std::int64_t>(shards, &Shard::weight);
   CUVEE_ASSERT(total > 0, "a list has a shard, and each shard a weight");
   std::int64_t remainder = (key % total + total) % total;
   std::size_t owner = 0;

@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 
+#include "broker/base/containers.h"
 #include "broker/base/json_fields.h"
 #include "broker/base/text.h"
 #include "broker/routing/pruning.h"
@@ -191,11 +192,8 @@ class RouteBuilder {
     if (auto numbered = is_upsert_ ? by_number(segments) : std::nullopt) {
       return *std::move(numbered);
     }
-    std::vector<std::string> ids;
-    ids.reserve(segments.size());
-    for (const PlacedSegment& segment : segments) {
-      ids.push_back(sole_partition_id(segment.name));
-    }
+    const std::vector<std::string> ids = transformed(
+        segments, [this](const PlacedSegment& segment) { return sole_partition_id(segment.name); });
     const bool by_metadata = std::ranges::none_of(ids, &std::string::empty);
     NameMap<Partition> partitions;
     for (std::size_t index = 0; index < segments.size(); ++index) {

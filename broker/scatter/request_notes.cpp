@@ -8,21 +8,11 @@ namespace cuvee {
 namespace {
 
 const char* end_of_lapse(const RequestFailure& failure) {
-  switch (failure.kind) {
-    case RequestFailure::Kind::unreachable:
-      return "unreachable";
-    case RequestFailure::Kind::cut:
-      return "cut";
-    case RequestFailure::Kind::silent:
-      return "silent";
-    case RequestFailure::Kind::undecodable:
-      return "undecodable";
-    case RequestFailure::Kind::declined:
-      break;
-  }
+  constexpr const char* by_kind[] = {"unreachable", "cut", "silent", "undecodable", "declined"};
   // The broker gives itself this error when it stops waiting.
-  return failure.errors == std::vector{named_error(ErrorCode::query_cancellation)} ? "withdrawn"
-                                                                                   : "declined";
+  const bool is_withdrawn =
+      failure.errors == std::vector{named_error(ErrorCode::query_cancellation)};
+  return is_withdrawn ? "withdrawn" : by_kind[static_cast<int>(failure.kind)];
 }
 
 }  // namespace

@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <optional>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
 #include "broker/base/text.h"
 #include "broker/compute/query_step.h"
 #include "broker/execute/workspace.h"
-#include "broker/routing/own_partitions.h"
+#include "broker/scatter/own_partitions.h"
 #include "broker/scatter/request_notes.h"
 
 namespace cuvee {
@@ -50,9 +51,9 @@ PinotVersion version_at(const RequestTarget& target) {
 
 /// What a server later than 1.5 says of rows that it has left out, if anything.
 std::optional<std::string> reason_cut_short(const Metadata& metadata) {
-  if (const auto reason = metadata.texts.find(MetadataKey::early_termination_reason);
-      reason != metadata.texts.end() && reason->second != "NONE") {
-    return reason->second;
+  if (auto reason = find_value(metadata.texts, MetadataKey::early_termination_reason);
+      reason && reason != "NONE") {
+    return reason;
   }
   if (metadata.flag(MetadataKey::incomplete_merge)) {
     return "incompleteMerge";
@@ -313,13 +314,13 @@ Task<Scatter::Attempt> Scatter::attempt(const ServerRequest& request) {
     note_request_failure(runtime_, request_id, failure);
     co_return failure;
   }
-  *decoded ? note_reply(runtime_, **decoded)
-           : note_request_failure(runtime_, request_id, decoded->error());
   if (*decoded) {
+    note_reply(runtime_, **decoded);
     pool_.link(*target.server)
         .health()
         .note_answer(request.source->routes->table->name, runtime_.now());
   } else {
+    note_request_failure(runtime_, request_id, decoded->error());
     update_health(decoded->error(), asked);
   }
   co_return *std::move(decoded);
@@ -398,8 +399,8 @@ Scatter::Adaptation Scatter::adapt(const RequestTarget& target) {
   if (version == pinot_1_5) {
     return std::shared_ptr<const VersionedQuery>();
   }
-  auto found = adaptations_.find({target.source, version});
-  if (found == adaptations_.end()) {
+  const auto [found, is_new] = adaptations_.try_emplace({target.source, version}, nullptr);
+  if (is_new) {
     CUVEE_PROBE("scatter.other_version");
     const TableSnapshot& table = *target.source->routes->table;
     static const Schema no_schema;
@@ -407,11 +408,8 @@ Scatter::Adaptation Scatter::adapt(const RequestTarget& target) {
     QueryResult<VersionedQuery> made = VersionedQuery::make(
         target.source->request->query(), version, table.schema ? *table.schema : no_schema,
         table.config ? *table.config : no_config);
-    found = adaptations_
-                .emplace(std::pair(target.source, version),
-                         made ? Adaptation(std::make_shared<const VersionedQuery>(*std::move(made)))
-                              : made.error())
-                .first;
+    found->second =
+        made ? Adaptation(std::make_shared<const VersionedQuery>(*std::move(made))) : made.error();
   }
   Adaptation adapted = found->second;
   if (!adapted) {

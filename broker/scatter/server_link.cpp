@@ -205,13 +205,12 @@ void ServerLink::probe(std::int64_t request_id, const std::string& table,
                        const std::string& segment) {
   health_.begin_probe();
   const std::string timeout_ms = std::to_string(to_milliseconds(ServerHealth::probe_timeout));
-  tasks_.spawn(
-      run_probe({.request_id = request_id,
-                 .query = {.table = table,
-                           .select = {Expression::call("count", {Expression::identifier("*")})},
-                           .options = {{"cuveeProbe", "true"}, {"timeoutMs", timeout_ms}}},
-                 .segments = {segment},
-                 .broker_id = settings_.broker_id}));
+  tasks_.spawn(run_probe({.request_id = request_id,
+                          .query = {.table = table,
+                                    .select = {Expression::count_rows()},
+                                    .options = {{"cuveeProbe", "true"}, {"timeoutMs", timeout_ms}}},
+                          .segments = {segment},
+                          .broker_id = settings_.broker_id}));
 }
 
 bool ServerLink::is_unused_since(Instant time) const {

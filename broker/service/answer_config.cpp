@@ -1,4 +1,4 @@
-#include "broker/service/answer_config.h"
+#include "broker/service/config_parts.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,6 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <string>
 
 #include "broker/catalog/cluster_watcher.h"
 #include "broker/routing/query_route.h"

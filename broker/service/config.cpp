@@ -7,10 +7,9 @@
 #include <algorithm>
 #include <set>
 
-#include "broker/service/answer_config.h"
-#include "broker/service/identity_config.h"
+#include "broker/base/error_prefix.h"
+#include "broker/service/config_parts.h"
 #include "broker/service/properties.h"
-#include "broker/service/shard_config.h"
 #include "broker/zookeeper/zookeeper.h"
 
 namespace cuvee {
@@ -31,9 +30,7 @@ Result<std::string> required(PropertyReader& reader, const std::string& key,
 
 Result<std::string> checked_zookeeper(const std::string& key, std::string address) {
   std::erase_if(address, absl::ascii_isspace);
-  if (const Result<ZkAddress> parsed = parse_zookeeper_address(address); !parsed) {
-    return invalid(fmt::format("{}: {}", key, parsed.error().message));
-  }
+  CUVEE_TRY(prefixed(parse_zookeeper_address(address), "{}: ", key));
   return address;
 }
 
@@ -143,12 +140,8 @@ Status read_query_settings(PropertyReader& reader, BrokerConfig& config) {
 }
 
 Status read_zone(PropertyReader& reader, BrokerConfig& config) {
-  const Result<DefaultZone> zone =
-      DefaultZone::named(reader.text(DefaultZone::property).value_or("UTC"));
-  if (!zone) {
-    return invalid(fmt::format("{}: {}", DefaultZone::property, zone.error().message));
-  }
-  config.zone = *zone;
+  const std::string name = reader.text(DefaultZone::property).value_or("UTC");
+  CUVEE_ASSIGN(config.zone, prefixed(DefaultZone::named(name), "{}: ", DefaultZone::property));
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "broker/base/containers.h"
 #include "broker/base/json.h"
 #include "broker/http/http_router.h"
 #include "broker/routing/assign.h"
@@ -77,11 +78,9 @@ RoutingDebugger::Halves RoutingDebugger::find(const std::string& table) const {
   if (named->physical.empty() || !route_table(federation_, *named, settings_.assignment, false)) {
     return error_response(404, "Cannot find routing for table: " + table);
   }
-  std::vector<TableRoutesPtr> halves;
-  for (const TableSnapshotPtr& half : named->physical) {
-    halves.push_back(local.cache->routes(local.snapshot, half));
-  }
-  return halves;
+  return transformed(named->physical, [&](const TableSnapshotPtr& half) {
+    return local.cache->routes(local.snapshot, half);
+  });
 }
 
 }  // namespace cuvee

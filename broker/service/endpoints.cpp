@@ -6,7 +6,6 @@
 #include "broker/compute/query_step.h"
 #include "broker/service/cancel_http.h"
 #include "broker/service/debug_http.h"
-#include "broker/service/query_http.h"
 
 namespace cuvee {
 namespace {

@@ -1,4 +1,4 @@
-#include "broker/service/identity_config.h"
+#include "broker/service/config_parts.h"
 
 #include <absl/strings/match.h>
 #include <fmt/core.h>
@@ -38,12 +38,10 @@ Status read_listeners(PropertyReader& reader, BrokerConfig& config) {
   const std::string host = reader.text("cuvee.broker.listen.host").value_or("0.0.0.0");
   config.listeners.clear();
   if (const std::string key = "pinot.broker.client.queryPort"; reader.text(key)) {
-    CUVEE_ASSIGN(Address listener, read_listener(reader, key, host));
-    config.listeners.push_back(std::move(listener));
+    CUVEE_ASSIGN(config.listeners.emplace_back(), read_listener(reader, key, host));
   }
   for (const std::string& name : reader.list(listeners_key)) {
-    CUVEE_ASSIGN(Address listener, read_named_listener(reader, name, host));
-    config.listeners.push_back(std::move(listener));
+    CUVEE_ASSIGN(config.listeners.emplace_back(), read_named_listener(reader, name, host));
   }
   if (config.listeners.empty()) {
     config.listeners.push_back({host, default_query_port});

@@ -1,4 +1,4 @@
-#include "broker/service/query_http.h"
+#include "broker/service/endpoints.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "broker/service/shard_config.h"
+#include "broker/service/config_parts.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>

@@ -1,15 +1,14 @@
-#include "broker/sql/call_parser.h"
+#include "broker/sql/productions.h"
 
 #include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/compute/functions/functions.h"
-#include "broker/sql/clause_parser.h"
 #include "broker/sql/errors.h"
-#include "broker/sql/expression_parser.h"
 
 namespace cuvee {
 namespace {
@@ -138,8 +137,8 @@ ast::Node named_call_node(std::string name, ast::Position position) {
     by_name.erase("range");  // RANGE exists on the wire, but not in SQL.
     return by_name;
   }();
-  const auto found = operators.find(canonical_function_name(name));
-  ast::Node call = call_node(found == operators.end() ? Op::none : found->second, position);
+  const Op op = find_value(operators, canonical_function_name(name)).value_or(Op::none);
+  ast::Node call = call_node(op, position);
   call.name = std::move(name);
   return call;
 }

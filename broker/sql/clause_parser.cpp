@@ -1,10 +1,8 @@
-#include "broker/sql/clause_parser.h"
+#include "broker/sql/productions.h"
 
 #include <fmt/format.h>
 
 #include "broker/sql/errors.h"
-#include "broker/sql/expression_parser.h"
-#include "broker/sql/query_parser.h"
 
 namespace cuvee {
 namespace {

@@ -1,4 +1,4 @@
-#include "broker/sql/cluster_call.h"
+#include "broker/sql/productions.h"
 
 #include <algorithm>
 #include <utility>

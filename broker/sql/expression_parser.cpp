@@ -1,13 +1,10 @@
-#include "broker/sql/expression_parser.h"
+#include "broker/sql/productions.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "broker/sql/call_parser.h"
 #include "broker/sql/errors.h"
-#include "broker/sql/literal_parser.h"
 #include "broker/sql/parser.h"
-#include "broker/sql/query_parser.h"
 
 namespace cuvee {
 namespace {
@@ -292,6 +289,17 @@ class ExpressionParser {
 
 QueryResult<ast::Node> parse_expression(TokenStream& tokens) {
   return ExpressionParser(tokens).parse();
+}
+
+QueryResult<ast::Node> parse_plain_expression(std::string_view text, TimeOfDay now,
+                                              DefaultZone zone) {
+  CUVEE_ASSIGN(std::vector<Token> all_tokens, tokenize(text));
+  TokenStream tokens(std::move(all_tokens), now, zone);
+  CUVEE_ASSIGN(ast::Node node, parse_expression(tokens));
+  if (!tokens.at_end() || tokens.multi_stage_note()) {
+    return tokens.unexpected("the end of a plain expression");
+  }
+  return node;
 }
 
 }  // namespace cuvee

@@ -1,14 +1,10 @@
-#include "broker/sql/from_parser.h"
+#include "broker/sql/productions.h"
 
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "broker/sql/clause_parser.h"
-#include "broker/sql/cluster_call.h"
 #include "broker/sql/errors.h"
-#include "broker/sql/expression_parser.h"
-#include "broker/sql/query_parser.h"
 
 namespace cuvee {
 namespace {

@@ -1,4 +1,4 @@
-#include "broker/sql/literal_parser.h"
+#include "broker/sql/productions.h"
 
 #include <charconv>
 #include <utility>

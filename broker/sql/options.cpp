@@ -135,9 +135,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 std::optional<std::string_view> known_spelling(std::string_view name) {
-  for (const std::span<const std::string_view> options :
-       {std::span<const std::string_view>(honoured_options),
-        std::span<const std::string_view>(other_options)}) {
+  using Names = std::span<const std::string_view>;
+  for (const Names options : {Names(honoured_options), Names(other_options)}) {
     for (const std::string_view known : options) {
       if (known.size() == name.size() && equals_ignoring_case(name, known)) {
         return known;

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "broker/sql/errors.h"
-#include "broker/sql/literal_parser.h"
-#include "broker/sql/query_parser.h"
+#include "broker/sql/productions.h"
 
 namespace cuvee {
 namespace {

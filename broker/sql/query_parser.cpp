@@ -1,10 +1,7 @@
-#include "broker/sql/query_parser.h"
+#include "broker/sql/productions.h"
 
 #include "broker/base/text.h"
-#include "broker/sql/clause_parser.h"
 #include "broker/sql/errors.h"
-#include "broker/sql/expression_parser.h"
-#include "broker/sql/from_parser.h"
 #include "broker/sql/parser.h"
 
 namespace cuvee {
@@ -170,8 +167,7 @@ QueryResult<ast::Query> parse_set_operations(TokenStream& tokens, bool only_inte
       }
       query = combination_of(std::move(query), kind, keeps_duplicates);
     }
-    CUVEE_ASSIGN(ast::Query operand, parse_operand());
-    query.operands.push_back(std::move(operand));
+    CUVEE_ASSIGN(query.operands.emplace_back(), parse_operand());
   }
   return query;
 }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/json.h"
 #include "broker/base/text.h"
 #include "broker/base/utf8.h"
@@ -107,11 +108,8 @@ Result<std::vector<PropertyLine>> parse_properties(std::string_view bytes,
       joined.pop_back();
       continue;
     }
-    Result<PropertyLine> property = split_property(joined, number);
-    if (!property) {
-      return invalid(fmt::format("{}: {}", number, property.error().message));
-    }
-    properties.push_back(*std::move(property));
+    CUVEE_ASSIGN(properties.emplace_back(),
+                 prefixed(split_property(joined, number), "{}: ", number));
     joined.clear();
   }
   if (!joined.empty()) {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/text.h"
 #include "broker/data/time_zone.h"
 #include "broker/service/properties.h"
@@ -106,18 +107,15 @@ class PropertiesLoader {
                                  path.string(), include_depth_max, included_files_max));
     }
     CUVEE_ASSIGN(const std::string bytes, environment_.read_file(path));
-    const Result<std::vector<PropertyLine>> lines = parse_properties(bytes, encoding_);
-    if (!lines) {
-      return invalid(fmt::format("{}:{}", path.string(), lines.error().message));
-    }
-    for (const auto& [key, value, line] : *lines) {
+    CUVEE_ASSIGN(const auto lines,
+                 prefixed(parse_properties(bytes, encoding_), "{}:", path.string()));
+    for (const auto& [key, value, line] : lines) {
       const bool is_optional = equals_ignoring_case(key, "includeoptional");
       if (is_optional || equals_ignoring_case(key, "include")) {
-        const Result<std::string> name = VariableExpander(properties_, environment_).expand(value);
-        if (!name) {
-          return invalid(fmt::format("{}:{}: {}", path.string(), line, name.error().message));
-        }
-        const std::filesystem::path included = path.parent_path() / *name;
+        VariableExpander variables(properties_, environment_);
+        CUVEE_ASSIGN(const auto name,
+                     prefixed(variables.expand(value), "{}:{}: ", path.string(), line));
+        const std::filesystem::path included = path.parent_path() / name;
         if (!is_optional || environment_.read_file(included)) {
           CUVEE_TRY(add_file(included, depth + 1));
         }
@@ -195,11 +193,9 @@ Result<BrokerProperties> with_variables_replaced(const BrokerProperties& written
 
   BrokerProperties replaced;
   for (const auto& [key, text] : from_environment) {
-    Result<std::string> value = VariableExpander(from_environment, environment).expand(text);
-    if (!value) {
-      return invalid(fmt::format("{}: {}", key, value.error().message));
-    }
-    replaced[key] = rejoin_property_list(*value);
+    VariableExpander variables(from_environment, environment);
+    CUVEE_ASSIGN(const std::string value, prefixed(variables.expand(text), "{}: ", key));
+    replaced[key] = rejoin_property_list(value);
   }
   return replaced;
 }
@@ -242,10 +238,8 @@ Status fill_zone_from_environment(BrokerProperties& properties,
   if (name.empty() || name == "UTC0" || name == "/etc/localtime") {
     return {};
   }
-  if (const Result<DefaultZone> zone = DefaultZone::named(name); !zone) {
-    return invalid(fmt::format("the environment variable {}: {}", is_option ? "JAVA_OPTS" : "TZ",
-                               zone.error().message));
-  }
+  CUVEE_TRY(prefixed(DefaultZone::named(name),
+                     "the environment variable {}: ", is_option ? "JAVA_OPTS" : "TZ"));
   properties[std::string(DefaultZone::property)] = name;
   return {};
 }

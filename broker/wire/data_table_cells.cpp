@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "broker/wire/bitmap.h"
 #include "broker/wire/data_table_layout.h"
 #include "broker/wire/object_state.h"
@@ -44,10 +45,8 @@ class CellReader {
   /// Returns whether there were null bitmaps.
   Result<bool> read(Batch& batch) {
     CUVEE_TRY(read_dictionary());
-    std::size_t width = 0;
-    for (const Column& column : batch.columns) {
-      width += cell_width(column.type());
-    }
+    const std::size_t width =
+        total_of(batch.columns, [](const Column& column) { return cell_width(column.type()); });
     const std::size_t cells_size = table_.rows * width;
     const bool has_bitmaps = table_.fixed.size() > cells_size;
     if (table_.fixed.size() != cells_size + (has_bitmaps ? 8 * table_.columns : 0) ||

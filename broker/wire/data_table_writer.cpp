@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 
+#include "broker/base/containers.h"
 #include "broker/wire/bitmap.h"
 #include "broker/wire/data_table_layout.h"
 #include "broker/wire/object_state.h"
@@ -16,10 +17,8 @@ namespace {
 class CellWriter {
  public:
   void write_rows(const Batch& batch) {
-    std::size_t width = 0;
-    for (const Column& column : batch.columns) {
-      width += cell_width(column.type());
-    }
+    const std::size_t width =
+        total_of(batch.columns, [](const Column& column) { return cell_width(column.type()); });
     const std::size_t rows = batch.row_count();
     fixed.reserve(rows * width);
     ids_.reserve(std::ranges::count(batch.columns, Type::string, &Column::type) > 0 ? rows : 0);

@@ -1,8 +1,10 @@
 #include "broker/zookeeper/zookeeper.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+
+#include "broker/base/containers.h"
 
 namespace cuvee {
 
@@ -82,11 +84,8 @@ Result<ZkAddress> parse_zookeeper_address(std::string_view text) {
 }
 
 std::string to_string(const ZkAddress& address) {
-  std::string text;
-  for (const Address& server : address.servers) {
-    text += (text.empty() ? "" : ",") + to_string(server);
-  }
-  return text + address.chroot;
+  const auto text_of = [](const Address& server) { return to_string(server); };
+  return fmt::format("{}{}", fmt::join(transformed(address.servers, text_of), ","), address.chroot);
 }
 
 bool is_znode_path(std::string_view path, bool sequential) {

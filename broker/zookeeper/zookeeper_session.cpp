@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
 
 namespace cuvee {
@@ -66,12 +67,9 @@ Task<std::vector<ZkReply>> ZkSession::call_all(std::vector<ZkRequest> requests, 
       break;
     }
   }
-  std::vector<ZkReply> replies;
-  replies.reserve(requests.size());
-  for (std::optional<ZkReply>& reply : batch->replies) {
-    replies.push_back(std::move(reply).value_or(ZkReply{.code = unanswered}));
-  }
-  co_return replies;
+  co_return transformed(batch->replies, [&](std::optional<ZkReply>& reply) {
+    return std::move(reply).value_or(ZkReply{.code = unanswered});
+  });
 }
 
 Task<> ZkSession::keep_in_sync() {

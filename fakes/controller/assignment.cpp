@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
 #include "broker/base/text.h"
 
@@ -158,11 +159,7 @@ Status assign_segment(ResourceState& ideal, const std::string& segment,
 
 NameMap<Replicas> balanced_assignment(const ResourceState& ideal,
                                       const std::vector<std::string>& servers, int replicas) {
-  std::vector<std::string_view> segments;
-  segments.reserve(ideal.partitions.size());
-  for (const auto& [segment, old] : ideal.partitions) {
-    segments.emplace_back(segment);
-  }
+  std::vector<std::string> segments = keys_of(ideal.partitions);
   std::ranges::sort(segments, {}, natural_order);
   NameMap<Replicas> target;
   for (std::size_t index = 0; index < segments.size(); ++index) {

@@ -4,6 +4,8 @@
 
 #include <memory>
 
+#include "broker/base/containers.h"
+#include "broker/base/error_prefix.h"
 #include "broker/data/date_time_format.h"
 #include "broker/helix/instance.h"
 #include "broker/helix/resource_state.h"
@@ -75,11 +77,7 @@ Status read_partitions(const TableConfig& table, const Segment& segment, PackedS
     return {};
   }
   CUVEE_ASSIGN(const auto partitions, partitioning->split(segment.schema, segment.rows));
-  std::vector<std::int64_t> numbers;
-  numbers.reserve(partitions.size());
-  for (const auto& [number, rows] : partitions) {
-    numbers.push_back(number);
-  }
+  std::vector<std::int64_t> numbers = keys_of(partitions);
   if (has_keys && partitions.size() > 1) {
     return invalid(
         fmt::format("A segment of table {} must hold one partition of column '{}', but its rows "
@@ -152,10 +150,8 @@ Result<PackedSegment> describe_segment(const TableConfig& table, const Segment& 
   metadata.crc = segment_crc(blob);
   metadata.size_bytes = blob.size();
   if (!table.time_column.empty()) {
-    if (const Status read = read_time_range(table, segment, metadata); !read) {
-      return invalid(fmt::format("Time column '{}' of table {}: {}", table.time_column, table.name,
-                                 read.error().message));
-    }
+    CUVEE_TRY(prefixed(read_time_range(table, segment, metadata),
+                       "Time column '{}' of table {}: ", table.time_column, table.name));
   }
   PackedSegment packed{std::make_shared<const std::string>(std::move(blob)), std::move(metadata)};
   CUVEE_TRY(read_partitions(table, segment, packed));

@@ -1,4 +1,4 @@
-#include "fakes/controller/required_keys.h"
+#include "fakes/controller/table_rules.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,6 @@
 
 #include "broker/base/json_fields.h"
 #include "broker/base/text.h"
-#include "fakes/controller/table_rules.h"
 
 namespace cuvee::fakes {
 namespace {

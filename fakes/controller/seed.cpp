@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "broker/base/containers.h"
 #include "fakes/controller/assignment.h"
 #include "fakes/controller/records.h"
 #include "fakes/controller/table_rules.h"
@@ -112,10 +113,7 @@ class Seeder {
     stamp_segment(packed.metadata, key, settings_.address, cluster_.loaded_at);
     add(paths_.segment(table.name, name), packed.metadata);
     seeded_.disk.segments.emplace(key, packed.blob);
-    seeded_.segments.push_back({key, packed.blob, {}});
-    for (const auto& [server, state] : homes) {
-      seeded_.segments.back().servers.push_back(server);
-    }
+    seeded_.segments.push_back({key, packed.blob, keys_of(homes)});
     return {};
   }
 

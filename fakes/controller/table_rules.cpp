@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/json_fields.h"
 #include "broker/base/text.h"
 #include "broker/data/date_time_format.h"
@@ -68,10 +69,8 @@ Status check_time_column(const TableConfig& config, const Schema& schema) {
         "{}",
         config.time_column, config.name, raw_table_name(config.name)));
   }
-  if (const auto format = DateTimeFormat::parse(field->format); !format) {
-    return invalid(fmt::format("Time column '{}' of table {}: {}", field->name, config.name,
-                               format.error().message));
-  }
+  CUVEE_TRY(prefixed(DateTimeFormat::parse(field->format),
+                     "Time column '{}' of table {}: ", field->name, config.name));
   return {};
 }
 

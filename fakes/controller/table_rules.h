@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "broker/base/json.h"
+#include "broker/base/result.h"
 #include "broker/data/schema.h"
 #include "broker/helix/logical_table.h"
 #include "broker/helix/table_config.h"
@@ -31,5 +32,12 @@ inline constexpr std::array field_sections = {"dimensionFieldSpecs", "metricFiel
 [[nodiscard]] Status check_logical_table(const LogicalTableConfig& config);
 /// Checks a name that becomes part of a znode's path. `what` is "table", "segment" and so on.
 [[nodiscard]] Status check_name(std::string_view what, std::string_view name);
+
+// The keys that Pinot's controller cannot do without in a config that is posted to it. A null
+// counts as absent. Records in ZooKeeper and a scenario's declarations are not held to this.
+
+[[nodiscard]] Status check_required_table_keys(const Json& config);
+[[nodiscard]] Status check_required_schema_keys(const Json& json, const Schema& schema);
+[[nodiscard]] Status check_required_logical_table_keys(const Json& config);
 
 }  // namespace cuvee::fakes

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/helix/record_work.h"
 #include "fakes/controller/assignment.h"
 
@@ -109,11 +110,7 @@ ViewPlan ViewCalculator::Resource::plan(const Instances& live) const {
 }
 
 std::size_t ViewCalculator::Resource::replica_count() const {
-  std::size_t count = 0;
-  for (const auto& [instance, partitions] : held) {
-    count += partitions.size();
-  }
-  return count;
+  return total_of(held, [](const auto& instance) { return instance.second.size(); });
 }
 
 }  // namespace cuvee::fakes

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <limits>
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/json_fields.h"
 #include "broker/base/text.h"
 #include "broker/bind/resolver.h"
 #include "broker/compute/cast.h"
 #include "broker/compute/functions/row_function.h"
 #include "broker/data/json_rewriting.h"
-#include "broker/sql/expression_parser.h"
+#include "broker/sql/productions.h"
 
 namespace cuvee::fakes {
 namespace {
@@ -42,12 +43,7 @@ QueryStatus parse_step(WrittenStep& step, const std::string& text, TimeOfDay now
   if (to_lower(trim(text)).starts_with("groovy")) {
     return QueryError{ErrorCode::query_validation, "Groovy is not supported"};
   }
-  CUVEE_ASSIGN(std::vector<Token> all_tokens, tokenize(text));
-  TokenStream tokens(std::move(all_tokens), now);
-  CUVEE_ASSIGN(step.tree, parse_expression(tokens));
-  if (!tokens.at_end() || tokens.multi_stage_note()) {
-    return tokens.unexpected("the end of a plain expression");
-  }
+  CUVEE_ASSIGN(step.tree, parse_plain_expression(text, now));
   collect_fields(step.tree, step.reads);
   return {};
 }
@@ -166,15 +162,13 @@ class IngestionCompiler {
 Result<Ingestion> Ingestion::compile(const TableConfig& config, const Schema& schema,
                                      TimeOfDay now) {
   static const Json nothing = Json::object();
-  Result<Ingestion> ingestion =
-      IngestionCompiler(schema, now)
-          .compile(config.has_custom(TableConfig::ingested_key) ? nothing : config.json);
-  if (!ingestion) {
-    return invalid(fmt::format("Table {}: {}", config.name, ingestion.error().message));
-  }
-  ingestion->is_ingested_ = config.has_custom(TableConfig::ingested_key);
+  const bool is_ingested = config.has_custom(TableConfig::ingested_key);
+  CUVEE_ASSIGN(Ingestion ingestion,
+               prefixed(IngestionCompiler(schema, now).compile(is_ingested ? nothing : config.json),
+                        "Table {}: ", config.name));
+  ingestion.is_ingested_ = is_ingested;
   // A filter may be there to drop the rows whose time is bad.
-  ingestion->time_column_ = ingestion->filter_ ? "" : config.time_column;
+  ingestion.time_column_ = ingestion.filter_ ? "" : config.time_column;
   return ingestion;
 }
 

@@ -2,12 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
+#include "broker/base/containers.h"
 #include "broker/base/json_slices.h"
 #include "broker/base/text.h"
 #include "broker/base/utf8.h"
@@ -231,12 +232,8 @@ Result<Value> ColumnReader::judge(Result<Value> value) const {
 }
 
 std::vector<ColumnReader> column_readers(const Schema& schema, const RowOptions& options) {
-  std::vector<ColumnReader> readers;
-  readers.reserve(schema.fields.size());
-  for (const Field& field : schema.fields) {
-    readers.emplace_back(field, options);
-  }
-  return readers;
+  return transformed(schema.fields,
+                     [&](const Field& field) { return ColumnReader(field, options); });
 }
 
 std::string folded_name(std::string_view name) {
@@ -275,11 +272,7 @@ std::optional<std::size_t> match_field(const Schema& schema, std::string_view na
 }
 
 std::string list_field_names(const Schema& schema) {
-  std::string names;
-  for (const Field& field : schema.fields) {
-    names += (names.empty() ? "" : ", ") + field.name;
-  }
-  return names;
+  return fmt::to_string(fmt::join(transformed(schema.fields, &Field::name), ", "));
 }
 
 }  // namespace cuvee

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/json.h"
 #include "broker/base/json_slices.h"
 #include "broker/base/text.h"
@@ -199,9 +200,7 @@ Result<Batch> read_json_text(std::string_view text, const Schema& schema,
   if (!batch) {
     return error_at(reader.cell(batch.error()), batch.error().row, batch.error().message);
   }
-  if (const Status named = reader.check_columns_are_named(); !named) {
-    return invalid("line 1: " + named.error().message);
-  }
+  CUVEE_TRY(prefixed(reader.check_columns_are_named(), "line 1: "));
   return *std::move(batch);
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "broker/base/containers.h"
 #include "broker/helix/instance.h"
 #include "broker/helix/record_work.h"
 #include "broker/helix/table_config.h"
@@ -47,9 +48,7 @@ Reassignment reassign(const ResourceState& ideal, const std::string& server,
       next.changed.push_back(segment);
     }
   }
-  for (const auto& [segment, state] : before) {
-    next.dropped.push_back(segment);
-  }
+  next.dropped = keys_of(before);
   return next;
 }
 

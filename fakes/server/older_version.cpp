@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "broker/base/containers.h"
+
 namespace cuvee::fakes {
 
 namespace {
@@ -21,8 +23,7 @@ constexpr std::pair<std::string_view, PinotVersion> first_releases[] = {
 };
 
 std::string version_text(const std::map<std::string, std::string>& config) {
-  const auto found = config.find(server_version_key);
-  return found == config.end() ? "1.5.1" : found->second;
+  return find_value(config, server_version_key).value_or("1.5.1");
 }
 
 QueryStatus read_expression_as(Expression& expression, PinotVersion version) {

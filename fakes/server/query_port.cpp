@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
 #include "broker/compute/query_step.h"
 #include "broker/helix/table_name.h"
@@ -199,10 +200,8 @@ Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
     co_return execution.error();
   }
 
-  std::size_t rows = 0;
-  for (const NamedSegment& segment : execution->segments) {
-    rows += segment.stored->row_count();
-  }
+  const std::size_t rows = total_of(
+      execution->segments, [](const NamedSegment& segment) { return segment.stored->row_count(); });
   call.metadata.numbers[MetadataKey::time_used_ms] = to_milliseconds(runtime_.now() - call.arrival);
   auto work = [job = std::move(*execution), metadata = call.metadata, warnings](
                   const StopFlag& stop, bool /*is_trial*/) {

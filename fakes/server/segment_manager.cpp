@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
 #include "broker/helix/table_name.h"
 #include "broker/http/http_client.h"
@@ -332,8 +333,7 @@ bool SegmentManager::is_newly_added(const SegmentKey& key) const {
 }
 
 std::shared_ptr<const Schema> SegmentManager::schema_of(const std::string& table) const {
-  const auto found = schemas_.find(raw_table_name(table));
-  return found == schemas_.end() ? nullptr : found->second;
+  return find_value(schemas_, raw_table_name(table)).value_or(nullptr);
 }
 
 }  // namespace cuvee::fakes

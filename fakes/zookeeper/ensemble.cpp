@@ -2,10 +2,79 @@
 
 #include <fmt/core.h>
 
+#include "broker/base/containers.h"
+#include "broker/runtime/port.h"
 #include "fakes/zookeeper/client_connection.h"
-#include "fakes/zookeeper/member.h"
 
 namespace cuvee::fakes {
+namespace {
+
+constexpr Duration election_time_min = 200ms;
+constexpr Duration election_time_max = 450ms;
+
+/// One ZooKeeper server: it takes connections, stands for election, and as leader expires sessions.
+class EnsembleMember final : public Program {
+ public:
+  EnsembleMember(Runtime& runtime, std::shared_ptr<EnsembleState> state, std::size_t index,
+                 Address address)
+      : runtime_(runtime),
+        state_(std::move(state)),
+        index_(index),
+        address_(std::move(address)),
+        port_(runtime, {}, {.serve = std::bind_front(&EnsembleMember::serve_client, this)}),
+        scope_(runtime) {}
+
+  ~EnsembleMember() override { state_->set_member(index_, nullptr); }
+
+  [[nodiscard]] bool is_ready() const override { return state_->quorum().serves(index_); }
+
+  Status start() override {
+    CUVEE_TRY(port_.listen(address_));
+    state_->set_member(index_, &runtime_);
+    scope_.spawn(elect_and_expire());
+    return {};
+  }
+
+  Task<> drain() override {
+    state_->set_member(index_, nullptr);
+    co_await port_.stop();
+    co_await scope_.stop();
+  }
+
+ private:
+  Task<> serve_client(PortConnectionPtr accepted) {
+    ClientConnection connection(runtime_, *state_, index_, std::move(accepted));
+    co_await connection.serve();
+  }
+
+  Task<> elect_and_expire() {
+    const Quorum& quorum = state_->quorum();
+    Random random = runtime_.random("elections");
+    Instant elected_at = never;
+    Instant deadline = never;
+    do {
+      if (quorum.candidate() != index_) {
+        elected_at = never;
+      } else if (runtime_.now() >= elected_at) {
+        elected_at = never;
+        state_->elect(index_);
+        runtime_.mark({EventKind::zookeeper_elected});
+      } else if (elected_at == never) {
+        elected_at = runtime_.now() + random.between(election_time_min, election_time_max);
+      }
+      deadline = quorum.leader() == index_ ? state_->expire_overdue() : elected_at;
+    } while (co_await state_->changed().wait(deadline) != Wake::cancelled);
+  }
+
+  Runtime& runtime_;
+  std::shared_ptr<EnsembleState> state_;
+  std::size_t index_;
+  Address address_;
+  Port port_;
+  Scope scope_;
+};
+
+}  // namespace
 
 ZooKeeperEnsemble::ZooKeeperEnsemble(std::size_t size)
     : state_(std::make_shared<EnsembleState>(size)) {}
@@ -78,11 +147,7 @@ bool ZooKeeperEnsemble::has_leader() const { return state_->quorum().leader().ha
 std::size_t ZooKeeperEnsemble::session_count() const { return state_->session_count(); }
 
 std::size_t ZooKeeperEnsemble::watch_count() const {
-  std::size_t count = 0;
-  for (const ClientConnection* connection : state_->connections()) {
-    count += connection->watch_count();
-  }
-  return count;
+  return total_of(state_->connections(), &ClientConnection::watch_count);
 }
 
 std::size_t ZooKeeperEnsemble::connection_count() const { return state_->connections().size(); }

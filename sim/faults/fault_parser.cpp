@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "sim/faults/fault.h"
 #include "sim/faults/grammar.h"
@@ -60,8 +61,7 @@ class FaultParser {
     const std::string_view word = words_.next();
     const auto* found = std::ranges::find(fault_grammars, word, &FaultGrammar::name);
     if (found == std::end(fault_grammars)) {
-      std::vector<std::string> names(fault_grammars.size());
-      std::ranges::transform(fault_grammars, names.begin(), &FaultGrammar::name);
+      const auto names = transformed<std::string>(fault_grammars, &FaultGrammar::name);
       return invalid(unknown("fault", word, names));
     }
     fault_.kind = static_cast<FaultKind>(found - std::begin(fault_grammars));

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "broker/base/containers.h"
+#include "broker/base/error_prefix.h"
 #include "sim/faults/words.h"
 #include "sim/kernel/testbed.h"
 
@@ -163,9 +165,7 @@ Status Injector::enforce_on(const std::string& name) {
   } else if (stopping_.contains(name) || !booted_.contains(name)) {
     return {};
   } else if (!is_under(FaultKind::stop, name)) {
-    if (const Status started = node.start(); !started) {
-      return invalid(fmt::format("{} cannot start: {}", name, started.error().message));
-    }
+    CUVEE_TRY(prefixed(node.start(), "{} cannot start: ", name));
     is_under(FaultKind::pause, name) ? node.pause() : node.resume();
   } else if (node.is_up()) {
     stopping_.insert(name);
@@ -233,11 +233,9 @@ void Injector::on_event(const TraceEvent& event) {
 }
 
 std::vector<std::string> Injector::disarm() {
-  std::vector<std::string> unfired;
-  for (const Armed& armed : std::exchange(armed_, {})) {
-    unfired.push_back(fmt::format("{} on {}", to_string(armed.fault), to_string(armed.trigger)));
-  }
-  return unfired;
+  return transformed(std::exchange(armed_, {}), [](const Armed& armed) {
+    return fmt::format("{} on {}", to_string(armed.fault), to_string(armed.trigger));
+  });
 }
 
 LinkCondition Injector::condition(const std::string& from, const std::string& to) const {

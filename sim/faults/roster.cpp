@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "sim/faults/words.h"
 #include "sim/kernel/links.h"
 
@@ -56,9 +57,7 @@ Result<const Roster::Member*> Roster::find(std::string_view node) const {
       found != members_.end()) {
     return &*found;
   }
-  std::vector<std::string> names(members_.size());
-  std::ranges::transform(members_, names.begin(), &Member::name);
-  return invalid(unknown("node", node, names));
+  return invalid(unknown("node", node, transformed(members_, &Member::name)));
 }
 
 Result<NodeSet> Roster::resolve(std::string_view name) const {

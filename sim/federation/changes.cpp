@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/base/error_prefix.h"
 #include "fakes/ingestion/ingestion.h"
 #include "fakes/rows/segment.h"
 #include "sim/federation/settling.h"
@@ -66,9 +67,8 @@ HttpResult drift_segment(Federation& federation, const LoadStep& load, SegmentBl
   if (server == nullptr) {
     return invalid(fmt::format("{} is down, so its copy cannot change", load.only));
   }
-  if (const Status drifted = server->drift({load.table, load.segment}, std::move(blob)); !drifted) {
-    return invalid(fmt::format("{}: {}", load.only, drifted.error().message));
-  }
+  CUVEE_TRY(
+      prefixed(server->drift({load.table, load.segment}, std::move(blob)), "{}: ", load.only));
   return HttpResponse{};
 }
 

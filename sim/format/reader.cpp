@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "broker/base/containers.h"
 #include "broker/base/file.h"
 #include "broker/zookeeper/zookeeper.h"
 #include "fakes/rows/row_cell.h"
@@ -154,8 +155,7 @@ Read<ClusterSpec> read_cluster(const Yaml& clusters, std::size_t index, Scenario
   CUVEE_TRY(read_key(map, "servers", cluster.servers, as_int(0, 256)));
   CUVEE_TRY(read_config(map, cluster.config, scenario));
   if (const Yaml* remotes = map.find("remotes")) {
-    std::vector<std::string> others(clusters.keys.size());
-    std::ranges::transform(clusters.keys, others.begin(), &Yaml::text);
+    std::vector<std::string> others = transformed(clusters.keys, &Yaml::text);
     std::erase(others, name.text);
     CUVEE_ASSIGN(cluster.remotes, as_choices(*remotes, "remote cluster", others));
   }

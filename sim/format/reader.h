@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/format/readers/rows_reader.h"
+#include "sim/format/readers/table_reader.h"
 #include "sim/format/scenario.h"
 
 namespace cuvee::sim {

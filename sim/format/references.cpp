@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/helix/instance.h"
 #include "sim/faults/words.h"
@@ -122,11 +123,8 @@ Result<std::string> expand_references(std::string_view text, const References& r
     const std::string_view name = text.substr(start + 2, end - start - 2);
     const auto found = references.find(name);
     if (end == std::string_view::npos || found == references.end()) {
-      std::vector<std::string> names;
-      for (const auto& [known, value] : references) {
-        names.push_back(known);
-      }
-      return invalid(unknown("reference", name, names) + " (a plain ${ is written $${)");
+      return invalid(unknown("reference", name, keys_of(references)) +
+                     " (a plain ${ is written $${)");
     }
     expanded += found->second;
     text.remove_prefix(end + 1);

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "broker/base/containers.h"
 #include "broker/helix/table_name.h"
 #include "sim/faults/words.h"
 #include "sim/format/yaml/yaml_output.h"
@@ -225,10 +224,8 @@ std::string write_scenario(const Scenario& scenario) {
     }
     out.end_map();
   }
-  std::vector<std::string> faults(scenario.faults.size());
-  std::ranges::transform(scenario.faults, faults.begin(),
-                         [](const Fault& fault) { return to_string(fault); });
-  out.texts("faults", faults);
+  out.texts("faults",
+            transformed(scenario.faults, [](const Fault& fault) { return to_string(fault); }));
   write_steps(out, scenario.steps);
   out.end_map();
   return out.finish();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "sim/kernel/link.h"
 
 namespace cuvee::sim {
@@ -204,12 +205,7 @@ void Links::set_conditions(Conditions conditions) {
 }
 
 std::vector<Connection> Links::open_connections() const {
-  std::vector<Connection> open;
-  open.reserve(links_.size());
-  for (const auto& [id, link] : links_) {
-    open.push_back(link->connection());
-  }
-  return open;
+  return transformed(links_, [](const auto& entry) { return entry.second->connection(); });
 }
 
 Path& Links::path(const std::string& from, const std::string& to) {

@@ -1,4 +1,4 @@
-#include "sim/report/junit.h"
+#include "sim/report/reports.h"
 
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>

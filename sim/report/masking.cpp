@@ -1,4 +1,4 @@
-#include "sim/report/masking.h"
+#include "sim/report/page.h"
 
 #include "broker/base/text.h"
 #include "sim/format/credentials.h"

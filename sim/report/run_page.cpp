@@ -1,7 +1,7 @@
-#include "sim/report/run_page.h"
+#include "sim/report/reports.h"
 
+#include "broker/base/containers.h"
 #include "sim/format/credentials.h"
-#include "sim/report/masking.h"
 #include "sim/report/page.h"
 #include "sim/scenario/recorder.h"
 
@@ -63,32 +63,24 @@ Json page_data_of_recording(Json run) {
 Json page_data_of_run(const FileResult& result, const TextStyle& style) {
   const Outcome& outcome = result.outcome;
   Json run = outcome.recording ? page_data_of_recording(*outcome.recording) : Json::object();
-  run.update({{"file", result.file},
-              {"seed", std::to_string(outcome.seed)},
-              {"runs", result.runs},
-              {"failed_runs", result.failed_seeds.size()},
-              {"passed", outcome.passed()},
-              {"command", command_to_repeat(result.file, outcome, style)},
-              {"mistake", outcome.mistake ? to_string(*outcome.mistake) : ""},
-              {"findings", Json::array()},
-              {"notes", Json::array()}});
-  for (const RunFinding& finding : outcome.findings) {
-    run["findings"].push_back(page_data_of_finding(finding));
-  }
-  for (const Mistake& note : outcome.notes) {
-    run["notes"].push_back(to_string(note));
-  }
+  run.update(
+      {{"file", result.file},
+       {"seed", std::to_string(outcome.seed)},
+       {"runs", result.runs},
+       {"failed_runs", result.failed_seeds.size()},
+       {"passed", outcome.passed()},
+       {"command", command_to_repeat(result.file, outcome, style)},
+       {"mistake", outcome.mistake ? to_string(*outcome.mistake) : ""},
+       {"findings", transformed(outcome.findings, page_data_of_finding)},
+       {"notes", transformed(outcome.notes, [](const Mistake& note) { return to_string(note); })}});
   return run;
 }
 
 }  // namespace
 
 std::string to_run_page(std::span<const FileResult> results, const TextStyle& style) {
-  Json data = {{"runs", Json::array()}};
-  for (const FileResult& result : results) {
-    data["runs"].push_back(page_data_of_run(result, style));
-  }
-  return make_page(run_style, run_script, data);
+  const auto data_of = [&](const FileResult& result) { return page_data_of_run(result, style); };
+  return make_page(run_style, run_script, {{"runs", transformed(results, data_of)}});
 }
 
 }  // namespace cuvee::sim

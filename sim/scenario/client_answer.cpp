@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
+
 namespace cuvee::sim {
 namespace {
 
@@ -20,9 +22,7 @@ Json page_data_of_rows(const Json& rows, const std::vector<std::string>& columns
       continue;
     }
     room_for_others -= differs ? 0 : 1;
-    std::vector<std::string> cells(rows[row].size());
-    std::ranges::transform(rows[row], cells.begin(), text_of_cell);
-    shown.push_back({{"cells", cells}, {"differs", differs}});
+    shown.push_back({{"cells", transformed(rows[row], text_of_cell)}, {"differs", differs}});
   }
   return {{"columns", columns}, {"row_count", rows.size()}, {"rows", std::move(shown)}};
 }

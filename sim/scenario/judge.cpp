@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "broker/data/query_error.h"
 #include "sim/faults/words.h"
 #include "sim/federation/sql_words.h"
@@ -22,14 +23,6 @@ std::string abridged(std::string_view text) {
   return fmt::format("{}... ({} bytes)", text.substr(0, quoted_size_max), text.size());
 }
 
-std::vector<std::string> keys_of(const Json& object) {
-  std::vector<std::string> keys;
-  for (const auto& [key, value] : object.items()) {
-    keys.push_back(key);
-  }
-  return keys;
-}
-
 /// Every key given must match, and lists must match whole.
 void diff_json(const Json& expected, const Json& actual, const std::string& path,
                std::vector<std::string>& lines) {
@@ -43,7 +36,8 @@ void diff_json(const Json& expected, const Json& actual, const std::string& path
         diff_json(value, actual[key], inner, lines);
       } else {
         lines.push_back(fmt::format("- {}: {}", inner, abridged(dump_json(value))));
-        lines.push_back(fmt::format("+ {}", unknown("key", key, keys_of(actual))));
+        lines.push_back(fmt::format(
+            "+ {}", unknown("key", key, keys_of(actual.get_ref<const Json::object_t&>()))));
       }
     }
   } else if (expected.is_array() && actual.is_array() && expected.size() == actual.size()) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/data/value.h"
 #include "fakes/rows/row_cell.h"
@@ -158,9 +159,7 @@ std::string text_of_cell(const Json& cell) {
 
 std::string show_value(const Json& value) {
   if (value.is_array()) {
-    std::vector<std::string> cells(value.size());
-    std::ranges::transform(value, cells.begin(), show_value);
-    return fmt::format("[{}]", fmt::join(cells, ", "));
+    return fmt::format("[{}]", fmt::join(transformed(value, show_value), ", "));
   }
   std::string text = text_of_cell(value);
   const bool needs_quotes =
@@ -241,11 +240,8 @@ UnpairedRows find_misplaced_rows(const Json& expected, const AnswerTable& actual
 }
 
 std::vector<std::string> show_rows(const AnswerTable& table) {
-  std::vector<std::string> lines;
-  for (const Json& row : table.rows) {
-    lines.push_back("+ " + show_value(row));
-  }
-  return fold_diff(lines, table);
+  const auto as_added = [](const Json& row) { return "+ " + show_value(row); };
+  return fold_diff(transformed(table.rows, as_added), table);
 }
 
 }  // namespace cuvee::sim

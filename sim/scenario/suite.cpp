@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "broker/base/containers.h"
 #include "sim/federation/loading.h"
 
 namespace cuvee::sim {
@@ -42,12 +43,7 @@ class Suite {
   }
 
   std::vector<FileResult> take_results() {
-    std::vector<FileResult> results;
-    results.reserve(entries_.size());
-    for (Entry& entry : entries_) {
-      results.push_back(std::move(entry.result));
-    }
-    return results;
+    return transformed(entries_, [](Entry& entry) { return std::move(entry.result); });
   }
 
  private:

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "broker/base/containers.h"
 #include "sim/federation/loading.h"
 #include "sim/federation/sql_words.h"
 #include "sim/format/readers/fields.h"
@@ -124,10 +125,7 @@ class StepUpdate {
     if (!expected || (expected->is_array() && !diff_rows(*expected, table, in_order))) {
       return;
     }
-    std::vector<std::string> rows;
-    for (const Json& row : table.rows) {
-      rows.push_back(spell(row));
-    }
+    const auto rows = transformed(table.rows, [this](const Json& row) { return spell(row); });
     const Yaml* written = holder("rows").find("rows");
     if (written == nullptr || !editor_.is_block_list(*written) || rows.empty()) {
       has_changed_ |= editor_.set_list(holder("rows"), "rows", rows);
@@ -135,11 +133,7 @@ class StepUpdate {
     }
     const UnpairedRows changed =
         in_order ? find_misplaced_rows(*expected, table) : find_unpaired_rows(*expected, table);
-    std::vector<std::string> others;
-    others.reserve(changed.actual.size());
-    for (const std::size_t row : changed.actual) {
-      others.push_back(rows[row]);
-    }
+    const auto others = transformed(changed.actual, [&](std::size_t row) { return rows[row]; });
     has_changed_ |= editor_.set_elements(*written, changed.expected, others) ||
                     editor_.set_list(holder("rows"), "rows", rows);
   }
@@ -200,12 +194,10 @@ std::size_t update_steps(YamlEditor& editor, const std::vector<Yaml>& maps,
 /// Writes the scenario without its expectations. An update must leave that text unchanged.
 std::string without_answers(Scenario scenario) {
   for (Step& step : scenario.steps) {
-    Expectation kept;
-    kept.texts = step.expected.texts;
-    kept.faster_than = step.expected.faster_than;
-    kept.slower_than = step.expected.slower_than;
-    kept.within = step.expected.within;
-    step.expected = std::move(kept);
+    step.expected = {.texts = step.expected.texts,
+                     .faster_than = step.expected.faster_than,
+                     .slower_than = step.expected.slower_than,
+                     .within = step.expected.within};
   }
   return write_scenario(scenario);
 }

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/serve/openapi.h"
-#include "sim/serve/page_relay.h"
-#include "sim/serve/request_guard.h"
+#include "sim/serve/description.h"
+#include "sim/serve/web_pages.h"
 
 namespace cuvee::sim {
 namespace {

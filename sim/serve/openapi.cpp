@@ -1,11 +1,11 @@
-#include "sim/serve/openapi.h"
+#include "sim/serve/description.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "sim/format/readers/fields.h"
-#include "sim/serve/page_relay.h"
+#include "sim/serve/web_pages.h"
 
 namespace cuvee::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/serve/page_relay.h"
+#include "sim/serve/web_pages.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "sim/serve/request_guard.h"
+#include "sim/serve/web_pages.h"
 
 #include "broker/base/text.h"
 

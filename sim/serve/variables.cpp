@@ -1,4 +1,4 @@
-#include "sim/serve/variables.h"
+#include "sim/serve/description.h"
 
 #include <fmt/core.h>
 

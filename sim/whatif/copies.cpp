@@ -1,4 +1,4 @@
-#include "sim/whatif/copies.h"
+#include "sim/whatif/study.h"
 
 #include <fmt/format.h>
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <tuple>
 
+#include "broker/base/containers.h"
 #include "broker/helix/table_name.h"
 #include "sim/check/record/tokens.h"
 #include "sim/faults/words.h"
@@ -37,11 +38,9 @@ Step count_of_table(const Scenario& scenario, std::string_view table, bool is_lo
 }
 
 std::vector<Step> counts_of_tables(const Scenario& scenario) {
-  std::vector<Step> counts;
-  counts.reserve(scenario.logical_tables.size());
-  for (const LogicalTableSpec& table : scenario.logical_tables) {
-    counts.push_back(count_of_table(scenario, table.name, true, scenario.defaults.at));
-  }
+  std::vector<Step> counts = transformed(scenario.logical_tables, [&](const auto& table) {
+    return count_of_table(scenario, table.name, true, scenario.defaults.at);
+  });
   for (const ClusterSpec& cluster : scenario.clusters) {
     if (scenario.logical_tables.empty() && cluster.brokers > 0) {
       for (const TableSpec& table : cluster.tables) {

@@ -1,4 +1,4 @@
-#include "sim/whatif/outages.h"
+#include "sim/whatif/study.h"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,9 @@
-#include "sim/whatif/page.h"
+#include "sim/whatif/table.h"
 
+#include "broker/base/containers.h"
 #include "sim/faults/words.h"
-#include "sim/report/masking.h"
 #include "sim/report/page.h"
 #include "sim/scenario/recorder.h"
-#include "sim/whatif/table.h"
 
 namespace cuvee::sim {
 namespace {
@@ -54,15 +53,11 @@ std::string to_whatif_page(const Study& study) {
                                {"options", masked_settings(query.options)}});
   }
   for (const WhatIfPart& part : lay_out(study)) {
-    Json rows = Json::array();
-    for (const WhatIfRow& row : part.rows) {
-      rows.push_back(page_data_of_row(row));
-    }
     data["parts"].push_back({{"kind", name_of(part.kind)},
                              {"title", part.title},
                              {"meaning", part.meaning},
                              {"loss_count", part.outage_count},
-                             {"rows", std::move(rows)}});
+                             {"rows", transformed(part.rows, page_data_of_row)}});
   }
   return make_page(whatif_style, whatif_script, data);
 }

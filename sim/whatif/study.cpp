@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "sim/report/masking.h"
-#include "sim/whatif/copies.h"
+#include "sim/report/page.h"
 
 namespace cuvee::sim {
 namespace {

@@ -5,11 +5,22 @@
 #include <string>
 #include <vector>
 
+#include "sim/format/scenario.h"
 #include "sim/scenario/suite.h"
 #include "sim/whatif/experiment.h"
-#include "sim/whatif/outages.h"
 
 namespace cuvee::sim {
+
+/// A single failure that `cuvee whatif` tries.
+struct Outage {
+  Fault fault;
+  std::string meaning;  ///< A sentence for people.
+};
+
+/// Lists the single failures: each cluster and each node, crashed and cut off; the link between
+/// each two clusters; and the links that a query depends on, which are from each of `brokers` to
+/// every server and ensemble that it uses, and from each server and controller to its own ensemble.
+[[nodiscard]] std::vector<Outage> list_outages(const Scenario& scenario, const NodeSet& brokers);
 
 /// The worst of a query's samples at one moment of an outage.
 struct QueryOutcome {
@@ -44,5 +55,9 @@ struct Study {
 
 /// Describes the query's node, database and options, which tell apart queries with the same SQL.
 [[nodiscard]] std::string how_asked(const Scenario& scenario, const QueryStep& query);
+
+/// A warning for each member of a logical table that is read in several clusters, and has rows in
+/// one that it also has in another. It looks at the declared rows, and at those that steps add.
+[[nodiscard]] std::vector<std::string> warn_of_copied_rows(const Scenario& scenario);
 
 }  // namespace cuvee::sim

@@ -39,4 +39,7 @@ struct WhatIfPart {
 /// Gives a line such as "2 queries against 45 single failures".
 [[nodiscard]] std::string summary_of(const Study& study);
 
+/// The table as one HTML file, in which each cell opens to its rows and errors.
+[[nodiscard]] std::string to_whatif_page(const Study& study);
+
 }  // namespace cuvee::sim

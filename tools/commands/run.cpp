@@ -6,8 +6,7 @@
 #include <thread>
 
 #include "sim/format/scenario_search.h"
-#include "sim/report/junit.h"
-#include "sim/report/run_page.h"
+#include "sim/report/reports.h"
 #include "sim/scenario/draft_file.h"
 #include "sim/scenario/update.h"
 #include "tools/commands/outputs.h"

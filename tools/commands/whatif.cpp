@@ -8,7 +8,6 @@
 #include "sim/federation/loading.h"
 #include "sim/report/terminal.h"
 #include "sim/scenario/draft_file.h"
-#include "sim/whatif/page.h"
 #include "sim/whatif/table.h"
 #include "tools/commands/outputs.h"
 #include "tools/commands/text_table.h"

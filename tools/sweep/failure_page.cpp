@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/federation/loading.h"
-#include "sim/report/run_page.h"
+#include "sim/report/reports.h"
 
 namespace cuvee::sweep {
 

@@ -28,7 +28,7 @@ Lowering lower_extreme(const std::string& name, Type type) {
 }
 
 Lowering lower_sum(Type type) {
-  if (type == Type::int32 || type == Type::int64) {
+  if (is_whole_type(type)) {
     return {"sumlong"};
   }
   if (type == Type::decimal) {
@@ -38,7 +38,7 @@ Lowering lower_sum(Type type) {
 }
 
 Lowering lower_aggregate(const std::string& name, Type type) {
-  const bool is_whole = element_type(type) == Type::int32 || element_type(type) == Type::int64;
+  const bool is_whole = is_whole_type(element_type(type));
   if (name == "min" || name == "max") {
     return lower_extreme(name, type);
   }
@@ -66,7 +66,7 @@ Lowering lower_aggregate(const std::string& name, Type type) {
 
 QueryResult<std::int64_t> whole_literal(const Term& term, std::string_view function,
                                         std::int64_t least) {
-  if (!term.expression.is_literal() || (term.type != Type::int32 && term.type != Type::int64) ||
+  if (!term.expression.is_literal() || !is_whole_type(term.type) ||
       term.expression.value.is_null() || term.expression.value.as_integer() < least) {
     return invalid_query(
         fmt::format("{} needs a whole number of at least {}", to_upper(function), least));

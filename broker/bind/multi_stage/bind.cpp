@@ -3,10 +3,11 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/bind/multi_stage/binding.h"
-#include "broker/bind/multi_stage/exact_numbers.h"
 #include "broker/bind/multi_stage/stored_nulls.h"
 #include "broker/bind/multi_stage/term_binder.h"
+#include "broker/bind/multi_stage/typing.h"
 #include "broker/bind/time_text.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/parser.h"
@@ -34,11 +35,7 @@ QueryStatus define_shared_columns(std::vector<std::vector<Term>>& rows, std::str
     }
   }
   for (std::size_t index = 0; index < outputs.size(); ++index) {
-    std::vector<Term*> cells;
-    cells.reserve(rows.size());
-    for (std::vector<Term>& row : rows) {
-      cells.push_back(&row[index]);
-    }
+    const auto cells = transformed(rows, [index](std::vector<Term>& row) { return &row[index]; });
     CUVEE_TRY(unify(cells, construct));
     columns.push_back({names.fresh(outputs[index].name), {}, cells[0]->type});
     outputs[index].term = Term::of(columns.back());
@@ -50,8 +47,7 @@ QueryStatus define_shared_columns(std::vector<std::vector<Term>>& rows, std::str
       continue;
     }
     for (std::vector<Term>& row : rows) {
-      CUVEE_ASSIGN(Term exact, exact_form(row[index]));
-      row.push_back(std::move(exact));
+      CUVEE_ASSIGN(row.emplace_back(), exact_form(row[index]));
     }
     columns.push_back({names.fresh(outputs[index].name), {}, Type::decimal});
     outputs[index].term.unrounded = Term::of(columns.back()).expression;
@@ -108,10 +104,7 @@ QueryResult<BoundRelation> bind_set_operation(const ast::Query& query, Environme
   std::vector<std::vector<Term>> operands;
   for (const ast::Query& written : query.operands) {
     CUVEE_ASSIGN(BoundRelation operand, bind_subquery(written, around));
-    std::vector<Term>& terms = operands.emplace_back();
-    for (const OutputColumn& output : operand.outputs) {
-      terms.push_back(output.term);
-    }
+    operands.push_back(transformed(operand.outputs, &OutputColumn::term));
     if (bound.outputs.empty()) {
       bound.outputs = std::move(operand.outputs);
     }
@@ -131,12 +124,10 @@ QueryResult<BoundRelation> bind_set_operation(const ast::Query& query, Environme
 /// Orders a query that is no plain SELECT, whose ORDER BY sees only its outputs.
 QueryResult<BoundRelation> order_outputs(BoundRelation bound, const ast::Query& query,
                                          Environment around) {
-  std::vector<ScopeColumn> columns;
-  columns.reserve(bound.outputs.size());
-  for (const auto& [name, term] : bound.outputs) {
-    columns.push_back({{}, name, term});
-  }
-  const NameScope scope(std::move(columns), around.outer);
+  const auto in_scope = [](const OutputColumn& output) {
+    return ScopeColumn{{}, output.name, output.term};
+  };
+  const NameScope scope(transformed(bound.outputs, in_scope), around.outer);
   TermBinder terms(around, scope);
   CUVEE_ASSIGN(std::vector<SortKey> keys,
                terms.bind_order(query.order_by, {"ORDER BY"}, bound.outputs));
@@ -205,7 +196,7 @@ QueryResult<BoundRelation> bind_subquery(const ast::Query& query, Environment ar
 QueryResult<const OutputColumn*> find_ordinal(const ast::Node& node,
                                               std::span<const OutputColumn> outputs,
                                               Binding& binding) {
-  if (node.value.type() != Type::int32 && node.value.type() != Type::int64) {
+  if (!is_whole_type(node.value.type())) {
     return nullptr;
   }
   const std::int64_t ordinal = node.value.as_integer();

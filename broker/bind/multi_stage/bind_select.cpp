@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/bind/multi_stage/term_binder.h"
 #include "broker/sql/errors.h"
 #include "broker/sql/parser.h"
@@ -103,8 +104,7 @@ class SelectBinder {
   QueryStatus bind_clauses() {
     for (const ast::Node& node : body_.group_by) {
       CUVEE_ASSIGN(const OutputColumn* numbered, find_ordinal(node, outputs_, binding_));
-      CUVEE_ASSIGN(Term key, numbered != nullptr ? numbered->term : bind_key(node));
-      keys_.push_back(std::move(key));
+      CUVEE_ASSIGN(keys_.emplace_back(), numbered != nullptr ? numbered->term : bind_key(node));
     }
     if (body_.having) {
       CUVEE_ASSIGN(having_,
@@ -207,12 +207,7 @@ class SelectBinder {
   }
 
   QueryStatus drop_duplicates() {
-    std::vector<Term> keys;
-    keys.reserve(outputs_.size());
-    for (const OutputColumn& output : outputs_) {
-      keys.push_back(output.term);
-    }
-    return group_by(keys, {}, "is not in the select clause");
+    return group_by(transformed(outputs_, &OutputColumn::term), {}, "is not in the select clause");
   }
 
   /// `complaint` is about a column that is used later and yet is no key.

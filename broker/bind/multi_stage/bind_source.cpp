@@ -3,10 +3,11 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
-#include "broker/bind/multi_stage/comparison_typing.h"
 #include "broker/bind/multi_stage/decorrelate.h"
 #include "broker/bind/multi_stage/term_binder.h"
+#include "broker/bind/multi_stage/typing.h"
 #include "broker/bind/predicates.h"
 #include "broker/bind/resolver.h"
 #include "broker/sql/errors.h"
@@ -21,11 +22,7 @@ QueryResult<BoundSource> bind_table(const ast::Source& source, Binding& binding)
   rel::Scan& scan = *bound.relation.as<rel::Scan>();
   CUVEE_ASSIGN(scan.table, binding.find_table(source));
   const Schema& schema = *scan.table.schema;
-  std::vector<const Field*> fields;
-  fields.reserve(schema.fields.size());
-  for (const Field& field : schema.fields) {
-    fields.push_back(&field);
-  }
+  std::vector<const Field*> fields = addresses_of(schema.fields);
   std::ranges::sort(fields, [](const Field* left, const Field* right) {
     return compare_strings(left->name, right->name) < 0;
   });

@@ -1,11 +1,9 @@
-#include "broker/bind/multi_stage/comparison_typing.h"
+#include "broker/bind/multi_stage/typing.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
-
-#include "broker/bind/multi_stage/exact_numbers.h"
 
 namespace cuvee {
 namespace {

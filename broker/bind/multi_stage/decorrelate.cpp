@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "broker/base/probe.h"
 #include "broker/bind/cardinality.h"
 #include "broker/bind/multi_stage/stored_nulls.h"
@@ -117,11 +118,9 @@ class Unnester {
   }
 
   Copies fresh_copies() {
-    Copies copies;
-    for (const Definition& original : outer_) {
-      copies.push_back({names_.fresh("outer." + original.name), column(original), original.type});
-    }
-    return copies;
+    return transformed(outer_, [this](const Definition& original) {
+      return Definition{names_.fresh("outer." + original.name), column(original), original.type};
+    });
   }
 
   [[nodiscard]] Relation outer_keys(Copies copies) const {

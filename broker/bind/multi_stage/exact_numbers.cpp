@@ -1,4 +1,4 @@
-#include "broker/bind/multi_stage/exact_numbers.h"
+#include "broker/bind/multi_stage/typing.h"
 
 #include <algorithm>
 

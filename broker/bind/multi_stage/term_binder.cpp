@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include "broker/base/text.h"
-#include "broker/bind/multi_stage/comparison_typing.h"
-#include "broker/bind/multi_stage/exact_numbers.h"
 #include "broker/bind/multi_stage/stored_nulls.h"
+#include "broker/bind/multi_stage/typing.h"
 #include "broker/bind/resolver.h"
 #include "broker/compute/aggregates/aggregate.h"
-#include "broker/compute/filter.h"
 #include "broker/sql/errors.h"
 
 namespace cuvee {
@@ -149,8 +147,7 @@ QueryResult<std::vector<Term>> TermBinder::bind_all(std::span<const ast::Node> n
   std::vector<Term> terms;
   terms.reserve(nodes.size());
   for (const ast::Node& node : nodes) {
-    CUVEE_ASSIGN(Term term, bind(node, clause));
-    terms.push_back(std::move(term));
+    CUVEE_ASSIGN(terms.emplace_back(), bind(node, clause));
   }
   return terms;
 }

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "broker/bind/multi_stage/comparison_typing.h"
 #include "broker/bind/multi_stage/decorrelate.h"
-#include "broker/bind/multi_stage/exact_numbers.h"
 #include "broker/bind/multi_stage/term_binder.h"
+#include "broker/bind/multi_stage/typing.h"
 #include "broker/sql/errors.h"
 
 // Subqueries in expressions, each of which becomes a join.

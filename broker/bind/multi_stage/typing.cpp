@@ -5,8 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "broker/bind/multi_stage/comparison_typing.h"
-#include "broker/bind/multi_stage/exact_numbers.h"
+#include "broker/base/containers.h"
 
 namespace cuvee {
 namespace {
@@ -136,10 +135,8 @@ QueryError invalid_query(std::string_view detail) {
 }
 
 QueryError cannot_apply(std::string_view name, std::span<const Term> operands) {
-  std::vector<std::string_view> types;
-  for (const Term& operand : operands.first(std::min<std::size_t>(operands.size(), 5))) {
-    types.push_back(to_string(operand.type));
-  }
+  const auto types = transformed(operands.first(std::min<std::size_t>(operands.size(), 5)),
+                                 [](const Term& operand) { return to_string(operand.type); });
   return invalid_query(
       fmt::format("Cannot apply '{}' to arguments of type {}", name, fmt::join(types, ", ")));
 }
@@ -221,12 +218,7 @@ Layout layout_of_terms(std::span<const Term> terms) {
 }
 
 std::vector<Expression> expressions_of(std::vector<Term> terms) {
-  std::vector<Expression> expressions;
-  expressions.reserve(terms.size());
-  for (Term& term : terms) {
-    expressions.push_back(std::move(term.expression));
-  }
-  return expressions;
+  return transformed(terms, [](Term& term) { return std::move(term.expression); });
 }
 
 QueryResult<Term> library_call(Callee callee, std::vector<Term> operands) {

@@ -20,7 +20,7 @@ struct Term {
   bool is_never_null = false;
   /// The query's zone, in which a call of literals is computed as it is bound.
   DefaultZone zone = {};
-  /// Whether the term is a DOUBLE that stands for a DECIMAL: see exact_numbers.h.
+  /// Whether the term is a DOUBLE that stands for a DECIMAL: see exact_form().
   bool is_decimal = false;
   /// The exact DECIMAL as a BIG_DECIMAL, unless it is the shortest spelling of the DOUBLE.
   std::optional<Expression> unrounded = {};
@@ -66,5 +66,32 @@ using CallPlacer = std::function<QueryResult<Term>(Term call)>;
 [[nodiscard]] QueryError invalid_query(std::string_view detail);
 /// The 700 for a function that does not take operands of these types.
 [[nodiscard]] QueryError cannot_apply(std::string_view name, std::span<const Term> operands);
+
+// Which types the multi-stage dialect compares, and in which type.
+
+/// A call of =, <>, <, <=, >, >=, IN, NOT IN, BETWEEN or IS [NOT] DISTINCT FROM.
+[[nodiscard]] QueryResult<Term> comparison_call(Op op, std::vector<Term> operands);
+
+/// Fails unless the two can be compared with no conversion but that of text, as IN, BETWEEN, USING
+/// and rows of values require. `name` is for the error.
+[[nodiscard]] QueryStatus check_same_family(std::string_view name, const Term& left,
+                                            const Term& right);
+
+// A literal such as 0.07, and arithmetic on a BIG_DECIMAL, are DECIMALs to SQL, and yet Pinot shows
+// them as DOUBLEs. Their terms are DOUBLEs that can also give the exact number, which is what
+// counts beside a BIG_DECIMAL.
+
+/// Whether the term is a FLOAT or a DOUBLE that stands for no DECIMAL.
+[[nodiscard]] bool is_approximate(const Term& term);
+/// The DOUBLE that shows a term of type BIG_DECIMAL.
+[[nodiscard]] QueryResult<Term> shown_as_double(Term decimal);
+/// A DOUBLE that stands for a DECIMAL as a BIG_DECIMAL. Any other term is given back as it is.
+[[nodiscard]] QueryResult<Term> exact_form(Term term);
+/// Whether the terms are all exact numbers or nulls, and DOUBLEs would lose digits of one.
+[[nodiscard]] bool needs_decimals(std::span<const Term> terms);
+
+/// plus, minus, times or divide of two operands, or nothing if it is to be computed without
+/// decimals.
+[[nodiscard]] QueryResult<std::optional<Term>> exact_arithmetic(Op op, Term left, Term right);
 
 }  // namespace cuvee

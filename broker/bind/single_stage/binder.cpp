@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/bind/predicates.h"
 #include "broker/bind/resolver.h"
-#include "broker/bind/single_stage/column_names.h"
-#include "broker/bind/single_stage/index_columns.h"
+#include "broker/bind/single_stage/columns.h"
 #include "broker/bind/single_stage/overrides.h"
 #include "broker/bind/time_text.h"
 #include "broker/compute/aggregates/aggregate.h"
@@ -273,8 +273,7 @@ class Binder {
 
   /// An item of GROUP BY or ORDER BY, in which an integer is an ordinal.
   QueryResult<Expression> resolve_key(const ast::Node& node) {
-    const Type type = node.value.type();
-    if (type != Type::int32 && type != Type::int64) {
+    if (!is_whole_type(node.value.type())) {
       return resolve(node, aliases_);
     }
     const std::int64_t ordinal = node.value.as_integer();
@@ -319,11 +318,8 @@ class Binder {
       }
       order_by_.clear();  // There is one row.
     }
-    std::vector<const Expression*> per_group;
-    per_group.reserve(outputs_.size() + 1 + order_by_.size());
-    for (const Definition& output : outputs_) {
-      per_group.push_back(&output.expression);
-    }
+    auto per_group =
+        transformed(outputs_, [](const Definition& output) { return &output.expression; });
     if (having_) {
       per_group.push_back(&*having_);
     }

@@ -1,11 +1,11 @@
-#include "broker/bind/single_stage/column_names.h"
+#include "broker/bind/single_stage/columns.h"
 
-#include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "broker/base/containers.h"
 #include "broker/compute/aggregates/aggregate.h"
 
 namespace cuvee {
@@ -48,12 +48,6 @@ std::optional<std::string> name_with_constant_outside(const Expression& call) {
   return std::nullopt;
 }
 
-std::vector<std::string> texts_of(const std::vector<Value>& strings) {
-  std::vector<std::string> texts(strings.size());
-  std::ranges::transform(strings, texts.begin(), &Value::as_text);
-  return texts;
-}
-
 }  // namespace
 
 std::string default_column_name(const Expression& selected, bool reads_table) {
@@ -62,7 +56,8 @@ std::string default_column_name(const Expression& selected, bool reads_table) {
     return "X" + to_string(selected);
   }
   if (type == Type::string_array) {
-    return fmt::format("['{}']", fmt::join(texts_of(selected.value.elements()), "', '"));
+    const auto texts = transformed(selected.value.elements(), &Value::as_text);
+    return fmt::format("['{}']", fmt::join(texts, "', '"));
   }
   if (!reads_table && type != Type::string) {
     return to_string(selected.value);

@@ -1,4 +1,4 @@
-#include "broker/bind/single_stage/index_columns.h"
+#include "broker/bind/single_stage/columns.h"
 
 #include <fmt/format.h>
 

@@ -4,24 +4,10 @@
 
 #include <algorithm>
 
-#include "broker/sql/expression_parser.h"
+#include "broker/sql/productions.h"
 
 namespace cuvee {
 namespace {
-
-std::optional<ast::Node> parse_whole_expression(std::string_view text, TimeOfDay now,
-                                                DefaultZone zone) {
-  QueryResult<std::vector<Token>> all_tokens = tokenize(text);
-  if (!all_tokens) {
-    return std::nullopt;
-  }
-  TokenStream tokens(*std::move(all_tokens), now, zone);
-  QueryResult<ast::Node> node = parse_expression(tokens);
-  if (!node || !tokens.at_end() || tokens.multi_stage_note()) {
-    return std::nullopt;
-  }
-  return *std::move(node);
-}
 
 /// Pinot compares a key as it was written with a query in which it has corrected the case of
 /// columns, folded constants and spelt out aggregates. A key that those steps change matches
@@ -41,8 +27,8 @@ std::vector<ast::Override> parse_overrides(const std::map<std::string, std::stri
                                            TimeOfDay now, DefaultZone zone) {
   std::vector<ast::Override> parsed;
   for (const auto& [key, replacement] : entries) {
-    std::optional<ast::Node> from = parse_whole_expression(key, now, zone);
-    std::optional<ast::Node> to = parse_whole_expression(replacement, now, zone);
+    QueryResult<ast::Node> from = parse_plain_expression(key, now, zone);
+    QueryResult<ast::Node> to = parse_plain_expression(replacement, now, zone);
     if (from && to) {
       parsed.push_back({key, *std::move(from), *std::move(to)});
     }

@@ -97,7 +97,11 @@ QueryResult<double> percent_operand(const Call& call) {
       fmt::format("Function {} needs a percentage, not {}", call.name, to_string(percent)));
 }
 
-QueryResult<int> bounded_operand(const Call& call, std::size_t position, int least, int most) {
+QueryResult<int> bounded_operand(const Call& call, std::size_t position, int least, int most,
+                                 int absent) {
+  if (position >= call.operands.size()) {
+    return absent;
+  }
   CUVEE_ASSIGN(const Value number, literal_operand(call, position, Type::int64));
   if (number.as_integer() < least || number.as_integer() > most) {
     return validation_error(fmt::format("Argument {} of function {} must be from {} to {}",

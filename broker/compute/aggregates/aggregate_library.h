@@ -90,7 +90,7 @@ template <class State>
 [[nodiscard]] QueryResult<double> percent_operand(const Call& call);
 /// The operand at `position`, which must be an integer literal from `least` to `most`.
 [[nodiscard]] QueryResult<int> bounded_operand(const Call& call, std::size_t position, int least,
-                                               int most);
+                                               int most, int absent = 0);
 /// The type that a literal such as 'INT' names: a number, BOOLEAN, TIMESTAMP or STRING.
 [[nodiscard]] QueryResult<Type> declared_type(const Call& call, std::size_t position);
 

@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/compute/aggregates/aggregate_library.h"
 
@@ -11,11 +12,7 @@ namespace {
 
 std::string join_printed(std::span<const Expression> parts, std::string_view separator,
                          std::string (*print)(const Expression&)) {
-  std::string text;
-  for (const Expression& part : parts) {
-    text.append(&part == parts.data() ? "" : separator).append(print(part));
-  }
-  return text;
+  return fmt::to_string(fmt::join(transformed(parts, print), separator));
 }
 
 /// Pinot prints a LIKE as the regular expression that it stands for.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/base/containers.h"
 #include "broker/compute/aggregates/accumulators.h"
 #include "broker/compute/key_index.h"
 #include "broker/wire/object_state.h"
@@ -67,7 +68,8 @@ class DistinctAccumulator final : public Accumulator {
         column.append_null();
       } else {
         const double divisor = outcome_ == Outcome::sum ? 1 : static_cast<double>(rows.size());
-        column.append_real(sum_of(rows) / divisor);
+        const auto number_at = [this](RowIndex row) { return members().element(row).to_double(); };
+        column.append_real(total_of(rows, number_at) / divisor);
       }
     }
     return column;
@@ -87,14 +89,6 @@ class DistinctAccumulator final : public Accumulator {
       rows[pairs_.keys()[0].integer(row)].push_back(row);
     }
     return rows;
-  }
-
-  [[nodiscard]] double sum_of(std::span<const RowIndex> rows) const {
-    double sum = 0;
-    for (const RowIndex row : rows) {
-      sum += members().element(row).to_double();
-    }
-    return sum;
   }
 
   AccumulatorSetup setup_;

@@ -202,9 +202,7 @@ QueryResult<Aggregate> bind_truth_extreme(Call call) {
 QueryResult<Aggregate> bind_decimal_sum(Call call) {
   constexpr int digits_max = 1000;
   DecimalSumState first;
-  if (call.operands.size() > 1) {
-    CUVEE_ASSIGN(first.precision, bounded_operand(call, 1, 0, digits_max));
-  }
+  CUVEE_ASSIGN(first.precision, bounded_operand(call, 1, 0, digits_max));
   if (call.operands.size() > 2) {
     CUVEE_ASSIGN(first.scale, bounded_operand(call, 2, -digits_max, digits_max));
   }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "broker/base/big_endian.h"
+#include "broker/base/containers.h"
 #include "broker/compute/cast.h"
 #include "broker/compute/murmur.h"
 
@@ -89,10 +90,7 @@ std::string HyperLogLog::encode() const {
 
 std::int64_t HyperLogLog::estimate() const {
   const auto size = static_cast<double>(registers_.size());
-  double sum = 0;
-  for (const std::uint8_t rank : registers_) {
-    sum += std::ldexp(1, -rank);
-  }
+  const double sum = total_of(registers_, [](std::uint8_t rank) { return std::ldexp(1, -rank); });
   constexpr double small_biases[] = {0.673, 0.697, 0.709};
   const double bias =
       log2m_ >= 4 && log2m_ <= 6 ? small_biases[log2m_ - 4] : 0.7213 / (1 + 1.079 / size);

@@ -212,10 +212,9 @@ QueryResult<Evaluator> hashed_operand(const Call& call) {
 
 template <bool IsRaw>
 QueryResult<Aggregate> bind_log_log(Call call) {
-  int log2m = HyperLogLog::default_log2m;
-  if (call.operands.size() > 1) {
-    CUVEE_ASSIGN(log2m, bounded_operand(call, 1, HyperLogLog::log2m_min, HyperLogLog::log2m_max));
-  }
+  CUVEE_ASSIGN(const int log2m,
+               bounded_operand(call, 1, HyperLogLog::log2m_min, HyperLogLog::log2m_max,
+                               HyperLogLog::default_log2m));
   CUVEE_ASSIGN(Evaluator values, hashed_operand(call));
   return aggregate_of(std::move(values), false, LogLogState(log2m, IsRaw));
 }
@@ -232,10 +231,7 @@ QueryResult<Aggregate> bind_bitmap(Call call) {
 
 QueryResult<Aggregate> bind_digest(Call call) {
   CUVEE_ASSIGN(const double percent, percent_operand(call));
-  int compression = 100;
-  if (call.operands.size() > 2) {
-    CUVEE_ASSIGN(compression, bounded_operand(call, 2, 10, 10'000));
-  }
+  CUVEE_ASSIGN(const int compression, bounded_operand(call, 2, 10, 10'000, /*absent=*/100));
   CUVEE_ASSIGN(Evaluator values, digested_operand(call, Type::float64));
   return aggregate_of(std::move(values), false, DigestState(percent, compression));
 }

@@ -127,8 +127,7 @@ QueryResult<Evaluator> bind_array_literal(Call call) {
   }
   Elements elements;
   for (std::size_t at = 0; at < call.operands.size(); ++at) {
-    CUVEE_ASSIGN(Value value, literal_operand(call, at, element));
-    elements.push_back(std::move(value));
+    CUVEE_ASSIGN(elements.emplace_back(), literal_operand(call, at, element));
   }
   return Evaluator::constant(Value::array(*type, std::move(elements)));
 }

@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/base/json.h"
 #include "broker/base/text.h"
 #include "broker/compute/cast.h"
@@ -37,8 +38,7 @@ Cell json_as_array(std::span<const JsonLocation> places, Type type) {
       return invalid(fmt::format("Pinot does not convert the element {:.40} to {}", place.json,
                                  to_string(element_type(type))));
     }
-    CUVEE_ASSIGN(Value element, json_as_value(place.json, element_type(type)));
-    elements.push_back(std::move(element));
+    CUVEE_ASSIGN(elements.emplace_back(), json_as_value(place.json, element_type(type)));
   }
   return Value::array(type, std::move(elements));
 }
@@ -61,11 +61,8 @@ Cell extract_from_json(std::string_view document, const JsonPath& path, Type typ
     return found.empty() || found.back().json == "null" ? Value()
                                                         : json_as_value(found.back().json, type);
   }
-  std::string list = "[";
-  for (const JsonLocation& place : found) {
-    list.append(list.size() > 1 ? "," : "").append(place.json);
-  }
-  return json_as_value(list + "]", type);
+  const auto elements = transformed(found, &JsonLocation::json);
+  return json_as_value(fmt::format("[{}]", fmt::join(elements, ",")), type);
 }
 
 /// Leaves the document as the only operand. BYTES are read as the text that they hold.

@@ -58,9 +58,8 @@ class JsonConditionParser {
   Result<JsonCondition> chain(Op connective, int depth) {
     JsonCondition chained{.op = connective};
     do {
-      CUVEE_ASSIGN(JsonCondition part,
+      CUVEE_ASSIGN(chained.parts.emplace_back(),
                    connective == Op::logical_or ? chain(Op::logical_and, depth) : term(depth));
-      chained.parts.push_back(std::move(part));
     } while (accept(spelling_of(connective)));
     return chained.parts.size() == 1 ? std::move(chained.parts[0]) : std::move(chained);
   }

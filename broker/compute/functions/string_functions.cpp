@@ -3,7 +3,6 @@
 #include <unicode/ustring.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "broker/base/text.h"
 #include "broker/base/utf8.h"

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <set>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "broker/http/http_client.h"
 #include "broker/wire/broker_response.h"
@@ -113,17 +114,12 @@ Task<RestReply> list_live_brokers_of_table(Transaction& store, const HttpRequest
     co_return RestError{404, fmt::format("Table={} not found", name)};
   }
   CUVEE_CO_ASSIGN(Json online, co_await online_brokers(store));
-  Json ids = Json::array();
-  for (const Json& broker : online[tables.front()]) {
-    ids.push_back(broker["instanceName"]);
-  }
-  co_return json_reply(ids);
+  const auto id_of = [](const Json& broker) { return broker["instanceName"]; };
+  co_return json_reply(transformed(online[tables.front()], id_of));
 }
 
 HttpResponse console_error(ErrorCode code, std::string_view detail) {
-  BrokerResponse response;
-  response.errors.push_back(named_error(code, detail));
-  return json_response(200, to_json_text(response));
+  return json_response(200, to_json_text(BrokerResponse{.errors = {named_error(code, detail)}}));
 }
 
 Result<HttpRequest> to_broker_request(const HttpRequest& request) {

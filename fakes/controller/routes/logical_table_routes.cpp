@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "fakes/controller/assignment.h"
-#include "fakes/controller/required_keys.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "broker/base/json_fields.h"
-#include "fakes/controller/required_keys.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"
 

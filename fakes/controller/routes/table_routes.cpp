@@ -4,7 +4,6 @@
 
 #include "broker/base/text.h"
 #include "fakes/controller/assignment.h"
-#include "fakes/controller/required_keys.h"
 #include "fakes/controller/rest.h"
 #include "fakes/controller/table_rules.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/base/error_prefix.h"
 #include "broker/base/json_fields.h"
 #include "broker/base/probe.h"
 #include "broker/base/text.h"
@@ -182,11 +183,10 @@ Result<PackedSegment> pack_row_file(const std::string& file, const TableConfig& 
   Segment segment{.null_handling = config.null_handling};
   CUVEE_ASSIGN(segment.schema, parse_schema(schema.json));
   CUVEE_ASSIGN(const Ingestion ingestion, Ingestion::compile(config, segment.schema, now));
-  Result<Batch> rows = read_row_file(file, ingestion.input(), ingestion.row_options(options));
-  if (!rows) {
-    return invalid("Caught exception while reading data: " + rows.error().message);
-  }
-  CUVEE_ASSIGN(segment.rows, ingestion.apply(*std::move(rows)));
+  CUVEE_ASSIGN(Batch rows,
+               prefixed(read_row_file(file, ingestion.input(), ingestion.row_options(options)),
+                        "Caught exception while reading data: "));
+  CUVEE_ASSIGN(segment.rows, ingestion.apply(std::move(rows)));
   CUVEE_TRY(fill_missing_times(segment, config.time_column, now));
   CUVEE_ASSIGN(PackedSegment packed, describe_segment(config, segment, encode_segment(segment)));
   const bool checks_times =

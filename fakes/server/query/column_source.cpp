@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
+
 namespace cuvee::fakes {
 
 namespace {
@@ -98,11 +100,7 @@ QueryResult<Column> ColumnSource::constant_column(const std::string& name,
                           rows);
   }
   if (name == "$partitionId") {
-    std::vector<Value> ids;
-    ids.reserve(segment.partition_ids.size());
-    for (const std::string& id : segment.partition_ids) {
-      ids.push_back(Value::string(id));
-    }
+    std::vector<Value> ids = transformed(segment.partition_ids, Value::string);
     ids.resize(std::max<std::size_t>(ids.size(), 1), Value::string(""));
     return Column::repeat(Value::array(Type::string_array, std::move(ids)), rows);
   }

@@ -7,9 +7,7 @@
 #include "broker/compute/stop.h"
 #include "fakes/server/query/collector.h"
 #include "fakes/server/query/json_index.h"
-#include "fakes/server/query/primary_keys.h"
 #include "fakes/server/query/row_filter.h"
-#include "fakes/server/query/segment_pruning.h"
 
 namespace cuvee::fakes {
 

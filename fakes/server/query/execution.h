@@ -4,8 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "broker/data/query_error.h"
+#include "broker/data/time_zone.h"
 #include "broker/helix/table_config.h"
 #include "broker/wire/data_table.h"
+#include "broker/wire/request.h"
 #include "fakes/server/query/query_shape.h"
 #include "fakes/server/query/request_options.h"
 #include "fakes/server/stored_segment.h"
@@ -40,5 +43,19 @@ struct QueryExecution {
   /// Runs the query, and returns the rows and the counters of the reply.
   [[nodiscard]] QueryResult<DataTable> run(const StopFlag& stop) const;
 };
+
+/// Returns, for each segment of the query, a flag for each row that an upsert or dedup table hides.
+/// A segment of any other table has no flags.
+///
+/// Keys are resolved within a partition, among all of its segments that the server holds, in the
+/// order of their pushes. Of the rows of one primary key, dedup keeps the first, and upsert the
+/// last with the greatest comparison value.
+[[nodiscard]] QueryResult<std::vector<std::vector<bool>>> find_hidden_rows(
+    const QueryExecution& execution, const StopFlag& stop);
+
+/// Whether the segment's least and greatest values rule out every row, by Pinot's rules of pruning.
+/// The filter must be one that compiles.
+[[nodiscard]] bool excludes_segment(const Expression& filter, const StoredSegment& segment,
+                                    DefaultZone zone);
 
 }  // namespace cuvee::fakes

@@ -1,4 +1,4 @@
-#include "fakes/server/query/primary_keys.h"
+#include "fakes/server/query/execution.h"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "broker/compute/aggregates/aggregate.h"
-#include "broker/compute/filter.h"
 
 namespace cuvee::fakes {
 

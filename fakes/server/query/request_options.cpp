@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "broker/base/containers.h"
+#include "broker/base/error_prefix.h"
 #include "broker/base/text.h"
 
 namespace cuvee::fakes {
@@ -59,12 +61,8 @@ Result<RequestOptions> RequestOptions::from_config(
                    read_number_setting(found->first, found->second, must_be_positive));
     }
   }
-  if (const auto found = config.find(std::string(DefaultZone::property)); found != config.end()) {
-    const Result<DefaultZone> zone = DefaultZone::named(found->second);
-    if (!zone) {
-      return invalid(fmt::format("{}: {}", found->first, zone.error().message));
-    }
-    options.zone = *zone;
+  if (const auto name = find_value(config, std::string(DefaultZone::property))) {
+    CUVEE_ASSIGN(options.zone, prefixed(DefaultZone::named(*name), "{}: ", DefaultZone::property));
   }
   return options;
 }

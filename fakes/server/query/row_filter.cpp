@@ -1,5 +1,6 @@
 #include "fakes/server/query/row_filter.h"
 
+#include "broker/base/containers.h"
 #include "broker/compute/filter.h"
 
 namespace cuvee::fakes {
@@ -7,11 +8,7 @@ namespace cuvee::fakes {
 namespace {
 
 Expression all_of_terms(const std::vector<const Expression*>& terms) {
-  Expression all = Expression::call(Op::logical_and, {});
-  for (const Expression* term : terms) {
-    all.operands.push_back(*term);
-  }
-  return all;
+  return Expression::call(Op::logical_and, transformed(terms, [](auto* term) { return *term; }));
 }
 
 }  // namespace

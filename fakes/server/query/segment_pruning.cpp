@@ -1,4 +1,4 @@
-#include "fakes/server/query/segment_pruning.h"
+#include "fakes/server/query/execution.h"
 
 #include <algorithm>
 #include <cmath>

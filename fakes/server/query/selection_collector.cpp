@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "broker/compute/stop.h"
 #include "fakes/server/query/collector.h"
 
@@ -65,11 +66,7 @@ class SelectionCollector final : public Collector {
 QueryResult<std::unique_ptr<Collector>> collect_selection(CollectorSetup setup,
                                                           const Layout& input) {
   const Semantics semantics = setup.options.semantics();
-  std::vector<Expression> wanted;
-  wanted.reserve(setup.shape.order.size());
-  for (const SortKey& key : setup.shape.order) {
-    wanted.push_back(key.expression);
-  }
+  std::vector<Expression> wanted = transformed(setup.shape.order, &SortKey::expression);
   std::ranges::copy(setup.shape.keys, std::back_inserter(wanted));
 
   Layout output;

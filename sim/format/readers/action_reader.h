@@ -1,9 +1,13 @@
 #pragma once
 
 #include <initializer_list>
+#include <string>
+#include <vector>
 
 #include "sim/format/readers/known_tables.h"
-#include "sim/format/readers/rows_reader.h"
+#include "sim/format/readers/table_reader.h"
+#include "sim/format/step.h"
+#include "sim/format/yaml/yaml.h"
 
 namespace cuvee::sim {
 
@@ -54,5 +58,12 @@ class ActionReader {
   KnownTables tables_;
   QueryStep defaults_;
 };
+
+/// The expectation keys that a step with this action may have, on itself or on its `await`.
+[[nodiscard]] std::vector<std::string> expectation_keys(const Step::Action& action);
+/// Reads the step's expectations into `expected`, replacing those that are there under the same
+/// keys.
+[[nodiscard]] Read<> read_expectation(const Yaml& step, const Step::Action& action,
+                                      Expectation& expected);
 
 }  // namespace cuvee::sim

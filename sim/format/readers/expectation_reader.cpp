@@ -1,5 +1,6 @@
-#include "sim/format/readers/expectation_reader.h"
+#include "sim/format/readers/action_reader.h"
 
+#include "broker/base/containers.h"
 #include "sim/format/readers/fields.h"
 
 namespace cuvee::sim {
@@ -10,11 +11,7 @@ Json expected_cell(const Yaml& cell) {
   if (cell.kind != Yaml::Kind::list) {
     return cell.kind == Yaml::Kind::scalar ? Json(cell.text) : to_json(cell);
   }
-  Json elements = Json::array();
-  for (const Yaml& element : cell.items) {
-    elements.push_back(expected_cell(element));
-  }
-  return elements;
+  return transformed(cell.items, expected_cell);
 }
 
 Read<Json> as_expected_rows(const Yaml& rows) {

@@ -1,10 +1,11 @@
-#include "sim/format/readers/rows_reader.h"
+#include "sim/format/readers/table_reader.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "broker/base/containers.h"
 #include "broker/base/text.h"
 #include "sim/faults/words.h"
 #include "sim/format/readers/fields.h"
@@ -26,11 +27,8 @@ Json cell_of(const Yaml& cell, Type type) {
   if (cell.kind != Yaml::Kind::list || !is_array(type)) {
     return to_json(cell);
   }
-  Json elements = Json::array();
-  for (const Yaml& element : cell.items) {
-    elements.push_back(cell_of(element, element_type(type)));
-  }
-  return elements;
+  return transformed(cell.items,
+                     [type](const Yaml& item) { return cell_of(item, element_type(type)); });
 }
 
 /// Gives a row's cell for each field, or null where a map leaves the field out.
@@ -109,9 +107,7 @@ Read<Batch> read_table_data(const Yaml& map, const Schema& schema, const TableCo
 }
 
 Mistake unknown_column(const Yaml& name, const Schema& schema) {
-  std::vector<std::string> columns(schema.fields.size());
-  std::ranges::transform(schema.fields, columns.begin(), &Field::name);
-  return name.mistake(unknown("column", name.text, columns));
+  return name.mistake(unknown("column", name.text, transformed(schema.fields, &Field::name)));
 }
 
 }  // namespace cuvee::sim

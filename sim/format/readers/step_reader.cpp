@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "broker/base/containers.h"
 #include "sim/faults/words.h"
-#include "sim/format/readers/expectation_reader.h"
+#include "sim/format/readers/action_reader.h"
 #include "sim/format/readers/fields.h"
 
 namespace cuvee::sim {
@@ -55,10 +56,7 @@ Read<const StepKind*> kind_of_step(const Yaml& step) {
     found = &kind;
   }
   if (found == nullptr) {
-    std::vector<std::string> names;
-    for (const StepKind& kind : step_kinds()) {
-      names.push_back(kind.keys[0]);
-    }
+    const auto names = transformed(step_kinds(), [](const StepKind& kind) { return kind.keys[0]; });
     return step.keys[0].mistake(unknown("step", step.keys[0].text, names));
   }
   return found;
@@ -140,12 +138,7 @@ Read<StepReader::Named> StepReader::find_named(const Yaml& name) const {
   if (const auto named = open_.find(name.text); named != open_.end()) {
     return named->second;
   }
-  std::vector<std::string> names;
-  names.reserve(open_.size());
-  for (const auto& [open, named] : open_) {
-    names.push_back(open);
-  }
-  return name.mistake(unknown("name of a step under way", name.text, names));
+  return name.mistake(unknown("name of a step under way", name.text, keys_of(open_)));
 }
 
 Read<> StepReader::check_references(const Yaml& value) const {

@@ -2,8 +2,8 @@
 
 #include "broker/base/random.h"
 #include "broker/routing/assign.h"
-#include "broker/routing/own_partitions.h"
 #include "broker/routing/query_route.h"
+#include "broker/scatter/own_partitions.h"
 #include "sim/kernel/simulation.h"
 
 namespace cuvee {

@@ -7,7 +7,7 @@
 #include "broker/bind/resolver.h"
 #include "broker/compute/aggregates/aggregate_library.h"
 #include "broker/compute/grouping.h"
-#include "broker/sql/expression_parser.h"
+#include "broker/sql/productions.h"
 
 namespace cuvee {
 namespace {

@@ -8,7 +8,7 @@
 #include "sim/federation/loading.h"
 #include "sim/kernel/simulation.h"
 #include "sim/serve/control_server.h"
-#include "sim/serve/openapi.h"
+#include "sim/serve/description.h"
 #include "sim/serve/sample.h"
 
 namespace cuvee::sim {

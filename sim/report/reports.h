@@ -11,4 +11,7 @@ namespace cuvee::sim {
 /// without colour. Bytes that XML cannot hold become U+FFFD.
 [[nodiscard]] std::string to_junit(std::span<const FileResult> results, TextStyle style);
 
+/// Makes the HTML report of each result's run. A result without a recording shows only its mistake.
+[[nodiscard]] std::string to_run_page(std::span<const FileResult> results, const TextStyle& style);
+
 }  // namespace cuvee::sim

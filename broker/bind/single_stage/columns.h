@@ -1,13 +1,20 @@
 #pragma once
 
+#include <string>
+
 #include "broker/compute/evaluator.h"
 #include "broker/data/schema.h"
+#include "broker/wire/request.h"
+
+namespace cuvee {
+
+/// Pinot's name for a selected expression that has no alias. `reads_table` is false in a query of
+/// literals alone, where only strings are quoted.
+[[nodiscard]] std::string default_column_name(const Expression& selected, bool reads_table);
 
 // A timestamp index on `ts` gives a single-stage query the TIMESTAMP column `$ts$DAY`, and makes
 // `dateTrunc('DAY', ts)` stand for it. Servers are asked to compute it from `ts`, since a segment
 // that was built before the index lacks the column until it is reloaded.
-
-namespace cuvee {
 
 [[nodiscard]] std::string index_column_name(std::string_view column, std::string_view granularity);
 

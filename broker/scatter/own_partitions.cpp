@@ -1,9 +1,11 @@
-#include "broker/routing/own_partitions.h"
+#include "broker/scatter/own_partitions.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+
+#include "broker/base/containers.h"
 
 namespace cuvee {
 namespace {
@@ -25,11 +27,7 @@ void narrow_filter(PinotQuery& query, Expression condition) {
 }
 
 std::vector<const RouteUnit*> other_units(const TableRoutes& routes, const Assignment& assignment) {
-  std::vector<const RouteUnit*> others;
-  others.reserve(routes.units.size());
-  for (const RouteUnit& unit : routes.units) {
-    others.push_back(&unit);
-  }
+  std::vector<const RouteUnit*> others = addresses_of(routes.units);
   for (const std::size_t unit : assignment.units) {
     others[unit] = nullptr;
   }
