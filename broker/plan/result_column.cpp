@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "broker/base/containers.h"
 #include "broker/compute/functions/functions.h"
 #include "broker/data/json_cell.h"
