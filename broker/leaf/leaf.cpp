@@ -111,7 +111,24 @@ class LeafRequestBuilder {
     if (call.is_call(Op::filter) && leaf_.null_handling) {
       call.operands[1] = keep_nulls_from_negations(std::move(call.operands[1]));
     }
-    return is_aggregate(call) ? std::move(call) : fold_call(std::move(call), leaf_.zone);
+    if (is_aggregate(call)) {
+      return call;
+    }
+    return std::ranges::all_of(expression.operands, &Expression::is_literal)
+               ? fold_call(std::move(call), leaf_.zone)
+               : fold_as_server(std::move(call));
+  }
+
+  /// Folds a call that is constant only for this member, as on `_shard_num`. The plan expects the
+  /// type that a server would give it, which for arithmetic on integers is not a broker's.
+  [[nodiscard]] QueryResult<Expression> fold_as_server(Expression call) const {
+    if (!std::ranges::all_of(call.operands, &Expression::is_literal)) {
+      return call;
+    }
+    CUVEE_ASSIGN(const Evaluator evaluator,
+                 Evaluator::compile(call, {}, {.null_handling = true, .zone = leaf_.zone}));
+    CUVEE_ASSIGN(const Column value, evaluator.evaluate(one_row_batch()));
+    return Expression::literal(value.value(0));
   }
 
   [[nodiscard]] QueryResult<Expression> translate_filter() const {
