@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "sim/check/invariants/access.h"
+#include "sim/check/invariants/available.h"
 #include "sim/check/invariants/cancellation.h"
 #include "sim/check/invariants/complete_or_flagged.h"
 #include "sim/check/invariants/deadline.h"
+#include "sim/check/invariants/flagged_for_a_reason.h"
 #include "sim/check/invariants/isolation.h"
 #include "sim/check/invariants/no_leak.h"
 #include "sim/check/invariants/quota.h"
@@ -23,6 +25,7 @@ struct Checker::State {
   std::function<Instant()> tell_time;
   History history;
   FaultHistory faults;
+  TroubleLog troubles;
   WireLog wire;
   Reference reference;
   NameMap<BrokerRecord> brokers;
@@ -31,7 +34,7 @@ struct Checker::State {
   CurrentRecords records{topology};
   SettingsHistory settings{topology, faults};
   CancellationCheck cancels{topology, faults, queries};
-  QuotaCheck quotas{topology, faults};
+  QuotaCheck quotas{topology, history, faults};
   Instant abandoned_until;
   bool has_begun = false;
   bool is_recovering = false;
@@ -130,7 +133,9 @@ struct Checker::State {
     const std::string id = std::to_string(*event.query_id);
     const auto found = queries.find(event.tag);
     BrokerRecord& watched = brokers.at(broker);
-    watched.running[id] = found == queries.end() ? "" : found->first;
+    Arrival& arrival = watched.arrivals.emplace_back(
+        Arrival{.began = tell_time(), .exchanges = &wire.exchanges(broker, id)});
+    watched.running[id] = {found == queries.end() ? "" : found->first, &arrival};
     if (found != queries.end()) {
       QueryRecord& query = found->second;
       query.broker = broker;
@@ -141,12 +146,17 @@ struct Checker::State {
       query.paused_before = watched.paused_until(query.began);
       query.ended = never;
       identify_caller(query);
+      query.broker_started = watched.started;
+      query.running_before = watched.running.size() - 1;
+      arrival.query = &query;
       cancels.on_begin(found->first);
     }
   }
 
   /// The checks that need no answer, since a client may hang up and a broker may crash.
-  void end_query(const std::string& tag) {
+  void end_query(const BrokerRecord::Running& running) {
+    const std::string& tag = running.tag;
+    running.arrival->ended = tell_time();
     if (tag.empty()) {
       return;
     }
@@ -172,8 +182,8 @@ struct Checker::State {
   }
 
   void end_all_queries(BrokerRecord& broker) {
-    for (const auto& [id, tag] : std::exchange(broker.running, {})) {
-      end_query(tag);
+    for (const auto& [id, running] : std::exchange(broker.running, {})) {
+      end_query(running);
     }
   }
 
@@ -214,6 +224,25 @@ struct Checker::State {
     }
   }
 
+  /// The checks that an answer is no worse and no later than it had to be. Pinot's broker promises
+  /// neither, so under its habits the causes are only recorded.
+  void judge_shortfall(const std::string& tag, const BrokerResponse& response) {
+    QueryRecord& query = queries.at(tag);
+    if (query.ended == never) {
+      return;
+    }
+    query.is_throttled =
+        std::ranges::count(response.errors, ErrorCode::too_many_requests, &QueryError::code) > 0;
+    const Circumstances run(topology, history, troubles, brokers.at(query.broker), query, response);
+    Reasons reasons = find_reasons(run);
+    query.causes = std::move(reasons.causes);
+    const bool is_known_wrong = !violations.empty() && violations.back().tag == tag;
+    if (!run.facts.has_pinots_habits && !is_known_wrong &&
+        !report(tag, Invariant::flagged_for_a_reason, reasons.violation, &response)) {
+      report(tag, Invariant::available, check_available(run, wire, query.causes), &response);
+    }
+  }
+
   void report_leftovers(const std::vector<Leftover>& leftovers, std::string summary) {
     if (std::vector<std::string> evidence = describe_leaks(leftovers); !evidence.empty()) {
       violations.push_back(
@@ -239,7 +268,11 @@ Checker::~Checker() = default;
 
 void Checker::on_znode(std::string_view cluster, std::string_view path, const std::string* data) {
   state_->history[std::string(cluster)].on_znode(path, data, state_->time_of_record());
-  state_->quotas.on_znode(cluster, path, data, state_->time_of_record());
+  if (data != nullptr && path.starts_with("LIVEINSTANCES/")) {
+    state_->troubles.on_ready(
+        state_->topology.server_node(std::string(cluster), path.substr(path.find('/') + 1)),
+        state_->time_of_record());
+  }
   state_->cancels.on_znode(path, state_->time_of_record());
   state_->records.on_znode(cluster, path, data, state_->time_of_record());
   state_->settings.on_znode(cluster, path, data, state_->time_of_record());
@@ -256,6 +289,7 @@ void Checker::on_segment(SegmentCopy copy) {
 
 void Checker::on_faults(std::vector<FaultEffect> in_force) {
   state_->records.on_faults(in_force, state_->tell_time());
+  state_->troubles.on_faults(in_force, state_->tell_time());
   state_->faults.set(state_->tell_time(), std::move(in_force));
 }
 
@@ -268,6 +302,10 @@ void Checker::on_mark(std::string_view node, const Event& event) {
     state_->faults.note_break(state_->tell_time());
   }
   state_->records.on_mark(node, event, state_->tell_time());
+  state_->troubles.on_mark(node, event, state_->tell_time());
+  if (kind == EventKind::node_start && !state_->topology.server_ids.contains(node)) {
+    state_->troubles.on_ready(node, state_->tell_time());
+  }
   const auto found = state_->brokers.find(node);
   if (found == state_->brokers.end()) {
     state_->report(state_->cancels.on_mark(node, event, state_->tell_time()));
@@ -293,6 +331,7 @@ void Checker::on_mark(std::string_view node, const Event& event) {
     }
   } else if (kind == EventKind::node_start) {
     broker.heard.clear();
+    broker.started = state_->tell_time();
     state_->quotas.on_start(node);
   }
 }
@@ -352,6 +391,7 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
   ++state_->counts.answers;
   // Inside a JSON string these quotes would be escaped.
   state_->judge(tag, *response, body.find(R"("partialResult":true)") != std::string_view::npos);
+  state_->judge_shortfall(tag, *response);
 }
 
 std::size_t Checker::on_call(const ClientCall& call) {
@@ -400,6 +440,10 @@ std::vector<WantedTable> Checker::wanted_by(const std::string& tag) const {
   }
   return find_wanted(state_->history, state_->topology.brokers.at(query.broker), query.intent,
                      query.began);
+}
+
+const std::vector<Cause>& Checker::causes_of(const std::string& tag) const {
+  return state_->queries.at(tag).causes;
 }
 
 const std::vector<Violation>& Checker::violations() const { return state_->violations; }

@@ -8,6 +8,7 @@
 
 #include "broker/runtime/event.h"
 #include "sim/check/invariants/invariant.h"
+#include "sim/check/record/cause.h"
 #include "sim/check/record/facts.h"
 
 namespace cuvee::sim {
@@ -70,6 +71,8 @@ class Checker {
 
   /// The segments that the query asked for when a broker began it. Empty if no broker did.
   [[nodiscard]] std::vector<WantedTable> wanted_by(const std::string& tag) const;
+  /// What is behind each error of the query's answer. Empty until the answer has been judged.
+  [[nodiscard]] const std::vector<Cause>& causes_of(const std::string& tag) const;
   /// The violations so far, in the order in which they were found.
   [[nodiscard]] const std::vector<Violation>& violations() const;
   [[nodiscard]] CheckCounts counts() const;

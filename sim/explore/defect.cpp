@@ -57,4 +57,10 @@ std::string signature_of(const Defect& defect, const Scenario& scenario) {
   return signature;
 }
 
+bool stands_for(const Defect& smaller, const Defect& original, const Scenario& scenario) {
+  return smaller.kind == original.kind &&
+         (smaller.kind != name_of(Invariant::flagged_for_a_reason) ||
+          signature_of(smaller, scenario) == signature_of(original, scenario));
+}
+
 }  // namespace cuvee::sim

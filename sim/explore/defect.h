@@ -22,5 +22,10 @@ struct Defect {
 /// The defect's kind and the wording of its summary, without names and numbers. Defects with one
 /// signature count as one.
 [[nodiscard]] std::string signature_of(const Defect& defect, const Scenario& scenario);
+/// Whether the defect of a smaller scenario still stands for the original one. It must be of the
+/// same kind. An error without a reason must also have the same signature, since shrinking a query
+/// can make it invalid, and its refusal would then pass for the defect.
+[[nodiscard]] bool stands_for(const Defect& smaller, const Defect& original,
+                              const Scenario& scenario);
 
 }  // namespace cuvee::sim

@@ -21,6 +21,9 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
     }
   }
   for (const Roster::Member& member : federation.roster().members()) {
+    if (member.role == Role::server) {
+      topology.server_ids[member.name] = federation.instance_id(member.name);
+    }
     if (member.role != Role::broker) {
       continue;
     }
@@ -35,6 +38,15 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
              .limits_response_size = config.query_defaults.response_size.is_set()};
     facts.cancels_all_duplicates = config.join && !config.cancels_one_duplicate;
     facts.properties = config.properties;
+    facts.has_multi_stage = config.multi_stage;
+    facts.limits = {.retries = config.retries,
+                    .running_queries = config.running_queries_max,
+                    .server_requests = config.server_requests_max,
+                    .reply_bytes = config.reply_size_max,
+                    .query_bytes = config.query_bytes_max,
+                    .join_rows = config.join_rows_max,
+                    .window_rows = config.window_rows_max,
+                    .response_rows = config.response_limit};
     for (const ClusterAddress& remote : config.remotes) {
       facts.remotes.push_back(remote.name);
     }
@@ -51,12 +63,53 @@ Topology topology_of(const Federation& federation, const Scenario& scenario) {
   return topology;
 }
 
+Symptom symptom_of(FaultKind kind) {
+  using enum FaultKind;
+  switch (kind) {
+    case partition:
+    case cut:
+    case isolate:
+      return Symptom::silence;
+    case refuse:
+      return Symptom::refusal;
+    case delay:
+    case throttle:
+      return Symptom::delay;
+    case crash:
+    case stop:
+    case restart:
+      return Symptom::down;
+    case pause:
+      return Symptom::pause;
+    case slow:
+      return Symptom::slowness;
+    case fail:
+      return Symptom::errors;
+    case garble:
+      return Symptom::garbling;
+    case offline:
+      return Symptom::offline;
+    case lag:
+      return Symptom::lag;
+    case expire:
+      return Symptom::expiry;
+    case start:
+    case skew:
+    case heal:
+      break;
+  }
+  return Symptom::none;
+}
+
 FaultEffect effect_of(const ActiveFault& active) {
   using enum FaultEffect::Kind;
   constexpr FaultEffect::Kind by_excuse[] = {harmless, outage, late, frozen};
   FaultEffect effect{by_excuse[static_cast<int>(grammar_of(active.fault.kind).excuse)],
                      {active.nodes.begin(), active.nodes.end()}};
-  effect.nodes.insert(effect.nodes.end(), active.peers.begin(), active.peers.end());
+  effect.peers = {active.peers.begin(), active.peers.end()};
+  effect.symptom = symptom_of(active.fault.kind);
+  effect.code = active.fault.code;
+  effect.text = to_string(active.fault);
   effect.amount = effect.kind == late ? active.fault.amount + active.fault.jitter : 0s;
   return effect;
 }

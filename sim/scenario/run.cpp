@@ -58,8 +58,25 @@ class ScenarioRun {
     return outcome_.passed();
   }
 
+  /// A step in the background leaves its expectations to its `await`, but the checker must know
+  /// the errors that it expects when the answer comes. `step` is one of the scenario's.
+  [[nodiscard]] Step with_awaited_errors(const Step& step) const {
+    Step copy = step;
+    const auto later = std::span(scenario_.steps).subspan(&step - scenario_.steps.data());
+    const auto awaits_it = [&](const Step& other) {
+      const auto* await = std::get_if<AwaitStep>(&other.action);
+      return await != nullptr && await->name == step.name;
+    };
+    if (const auto await = step.name.empty() ? later.end() : std::ranges::find_if(later, awaits_it);
+        await != later.end()) {
+      copy.expected.errors = await->expected.errors;
+    }
+    return copy;
+  }
+
   bool take(const Step& step) {
-    std::optional<StepResult> result = testbed_.try_run(runner_.run(step), time_allowed(step));
+    std::optional<StepResult> result =
+        testbed_.try_run(runner_.run(with_awaited_errors(step)), time_allowed(step));
     if (!result) {
       result = {.problems = {{"the step did not end in " + to_string(time_allowed(step))}}};
     }

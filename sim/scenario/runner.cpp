@@ -212,7 +212,8 @@ Task<HttpResult> Runner::ask(const QueryStep& query, const HttpStep* request, At
     places_[tag] = attempt.step.place;
     checker_->on_query(tag, {query.sql, header_in(query.headers, "Database", query.database),
                              query.options, query.model, header_in(query.headers, "Authorization"),
-                             node_or_first(federation_, query.at, Role::broker)});
+                             node_or_first(federation_, query.at, Role::broker),
+                             attempt.step.expected.errors});
   }
   Task<HttpResult> sending = request != nullptr ? send_request(federation_, *request, tag)
                                                 : send_query(federation_, query, tag);

@@ -68,7 +68,7 @@ class Sweep {
       const SweepFailure& failure = totals_.failures[to_shrink_.front()];
       workers_.push_back({.failure = to_shrink_.front(),
                           .child = std::make_unique<Child>([&](const Child::Send& send) {
-                            shrink_seed(failure.seed, failure.defect.kind, settings_.trials, send);
+                            shrink_seed(failure.seed, failure.defect, settings_.trials, send);
                           })});
       to_shrink_.pop_front();
       return true;

@@ -82,17 +82,18 @@ void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settin
   }
 }
 
-void shrink_seed(std::uint64_t seed, const std::string& kind, const TrialSettings& settings,
+void shrink_seed(std::uint64_t seed, const sim::Defect& original, const TrialSettings& settings,
                  const Child::Send& send) {
   // A crash's message has been printed once, and every try at shrinking would repeat it.
   std::ignore = std::freopen("/dev/null", "w", stderr);
   const auto deadline = std::chrono::steady_clock::now() + shrink_time_max;
-  sim::shrink(sim::generate_scenario(seed, settings.base), [&](const sim::Scenario& candidate) {
+  const sim::GeneratedScenario failing = sim::generate_scenario(seed, settings.base);
+  sim::shrink(failing, [&](const sim::Scenario& candidate) {
     if (std::chrono::steady_clock::now() > deadline) {
       return false;
     }
-    const auto defect = run_in_child(candidate, kind == "determinism", settings);
-    if (!defect || defect->kind != kind) {
+    const auto defect = run_in_child(candidate, original.kind == "determinism", settings);
+    if (!defect || !sim::stands_for(*defect, original, failing.scenario)) {
       return false;
     }
     send({{"file", sim::write_scenario(candidate)},

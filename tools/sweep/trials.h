@@ -33,8 +33,8 @@ inline constexpr std::uint64_t seeds_for_each_rerun = 32;
 void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settings,
                const Child::Send& send);
 
-/// Sends "file", "steps" and "summary" for each smaller scenario with a defect of that kind.
-void shrink_seed(std::uint64_t seed, const std::string& kind, const TrialSettings& settings,
+/// Sends "file", "steps" and "summary" for each smaller scenario that still has that defect.
+void shrink_seed(std::uint64_t seed, const sim::Defect& original, const TrialSettings& settings,
                  const Child::Send& send);
 
 /// The defect that a child's crash or hang stands for. See Child::abnormal_exit().

@@ -11,13 +11,17 @@ namespace {
 
 constexpr Duration deadline_allowance = 100ms;
 
-/// The longest timeout that the query's table has ever had.
-Duration longest_table_timeout(const History& history, const BrokerFacts& broker,
-                               const Intent& intent) {
-  std::optional<Duration> longest;
+}  // namespace
+
+TimeoutRange find_timeouts(const History& history, const BrokerFacts& broker,
+                           const Intent& intent) {
+  if (intent.timeout) {
+    return {*intent.timeout, *intent.timeout};
+  }
+  std::vector<Duration> timeouts;
   const auto consider = [&](std::optional<std::int64_t> milliseconds) {
     const std::int64_t capped = std::min(milliseconds.value_or(0), to_milliseconds(24h * 365));
-    longest = std::max(longest, std::optional(milliseconds ? 1ms * capped : broker.query_timeout));
+    timeouts.push_back(milliseconds ? 1ms * capped : broker.query_timeout);
   };
   if (!intent.called_clusters.empty()) {
     consider(std::nullopt);  // A remote table's own timeout does not apply.
@@ -30,27 +34,27 @@ Duration longest_table_timeout(const History& history, const BrokerFacts& broker
     for (const SourceTable& source : resolution.sources) {
       for (const auto& moment : source.history->moments().during(always, never)) {
         if (moment.value.exists) {
-          consider(moment.value.timeout_ms);
+          consider(moment.value.query.timeout_ms);
         }
       }
     }
   }
   for (const std::string& table : intent.tables) {
-    longest = std::max(
-        longest, std::optional(longest_table_timeout(history, broker, intent.on_table(table))));
+    const TimeoutRange own = find_timeouts(history, broker, intent.on_table(table));
+    timeouts.insert(timeouts.end(), {own.shortest, own.longest});
   }
-  return longest.value_or(broker.query_timeout);
+  if (timeouts.empty()) {
+    consider(std::nullopt);
+  }
+  return {std::ranges::min(timeouts), std::ranges::max(timeouts)};
 }
-
-}  // namespace
 
 std::optional<std::string> check_deadline(const History& history, const BrokerFacts& broker,
                                           const Intent& intent, Duration took) {
   if (took <= deadline_allowance) {
     return std::nullopt;
   }
-  const Duration timeout =
-      intent.timeout ? *intent.timeout : longest_table_timeout(history, broker, intent);
+  const Duration timeout = find_timeouts(history, broker, intent).longest;
   if (took <= timeout + deadline_allowance) {
     return std::nullopt;
   }

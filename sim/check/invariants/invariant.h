@@ -11,6 +11,8 @@ namespace cuvee::sim {
 /// last and is no rule: SQLite has refused a query's model, which is the scenario's mistake.
 enum class Invariant {
   complete_or_flagged,
+  flagged_for_a_reason,
+  available,
   counted_once,
   isolation,
   access,
@@ -23,9 +25,16 @@ enum class Invariant {
 };
 
 /// The names that scenarios and reports use, in the order of the enum.
-inline constexpr std::string_view invariant_names[] = {
-    "complete-or-flagged", "counted-once", "isolation", "access", "deadline",
-    "cancellation",        "quota",        "recovery",  "no-leak"};
+inline constexpr std::string_view invariant_names[] = {"complete-or-flagged",
+                                                       "flagged-for-a-reason",
+                                                       "available",
+                                                       "counted-once",
+                                                       "isolation", "access",
+                                                       "deadline",
+                                                       "cancellation",
+                                                       "quota",
+                                                       "recovery",
+                                                       "no-leak"};
 static_assert(std::size(invariant_names) == static_cast<std::size_t>(Invariant::bad_model));
 
 [[nodiscard]] inline std::string name_of(Invariant invariant) {

@@ -44,6 +44,8 @@ bool lacks_a_member(const Resolution& resolution) {
 bool lacks_a_boundary(const Resolution& resolution) {
   bool has_boundary = false;
   bool has_untimed_table = false;
+  bool has_untimed_rows = false;
+  bool has_rows_left_to_others = false;
   for (const SourceTable& source : resolution.sources) {
     const TableMoment& moment = source.history->moments().latest();
     if (!moment.exists || !moment.enabled || table_type_of(source.table) == TableType::realtime) {
@@ -57,9 +59,13 @@ bool lacks_a_boundary(const Resolution& resolution) {
                             return segment.end_time_ms.has_value();
                           });
     has_boundary |= is_timed && source.sets_boundary;
-    has_untimed_table |= !is_timed && any_segment(std::mem_fn(&SegmentStatus::counts));
+    const bool has_rows = any_segment(std::mem_fn(&SegmentStatus::counts));
+    has_untimed_table |= !is_timed;
+    has_untimed_rows |= !is_timed && has_rows;
+    has_rows_left_to_others |= has_rows && !source.sets_boundary;
   }
-  return resolution.is_hybrid && (!has_boundary || has_untimed_table);
+  return resolution.is_hybrid &&
+         (!has_boundary || has_untimed_rows || (has_untimed_table && has_rows_left_to_others));
 }
 
 /// One boundary cannot cut members whose time columns differ in name or format.
@@ -81,8 +87,9 @@ bool has_unlike_time_columns(const History& history, const Resolution& resolutio
 
 bool is_of_another_tenant(const History& history, const Resolution& resolution,
                           const BrokerFacts& broker) {
-  const auto& stored = history.at(broker.cluster).tags;
-  const auto& tags = stored.contains(broker.joins_as) ? stored.at(broker.joins_as) : broker.tags;
+  const auto& stored = history.at(broker.cluster).instances;
+  const auto& tags =
+      stored.contains(broker.joins_as) ? stored.at(broker.joins_as).latest().tags : broker.tags;
   const auto is_foreign = [&](const std::string& tenant) {
     return std::ranges::count(tags, broker_tag(tenant)) == 0;
   };

@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "broker/base/time.h"
@@ -20,6 +21,18 @@ inline constexpr Duration recovery_time = 15s;
 struct ShardList {
   std::vector<std::string> clusters;
   std::vector<std::int64_t> weights;
+};
+
+/// The limits of docs/limits.md that a broker's config can change.
+struct BrokerLimits {
+  std::size_t retries = 3;
+  std::size_t running_queries = 1024;
+  std::size_t server_requests = 256;
+  std::size_t reply_bytes = std::size_t{512} << 20;
+  std::size_t query_bytes = std::size_t{1} << 30;
+  std::int64_t join_rows = 1 << 20;
+  std::int64_t window_rows = 1 << 20;
+  std::int64_t response_rows = INT32_MAX;
 };
 
 struct BrokerFacts {
@@ -39,6 +52,8 @@ struct BrokerFacts {
   bool has_pinots_habits = false;
   bool limits_response_size = false;
   std::map<std::string, std::string> properties = {};  ///< Its own config, as it was written.
+  bool has_multi_stage = true;
+  BrokerLimits limits = {};
 };
 
 struct Topology {
@@ -48,6 +63,12 @@ struct Topology {
   std::set<std::string, std::less<>> cancelling_clusters = {};
   /// The longest one-way latency of any link.
   Duration latency{};
+  /// Each server's instance id, by its node's name. A server that is not listed has its name
+  /// within its cluster as its id.
+  std::map<std::string, std::string, std::less<>> server_ids = {};
+
+  [[nodiscard]] std::string server_id(const std::string& node) const;
+  [[nodiscard]] std::string server_node(const std::string& cluster, std::string_view id) const;
 
   /// The time within which a broker hears of a change in ZooKeeper, if there is no fault.
   [[nodiscard]] Duration news_time() const { return 500ms + latency * 20; }
@@ -62,7 +83,23 @@ struct SegmentCopy {
   std::string only;  ///< The server whose copy alone has changed; empty for a load or a refresh.
 };
 
-/// A fault in force, as far as it excuses a late or stale answer.
+/// What a fault does, as far as that can cause an error.
+enum class Symptom {
+  none,
+  silence,  ///< A link holds what is sent.
+  refusal,  ///< A link resets its connections and refuses new ones.
+  delay,    ///< A link is slower than usual.
+  down,     ///< A node has crashed, is stopping, or is not yet ready again.
+  pause,
+  slowness,  ///< A server takes longer over requests.
+  errors,    ///< A server answers with an error code.
+  garbling,
+  offline,  ///< A server has put replicas into the state ERROR.
+  lag,
+  expiry,  ///< Some node has lost its ZooKeeper session.
+};
+
+/// A fault in force: how far it excuses a late or stale answer, and what errors it can cause.
 struct FaultEffect {
   enum class Kind {
     harmless,  ///< It holds no message up, as with a server that is slow or gives errors.
@@ -71,8 +108,14 @@ struct FaultEffect {
     frozen,    ///< News may take any time to reach `nodes`: a pause or a throttle.
   };
   Kind kind = Kind::harmless;
-  std::vector<std::string> nodes;  ///< For a link, the nodes at both ends.
+  std::vector<std::string> nodes;
   Duration amount{};
+  std::vector<std::string> peers = {};  ///< For links, the nodes at their other ends.
+  Symptom symptom = Symptom::none;
+  int code = 0;           ///< The error that it makes a server give.
+  std::string text = {};  ///< As a scenario writes it.
+
+  bool operator==(const FaultEffect&) const = default;
 };
 
 /// A query as the client sent it.
@@ -83,6 +126,7 @@ struct ClientQuery {
   std::string model;               ///< The same question in SQLite's SQL; empty if there is none.
   std::string authorization = {};  ///< The header; empty if there is none.
   std::string node = {};           ///< The broker or controller to which it was sent.
+  std::set<int> expected_errors = {};  ///< The codes that its step names.
 };
 
 /// A client's HTTP request that is not a query.

@@ -11,10 +11,11 @@ constexpr Duration transit_allowance = 1s;
 constexpr int trips_for_a_change = 4;
 
 bool holds_back(const FaultEffect& fault, const std::string& broker) {
-  return std::ranges::any_of(fault.nodes, [&](const std::string& node) {
+  const auto is_struck = [&](const std::string& node) {
     return node == broker ||
            (fault.kind == FaultEffect::Kind::late && node.find("/zk") != std::string::npos);
-  });
+  };
+  return std::ranges::any_of(fault.nodes, is_struck) || std::ranges::any_of(fault.peers, is_struck);
 }
 
 }  // namespace
@@ -61,6 +62,7 @@ void FaultHistory::set(Instant now, std::vector<FaultEffect> in_force) {
   for (const FaultEffect& fault : in_force) {
     if (fault.kind != FaultEffect::Kind::harmless) {
       nodes.insert(fault.nodes.begin(), fault.nodes.end());
+      nodes.insert(fault.peers.begin(), fault.peers.end());
     }
   }
   nodes_.set(now, std::move(nodes));

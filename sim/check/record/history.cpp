@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "broker/helix/instance.h"
+#include "broker/helix/pinot_version.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -97,12 +98,14 @@ void TableHistory::set_config(std::optional<TableConfig> config, Instant now) {
 
 void TableHistory::set_ideal_state(std::optional<ResourceState> state, Instant now) {
   ideal_state_ = std::move(state);
+  replicas_.set_ideal_state(ideal_state_, now);
   follow_lives(now);
   record(now);
 }
 
 void TableHistory::set_external_view(std::optional<ResourceState> state, Instant now) {
   external_view_ = std::move(state);
+  replicas_.set_external_view(external_view_, now);
   follow_lives(now);
   record(now);
 }
@@ -218,7 +221,10 @@ TableMoment TableHistory::present() const {
   moment.enabled = ideal_state_->enabled;
   moment.boundary_ms = ideal_state_->time_boundary_ms;
   moment.pushed_hourly = config_ && config_->pushed_hourly;
-  moment.timeout_ms = config_ ? config_->query.timeout_ms : std::nullopt;
+  if (config_) {
+    moment.query = config_->query;
+    moment.broker_tenant = config_->broker_tenant;
+  }
   for (const auto& [segment, replicas] : ideal_state_->partitions) {
     if (!is_wanted_online(replicas)) {
       continue;
@@ -276,15 +282,31 @@ void ClusterHistory::on_znode(std::string_view path, const std::string* data, In
       }
     }
   };
+  const auto change_instance = [&](const auto& change) {
+    Timeline<InstanceStatus>& statuses = instances[std::string(path.substr(path.rfind('/') + 1))];
+    InstanceStatus status = statuses.latest();
+    change(status);
+    statuses.set(now, std::move(status));
+  };
+  rates.on_znode(path, data, now);
+  if (path == "IDEALSTATES/brokerResource") {
+    return take_record<ResourceState>(
+        data, [&](const auto& state) { brokers.set_ideal_state(state, now); });
+  }
   if (path.starts_with("CONFIGS/PARTICIPANT/")) {
     return take_record<InstanceConfig>(data, [&](const auto& config) {
       set_server(servers->disabled, config && (!config->enabled || config->queries_disabled));
-      if (config) {
-        tags[config->id] = config->tags;
-      }
+      change_instance([&](InstanceStatus& status) {
+        status.is_routable = config && config->is_routable();
+        if (config) {
+          status.is_older = version_of(*config) < pinot_1_5;
+          status.tags = config->tags;
+        }
+      });
     });
   }
   if (path.starts_with("LIVEINSTANCES/")) {
+    change_instance([&](InstanceStatus& status) { status.is_live = data != nullptr; });
     return set_server(servers->live, data != nullptr);
   }
   const std::optional<ZnodeName> name = read_znode_name(path);

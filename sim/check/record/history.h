@@ -15,6 +15,8 @@
 #include "broker/helix/segment_metadata.h"
 #include "fakes/rows/segment.h"
 #include "sim/check/record/facts.h"
+#include "sim/check/record/rate_history.h"
+#include "sim/check/record/replica_history.h"
 #include "sim/check/record/timeline.h"
 
 namespace cuvee::sim::check {
@@ -46,7 +48,8 @@ struct TableMoment {
   bool enabled = true;
   bool pushed_hourly = false;
   std::optional<std::int64_t> boundary_ms;  ///< If it is set by hand.
-  std::optional<std::int64_t> timeout_ms;
+  QueryConfig query;
+  std::string broker_tenant;
   NameMap<SegmentStatus> segments;  ///< Segments that lineage hides are left out.
 
   bool operator==(const TableMoment&) const = default;
@@ -97,6 +100,7 @@ class TableHistory {
   void begin();
 
   [[nodiscard]] const Timeline<TableMoment>& moments() const { return moments_; }
+  [[nodiscard]] const ReplicaHistory& replicas() const { return replicas_; }
   /// The table's last config, even after its deletion. Null if it never had one.
   [[nodiscard]] const TableConfig* config() const { return config_ ? &*config_ : nullptr; }
   /// The segment's push time, as its metadata last said. 0 if it never had any.
@@ -139,6 +143,7 @@ class TableHistory {
   NameMap<std::vector<StoredCopy>> copies_;
   Replacements replacements_;
   Timeline<TableMoment> moments_;
+  ReplicaHistory replicas_;
 };
 
 /// Keeps the spellings of one name side by side. AnyCase finds the first of them.
@@ -162,7 +167,9 @@ struct ClusterHistory {
   /// The tables, without their types, that a planted record belongs to. "" stands for all.
   std::set<std::string, std::less<>> tampered;
   std::shared_ptr<ServerStatus> servers = std::make_shared<ServerStatus>();
-  NameMap<std::vector<std::string>> tags;  ///< By instance id.
+  NameMap<Timeline<InstanceStatus>> instances;  ///< By id.
+  ReplicaHistory brokers;  ///< The brokers that the ideal state brokerResource lists, by table.
+  RateHistory rates;
 
   /// `now` is `always` for what the cluster starts with.
   void on_znode(std::string_view path, const std::string* data, Instant now);

@@ -170,6 +170,10 @@ std::string Intent::full_table() const {
   return database == default_database ? own : database + "." + own;
 }
 
+std::map<std::string, std::string> read_options(const ClientQuery& question) {
+  return read_query_options(question, split_sql(question.sql));
+}
+
 Intent read_intent(const ClientQuery& question, const BrokerFacts& broker) {
   const Tokens tokens = split_sql(question.sql);
   const auto options = read_query_options(question, tokens);

@@ -53,6 +53,9 @@ struct Intent {
   [[nodiscard]] std::string full_table() const;
 };
 
+/// The options of a query, wherever it sets them, by their names in lower case.
+[[nodiscard]] std::map<std::string, std::string> read_options(const ClientQuery& question);
+
 [[nodiscard]] Intent read_intent(const ClientQuery& question, const BrokerFacts& broker);
 
 }  // namespace cuvee::sim::check

@@ -6,6 +6,7 @@
 
 #include "broker/helix/record.h"
 #include "broker/wire/broker_response.h"
+#include "sim/check/record/cause.h"
 #include "sim/check/record/intent.h"
 #include "sim/check/record/users.h"
 #include "sim/check/record/wire_log.h"
@@ -32,12 +33,30 @@ struct QueryRecord {
   /// A copy of BrokerRecord::heard from when the query ended, since the broker may restart before
   /// the answer arrives.
   NameMap<Instant> heard;
+  Instant broker_started;
+  std::size_t running_before = 0;  ///< The other queries that its broker was running at its start.
+  bool is_throttled = false;       ///< Its answer has come, with a 429.
+  std::vector<Cause> causes;       ///< Of the errors in its answer.
+};
+
+/// One query that a broker has begun, whether or not the checker was told of it.
+struct Arrival {
+  Instant began;
+  Instant ended = never;
+  const QueryRecord* query = nullptr;               ///< Null if the checker was not told.
+  const std::deque<Exchange>* exchanges = nullptr;  ///< Never null.
 };
 
 /// What the checker knows of one broker.
 struct BrokerRecord {
   NameMap<Instant> heard;  ///< When it last heard from each cluster's ZooKeeper since it started.
-  NameMap<std::string> running;  ///< Tags by request id; empty for a query that has none.
+  struct Running {
+    std::string tag;  ///< Empty for a query that has none.
+    Arrival* arrival = nullptr;
+  };
+  NameMap<Running> running;      ///< By request id.
+  std::deque<Arrival> arrivals;  ///< Oldest first.
+  Instant started;
   Duration paused{};
   std::optional<Instant> paused_since;
 

@@ -48,6 +48,15 @@ class Timeline {
     return {first, std::ranges::upper_bound(entries_, until, {}, &Entry::since)};
   }
 
+  /// Whether `holds` was true of some value within the window.
+  [[nodiscard]] bool ever(TimeWindow window, const auto& holds) const {
+    return std::ranges::any_of(during(window.from, window.until), holds, &Entry::value);
+  }
+  /// Whether `holds` was true of every value within the window.
+  [[nodiscard]] bool throughout(TimeWindow window, const auto& holds) const {
+    return std::ranges::all_of(during(window.from, window.until), holds, &Entry::value);
+  }
+
  private:
   std::vector<Entry> entries_{{always, T{}}};
 };

@@ -64,8 +64,8 @@ std::string describe(const Exchange& exchange) {
     outcome = fmt::format("{}, at {}", describe(exchange.stats),
                           to_string(exchange.answered.time_since_epoch()));
   }
-  if (!exchange.errors.empty()) {
-    outcome += fmt::format(", error {}", fmt::join(exchange.errors, ", "));
+  for (const QueryError& error : exchange.errors) {
+    outcome += fmt::format(", error {}", to_number(error.code));
   }
   return fmt::format("asked {} for {} [{}]: {}", exchange.server, exchange.table,
                      fmt::join(exchange.segments, ", "), outcome);
@@ -74,6 +74,9 @@ std::string describe(const Exchange& exchange) {
 void WireLog::on_request_bytes(std::uint64_t connection, const std::string& broker,
                                const std::string& server, std::string_view bytes, Instant now) {
   Channel& channel = channels_[connection];
+  if (channel.reply_times == nullptr) {
+    channel.reply_times = &reply_times_[{broker, server}];
+  }
   take_frames(channel.requests, bytes, [&](std::string_view frame) {
     Result<InstanceRequest> request = decode_request(frame);
     if (!request) {
@@ -107,24 +110,44 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
 void WireLog::on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now) {
   Channel& channel = channels_[connection];
   take_frames(channel.replies, bytes, [&](std::string_view frame) {
+    if (channel.reply_times != nullptr) {
+      channel.reply_times->push_back(now);
+    }
     const Result<DataTable> reply = decode_data_table(frame);
-    if (!reply) {
+    const Result<Metadata> metadata = reply ? reply->metadata : decode_data_table_metadata(frame);
+    if (!metadata) {
       return;
     }
-    const auto waiting = channel.waiting.extract(reply->metadata.number(MetadataKey::request_id));
+    const auto waiting = channel.waiting.extract(metadata->number(MetadataKey::request_id));
     if (waiting.empty()) {
       return;
     }
     Exchange& exchange = *waiting.mapped();
+    exchange.reply_size = frame.size();
+    if (!reply) {
+      exchange.garbled = now;
+      return;
+    }
     exchange.answered = now;
+    exchange.row_count = reply->rows ? reply->rows->row_count() : 0;
+    exchange.is_cut_short = metadata->flag(MetadataKey::groups_limit_reached) ||
+                            metadata->flag(MetadataKey::groups_trimmed);
     exchange.has_rows = reply->rows.has_value();
     exchange.stats = {reply->metadata.number(MetadataKey::segments_queried),
                       reply->metadata.number(MetadataKey::docs_scanned),
                       reply->metadata.number(MetadataKey::total_docs)};
-    for (const QueryError& error : reply->errors) {
-      exchange.errors.push_back(to_number(error.code));
-    }
+    exchange.errors = reply->errors;
   });
+}
+
+std::size_t WireLog::count_replies(const std::string& broker, const std::string& server,
+                                   Instant from, Instant until) const {
+  const auto times = reply_times_.find({broker, server});
+  if (times == reply_times_.end() || from > until) {
+    return 0;
+  }
+  return std::ranges::upper_bound(times->second, until) -
+         std::ranges::lower_bound(times->second, from);
 }
 
 const std::deque<Exchange>& WireLog::exchanges(const std::string& broker,

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "broker/base/time.h"
+#include "broker/data/query_error.h"
 
 namespace cuvee::sim::check {
 
@@ -48,7 +49,11 @@ struct Exchange {
   Instant answered = never;
   ReplyStats stats;
   bool has_rows = false;
-  std::vector<int> errors;
+  std::vector<QueryError> errors;
+  std::size_t reply_size = 0;
+  std::size_t row_count = 0;
+  bool is_cut_short = false;  ///< The server says that it has left groups out.
+  Instant garbled = never;    ///< When a reply came that cannot be decoded.
 
   /// The table in `leaf`, without its database.
   [[nodiscard]] std::string leaf_table() const;
@@ -80,16 +85,22 @@ class WireLog {
   /// reference lasts, and later requests appear in it.
   [[nodiscard]] const std::deque<Exchange>& exchanges(const std::string& broker,
                                                       const std::string& query_id);
+  /// How many replies, to probes too, the broker has had from the server between the two times.
+  [[nodiscard]] std::size_t count_replies(const std::string& broker, const std::string& server,
+                                          Instant from, Instant until) const;
 
  private:
   struct Channel {
     std::string requests;  ///< Bytes of a frame that is not yet whole.
     std::string replies;
     std::map<std::int64_t, Exchange*> waiting;
+    std::vector<Instant>* reply_times = nullptr;
   };
 
   std::map<std::uint64_t, Channel> channels_;
   std::map<std::pair<std::string, std::string>, std::deque<Exchange>> queries_;
+  /// By broker and server.
+  std::map<std::pair<std::string, std::string>, std::vector<Instant>> reply_times_;
 };
 
 }  // namespace cuvee::sim::check

@@ -170,7 +170,14 @@ std::vector<Reduction> fewer_rows(const Scenario& scenario) {
     }
   }
   for (const std::string& name : columns) {
-    out.emplace_back([name](Scenario& smaller) { remove_column(smaller, name); });
+    // Without a column that it names, a valid query would be refused, which is another failure.
+    const auto names_it = [&name](const Step& step) {
+      const auto* query = std::get_if<QueryStep>(&step.action);
+      return query != nullptr && query->sql.find(name) != std::string::npos;
+    };
+    if (std::ranges::none_of(scenario.steps, names_it)) {
+      out.emplace_back([name](Scenario& smaller) { remove_column(smaller, name); });
+    }
   }
   return out;
 }

@@ -207,7 +207,9 @@ std::string Story::verdict() {
   std::string text;
   for (; reported_ < checker.violations().size(); ++reported_) {
     const Violation& violation = checker.violations()[reported_];
-    text += (text.empty() ? "" : "\n") + name_of(violation.invariant) + ": " + violation.summary;
+    if (!ignored.contains(violation.invariant)) {
+      text += (text.empty() ? "" : "\n") + name_of(violation.invariant) + ": " + violation.summary;
+    }
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -68,6 +69,8 @@ class Story {
   Instant now{};
   Checker checker;
   bool is_west_silent = false;
+  /// The invariants that verdict() leaves out. Most stories flag an answer without staging a cause.
+  std::set<Invariant> ignored = {Invariant::flagged_for_a_reason, Invariant::available};
 
  private:
   struct StoredSegment {
