@@ -13,7 +13,7 @@ inline constexpr std::size_t rows_between_stops = std::size_t{1} << 14;
 
 /// Fails with 503 once the flag is raised.
 [[nodiscard]] inline QueryStatus check_stop(const StopFlag& stop) {
-  if (stop.load(std::memory_order_relaxed)) {
+  if (stop.is_raised()) {
     return QueryError{ErrorCode::query_cancellation, "The query was stopped"};
   }
   return {};

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "broker/base/containers.h"
+#include "broker/base/probe.h"
 #include "broker/compute/query_step.h"
 #include "broker/leaf/own_rows.h"
 
@@ -85,9 +86,16 @@ Task<QueryStatus> PlanExecution::run() {
         return entry.second.tolerance != Loss::Tolerance::by_dialect;
       });
   if (status && has_rows(input_.settings.dialect(), losses_, has_input)) {
+    runtime_.mark({.kind = EventKind::query_merge, .query_id = query_id_});
     QueryResult<Batch> rows = co_await compute<Batch>(
         rows_gathered_ + plan_.estimate_pairs(*work_), deadline_ + merge_grace,
-        [plan = plan_](Workspace& work, const StopFlag& stop) { return plan.run(work, stop); });
+        [plan = plan_](Workspace& work, const StopFlag& stop) {
+          QueryResult<Batch> merged = plan.run(work, stop);
+          if (!merged && stop.is_raised() && !work.emitted_rows.empty()) {
+            CUVEE_PROBE("merge.stopped_midway");
+          }
+          return merged;
+        });
     if (rows) {
       response_.rows = *std::move(rows);
     } else {
@@ -142,6 +150,10 @@ Task<QueryStatus> PlanExecution::run_round(int round) {
   for (ServerReply& reply : gathered.replies) {
     rows_gathered_ += reply.rows.rows.row_count();
     work_->add(reply.target.source->leaf, std::move(reply.rows));
+    if (runtime_.takes_claims()) {
+      runtime_.claim(MergeClaim{query_id_, reply.target.source->leaf,
+                                reply.metadata.number(MetadataKey::request_id)});
+    }
   }
   for (const RequestFailure& failure : gathered.failures) {
     const std::string& table = plan_.leaves()[failure.target.source->leaf].table;
@@ -155,6 +167,10 @@ QueryResult<std::vector<ServerRequest>> PlanExecution::divide(std::span<const Le
                                                               std::optional<int> round) {
   CUVEE_ASSIGN(rounds_.emplace_back(), prepare_round(input_, resolved_, leaves, round));
   Round& prepared = rounds_.back();
+  for (LeafClaim& claim : prepared.claims) {
+    claim.query_id = query_id_;
+    runtime_.claim(claim);
+  }
   response_.statistics.segments_pruned_by_broker += prepared.segments_pruned;
   loading_segments_.merge(prepared.loading_segments);
   if (!loading_segments_.empty()) {

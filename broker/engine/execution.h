@@ -11,6 +11,7 @@
 #include "broker/engine/stages.h"
 #include "broker/scatter/gather_result.h"
 #include "broker/scatter/scatter.h"
+#include "broker/wire/claims.h"
 
 namespace cuvee {
 
@@ -30,6 +31,8 @@ struct Round {
   std::int64_t segments_pruned = 0;
   /// The new segments that would have been read: the cluster, table and name of each.
   std::set<std::array<std::string, 3>> loading_segments;
+  /// One for each leaf, without the query's id. It is empty unless the runtime takes claims.
+  std::vector<LeafClaim> claims;
 };
 
 /// Prepares the leaves of `round`. With no round, it prepares every leaf.

@@ -81,6 +81,13 @@ Task<Result<void, Refusal>> run_stages(const StageInput& input, Statement& state
   if (!plan) {
     co_return refuse(plan);
   }
+  // The plan borrows from the query, so it was made on the loop. This light job stands for that
+  // work: it ends at once in a live broker, and takes time in a simulation.
+  const std::size_t weight = std::min(input.request.sql.size(), Job::light_rows_max);
+  if (!co_await input.engine.servers().runtime().offload(weight, never,
+                                                         [](const StopFlag&) { return true; })) {
+    co_return Refusal(named_error(ErrorCode::query_cancellation));
+  }
   PlanExecution execution(input, *resolved, *plan, scatter_settings(input, *resolved, running),
                           response, losses);
   const QueryStatus status = statement.explain ? execution.explain() : co_await execution.run();

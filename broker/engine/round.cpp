@@ -1,5 +1,8 @@
 #include "broker/engine/execution.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "broker/base/probe.h"
 #include "broker/bind/single_stage/overrides.h"
 #include "broker/leaf/rewrites.h"
@@ -8,6 +11,15 @@
 namespace cuvee {
 namespace {
 
+std::vector<std::string> sorted_segments(const TableRoutes& routes) {
+  std::vector<std::string> names = routes.unavailable;
+  for (const RouteUnit& unit : routes.units) {
+    names.insert(names.end(), unit.segments.begin(), unit.segments.end());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
 /// Adds one leaf's requests and losses to a round.
 struct LeafPreparer {
   const StageInput& input;
@@ -15,6 +27,7 @@ struct LeafPreparer {
   const Leaf& leaf;
   std::size_t leaf_index;
   Round& round;
+  LeafClaim* claim;  ///< Null unless the runtime takes claims.
 
   QueryStatus add_parts() const {
     const std::vector<bool> is_used = table.key && leaf.filter
@@ -24,6 +37,9 @@ struct LeafPreparer {
       const auto& [route, own_rows] = table.parts[index];
       if (!is_used[index]) {
         CUVEE_PROBE("shards.skipped_by_key");
+        if (claim != nullptr) {
+          claim->spared_shards.push_back(table.shards[index].cluster);
+        }
         std::ranges::for_each(route.members,
                               [&](const RoutedMember& member) { prune_all(member); });
         continue;
@@ -47,6 +63,9 @@ struct LeafPreparer {
     if (request) {
       const auto [kept, segments_pruned] = prune(routed.routes, request->query().filter);
       round.segments_pruned += static_cast<std::int64_t>(segments_pruned);
+      if (claim != nullptr && kept != routed.routes) {
+        claim_pruning(routed, *kept, *request->query().filter);
+      }
       round.requests.push_back(
           {leaf_index, kept, std::make_shared<LeafRequest>(*std::move(request))});
       for (const std::string& segment : kept->unavailable) {
@@ -91,6 +110,16 @@ struct LeafPreparer {
 
   void prune_all(const RoutedMember& member) const {
     round.segments_pruned += static_cast<std::int64_t>(count_segments(*member.routes));
+    if (claim != nullptr) {
+      claim_pruning(member, {}, Expression::boolean(false));
+    }
+  }
+
+  void claim_pruning(const RoutedMember& member, const TableRoutes& kept, Expression filter) const {
+    Pruning& pruning = claim->prunings.emplace_back(
+        Pruning{member.cluster, member.routes->table->name, std::move(filter), {}});
+    std::ranges::set_difference(sorted_segments(*member.routes), sorted_segments(kept),
+                                std::back_inserter(pruning.segments));
   }
 
   void lose(const Loss& loss) const { round.losses.emplace_back(loss).tolerance = table.tolerance; }
@@ -101,10 +130,14 @@ struct LeafPreparer {
 QueryResult<Round> prepare_round(const StageInput& input, const ResolvedQuery& resolved,
                                  std::span<const Leaf> leaves, std::optional<int> round) {
   Round prepared;
+  const bool takes_claims = input.engine.servers().runtime().takes_claims();
   for (std::size_t index = 0; index < leaves.size(); ++index) {
     const Leaf& leaf = leaves[index];
     if (!round || leaf.round == *round) {
-      const LeafPreparer preparer{input, resolved.tables.at(leaf.table), leaf, index, prepared};
+      LeafClaim* claim =
+          takes_claims ? &prepared.claims.emplace_back(LeafClaim{0, index, leaf.table}) : nullptr;
+      const LeafPreparer preparer{input, resolved.tables.at(leaf.table), leaf, index, prepared,
+                                  claim};
       CUVEE_TRY(preparer.add_parts());
     }
   }

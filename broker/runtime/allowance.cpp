@@ -56,7 +56,7 @@ std::optional<Overrun> run_within(const Allowance& allowance, const std::functio
 }
 
 void spend_effort(std::size_t effort) {
-  if (balance.stop != nullptr && balance.stop->load(std::memory_order_relaxed)) {
+  if (balance.stop != nullptr && balance.stop->is_raised()) {
     unwind(Overrun::stopped);
   }
   if (balance.bytes < 0) {

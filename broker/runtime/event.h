@@ -33,6 +33,7 @@
   X(query_cancel, "query.cancel")                   \
   X(query_end, "query.end")                         \
   X(query_hedge, "query.hedge")                     \
+  X(query_merge, "query.merge")                     \
   X(query_retry, "query.retry")                     \
   X(query_scatter, "query.scatter")                 \
   X(server_cancel, "server.cancel")                 \

@@ -15,6 +15,9 @@ struct RequestNote {
   std::int64_t query_id = 0;  ///< Set when the stage is `asked`.
 };
 
+/// What a node says of its own work, for the checker. Its kinds are in broker/wire/claims.h.
+struct Claim;
+
 /// Receives what a node logs and marks. It is a log file in production, and the trace in a run.
 class Journal {
  public:
@@ -25,6 +28,10 @@ class Journal {
   /// Notes are costly to write, so ask before making one.
   [[nodiscard]] virtual bool takes_notes() const { return false; }
   virtual void note(std::string_view /*node*/, const RequestNote& /*note*/) {}
+
+  /// Only a run that is checked takes claims, so ask before making one.
+  [[nodiscard]] virtual bool takes_claims() const { return false; }
+  virtual void claim(std::string_view /*node*/, const Claim& /*claim*/) {}
 };
 
 }  // namespace cuvee

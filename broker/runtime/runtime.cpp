@@ -47,7 +47,7 @@ Result<ListenerPtr> Runtime::listen(const Address& address) {
 
 Task<Status> Runtime::await_job(std::shared_ptr<Job> job, Instant deadline) {
   // The flag is raised by a destructor, so that a crash raises it too.
-  const std::unique_ptr<Job, decltype([](Job* left) { left->stop = true; })> stop(job.get());
+  const std::unique_ptr<Job, decltype([](Job* left) { left->stop.raise(); })> stop(job.get());
   setup_.world.offload(job);
   if (!job->done) {
     if (const Wake wake = co_await job->completed.wait(deadline); wake != Wake::notified) {

@@ -84,6 +84,10 @@ class Runtime {
   [[nodiscard]] bool takes_notes() const { return !cut_off_ && setup_.journal.takes_notes(); }
   /// Requires takes_notes().
   void note(const RequestNote& note) { setup_.journal.note(setup_.name, note); }
+  /// See Journal::takes_claims. Nothing else that the node does may depend on the answer.
+  [[nodiscard]] bool takes_claims() const { return !cut_off_ && setup_.journal.takes_claims(); }
+  /// Requires takes_claims().
+  void claim(const Claim& claim) { setup_.journal.claim(setup_.name, claim); }
 
   // The calls from here on are for the harness that hosts the node.
 

@@ -13,7 +13,27 @@
 namespace cuvee {
 
 /// Raised when nobody waits for a job any more. Long work checks it between pieces.
-using StopFlag = std::atomic<bool>;
+class StopFlag {
+ public:
+  StopFlag(bool is_raised = false) : checks_left_(is_raised ? 0 : lowered) {}
+
+  /// The work may pass `checks` more checks before it sees the flag. That is how a simulation, in
+  /// which work runs in one piece, makes a stop land in the middle of it.
+  void raise(int checks = 0) { checks_left_.store(checks, std::memory_order_relaxed); }
+
+  [[nodiscard]] bool is_raised() const {
+    const int left = checks_left_.load(std::memory_order_relaxed);
+    if (left > 0) {
+      checks_left_.store(left - 1, std::memory_order_relaxed);
+    }
+    return left == 0;
+  }
+
+ private:
+  static constexpr int lowered = -1;
+
+  mutable std::atomic<int> checks_left_;
+};
 
 /// Heavy work that owns its data, so that it can outlive the task that asked for it.
 class Job {
@@ -32,7 +52,7 @@ class Job {
   static constexpr std::size_t light_rows_max = 2'000;
 
   std::size_t rows = 0;
-  StopFlag stop = false;
+  StopFlag stop;
   bool done = false;
   Signal completed;
 };

@@ -23,8 +23,8 @@ struct HttpResponse;
 /// seconds for its remotes, and, if it joins, has registered. To drain, it leaves the cluster and
 /// fails /health, serves on for the config's shutdown delay, and then finishes its running queries.
 ///
-/// It marks "query.begin" with "<requestId> <X-Request-Id header>", and "query.scatter" and
-/// "query.end" with "<requestId>".
+/// It marks "query.begin" with "<requestId> <X-Request-Id header>", and "query.scatter",
+/// "query.merge" and "query.end" with "<requestId>".
 class Broker : public Program {
  public:
   using Handler = std::function<Task<HttpResponse>(HttpRequest)>;

@@ -8,12 +8,6 @@
 #include "broker/service/debug_http.h"
 
 namespace cuvee {
-namespace {
-
-/// A result with more rows is written as JSON off the loop.
-constexpr std::size_t rows_written_inline_max = 1000;
-
-}  // namespace
 
 Endpoints::Endpoints(Runtime& runtime, const Clusters& clusters)
     : runtime_(runtime),
@@ -123,9 +117,6 @@ Task<HttpResponse> Endpoints::query(HttpRequest request, bool is_multi_stage) {
       equals_ignoring_case(request.header("Pinot-Use-Http-Status-For-Errors").value_or(""), "true");
   const std::size_t rows =
       response->rows ? weigh_rows(response->rows->row_count(), byte_size(*response->rows)) : 0;
-  if (rows <= rows_written_inline_max) {
-    co_return to_http_response(*response, status_tells_errors);
-  }
   auto write = [response = *std::move(response), status_tells_errors](const StopFlag& stop) {
     return run_query_step({.stop = &stop}, [&] {
       return QueryResult<HttpResponse>(to_http_response(response, status_tells_errors));

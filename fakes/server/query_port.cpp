@@ -9,6 +9,7 @@
 #include "broker/base/probe.h"
 #include "broker/compute/query_step.h"
 #include "broker/helix/table_name.h"
+#include "broker/wire/claims.h"
 #include "broker/wire/data_table_layout.h"
 #include "fakes/server/older_version.h"
 
@@ -42,6 +43,15 @@ void add_unasked(const SegmentManager& segment_manager, const TableSegments& ask
       (is_read ? execution.segments : execution.unasked).push_back(std::move(segment));
     }
   }
+}
+
+std::vector<ScanClaim::Segment> describe_copies(const std::vector<NamedSegment>& segments) {
+  std::vector<ScanClaim::Segment> copies;
+  copies.reserve(segments.size());
+  for (const NamedSegment& segment : segments) {
+    copies.push_back({segment.name, segment.crc, segment.partition_ids});
+  }
+  return copies;
 }
 
 bool is_probe(const InstanceRequest& request) {
@@ -200,6 +210,10 @@ Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
     co_return execution.error();
   }
 
+  if (runtime_.takes_claims() && !is_probe(call.request)) {
+    runtime_.claim(ScanClaim{running_.at(call.number).id, describe_copies(execution->segments),
+                             describe_copies(execution->unasked)});
+  }
   const std::size_t rows = total_of(
       execution->segments, [](const NamedSegment& segment) { return segment.stored->row_count(); });
   call.metadata.numbers[MetadataKey::time_used_ms] = to_milliseconds(runtime_.now() - call.arrival);

@@ -187,6 +187,7 @@ Task<> SegmentManager::load(SegmentKey key, SegmentMetadata metadata,
     }
     replica.stored = std::move(*stored);
     replica.crc = *metadata.crc;
+    replica.copy_crc = blob ? segment_crc(*blob) : replica.crc;
     replica.pushed_ms = metadata.push_time_ms.value_or(0);
     replica.partition_ids = partition_ids(metadata.partitions);
     replica.failures = 0;
@@ -248,6 +249,7 @@ Status SegmentManager::drift(const SegmentKey& key, std::shared_ptr<const std::s
                                key.segment, key.table));
   }
   CUVEE_ASSIGN(found->second.stored, StoredSegment::load(store_, *blob, StopFlag()));
+  found->second.copy_crc = segment_crc(*blob);
   disk_->segments[key] = {std::move(blob), found->second.crc};
   return {};
 }
@@ -307,7 +309,8 @@ std::optional<NamedSegment> SegmentManager::find(const SegmentKey& key) const {
                       found->second.pushed_ms,
                       found->second.partition_ids,
                       config == configs_.end() ? nullptr : config->second,
-                      schema_of(key.table)};
+                      schema_of(key.table),
+                      found->second.copy_crc};
 }
 
 std::vector<NamedSegment> SegmentManager::keyed_segments(const std::string& table) const {

@@ -71,6 +71,7 @@ class SegmentManager {
     std::optional<ReplicaTarget> assignment;
     StoredSegmentPtr stored;
     std::int64_t crc = 0;
+    std::int64_t copy_crc = 0;  ///< The checksum of `stored`, which is `crc` unless it has drifted.
     std::int64_t pushed_ms = 0;
     std::vector<std::string> partition_ids;
     std::optional<Instant> added;  ///< When it was downloaded. Empty if it came from disk.

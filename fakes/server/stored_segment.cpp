@@ -49,7 +49,7 @@ Result<StoredSegmentPtr> StoredSegment::load(std::shared_ptr<ChunkStore> store,
   CUVEE_ASSIGN(const ChunkStore::Extent extent, store->allocate(pieces_of(rows) * fields.size()));
   auto loaded = std::make_shared<const StoredSegment>(store, extent, rows, std::move(fields));
   for (std::size_t piece = 0; piece < loaded->piece_count(); ++piece) {
-    if (stop) {
+    if (stop.is_raised()) {
       return Error{Failure::cancelled, "the load was stopped"};
     }
     const auto [begin, end] = loaded->rows_of(piece);

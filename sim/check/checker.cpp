@@ -149,6 +149,7 @@ struct Checker::State {
       query.broker_started = watched.started;
       query.running_before = watched.running.size() - 1;
       arrival.query = &query;
+      query.claims = {};
       cancels.on_begin(found->first);
     }
   }
@@ -210,14 +211,15 @@ struct Checker::State {
     if (report(tag, Invariant::complete_or_flagged, check_flag(answer), &response) ||
         (query.is_recovery &&
          report(tag, Invariant::recovery, check_recovered(answer), &response))) {
+      counts.skip(SkipReason::violation);
       return;
     }
     report(tag, Invariant::cancellation, cancels.on_answer(tag, response), &response);
     report(tag, Invariant::access, cancels.check_canceller(tag, response), &response);
-    if (auto finding = check_system_answer(answer, query, records, reference, counts)) {
-      report(tag, *std::move(finding), &response);
-    }
-    if (std::optional<Finding> finding = check_content(answer, reference, counts)) {
+    if (std::optional<Finding> finding =
+            response.rows && std::ranges::any_of(query.tables, &TableMention::is_system_table)
+                ? check_system_answer(answer, query, records, reference, counts)
+                : check_content(answer, query.claims, reference, counts)) {
       report(tag, *std::move(finding), &response);
     } else {
       report(tag, Invariant::complete_or_flagged, check_contact(answer, query), &response);
@@ -333,6 +335,27 @@ void Checker::on_mark(std::string_view node, const Event& event) {
     broker.heard.clear();
     broker.started = state_->tell_time();
     state_->quotas.on_start(node);
+  }
+}
+
+void Checker::on_claim(std::string_view node, const Claim& claim) {
+  // A query that no step has sent has no record.
+  const auto claims_of = [&](std::int64_t query_id) -> QueryClaims* {
+    const NameMap<std::string>& running = state_->brokers.find(node)->second.running;
+    const auto tag = running.find(std::to_string(query_id));
+    const auto query = state_->queries.find(tag == running.end() ? "" : tag->second);
+    return query == state_->queries.end() ? nullptr : &query->second.claims;
+  };
+  if (const auto* leaf = std::get_if<LeafClaim>(&claim)) {
+    if (QueryClaims* claims = claims_of(leaf->query_id)) {
+      claims->leaves.push_back(*leaf);
+    }
+  } else if (const auto* merge = std::get_if<MergeClaim>(&claim)) {
+    if (QueryClaims* claims = claims_of(merge->query_id)) {
+      claims->merges.push_back(*merge);
+    }
+  } else {
+    state_->wire.on_scan(std::get<ScanClaim>(claim));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "broker/runtime/event.h"
+#include "broker/wire/claims.h"
 #include "sim/check/invariants/invariant.h"
 #include "sim/check/record/cause.h"
 #include "sim/check/record/facts.h"
@@ -34,6 +35,8 @@ class Checker {
   void on_faults(std::vector<FaultEffect> in_force);
   /// Every mark of the trace.
   void on_mark(std::string_view node, const Event& event);
+  /// Every claim of a broker or a server.
+  void on_claim(std::string_view node, const Claim& claim);
 
   /// Bytes that a broker has written to a server's query port, cut anywhere.
   void on_request_bytes(std::uint64_t connection, const std::string& broker,

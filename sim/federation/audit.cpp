@@ -128,12 +128,14 @@ Audit::Audit(Federation& federation, const Scenario& scenario)
   }
   subscription_ = federation.testbed().trace().subscribe(
       [this](const TraceEvent& event) { checker_.on_mark(event.node, event); });
+  federation.testbed().trace().give_claims_to(std::bind_front(&Checker::on_claim, &checker_));
   federation.on_faults_changed([this] { on_faults(); });
   federation.testbed().links().set_tap(this);
 }
 
 Audit::~Audit() {
   federation_.testbed().links().set_tap(nullptr);
+  federation_.testbed().trace().give_claims_to({});
   federation_.on_faults_changed({});
   for (auto& [name, cluster] : federation_.clusters()) {
     cluster.ensemble.observe({});

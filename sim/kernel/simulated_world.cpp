@@ -2,11 +2,15 @@
 
 #include <iterator>
 
+#include "broker/base/random.h"
+
 namespace cuvee::sim {
 namespace {
 
 constexpr Duration time_for_a_job = 20us;
 constexpr Duration time_for_a_row = 100ns;
+/// About how often a small job checks its stop flag.
+constexpr std::uint64_t checks_in_a_job = 12;
 
 }  // namespace
 
@@ -17,8 +21,13 @@ class SimulatedWorld::Completion final : public Alarm {
   std::list<Completion>::iterator place;
 
  private:
-  // The work is done last, so that it sees the stop flag of a cancel that landed meanwhile.
+  // The work is done last, when it is known whether a stop has landed meanwhile. If one has, the
+  // work meets it somewhere along its way.
   void ring() override {
+    if (job_->stop.is_raised()) {
+      const auto time = static_cast<std::uint64_t>(world_.now().time_since_epoch().count());
+      job_->stop.raise(static_cast<int>(Random::scramble(time) % checks_in_a_job));
+    }
     job_->run();
     job_->complete();
     world_.completions_.erase(place);

@@ -39,6 +39,7 @@ class Trace final : public Journal {
   /// A subscriber is called for as long as its subscription is held.
   using Subscription = std::shared_ptr<Subscriber>;
   using NoteTaker = std::function<void(std::string_view node, const RequestNote&)>;
+  using ClaimTaker = std::function<void(std::string_view node, const Claim&)>;
 
   explicit Trace(const World& world) : world_(world) {}
 
@@ -46,6 +47,8 @@ class Trace final : public Journal {
   void mark(std::string_view node, Event&& event) override;
   [[nodiscard]] bool takes_notes() const override { return note_taker_ != nullptr; }
   void note(std::string_view node, const RequestNote& note) override { note_taker_(node, note); }
+  [[nodiscard]] bool takes_claims() const override { return claim_taker_ != nullptr; }
+  void claim(std::string_view node, const Claim& claim) override { claim_taker_(node, claim); }
   void traffic(std::string_view node, std::string_view name, std::string_view peer,
                std::uint64_t connection, std::string_view bytes = {});
 
@@ -56,6 +59,8 @@ class Trace final : public Journal {
   [[nodiscard]] Subscription subscribe(Subscriber subscriber);
   /// Sends notes to `taker`, and keeps them out of the trace. An empty function turns them off.
   void give_notes_to(NoteTaker taker) { note_taker_ = std::move(taker); }
+  /// Sends claims to `taker`, and keeps them out of the trace. An empty function turns them off.
+  void give_claims_to(ClaimTaker taker) { claim_taker_ = std::move(taker); }
   /// Bounds memory where a run has no end: between `count` and twice as many are kept.
   void keep_latest(std::size_t count) { kept_max_ = count; }
 
@@ -70,6 +75,7 @@ class Trace final : public Journal {
   std::ostream* output_ = nullptr;
   std::vector<std::weak_ptr<Subscriber>> subscribers_;
   NoteTaker note_taker_;
+  ClaimTaker claim_taker_;
   std::vector<TraceEvent> events_;
   std::size_t kept_max_ = SIZE_MAX;
   std::uint64_t digest_ = 0;

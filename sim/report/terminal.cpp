@@ -201,6 +201,7 @@ std::string show_totals(std::span<const FileResult> results, const TextStyle& st
     text += fmt::format(
         "{}: {} checked against the wire, {} also row by row against SQLite, {} with no rows.\n",
         counted(counts.answers, "answer"), counts.by_wire, counts.by_rows, counts.refusals);
+    text += counts.describe_skipped();
   }
   return text;
 }

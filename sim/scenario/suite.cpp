@@ -98,6 +98,7 @@ void add_counts(CheckCounts& sum, const CheckCounts& more) {
   sum.by_wire += more.by_wire;
   sum.by_rows += more.by_rows;
   sum.refusals += more.refusals;
+  std::ranges::transform(sum.skipped, more.skipped, sum.skipped.begin(), std::plus());
 }
 
 }  // namespace cuvee::sim

@@ -45,11 +45,14 @@ std::string show_totals(const Totals& totals) {
     text += fmt::format(" ({} distinct)", totals.failures.size());
   }
   const sim::CheckCounts& checks = totals.checks;
+  const std::uint64_t with_rows = checks.answers - checks.refusals;
+  // The share is rounded down, so that 100% means all.
+  const std::uint64_t per_mille = with_rows == 0 ? 1000 : checks.by_rows * 1000 / with_rows;
   text += fmt::format(
-      "\n{} answers: {} checked row by row, {} by the wire alone, {} refusals with no rows, {} "
-      "other\n{} runs repeated to check determinism\n",
-      checks.answers, checks.by_rows, checks.by_wire - checks.by_rows, checks.refusals,
-      checks.answers - checks.by_wire - checks.refusals, totals.reruns);
+      "\n{} answers: {} refusals with no rows, and {} checked row by row, {}.{}% of the rest\n{}"
+      "{} runs repeated to check determinism\n",
+      checks.answers, checks.refusals, checks.by_rows, per_mille / 10, per_mille % 10,
+      checks.describe_skipped(), totals.reruns);
   const std::vector<std::string> missed = probes_not_reached(totals);
   text += fmt::format("{} of {} probes reached{}\n", totals.probes.size() - missed.size(),
                       totals.probes.size(), missed.empty() ? "" : "; never reached:");
@@ -66,6 +69,7 @@ std::string to_json_line(const Totals& totals) {
                     {"queries", totals.checks.answers},
                     {"checked_by_rows", totals.checks.by_rows},
                     {"refusals", totals.checks.refusals},
+                    {"skipped", totals.checks.skipped_by_name()},
                     {"simulated_seconds", in_seconds(totals.simulated)},
                     {"wall_seconds", in_seconds(totals.wall)},
                     {"probes", totals.probes}}) +

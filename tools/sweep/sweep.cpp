@@ -119,7 +119,8 @@ class Sweep {
     sim::add_counts(totals_.checks, {.answers = run["answers"],
                                      .refusals = run["refusals"],
                                      .by_wire = run["by_wire"],
-                                     .by_rows = run["by_rows"]});
+                                     .by_rows = run["by_rows"],
+                                     .skipped = run["skipped"]});
     totals_.simulated += std::chrono::milliseconds(run["simulated_ms"].get<std::int64_t>());
     for (const auto& [name, hits] : run["probes"].items()) {
       totals_.probes[name] += hits.get<std::uint64_t>();

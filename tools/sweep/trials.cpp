@@ -60,12 +60,16 @@ void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settin
   for (const std::uint64_t seed : seeds) {
     // The seed is scrambled, so that each shard gets its share of reruns.
     const bool rerun = Random::scramble(seed) % seeds_for_each_rerun == 0;
-    const auto [outcome, defect] =
-        run_trial(sim::generate_scenario(seed, settings.base).scenario, rerun, settings);
+    const sim::GeneratedScenario generated = sim::generate_scenario(seed, settings.base);
+    auto [outcome, defect] = run_trial(generated.scenario, rerun, settings);
+    if (const std::optional<std::string>& misreading = generated.queries.misreading()) {
+      defect = sim::Defect{"intent", *misreading};
+    }
     Json message = {{"answers", outcome.counts.answers},
                     {"refusals", outcome.counts.refusals},
                     {"by_wire", outcome.counts.by_wire},
                     {"by_rows", outcome.counts.by_rows},
+                    {"skipped", outcome.counts.skipped},
                     {"simulated_ms", to_milliseconds(outcome.elapsed)},
                     {"rerun", rerun},
                     {"probes", Json::object()}};

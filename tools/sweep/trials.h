@@ -28,8 +28,8 @@ void limit_processor_time(const TrialSettings& settings);
 /// One seed in this many is run a second time, from its written file.
 inline constexpr std::uint64_t seeds_for_each_rerun = 32;
 
-/// Sends one message a seed: "answers", "refusals", "by_wire", "by_rows", "simulated_ms", "rerun",
-/// "probes", and for a defect its "kind" and "summary".
+/// Sends one message a seed: "answers", "refusals", "by_wire", "by_rows", "skipped",
+/// "simulated_ms", "rerun", "probes", and for a defect its "kind" and "summary".
 void try_seeds(std::span<const std::uint64_t> seeds, const TrialSettings& settings,
                const Child::Send& send);
 

@@ -31,15 +31,10 @@ struct AnswerCase {
   [[nodiscard]] TimeWindow table_window() const {
     return {is_flagged ? always : window.from, window.until};
   }
-  /// Views this answer as the answer to one part of its query, such as a leaf or a shard.
-  [[nodiscard]] AnswerCase about(const Intent& part, const std::deque<Exchange>& asked) const {
-    return {history, faults,   broker,     facts, part,  model,
-            asked,   response, is_flagged, began, window};
-  }
 };
 
-/// Some of the replies that a broker received: those from which it may have made its answer.
-using Choice = std::vector<const Exchange*>;
+/// Replies that a broker has merged into its answer.
+using Replies = std::vector<const Exchange*>;
 
 /// Something wrong with an answer, on one way of explaining it.
 struct Finding {

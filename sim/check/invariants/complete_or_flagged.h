@@ -4,7 +4,7 @@
 #include "sim/check/record/query_record.h"
 
 // An answer without a flag covers every segment asked for, and its rows are right. The rows are
-// compared in sim/check/search, which also applies find_coverages() to each choice of replies.
+// compared in sim/check/search, which also applies find_coverages() to the replies of each leaf.
 namespace cuvee::sim::check {
 
 /// How the segments that an answer read cover a table, at one moment of its history.

@@ -34,51 +34,30 @@ std::vector<std::string> describe_moments(const SourceTable& source, TimeWindow 
   return lines;
 }
 
-const std::string* find_shared_segment(const Exchange& left, const Exchange& right) {
-  if (left.cluster != right.cluster || left.table != right.table || left.leaf != right.leaf) {
-    return nullptr;
-  }
-  const auto found = std::ranges::find_if(left.segments, [&](const std::string& segment) {
-    return std::ranges::binary_search(right.segments, segment);
-  });
-  return found == left.segments.end() ? nullptr : &*found;
-}
-
-std::optional<Finding> check_disjoint(const Choice& chosen) {
-  for (auto left = chosen.begin(); left != chosen.end(); ++left) {
-    for (auto right = left + 1; right != chosen.end(); ++right) {
-      if (const std::string* segment = find_shared_segment(**left, **right)) {
-        return Finding{
-            Finding::Phase::counts, Invariant::counted_once,
-            fmt::format("it counts segment {} of {}/{} twice, from {} and from {}", *segment,
-                        (*left)->cluster, (*left)->table, (*left)->server, (*right)->server)};
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-Result<SegmentNames, Finding> gather_segments(const SourceTable& source, const Choice& chosen,
+Result<SegmentNames, Finding> gather_segments(const SourceTable& source, const Replies& merged,
                                               std::vector<InputSegment>& inputs) {
   SegmentNames read;
   // By segment, and by server too if each replica counts.
   std::map<std::pair<std::string_view, std::string_view>, const Exchange*> readers;
-  for (const Exchange* reply : chosen) {
+  for (const Exchange* reply : merged) {
     if (reply->cluster != source.cluster || reply->table != source.table) {
       continue;
     }
     const std::string_view replica = source.counts_replicas ? reply->server : std::string_view();
-    for (const std::string& segment : reply->segments) {
+    for (const ScanClaim::Segment& copy : reply->scan.read) {
+      const std::string& segment = copy.name;
+      if (!std::ranges::binary_search(reply->segments, segment)) {
+        continue;
+      }
       const auto [first, is_first] = readers.try_emplace({segment, replica}, reply);
       if (!is_first) {
-        return Finding{Finding::Phase::segments, Invariant::counted_once,
-                       fmt::format("it asks {} for segment {} twice{}", reply->server, segment,
-                                   first->second->server == reply->server
-                                       ? ""
-                                       : ", having it from " + first->second->server)};
+        return Finding{
+            Finding::Phase::segments, Invariant::counted_once,
+            fmt::format("it counts segment {} of {}/{} twice, from {} and from {}", segment,
+                        source.cluster, source.table, first->second->server, reply->server)};
       }
       read.insert(segment);
-      inputs.push_back({&source, segment, reply});
+      inputs.push_back({&source, segment, reply, &copy});
     }
   }
   return read;

@@ -2,18 +2,20 @@
 
 #include "sim/check/invariants/answer_case.h"
 
-// No row enters an answer twice, flagged or not. sim/check/search applies these checks to each
-// choice of replies, and its boundary.h checks where the halves of a hybrid table are cut.
+// No row enters an answer twice, flagged or not. sim/check/search applies these checks to the
+// replies of each leaf, and its boundary.h checks where the halves of a hybrid table are cut.
 namespace cuvee::sim::check {
 
 /// The segments read of one table. A name appears once for each replica that was read.
 using SegmentNames = std::multiset<std::string_view>;
 
-/// A segment that goes into an answer.
+/// A segment that bears on an answer.
 struct InputSegment {
   const SourceTable* source = nullptr;
   std::string_view segment;
-  const Exchange* reply = nullptr;  ///< Null if the broker pruned it.
+  const Exchange* reply = nullptr;           ///< Null if no server was asked for it.
+  const ScanClaim::Segment* copy = nullptr;  ///< The copy that the reply's server had.
+  bool only_hides = false;  ///< The server did not read it, but its primary keys hid other rows.
 };
 
 /// How many times a complete answer reads the segment.
@@ -29,16 +31,11 @@ struct InputSegment {
 [[nodiscard]] std::vector<std::string> describe_moments(const SourceTable& source,
                                                         TimeWindow window);
 
-/// The first segment that both have asked for on behalf of one leaf, or null.
-[[nodiscard]] const std::string* find_shared_segment(const Exchange& left, const Exchange& right);
-
-/// Checks that no two of the chosen replies have a segment in common.
-[[nodiscard]] std::optional<Finding> check_disjoint(const Choice& chosen);
-
-/// Lists the segments of the table that the chosen replies have read, and appends them to
-/// `inputs`. It is a finding if a segment, or a replica where those count, was read twice.
+/// Lists the segments of the table that the merged replies were asked for and have read, and
+/// appends them to `inputs`. It is a finding if a segment, or a replica where those count, was read
+/// twice.
 [[nodiscard]] Result<SegmentNames, Finding> gather_segments(const SourceTable& source,
-                                                            const Choice& chosen,
+                                                            const Replies& merged,
                                                             std::vector<InputSegment>& inputs);
 
 /// Checks that the segments read were all part of the table at one time, so that none replaces

@@ -34,6 +34,7 @@ struct ModelTable {
     std::vector<bool> hidden = {};        ///< By row. May be empty if none is.
     std::optional<TimeBound> bound = {};  ///< Where its table is cut.
     std::int64_t shard_number = 0;        ///< Under a call of cluster().
+    std::string_view table = {};
   };
 
   std::string name;

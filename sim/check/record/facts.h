@@ -10,6 +10,7 @@
 
 #include "broker/base/time.h"
 #include "broker/data/time_zone.h"
+#include "sim/check/record/check_counts.h"
 
 // What a harness tells the checker, and what it hears back. Nodes are named "east/broker1".
 namespace cuvee::sim {
@@ -161,13 +162,6 @@ struct WantedTable {
   std::string cluster;
   std::string table;
   std::vector<std::string> segments = {};
-};
-
-struct CheckCounts {
-  std::uint64_t answers = 0;
-  std::uint64_t refusals = 0;  ///< Flagged answers with no rows to check.
-  std::uint64_t by_wire = 0;
-  std::uint64_t by_rows = 0;  ///< Answers checked against a model as well as the wire.
 };
 
 }  // namespace cuvee::sim

@@ -88,6 +88,13 @@ const Segment* StoredCopy::content() const {
   return *content_ ? &**content_ : nullptr;
 }
 
+std::int64_t StoredCopy::crc() const {
+  if (!crc_) {
+    crc_ = segment_crc(*copy_.blob);
+  }
+  return *crc_;
+}
+
 void TableHistory::set_config(std::optional<TableConfig> config, Instant now) {
   has_config_ = config.has_value();
   if (config) {
@@ -162,12 +169,6 @@ const std::vector<StoredCopy>& TableHistory::copies(std::string_view segment) co
   static const std::vector<StoredCopy> none;
   const auto found = copies_.find(segment);
   return found == copies_.end() ? none : found->second;
-}
-
-bool TableHistory::may_have_unread_segments(Instant time) const {
-  const TableMoment& moment = moments_.during(time, time).back().value;
-  return std::ranges::any_of(
-      copies_, [&](const auto& entry) { return !moment.segments.contains(entry.first); });
 }
 
 void TableHistory::follow_lives(Instant now) {

@@ -63,6 +63,7 @@ class StoredCopy {
   [[nodiscard]] const SegmentCopy& facts() const { return copy_; }
   /// Null if the blob is damaged.
   [[nodiscard]] const Segment* content() const;
+  [[nodiscard]] std::int64_t crc() const;
 
   Instant since;
   Instant superseded = never;
@@ -70,6 +71,7 @@ class StoredCopy {
  private:
   SegmentCopy copy_;
   mutable std::optional<Result<Segment>> content_;
+  mutable std::optional<std::int64_t> crc_;
 };
 
 /// A cluster's servers as they are now, by id.
@@ -110,9 +112,6 @@ class TableHistory {
   }
   /// The versions of the segment's rows, oldest first. Adding a version moves them.
   [[nodiscard]] const std::vector<StoredCopy>& copies(std::string_view segment) const;
-  /// Whether a server may hold a segment that no query reads at that time: one that has been
-  /// deleted or replaced, or whose replacing of others is not complete.
-  [[nodiscard]] bool may_have_unread_segments(Instant time) const;
   /// Each segment that lineage has ever named as a replacement, with each that it replaces.
   [[nodiscard]] const Replacements& replacements() const { return replacements_; }
 

@@ -187,6 +187,7 @@ Intent read_intent(const ClientQuery& question, const BrokerFacts& broker) {
   intent.asks_remotes = is_true(option("enablemulticlusterrouting"));
   intent.null_handling = is_true(option("enablenullhandling", broker.null_handling ? "true" : ""));
   intent.drops_rows = is_true(option("dropresults"));
+  intent.skips_upsert = is_true(option("skipupsert"));
   if (std::int64_t timeout = 0; absl::SimpleAtoi(option("timeoutms"), &timeout) && timeout > 0) {
     intent.timeout = std::min<std::chrono::milliseconds>(1ms * timeout, 24h * 365);
   }

@@ -29,6 +29,7 @@ struct Intent {
   bool asks_remotes = false;
   bool null_handling = false;
   bool drops_rows = false;
+  bool skips_upsert = false;
   /// The query has a filter or a limit of zero, so a broker may know the answer without asking.
   bool may_need_no_server = false;
   std::optional<Duration> timeout;

@@ -14,7 +14,9 @@ void add_requests(const QueryRecord& query, std::vector<std::string>& evidence) 
                                  to_string(query.began.time_since_epoch()), query.id));
   const std::deque<Exchange>& exchanges = *query.exchanges;
   for (std::size_t index = 0; index < std::min(exchanges.size(), exchanges_shown_max); ++index) {
-    evidence.push_back(describe(exchanges[index]));
+    const bool is_merged = std::ranges::count(query.claims.merges, exchanges[index].request_id,
+                                              &MergeClaim::request_id) > 0;
+    evidence.push_back(describe(exchanges[index]) + (is_merged ? ", merged" : ""));
   }
   if (exchanges.size() > exchanges_shown_max) {
     evidence.push_back(fmt::format("and {} more", exchanges.size() - exchanges_shown_max));

@@ -13,6 +13,12 @@
 
 namespace cuvee::sim::check {
 
+/// What a broker has claimed of one query, in order.
+struct QueryClaims {
+  std::vector<LeafClaim> leaves;
+  std::vector<MergeClaim> merges;
+};
+
 /// What the checker knows of one query that a client has sent.
 struct QueryRecord {
   ClientQuery question;
@@ -27,6 +33,7 @@ struct QueryRecord {
   /// The tables that it names. They are found only where access rules or system tables need them.
   std::vector<TableMention> tables;
   const std::deque<Exchange>* exchanges = nullptr;
+  QueryClaims claims;
   Instant began;
   Duration paused_before{};  ///< How long the broker had been paused, in all, when it began.
   Instant ended = never;

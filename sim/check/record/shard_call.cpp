@@ -31,11 +31,16 @@ std::optional<ShardCall> ShardCall::read(std::span<const SqlToken> tokens,
                                          const BrokerFacts& broker) {
   const SqlToken& function = tokens.front();
   std::vector<std::string> arguments(1);
+  std::string last_in_sqlite;
   for (std::size_t at = 2; at < tokens.size() && tokens[at].depth > function.depth; ++at) {
     if (tokens[at].is(",") && tokens[at].depth == function.depth + 1) {
       arguments.emplace_back();
+      last_in_sqlite.clear();
     } else {
       arguments.back() += tokens[at].text;
+      // A text is quoted as a name, which SQLite refuses, so that it is never taken for a number.
+      const bool is_quoted = tokens[at].is_name() || tokens[at].kind == SqlToken::Kind::text;
+      last_in_sqlite += is_quoted ? quote_name(tokens[at].text) : " " + tokens[at].text;
     }
   }
   ShardCall call{function.is(each_replica_function), expand_macros(arguments[0], broker)};
@@ -45,7 +50,7 @@ std::optional<ShardCall> ShardCall::read(std::span<const SqlToken> tokens,
   }
   const bool has_table_next = arguments.size() > 2 && arguments[1].find('.') == std::string::npos;
   call.table = has_table_next ? arguments[1] + "." + arguments[2] : arguments[1];
-  call.key = arguments.size() > (has_table_next ? 3U : 2U) ? arguments.back() : "";
+  call.key = arguments.size() > (has_table_next ? 3U : 2U) ? last_in_sqlite : "";
   return call;
 }
 

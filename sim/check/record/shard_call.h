@@ -15,7 +15,7 @@ struct ShardCall {
   bool all_replicas = false;
   std::string list;
   std::string table;
-  std::string key = {};  ///< The sharding key's tokens, run together. It is no part of name().
+  std::string key = {};  ///< The sharding key in SQLite's SQL. It is no part of name().
 
   /// Reads a call from tokens that begin with the function's name. Gives nothing for another
   /// function, an unknown list, or no table. The table keeps its database.

@@ -47,14 +47,25 @@ std::optional<TimeBound> find_time_bound(const PinotQuery& query) {
 
 }  // namespace
 
-std::string Exchange::leaf_table() const {
-  const std::string_view name = std::string_view(leaf).substr(leaf.find(':') + 1);
+ReplyStats& ReplyStats::operator+=(const ReplyStats& more) {
+  segments += more.segments;
+  docs_scanned += more.docs_scanned;
+  total_docs += more.total_docs;
+  segments_processed += more.segments_processed;
+  segments_matched += more.segments_matched;
+  return *this;
+}
+
+std::string Exchange::leaf_table() const { return table_of_leaf(leaf.substr(leaf.find(':') + 1)); }
+
+std::string table_of_leaf(std::string_view name) {
   const std::optional<ShardCall> call = ShardCall::from_name(name);
   return call ? call->name() : std::string(without_database(name));
 }
 
 std::string describe(const ReplyStats& stats) {
-  return fmt::format("{} segments, {} of {} documents", stats.segments, stats.docs_scanned,
+  return fmt::format("{} segments ({} processed, {} matched), {} of {} documents", stats.segments,
+                     stats.segments_processed, stats.segments_matched, stats.docs_scanned,
                      stats.total_docs);
 }
 
@@ -98,12 +109,12 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
                  .server = server,
                  .table = request->query.table,
                  .segments = std::move(request->segments),
-                 .skips_upsert = equals_ignoring_case(option("skipUpsert"), "true"),
                  .bound = find_time_bound(request->query),
                  .leaf = std::string(option("cuveeLeaf")),
                  .sent = now,
                  .id = fmt::format("{}_{}", request->broker_id, request->request_id),
-                 .timeout = 1ms * timeout_ms});
+                 .timeout = 1ms * timeout_ms,
+                 .request_id = request->request_id});
   });
 }
 
@@ -135,7 +146,12 @@ void WireLog::on_reply_bytes(std::uint64_t connection, std::string_view bytes, I
     exchange.has_rows = reply->rows.has_value();
     exchange.stats = {reply->metadata.number(MetadataKey::segments_queried),
                       reply->metadata.number(MetadataKey::docs_scanned),
-                      reply->metadata.number(MetadataKey::total_docs)};
+                      reply->metadata.number(MetadataKey::total_docs),
+                      reply->metadata.number(MetadataKey::segments_processed),
+                      reply->metadata.number(MetadataKey::segments_matched)};
+    if (auto scan = scans_.extract(exchange.id)) {
+      exchange.scan = std::move(scan.mapped());
+    }
     exchange.errors = reply->errors;
   });
 }

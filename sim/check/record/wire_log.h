@@ -11,6 +11,7 @@
 
 #include "broker/base/time.h"
 #include "broker/data/query_error.h"
+#include "broker/wire/claims.h"
 
 namespace cuvee::sim::check {
 
@@ -19,7 +20,10 @@ struct ReplyStats {
   std::int64_t segments = 0;
   std::int64_t docs_scanned = 0;
   std::int64_t total_docs = 0;
+  std::int64_t segments_processed = 0;
+  std::int64_t segments_matched = 0;
 
+  ReplyStats& operator+=(const ReplyStats& more);
   bool operator==(const ReplyStats&) const = default;
 };
 
@@ -37,7 +41,6 @@ struct Exchange {
   std::string server;
   std::string table;
   std::vector<std::string> segments;  ///< Sorted.
-  bool skips_upsert = false;
   /// Set if the filter's last condition looks like a time boundary.
   std::optional<TimeBound> bound;
   /// In a multi-stage query, the number of the leaf that asks, a colon, and that leaf's table.
@@ -45,6 +48,7 @@ struct Exchange {
   Instant sent;
   std::string id;  ///< The request's id, as the server knows it.
   Duration timeout{};
+  std::int64_t request_id = 0;  ///< The number in `id`.
 
   Instant answered = never;
   ReplyStats stats;
@@ -54,6 +58,7 @@ struct Exchange {
   std::size_t row_count = 0;
   bool is_cut_short = false;  ///< The server says that it has left groups out.
   Instant garbled = never;    ///< When a reply came that cannot be decoded.
+  ScanClaim scan;  ///< What the server has read for its reply.
 
   /// The table in `leaf`, without its database.
   [[nodiscard]] std::string leaf_table() const;
@@ -65,12 +70,15 @@ struct Exchange {
   }
 };
 
+/// The name that an Intent has for the table of a broker's leaf.
+[[nodiscard]] std::string table_of_leaf(std::string_view name);
+
 /// "west" for "west/server1".
 [[nodiscard]] inline std::string_view cluster_of(std::string_view node) {
   return node.substr(0, node.find('/'));
 }
 
-/// For people: "west/server1 sales_OFFLINE [s_0, s_1]: 2 segments, 5 of 9 documents".
+/// Describes a request and its reply in one line, for people.
 [[nodiscard]] std::string describe(const Exchange& exchange);
 [[nodiscard]] std::string describe(const ReplyStats& stats);
 
@@ -80,6 +88,8 @@ class WireLog {
   void on_request_bytes(std::uint64_t connection, const std::string& broker,
                         const std::string& server, std::string_view bytes, Instant now);
   void on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now);
+  /// Keeps a server's claim until the reply that it is about arrives.
+  void on_scan(const ScanClaim& scan) { scans_[scan.request_id] = scan; }
 
   /// The requests that a broker has sent for the query with that request id, in order. The
   /// reference lasts, and later requests appear in it.
@@ -98,6 +108,7 @@ class WireLog {
   };
 
   std::map<std::uint64_t, Channel> channels_;
+  std::map<std::string, ScanClaim> scans_;
   std::map<std::pair<std::string, std::string>, std::deque<Exchange>> queries_;
   /// By broker and server.
   std::map<std::pair<std::string, std::string>, std::vector<Instant>> reply_times_;

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <vector>
-
-#include "sim/check/invariants/counted_once.h"
 
 namespace cuvee::sim::check {
 
@@ -24,13 +21,6 @@ class SearchBudget {
  private:
   std::size_t steps_left_;
 };
-
-enum class Overlap { allowed, forbidden };
-
-/// Offers `accept` each choice of the replies whose counters add up to `total`, until it takes one.
-/// Says whether it did.
-bool choose_replies(const Choice& replies, const ReplyStats& total, Overlap overlap,
-                    SearchBudget& budget, const std::function<bool(const Choice&)>& accept);
 
 /// Offers `accept` each way to pick one of each list, the first of each first, until it takes one.
 /// Says whether it did. No list may be empty.

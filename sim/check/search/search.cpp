@@ -1,97 +1,153 @@
 #include "sim/check/search/search.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <utility>
 
 #include "sim/check/model/comparison.h"
+#include "sim/check/search/plan_answer.h"
+#include "sim/check/search/shared_tables.h"
 
 namespace cuvee::sim::check {
 namespace {
 
 constexpr std::size_t steps_for_a_model = 400;
 
-Verdict judge_answer(const AnswerCase& answer, Reference& reference) {
-  Search search{reference};
-  return search_replies(answer, search, [&](const Choice& chosen) {
-    return explain_table(answer, chosen, search, [&](const ModelTable* table) {
-      return table == nullptr || compare_rows_of(answer, {&table, 1}, search);
-    });
-  });
+std::optional<SkipReason> skip_for_shape(Intent::Shape shape) {
+  switch (shape) {
+    case Intent::Shape::plan:
+    case Intent::Shape::other:  // Beside system tables, only a multi-stage EXPLAIN has rows.
+      return SkipReason::plan;
+    case Intent::Shape::no_table:
+      return SkipReason::literals;
+    case Intent::Shape::one_table:
+    case Intent::Shape::stages:
+      break;
+  }
+  return std::nullopt;
 }
+
+/// Explains each reading of a query, and runs the model over the tables that this gives.
+struct AnswerSearch {
+  const AnswerCase& answer;
+  std::span<const Reading> readings;
+  Search search;
+  std::vector<const ModelTable*> tables = {};  ///< Those of the readings explained so far.
+  std::optional<SkipReason> skipped = {};
+
+  bool try_next_reading() {
+    if (tables.size() == readings.size()) {
+      return try_model();
+    }
+    return explain_table(answer, readings[tables.size()], search, [&](const ModelTable* table) {
+      tables.push_back(table);
+      const bool is_explained = try_next_reading();
+      tables.pop_back();
+      return is_explained;
+    });
+  }
+
+  [[nodiscard]] std::optional<SkipReason> reason_to_skip() const {
+    if (answer.model.empty()) {
+      return SkipReason::no_model;
+    }
+    if (answer.intent.drops_rows) {
+      return SkipReason::rows_dropped;
+    }
+    if (answer.response.statistics.groups_limit_reached) {
+      return SkipReason::groups_limit;
+    }
+    if (std::ranges::count(tables, nullptr) > 0) {
+      return SkipReason::unknown_segment;
+    }
+    if (std::ranges::count(tables, nullptr, &ModelTable::schema) > 0) {
+      return SkipReason::no_schema;
+    }
+    return std::nullopt;
+  }
+
+  bool try_model() {
+    skipped = reason_to_skip();
+    if (skipped) {
+      return true;
+    }
+    const std::optional<std::vector<ModelTable>> shared =
+        share_tables(readings, tables, answer.model.find("$hostName") != std::string::npos);
+    if (!shared) {
+      skipped = SkipReason::readings_differ;
+      return true;
+    }
+    std::vector<const ModelTable*> shown;
+    for (const ModelTable& table : *shared) {
+      shown.push_back(&table);
+    }
+    return try_rows(shown);
+  }
+
+  bool try_rows(std::span<const ModelTable* const> shown) {
+    search.budget.spend(steps_for_a_model);
+    static const Batch no_rows;
+    auto difference = compare_with_model(search.reference, shown, answer.model,
+                                         answer.response.rows ? *answer.response.rows : no_rows,
+                                         answer.facts.zone);
+    if (!difference) {
+      return search.note({Finding::Phase::model, Invariant::bad_model,
+                          "SQLite refuses the model: " + difference.error().message});
+    }
+    return difference->empty() ||
+           search.note({Finding::Phase::rows, answer.invariant(),
+                        answer.is_flagged ? "its rows are wrong for the replies that it counts"
+                                          : "it is not flagged, but its rows are wrong",
+                        *std::move(difference)});
+  }
+};
 
 }  // namespace
 
-bool Search::note(Finding finding) {
-  if (!verdict.finding || finding.phase > verdict.finding->phase) {
-    verdict.finding = std::move(finding);
+bool Search::note(Finding found) {
+  if (!finding || found.phase > finding->phase) {
+    finding = std::move(found);
   }
   return false;
 }
 
-Verdict search_replies(const AnswerCase& answer, Search& search,
-                       const std::function<bool(const Choice&)>& accept) {
-  Choice replies;
-  for (const Exchange& exchange : answer.exchanges) {
-    if (exchange.answered <= answer.window.until &&
-        (answer.is_flagged ? exchange.has_rows : exchange.is_whole())) {
-      replies.push_back(&exchange);
-    }
-  }
-  const QueryStatistics& statistics = answer.response.statistics;
-  const ReplyStats total{statistics.segments_queried, statistics.docs_scanned,
-                         statistics.total_docs};
-  const Overlap overlap = answer.intent.counts_replicas ? Overlap::allowed : Overlap::forbidden;
-  if (choose_replies(replies, total, overlap, search.budget, accept)) {
-    return {search.verdict.depth};
-  }
-  if (search.budget.is_spent()) {
-    return {};
-  }
-  if (!search.verdict.finding &&
-      !choose_replies(replies, total, Overlap::allowed, search.budget, [&](const Choice& chosen) {
-        search.verdict.finding = check_disjoint(chosen);
-        return search.verdict.finding.has_value();
-      })) {
-    search.note({Finding::Phase::counts, answer.invariant(),
-                 fmt::format("it claims {}, which no choice of the {} received adds up to",
-                             describe(total), answer.is_flagged ? "replies" : "whole replies")});
-  }
-  return search.verdict;
-}
-
-bool compare_rows_of(const AnswerCase& answer, std::span<const ModelTable* const> tables,
-                     Search& search) {
-  search.verdict.depth = Verdict::Depth::rows;
-  search.budget.spend(steps_for_a_model);
-  static const Batch no_rows;
-  auto difference =
-      compare_with_model(search.reference, tables, answer.model,
-                         answer.response.rows ? *answer.response.rows : no_rows, answer.facts.zone);
-  if (!difference) {
-    return search.note({Finding::Phase::model, Invariant::bad_model,
-                        "SQLite refuses the model: " + difference.error().message});
-  }
-  return difference->empty() ||
-         search.note({Finding::Phase::rows, answer.invariant(),
-                      answer.is_flagged ? "its rows are wrong for the replies that it counts"
-                                        : "it is not flagged, but its rows are wrong",
-                      *std::move(difference)});
-}
-
-std::optional<Finding> check_content(const AnswerCase& answer, Reference& reference,
-                                     CheckCounts& counts) {
-  Verdict verdict;
+std::optional<Finding> check_content(const AnswerCase& answer, const QueryClaims& claims,
+                                     Reference& reference, CheckCounts& counts) {
   if (answer.is_flagged && !answer.response.rows) {
     ++counts.refusals;
-  } else if (answer.intent.shape == Intent::Shape::stages) {
-    verdict = judge_leaves(answer, reference);
-  } else if (answer.intent.shape == Intent::Shape::one_table) {
-    verdict = judge_answer(answer, reference);
+    return std::nullopt;
   }
-  counts.by_wire += verdict.depth >= Verdict::Depth::wire ? 1 : 0;
-  counts.by_rows += verdict.depth == Verdict::Depth::rows ? 1 : 0;
-  return verdict.finding;
+  const Result<std::vector<Reading>, Finding> readings = verify_claims(answer, claims);
+  if (!readings) {
+    counts.skip(SkipReason::violation);
+    return readings.error();
+  }
+  if (answer.intent.shape == Intent::Shape::plan) {
+    if (std::optional<std::string> fault = check_plan(answer, *readings)) {
+      counts.skip(SkipReason::violation);
+      return Finding{.invariant = answer.invariant(), .summary = *std::move(fault)};
+    }
+  }
+  if (const std::optional<SkipReason> reason = skip_for_shape(answer.intent.shape)) {
+    counts.skip(*reason);
+    return std::nullopt;
+  }
+  AnswerSearch explanation{answer, *readings, {reference}};
+  if (explanation.try_next_reading()) {
+    ++counts.by_wire;
+    if (explanation.skipped) {
+      counts.skip(*explanation.skipped);
+    } else {
+      ++counts.by_rows;
+    }
+    return std::nullopt;
+  }
+  if (explanation.search.budget.is_spent()) {
+    counts.skip(SkipReason::search_exhausted);
+    return std::nullopt;
+  }
+  CUVEE_ASSERT(explanation.search.finding.has_value(), "each explanation that fails says why");
+  counts.skip(SkipReason::violation);
+  return explanation.search.finding;
 }
 
 }  // namespace cuvee::sim::check

@@ -6,58 +6,45 @@
 #include "sim/check/model/reference.h"
 #include "sim/check/record/shard_call.h"
 #include "sim/check/search/choices.h"
+#include "sim/check/search/readings.h"
 
-// The checker does not see which replies a broker used, nor how old its routes were. So it searches
-// for an explanation under which the answer is right: a choice of the replies received, a
-// resolution of the table's name, a moment of each table, and a copy of each segment. An answer
-// that has none breaks complete-or-flagged, or counted-once if it is flagged.
+// The broker says which replies it has merged and which segments it has pruned, and each server
+// says which copies it has read. The invariants leave open how old the broker's routes may be, so
+// the checker searches for a state under which the answer is right: a resolution of each table's
+// name, and a moment of each physical table. An answer that has none breaks complete-or-flagged, or
+// counted-once if it is flagged.
 namespace cuvee::sim::check {
 
 /// Checks the segments and rows of an answer, and adds to `counts` how far that was possible.
-[[nodiscard]] std::optional<Finding> check_content(const AnswerCase& answer, Reference& reference,
+[[nodiscard]] std::optional<Finding> check_content(const AnswerCase& answer,
+                                                   const QueryClaims& claims, Reference& reference,
                                                    CheckCounts& counts);
 
 // The rest of this header is for the files of this folder.
 
-struct Verdict {
-  /// How far the answer could be checked: there may be too many ways to explain it.
-  enum class Depth { none, wire, rows };
-
-  Depth depth = Depth::none;
-  std::optional<Finding> finding;
-};
-
 /// What the parts of one search for an explanation share.
 struct Search {
   /// Notes what stood in the way of an explanation. Gives false, for the caller to return.
-  bool note(Finding finding);
+  bool note(Finding found);
 
   Reference& reference;
   SearchBudget budget{200'000};
-  Verdict verdict;  ///< Holds the finding of the explanation that has got furthest.
+  std::optional<Finding> finding;  ///< That of the explanation which has got furthest.
 };
 
-/// Offers `accept` each choice of the replies that adds up to the response's counts.
-[[nodiscard]] Verdict search_replies(const AnswerCase& answer, Search& search,
-                                     const std::function<bool(const Choice&)>& accept);
-/// Whether the answer's rows are those of its model over these tables.
-[[nodiscard]] bool compare_rows_of(const AnswerCase& answer,
-                                   std::span<const ModelTable* const> tables, Search& search);
+/// Is offered the rows of a table, and says whether they explain the answer. It is offered null if
+/// a server has read a copy that the checker does not know.
+using AcceptTable = std::function<bool(const ModelTable*)>;
 
-/// Offers `accept` each content of the query's table that the chosen replies allow, or null if it
-/// cannot be known. Says whether it took one.
-[[nodiscard]] bool explain_table(const AnswerCase& answer, const Choice& chosen, Search& search,
-                                 const std::function<bool(const ModelTable*)>& accept);
+/// Offers `accept` each content of its table that the reading allows. Says whether it took one.
+[[nodiscard]] bool explain_table(const AnswerCase& answer, const Reading& reading, Search& search,
+                                 const AcceptTable& accept);
 
 /// Does for a call of cluster() what explain_table() does for a table. Each shard must be explained
 /// as a physical table of its cluster is, with a time boundary of its own, and `accept` is offered
 /// their rows together.
 [[nodiscard]] bool explain_shards(const AnswerCase& answer, const ShardCall& call,
-                                  const Choice& chosen, Search& search,
-                                  const std::function<bool(const ModelTable*)>& accept);
-
-/// Judges the answer to a multi-stage query. Each of its leaves must be explained as the answer to
-/// a query on one table is, and the model then runs over the tables that those explanations give.
-[[nodiscard]] Verdict judge_leaves(const AnswerCase& answer, Reference& reference);
+                                  const Reading& reading, Search& search,
+                                  const AcceptTable& accept);
 
 }  // namespace cuvee::sim::check

@@ -1,5 +1,6 @@
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <iterator>
 #include <numeric>
 
 #include "sim/check/search/search.h"
@@ -7,99 +8,113 @@
 namespace cuvee::sim::check {
 namespace {
 
-/// A shard that the sharding key has spared must still hold no row that obeys the key and matches,
-/// so those stay for the model to find. No row is known to obey a key that is not a plain column.
-void hide_misplaced_rows(ModelTable::Part& part, const std::string& key, const ShardList& list,
-                         std::size_t shard) {
-  const Batch& rows = part.content->rows;
-  const Field* field = part.content->schema.find_ignoring_case(key);
-  const Column* keys = field != nullptr ? &rows.columns[*rows.find(field->name)] : nullptr;
+bool owns_key(const ShardList& list, std::size_t shard, std::int64_t key) {
   const auto own = list.weights.begin() + static_cast<std::ptrdiff_t>(shard);
   const std::int64_t first = std::reduce(list.weights.begin(), own);
   const std::int64_t total = std::reduce(own, list.weights.end(), first);
-  const auto obeys = [&](std::size_t row) {
-    if (keys == nullptr || keys->storage() != Storage::integer || keys->is_null(row)) {
-      return false;
-    }
-    std::int64_t remainder = keys->integer(row) % total;
-    remainder += remainder < 0 ? total : 0;
-    return remainder >= first && remainder < first + *own;
-  };
-  part.hidden.resize(rows.row_count());
-  for (std::size_t row = 0; row < rows.row_count(); ++row) {
-    part.hidden[row] = part.hidden[row] || !obeys(row);
-  }
+  const std::int64_t remainder = (key % total + total) % total;
+  return remainder >= first && remainder < first + *own;
 }
 
 struct ShardSearch {
   const AnswerCase& answer;
   const ShardCall& call;
   const ShardList& list;
-  const std::string* key;  ///< Null unless shards may be skipped by one.
-  const Choice& chosen;
+  const std::string* key;  ///< Null unless shards may be spared by one.
+  const Reading& whole;
   Search& search;
-  const std::function<bool(const ModelTable*)>& accept;
+  const AcceptTable& accept;
 
   /// `known` has the rows of the shards before that one, or nothing if they cannot be known.
   [[nodiscard]] bool try_from(std::size_t shard, const std::optional<ModelTable>& known) const {
     if (shard == list.clusters.size()) {
-      return accept(known && known->schema != nullptr ? &*known : nullptr);
+      return accept(known ? &*known : nullptr);
     }
-    Intent intent = answer.intent;
-    intent.table = call.table;
-    intent.shard = list.clusters[shard];
-    intent.counts_replicas = call.all_replicas;
-    Choice own;
-    std::ranges::copy_if(chosen, std::back_inserter(own),
-                         [&](const Exchange* reply) { return reply->cluster == intent.shard; });
-    const bool may_be_spared =
-        own.empty() && intent.may_need_no_server && (key != nullptr || answer.exchanges.empty());
-    static const std::deque<Exchange> none;
+    const std::string& cluster = list.clusters[shard];
+    const bool is_spared = std::ranges::count(whole.spared_shards, cluster) > 0;
+    if (is_spared && key == nullptr) {
+      return search.note({Finding::Phase::segments, answer.invariant(),
+                          fmt::format("it spares shard {} without a sharding key", cluster)});
+    }
+    Reading own = whole;
+    own.intent.table = call.table;
+    own.intent.shard = cluster;
+    own.intent.counts_replicas = call.all_replicas;
+    own.may_read_nothing = whole.may_read_nothing || is_spared;
+    std::erase_if(own.merged, [&](const Exchange* reply) { return reply->cluster != cluster; });
     bool has_table = false;
-    return explain_table(answer.about(intent, may_be_spared ? none : answer.exchanges), own, search,
+    return explain_table(answer, own, search,
                          [&](const ModelTable* table) {
                            has_table = true;
-                           return try_from(shard + 1, joined(known, table, shard, may_be_spared));
+                           return try_from(shard + 1, joined(known, table, shard, is_spared));
                          }) ||
-           (!has_table && (may_be_spared || (own.empty() && answer.is_flagged)) &&
+           (!has_table && own.merged.empty() && (own.may_read_nothing || answer.is_flagged) &&
             try_from(shard + 1, known));
   }
 
   [[nodiscard]] std::optional<ModelTable> joined(std::optional<ModelTable> all,
                                                  const ModelTable* more, std::size_t shard,
-                                                 bool may_be_spared) const {
+                                                 bool is_spared) const {
     if (!all || more == nullptr) {
       return std::nullopt;
     }
-    if (all->schema == nullptr || (all->parts.empty() && !more->parts.empty())) {
+    if (more->schema != nullptr &&
+        (all->schema == nullptr || (all->parts.empty() && !more->parts.empty()))) {
       all->schema = more->schema;
     }
-    for (ModelTable::Part part : more->parts) {
+    for (ModelTable::Part& part : is_spared ? without_misplaced_rows(*more, shard)
+                                            : std::vector<ModelTable::Part>(more->parts)) {
       part.shard_number = static_cast<std::int64_t>(shard + 1);
-      if (may_be_spared && key != nullptr) {
-        hide_misplaced_rows(part, *key, list, shard);
-      }
       all->parts.push_back(std::move(part));
     }
     return all;
+  }
+
+  /// A shard that the sharding key has spared must still hold no row that obeys the key and
+  /// matches, so those stay for the model to find. No row is known to obey a key that SQLite cannot
+  /// compute.
+  [[nodiscard]] std::vector<ModelTable::Part> without_misplaced_rows(ModelTable table,
+                                                                     std::size_t shard) const {
+    table.name = "spared shard";
+    const std::string sql = fmt::format(R"(SELECT _rowid_, {} FROM "spared shard")", *key);
+    const ModelTable* const shown = &table;
+    std::vector<ModelRow> keys;
+    if (!table.parts.empty() && table.schema != nullptr &&
+        search.reference.show({&shown, 1}, sql)) {
+      if (Result<std::vector<ModelRow>> rows = search.reference.run(sql)) {
+        keys = *std::move(rows);
+      }
+    }
+    for (ModelTable::Part& part : table.parts) {
+      part.hidden.assign(part.content->rows.row_count(), true);
+    }
+    for (const ModelRow& row : keys) {
+      const auto* value = std::get_if<std::int64_t>(&row[1]);
+      if (value != nullptr && owns_key(list, shard, *value)) {
+        // A row's id has the number of its part in the upper half.
+        const std::int64_t id = std::get<std::int64_t>(row[0]);
+        table.parts[id >> 32].hidden[id & UINT32_MAX] = false;
+      }
+    }
+    return std::move(table.parts);
   }
 };
 
 }  // namespace
 
-bool explain_shards(const AnswerCase& answer, const ShardCall& call, const Choice& chosen,
-                    Search& search, const std::function<bool(const ModelTable*)>& accept) {
-  const auto& keys = answer.intent.sharding_keys;
-  const auto key = keys.find(answer.intent.table);
+bool explain_shards(const AnswerCase& answer, const ShardCall& call, const Reading& reading,
+                    Search& search, const AcceptTable& accept) {
+  const Intent& intent = reading.intent;
+  const auto key = intent.sharding_keys.find(intent.table);
   const ShardSearch shards{answer,
                            call,
                            answer.facts.shard_lists.at(call.list),
-                           key == keys.end() ? nullptr : &key->second,
-                           chosen,
+                           key == intent.sharding_keys.end() ? nullptr : &key->second,
+                           reading,
                            search,
                            accept};
-  return shards.try_from(0, ModelTable{.name = answer.intent.table,
-                                       .null_handling = answer.intent.null_handling,
+  return shards.try_from(0, ModelTable{.name = intent.table,
+                                       .null_handling = intent.null_handling,
                                        .unifies_defaults = true,
                                        .numbers_shards = !call.all_replicas});
 }

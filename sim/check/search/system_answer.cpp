@@ -13,10 +13,14 @@ std::optional<Finding> check_system_answer(const AnswerCase& answer, const Query
                                            const CurrentRecords& records, Reference& reference,
                                            CheckCounts& counts) {
   const std::optional<Batch>& answered = answer.response.rows;
-  if (!answered || answer.model.empty() || !query.caller || query.tables.empty() ||
-      !std::ranges::all_of(query.tables, &TableMention::is_system_table) ||
+  if (answer.model.empty()) {
+    counts.skip(SkipReason::no_model);
+    return std::nullopt;
+  }
+  if (!query.caller || !std::ranges::all_of(query.tables, &TableMention::is_system_table) ||
       answer.response.statistics.groups_limit_reached || answered->find("errors_count") ||
       to_lower(answer.model).find("errors_count") != std::string::npos) {
+    counts.skip(SkipReason::system_table);
     return std::nullopt;
   }
   std::string database =
@@ -36,10 +40,12 @@ std::optional<Finding> check_system_answer(const AnswerCase& answer, const Query
       continue;
     }
     if (!maker.make(mention, rows)) {
+      counts.skip(SkipReason::system_table);
       return std::nullopt;
     }
     if (rows.lacks_a_server && !answer.is_flagged && !answer.intent.may_need_no_server &&
         query.tables.size() == 1) {
+      counts.skip(SkipReason::violation);
       return Finding{.invariant = Invariant::complete_or_flagged,
                      .summary = "it is not flagged, but a server that it reads is not active"};
     }

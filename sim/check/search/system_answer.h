@@ -9,7 +9,8 @@
 
 namespace cuvee::sim::check {
 
-/// Holds an answer that reads only system tables to its model, if the broker must know the clusters
+/// Judges an answer with rows that reads a system table. It is held to its model if it reads no
+/// other table, and the broker must know the clusters
 /// that it reads just as they are. Wrong rows for a user with grants or exclusions break `access`.
 [[nodiscard]] std::optional<Finding> check_system_answer(const AnswerCase& answer,
                                                          const QueryRecord& query,

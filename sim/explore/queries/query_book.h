@@ -5,12 +5,14 @@
 #include <utility>
 #include <vector>
 
+#include "sim/explore/queries/drawn_intent.h"
 #include "sim/explore/queries/query_tree.h"
 #include "sim/format/step.h"
 
 namespace cuvee::sim {
 
-/// Remembers how generated queries were built, so that they can be made simpler.
+/// Remembers how generated queries were built, so that they can be made simpler, and whether the
+/// checker reads them as they were meant.
 class QueryBook {
  public:
   /// Sets the step's SQL and model.
@@ -21,7 +23,15 @@ class QueryBook {
   /// book did not write.
   [[nodiscard]] std::vector<QueryStep> simpler(const QueryStep& step);
 
+  /// Holds the checker's reading of a finished step to what was meant by it.
+  void verify(const QueryStep& step, const DrawnIntent& meant, const BrokerFacts& broker) {
+    misreading_ = misreading_ ? misreading_ : find_misreading(step, meant, broker);
+  }
+  /// The first difference that verify() has found.
+  [[nodiscard]] const std::optional<std::string>& misreading() const { return misreading_; }
+
  private:
+  std::optional<std::string> misreading_;
   std::map<std::pair<std::string, std::string>, QueryTree> trees_;  ///< By SQL and model.
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "broker/base/text.h"
 #include "sim/explore/queries/queries.h"
@@ -152,11 +153,18 @@ QueryStep draw_query_step(const std::string& broker, const ShadowState& shadow, 
     call->draw_options(options, dice);
   }
   place_options(options, query, step, dice);
-  if (dice.percent(2)) {
+  DrawnIntent meant{.database = std::string(database_of(subject.name)),
+                    .tables = {query.model_table},
+                    .options = std::move(options),
+                    .may_need_no_server = query.where || query.having || query.limit == 0,
+                    .has_sharding_key = subject.call && subject.call->key};
+  if (dice.between(1, 200) == 1) {
+    meant.shape = check::Intent::Shape::plan;
     step.sql = query.prefix + "EXPLAIN PLAN FOR " + to_sql(query).substr(query.prefix.size());
   } else {
     book.write(std::move(query), step);
   }
+  book.verify(step, meant, shard_names_at(cluster, shadow));
   return step;
 }
 
@@ -205,7 +213,16 @@ QueryStep draw_multi_stage_step(const std::string& broker, const ShadowState& sh
     (dice.percent(50) ? step.database : step.options["database"]) = database;
   }
   place_options(options, query, step, dice);
+  DrawnIntent meant{check::Intent::Shape::stages, std::string(database_of(left.name)), {}, options};
+  const std::set<std::string> names = names_read(query);
+  for (const Subject* subject : {&left, &std::as_const(right)}) {
+    if (const std::string table = named(*subject).table; names.contains(table)) {
+      meant.tables.insert(subject->call ? subject->call->model_table : table);
+      meant.has_sharding_key |= subject->call && subject->call->key;
+    }
+  }
   book.write(std::move(query), step);
+  book.verify(step, meant, shard_names_at(cluster, shadow));
   return step;
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace cuvee::sim {
 namespace {
@@ -181,6 +182,15 @@ std::string to_sql(const QueryTree& query) {
 }
 
 std::string to_model(const QueryTree& query) { return spell_query(query, &Term::model); }
+
+std::set<std::string> names_read(QueryTree query) {
+  const Term with = std::exchange(query.with, {});
+  Aliases aliases(query);
+  if (aliases.read.contains(with.defines)) {
+    aliases.add(with);
+  }
+  return std::move(aliases.read);
+}
 
 Term alike(Term::Sort sort, const std::string& spelling, std::vector<Term> operands) {
   return {sort, spelling, spelling, std::move(operands)};

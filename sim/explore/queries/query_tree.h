@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,9 @@ struct QueryTree {
 
 [[nodiscard]] std::string to_sql(const QueryTree& query);
 [[nodiscard]] std::string to_model(const QueryTree& query);
+
+/// The tables and aliases that a multi-stage query reads. A WITH query counts only if it is read.
+[[nodiscard]] std::set<std::string> names_read(QueryTree query);
 
 /// Gives the valid queries that are one step simpler, the largest step first.
 [[nodiscard]] std::vector<QueryTree> simplify(const QueryTree& query);

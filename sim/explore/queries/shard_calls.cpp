@@ -100,6 +100,14 @@ void DrawnCall::pin_key(QueryTree& query, Dice& dice) const {
       query.where ? alike(Term::Sort::condition, "({0} AND {1})", {term, *query.where}) : term;
 }
 
+BrokerFacts shard_names_at(const std::string& cluster, const ShadowState& shadow) {
+  BrokerFacts facts{.macros = {{"wide", "world"}}};
+  for (auto& [list, clusters] : shard_lists_at(cluster, shadow)) {
+    facts.shard_lists[list].clusters = std::move(clusters);
+  }
+  return facts;
+}
+
 void draw_shard_lists(ShadowState& shadow, Dice& dice) {
   // A second logical table is over tables of one name, which is what these functions are for.
   if (!dice.percent(shadow.logical_tables.size() > 1 ? 70 : 8)) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "sim/check/record/facts.h"
 #include "sim/explore/queries/query_tree.h"
 #include "sim/explore/scenarios/shadow_state.h"
 
@@ -25,6 +26,9 @@ struct DrawnCall {
   /// Most often, makes the query's filter pin the key.
   void pin_key(QueryTree& query, Dice& dice) const;
 };
+
+/// The names of the lists and the macros that a broker of that cluster has, for reading a call.
+[[nodiscard]] BrokerFacts shard_names_at(const std::string& cluster, const ShadowState& shadow);
 
 /// Gives the first cluster's brokers some lists of shards, in some federations.
 void draw_shard_lists(ShadowState& shadow, Dice& dice);

@@ -171,6 +171,7 @@ Trigger draw_query_moment(const std::string& broker, const std::string& cluster,
   return dice.one_of<Trigger>({{broker, EventKind::query_begin},
                                {broker, EventKind::query_scatter},
                                {broker, EventKind::query_scatter},
+                               {broker, EventKind::query_merge},
                                {cluster, EventKind::server_request},
                                {cluster, EventKind::server_reply}});
 }

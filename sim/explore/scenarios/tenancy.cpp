@@ -154,7 +154,8 @@ class TenancyScene {
                                dice_.percent(30) ? "SET useMultistageEngine=true; " : "",
                                without_database(table)),
             .at = broker_,
-            .database = database_};
+            .database = database_,
+            .model = fmt::format(R"(SELECT COUNT(*) FROM "{}")", without_database(table))};
   }
 
   void write_rate_quota() {

@@ -160,17 +160,23 @@ TEST(Generated, SimplerQueriesAreAnsweredAndMatchTheirModels) {
       20);
 }
 
-TEST(Generated, AtLeast95PercentOfAnswersWithRowsAreCheckedRowByRow) {
+TEST(Generated, AtLeast99PercentOfAnswersWithRowsAreCheckedRowByRow) {
   CheckCounts counts;
-  for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    // The rows of tables with primary keys often go unchecked: see docs/invariants.md.
-    const Scenario scenario = generate_scenario(seed).scenario;
-    if (scenario.clusters[0].tables[0].schema.primary_key.empty()) {
-      add_counts(counts, run_scenario(scenario).counts);
-    }
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    add_counts(counts, run_scenario(generate_scenario(seed).scenario).counts);
   }
   EXPECT_GT(counts.by_rows, 100);
-  EXPECT_GE(counts.by_rows * 100, (counts.answers - counts.refusals) * 95);
+  EXPECT_GE(counts.by_rows * 100, (counts.answers - counts.refusals) * 99);
+}
+
+TEST(Generated, TheCheckerReadsEachQueryAsItWasMeant) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    EXPECT_EQ(generate_scenario(seed).queries.misreading(), std::nullopt) << seed;
+  }
+  const QueryStep step{.sql = "SELECT n FROM shop.sales"};
+  EXPECT_EQ(find_misreading(step, {.database = "shop", .tables = {"sales"}}, {}), std::nullopt);
+  EXPECT_EQ(find_misreading(step, {.database = "shop", .tables = {"stock"}}, {}),
+            "the checker misreads the tables of a query: " + step.sql);
 }
 
 TEST(Generated, SomeRunsRetagABrokerAndKeepEveryInvariant) {

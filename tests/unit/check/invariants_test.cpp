@@ -42,8 +42,7 @@ TEST_F(Invariants, AMissingSegmentNeedsAFlag) {
 TEST_F(Invariants, AShortReplyDoesNotCoverItsSegments) {
   Asked short_reply = east;
   short_reply.skipped = 1;
-  EXPECT_THAT(tell({.asked = {short_reply, west}, .rows = {{12}}}),
-              StartsWith("complete-or-flagged: it claims 2 segments"));
+  EXPECT_THAT(tell({.asked = {short_reply, west}, .rows = {{12}}}), HasSubstr("lacks segment e_0"));
 }
 
 TEST_F(Invariants, WrongRowsAreShownBesideTheModels) {
@@ -173,9 +172,12 @@ TEST_F(Invariants, ARefreshedSegmentMayBeOldUntilThingsHaveBeenCalm) {
   load("west/w_OFFLINE", "w_0", {9});
   wait(1min);
   checker.on_faults({});
-  EXPECT_EQ(tell({.asked = {east, west}, .rows = {{15}}}), "");
+  Asked old = west;
+  old.copy = {8};
+  EXPECT_EQ(tell({.asked = {east, old}, .rows = {{15}}}), "");
+  EXPECT_THAT(tell({.asked = {east, west}, .rows = {{15}}}), HasSubstr("its rows are wrong"));
   wait(recovery_time);
-  EXPECT_NE(tell({.asked = {east, west}, .rows = {{15}}}), "");
+  EXPECT_THAT(tell({.asked = {east, old}, .rows = {{15}}}), HasSubstr("that it should not have"));
   EXPECT_EQ(tell({.asked = {east, west}, .rows = {{16}}}), "");
 }
 

@@ -20,14 +20,15 @@ class ShardInvariants : public testing::Test, public Story {
   }
 
   std::string tell_sum(const std::string& function, const std::string& rest,
-                       std::vector<Asked> asked, std::int64_t sum) {
+                       std::vector<Asked> asked, std::int64_t sum, const std::string& spared = "") {
     const std::string where = rest.substr(rest.find(')') + 1);
     return tell({.question = {"SELECT SUM(n) FROM " + function + "('both', default.t" + rest,
                               "",
                               {{"optimize_skip_unused_shards", "1"}},
                               "SELECT TOTAL(n) FROM \"" + function + "(both, t)\"" + where},
                  .asked = std::move(asked),
-                 .rows = {{sum}}});
+                 .rows = {{sum}},
+                 .leaves = {{.spared_shards = {spared}}}});
   }
 
   const Asked east{"east/t_OFFLINE", {"t_0"}};
@@ -51,9 +52,23 @@ TEST_F(ShardInvariants, ClusterAllReplicasReadsEachReplicaOnce) {
 }
 
 TEST_F(ShardInvariants, AShardThatIsSkippedMayHoldOnlyRowsThatDisobeyTheKey) {
-  EXPECT_EQ(tell_sum("cluster", ", n) WHERE n = 4", {west}, 0), "");
-  EXPECT_THAT(tell_sum("cluster", ", n) WHERE n = 3", {west}, 0), HasSubstr("rows are wrong"));
-  EXPECT_THAT(tell_sum("cluster", ", n) WHERE n = -1", {east}, 0), HasSubstr("rows are wrong"));
+  EXPECT_EQ(tell_sum("cluster", ", n) WHERE n = 4", {west}, 0, "east"), "");
+  EXPECT_THAT(tell_sum("cluster", ", n) WHERE n = 3", {west}, 0, "east"),
+              HasSubstr("rows are wrong"));
+  EXPECT_THAT(tell_sum("cluster", ", n) WHERE n = -1", {east}, 0, "west"),
+              HasSubstr("rows are wrong"));
+}
+
+TEST_F(ShardInvariants, AKeyThatIsAnExpressionIsComputedForEachRow) {
+  EXPECT_EQ(tell_sum("cluster", ", n + 2) WHERE n = 3", {west}, 0, "east"), "");
+  EXPECT_THAT(tell_sum("cluster", ", n + 2) WHERE n = 4", {west}, 0, "east"),
+              HasSubstr("rows are wrong"));
+}
+
+TEST_F(ShardInvariants, OnlyAShardingKeySparesAShard) {
+  EXPECT_THAT(tell_sum("cluster", ") WHERE n = 5", {west}, 0, "east"),
+              HasSubstr("spares shard east without a sharding key"));
+  EXPECT_THAT(tell_sum("cluster", ", n) WHERE n = 5", {west}, 0), HasSubstr("lacks segment t_0"));
 }
 
 TEST_F(ShardInvariants, AReadingThatSkipsEveryShardMayLackOnlyRowsThatDisobeyTheKey) {
@@ -69,13 +84,16 @@ TEST_F(ShardInvariants, AReadingThatSkipsEveryShardMayLackOnlyRowsThatDisobeyThe
                       {{"optimize_skip_unused_shards", "1"}, {"useMultistageEngine", "true"}},
                       over(R"x("cluster(both, u)")x")},
          .asked = {{.table = "east/u_OFFLINE", .segments = {"u_0"}, .leaf = "0:cluster(both, u)"}},
-         .rows = {{count}}});
+         .rows = {{count}},
+         .leaves = {{0, 0, "cluster(both, u)", {}, {"west"}},
+                    {0, 1, "cluster(both, u)", {}, {"east", "west"}}}});
   };
   EXPECT_EQ(join(1), "");
   EXPECT_THAT(join(0), HasSubstr("rows are wrong"));
   load("east/u_OFFLINE", "u_0", {4});
   wait(1min);
   EXPECT_EQ(join(0), "");
+  EXPECT_EQ(checker.counts().skipped_by_name()["readings-differ"], 1);
 }
 
 TEST_F(ShardInvariants, ACallReachesOnlyItsListAndItsTable) {

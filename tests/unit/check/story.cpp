@@ -1,6 +1,7 @@
 #include "story.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "broker/base/big_endian.h"
@@ -17,13 +18,18 @@ constexpr const char* story_broker = "east/broker1";
 std::string cluster_in(const std::string& table) { return table.substr(0, table.find('/')); }
 std::string name_in(const std::string& table) { return table.substr(table.find('/') + 1); }
 
+std::size_t leaf_number(const Story::Asked& asked) {
+  return asked.leaf.empty() ? 0 : std::stoul(asked.leaf);
+}
+
 Schema story_schema() {
   return {.name = "any",
           .fields = {{.name = "n",
                       .type = Type::int64,
                       .kind = FieldKind::date_time,
                       .format = "1:DAYS:EPOCH",
-                      .granularity = "1:DAYS"}}};
+                      .granularity = "1:DAYS"}},
+          .primary_key = {"n"}};
 }
 
 SegmentCopy story_copy(const std::string& table, const std::string& segment,
@@ -89,15 +95,21 @@ void Story::load(const std::string& table, const std::string& segment,
     const std::string raw(raw_table_name(name));
     write(cluster, "PROPERTYSTORE/SCHEMAS/" + raw,
           SchemaRecord{raw, to_json_text(story_schema())}.to_record());
+    Json config = TableConfig::minimal_json(name, 1, "n");
+    if (name.starts_with("keyed")) {
+      config["upsertConfig"] = {{"mode", "FULL"}};
+    }
     write(cluster, "PROPERTYSTORE/CONFIGS/TABLE/" + name,
-          TableConfig::from_json(TableConfig::minimal_json(name, 1, "n"))->to_record());
+          TableConfig::from_json(config)->to_record());
   }
   const SegmentMetadata metadata{.name = segment,
                                  .total_docs = std::ssize(values),
                                  .start_time_ms = 0,
                                  .end_time_ms = std::ranges::max(values) * to_milliseconds(24h)};
   tables_[table][segment] = {std::ssize(values), is_online};
-  checker.on_segment(story_copy(table, segment, std::move(values)));
+  SegmentCopy copy = story_copy(table, segment, std::move(values));
+  tables_[table][segment].crcs[""] = segment_crc(*copy.blob);
+  checker.on_segment(std::move(copy));
   write(cluster, "PROPERTYSTORE/SEGMENTS/" + name + "/" + segment, metadata.to_record());
   publish(table);
 }
@@ -106,6 +118,7 @@ void Story::drift(const std::string& table, const std::string& segment,
                   std::vector<std::int64_t> values, const std::string& server) {
   SegmentCopy copy = story_copy(table, segment, std::move(values));
   copy.only = copy.cluster + "/" + server;
+  tables_[table][segment].crcs[server] = segment_crc(*copy.blob);
   checker.on_segment(std::move(copy));
 }
 
@@ -141,6 +154,40 @@ void Story::wait(Duration duration) {
   }
 }
 
+ScanClaim Story::scan_of(const Asked& asked, std::int64_t request_id) {
+  const auto copies = [&](std::span<const std::string> names,
+                          std::vector<ScanClaim::Segment>& list) {
+    for (const std::string& name : names) {
+      auto& crcs = tables_[asked.table][name].crcs;
+      list.push_back({name, crcs[crcs.contains(asked.server) ? asked.server : ""]});
+    }
+  };
+  ScanClaim scan{"_" + std::to_string(request_id)};
+  copies(std::span(asked.segments).subspan(asked.skipped), scan.read);
+  copies(asked.read_unasked, scan.read);
+  copies(asked.held, scan.held);
+  if (!asked.copy.empty()) {
+    scan.read[0].crc = segment_crc(*story_copy(asked.table, "", asked.copy).blob);
+  }
+  return scan;
+}
+
+void Story::claim_leaves(const Told& told, std::int64_t query_id, BrokerResponse& response) {
+  std::vector<LeafClaim> leaves = told.leaves;
+  for (const Asked& asked : told.asked) {
+    if (std::ranges::count(leaves, leaf_number(asked), &LeafClaim::leaf) == 0) {
+      leaves.push_back({0, leaf_number(asked), asked.leaf.substr(asked.leaf.find(':') + 1)});
+    }
+  }
+  for (LeafClaim& leaf : leaves) {
+    leaf.query_id = query_id;
+    checker.on_claim(story_broker, leaf);
+    for (const Pruning& pruning : leaf.prunings) {
+      response.statistics.segments_pruned_by_broker += std::ssize(pruning.segments);
+    }
+  }
+}
+
 Metadata Story::exchange(const Asked& asked, const std::string& query_id) {
   InstanceRequest request{.request_id = next_id_++,
                           .query = {.table = name_in(asked.table),
@@ -162,9 +209,11 @@ Metadata Story::exchange(const Asked& asked, const std::string& query_id) {
   DataTable reply{.rows = Batch{{"n"}, {Column(Type::int64)}}};
   auto& numbers = reply.metadata.numbers;
   numbers[MetadataKey::request_id] = request.request_id;
-  for (std::size_t index = asked.skipped; index < asked.segments.size(); ++index) {
+  const ScanClaim scan = scan_of(asked, request.request_id);
+  checker.on_claim(server, scan);
+  for (const ScanClaim::Segment& segment : scan.read) {
     ++numbers[MetadataKey::segments_queried];
-    numbers[MetadataKey::total_docs] += tables_[asked.table][asked.segments[index]].rows;
+    numbers[MetadataKey::total_docs] += tables_[asked.table][segment.name].rows;
   }
   checker.on_reply_bytes(1, story_frame(*encode_data_table(reply)));
   return reply.metadata;
@@ -177,10 +226,13 @@ std::string Story::tell(const Told& told) {
   checker.on_mark(story_broker,
                   {.kind = EventKind::query_begin, .query_id = std::stoll(id), .tag = tag});
   BrokerResponse response{.rows = Batch(), .request_id = id};
+  claim_leaves(told, std::stoll(id), response);
   for (const Asked& asked : told.asked) {
     const Metadata reply = exchange(asked, id);
     if (asked.is_counted) {
       response.statistics.add(reply, false);
+      checker.on_claim(story_broker, MergeClaim{std::stoll(id), leaf_number(asked),
+                                                reply.number(MetadataKey::request_id)});
     }
   }
   checker.on_mark(story_broker, {EventKind::node_pause});
@@ -198,6 +250,9 @@ std::string Story::tell(const Told& told) {
   }
   for (const int code : told.errors) {
     response.errors.push_back({static_cast<ErrorCode>(code), "why"});
+  }
+  if (told.amend) {
+    told.amend(response);
   }
   checker.on_answer(tag, 200, to_json_text(response));
   return verdict();

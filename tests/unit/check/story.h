@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -20,7 +21,8 @@ namespace cuvee::sim {
 /// Tells a checker a run that never happened, with a broker that does whatever the test says.
 ///
 /// east/broker1 has the remote west. The logical table `sales` is east's e_0 (1, 2) and e_1 (4),
-/// and west's w_0 (8). Every table has one column, `n`, which is also its time in days.
+/// and west's w_0 (8). Every table has one column, `n`, which is also its time in days. A table
+/// whose name begins with "keyed" is an upsert table with the key `n`.
 class Story {
  public:
   /// One request and its reply.
@@ -28,10 +30,15 @@ class Story {
     std::string table;  ///< "east/e_OFFLINE".
     std::vector<std::string> segments;
     std::string server = "server1";
-    bool is_counted = true;   ///< In the response's statistics.
+    bool is_counted = true;   ///< The broker merges the reply.
     std::size_t skipped = 0;  ///< Segments that the server silently did not read.
     std::optional<int> boundary;
     std::string leaf = {};  ///< Of a multi-stage query, such as "0:sales".
+    /// The values in the server's copy of its first segment, if that is not the copy it should
+    /// have.
+    std::vector<std::int64_t> copy = {};
+    std::vector<std::string> read_unasked = {};
+    std::vector<std::string> held = {};  ///< Segments that are not read, and whose keys hide rows.
   };
 
   struct Told {
@@ -44,6 +51,10 @@ class Story {
     std::vector<int> errors;
     Duration takes = 5ms;
     Duration paused{};  ///< A part of `takes`.
+    /// The leaves that prune or spare something. Those that only ask follow from `asked`.
+    std::vector<LeafClaim> leaves = {};
+    /// Changes the response before the client gets it.
+    std::function<void(BrokerResponse&)> amend = {};
   };
 
   Story();
@@ -77,9 +88,13 @@ class Story {
     std::int64_t rows = 0;
     bool is_online = true;
     int replicas = 1;
+    /// The checksum of each drifted copy by its server, and that of all others under "".
+    std::map<std::string, std::int64_t> crcs = {};
   };
 
   void publish(const std::string& table);
+  ScanClaim scan_of(const Asked& asked, std::int64_t request_id);
+  void claim_leaves(const Told& told, std::int64_t query_id, BrokerResponse& response);
   Metadata exchange(const Asked& asked, const std::string& query_id);
 
   std::map<std::string, std::map<std::string, StoredSegment>> tables_;

@@ -118,9 +118,19 @@ TEST(Sweep, ARunThatDoesNotRepeatIsADefect) {
 }
 
 TEST(Summary, ItSaysHowFarEachAnswerWasChecked) {
-  EXPECT_THAT(show_totals({.checks = {.answers = 15, .refusals = 2, .by_wire = 12, .by_rows = 8}}),
-              testing::HasSubstr("15 answers: 8 checked row by row, 4 by the wire alone, "
-                                 "2 refusals with no rows, 1 other"));
+  Totals totals{.checks = {.answers = 14, .refusals = 2, .by_wire = 10, .by_rows = 8}};
+  for (const sim::SkipReason reason :
+       {sim::SkipReason::plan, sim::SkipReason::plan, sim::SkipReason::no_model,
+        sim::SkipReason::search_exhausted}) {
+    totals.checks.skip(reason);
+  }
+  EXPECT_THAT(
+      show_totals(totals),
+      testing::HasSubstr(
+          "14 answers: 2 refusals with no rows, and 8 checked row by row, 66.6% of the rest\n"
+          "Rows not checked: 1 no-model, 2 plan, 1 search-exhausted.\n"));
+  EXPECT_THAT(to_json_line(totals),
+              testing::HasSubstr(R"("skipped":{"no-model":1,"plan":2,"search-exhausted":1})"));
 }
 
 TEST(Summary, AFailureStaysTextAndItsPathOneWord) {

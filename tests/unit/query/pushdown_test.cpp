@@ -171,7 +171,7 @@ TEST(Stop, AJoinEndsMidway) {
   StopFlag stop = false;
   const std::jthread canceller([&stop] {
     std::this_thread::sleep_for(std::chrono::milliseconds(500));
-    stop = true;
+    stop.raise();
   });
   const QueryResult<Answer> answer = run_plan(plan, {}, stop);
   ASSERT_FALSE(answer.has_value());

@@ -91,7 +91,7 @@ TEST_P(Tasks, OffloadedWorkGivesItsValueOrItsException) {
 TEST_P(Tasks, ADeadlineEndsTheWaitForWorkAndRaisesItsFlag) {
   const auto stopped = std::make_shared<std::atomic<bool>>(false);
   const auto work = [stopped](const StopFlag& stop) {
-    while (!stop) {
+    while (!stop.is_raised()) {
       std::this_thread::yield();
     }
     return *stopped = true;
@@ -100,6 +100,16 @@ TEST_P(Tasks, ADeadlineEndsTheWaitForWorkAndRaisesItsFlag) {
   ASSERT_FALSE(outcome);
   EXPECT_EQ(outcome.error().kind, Failure::timed_out);
   EXPECT_TRUE(bed.run_until([&] { return stopped->load(); }, 5s));
+}
+
+TEST(StopFlags, OneThatIsRaisedLateLetsThatManyChecksPassAndThenStaysRaised) {
+  StopFlag stop;
+  EXPECT_FALSE(stop.is_raised());
+  stop.raise(2);
+  EXPECT_FALSE(stop.is_raised());
+  EXPECT_FALSE(stop.is_raised());
+  EXPECT_TRUE(stop.is_raised());
+  EXPECT_TRUE(stop.is_raised());
 }
 
 TEST_P(Tasks, SkewMovesTheTimeOfDayAndLastsAcrossARestart) {
