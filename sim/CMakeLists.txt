@@ -1,6 +1,6 @@
 cuvee_room(sim/kernel USES broker_zookeeper)
 
-cuvee_room(sim/check USES broker_helix broker_http fakes_rows HIDES SQLite::SQLite3)
+cuvee_room(sim/check USES broker_helix broker_http fakes_rows HIDES broker_compute SQLite::SQLite3)
 
 cuvee_room(sim/faults USES sim_kernel HIDES absl::time)
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t pool_size_max = 500;
 constexpr double small_number_max = 1e12;
+constexpr double modest_number_max = 1e4;
 constexpr std::int64_t first_generated_day = 20'000;
 
 template <class T>
@@ -32,7 +33,10 @@ bool holds_a(Storage storage, const Value& value) {
 /// null, and one of each awkward kind.
 std::vector<Value> sample_of(const Column& column) {
   std::vector<bool (*)(const Value&)> sought = {[](const Value& value) { return value.is_null(); },
-                                                is_odd_real, is_long_real, is_broken_text,
+                                                is_odd_real,
+                                                is_long_real,
+                                                is_long_decimal,
+                                                is_broken_text,
                                                 is_empty_list};
   const std::size_t stride = column.size() / pool_size_max + 1;
   std::vector<Value> values;
@@ -60,6 +64,15 @@ Value text_list(std::vector<std::string> texts) {
   std::ranges::transform(texts, std::back_inserter(elements), Value::string);
   return Value::array(Type::string_array, std::move(elements));
 }
+
+Value integer_list(std::vector<std::int32_t> numbers) {
+  std::vector<Value> elements(numbers.size());
+  std::ranges::transform(numbers, elements.begin(), Value::int32);
+  return Value::array(Type::int32_array, std::move(elements));
+}
+
+Value decimal_of(std::string_view digits) { return Value::decimal(*Decimal::parse(digits)); }
+Value document_of(std::string json) { return Value::text(Type::json, std::move(json)); }
 
 ColumnPool draw_time_pool(Dice& dice) {
   ColumnPool pool{.field = {.name = "ts",
@@ -92,6 +105,11 @@ bool is_long_real(const Value& value) {
          (std::abs(value.as_real()) > 0x1p28 || std::fmod(value.as_real(), 0x1p-4) != 0);
 }
 
+bool is_long_decimal(const Value& value) {
+  return value.type() == Type::decimal && !value.is_null() &&
+         (value.as_decimal().scale() > 4 || std::abs(value.to_double()) >= 1e8);
+}
+
 bool is_broken_text(const Value& value) {
   static constexpr std::string_view breaks[] = {"\n",     "\r",     "\u0085",
                                                 "\u2028", "\u2029", {"\0", 1}};
@@ -108,9 +126,22 @@ bool ColumnPool::adds_up_exactly() const { return holds_small_numbers() && !has(
 
 bool ColumnPool::holds_small_numbers() const {
   return is_numeric(field.type) && field.type != Type::decimal && !is_rounded &&
-         std::ranges::all_of(values, [&](const Value& value) {
-           return std::abs(as_stored(value).to_double()) < small_number_max;
-         });
+         holds_numbers_below(small_number_max);
+}
+
+bool ColumnPool::holds_modest_numbers() const {
+  return !is_computed && !has(is_long_real) && holds_numbers_below(modest_number_max);
+}
+
+bool ColumnPool::holds_numbers_below(double bound) const {
+  const auto is_below = [bound](const Value& number) {
+    return is_numeric(number.type()) && std::abs(number.to_double()) < bound;
+  };
+  return std::ranges::all_of(values, [&](const Value& value) {
+    const Value stored = as_stored(value);
+    return is_array(stored.type()) ? std::ranges::all_of(stored.elements(), is_below)
+                                   : is_below(stored);
+  });
 }
 
 Pools draw_pools(Dice& dice) {
@@ -132,9 +163,15 @@ Pools draw_pools(Dice& dice) {
       make_pool("paid", Type::boolean, Value::boolean, {true, false}),
       make_pool("serial", Type::int64, Value::int64,
                 {1, 7, INT64_MAX, INT64_MIN + 1, 9'007'199'254'740'992, 9'007'199'254'740'993})};
-  for (ColumnPool& pool : dice.some_of(extras, 40)) {
-    pools.push_back(std::move(pool));
-  }
+  const Pools rarer = {
+      make_pool("cost", Type::decimal, decimal_of,
+                {"0.1", "0.2", "0.3", "0.17", "19.99", "-2.5", "4", "0"}),
+      make_pool("sizes", Type::int32_array, integer_list, {{1}, {3, 1, 2}, {2, 2}, {-1, 75, 0}}),
+      make_pool("label", Type::bytes, Value::bytes, {"ab", "a", "\xff\x01", "\x7f", "ros\xc3\xa9"}),
+      make_pool("facts", Type::json, document_of,
+                {R"({"a":1,"b":[2,3]})", R"({"a":"x","c":{"d":2.5}})", R"({"a":7,"b":[]})", "{}"})};
+  std::ranges::move(dice.some_of(extras, 40), std::back_inserter(pools));
+  std::ranges::move(dice.some_of(rarer, 25), std::back_inserter(pools));
   const unsigned kept = dice.one_of({25U, 60U, 100U});
   const bool has_nulls = dice.percent(50);
   for (ColumnPool& pool : pools) {
@@ -183,7 +220,9 @@ bool are_compatible(const ColumnPool& first, const ColumnPool& second) {
 
 ColumnPool union_of(const ColumnPool& first, const ColumnPool& second) {
   const Type type = std::max(first.field.type, second.field.type);
-  ColumnPool both{.field = {.type = type}, .is_rounded = first.is_rounded || second.is_rounded};
+  ColumnPool both{.field = {.type = type},
+                  .is_rounded = first.is_rounded || second.is_rounded,
+                  .is_computed = true};
   for (const ColumnPool* pool : {&first, &second}) {
     for (const Value& given : pool->values) {
       const Value value = pool->as_stored(given);
@@ -199,7 +238,7 @@ ColumnPool union_of(const ColumnPool& first, const ColumnPool& second) {
 }
 
 ColumnPool pool_of_numbers(Type type) {
-  ColumnPool pool{.field = {.type = type}};
+  ColumnPool pool{.field = {.type = type}, .is_computed = true};
   for (const int number : {0, 1, 2, 4}) {
     pool.values.push_back(type == Type::float64 ? Value::float64(number)
                                                 : Value::integer(type, number));
@@ -215,7 +254,9 @@ void merge_pools(Pools& pools, const Pools& other) {
   std::erase_if(pools, [&](ColumnPool& pool) {
     const auto same = std::ranges::find_if(other, [&](const ColumnPool& candidate) {
       return candidate.field.name == pool.field.name &&
-             storage_of(candidate.field.type) == storage_of(pool.field.type);
+             (candidate.field.type == pool.field.type ||
+              (is_numeric(candidate.field.type) && is_numeric(pool.field.type) &&
+               storage_of(candidate.field.type) == storage_of(pool.field.type)));
     });
     if (same != other.end() && same->values != pool.values) {
       pool.values.insert(pool.values.end(), same->values.begin(), same->values.end());

@@ -16,12 +16,17 @@ struct ColumnPool {
   std::vector<Value> values;  ///< Never empty.
   std::string source = {};    ///< In a multi-stage query, the alias that qualifies it.
   bool is_rounded = false;    ///< The values may be rounded, as an average is.
+  bool is_computed = false;   ///< The column is a query's result, and the values are mere examples.
   bool is_key = false;        ///< Part of its table's primary key.
 
   /// Whether the values are all numbers so small that arithmetic on them cannot overflow.
   [[nodiscard]] bool holds_small_numbers() const;
   /// Whether the values are small numbers whose sum is exact, and so the same in any order.
   [[nodiscard]] bool adds_up_exactly() const;
+  /// Whether the numbers, or the elements of the lists, are so small that their squares add up
+  /// exactly too.
+  [[nodiscard]] bool holds_modest_numbers() const;
+  [[nodiscard]] bool holds_numbers_below(double bound) const;
   [[nodiscard]] bool has(bool (*test)(const Value&)) const {
     return std::ranges::any_of(values, test);
   }
@@ -41,6 +46,8 @@ struct ColumnPool {
 [[nodiscard]] bool is_odd_real(const Value& value);
 /// A real with so many binary digits that a sum of such numbers is rounded, as 0.1 has.
 [[nodiscard]] bool is_long_real(const Value& value);
+/// A BIG_DECIMAL of over 12 digits, or of over 4 after the point, which a model would round.
+[[nodiscard]] bool is_long_decimal(const Value& value);
 /// Text with a line break or a NUL, at which the patterns of the two dialects differ.
 [[nodiscard]] bool is_broken_text(const Value& value);
 [[nodiscard]] bool is_empty_list(const Value& value);

@@ -98,17 +98,13 @@ Result<OpenModel> open_model(Reference& reference, const std::string& sql) {
   return model;
 }
 
-std::optional<double> number_in(const ModelCell& cell) {
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-    return static_cast<double>(*integer);
-  }
-  const auto* real = std::get_if<double>(&cell);
-  return real != nullptr ? std::optional(*real) : std::nullopt;
-}
-
+/// Only `left` may be a range.
 bool cells_agree(const ModelCell& left, const ModelCell& right) {
   const std::optional<double> first = number_in(left);
   const std::optional<double> second = number_in(right);
+  if (const auto* range = std::get_if<ModelRange>(&left); range != nullptr && second) {
+    return cells_agree(std::fmin(std::fmax(*second, range->low), range->high), right);
+  }
   if (!first || !second ||
       (!std::holds_alternative<double>(left) && !std::holds_alternative<double>(right))) {
     return left == right;
@@ -145,6 +141,8 @@ std::string describe_row(const ModelRow& row) {
       cells.push_back(fmt::format("'{}'", *text));
     } else if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
       cells.push_back(fmt::to_string(*integer));
+    } else if (const auto* range = std::get_if<ModelRange>(&cell)) {
+      cells.push_back(fmt::format("{} to {}", range->low, range->high));
     } else {
       cells.push_back(number_in(cell) ? fmt::to_string(*number_in(cell)) : "null");
     }
@@ -163,9 +161,58 @@ std::string describe_rows(std::span<const ModelRow> rows) {
   return shown.empty() ? "no rows" : fmt::to_string(fmt::join(shown, " "));
 }
 
+/// Pairs rows with a model's rows that hold ranges. Ranges overlap, so a row may have to give up
+/// its partner for another, as in Kuhn's algorithm for bipartite matching.
+class RangeMatcher {
+ public:
+  RangeMatcher(std::span<const ModelRow> given, std::span<const ModelRow> allowed)
+      : given_(given), allowed_(allowed), partners_(allowed.size()) {}
+
+  bool place(std::size_t row) {
+    std::vector<bool> visited(allowed_.size());
+    return place(row, visited);
+  }
+
+ private:
+  bool place(std::size_t row, std::vector<bool>& visited) {
+    for (const bool displaces : {false, true}) {
+      for (std::size_t other = 0; other < allowed_.size(); ++other) {
+        if (visited[other] || partners_[other].has_value() != displaces ||
+            !std::ranges::equal(allowed_[other], given_[row], cells_agree)) {
+          continue;
+        }
+        visited[other] = true;
+        if (!displaces || place(*partners_[other], visited)) {
+          partners_[other] = row;
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  std::span<const ModelRow> given_;
+  std::span<const ModelRow> allowed_;
+  std::vector<std::optional<std::size_t>> partners_;  ///< For each allowed row, a given one.
+};
+
+bool has_range(const ModelRow& row) {
+  return std::ranges::any_of(
+      row, [](const ModelCell& cell) { return std::holds_alternative<ModelRange>(cell); });
+}
+
 /// The first of `given` for which no row of `allowed` is left.
 std::optional<std::size_t> find_unmatched_row(std::span<const ModelRow> given,
                                               std::span<const ModelRow> allowed) {
+  if (std::ranges::any_of(allowed, has_range)) {
+    RangeMatcher matcher(given, allowed);
+    for (std::size_t index = 0; index < given.size(); ++index) {
+      if (!matcher.place(index)) {
+        return index;
+      }
+    }
+    return std::nullopt;
+  }
   const auto precedes = [](const ModelRow* left, const ModelRow* right) {
     return std::ranges::lexicographical_compare(*left, *right, cell_precedes);
   };

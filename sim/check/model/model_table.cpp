@@ -58,6 +58,14 @@ void hide_superseded_rows(std::span<ModelTable::Part* const> parts, const TableC
   }
 }
 
+std::optional<double> number_in(const ModelCell& cell) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+    return static_cast<double>(*integer);
+  }
+  const auto* real = std::get_if<double>(&cell);
+  return real != nullptr ? std::optional(*real) : std::nullopt;
+}
+
 ModelCell to_model_cell(const Value& value) {
   if (value.is_null()) {
     return {};

@@ -14,12 +14,22 @@
 
 namespace cuvee::sim::check {
 
+/// Stands in a model's result for any number from `low` to `high`, such as an estimate.
+struct ModelRange {
+  double low = 0;
+  double high = 0;
+
+  auto operator<=>(const ModelRange&) const = default;
+};
+
 /// A value as SQLite has it. Booleans are 0 and 1, timestamps milliseconds, decimals reals, bytes
 /// hexadecimal text, arrays JSON text, and NaN is null.
-using ModelCell = std::variant<std::monostate, std::int64_t, double, std::string>;
+using ModelCell = std::variant<std::monostate, std::int64_t, double, std::string, ModelRange>;
 using ModelRow = std::vector<ModelCell>;
 
 [[nodiscard]] ModelCell to_model_cell(const Value& value);
+/// Gives nothing unless the cell is an integer or a real.
+[[nodiscard]] std::optional<double> number_in(const ModelCell& cell);
 
 /// The rows that a model sees under the name of the query's table. It owns neither rows nor
 /// the names in its parts.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "broker/base/text.h"
+#include "sim/check/model/library_functions.h"
 #include "sim/check/model/model_functions.h"
 #include "sim/check/model/sqlite_cells.h"
 #include "sim/check/record/tokens.h"
@@ -64,6 +65,7 @@ Status Reference::open() {
   sqlite3_progress_handler(database, model_steps_max, [](void*) { return 1; }, nullptr);
   add_segments_module(database, shown_);
   add_model_functions(database);
+  add_library_functions(database, null_handling_);
   // SQLite compares text by its bytes, which in this encoding gives Pinot's order.
   return execute("PRAGMA encoding = 'UTF-16be'");
 }
@@ -79,6 +81,7 @@ Status Reference::show(std::span<const ModelTable* const> tables, std::string_vi
   if (!database_) {
     CUVEE_TRY(open());
   }
+  null_handling_ = !tables.empty() && tables[0]->null_handling;
   VirtualTables wanted;
   for (const ModelTable* table : tables) {
     wanted.insert_or_assign(to_lower(table->name), VirtualTable(*table, sql));

@@ -31,7 +31,8 @@ class Reference {
   Status open();
   Status execute(const std::string& sql);
 
-  VirtualTables shown_;  ///< The virtual tables that exist.
+  VirtualTables shown_;         ///< The virtual tables that exist.
+  bool null_handling_ = false;  ///< Whether the query that reads them has null handling.
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };
 

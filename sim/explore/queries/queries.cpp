@@ -45,21 +45,31 @@ void draw_limit(QueryTree& query, Dice& dice) {
   }
 }
 
+/// A multi-stage query groups by elements only in the SELECTs that RelationMaker draws for that.
+Term draw_group_key(TermMaker& terms, SqlMode mode, Dice& dice) {
+  std::optional<TypedTerm> elements =
+      !mode.multi_stage && dice.percent(15) ? terms.element_key() : std::nullopt;
+  return elements ? std::move(elements->term) : terms.key();
+}
+
 /// Gives the terms that it may be sorted by.
-std::vector<Term> draw_grouping(QueryTree& query, TermMaker& terms, Dice& dice) {
-  add_terms(query.group_by, dice.one_of({1, 1, 2}), [&] { return terms.key(); });
+std::vector<Term> draw_grouping(QueryTree& query, TermMaker& terms, SqlMode mode, Dice& dice) {
+  add_terms(query.group_by, dice.one_of({1, 1, 2}),
+            [&] { return draw_group_key(terms, mode, dice); });
   query.select = dice.some_of(query.group_by, 90);
   const int aggregates = dice.one_of({query.select.empty() ? 1 : 0, 1, 1, 1, 2, 3});
   add_terms(query.select, aggregates, [&] { return terms.aggregate(); });
   if (dice.percent(25)) {
-    query.having = terms.condition_on_groups();
+    query.having = terms.condition_on_groups(query.group_by);
   }
   std::vector<Term> sortable = query.select;
   sortable.insert(sortable.end(), query.group_by.begin(), query.group_by.end());
   if (aggregates > 0) {
     sortable.push_back(terms.aggregate());
   }
-  add_terms(query.select, dice.one_of({0, 0, 1}), [&] { return terms.output_aggregate(); });
+  add_terms(query.select, dice.one_of({0, 1, 1}), [&] {
+    return dice.percent(70) ? terms.output_aggregate() : terms.output_of_groups(query.group_by);
+  });
   return sortable;
 }
 
@@ -78,15 +88,18 @@ QueryTree draw_query(const Pools& columns, SqlMode mode, Dice& dice) {
   const int kind = dice.between(0, 99);
   if (kind < 35) {
     add_terms(query.select, dice.between(1, 3),
-              [&] { return dice.percent(70) ? terms.aggregate() : terms.output_aggregate(); });
+              [&] { return dice.percent(55) ? terms.aggregate() : terms.output_aggregate(); });
+    if (dice.percent(5)) {
+      query.having = alike(Term::Sort::condition, dice.one_of({"COUNT(*) > 2", "COUNT(*) < 9"}));
+    }
     return query;
   }
   std::vector<Term> sortable;
   if (kind < 65) {
-    sortable = draw_grouping(query, terms, dice);
+    sortable = draw_grouping(query, terms, mode, dice);
   } else if (kind < 75) {
     query.distinct = true;
-    add_terms(query.select, dice.between(1, 2), [&] { return terms.key(); });
+    add_terms(query.select, dice.between(1, 2), [&] { return draw_group_key(terms, mode, dice); });
     sortable = query.select;
   } else {
     add_terms(sortable, 3, [&] { return terms.key(); });

@@ -64,6 +64,9 @@ std::string spell_query(const QueryTree& query, Dialect dialect) {
   std::string text = fmt::format(
       "{}SELECT {}{} FROM {}", spell(query.with, dialect), query.distinct ? "DISTINCT " : "",
       spell_select_list(query, dialect), query.from ? spell(*query.from, dialect) : table);
+  for (const Term& key : query.distinct ? query.select : query.group_by) {
+    text += is_model ? key.model_joins : "";
+  }
   if (query.where) {
     text += " WHERE " + spell(*query.where, dialect);
   }
@@ -103,6 +106,14 @@ std::vector<Term> simpler_terms(const Term& term) {
   return simpler;
 }
 
+/// Whether `whole` reads `key` other than through an aggregate.
+bool depends_on(const Term& whole, const Term& key) {
+  return whole == key || (whole.sort != Term::Sort::aggregate &&
+                          std::ranges::any_of(whole.operands, [&](const Term& operand) {
+                            return depends_on(operand, key);
+                          }));
+}
+
 void forget_term(QueryTree& query, const Term& term) {
   std::erase(query.select, term);
   std::erase_if(query.order_by, [&](const SortKey& key) { return key.term == term; });
@@ -113,7 +124,8 @@ void add_shorter_lists(const QueryTree& query, std::vector<QueryTree>& variants)
     QueryTree variant = query;
     std::erase(variant.group_by, key);
     forget_term(variant, key);
-    if (variant.group_by.empty()) {
+    std::erase_if(variant.select, [&](const Term& item) { return depends_on(item, key); });
+    if (variant.group_by.empty() || (query.having && depends_on(*query.having, key))) {
       variant.having.reset();
       variant.order_by.clear();
     }

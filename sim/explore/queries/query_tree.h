@@ -21,6 +21,8 @@ struct Term {
   /// The alias that it gives to a column or a source. It must stay while another term reads that.
   std::string defines = {};
   std::vector<std::string> reads = {};
+  /// What a model adds to its FROM to group by this term, which is the elements of a list.
+  std::string model_joins = {};
 
   bool operator==(const Term&) const = default;
 };

@@ -32,7 +32,7 @@ class RelationMaker {
   using Items = std::vector<TypedTerm>;
 
   /// Draws the FROM and WHERE clauses of a SELECT.
-  Rows body(int depth, const Pools& outer);
+  Rows body(int depth, Pools outer);
   Rows source(int depth, const Pools& outer);
   Rows table();
   Rows values();
@@ -51,6 +51,13 @@ class RelationMaker {
   Rows join_using();
   Rows join_as_of();
   Rows join_lateral(int depth);
+  Rows join_by_where(int depth);
+  Rows elements();
+  Rows library_window();
+  Rows qualified(int depth, const Pools& outer);
+
+  /// Draws FIRST_VALUE or LAST_VALUE with IGNORE NULLS.
+  TypedTerm edge_ignoring_nulls(const TypedTerm& integer, Term window);
 
   /// Makes a select list in which each item has a new name.
   Rows name_items(Items items, Sort sort = Sort::list);

@@ -31,6 +31,7 @@ RelationMaker::Rows RelationMaker::name_items(Items items, Sort sort) {
   for (auto& [term, pool] : items) {
     pool.field.name = fresh_name('v');
     pool.source.clear();
+    pool.is_computed = true;
     named.push_back(alike(sort, "{0} AS " + spell_name(pool.field.name), {std::move(term)}));
     named.back().defines = pool.field.name;
     columns.push_back(std::move(pool));
@@ -71,10 +72,19 @@ RelationMaker::Rows RelationMaker::query(int depth, const Pools& outer) {
   if (kind < 30 && may_read_another()) {
     return kind < 22 ? join_using() : (kind < 26 ? join_as_of() : join_lateral(depth));
   }
-  if (kind < 52) {
+  if (kind < 36 && may_read_another()) {
+    return join_by_where(depth);
+  }
+  if (kind >= 36 && kind < 42) {
+    return kind < 40 ? elements() : library_window();
+  }
+  if (kind >= 97) {
+    return qualified(depth, outer);
+  }
+  if (kind < 56) {
     return projection(depth, outer);
   }
-  if (kind < 62) {
+  if (kind < 64) {
     return first_rows(depth, outer);
   }
   return kind < 82 ? groups(depth, outer) : window(depth, outer);
@@ -114,7 +124,7 @@ RelationMaker::Rows RelationMaker::groups(int depth, const Pools& outer) {
   if (!items.empty()) {
     Term having;
     if (dice_.percent(25)) {
-      having = alike(Sort::optional, " HAVING {0}", {maker.condition_on_groups()});
+      having = alike(Sort::optional, " HAVING {0}", {maker.condition_on_groups(terms_of(items))});
     }
     clauses = alike(Sort::other, " GROUP BY {0}{1}", {list_of(terms_of(items)), std::move(having)});
   }
@@ -151,6 +161,9 @@ RelationMaker::Rows RelationMaker::window(int depth, const Pools& outer) {
   if (kind < 15) {
     const std::string call = dice_.one_of({"RANK()", "DENSE_RANK()"});
     items.push_back(number(call, over(some_columns(input.columns), "")));
+    if (dice_.percent(40)) {
+      items.push_back(maker.typed_aggregate(over(some_columns(input.columns), "")));
+    }
     return select(std::move(items), std::move(input.term));
   }
   if (kind < 50) {
@@ -169,11 +182,15 @@ RelationMaker::Rows RelationMaker::window(int depth, const Pools& outer) {
                                           " ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING"});
   const TypedTerm value = dice_.pick(items);
   if (kind < 65) {
-    const std::string call = dice_.one_of({"ROW_NUMBER()", "ROW_NUMBER()", "NTILE(3)"});
+    const std::string call = dice_.one_of({"ROW_NUMBER()", "NTILE(2)", "NTILE(3)"});
     items.push_back(number(call, over(items, "")));
+  } else if (kind < 72 && value.pool.holds_integers()) {
+    items.push_back(
+        edge_ignoring_nulls(value, over(items, " ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING")));
   } else if (kind < 85) {
-    const std::string call = dice_.one_of(
-        {"LAG({0})", "LEAD({0})", "LAG({0}, 2)", "FIRST_VALUE({0})", "LAST_VALUE({0})"});
+    const std::string call =
+        dice_.one_of({"LAG({0})", "LEAD({0})", "LAG({0}, 2)", "LEAD({0}, 2, {0})", "LAG({0}, 0)",
+                      "FIRST_VALUE({0})", "LAST_VALUE({0})"});
     const bool has_frame = call.ends_with("VALUE({0})") && dice_.percent(70);
     items.push_back(
         {alike(Sort::other, call + "{1}", {value.term, over(items, has_frame ? frame : "")}),
@@ -218,7 +235,7 @@ RelationMaker::Rows RelationMaker::join_using() {
   Rows left = table();
   Rows right = table();
   Items items = some_columns(right.columns);
-  const ColumnPool key = dice_.pick(left.columns);
+  const ColumnPool key = terms(left.columns).typed_column().pool;
   const auto same = std::ranges::find_if(right.columns, [&](const ColumnPool& other) {
     return other.field.name == key.field.name && are_compatible(key, other);
   });
@@ -275,6 +292,7 @@ RelationMaker::Rows RelationMaker::join_lateral(int depth) {
                         {std::move(value.term), std::move(right.term)});
   Rows rows = name_items(some_columns(left.columns));
   value.pool.field.name = fresh_name('v');
+  value.pool.is_computed = true;
   const std::string name = spell_name(value.pool.field.name);
   rows.columns.push_back(std::move(value.pool));
   rows.term = {Sort::other,

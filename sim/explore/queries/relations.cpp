@@ -8,7 +8,8 @@
 #include "sim/explore/queries/queries.h"
 #include "sim/explore/queries/relation_maker.h"
 
-// Sources, joins and subqueries. The SELECTs among them are in relation_queries.cpp.
+// Sources, joins and subqueries. The SELECTs among them are in relation_queries.cpp and
+// relation_forms.cpp.
 
 namespace cuvee::sim {
 namespace {
@@ -33,11 +34,7 @@ Term list_of(std::vector<Term> terms, Term::Sort sort) {
 
 RelationMaker::RelationMaker(std::vector<NamedPools> tables, int scans_max, SqlMode mode,
                              Dice& dice)
-    : tables_(std::move(tables)), scans_left_(scans_max - 1), mode_(mode), dice_(dice) {
-  for (NamedPools& table : tables_) {
-    std::erase_if(table.pools, [](const ColumnPool& pool) { return !TermMaker::can_query(pool); });
-  }
-}
+    : tables_(std::move(tables)), scans_left_(scans_max - 1), mode_(mode), dice_(dice) {}
 
 bool RelationMaker::may_read_another() { return scans_left_-- > 0; }
 
@@ -134,7 +131,9 @@ RelationMaker::Rows RelationMaker::from(int depth, const Pools& outer) {
   return rows;
 }
 
-RelationMaker::Rows RelationMaker::body(int depth, const Pools& outer) {
+RelationMaker::Rows RelationMaker::body(int depth, Pools outer) {
+  // The outer columns that a subquery reads become keys, which no array can be.
+  std::erase_if(outer, [](const ColumnPool& pool) { return is_array(pool.field.type); });
   Rows rows = from(depth, outer);
   std::optional<Term> test;
   if (dice_.percent(35)) {

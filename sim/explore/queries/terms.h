@@ -15,6 +15,11 @@ namespace cuvee::sim {
 /// Spells the text as an SQL literal in a step of a scenario.
 [[nodiscard]] std::string spell_text(const std::string& text);
 
+/// Spells a scalar that is not null.
+[[nodiscard]] Term literal_of(const Value& value);
+
+class CallMaker;
+
 struct SqlMode {
   bool null_handling = false;
   bool multi_stage = false;
@@ -40,6 +45,7 @@ class TermMaker {
   /// At least one of the columns must be usable: see can_query().
   TermMaker(const Pools& columns, SqlMode mode, Dice& dice);
 
+  /// Whether both dialects compare, group and sort the column's values alike.
   [[nodiscard]] static bool can_query(const ColumnPool& column);
 
   /// Draws a term to group or sort by: a column, or arithmetic whose results compare alike
@@ -54,7 +60,15 @@ class TermMaker {
   /// Draws an aggregate for the select list alone, since its value may depend on the order of the
   /// rows.
   Term output_aggregate();
-  Term condition_on_groups();
+  /// Draws a function of the keys and the size of a group, for the select list alone.
+  Term output_of_groups(const std::vector<Term>& keys);
+  /// Draws a HAVING, which may test the `keys` as well as aggregates.
+  Term condition_on_groups(const std::vector<Term>& keys = {});
+
+  // These two give nothing if there is no multi-value column.
+  /// Draws a key by which a row counts once for each element of a list.
+  std::optional<TypedTerm> element_key();
+  std::optional<Term> element_match();
 
   [[nodiscard]] static Term column(const ColumnPool& pool);
   Term literal(const ColumnPool& pool);
@@ -65,6 +79,8 @@ class TermMaker {
   TypedTerm typed_key();
   /// Draws an aggregate. Given `over`, it draws a window function and puts `over` after the call.
   TypedTerm typed_aggregate(const std::optional<Term>& over = {});
+  /// Draws any of the library's aggregates, and gives it if its value is exact.
+  std::optional<TypedTerm> library_aggregate(const std::optional<Term>& over = {});
   /// Draws one of the columns that is compatible with `pool`, or else a literal.
   TypedTerm partner_of(const ColumnPool& pool);
   /// Compares one of the columns with one of `others`, most often for equality.
@@ -84,11 +100,26 @@ class TermMaker {
   Term number(int depth);
   Term numeric_function(int depth);
   Term text_function(const ColumnPool& pool);
-  Term comparison();
-  Term text_match(const ColumnPool& pool);
-  Term element_match(const ColumnPool& pool);
+  /// Some comparisons suit only a filter, and not a value such as the condition of a CASE.
+  Term comparison(bool is_filter);
+  Term text_match(const ColumnPool& pool, bool is_filter);
+  /// Draws a comparison that only the multi-stage dialect has.
+  Term multi_stage_comparison();
+  /// Compares the value with a literal from its pool.
+  Term test_of(TypedTerm value);
+  TypedTerm decimal_arithmetic();
+  Term decimal_comparison();
+  /// Draws a sum or an average whose last digits may depend on the order of the rows.
+  Term rounded_total();
+
+  // A draw from the library gives nothing if the function that came up does not suit the place.
+  CallMaker calls();
+  std::optional<TypedTerm> library_key();
+  std::optional<Term> library_output();
+  std::optional<Term> library_condition();
+
   /// `of` is SUM, MIN, MAX or AVG.
-  Term numeric_aggregate(const std::string& of, Term operand);
+  Term numeric_aggregate(const std::string& of, Term operand, bool may_be_distinct = true);
   /// Draws a number whose sum is exact. There must be a column of such numbers.
   Term summand(int depth);
   std::string relation();
@@ -97,7 +128,10 @@ class TermMaker {
   std::vector<const ColumnPool*> small_;
   std::vector<const ColumnPool*> summable_;  ///< The columns among `small_` that add up exactly.
   std::vector<const ColumnPool*> whole_;     ///< The integer columns among `small_`.
-  std::vector<const ColumnPool*> lists_;     ///< Multi-value columns, which only conditions use.
+  std::vector<const ColumnPool*> decimals_;
+  std::vector<const ColumnPool*> lists_;     ///< Multi-value columns.
+  std::vector<const ColumnPool*> operands_;  ///< The columns that functions may take.
+  bool can_join_elements_ = true;            ///< No column has the name of one of json_each()'s.
   SqlMode mode_;
   Dice& dice_;
 };

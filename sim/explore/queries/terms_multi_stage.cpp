@@ -72,6 +72,9 @@ TypedTerm TermMaker::choice() {
 }
 
 TypedTerm TermMaker::typed_key() {
+  if (std::optional<TypedTerm> call = dice_.percent(20) ? library_key() : std::nullopt) {
+    return *std::move(call);
+  }
   const int kind = dice_.between(0, 99);
   if (kind < 10 && !whole_.empty()) {
     return {alike(Sort::other, "CAST({0} AS BIGINT)", {integer(2)}), pool_of_numbers(Type::int64)};
@@ -93,12 +96,17 @@ TypedTerm TermMaker::typed_key() {
 }
 
 TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
+  if (std::optional<TypedTerm> call =
+          !over && dice_.percent(20) ? library_aggregate() : std::nullopt) {
+    return *std::move(call);
+  }
   TypedTerm argument = typed_column();
+  const bool is_decimal = argument.pool.field.type == Type::decimal && !argument.pool.is_computed;
   std::string function = dice_.one_of({"COUNT", "MIN", "MAX", "SUM", "SUM", "AVG"});
   const bool adds_up = function == "SUM" || function == "AVG";
   if (adds_up && !whole_.empty() && dice_.percent(50)) {
     argument = {integer(1), pool_of_numbers(Type::int64)};
-  } else if (adds_up && !argument.pool.adds_up_exactly()) {
+  } else if (adds_up && !argument.pool.adds_up_exactly() && !(is_decimal && function == "SUM")) {
     function = "COUNT";
   }
   ColumnPool pool = argument.pool;
@@ -109,7 +117,7 @@ TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
     pool.is_rounded = true;
   }
   const bool counts_rows = function == "COUNT" && dice_.percent(40);
-  const bool is_distinct = !over && !counts_rows && dice_.percent(15);
+  const bool is_distinct = !over && !counts_rows && !(is_decimal && adds_up) && dice_.percent(15);
   const bool has_filter = dice_.percent(15);
   if (has_filter && over && (function == "MIN" || function == "MAX")) {
     // SQLite 3.40 ignores the FILTER of these two over a sliding frame.
@@ -129,12 +137,14 @@ TypedTerm TermMaker::typed_aggregate(const std::optional<Term>& over) {
              over.value_or(Term())});
   if (function == "SUM" && pool.field.type == Type::float32) {
     call.model = "as_float(" + call.model + ")";
+  } else if (function == "SUM" && pool.field.type == Type::decimal) {
+    call.model = "as_decimal(" + call.model + ")";
   }
   return {std::move(call), std::move(pool)};
 }
 
 Term TermMaker::link(const Pools& others) {
-  const ColumnPool& other = dice_.pick(others);
+  const ColumnPool other = TermMaker(others, mode_, dice_).typed_column().pool;
   // Columns of one name have values in common.
   const auto namesake = std::ranges::find_if(columns_, [&](const ColumnPool* own) {
     return own->field.name == other.field.name && are_compatible(*own, other);
