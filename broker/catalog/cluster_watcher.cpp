@@ -8,10 +8,11 @@
 
 namespace cuvee {
 
-ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster, Prepare prepare)
+ClusterWatcher::ClusterWatcher(ZkSession& session, const std::string& cluster, Prepare prepare,
+                               std::size_t small_segments_max)
     : runtime_(session.runtime()),
       session_(session),
-      builder_(std::make_unique<SnapshotBuilder>(session, cluster)),
+      builder_(std::make_unique<SnapshotBuilder>(session, cluster, small_segments_max)),
       prepare_(std::move(prepare)),
       snapshot_(std::make_shared<ClusterSnapshot>(builder_->draft())),
       scope_(runtime_) {

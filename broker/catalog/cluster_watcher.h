@@ -21,7 +21,10 @@ class ClusterWatcher {
   /// A hook that is awaited before each snapshot is published.
   using Prepare = std::function<Task<>(ClusterSnapshotPtr)>;
 
-  ClusterWatcher(ZkSession& session, const std::string& cluster, Prepare prepare = {});
+  /// In a cluster of up to `small_segments_max` segments, all metadata is followed. Where routing
+  /// does not need it, it still gives joins and system.segments their counts of rows.
+  ClusterWatcher(ZkSession& session, const std::string& cluster, Prepare prepare = {},
+                 std::size_t small_segments_max = SIZE_MAX);
   ClusterWatcher(const ClusterWatcher&) = delete;
   ClusterWatcher& operator=(const ClusterWatcher&) = delete;
   ~ClusterWatcher();

@@ -10,19 +10,18 @@
 namespace cuvee {
 namespace {
 
-/// In a cluster of up to this many segments, all metadata is followed. Where routing does not need
-/// it, it still gives joins and system.segments their counts of rows.
-constexpr std::size_t small_cluster_segments_max = 5000;
 /// How long all tables may wait for the metadata of the segments that one has just gained.
 constexpr Duration new_metadata_wait_max = 1s;
 
 }  // namespace
 
-SnapshotBuilder::SnapshotBuilder(ZkSession& session, const std::string& cluster)
+SnapshotBuilder::SnapshotBuilder(ZkSession& session, const std::string& cluster,
+                                 std::size_t small_segments_max)
     : runtime_(session.runtime()),
       paths_(cluster),
       mirror_(session),
       segments_(session, paths_, mirror_.changed()),
+      small_segments_max_(small_segments_max),
       hold_max_(session.settings().timeout),
       listings_{paths_.ideal_state(),   paths_.external_view(), paths_.table_config(),
                 paths_.schema(),        paths_.lineage(),       paths_.instance_config(),
@@ -143,7 +142,7 @@ Task<Status> SnapshotBuilder::absorb(ZnodeChanges znodes) {
 
 /// Gives the tables that were settled until they gained segments just now.
 std::vector<std::string> SnapshotBuilder::choose_segments(Instant since, bool saw_changes) {
-  const bool is_small = draft_->segment_count() <= small_cluster_segments_max;
+  const bool is_small = draft_->segment_count() <= small_segments_max_;
   std::vector<std::string> grown;
   for (const std::string& table : std::exchange(undecided_, {})) {
     const bool was_followed = segments_.follows(table);

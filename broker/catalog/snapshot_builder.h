@@ -16,7 +16,7 @@ namespace cuvee {
 class SnapshotBuilder {
  public:
   /// A table that is held back for the session's timeout gets a problem.
-  SnapshotBuilder(ZkSession& session, const std::string& cluster);
+  SnapshotBuilder(ZkSession& session, const std::string& cluster, std::size_t small_segments_max);
 
   /// Notified when there may be work.
   [[nodiscard]] Signal& changed() { return mirror_.changed(); }
@@ -55,6 +55,7 @@ class SnapshotBuilder {
   ClusterPaths paths_;
   ZkMirror mirror_;
   SegmentMirror segments_;
+  std::size_t small_segments_max_;
   Duration hold_max_;
   std::vector<std::string> listings_;  ///< The watched parents.
   NameMap<Instant> held_;  ///< Tables whose records have changed since they were published.

@@ -14,19 +14,22 @@ constexpr std::size_t zookeeper_reads_in_flight_max = 4096;
 
 }  // namespace
 
-FollowedCluster::FollowedCluster(Runtime& runtime, ClusterAddress address, Duration session_timeout,
+FollowedCluster::FollowedCluster(Runtime& runtime, ClusterAddress address,
+                                 const BrokerConfig& config,
                                  std::function<void(const ClusterSnapshot&)> before_snapshot)
     : address_(std::move(address)),
       session_(runtime, {.address = *parse_zookeeper_address(address_.zookeeper),
-                         .timeout = session_timeout,
+                         .timeout = config.session_timeout,
                          .in_flight_max = zookeeper_reads_in_flight_max}),
-      watcher_(session_, address_.name,
-               [this, &runtime, tell = std::move(before_snapshot)](ClusterSnapshotPtr next) {
-                 if (tell) {
-                   tell(*next);
-                 }
-                 return cache_->prepare(runtime, std::move(next));
-               }) {}
+      watcher_(
+          session_, address_.name,
+          [this, &runtime, tell = std::move(before_snapshot)](ClusterSnapshotPtr next) {
+            if (tell) {
+              tell(*next);
+            }
+            return cache_->prepare(runtime, std::move(next));
+          },
+          config.small_cluster_segments_max) {}
 
 ClusterView FollowedCluster::view() const {
   const bool is_available = watcher_.is_available();
@@ -49,7 +52,7 @@ Task<bool> FollowedCluster::wait_until_available(bool wanted, Instant deadline) 
 Clusters::Clusters(Runtime& runtime, const BrokerConfig& config)
     : runtime_(runtime),
       habits_(habits_of(config.policy)),
-      local_(runtime, config.local, config.session_timeout,
+      local_(runtime, config.local, config,
              [this](const ClusterSnapshot& next) { share_boundary_tables(next); }),
       tasks_(runtime) {}
 
@@ -63,8 +66,7 @@ Task<> Clusters::connect_remotes(BrokerConfig config) {
   };
   std::vector<std::string> names;
   for (const ClusterAddress& remote : config.remotes) {
-    remotes_.emplace_back(runtime_, remote, config.session_timeout)
-        .need_segment_times(*boundary_tables_);
+    remotes_.emplace_back(runtime_, remote, config).need_segment_times(*boundary_tables_);
     names.push_back(remote.name);
   }
   if (names.empty()) {

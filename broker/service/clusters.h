@@ -16,7 +16,7 @@ class FollowedCluster {
  public:
   /// The address must be one that read_broker_config has accepted.
   /// `before_snapshot` is told of each snapshot before any query has it.
-  FollowedCluster(Runtime& runtime, ClusterAddress address, Duration session_timeout,
+  FollowedCluster(Runtime& runtime, ClusterAddress address, const BrokerConfig& config,
                   std::function<void(const ClusterSnapshot&)> before_snapshot = {});
 
   [[nodiscard]] const ClusterAddress& address() const { return address_; }

@@ -85,6 +85,10 @@ Status read_clusters(PropertyReader& reader, BrokerConfig& config) {
                reader.number("zk.client.session.timeout.ms",
                              to_milliseconds(config.session_timeout), 100, INT32_MAX));
   config.session_timeout = std::chrono::milliseconds(session_ms);
+  CUVEE_ASSIGN(
+      config.small_cluster_segments_max,
+      reader.number("cuvee.broker.small.cluster.segments",
+                    static_cast<std::int64_t>(config.small_cluster_segments_max), 0, INT32_MAX));
   return read_remotes(reader, config);
 }
 

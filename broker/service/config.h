@@ -50,7 +50,8 @@ struct BrokerConfig {
   bool is_multi_cluster = false;        ///< pinot.broker.startable.class
   std::vector<ClusterAddress> remotes;  ///< pinot.remote.cluster.names, pinot.remote.zk.server.*
   Duration session_timeout = 30s;       ///< zk.client.session.timeout.ms
-  ShardLists shards;                    ///< cuvee.remote_servers.*, cuvee.macros.*
+  std::size_t small_cluster_segments_max = 5000;  ///< cuvee.broker.small.cluster.segments
+  ShardLists shards;                              ///< cuvee.remote_servers.*, cuvee.macros.*
 
   /// Never empty: pinot.broker.client.queryPort, then pinot.broker.client.access.protocols, by
   /// default on cuvee.broker.listen.host. Port 0 picks one.

@@ -8,34 +8,12 @@
 #include <vector>
 
 #include "broker/base/text.h"
+#include "broker/sql/honoured_options.h"
 
 namespace cuvee {
 namespace {
 
 // docs/settings.md says what each of Pinot's options does here.
-
-constexpr auto honoured_options =
-    std::to_array<std::string_view>({"applicationName",
-                                     "autoRewriteAggregationType",
-                                     "clientQueryId",
-                                     "database",
-                                     "dropResults",
-                                     "enableMultiClusterRouting",
-                                     "enableNullHandling",
-                                     "errorOnNumGroupsLimit",
-                                     "filteredAggregationsSkipEmptyGroups",
-                                     "maxQueryResponseSizeBytes",
-                                     "maxRowsInJoin",
-                                     "maxRowsInWindow",
-                                     "maxServerResponseSizeBytes",
-                                     "numGroupsLimit",
-                                     "optimize_skip_unused_shards",
-                                     "skip_unavailable_shards",
-                                     "skipUpsert",
-                                     "timeoutMs",
-                                     "trace",
-                                     "useFixedReplica",
-                                     "useMultistageEngine"});
 
 /// Pinot's other options, which have no effect on answers or are refused. Servers read them in this
 /// spelling alone.

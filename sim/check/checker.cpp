@@ -8,11 +8,13 @@
 #include "sim/check/invariants/cancellation.h"
 #include "sim/check/invariants/complete_or_flagged.h"
 #include "sim/check/invariants/deadline.h"
+#include "sim/check/invariants/endpoints.h"
 #include "sim/check/invariants/flagged_for_a_reason.h"
 #include "sim/check/invariants/isolation.h"
 #include "sim/check/invariants/no_leak.h"
 #include "sim/check/invariants/quota.h"
 #include "sim/check/invariants/recovery.h"
+#include "sim/check/invariants/settings.h"
 #include "sim/check/search/search.h"
 #include "sim/check/search/system_answer.h"
 
@@ -33,6 +35,8 @@ struct Checker::State {
   std::vector<CallRecord> calls;
   CurrentRecords records{topology};
   SettingsHistory settings{topology, faults};
+  SettingsCheck effects{records};
+  EndpointCheck endpoints{topology, records};
   CancellationCheck cancels{topology, faults, queries};
   QuotaCheck quotas{topology, history, faults};
   Instant abandoned_until;
@@ -89,11 +93,12 @@ struct Checker::State {
             TimeWindow{settled - topology.news_time() - 1s, tell_time()}, settled == since};
   }
 
-  void identify_caller(QueryRecord& query) {
+  void apply_settings(QueryRecord& query) {
     query.settings = settings.of(query.broker);
     if (!query.settings) {
       return;
     }
+    add_default_limit(*query.settings, query.intent, query.question);
     query.caller = identify(*query.settings, query.question.authorization);
     if (!query.settings->text(principals_key).empty() ||
         query.intent.shape == Intent::Shape::other) {
@@ -123,6 +128,8 @@ struct Checker::State {
     if (call.settings && brokers.contains(node) && call.settings == settings.of(node)) {
       const MentionReader names = names_at(node, *call.settings, call.sent);
       report(call, Invariant::access, check_call_shown(names, call, status, body));
+      report(call, Invariant::endpoints, endpoints.on_reply(call, status, body, tell_time()));
+      report(call, Invariant::endpoints, check_debug_reply(names, records, call, status, body));
     }
     if (call.gets("queries") && status == 200) {
       report(call, Invariant::access, check_listing(topology, queries, call, body));
@@ -145,7 +152,7 @@ struct Checker::State {
       query.began = tell_time();
       query.paused_before = watched.paused_until(query.began);
       query.ended = never;
-      identify_caller(query);
+      apply_settings(query);
       query.broker_started = watched.started;
       query.running_before = watched.running.size() - 1;
       arrival.query = &query;
@@ -173,6 +180,7 @@ struct Checker::State {
     report(tag, Invariant::access, check_query_admitted(query));
     report(tag, Invariant::quota, quotas.on_end(query));
     cancels.on_end(tag);
+    effects.on_end(query);
     abandoned_until = std::max(abandoned_until, end_of_abandoned_work(topology, *query.exchanges));
   }
 
@@ -216,6 +224,7 @@ struct Checker::State {
     }
     report(tag, Invariant::cancellation, cancels.on_answer(tag, response), &response);
     report(tag, Invariant::access, cancels.check_canceller(tag, response), &response);
+    report(tag, Invariant::settings, effects.on_answer(answer, query), &response);
     if (std::optional<Finding> finding =
             response.rows && std::ranges::any_of(query.tables, &TableMention::is_system_table)
                 ? check_system_answer(answer, query, records, reference, counts)
@@ -290,6 +299,9 @@ void Checker::on_segment(SegmentCopy copy) {
 }
 
 void Checker::on_faults(std::vector<FaultEffect> in_force) {
+  if (!in_force.empty()) {
+    state_->effects.on_trouble();
+  }
   state_->records.on_faults(in_force, state_->tell_time());
   state_->troubles.on_faults(in_force, state_->tell_time());
   state_->faults.set(state_->tell_time(), std::move(in_force));
@@ -302,6 +314,7 @@ void Checker::on_mark(std::string_view node, const Event& event) {
   }
   if (kind == EventKind::node_crash || kind == EventKind::node_stop || event.is_outage) {
     state_->faults.note_break(state_->tell_time());
+    state_->effects.on_trouble();
   }
   state_->records.on_mark(node, event, state_->tell_time());
   state_->troubles.on_mark(node, event, state_->tell_time());
@@ -314,6 +327,7 @@ void Checker::on_mark(std::string_view node, const Event& event) {
     return;
   }
   state_->settings.on_mark(node, event, state_->tell_time());
+  state_->endpoints.on_mark(node, event, state_->tell_time());
   BrokerRecord& broker = found->second;
   if (kind == EventKind::query_begin) {
     state_->begin_query(found->first, event);
@@ -390,7 +404,8 @@ void Checker::on_query(const std::string& tag, ClientQuery question) {
                           .settings = std::move(settings)};
 }
 
-void Checker::on_answer(const std::string& tag, int http_status, std::string_view body) {
+void Checker::on_answer(const std::string& tag, int http_status, std::string_view body,
+                        const HttpFields* headers) {
   QueryRecord& query = state_->queries.at(tag);
   // A broker that wants a password has recovered as far as anyone can tell.
   query.is_answered = http_status == 401 || http_status == 403;
@@ -412,6 +427,12 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
   }
   query.is_answered = true;
   ++state_->counts.answers;
+  if (headers != nullptr) {
+    state_->report(
+        tag, Invariant::endpoints,
+        state_->endpoints.on_answer(query, {http_status, *headers}, *response, state_->tell_time()),
+        &*response);
+  }
   // Inside a JSON string these quotes would be escaped.
   state_->judge(tag, *response, body.find(R"("partialResult":true)") != std::string_view::npos);
   state_->judge_shortfall(tag, *response);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "broker/http/http.h"
 #include "broker/runtime/event.h"
 #include "broker/wire/claims.h"
 #include "sim/check/invariants/invariant.h"
@@ -51,8 +52,10 @@ class Checker {
   /// Call it before the query is sent. `tag` is the query's X-Request-Id header, which must be
   /// unique, and new for each repeat.
   void on_query(const std::string& tag, ClientQuery question);
-  /// Judges the answer. Not called if none came.
-  void on_answer(const std::string& tag, int http_status, std::string_view body);
+  /// Judges the answer. Not called if none came. Given its `headers`, it checks those too, and what
+  /// the answer says about itself.
+  void on_answer(const std::string& tag, int http_status, std::string_view body,
+                 const HttpFields* headers = nullptr);
 
   /// Call it before sending a request that is not a query. Gives a number for on_call_answered().
   [[nodiscard]] std::size_t on_call(const ClientCall& call);

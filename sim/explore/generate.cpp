@@ -6,11 +6,13 @@
 #include <utility>
 
 #include "sim/explore/queries/http_queries.h"
+#include "sim/explore/queries/options.h"
 #include "sim/explore/queries/query_steps.h"
 #include "sim/explore/scenarios/access.h"
 #include "sim/explore/scenarios/changes.h"
 #include "sim/explore/scenarios/faults.h"
 #include "sim/explore/scenarios/inspection.h"
+#include "sim/explore/scenarios/settings.h"
 #include "sim/explore/scenarios/tenancy.h"
 
 namespace cuvee::sim {
@@ -81,6 +83,7 @@ class StepWriter {
         tenancy_dice_(dice.derive("tenancy")),
         client_dice_(dice.derive("clients")),
         draws_users_(base == nullptr && client_dice_.percent(15)),
+        draws_settings_(base == nullptr && client_dice_.percent(30)),
         profile_(draw_profile(shadow_, dice_)),
         brokers_(shadow_.nodes(Role::broker)) {
     for (const Step& step : base != nullptr ? base->steps : std::vector<Step>()) {
@@ -113,6 +116,10 @@ class StepWriter {
     while (!open_.empty()) {
       await_oldest();
     }
+    if (draws_settings_) {
+      draw_settings_scene(shadow_, client_dice_);
+    }
+    vary_queries();
     if (draws_users_) {
       draw_access_rules(shadow_, client_dice_);
     }
@@ -146,6 +153,20 @@ class StepWriter {
         add_fault(cluster, draw_query_moment(broker, cluster, dice_));
       }
       add_query(broker, profile_.overlap_percent);
+    }
+  }
+
+  /// A named query stays as it is, since a later step may need it to be begun.
+  void vary_queries() {
+    const bool has_keys = std::ranges::any_of(shadow_.tables, &ShadowState::Table::has_keys);
+    for (Step& step : shadow_.scenario.steps) {
+      if (auto* query = std::get_if<QueryStep>(&step.action);
+          query != nullptr && step.name.empty()) {
+        draw_further_options(*query, has_keys, client_dice_);
+        if (client_dice_.percent(8)) {
+          step.action = draw_http_query(*query, client_dice_);
+        }
+      }
     }
   }
 
@@ -237,9 +258,7 @@ class StepWriter {
     QueryStep query = !users_queries_.empty() && dice_.percent(50)
                           ? dice_.pick(users_queries_)
                           : draw(broker, shadow_, book_, query_dice_);
-    add(client_dice_.percent(6) ? draw_http_query(std::move(query), client_dice_)
-                                : std::move(query),
-        dice_.percent(overlap_percent));
+    add(std::move(query), dice_.percent(overlap_percent));
   }
 
   void add_change(const std::string& cluster, unsigned overlap_percent) {
@@ -301,6 +320,7 @@ class StepWriter {
   Dice tenancy_dice_;
   Dice client_dice_;
   bool draws_users_;
+  bool draws_settings_;
   RunProfile profile_;
   std::vector<std::string> brokers_;
   std::vector<QueryStep> users_queries_;

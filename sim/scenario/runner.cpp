@@ -210,10 +210,11 @@ Task<HttpResult> Runner::ask(const QueryStep& query, const HttpStep* request, At
   }
   if (checker_ != nullptr) {
     places_[tag] = attempt.step.place;
-    checker_->on_query(tag, {query.sql, header_in(query.headers, "Database", query.database),
-                             query.options, query.model, header_in(query.headers, "Authorization"),
-                             node_or_first(federation_, query.at, Role::broker),
-                             attempt.step.expected.errors});
+    checker_->on_query(
+        tag, {query.sql, header_in(query.headers, "Database", query.database), query.options,
+              query.model, header_in(query.headers, "Authorization"),
+              node_or_first(federation_, query.at, Role::broker), attempt.step.expected.errors,
+              to_lower(header_in(query.headers, "Pinot-Use-Http-Status-For-Errors")) == "true"});
   }
   Task<HttpResult> sending = request != nullptr ? send_request(federation_, *request, tag)
                                                 : send_query(federation_, query, tag);
@@ -223,7 +224,7 @@ Task<HttpResult> Runner::ask(const QueryStep& query, const HttpStep* request, At
     recorder_->on_answer(tag, reply);
   }
   if (checker_ != nullptr && reply && !attempt.tracked->is_answered_by_fault) {
-    checker_->on_answer(tag, reply->status, reply->body);
+    checker_->on_answer(tag, reply->status, reply->body, &reply->headers);
   }
   co_return reply;
 }

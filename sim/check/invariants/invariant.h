@@ -19,6 +19,8 @@ enum class Invariant {
   deadline,
   cancellation,
   quota,
+  settings,
+  endpoints,
   recovery,
   no_leak,
   bad_model
@@ -29,10 +31,13 @@ inline constexpr std::string_view invariant_names[] = {"complete-or-flagged",
                                                        "flagged-for-a-reason",
                                                        "available",
                                                        "counted-once",
-                                                       "isolation", "access",
+                                                       "isolation",
+                                                       "access",
                                                        "deadline",
                                                        "cancellation",
                                                        "quota",
+                                                       "settings",
+                                                       "endpoints",
                                                        "recovery",
                                                        "no-leak"};
 static_assert(std::size(invariant_names) == static_cast<std::size_t>(Invariant::bad_model));

@@ -148,6 +148,9 @@ class SystemTableWriter {
 
   Status write_segments(const std::string& cluster, const std::string& only_server) {
     CUVEE_ASSIGN(const std::vector<PicturedServer> servers, servers_in(cluster));
+    if (source_.may_lack_metadata) {
+      return invalid("the broker may not know how many rows a segment has");
+    }
     NameMap<std::string> hosts;
     for (const PicturedServer& server : servers) {
       hosts[server.config.id] = server.config.host_name();

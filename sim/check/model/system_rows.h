@@ -27,6 +27,7 @@ struct SystemRowMaker {
   const User& caller;
   std::string database;  ///< The request's database, whose tables system.segments lists.
   Instant began;
+  bool may_lack_metadata = false;  ///< The broker may take even a small cluster for a large one.
 
   /// Fails if the broker may rightly have another picture of a cluster than the records give.
   /// `errors_count` is always 0, since only the broker knows it.

@@ -128,6 +128,7 @@ struct ClientQuery {
   std::string authorization = {};  ///< The header; empty if there is none.
   std::string node = {};           ///< The broker or controller to which it was sent.
   std::set<int> expected_errors = {};  ///< The codes that its step names.
+  bool wants_error_status = false;     ///< It has the header Pinot-Use-Http-Status-For-Errors.
 };
 
 /// A client's HTTP request that is not a query.

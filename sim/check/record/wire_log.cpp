@@ -115,6 +115,8 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
                  .id = fmt::format("{}_{}", request->broker_id, request->request_id),
                  .timeout = 1ms * timeout_ms,
                  .request_id = request->request_id});
+    Exchange& exchange = *channel.waiting[request->request_id];
+    exchange.request = std::make_shared<const InstanceRequest>(*std::move(request));
   });
 }
 

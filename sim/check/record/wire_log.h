@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include "broker/base/time.h"
 #include "broker/data/query_error.h"
 #include "broker/wire/claims.h"
+#include "broker/wire/request.h"
 
 namespace cuvee::sim::check {
 
@@ -49,6 +51,8 @@ struct Exchange {
   std::string id;  ///< The request's id, as the server knows it.
   Duration timeout{};
   std::int64_t request_id = 0;  ///< The number in `id`.
+  /// The request as it was decoded, without its segments.
+  std::shared_ptr<const InstanceRequest> request = {};
 
   Instant answered = never;
   ReplyStats stats;
@@ -58,7 +62,7 @@ struct Exchange {
   std::size_t row_count = 0;
   bool is_cut_short = false;  ///< The server says that it has left groups out.
   Instant garbled = never;    ///< When a reply came that cannot be decoded.
-  ScanClaim scan;  ///< What the server has read for its reply.
+  ScanClaim scan;             ///< What the server has read for its reply.
 
   /// The table in `leaf`, without its database.
   [[nodiscard]] std::string leaf_table() const;

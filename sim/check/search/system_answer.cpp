@@ -28,8 +28,14 @@ std::optional<Finding> check_system_answer(const AnswerCase& answer, const Query
   if (database.empty() || equals_ignoring_case(database, default_database)) {
     database = default_database;
   }
-  const SystemRowMaker maker{records,       answer.broker, answer.facts,
-                             *query.caller, database,      answer.began};
+  const SystemRowMaker maker{
+      records,
+      answer.broker,
+      answer.facts,
+      *query.caller,
+      database,
+      answer.began,
+      query.settings->number("cuvee.broker.small.cluster.segments").has_value()};
   std::map<std::string, SystemRows> by_name;
   std::vector<const ModelTable*> tables;
   for (const TableMention& mention : query.tables) {

@@ -37,7 +37,16 @@ HttpStep draw_debug_call(const std::string& broker, const ShadowState& shadow, D
 void write_inspection_scene(const std::string& broker, const SceneScript& script,
                             const ShadowState& shadow, QueryBook& book, Dice& dice) {
   // What a broker says of a cluster is checked in full only once it must have caught up.
-  script.add(WaitStep{dice.one_of<Duration>({4s, 4s, 20s})}, false);
+  const bool heals = script.add_fault && dice.percent(85);
+  if (heals) {
+    script.add(FaultStep{{.kind = FaultKind::heal}}, false);
+  }
+  if (const std::vector<std::string> servers = shadow.nodes(Role::server);
+      heals && !servers.empty() && dice.percent(30)) {
+    script.add(FaultStep{{.kind = FaultKind::stop, .target = dice.pick(servers), .duration = 25s}},
+               false);
+  }
+  script.add(WaitStep{heals ? 20s : 5s}, false);
   for (int requests = dice.between(1, 4); requests > 0; --requests) {
     const int roll = dice.between(0, 9);
     if (roll < 4) {

@@ -71,9 +71,10 @@ void simplify(const WaitStep& step, ActionReductions<WaitStep> out) {
 void simplify(const QueryStep& step, ActionReductions<QueryStep> out) {
   out.add_if(!step.at.empty(), [](QueryStep& query) { query.at.clear(); });
   for (const auto& option : step.options) {
-    // Null handling and the engine stay, or the model would ask another question and any answer
-    // would seem wrong.
+    // Null handling, the types of sums and the engine stay, or the model would ask another question
+    // and any answer would seem wrong.
     out.add_if(!equals_ignoring_case(option.first, "enableNullHandling") &&
+                   !equals_ignoring_case(option.first, "autoRewriteAggregationType") &&
                    !equals_ignoring_case(option.first, "useMultistageEngine"),
                [name = option.first](QueryStep& query) { query.options.erase(name); });
   }

@@ -34,7 +34,8 @@ TEST(Model, OnlyAFloatColumnIsComparedAsFloats) {
 }
 
 TEST(Model, DecimalArithmeticIsExact) {
-  EXPECT_EQ(difference_from("SELECT as_decimal(0.1 + 0.2) = as_double('0.3')", {Value::int32(1)}), "");
+  EXPECT_EQ(difference_from("SELECT as_decimal(0.1 + 0.2) = as_double('0.3')", {Value::int32(1)}),
+            "");
 }
 
 TEST(Model, AnEstimateMayBeAnywhereWithinItsErrorOfTheRank) {
@@ -54,11 +55,14 @@ TEST(Model, RowsShareOverlappingRangesOutAmongThem) {
 }
 
 TEST(Model, ItCallsTheLibraryByRowAndOverAllRows) {
-  EXPECT_EQ(difference_from("SELECT in_broker('lpad(STRING, literal INT, literal STRING)', 'é', 3, '-')",
-                            {Value::string("--é")}), "");
+  EXPECT_EQ(
+      difference_from("SELECT in_broker('lpad(STRING, literal INT, literal STRING)', 'é', 3, '-')",
+                      {Value::string("--é")}),
+      "");
   const std::string mode = "SELECT on_server('mode(LONG)', collect(n / 7)) FROM t";
   EXPECT_EQ(difference_from(one_to_twenty + mode, {Value::float64(1)}), "");
-  EXPECT_EQ(difference_from(one_to_twenty + mode + " WHERE n < 0", {Value::float64(-HUGE_VAL)}), "");
+  EXPECT_EQ(difference_from(one_to_twenty + mode + " WHERE n < 0", {Value::float64(-HUGE_VAL)}),
+            "");
 }
 
 TEST(Model, AMistakenCallOfTheLibraryIsRefused) {
