@@ -355,9 +355,9 @@ void Checker::on_mark(std::string_view node, const Event& event) {
 void Checker::on_claim(std::string_view node, const Claim& claim) {
   // A query that no step has sent has no record.
   const auto claims_of = [&](std::int64_t query_id) -> QueryClaims* {
-    const NameMap<std::string>& running = state_->brokers.find(node)->second.running;
-    const auto tag = running.find(std::to_string(query_id));
-    const auto query = state_->queries.find(tag == running.end() ? "" : tag->second);
+    const auto& running = state_->brokers.find(node)->second.running;
+    const auto entry = running.find(std::to_string(query_id));
+    const auto query = state_->queries.find(entry == running.end() ? "" : entry->second.tag);
     return query == state_->queries.end() ? nullptr : &query->second.claims;
   };
   if (const auto* leaf = std::get_if<LeafClaim>(&claim)) {

@@ -24,8 +24,8 @@ struct NamedSegment {
   // The config and the schema of the segment's table, where they are known.
   std::shared_ptr<const TableConfig> config = {};
   std::shared_ptr<const Schema> schema = {};
-  std::int64_t crc =
-      0;  ///< The checksum of this copy, which differs from its metadata's after a drift.
+  /// The checksum of this copy, which differs from its metadata's after a drift.
+  std::int64_t crc = 0;
 };
 
 /// One request's query together with the segments that it reads. It owns or shares all its data, so

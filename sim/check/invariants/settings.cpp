@@ -78,13 +78,13 @@ Summary find_forbidding_config(const SettingsCase& run, const CurrentRecords& re
   }
   const auto is_foreign = [&](const std::string& resource, const std::string& tenant) {
     const BrokerFacts& facts = run.answer.facts;
-    const std::vector<std::string>* stored = nullptr;
-    if (const auto& tags = run.answer.history.at(facts.cluster).tags;
-        tags.contains(facts.joins_as)) {
-      stored = &tags.at(facts.joins_as);
-    }
+    const auto& instances = run.answer.history.at(facts.cluster).instances;
+    const auto own = instances.find(facts.joins_as);
+    const auto has_tag = [&](const InstanceStatus& status) {
+      return std::ranges::count(status.tags, broker_tag(tenant)) > 0;
+    };
     // The first test spares the decoding of records for nearly every query.
-    if (stored != nullptr && std::ranges::count(*stored, broker_tag(tenant)) > 0) {
+    if (own != instances.end() && own->second.ever(run.answer.window, has_tag)) {
       return false;
     }
     const Result<bool> is_served =
