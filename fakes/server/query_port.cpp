@@ -217,6 +217,12 @@ Task<QueryResult<std::string>> QueryPort::answer(Call& call) {
   const std::size_t rows = total_of(
       execution->segments, [](const NamedSegment& segment) { return segment.stored->row_count(); });
   call.metadata.numbers[MetadataKey::time_used_ms] = to_milliseconds(runtime_.now() - call.arrival);
+  if (call.request.trace) {
+    // Pinot lists each thread's operators. The outermost one is all that a fake server has.
+    call.metadata.texts[MetadataKey::trace_info] =
+        fmt::format(R"([{{"0":[{{"InstanceResponseOperator Time":{}}}]}}])",
+                    call.metadata.number(MetadataKey::time_used_ms));
+  }
   auto work = [job = std::move(*execution), metadata = call.metadata, warnings](
                   const StopFlag& stop, bool /*is_trial*/) {
     return run_and_encode(job, metadata, warnings, stop);

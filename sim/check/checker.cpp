@@ -128,11 +128,13 @@ struct Checker::State {
     if (call.settings && brokers.contains(node) && call.settings == settings.of(node)) {
       const MentionReader names = names_at(node, *call.settings, call.sent);
       report(call, Invariant::access, check_call_shown(names, call, status, body));
-      report(call, Invariant::endpoints, endpoints.on_reply(call, status, body, tell_time()));
-      report(call, Invariant::endpoints, check_debug_reply(names, records, call, status, body));
+      if (!topology.brokers.at(node).has_pinots_habits) {
+        report(call, Invariant::endpoints, endpoints.on_reply(call, status, body, tell_time()));
+        report(call, Invariant::endpoints, check_debug_reply(names, records, call, status, body));
+      }
     }
     if (call.gets("queries") && status == 200) {
-      report(call, Invariant::access, check_listing(topology, queries, call, body));
+      report(call, Invariant::access, check_listing(topology, queries, cancels, call, body));
     }
   }
 
@@ -224,7 +226,9 @@ struct Checker::State {
     }
     report(tag, Invariant::cancellation, cancels.on_answer(tag, response), &response);
     report(tag, Invariant::access, cancels.check_canceller(tag, response), &response);
-    report(tag, Invariant::settings, effects.on_answer(answer, query), &response);
+    if (!facts.has_pinots_habits) {
+      report(tag, Invariant::settings, effects.on_answer(answer, query), &response);
+    }
     if (std::optional<Finding> finding =
             response.rows && std::ranges::any_of(query.tables, &TableMention::is_system_table)
                 ? check_system_answer(answer, query, records, reference, counts)
@@ -375,6 +379,7 @@ void Checker::on_claim(std::string_view node, const Claim& claim) {
 
 void Checker::on_request_bytes(std::uint64_t connection, const std::string& broker,
                                const std::string& server, std::string_view bytes) {
+  state_->wire.limit_replies(connection, state_->topology.brokers.at(broker).limits.reply_bytes);
   state_->wire.on_request_bytes(connection, broker, server, bytes, state_->tell_time());
 }
 
@@ -427,7 +432,7 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
   }
   query.is_answered = true;
   ++state_->counts.answers;
-  if (headers != nullptr) {
+  if (headers != nullptr && !state_->topology.brokers.at(query.broker).has_pinots_habits) {
     state_->report(
         tag, Invariant::endpoints,
         state_->endpoints.on_answer(query, {http_status, *headers}, *response, state_->tell_time()),

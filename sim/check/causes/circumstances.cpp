@@ -278,7 +278,7 @@ bool is_failure(const Circumstances& run, const Exchange& exchange) {
     return true;
   }
   return exchange.answered <= run.query.ended &&
-         (!exchange.is_whole() || exchange.reply_size > run.facts.limits.reply_bytes ||
+         (!exchange.is_whole() ||
           (std::cmp_greater(exchange.stats.segments, exchange.segments.size()) &&
            run.may_be_older(exchange.server)));
 }

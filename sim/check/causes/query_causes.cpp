@@ -159,6 +159,14 @@ bool has_foreign_member(const Resolution& resolution) {
          });
 }
 
+bool has_sampler(const Circumstances& run) {
+  return std::ranges::any_of(run.sources(), [&](const SourceTable& source) {
+    const TableConfig* config = source.history->config();
+    return config != nullptr &&
+           std::ranges::count(config->samplers, run.option("sampler").value_or("")) > 0;
+  });
+}
+
 /// Finds what rules out a query whose text is right.
 std::optional<Cause> find_obstacle(const Circumstances& run, const QueryError& error) {
   const auto setting = [](std::string name) {
@@ -171,6 +179,13 @@ std::optional<Cause> find_obstacle(const Circumstances& run, const QueryError& e
   }
   if (run.facts.limits.response_rows < INT32_MAX && says(error, "exceeds maximum allowed")) {
     return setting("pinot.broker.query.response.limit");
+  }
+  if (says(error, "tableSamplers") && has_sampler(run)) {
+    return setting("tableSamplers");
+  }
+  if (says(error, "without json index") &&
+      to_lower(run.query.question.sql).find("json_match") != std::string::npos) {
+    return setting("jsonIndexColumns");
   }
   if (any_query_config(run,
                        [](const QueryConfig& own) { return !own.expression_overrides.empty(); })) {

@@ -160,8 +160,8 @@ Explanation explain_server_error(const Circumstances& run, const Exchange& excha
 }
 
 /// The codes that a broker may give for a reply that it cannot use.
-std::vector<QueryError> errors_for(const Circumstances& run, const Exchange& exchange) {
-  if (exchange.garbled != never || exchange.reply_size > run.facts.limits.reply_bytes) {
+std::vector<QueryError> errors_for(const Exchange& exchange) {
+  if (exchange.garbled != never) {
     return {{ErrorCode::merge_response}};
   }
   return exchange.errors.empty() ? std::vector<QueryError>{{ErrorCode::server_segment_missing}}
@@ -170,6 +170,11 @@ std::vector<QueryError> errors_for(const Circumstances& run, const Exchange& exc
 
 Explanation explain_failure(const Circumstances& run, const Exchange& exchange,
                             const QueryError& error) {
+  if (exchange.reply_size > run.facts.limits.reply_bytes) {
+    Cause cause = request_cause(Cause::Kind::limit, exchange.server, nullptr, &exchange);
+    cause.setting = "cuvee.broker.max.reply.bytes";
+    return caused_by(std::move(cause));
+  }
   if (exchange.garbled != never) {
     const Trouble* trouble =
         run.troubles.find({exchange.sent, exchange.garbled}, [&](const Trouble& each) {
@@ -177,11 +182,6 @@ Explanation explain_failure(const Circumstances& run, const Exchange& exchange,
         });
     return caused_by(
         request_cause(Cause::Kind::garbled_reply, exchange.server, trouble, &exchange));
-  }
-  if (exchange.reply_size > run.facts.limits.reply_bytes) {
-    Cause cause = request_cause(Cause::Kind::limit, exchange.server, nullptr, &exchange);
-    cause.setting = "cuvee.broker.max.reply.bytes";
-    return caused_by(std::move(cause));
   }
   return explain_server_error(run, exchange, error);
 }
@@ -219,7 +219,7 @@ std::optional<Explanation> explain_reply(const Circumstances& run, const QueryEr
     if (!is_failure(run, exchange)) {
       continue;
     }
-    for (const QueryError& own : errors_for(run, exchange)) {
+    for (const QueryError& own : errors_for(exchange)) {
       const bool is_source = own.message.empty()
                                  ? own.code == error.code && names_server(error, exchange.server)
                                  : own == error;
@@ -265,7 +265,7 @@ Explanation explain_failed_stage(const Circumstances& run, const QueryError& err
     if (!is_failure(run, exchange)) {
       continue;
     }
-    for (const QueryError& own : errors_for(run, exchange)) {
+    for (const QueryError& own : errors_for(exchange)) {
       if (own.message.empty() ? names_server(error, exchange.server) : says(error, own.message)) {
         CUVEE_ASSIGN(const std::vector<Cause> more, explain_failure(run, exchange, own));
         causes.push_back(more.front());

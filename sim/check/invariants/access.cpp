@@ -125,12 +125,12 @@ std::optional<std::string> check_denial(const QueryRecord& query, const BrokerRe
 }
 
 std::optional<std::string> check_listed(const CallRecord& call, const QueryRecord& query,
-                                        const Json& listing) {
+                                        bool may_be_cancelled, const Json& listing) {
   const std::string& database = call.call.database;
   const Permission permission = permission_to_see(call, query);
   const auto entry = listing.find(query.id);
   if (entry == listing.end()) {
-    const bool is_due = query.ended == never && !query.exchanges->empty() &&
+    const bool is_due = query.ended == never && !may_be_cancelled && !query.exchanges->empty() &&
                         query.exchanges->front().sent < call.sent &&
                         (database.empty() || database == query.intent.database);
     return is_due && permission == Permission::granted
@@ -240,7 +240,8 @@ std::optional<std::string> check_call_shown(const MentionReader& reader, const C
 
 std::optional<std::string> check_listing(const Topology& topology,
                                          const NameMap<QueryRecord>& queries,
-                                         const CallRecord& call, std::string_view body) {
+                                         const CancellationCheck& cancels, const CallRecord& call,
+                                         std::string_view body) {
   const Result<Json> reply = parse_json(body);
   if (!reply || !reply->is_object()) {
     return "its list of queries is no JSON object";
@@ -254,7 +255,8 @@ std::optional<std::string> check_listing(const Topology& topology,
     const auto of_broker = reply->find(topology.brokers.at(query.broker).joins_as);
     const bool is_relayed = node.ends_with("/controller") && of_broker != reply->end();
     if (node == query.broker || is_relayed) {
-      if (auto summary = check_listed(call, query, is_relayed ? *of_broker : *reply)) {
+      if (auto summary = check_listed(call, query, cancels.may_have_stopped(query),
+                                      is_relayed ? *of_broker : *reply)) {
         return fmt::format("{}: {}", *summary, query.question.sql);
       }
     }

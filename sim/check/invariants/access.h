@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "sim/check/invariants/cancellation.h"
 #include "sim/check/record/call_record.h"
 #include "sim/check/record/query_record.h"
 
@@ -34,9 +35,11 @@ namespace cuvee::sim::check {
                                                           std::string_view body);
 
 /// Checks the reply to GET /queries, of a broker or a controller. It must list each query that ran
-/// all the while and that the caller may see, and none that the caller may not.
+/// all the while and that the caller may see, and none that the caller may not. A query leaves the
+/// list as soon as it is cancelled.
 [[nodiscard]] std::optional<std::string> check_listing(const Topology& topology,
                                                        const NameMap<QueryRecord>& queries,
+                                                       const CancellationCheck& cancels,
                                                        const CallRecord& call,
                                                        std::string_view body);
 

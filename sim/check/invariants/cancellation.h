@@ -39,6 +39,9 @@ class CancellationCheck {
   /// it, if it was stopped.
   [[nodiscard]] std::optional<std::string> check_canceller(const std::string& tag,
                                                            const BrokerResponse& response) const;
+  [[nodiscard]] bool may_have_stopped(const QueryRecord& query) const {
+    return !causes_of(query).empty();
+  }
   /// Call it after the queries that the mark ends have been ended.
   [[nodiscard]] std::optional<Breach> on_mark(std::string_view node, const Event& event,
                                               Instant now);

@@ -191,7 +191,7 @@ std::optional<std::string> EndpointCheck::check_metrics(const Life& life, const 
   std::vector<std::string> clusters = facts.remotes;
   clusters.push_back(facts.cluster);
   for (const std::string& cluster : clusters) {
-    if (records_.is_known(call.call.node, cluster, call.sent) && !facts.has_pinots_habits) {
+    if (records_.is_known(call.call.node, cluster, call.sent)) {
       bounds[fmt::format(R"(cluster_available{{cluster="{}",role="{}"}})", cluster,
                          cluster == facts.cluster ? "local" : "remote")] = {1, 1};
     }

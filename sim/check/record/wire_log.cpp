@@ -17,12 +17,15 @@
 namespace cuvee::sim::check {
 namespace {
 
-/// Adds bytes to a buffer, and hands over each frame that they complete.
+/// Adds bytes to a buffer, and hands over each frame that they complete. It stops at a frame of
+/// more than `size_max` bytes.
 template <class Take>
-void take_frames(std::string& buffer, std::string_view bytes, const Take& take) {
+void take_frames(std::string& buffer, std::string_view bytes, std::size_t size_max,
+                 const Take& take) {
   std::string_view rest = buffer.append(bytes);
   ByteReader reader(rest);
-  for (std::string_view frame = reader.text(); reader.ok(); frame = reader.text()) {
+  for (std::string_view frame = reader.text(); reader.ok() && frame.size() <= size_max;
+       frame = reader.text()) {
     take(frame);
     rest = reader.rest();
   }
@@ -88,7 +91,7 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
   if (channel.reply_times == nullptr) {
     channel.reply_times = &reply_times_[{broker, server}];
   }
-  take_frames(channel.requests, bytes, [&](std::string_view frame) {
+  take_frames(channel.requests, bytes, SIZE_MAX, [&](std::string_view frame) {
     Result<InstanceRequest> request = decode_request(frame);
     if (!request) {
       return;
@@ -122,7 +125,7 @@ void WireLog::on_request_bytes(std::uint64_t connection, const std::string& brok
 
 void WireLog::on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now) {
   Channel& channel = channels_[connection];
-  take_frames(channel.replies, bytes, [&](std::string_view frame) {
+  take_frames(channel.replies, bytes, channel.reply_size_max, [&](std::string_view frame) {
     if (channel.reply_times != nullptr) {
       channel.reply_times->push_back(now);
     }
@@ -156,6 +159,14 @@ void WireLog::on_reply_bytes(std::uint64_t connection, std::string_view bytes, I
     }
     exchange.errors = reply->errors;
   });
+  // A broker gives up the connection as soon as it has read such a length.
+  ByteReader next(channel.replies);
+  if (const auto size = static_cast<std::size_t>(next.int32()); size > channel.reply_size_max) {
+    for (const auto& [id, exchange] : std::exchange(channel.waiting, {})) {
+      exchange->reply_size = size;
+      exchange->garbled = now;
+    }
+  }
 }
 
 std::size_t WireLog::count_replies(const std::string& broker, const std::string& server,

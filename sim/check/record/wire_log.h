@@ -61,7 +61,7 @@ struct Exchange {
   std::size_t reply_size = 0;
   std::size_t row_count = 0;
   bool is_cut_short = false;  ///< The server says that it has left groups out.
-  Instant garbled = never;    ///< When a reply came that cannot be decoded.
+  Instant garbled = never;    ///< When a reply came that cannot be decoded, or is too large.
   ScanClaim scan;             ///< What the server has read for its reply.
 
   /// The table in `leaf`, without its database.
@@ -91,6 +91,10 @@ class WireLog {
  public:
   void on_request_bytes(std::uint64_t connection, const std::string& broker,
                         const std::string& server, std::string_view bytes, Instant now);
+  /// A frame of more than `size_max` bytes fails each request that waits on its connection.
+  void limit_replies(std::uint64_t connection, std::size_t size_max) {
+    channels_[connection].reply_size_max = size_max;
+  }
   void on_reply_bytes(std::uint64_t connection, std::string_view bytes, Instant now);
   /// Keeps a server's claim until the reply that it is about arrives.
   void on_scan(const ScanClaim& scan) { scans_[scan.request_id] = scan; }
@@ -109,6 +113,7 @@ class WireLog {
     std::string replies;
     std::map<std::int64_t, Exchange*> waiting;
     std::vector<Instant>* reply_times = nullptr;
+    std::size_t reply_size_max = SIZE_MAX;
   };
 
   std::map<std::uint64_t, Channel> channels_;

@@ -172,6 +172,11 @@ class FederationMaker {
       table.table_config = TableConfig::minimal_json(name, table.replicas, table.time_column);
       table.table_config["routing"]["segmentPrunerTypes"] = {"time"};
       table.table_config["tableIndexConfig"]["nullHandlingEnabled"] = keeps_nulls_;
+      for (const Field& field : table.schema.fields) {
+        if (field.type == Type::json) {
+          table.table_config["tableIndexConfig"]["jsonIndexColumns"].push_back(field.name);
+        }
+      }
     }
     if (partition_count_ > 0) {
       table.table_config["tableIndexConfig"]["segmentPartitionConfig"]["columnPartitionMap"]
