@@ -192,8 +192,11 @@ class SourceResolver {
                               source.call->all_replicas));
     for (TableUse& use : std::span(resolved_.uses).last(names.size())) {
       use.is_routed = true;
+      // A query on one half of a table counts against that half's quota alone.
+      const std::optional<TableType> half = table_type_of(source.table);
+      const std::string name = half ? with_table_type(use.name, *half) : use.name;
       CUVEE_ASSIGN(use.charged, look_up_table(*federation_.local.snapshot,
-                                              {.name = use.name, .name_case = NameCase::exact}));
+                                              {.name = name, .name_case = NameCase::exact}));
     }
 
     QueryRoute& whole = table.route;

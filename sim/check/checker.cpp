@@ -96,6 +96,9 @@ struct Checker::State {
   void apply_settings(QueryRecord& query) {
     query.settings = settings.of(query.broker);
     if (!query.settings) {
+      // A broker's own keys hold whatever its cluster's config may have said when it started.
+      add_default_limit(BrokerSettings(topology.brokers.at(query.broker).properties, {}),
+                        query.intent, query.question);
       return;
     }
     add_default_limit(*query.settings, query.intent, query.question);

@@ -114,6 +114,24 @@ Explanation explain_cancellation(const Circumstances& run, const QueryError& err
   return Objection{"nobody cancelled it, and the broker was not stopping"};
 }
 
+/// A controller that passes a query on gives this code too, if it loses the broker.
+Explanation explain_internal_error(const Circumstances& run, const QueryError& error) {
+  const QueryRecord& query = run.query;
+  if (query.question.node == query.broker || !says(error, "did not answer")) {
+    return run.facts.has_multi_stage
+               ? Explanation(Objection{"the multi-stage engine is enabled"})
+               : ruled_by(Cause::Kind::setting, "pinot.multistage.engine.enabled");
+  }
+  const Trouble* trouble = run.troubles.find({query.began, never}, [&](const Trouble& each) {
+    return each.is_in(query.broker) || each.is_in(query.question.node) ||
+           each.is_between(query.question.node, query.broker);
+  });
+  if (trouble == nullptr) {
+    return Objection{"nothing stood between the controller and the broker"};
+  }
+  return caused_by({.kind = Cause::Kind::stopping_broker, .fault = fault_of(trouble)});
+}
+
 /// Whether the tables behind one name differ in a column, or one of them has just changed.
 bool has_unlike_schemas(const Circumstances& run, const NamedSource& name) {
   std::vector<const Schema*> schemas;
@@ -237,9 +255,7 @@ Explanation explain_refusal(const Circumstances& run, const QueryError& error) {
     return explain_cancellation(run, error);
   }
   if (error.code == ErrorCode::internal) {
-    return run.facts.has_multi_stage
-               ? Explanation(Objection{"the multi-stage engine is enabled"})
-               : ruled_by(Cause::Kind::setting, "pinot.multistage.engine.enabled");
+    return explain_internal_error(run, error);
   }
   Explanation found = Objection{"the query is valid: " + error.message};
   if (error.code == ErrorCode::resource_limit_exceeded) {

@@ -158,8 +158,12 @@ std::optional<CancellationCheck::Breach> CancellationCheck::on_reply(std::size_t
   cancel->spent = now;
   for (const std::string& tag : tags_[cancel->id]) {
     const QueryRecord& query = queries_.at(tag);
+    // A query that another cancel has stopped is no longer found, although it takes a moment to
+    // end.
+    const bool may_be_stopping = status == 404 && causes_of(query).size() > 1;
     const bool is_missed =
-        query.began < cancel->sent && query.ended == never && cancel->names(query) &&
+        query.began < cancel->sent && query.ended == never && !may_be_stopping &&
+        cancel->names(query) &&
         (cancel->call.database.empty() || cancel->call.database == query.intent.database);
     if (is_missed && (cancel->is_client_id ? must_reach(*cancel, query)
                                            : status == 200 || (cancel->call.node == query.broker &&

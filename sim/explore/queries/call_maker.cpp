@@ -54,6 +54,8 @@ std::vector<Value> awkward_values(Type type) {
     case Type::float32:
     case Type::float64:
       return {Value::real(type, 0), Value::real(type, -0x1p41), Value::real(type, 0x1p41)};
+    case Type::decimal:
+      return {Value::decimal(*Decimal::parse("0")), Value::decimal(*Decimal::parse("-0.0001"))};
     case Type::string:
     case Type::json:
       return {Value::text(type, ""), Value::text(type, "é?🍷"), Value::text(type, "null"),

@@ -385,6 +385,12 @@ class SettingsScene {
     std::vector<std::string> offline = members;
     std::erase_if(offline,
                   [](const auto& name) { return table_type_of(name) != TableType::offline; });
+    // A table that is pruned by time has its times read in any case.
+    for (ClusterSpec& cluster : scenario_.clusters) {
+      for (TableSpec& table : cluster.tables) {
+        config_in(table)["routing"]["segmentPrunerTypes"] = Json::array();
+      }
+    }
     define_logical_table(logical, offline);
     add(WaitStep{catch_up_time});
     add(FaultStep{{.kind = FaultKind::delay,

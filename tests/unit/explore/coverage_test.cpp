@@ -96,7 +96,7 @@ const Drawn& drawn() {
 Names listed_in(const std::string& section, const Names& treatments) {
   Names names;
   bool is_inside = false;
-  for (const std::string& line : split(*read_file("docs/settings.md"), '\n')) {
+  for (const std::string& line : split(*read_whole_file("docs/settings.md", 1 << 20), '\n')) {
     is_inside = line.starts_with("## ") ? line == "## " + section : is_inside;
     const std::vector<std::string> cells = split(line, '|');
     if (is_inside && line.starts_with("| `") && treatments.contains(std::string(trim(cells[1])))) {
