@@ -64,6 +64,10 @@ std::vector<const CancellationCheck::Cancel*> CancellationCheck::causes_of(
   return causes;
 }
 
+bool CancellationCheck::is_denied(const Cancel& cancel, const QueryRecord& query) {
+  return !cancel.is_to_server() && permission_to_see(cancel, query) == Permission::denied;
+}
+
 std::optional<std::string> CancellationCheck::on_answer(const std::string& tag,
                                                         const BrokerResponse& response) const {
   if (!says_cancelled(response, "Cancelled")) {
@@ -85,10 +89,8 @@ std::optional<std::string> CancellationCheck::check_canceller(
   }
   const QueryRecord& query = queries_.at(tag);
   const std::vector<const Cancel*> causes = causes_of(query);
-  const auto is_denied = [&](const Cancel* cancel) {
-    return !cancel->is_to_server() && permission_to_see(*cancel, query) == Permission::denied;
-  };
-  return !causes.empty() && std::ranges::all_of(causes, is_denied)
+  const auto was_denied = [&](const Cancel* cancel) { return is_denied(*cancel, query); };
+  return !causes.empty() && std::ranges::all_of(causes, was_denied)
              ? std::optional("it was stopped by a caller who may not see it")
              : std::nullopt;
 }
@@ -160,7 +162,10 @@ std::optional<CancellationCheck::Breach> CancellationCheck::on_reply(std::size_t
     const QueryRecord& query = queries_.at(tag);
     // A query that another cancel has stopped is no longer found, although it takes a moment to
     // end.
-    const bool may_be_stopping = status == 404 && causes_of(query).size() > 1;
+    const bool may_be_stopping =
+        status == 404 && std::ranges::any_of(causes_of(query), [&](const Cancel* other) {
+          return other != &*cancel && !is_denied(*other, query);
+        });
     const bool is_missed =
         query.began < cancel->sent && query.ended == never && !may_be_stopping &&
         cancel->names(query) &&

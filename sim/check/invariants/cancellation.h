@@ -78,6 +78,7 @@ class CancellationCheck {
   [[nodiscard]] std::optional<Breach> judge_request(const RequestKey& key, Instant now);
   /// The cancels that may have stopped the query.
   [[nodiscard]] std::vector<const Cancel*> causes_of(const QueryRecord& query) const;
+  [[nodiscard]] static bool is_denied(const Cancel& cancel, const QueryRecord& query);
   [[nodiscard]] bool must_reach(const Cancel& cancel, const QueryRecord& query) const;
 
   const Topology& topology_;

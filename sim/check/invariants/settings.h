@@ -52,7 +52,7 @@ class SettingsCheck {
   std::map<std::pair<std::string, std::string>, FixedChoice> choices_;  ///< By broker and cluster.
 };
 
-/// Checks the settings that rewrite a single-stage query: its aggregates, expressions and literals.
+/// Checks the settings that rewrite a single-stage query: its aggregates and expressions.
 [[nodiscard]] std::optional<std::string> check_rewrites(const SettingsCase& run);
 
 /// Gives a model that has no LIMIT the one that the broker adds to its single-stage query.

@@ -1,4 +1,3 @@
-#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -216,32 +215,11 @@ class RewriteJudge {
   std::string sql_ = squeezed(run_.query.question.sql);
 };
 
-/// Judges a query that selects one text and nothing else.
-std::optional<std::string> check_unescaping(const SettingsCase& run) {
-  const std::vector<SqlToken> tokens = split_sql(run.query.question.sql);
-  const Batch& rows = *run.answer.response.rows;
-  if (tokens.size() != 2 || tokens[1].kind != SqlToken::Kind::text || rows.row_count() != 1 ||
-      rows.columns[0].type() != Type::string) {
-    return std::nullopt;
-  }
-  const bool is_twice = run.keys.flag("pinot.query.sse.parsing.legacy.literal.unescaping", true);
-  const std::string due =
-      is_twice ? absl::StrReplaceAll(tokens[1].text, {{"''", "'"}}) : tokens[1].text;
-  if (rows.columns[0].text(0) != due) {
-    return fmt::format("its text is {}, where the settings give {}", rows.columns[0].text(0), due);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::optional<std::string> check_rewrites(const SettingsCase& run) {
-  if (!run.answer.response.rows || run.answer.is_flagged || run.is_multi_stage()) {
+  if (!run.answer.response.rows || run.answer.is_flagged || run.is_multi_stage() || !run.table) {
     return std::nullopt;
-  }
-  if (!run.table) {
-    return run.answer.intent.shape == Intent::Shape::no_table ? check_unescaping(run)
-                                                              : std::nullopt;
   }
   const RewriteJudge judge(run);
   for (const Exchange& exchange : run.answer.exchanges) {

@@ -12,7 +12,6 @@ namespace cuvee::sim {
 enum class SkipReason {
   no_model,
   plan,
-  literals,
   system_table,
   rows_dropped,
   groups_limit,
@@ -25,9 +24,9 @@ enum class SkipReason {
 
 /// The names that summaries use, in the order of the enum.
 inline constexpr std::string_view skip_reason_names[] = {
-    "no-model",     "plan",      "literals",        "system-table",    "rows-dropped",
-    "groups-limit", "no-schema", "unknown-segment", "readings-differ", "search-exhausted",
-    "violation"};
+    "no-model",         "plan",      "system-table",    "rows-dropped",
+    "groups-limit",     "no-schema", "unknown-segment", "readings-differ",
+    "search-exhausted", "violation"};
 static_assert(std::size(skip_reason_names) == static_cast<std::size_t>(SkipReason::violation) + 1);
 
 /// How far answers were checked. Each answer is a refusal, is checked by its rows, or is skipped.

@@ -12,20 +12,6 @@ namespace {
 
 constexpr std::size_t steps_for_a_model = 400;
 
-std::optional<SkipReason> skip_for_shape(Intent::Shape shape) {
-  switch (shape) {
-    case Intent::Shape::plan:
-    case Intent::Shape::other:  // Beside system tables, only a multi-stage EXPLAIN has rows.
-      return SkipReason::plan;
-    case Intent::Shape::no_table:
-      return SkipReason::literals;
-    case Intent::Shape::one_table:
-    case Intent::Shape::stages:
-      break;
-  }
-  return std::nullopt;
-}
-
 /// Explains each reading of a query, and runs the model over the tables that this gives.
 struct AnswerSearch {
   const AnswerCase& answer;
@@ -127,8 +113,9 @@ std::optional<Finding> check_content(const AnswerCase& answer, const QueryClaims
       return Finding{.invariant = answer.invariant(), .summary = *std::move(fault)};
     }
   }
-  if (const std::optional<SkipReason> reason = skip_for_shape(answer.intent.shape)) {
-    counts.skip(*reason);
+  // Beside system tables, the only other query that has rows is a multi-stage EXPLAIN.
+  if (answer.intent.shape == Intent::Shape::plan || answer.intent.shape == Intent::Shape::other) {
+    counts.skip(SkipReason::plan);
     return std::nullopt;
   }
   AnswerSearch explanation{answer, *readings, {reference}};

@@ -288,8 +288,12 @@ class SettingsScene {
   void draw_names() {
     maybe_set_key("enable.case.insensitive", {"false", "false", "true"});
     ask_count().sql = "SELECT COUNT(*) FROM " + to_upper(without_database(table_));
-    maybe_set_key("pinot.query.sse.parsing.legacy.literal.unescaping", {"false"});
-    queries_.push_back({.sql = "SELECT 'a''''b'", .at = broker_});
+    const char* key = "pinot.query.sse.parsing.legacy.literal.unescaping";
+    const std::string& is_twice =
+        scenario_.config.try_emplace(key, dice_.one_of({"true", "false"})).first->second;
+    const std::string sql = "SELECT 'a''''b'";
+    queries_.push_back(
+        {.sql = sql, .at = broker_, .model = is_twice == "true" ? "SELECT 'a''b'" : sql});
   }
 
   void draw_samplers() {

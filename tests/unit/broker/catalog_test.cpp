@@ -56,7 +56,7 @@ class WatchedCluster : public testing::Test {
   HostedEnsemble zk{sim, 1};
   ClusterPaths paths{"west"};
   ZkSession session{sim.client(), {.address = zk.address}};
-  ClusterWatcher watcher{session, "west"};
+  ClusterWatcher watcher{session, "west", {}, 5000};
 };
 
 TEST_F(WatchedCluster, IsUnavailableUntilItHasEveryKindOfRecord) {

@@ -98,7 +98,13 @@ TEST_F(Claims, EachAnswerWhoseRowsAreNotCheckedHasAReason) {
   told.asked[1].copy = {77};
   EXPECT_EQ(tell(told), "");
   EXPECT_THAT(checker.counts().skipped_by_name(),
-              ElementsAre(Pair("literals", 1), Pair("no-model", 1), Pair("unknown-segment", 1)));
+              ElementsAre(Pair("no-model", 2), Pair("unknown-segment", 1)));
+}
+
+TEST_F(Claims, AQueryOnNoTableIsComparedWithItsModel) {
+  const ClientQuery question{"SELECT 1 + 1", "", {}, "SELECT 2"};
+  EXPECT_EQ(tell({.question = question, .rows = {{2}}}), "");
+  EXPECT_THAT(tell({.question = question, .rows = {{3}}}), HasSubstr("its rows are wrong"));
 }
 
 TEST_F(Claims, APlanAccountsForEachSegmentOfItsTables) {

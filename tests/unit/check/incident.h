@@ -22,7 +22,8 @@ class Incident : public Story {
   };
 
   struct Outcome {
-    ClientQuery question = {"SELECT SUM(n) FROM e", "", {}, "SELECT TOTAL(n) FROM e"};
+    ClientQuery question = {
+        "SELECT SUM(n) FROM e WHERE n < 3", "", {}, "SELECT TOTAL(n) FROM e WHERE n < 3"};
     std::vector<Request> requests = {};
     std::vector<QueryError> errors = {};
     Duration takes = 1ms;
@@ -39,6 +40,10 @@ class Incident : public Story {
   [[nodiscard]] const std::vector<Cause>& causes() const { return checker.causes_of(last_tag_); }
 
  private:
+  /// The right answer to the usual question, from the reply to that request, with e_1 pruned. An
+  /// answer that is wrong is judged no further.
+  BrokerResponse answer_from(std::int64_t query_id, std::int64_t request_id);
+
   std::int64_t last_id_ = 1000;
   std::string last_tag_;
 };

@@ -131,9 +131,10 @@ TEST_F(Invariants, EachOfManyRowsThatRepeatOrRoundIsMatchedOnce) {
   std::iota(values.begin(), values.end(), 1'000'000);
   load("east/big_OFFLINE", "big_0", values);
   const auto ask = [&](const std::string& cell, std::vector<std::vector<std::int64_t>> rows) {
-    return tell({.question = {"SELECT n FROM big", "", {}, "SELECT " + cell + " FROM big"},
-                 .asked = {{"east/big_OFFLINE", {"big_0"}}},
-                 .rows = std::move(rows)});
+    return tell(
+        {.question = {"SELECT n FROM big LIMIT 20000", "", {}, "SELECT " + cell + " FROM big"},
+         .asked = {{"east/big_OFFLINE", {"big_0"}}},
+         .rows = std::move(rows)});
   };
   std::vector<std::vector<std::int64_t>> rows(count, {7});
   EXPECT_EQ(ask("7", rows), "");

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "broker/base/big_endian.h"
+#include "broker/helix/instance.h"
 #include "broker/helix/logical_table.h"
 #include "broker/helix/resource_state.h"
 #include "broker/wire/request.h"
@@ -57,7 +58,7 @@ Story::Story()
                                   {"both", {{"east", "west"}, {1, 2}}}}}}}},
               [this] { return now; }) {
   for (const char* cluster : {"east", "west"}) {
-    write(cluster, "LIVEINSTANCES/server1", {.id = "server1"});
+    write(cluster, "LIVEINSTANCES/server1", LiveInstance{"server1", "1"}.to_record());
   }
   load("east/e_OFFLINE", "e_0", {1, 2});
   load("east/e_OFFLINE", "e_1", {4});

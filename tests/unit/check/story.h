@@ -83,6 +83,9 @@ class Story {
   /// The invariants that verdict() leaves out. Most stories flag an answer without staging a cause.
   std::set<Invariant> ignored = {Invariant::flagged_for_a_reason, Invariant::available};
 
+ protected:
+  ScanClaim scan_of(const Asked& asked, std::int64_t request_id);
+
  private:
   struct StoredSegment {
     std::int64_t rows = 0;
@@ -93,7 +96,6 @@ class Story {
   };
 
   void publish(const std::string& table);
-  ScanClaim scan_of(const Asked& asked, std::int64_t request_id);
   void claim_leaves(const Told& told, std::int64_t query_id, BrokerResponse& response);
   Metadata exchange(const Asked& asked, const std::string& query_id);
 
