@@ -65,7 +65,11 @@ Contact Circumstances::contact_at(std::string_view cluster, Instant time) const 
     found.current_at = trouble->from - 1ns;
   }
   found.view = {found.current_at - topology.news_time(), time};
-  if (found.trouble != nullptr && found.current_at - settling < query.broker_started) {
+  // A broker turns to its remotes only once it has read its own cluster.
+  if (found.trouble != nullptr &&
+      (found.current_at - settling < query.broker_started ||
+       (cluster != facts.cluster &&
+        contact_at(facts.cluster, found.current_at).current_at == always))) {
     found.current_at = always;
   }
   return found;
@@ -185,25 +189,31 @@ bool Circumstances::may_be_older(const std::string& server) const {
       .ever(view(cluster), &InstanceStatus::is_older);
 }
 
-TimeWindow Circumstances::exposure() const {
-  // The end of a connection that a trouble has broken may still be on its way.
-  return {query.began - topology.latency * 2 - 1ms, query.ended};
-}
+Duration Circumstances::closing_time() const { return topology.latency * 2 + 1ms; }
+
+TimeWindow Circumstances::exposure() const { return {query.began - closing_time(), query.ended}; }
 
 const ServerCondition& Circumstances::condition(const std::string& server) const {
   const auto [entry, is_new] = conditions_.try_emplace(server);
   if (!is_new) {
     return entry->second;
   }
-  const auto find = [&](std::initializer_list<Symptom> symptoms) {
-    return troubles.find(exposure(), [&](const Trouble& trouble) {
+  const auto find = [&](TimeWindow window, std::initializer_list<Symptom> symptoms) {
+    return troubles.find(window, [&](const Trouble& trouble) {
       return trouble.is(symptoms) &&
              (trouble.is_in(server) || trouble.is_between(query.broker, server));
     });
   };
-  const Trouble* held = find({Symptom::silence, Symptom::delay, Symptom::pause});
-  entry->second = {.refusal = find({Symptom::refusal, Symptom::down}),
-                   .stall = held != nullptr ? held : find({Symptom::slowness}),
+  const auto holds = {Symptom::silence, Symptom::delay, Symptom::pause};
+  const Trouble* held = find(exposure(), holds);
+  // What holds bytes up also holds up the news that an earlier connection has ended.
+  TimeWindow unheard = exposure();
+  for (const Trouble* earlier = held; earlier != nullptr;
+       earlier = find({unheard.from, unheard.from}, holds)) {
+    unheard.from = std::min(unheard.from, earlier->from - closing_time());
+  }
+  entry->second = {.refusal = find(unheard, {Symptom::refusal, Symptom::down}),
+                   .stall = held != nullptr ? held : find(exposure(), {Symptom::slowness}),
                    .is_crowded = is_crowded(server),
                    .has_failed = std::ranges::any_of(*query.exchanges, [&](const Exchange& asked) {
                      return asked.server == server && is_failure(*this, asked);

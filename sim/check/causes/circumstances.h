@@ -93,6 +93,8 @@ class Circumstances {
   [[nodiscard]] Duration trip_time() const;
 
  private:
+  /// How long the end of a connection that a trouble has broken may be on its way.
+  [[nodiscard]] Duration closing_time() const;
   /// The time in which a trouble can have touched the query's requests.
   [[nodiscard]] TimeWindow exposure() const;
   [[nodiscard]] bool is_crowded(const std::string& server) const;

@@ -39,6 +39,11 @@ std::optional<TableInForce> find_table_in_force(const AnswerCase& answer,
     if (!is_clear(source.cluster, source.table) || (moment.exists && !moment.enabled)) {
       return std::nullopt;
     }
+    // As in Pinot, an offline half that gives no time boundary is left out with its config.
+    if (moment.exists && moment.segments.empty() && table.logical == nullptr &&
+        resolutions[0].sources.size() > 1) {
+      return std::nullopt;
+    }
     if (moment.exists) {
       table.members.push_back(source.history->config());
     }

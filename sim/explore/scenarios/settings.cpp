@@ -76,7 +76,7 @@ class SettingsScene {
       make_table_hybrid();
     }
     if (!logical_keys_.is_null()) {
-      define_logical_table(table_, members_of(table_), logical_keys_);
+      define_logical_table(*cluster_, table_, members_of(table_), logical_keys_);
     }
     insert_steps();
   }
@@ -368,16 +368,17 @@ class SettingsScene {
     add(WaitStep{recovery_time});
   }
 
-  void define_logical_table(const std::string& name, const std::vector<std::string>& members,
+  void define_logical_table(const ClusterSpec& cluster, const std::string& name,
+                            const std::vector<std::string>& members,
                             const Json& keys = Json::object()) {
     if (members.empty()) {
       return;
     }
-    Json config = draw_logical_config(name, members, cluster_->name, shadow_, dice_).to_json();
+    Json config = draw_logical_config(name, members, cluster.name, shadow_, dice_).to_json();
     config.update(keys);
     add(HttpStep{.method = "PUT",
                  .path = "/logicalTables/" + name,
-                 .at = node_name(cluster_->name, Role::controller),
+                 .at = node_name(cluster.name, Role::controller),
                  .body = dump_json(config)});
   }
 
@@ -395,14 +396,17 @@ class SettingsScene {
         config_in(table)["routing"]["segmentPrunerTypes"] = Json::array();
       }
     }
-    define_logical_table(logical, offline);
+    // So does a member of a hybrid logical table of its own cluster.
+    const ClusterSpec& remote = scenario_.clusters.back();
+    define_logical_table(remote, logical, offline);
+    define_logical_table(*cluster_, logical, offline);
     add(WaitStep{catch_up_time});
     add(FaultStep{{.kind = FaultKind::delay,
                    .target = broker_,
-                   .peer = group_name(scenario_.clusters.back().name, Role::zookeeper),
+                   .peer = group_name(remote.name, Role::zookeeper),
                    .amount = 300ms,
                    .duration = 3s}});
-    define_logical_table(logical, members);
+    define_logical_table(*cluster_, logical, members);
     QueryStep count =
         make_query("SELECT COUNT(*) FROM " + spell_name(std::string(without_database(logical))));
     count.database = database_of(logical);
