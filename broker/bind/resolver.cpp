@@ -214,7 +214,7 @@ QueryResult<Expression> Resolver::resolve_aggregate(const ast::Node& node, std::
     return needs_multi_stage(fmt::format("{}(DISTINCT ...)", to_upper(name)), node.position);
   }
   name.insert(0, node.distinct ? "distinct" : "");
-  Expression call = Expression::call(std::move(name), {});
+  Expression call = Expression::call(name, {});
   for (const ast::Node& operand : node.operands) {
     if (call.name == "count" && is_single_stage_star(operand)) {
       call.operands.push_back(Expression::identifier("*"));

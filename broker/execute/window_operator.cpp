@@ -90,10 +90,10 @@ QueryResult<OperatorPtr> make_window(OperatorPtr input, const rel::Window& rule)
     calls.push_back(call.column.expression);
   }
   const std::vector<Expression> order = transformed(rule.order_by, to_expression);
-  const std::string text = fmt::format("WINDOW(partitionBy:[{}], orderBy:[{}], calls:[{}])",
-                                       join_expressions(rule.partition_by), join_expressions(order),
-                                       join_expressions(calls));
-  return make_operator(window.layout, {input}, [text] { return text; }, window);
+  std::string text = fmt::format("WINDOW(partitionBy:[{}], orderBy:[{}], calls:[{}])",
+                                 join_expressions(rule.partition_by), join_expressions(order),
+                                 join_expressions(calls));
+  return make_operator(window.layout, {input}, [text = std::move(text)] { return text; }, window);
 }
 
 }  // namespace cuvee

@@ -74,6 +74,14 @@ bool is_cancelled(const Step& query, const Scenario& file) {
   });
 }
 
+/// A table's `expressionOverrideMap` may give a query any meaning, which its model does not follow.
+bool may_be_overridden(const QueryStep& query, const ShadowState& shadow) {
+  return std::ranges::any_of(shadow.tables, [&](const ShadowState::Table& table) {
+    return table.config.contains(Json::json_pointer("/query/expressionOverrideMap")) &&
+           query.sql.find(without_database(raw_table_name(table.name))) != std::string::npos;
+  });
+}
+
 class StepWriter {
  public:
   StepWriter(ShadowState shadow, const Scenario* base, const Dice& dice)
@@ -255,9 +263,12 @@ class StepWriter {
         profile_.multi_stage_percent > 0 && query_dice_.percent(profile_.multi_stage_percent)
             ? draw_multi_stage_step
             : draw_query_step;
-    QueryStep query = !users_queries_.empty() && dice_.percent(50)
-                          ? dice_.pick(users_queries_)
-                          : draw(broker, shadow_, book_, query_dice_);
+    const bool is_users = !users_queries_.empty() && dice_.percent(50);
+    QueryStep query =
+        is_users ? dice_.pick(users_queries_) : draw(broker, shadow_, book_, query_dice_);
+    if (!is_users && may_be_overridden(query, shadow_)) {
+      query.model.clear();
+    }
     add(std::move(query), dice_.percent(overlap_percent));
   }
 

@@ -8,6 +8,8 @@
 
 #include "sim/faults/words.h"
 #include "sim/federation/loading.h"
+#include "sim/format/reader.h"
+#include "sim/format/writer.h"
 #include "sim/report/terminal.h"
 #include "sim/scenario/draft_file.h"
 #include "tools/sweep/failure_files.h"
@@ -91,6 +93,12 @@ int explore_command(const ExploreArguments& arguments, const Console& console) {
     if (!read) {
       console.errors << sim::show_mistake(read.error(), {console.colour});
       return exit_bad_use;
+    }
+    // Reading respells some cells, such as a JSON object's numbers, and does so again for a saved
+    // failure. Runs take the rows as such a file gives them, so that it fails as its run did.
+    sim::Read<sim::Scenario> as_saved = sim::read_scenario(sim::write_scenario(*read), read->file);
+    for (std::size_t index = 0; as_saved && index < read->clusters.size(); ++index) {
+      read->clusters[index].tables = std::move(as_saved->clusters[index].tables);
     }
     settings->trials.base = &base.emplace(std::move(*read));
   }

@@ -185,6 +185,18 @@ bool has_sampler(const Circumstances& run) {
   });
 }
 
+bool names_unsupported_column(const Circumstances& run, const QueryError& error) {
+  const std::string column = text_between(error.message, "Column '", "'").value_or("");
+  const auto has_it = [&](const std::optional<Schema>& schema) {
+    return schema && schema->find_unsupported(column) != nullptr;
+  };
+  return std::ranges::any_of(run.sources(), [&](const SourceTable& source) {
+    const auto& schemas = run.history.at(source.cluster).schemas;
+    const auto stored = schemas.find(raw_table_name(source.table));
+    return stored != schemas.end() && stored->second.ever(run.view(source.cluster), has_it);
+  });
+}
+
 /// Finds what rules out a query whose text is right.
 std::optional<Cause> find_obstacle(const Circumstances& run, const QueryError& error) {
   const auto setting = [](std::string name) {
@@ -200,6 +212,9 @@ std::optional<Cause> find_obstacle(const Circumstances& run, const QueryError& e
   }
   if (says(error, "tableSamplers") && has_sampler(run)) {
     return setting("tableSamplers");
+  }
+  if (says(error, "which is not supported") && names_unsupported_column(run, error)) {
+    return setting("a column of a type that is not supported");
   }
   if (says(error, "without json index") &&
       to_lower(run.query.question.sql).find("json_match") != std::string::npos) {

@@ -85,7 +85,7 @@ std::optional<std::string> ReplicaOutlook::better_replica(const SegmentPlace& pl
     return std::nullopt;
   }
   for (const auto& [id, replica] : place.history.replicas().of(place.segment)) {
-    const std::string other = run_.topology.server_node(place.cluster, id);
+    std::string other = run_.topology.server_node(place.cluster, id);
     if (other != server && can_stand_in(place, id) && is_above_doubt(other)) {
       return other;
     }

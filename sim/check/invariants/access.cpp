@@ -49,7 +49,7 @@ class SecretFinder {
     for (const auto* at = text.begin(); at != text.end();) {
       const auto* first = std::find_if(at, text.end(), is_letter);
       at = std::find_if_not(first, text.end(), is_letter);
-      const std::string word(first, at - (at != first && at[-1] == '.' ? 1 : 0));
+      std::string word(first, at - (at != first && at[-1] == '.' ? 1 : 0));
       const bool is_quoted = first != text.begin() && first[-1] == '\'';
       if ((is_quoted || table_type_of(word)) && is_secret(word)) {
         return word;
@@ -79,6 +79,7 @@ class SecretFinder {
 /// The texts of a response that could name a table. Those that the query holds are left out.
 std::vector<std::string> texts_shown(const QueryRecord& query, const BrokerResponse& response) {
   std::vector<std::string> texts;
+  texts.reserve(response.errors.size() + response.tables_queried.size());
   for (const QueryError& error : response.errors) {
     texts.push_back(error.message);
   }

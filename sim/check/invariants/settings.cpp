@@ -106,6 +106,16 @@ Summary find_forbidding_config(const SettingsCase& run, const CurrentRecords& re
   return std::nullopt;
 }
 
+/// The query may spell the name of such a table exactly, and that may lie in another database.
+bool has_namesake(const SettingsCase& run) {
+  const std::string name = catalog_name(*run.table);
+  return std::ranges::any_of(run.answer.history.at(run.answer.facts.cluster).tables,
+                             [&](const auto& table) {
+                               const std::string_view other = raw_table_name(table.first);
+                               return other != name && equals_ignoring_case(other, name);
+                             });
+}
+
 Summary check_refusals(const SettingsCase& run, const CurrentRecords& records) {
   const BrokerResponse& response = run.answer.response;
   if (response.errors.empty() || response.rows || !run.answer.exchanges.empty()) {
@@ -119,7 +129,7 @@ Summary check_refusals(const SettingsCase& run, const CurrentRecords& records) {
   if (run.table && run.table->logical == nullptr &&
       response.errors[0].code == ErrorCode::table_does_not_exist &&
       run.keys.flag("enable.case.insensitive", true) && !run.is_multi_stage() &&
-      database_of(catalog_name(*run.table)) == run.answer.intent.database) {
+      database_of(catalog_name(*run.table)) == run.answer.intent.database && !has_namesake(run)) {
     return fmt::format("it does not find {}, although names match in any case",
                        catalog_name(*run.table));
   }

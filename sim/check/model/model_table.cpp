@@ -31,14 +31,15 @@ struct KeyedRow {
 
 }  // namespace
 
-void hide_superseded_rows(std::span<ModelTable::Part* const> parts, const TableConfig& config) {
+void hide_superseded_rows(std::span<ModelTable::Part* const> parts,
+                          std::span<const std::string> primary_key, const TableConfig& config) {
   std::map<std::vector<std::string>, std::vector<KeyedRow>> versions;
   for (ModelTable::Part* part : parts) {
     part->hidden.assign(part->content->rows.row_count(), true);
     for (KeyedRow row{part}; row.row < part->hidden.size(); ++row.row) {
       std::vector<std::string> key;
-      key.reserve(part->content->schema.primary_key.size());
-      for (const std::string& name : part->content->schema.primary_key) {
+      key.reserve(primary_key.size());
+      for (const std::string& name : primary_key) {
         key.push_back(to_string(row.cell(name)));
       }
       versions[key].push_back(row);

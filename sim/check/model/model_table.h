@@ -59,6 +59,7 @@ struct ModelTable {
 /// Fills in the rows that upsert or dedup hides in `parts`, which are all that an answer read of
 /// one table in one cluster, on any servers. So a partition that was read in pieces shows as wrong
 /// rows.
-void hide_superseded_rows(std::span<ModelTable::Part* const> parts, const TableConfig& config);
+void hide_superseded_rows(std::span<ModelTable::Part* const> parts,
+                          std::span<const std::string> primary_key, const TableConfig& config);
 
 }  // namespace cuvee::sim::check

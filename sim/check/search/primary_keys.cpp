@@ -21,6 +21,17 @@ bool has_primary_keys(const SourceTable& source) {
   return config != nullptr && (config->is_upsert || config->is_dedup);
 }
 
+/// Servers go by the table's last readable schema. A segment that was built while the schema could
+/// not be read does not know its keys.
+const Schema& keyed_schema(const AnswerCase& answer, const SourceTable& source,
+                           const ModelTable::Part& part) {
+  const auto& schemas = answer.history.at(source.cluster).schemas;
+  const auto stored = schemas.find(raw_table_name(source.table));
+  const bool is_stored = stored != schemas.end() && stored->second.latest();
+  return is_stored && part.content->schema.primary_key.empty() ? *stored->second.latest()
+                                                               : part.content->schema;
+}
+
 /// Whether a segment that goes unread may still hide rows. Without a flag that is so only if it is
 /// deleted or part of a replacement, since otherwise the answer should have its rows instead.
 bool may_hide_rows(const AnswerCase& answer, const TableHistory& table,
@@ -105,20 +116,23 @@ std::vector<PartitionChoices> list_unasked_segments(const AnswerCase& answer,
   return all;
 }
 
-void settle_primary_keys(const Intent& intent, std::span<const InputSegment> inputs,
+void settle_primary_keys(const AnswerCase& answer, std::span<const InputSegment> inputs,
                          std::span<ModelTable::Part> parts) {
   std::map<KeySpace, std::vector<ModelTable::Part*>> spaces;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    const TableHistory& table = *inputs[index].source->history;
+    const SourceTable& source = *inputs[index].source;
     ModelTable::Part& part = parts[index];
-    if (table.config() != nullptr &&
-        table.config()->hides_rows(part.content->schema, intent.skips_upsert)) {
-      part.pushed_ms = table.pushed_ms(part.segment);
+    if (has_primary_keys(source) &&
+        source.history->config()->hides_rows(keyed_schema(answer, source, part),
+                                             answer.intent.skips_upsert)) {
+      part.pushed_ms = source.history->pushed_ms(part.segment);
       spaces[key_space_of(inputs[index])].push_back(&part);
     }
   }
   for (const auto& [space, together] : spaces) {
-    hide_superseded_rows(together, *space.first->history->config());
+    const SourceTable& source = *space.first;
+    hide_superseded_rows(together, keyed_schema(answer, source, *together.front()).primary_key,
+                         *source.history->config());
   }
 }
 

@@ -21,7 +21,7 @@ using PartitionChoices = std::vector<std::vector<InputSegment>>;
 
 /// Hides the rows that lose to others of their primary key. `parts` has a part for each input. Keys
 /// are settled across servers, so a key that two servers have both given shows as a wrong row.
-void settle_primary_keys(const Intent& intent, std::span<const InputSegment> inputs,
+void settle_primary_keys(const AnswerCase& answer, std::span<const InputSegment> inputs,
                          std::span<ModelTable::Part> parts);
 
 }  // namespace cuvee::sim::check

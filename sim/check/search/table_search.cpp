@@ -218,7 +218,7 @@ class TableSearch {
                                .table = source->table});
       }
     }
-    settle_primary_keys(intent_, inputs, table.parts);
+    settle_primary_keys(answer_, inputs, table.parts);
     if (!try_documents(inputs, table)) {
       return false;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "broker/base/text.h"
 #include "broker/data/time_zone.h"
 #include "fakes/ingestion/ingestion.h"
 #include "fakes/server/older_version.h"
@@ -278,6 +279,9 @@ ShadowState shadow_of(const Scenario& base) {
   }
   for (const ClusterSpec& cluster : base.clusters) {
     for (const TableSpec& table : cluster.tables) {
+      if (equals_ignoring_case(database_of(table.name), "system")) {
+        continue;  // The system tables hide it from every query.
+      }
       add_to_shadow(shadow, cluster.name, table, pools_of(table.schema, table.rows));
       add_ingested_values(shadow.tables.back(), table);
     }
