@@ -50,7 +50,7 @@ class Ensemble:
             *peers,
         ]
         (folder / "zoo.cfg").write_text("\n".join(lines))
-        java = ["java", "-Xmx1536m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+        java = ["java", "-Xmx1536m", "-XX:+UseSerialGC"]
         main = "org.apache.zookeeper.server.quorum.QuorumPeerMain"
         with (folder / "log").open("w") as log:
             return subprocess.Popen(
