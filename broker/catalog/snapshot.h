@@ -81,7 +81,7 @@ struct ClusterSnapshot {
   std::set<std::string> large_tables;
   bool has_had_upsert_table = false;
   SharedMap<LogicalTableSnapshot> logical_tables;
-  /// The offline members of hybrid logical tables, in whichever cluster they lie. Never null.
+  /// The members of hybrid logical tables, in whichever cluster they lie. Never null.
   std::shared_ptr<const TableNames> boundary_tables = std::make_shared<TableNames>();
   /// Instances by id. An instance whose record is broken is left out, so that its segments have no
   /// replica there.

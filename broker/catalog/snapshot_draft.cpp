@@ -74,18 +74,10 @@ bool SnapshotDraft::needs_metadata(const std::string& table) const {
 void SnapshotDraft::find_boundary_tables() {
   TableNames tables;
   for (const auto& [name, logical] : logical_tables_) {
-    TableNames offline;
-    bool has_realtime = false;
-    for (const auto& [member, settings] :
-         logical.value ? logical.value->members : decltype(logical.value->members)()) {
-      if (table_type_of(member) == TableType::realtime) {
-        has_realtime = true;
-      } else {
-        offline.insert(member);
+    if (logical.value && has_both_types(*logical.value)) {
+      for (const auto& [member, settings] : logical.value->members) {
+        tables.insert(member);
       }
-    }
-    if (has_realtime) {
-      tables.merge(offline);
     }
   }
   if (tables != *snapshot_.boundary_tables) {

@@ -1,7 +1,10 @@
 #include "broker/helix/logical_table.h"
 
+#include <algorithm>
+
 #include "broker/base/error_prefix.h"
 #include "broker/base/json_fields.h"
+#include "broker/helix/table_name.h"
 
 namespace cuvee {
 namespace {
@@ -98,6 +101,14 @@ Record LogicalTableConfig::to_record() const {
     texts[table] = dump_json(member);
   }
   return record;
+}
+
+bool has_both_types(const LogicalTableConfig& config) {
+  const auto is_realtime = [](const auto& member) {
+    return table_type_of(member.first) == TableType::realtime;
+  };
+  return std::ranges::any_of(config.members, is_realtime) &&
+         !std::ranges::all_of(config.members, is_realtime);
 }
 
 }  // namespace cuvee

@@ -44,4 +44,7 @@ struct LogicalTableConfig {
   bool operator==(const LogicalTableConfig&) const = default;
 };
 
+/// Whether some members are offline and some realtime, whichever references the config names.
+[[nodiscard]] bool has_both_types(const LogicalTableConfig& config);
+
 }  // namespace cuvee

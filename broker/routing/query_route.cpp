@@ -81,12 +81,10 @@ void find_copies(const FederationView& federation, const LogicalTableConfig& log
                  const std::string& name, bool across_clusters, std::vector<TableCopy>& copies,
                  QueryRoute& route) {
   const bool is_shared = spans_clusters(federation, logical, name);
-  const bool sets_boundary =
-      logical.time_boundary && std::ranges::count(logical.time_boundary->included_tables, name) > 0;
   const std::size_t known = copies.size();
   const auto look_in = [&](const ClusterView& cluster) {
     if (TableSnapshotPtr table = cluster.snapshot->tables.find(name)) {
-      copies.push_back({&cluster, std::move(table), sets_boundary});
+      copies.push_back({&cluster, std::move(table)});
     }
   };
   look_in(federation.local);
@@ -120,8 +118,6 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
       check_tenant(*federation.local.snapshot, named.name, logical.broker_tenant, assignment));
   QueryRoute route;
   std::vector<TableCopy> copies;
-  bool has_offline = false;
-  bool has_realtime = false;
   for (const auto& [name, member] : logical.members) {
     if (database_of(name) != database_of(named.name)) {
       return named_error(ErrorCode::query_validation,
@@ -129,7 +125,6 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
                                      "must be in its own database '{}'",
                                      named.name, name, database_of(named.name)));
     }
-    (table_type_of(name) == TableType::realtime ? has_realtime : has_offline) = true;
     find_copies(federation, logical, name, across_clusters, copies, route);
   }
   route.schema = logical_schema(federation, *named.logical);
@@ -144,7 +139,7 @@ QueryResult<QueryRoute> route_logical(const FederationView& federation, const Na
                                    "enableMultiClusterRouting=true to read other clusters",
                                    named.name, federation.local.name));
   }
-  CUVEE_TRY(add_copies(copies, named, has_offline && has_realtime, federation.now, route));
+  CUVEE_TRY(add_copies(copies, named, has_both_types(logical), federation.now, route));
   return route;
 }
 
@@ -162,7 +157,7 @@ QueryResult<QueryRoute> route_physical(const ClusterView& cluster, const NamedTa
       route.timeout_ms = std::max(route.timeout_ms, table->config->query.timeout_ms);
     }
     route.schema = route.schema ? route.schema : table->schema;
-    copies.push_back({&cluster, table, true});
+    copies.push_back({&cluster, table});
   }
   CUVEE_TRY(add_copies(copies, named, copies.size() > 1, now, route));
   return route;

@@ -39,7 +39,10 @@ std::optional<Loss> report_unheard_segments(const ClusterView& cluster,
 
 QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& named,
                        bool is_hybrid, Instant now, QueryRoute& route) {
-  for (const auto& [cluster, table, sets_boundary] : copies) {
+  for (const auto& [cluster, table] : copies) {
+    // Under a logical table, the boundary also depends on when the realtime rows begin.
+    const bool needs_times =
+        is_hybrid && (named.logical || table_type_of(table->name) == TableType::offline);
     if (!table->problem.empty()) {
       CUVEE_PROBE("route.unreadable_table");
       route.losses.push_back(unroutable(*cluster, *table));
@@ -49,8 +52,7 @@ QueryStatus add_copies(const std::vector<TableCopy>& copies, const NamedTable& n
                               .cluster = cluster->name,
                               .table = table->name,
                               .reach = reach_of(named)});
-    } else if (is_hybrid && sets_boundary && !table->summaries &&
-               table_type_of(table->name) == TableType::offline) {
+    } else if (needs_times && !table->summaries) {
       CUVEE_PROBE("route.segment_times_unread");
       route.losses.push_back({Loss::Kind::segment_times_unread, cluster->name, table->name});
     } else {

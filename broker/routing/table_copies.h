@@ -13,7 +13,6 @@ namespace cuvee {
 struct TableCopy {
   const ClusterView* cluster;
   TableSnapshotPtr table;
-  bool sets_boundary = false;
 };
 
 /// Each copy becomes a member of the route, or a loss.
