@@ -41,6 +41,10 @@ QueryStatus read_expression_as(Expression& expression, PinotVersion version) {
   }
   if (expression.is_call("regexpextract") && expression.operands.size() >= 2) {
     Value& pattern = expression.operands[1].value;
+    if (version < pinot_1_3 && expression.operands.size() == 4 &&
+        expression.operands[2].is_literal() && expression.operands[3].is_literal()) {
+      expression.operands[3].value = pattern;  // Pinot 1.2 reads the wrong operand.
+    }
     pattern = Value::string("(?i)" + to_string(pattern));
   }
   for (Expression& operand : expression.operands) {

@@ -256,8 +256,9 @@ struct Checker::State {
     query.causes = std::move(reasons.causes);
     const bool is_known_wrong = !violations.empty() && violations.back().tag == tag;
     if (!run.facts.has_pinots_habits && !is_known_wrong &&
-        !report(tag, Invariant::flagged_for_a_reason, reasons.violation, &response)) {
-      report(tag, Invariant::available, check_available(run, wire, query.causes), &response);
+        !report(tag, Invariant::flagged_for_a_reason, reasons.violation, &response) &&
+        !report(tag, Invariant::available, check_available(run, wire, query.causes), &response)) {
+      report(tag, Invariant::available, check_turns(run, records), &response);
     }
   }
 
@@ -429,6 +430,10 @@ void Checker::on_answer(const std::string& tag, int http_status, std::string_vie
     state_->report(
         tag, Invariant::access,
         check_authentication(*query.settings, query.question.authorization, http_status));
+  }
+  if (!query.broker.empty() && http_status == 200 && !response) {
+    state_->report(tag, Invariant::endpoints,
+                   "its response cannot be read: " + response.error().message);
   }
   if (query.broker.empty() || !response || (http_status != 200 && !response->request_id)) {
     return;

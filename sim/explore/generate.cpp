@@ -12,6 +12,7 @@
 #include "sim/explore/scenarios/changes.h"
 #include "sim/explore/scenarios/faults.h"
 #include "sim/explore/scenarios/inspection.h"
+#include "sim/explore/scenarios/mistakes.h"
 #include "sim/explore/scenarios/settings.h"
 #include "sim/explore/scenarios/tenancy.h"
 
@@ -124,10 +125,17 @@ class StepWriter {
     while (!open_.empty()) {
       await_oldest();
     }
+    if (!brokers_.empty() && client_dice_.percent(profile_.fault_weight > 0 ? 15 : 3)) {
+      add_repeated_query();
+    }
     if (draws_settings_) {
       draw_settings_scene(shadow_, client_dice_);
     }
     vary_queries();
+    if (shadow_.is_generated && client_dice_.percent(25)) {
+      shadow_.scenario.steps.push_back(
+          draw_mistaken_query(brokers_.front(), shadow_, client_dice_));
+    }
     if (draws_users_) {
       draw_access_rules(shadow_, client_dice_);
     }
@@ -255,6 +263,29 @@ class StepWriter {
     }
   }
 
+  /// A query is repeated while a server fails, and again once it is well, which shows whether the
+  /// broker leaves the server and comes back to it.
+  void add_repeated_query() {
+    const std::string& broker = brokers_.front();
+    const QueryStep query =
+        without_wrong_model(draw_query_step(broker, shadow_, book_, query_dice_));
+    const auto repeat = [&](int times) {
+      for (; times > 0; --times) {
+        add(query);
+        add(WaitStep{1200ms});
+      }
+    };
+    const FaultKind kind = dice_.one_of({FaultKind::slow, FaultKind::fail, FaultKind::garble,
+                                         FaultKind::refuse, FaultKind::partition});
+    if (const auto fault = draw_fault(kind, some_cluster(), shadow_, dice_)) {
+      add(FaultStep{*fault});
+      repeat(3);
+    }
+    add(FaultStep{{.kind = FaultKind::heal}});
+    add(WaitStep{recovery_time + 5s});
+    repeat(dice_.between(3, 5));
+  }
+
   void add_query(const std::string& broker, unsigned overlap_percent) {
     if (broker.empty()) {
       return;
@@ -266,10 +297,15 @@ class StepWriter {
     const bool is_users = !users_queries_.empty() && dice_.percent(50);
     QueryStep query =
         is_users ? dice_.pick(users_queries_) : draw(broker, shadow_, book_, query_dice_);
-    if (!is_users && may_be_overridden(query, shadow_)) {
+    add(is_users ? std::move(query) : without_wrong_model(std::move(query)),
+        dice_.percent(overlap_percent));
+  }
+
+  [[nodiscard]] QueryStep without_wrong_model(QueryStep query) const {
+    if (may_be_overridden(query, shadow_)) {
       query.model.clear();
     }
-    add(std::move(query), dice_.percent(overlap_percent));
+    return query;
   }
 
   void add_change(const std::string& cluster, unsigned overlap_percent) {

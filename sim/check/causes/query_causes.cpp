@@ -132,8 +132,20 @@ Explanation explain_internal_error(const Circumstances& run, const QueryError& e
   return caused_by({.kind = Cause::Kind::stopping_broker, .fault = fault_of(trouble)});
 }
 
-/// Whether the tables behind one name differ in a column, or one of them has just changed.
-bool has_unlike_schemas(const Circumstances& run, const NamedSource& name) {
+/// Whether a broker can read two tables' columns of one name as one. The second is the wider. A
+/// null that is not stored as such can be found only under a default that real data does not hold.
+bool can_be_unified(const Field& narrow, const Field& wide) {
+  const auto is_plain = [](const Field& field) {
+    return !field.declared_default && field.format.empty();
+  };
+  return is_plain(narrow) && is_plain(wide) && narrow.kind == wide.kind &&
+         narrow.type == Type::int32 && wide.type == Type::int64;
+}
+
+/// Whether the tables behind one name differ in what the error is about, or one of them has just
+/// changed so.
+bool has_unlike_schemas(const Circumstances& run, const NamedSource& name,
+                        const QueryError& error) {
   std::vector<const Schema*> schemas;
   std::set<std::string> time_columns;
   const auto add = [&](const std::string& cluster, std::string_view table, TimeWindow window) {
@@ -165,8 +177,17 @@ bool has_unlike_schemas(const Circumstances& run, const NamedSource& name) {
       }
     }
   }
+  const std::string column = text_between(error.message, "holds column '", "'").value_or("");
+  // A call takes the widest type of its shards, where a logical table has a schema of its own.
+  const bool may_widen = ShardCall::from_name(name.intent.table) || says(error, "for a null");
   return time_columns.size() > 1 || std::ranges::any_of(schemas, [&](const Schema* schema) {
-           return !std::ranges::is_permutation(schema->fields, schemas.front()->fields);
+           const Field* own = schema->find(column);
+           const Field* first = schemas.front()->find(column);
+           if (own == nullptr || first == nullptr) {
+             return !std::ranges::is_permutation(schema->fields, schemas.front()->fields);
+           }
+           return *own != *first &&
+                  !(may_widen && (can_be_unified(*own, *first) || can_be_unified(*first, *own)));
          });
 }
 
@@ -235,7 +256,7 @@ std::optional<Cause> find_obstacle(const Circumstances& run, const QueryError& e
       return Cause{
           .kind = Cause::Kind::setting, .table = table, .setting = "physicalTableConfigMap"};
     }
-    if (named_cluster(error.message) && has_unlike_schemas(run, name)) {
+    if (named_cluster(error.message) && has_unlike_schemas(run, name, error)) {
       return Cause{.kind = Cause::Kind::unlike_schemas,
                    .cluster = *named_cluster(error.message),
                    .table = table};

@@ -6,6 +6,7 @@
 
 #include "sim/check/causes/circumstances.h"
 #include "sim/check/record/cause.h"
+#include "sim/check/record/current_records.h"
 
 namespace cuvee::sim::check {
 
@@ -16,5 +17,10 @@ namespace cuvee::sim::check {
 [[nodiscard]] std::optional<std::string> check_available(const Circumstances& run,
                                                          const WireLog& wire,
                                                          std::span<const Cause> causes);
+
+/// Checks that, once all has been well for a while, the replicas of a segment take turns at a query
+/// that is repeated.
+[[nodiscard]] std::optional<std::string> check_turns(const Circumstances& run,
+                                                     const CurrentRecords& records);
 
 }  // namespace cuvee::sim::check

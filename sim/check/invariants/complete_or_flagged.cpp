@@ -26,6 +26,8 @@ Coverage make_coverage(const AnswerCase& answer, const SourceTable& source,
                     .boundary_ms = moment.boundary_ms,
                     .pushed_hourly = moment.pushed_hourly};
   for (const auto& [segment, status] : moment.segments) {
+    coverage.has_known_start =
+        coverage.has_known_start && status.start_time_ms && status.counts && !status.downtime;
     if (status.start_time_ms) {
       coverage.start_time_ms =
           std::min(*status.start_time_ms, coverage.start_time_ms.value_or(INT64_MAX));

@@ -15,6 +15,8 @@ struct Coverage {
   std::vector<std::string_view> unread;
   bool has_segments = false;
   std::optional<std::int64_t> start_time_ms = {};  ///< The earliest of its segments.
+  /// Each segment has rows and a time range, and is due. A broker then knows when the table begins.
+  bool has_known_start = true;
   /// For an offline table, the time boundary if it was set by hand.
   std::optional<std::int64_t> boundary_ms;
   std::optional<std::int64_t> end_time_ms;

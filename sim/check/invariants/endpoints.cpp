@@ -2,7 +2,6 @@
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -22,49 +21,6 @@ std::optional<std::string> check_http_fields(const QueryRecord& query, const Htt
       first != nullptr && query.question.wants_error_status ? http_status_of(first->code) : 200;
   if (reply.status != due) {
     return fmt::format("its status is HTTP {}, and should be {}", reply.status, due);
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> check_own_fields(const BrokerFacts& broker, const QueryRecord& query,
-                                            const BrokerResponse& response) {
-  const Intent& intent = query.intent;
-  if (response.request_id &&
-      (response.request_id != query.id ||
-       (!broker.joins_as.empty() && response.broker_id != broker.joins_as))) {
-    return "its requestId or brokerId is not that of the query";
-  }
-  if (response.is_partial()) {
-    return std::nullopt;
-  }
-  if (response.client_request_id != intent.client_id) {
-    return "its clientRequestId is not the option clientQueryId";
-  }
-  const QueryStatistics& statistics = response.statistics;
-  if (statistics.servers_responded != statistics.servers_queried ||
-      (statistics.servers_queried == 0 && statistics.segments_queried > 0) ||
-      statistics.servers_queried > std::ssize(*query.exchanges)) {
-    return fmt::format("it is not flagged, but counts {} servers asked and {} answering",
-                       statistics.servers_queried, statistics.servers_responded);
-  }
-  Instant first_reply = query.exchanges->empty() ? query.began : query.ended;
-  for (const Exchange& exchange : *query.exchanges) {
-    first_reply = std::min(first_reply, exchange.answered);
-  }
-  const Duration shortest =
-      first_reply - (query.exchanges->empty() ? query.began : query.exchanges->front().sent);
-  if (response.time_used_ms < to_milliseconds(shortest) ||
-      response.time_used_ms > to_milliseconds(query.ended - query.began)) {
-    return fmt::format("its timeUsedMs is {}, but it took {}", response.time_used_ms,
-                       to_string(query.ended - query.began));
-  }
-  const auto is_its_table = [&](const std::string& name) {
-    return to_upper(name) == raw_table_name(to_upper(intent.full_table()));
-  };
-  const std::vector<std::string>& tables = response.tables_queried;
-  if (intent.shape == Intent::Shape::one_table && !query.exchanges->empty() &&
-      (tables.empty() || !std::ranges::all_of(tables, is_its_table))) {
-    return fmt::format("its tablesQueried is [{}]", fmt::join(tables, ", "));
   }
   return std::nullopt;
 }
@@ -125,7 +81,7 @@ std::optional<std::string> EndpointCheck::on_answer(const QueryRecord& query,
   const std::optional<std::string> summary = check_http_fields(query, reply, response);
   return summary || query.ended == never
              ? summary
-             : check_own_fields(topology_.brokers.at(query.broker), query, response);
+             : check_response_form(topology_.brokers.at(query.broker), query, response);
 }
 
 std::optional<std::string> EndpointCheck::on_reply(const CallRecord& call, int status,

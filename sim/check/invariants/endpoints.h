@@ -51,6 +51,12 @@ class EndpointCheck {
   NameMap<Life> lives_;
 };
 
+/// Checks the ids and counts in the response to a query that has ended, and whether it has rows
+/// beside its errors.
+[[nodiscard]] std::optional<std::string> check_response_form(const BrokerFacts& broker,
+                                                             const QueryRecord& query,
+                                                             const BrokerResponse& response);
+
 /// Checks the reply to a GET under /debug, if the broker must be up to date on its own cluster.
 [[nodiscard]] std::optional<std::string> check_debug_reply(const MentionReader& reader,
                                                            const CurrentRecords& records,

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/check/causes/query_causes.h"
 #include "sim/check/causes/rate_causes.h"
 #include "sim/check/causes/request_causes.h"
@@ -53,6 +55,15 @@ std::optional<Explanation> explain_own_error(const Circumstances& run, const Que
 std::optional<Cause> find_excuse(const Circumstances& run, const QueryError& error) {
   const Intent::Shape shape = run.query.intent.shape;
   if (shape == Intent::Shape::other || shape == Intent::Shape::no_table) {
+    // Nothing in a cluster bears on whether a query on system tables or literals is valid.
+    const bool denies_validity =
+        error.code == ErrorCode::sql_parsing || error.code == ErrorCode::query_validation ||
+        error.code == ErrorCode::unknown_column || error.code == ErrorCode::query_planning ||
+        (error.code == ErrorCode::table_does_not_exist && shape == Intent::Shape::other);
+    if (denies_validity && !may_be_invalid(run, error) &&
+        std::ranges::all_of(run.query.tables, &TableMention::is_system_table)) {
+      return std::nullopt;
+    }
     return Cause{.kind = Cause::Kind::unread_query};
   }
   // A table is not found if its prefix is another database than the request's. The intent keeps

@@ -25,7 +25,8 @@ std::optional<std::string> QuotaCheck::on_end(const QueryRecord& query) {
   using enum RateHistory::Subject::Kind;
   std::set<RateHistory::Subject> subjects = {
       {database, std::string(database_of(exchanges.front().table))},
-      {logical_table, query.intent.full_table()}};
+      {logical_table, query.intent.full_table()},
+      {application, query.intent.option("applicationName")}};
   for (const Exchange& exchange : exchanges) {
     if (exchange.cluster == cluster &&
         equals_ignoring_case(raw_table_name(exchange.table),

@@ -293,6 +293,9 @@ std::optional<std::string> SettingsCheck::on_answer(const AnswerCase& answer,
       return summary;
     }
   }
+  if (Summary summary = check_pruning_done(run, records_)) {
+    return summary;
+  }
   return check_fixed_replicas(run);
 }
 

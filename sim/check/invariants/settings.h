@@ -55,6 +55,10 @@ class SettingsCheck {
 /// Checks the settings that rewrite a single-stage query: its aggregates and expressions.
 [[nodiscard]] std::optional<std::string> check_rewrites(const SettingsCase& run);
 
+/// Checks that no request is for a segment or a shard that its filter rules out.
+[[nodiscard]] std::optional<std::string> check_pruning_done(const SettingsCase& run,
+                                                            const CurrentRecords& records);
+
 /// Gives a model that has no LIMIT the one that the broker adds to its single-stage query.
 void add_default_limit(const BrokerSettings& keys, const Intent& intent, ClientQuery& question);
 

@@ -90,6 +90,20 @@ struct VirtualTableCursor : sqlite3_vtab_cursor {
     return (unifies ? *shown->fields[index] : field).default_null_value();
   }
 
+  /// Names the columns in which the row has a null that is stored as such, as in ",region,paid,".
+  [[nodiscard]] std::string stored_nulls() const {
+    const Segment& content = *current().content;
+    std::string names = ",";
+    for (std::size_t place = 0; place < content.schema.fields.size(); ++place) {
+      const Field& field = content.schema.fields[place];
+      if (content.rows.columns[place].is_null(row) &&
+          content.schema.keeps_nulls(field, content.null_handling)) {
+        names += field.name + ",";
+      }
+    }
+    return names;
+  }
+
   [[nodiscard]] ModelCell cell(std::size_t index) const {
     if (index < places.size()) {
       return to_model_cell(value(index));
@@ -103,6 +117,8 @@ struct VirtualTableCursor : sqlite3_vtab_cursor {
         return std::string(current().segment);
       case 3:
         return static_cast<std::int64_t>(row);
+      case 4:
+        return stored_nulls();
       default:
         return current().shard_number;
     }
@@ -168,7 +184,7 @@ std::string declare_columns(const std::vector<const Field*>& fields, bool number
   }
   return declaration +
          R"("$clusterName" TEXT HIDDEN, "$hostName" TEXT HIDDEN, )"
-         R"("$segmentName" TEXT HIDDEN, "$docId" INTEGER HIDDEN)" +
+         R"("$segmentName" TEXT HIDDEN, "$docId" INTEGER HIDDEN, "$nulls" TEXT HIDDEN)" +
          (numbers_shards ? ", _shard_num INTEGER HIDDEN)" : ")");
 }
 

@@ -22,6 +22,9 @@ inline constexpr Duration recovery_time = 15s;
 struct ShardList {
   std::vector<std::string> clusters;
   std::vector<std::int64_t> weights;
+
+  /// The position of the shard that owns a sharding key.
+  [[nodiscard]] std::size_t owner_of(std::int64_t key) const;
 };
 
 /// The limits of docs/limits.md that a broker's config can change.

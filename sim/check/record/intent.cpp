@@ -139,7 +139,7 @@ Intent::Shape read_stages(const Tokens& tokens, const BrokerFacts& broker, Inten
 
 bool has_limit_of_zero(const Tokens& tokens) {
   const std::size_t limit = std::min(find_outer(tokens, "LIMIT"), find_outer(tokens, "FETCH"));
-  return std::any_of(tokens.begin() + limit, tokens.end(),
+  return std::any_of(tokens.begin() + limit, tokens.begin() + find_outer(tokens, "OPTION", limit),
                      [](const SqlToken& token) { return token.text == "0"; });
 }
 
@@ -200,8 +200,7 @@ Intent read_intent(const ClientQuery& question, const BrokerFacts& broker) {
   if (!question.database.empty()) {
     intent.database = question.database;
   }
-  if (const std::string skips = option("optimize_skip_unused_shards");
-      skips != "1" && !is_true(skips)) {
+  if (!intent.is_on("optimize_skip_unused_shards")) {
     intent.sharding_keys.clear();
   }
   if (is_system_database(intent.database)) {

@@ -47,6 +47,10 @@ struct Intent {
   /// Gives "" for an option that is not set.
   [[nodiscard]] std::string option(std::string_view name) const;
   [[nodiscard]] bool is_true(std::string_view option_name) const;
+  /// For an option of ClickHouse's, which may also be 1.
+  [[nodiscard]] bool is_on(std::string_view option_name) const {
+    return option(option_name) == "1" || is_true(option_name);
+  }
   /// The intent of one leaf of this query. A leaf may need no server, given what the others return.
   [[nodiscard]] Intent on_table(std::string name) const;
   /// The table's name with its database, as ZooKeeper would have it. For a call, the table that the

@@ -65,7 +65,7 @@ void RateHistory::on_znode(std::string_view path, const std::string* data, Insta
     serving_brokers_.set(now, read_serving_brokers(bytes));
   } else if (path == "PROPERTYSTORE/CONFIGS/CLUSTER/applicationQuotas") {
     if (const auto quotas = decode_as<ApplicationQuotas>(bytes); quotas || data == nullptr) {
-      applications_.set(now, quotas ? *quotas : ApplicationQuotas());
+      set_applications(quotas ? *quotas : ApplicationQuotas(), now);
     }
   } else if (path.starts_with("CONFIGS/CLUSTER/")) {
     if (const Result<Record> config = decode_record(bytes); config || data == nullptr) {
@@ -77,6 +77,18 @@ void RateHistory::on_znode(std::string_view path, const std::string* data, Insta
       on_rate_record({kind, name()}, path, data, now);
     }
   }
+}
+
+void RateHistory::set_applications(ApplicationQuotas quotas, Instant now) {
+  const auto follow = [&](const ApplicationQuotas& named) {
+    for (const auto& [name, rate] : named.rates) {
+      const std::optional<double> own = quotas.rate_of(name, {});
+      rates_[{SubjectKind::application, name}].set(now, own > 0.0 ? own : std::nullopt);
+    }
+  };
+  follow(applications_.latest());
+  follow(quotas);
+  applications_.set(now, std::move(quotas));
 }
 
 void RateHistory::on_rate_record(const Subject& subject, std::string_view path,

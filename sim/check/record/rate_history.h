@@ -40,6 +40,7 @@ class RateHistory {
  private:
   using Ids = std::set<std::string>;
 
+  void set_applications(ApplicationQuotas quotas, Instant now);
   void on_rate_record(const Subject& subject, std::string_view path, const std::string* data,
                       Instant now);
   [[nodiscard]] std::optional<double> lowest_rate(const Subject& subject, TimeWindow window) const;

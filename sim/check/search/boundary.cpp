@@ -107,7 +107,10 @@ class TwinSources {
 
   TwinSources(const History& history, const Resolution& resolution,
               std::span<const Coverage* const> coverages)
-      : resolution_(resolution), sources_(resolution.sources), coverages_(coverages) {
+      : history_(history),
+        resolution_(resolution),
+        sources_(resolution.sources),
+        coverages_(coverages) {
     using Place = std::pair<std::string_view, std::string_view>;
     std::map<Place, Group> by_cluster;
     for (std::size_t index = 0; index < coverages.size(); ++index) {
@@ -135,7 +138,8 @@ class TwinSources {
   }
 
   /// A group's own boundary, and the earliest of all if its realtime rows reach back to that, or
-  /// the end of the gap if they begin later.
+  /// the end of the gap if they begin later. Its own is allowed beside those only if the broker may
+  /// not know when they begin, or their time columns differ.
   [[nodiscard]] std::vector<TimeBound> allowed_bounds(const Group& group) const {
     const DueCut* own = earliest(group, true);
     own = own != nullptr ? own : earliest(group, false);
@@ -147,15 +151,14 @@ class TwinSources {
       return is_offline_source(sources_[index]) ||
              coverages_[index]->start_time_ms.value_or(INT64_MAX) <= shared->milliseconds;
     };
-    if (shared != nullptr && shared->milliseconds < own->milliseconds &&
-        std::ranges::all_of(group, reaches_back)) {
-      return {shared->bound, own->bound};
-    }
-    const std::optional<TimeBound> later = end_of_gap(group, *own);
-    if (later && *later != own->bound) {
-      return {*later, own->bound};
-    }
-    return {own->bound};
+    const bool is_shared = shared != nullptr && shared->milliseconds < own->milliseconds &&
+                           std::ranges::all_of(group, reaches_back);
+    const TimeBound due = is_shared ? shared->bound : end_of_gap(group, *own).value_or(own->bound);
+    const bool is_certain = std::ranges::all_of(with_realtime, [&](std::size_t index) {
+      const Field* field = find_time_field(history_, sources_[index]);
+      return coverages_[index]->has_known_start && field != nullptr && *field == *own->field;
+    });
+    return is_certain || due == own->bound ? std::vector{due} : std::vector{due, own->bound};
   }
 
   std::vector<Group> groups;  ///< Only those that have a realtime source.
@@ -201,6 +204,7 @@ class TwinSources {
     return TimeBound{cut.bound.column, format->from_milliseconds(instant)};
   }
 
+  const History& history_;
   const Resolution& resolution_;
   const std::vector<SourceTable>& sources_;
   std::span<const Coverage* const> coverages_;

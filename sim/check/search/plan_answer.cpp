@@ -1,10 +1,13 @@
 #include "sim/check/search/plan_answer.h"
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
+
+#include "broker/base/text.h"
 
 namespace cuvee::sim::check {
 namespace {
@@ -64,7 +67,50 @@ bool fits_moment(const AnswerCase& answer, const TableMoment& moment, std::size_
   return count <= all && (answer.is_flagged || count >= due);
 }
 
+/// Gives the rows that a single-stage query would have for the plan's text, in which a step is
+/// indented by two more spaces than its parent.
+std::optional<Batch> read_plan_text(const Batch& answer) {
+  const std::optional<std::size_t> place = answer.find("PLAN");
+  if (!place || answer.row_count() != 1 || !answer.columns[*place].text(0).ends_with('\n')) {
+    return std::nullopt;
+  }
+  const std::vector<std::string> lines =
+      absl::StrSplit(to_absl(answer.columns[*place].text(0)), '\n');
+  Batch plan{{"Operator", "Operator_Id", "Parent_Id"},
+             {Column(Type::string), Column(Type::int32), Column(Type::int32)}};
+  std::vector<std::int64_t> parents = {0};
+  for (const std::string& line : std::span(lines).subspan(1, lines.size() - 2)) {
+    const std::size_t indent = line.find_first_not_of(' ');
+    if (indent % 2 != 0 || indent / 2 >= parents.size()) {
+      return std::nullopt;
+    }
+    parents.resize(indent / 2 + 1);
+    plan.columns[2].append_integer(parents.back());
+    plan.columns[0].append_text(line.substr(indent));
+    plan.columns[1].append_integer(parents.emplace_back(std::ssize(plan.columns[0])));
+  }
+  return plan;
+}
+
 }  // namespace
+
+std::optional<std::string> check_multi_stage_plan(const AnswerCase& answer, std::size_t leaves) {
+  // A line break in a literal cannot be told from the end of a step.
+  if (!answer.response.rows ||
+      answer.response.rows->columns[0].text(0).find('\n') != std::string::npos) {
+    return std::nullopt;
+  }
+  const std::optional<Batch> plan = read_plan_text(*answer.response.rows);
+  if (!plan || plan->row_count() == 0 || !read_planned_segments(*plan)) {
+    return "the text of its plan is no tree of steps, clusters, tables and servers";
+  }
+  std::size_t gathers = 0;
+  for (std::size_t row = 0; row < plan->row_count(); ++row) {
+    gathers += plan->columns[0].text(row).starts_with("GATHER(") ? 1 : 0;
+  }
+  return gathers < leaves ? std::optional("its plan leaves out a table that it would read")
+                          : std::nullopt;
+}
 
 std::optional<std::string> check_plan(const AnswerCase& answer, std::span<const Reading> readings) {
   if (!answer.exchanges.empty()) {
@@ -73,11 +119,22 @@ std::optional<std::string> check_plan(const AnswerCase& answer, std::span<const 
   if (!answer.response.rows) {
     return std::nullopt;
   }
-  const std::optional<SegmentCounts> planned = read_planned_segments(*answer.response.rows);
+  std::optional<SegmentCounts> planned = read_planned_segments(*answer.response.rows);
   if (!planned) {
     return "the rows of its plan do not form a tree of clusters, tables and servers";
   }
   const TimeWindow window = answer.table_window();
+  // Half of a hybrid table may be left out, if it gives no time boundary.
+  if (const std::vector<Resolution> resolutions =
+          resolve_table(answer.history, answer.facts, answer.intent, window);
+      resolutions.size() == 1 && !resolutions[0].is_hybrid &&
+      answer.intent.called_clusters.empty()) {
+    for (const SourceTable& source : resolutions[0].sources) {
+      if (source.history->moments().throughout(window, &TableMoment::exists)) {
+        planned->try_emplace({source.cluster, source.table}, 0);
+      }
+    }
+  }
   for (auto [place, count] : *planned) {
     const auto& [cluster, table] = place;
     for (const Pruning& pruning : readings.empty() ? std::span<Pruning>() : readings[0].prunings) {

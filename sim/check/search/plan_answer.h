@@ -9,4 +9,8 @@ namespace cuvee::sim::check {
 [[nodiscard]] std::optional<std::string> check_plan(const AnswerCase& answer,
                                                     std::span<const Reading> readings);
 
+/// Checks the text that a multi-stage EXPLAIN gives, for a plan with that many leaves.
+[[nodiscard]] std::optional<std::string> check_multi_stage_plan(const AnswerCase& answer,
+                                                                std::size_t leaves);
+
 }  // namespace cuvee::sim::check

@@ -107,16 +107,16 @@ std::optional<Finding> check_content(const AnswerCase& answer, const QueryClaims
     counts.skip(SkipReason::violation);
     return readings.error();
   }
-  if (answer.intent.shape == Intent::Shape::plan) {
-    if (std::optional<std::string> fault = check_plan(answer, *readings)) {
-      counts.skip(SkipReason::violation);
-      return Finding{.invariant = answer.invariant(), .summary = *std::move(fault)};
-    }
-  }
   // Beside system tables, the only other query that has rows is a multi-stage EXPLAIN.
   if (answer.intent.shape == Intent::Shape::plan || answer.intent.shape == Intent::Shape::other) {
-    counts.skip(SkipReason::plan);
-    return std::nullopt;
+    const bool is_text = answer.response.rows && answer.response.rows->find("RULE_TIMINGS");
+    const std::optional<std::string> fault =
+        answer.intent.shape == Intent::Shape::plan ? check_plan(answer, *readings)
+        : is_text ? check_multi_stage_plan(answer, claims.leaves.size())
+                  : std::nullopt;
+    counts.skip(fault ? SkipReason::violation : SkipReason::plan);
+    return fault ? std::optional(Finding{.invariant = answer.invariant(), .summary = *fault})
+                 : std::nullopt;
   }
   AnswerSearch explanation{answer, *readings, {reference}};
   if (explanation.try_next_reading()) {

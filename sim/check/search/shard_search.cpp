@@ -1,20 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "sim/check/search/search.h"
 
 namespace cuvee::sim::check {
 namespace {
-
-bool owns_key(const ShardList& list, std::size_t shard, std::int64_t key) {
-  const auto own = list.weights.begin() + static_cast<std::ptrdiff_t>(shard);
-  const std::int64_t first = std::reduce(list.weights.begin(), own);
-  const std::int64_t total = std::reduce(own, list.weights.end(), first);
-  const std::int64_t remainder = (key % total + total) % total;
-  return remainder >= first && remainder < first + *own;
-}
 
 struct ShardSearch {
   const AnswerCase& answer;
@@ -90,7 +81,7 @@ struct ShardSearch {
     }
     for (const ModelRow& row : keys) {
       const auto* value = std::get_if<std::int64_t>(&row[1]);
-      if (value != nullptr && owns_key(list, shard, *value)) {
+      if (value != nullptr && list.owner_of(*value) == shard) {
         // A row's id has the number of its part in the upper half.
         const std::int64_t id = std::get<std::int64_t>(row[0]);
         table.parts[id >> 32].hidden[id & UINT32_MAX] = false;

@@ -131,9 +131,24 @@ CallMaker::CallMaker(std::vector<TypedTerm> inputs, std::function<Term()> condit
       reads_groups_(reads_groups),
       dice_(dice) {}
 
+const Signature& CallMaker::draw_signature(std::span<const Signature> all) {
+  static constexpr std::string_view changed_by_release[] = {
+      "regexpExtract", "regexp_like",     "roundDecimal", "between",       "negate",
+      "sha224",        "dateTimeConvert", "sumLong",      "minLong",       "maxLong",
+      "minString",     "maxString",       "sum",          "distinctCount", "arrayAgg"};
+  std::vector<const Signature*> favoured;
+  if (mode_.has_older_servers && dice_.percent(50)) {
+    for (const Signature& signature : all) {
+      if (std::ranges::count(changed_by_release, signature.names[0]) > 0) {
+        favoured.push_back(&signature);
+      }
+    }
+  }
+  return favoured.empty() ? dice_.pick(all) : *dice_.pick(favoured);
+}
+
 std::optional<CallMaker::Call> CallMaker::function() {
-  const std::span<const Signature> all = function_signatures();
-  std::optional<Call> call = call_of(dice_.pick(all), 1);
+  std::optional<Call> call = call_of(draw_signature(function_signatures()), 1);
   if (call && call->pool.field.type == Type::timestamp && call->pool.has(is_too_large)) {
     return std::nullopt;
   }

@@ -38,6 +38,7 @@ class CallMaker {
   using Sort = Term::Sort;
   using TypeTest = std::function<bool(Type)>;
 
+  const Signature& draw_signature(std::span<const Signature> all);
   std::optional<Call> call_of(const Signature& signature, int depth);
   std::vector<const Parameter*> draw_parameters(const Signature& signature);
   Call operand_for(const Parameter& parameter, std::span<const Call> earlier, int depth);

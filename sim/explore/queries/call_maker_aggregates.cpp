@@ -41,8 +41,7 @@ std::size_t multi_stage_operands_max(const std::string& name) {
 }  // namespace
 
 std::optional<CallMaker::Call> CallMaker::aggregate(const std::optional<Term>& over) {
-  const std::span<const Signature> all = aggregate_signatures();
-  const Signature& signature = dice_.pick(all);
+  const Signature& signature = draw_signature(aggregate_signatures());
   for (int tries = 0; tries < tries_for_an_aggregate; ++tries) {
     if (std::optional<Call> call = aggregate_of(signature, over)) {
       return call;

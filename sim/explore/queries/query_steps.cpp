@@ -90,6 +90,14 @@ Settings draw_options(const Subject& subject, Dice& dice) {
   return options;
 }
 
+SqlMode mode_of(const Settings& options, const ShadowState& shadow) {
+  const bool null_handling = options.contains("enableNullHandling");
+  return {.null_handling = null_handling,
+          .column_based_nulls = shadow.has_column_based_nulls,
+          .finds_stored_nulls = !null_handling && shadow.is_generated,
+          .has_older_servers = overrides(shadow.scenario, "server.version")};
+}
+
 void place_options(const Settings& options, QueryTree& query, QueryStep& step, Dice& dice) {
   const int way = dice.between(0, 9);
   for (const auto& [key, value] : options) {
@@ -103,6 +111,10 @@ void place_options(const Settings& options, QueryTree& query, QueryStep& step, D
   }
 }
 
+std::string to_explain(const QueryTree& query) {
+  return query.prefix + "EXPLAIN PLAN FOR " + to_sql(query).substr(query.prefix.size());
+}
+
 void place_table(const std::string& name, QueryTree& query, QueryStep& step, Dice& dice) {
   query.table = query.model_table = spell_name(std::string(without_database(name)));
   if (database_of(name) == default_database) {
@@ -111,6 +123,9 @@ void place_table(const std::string& name, QueryTree& query, QueryStep& step, Dic
   const int way = dice.between(0, 2);
   if (way != 0) {
     step.database = database_of(name);
+  }
+  if (dice.percent(10)) {
+    step.options["database"] = database_of(name);  // It may repeat what the others say.
   }
   if (way != 1) {
     query.table = spell_name(std::string(database_of(name))) + "." + query.table;
@@ -136,8 +151,7 @@ QueryStep draw_query_step(const std::string& broker, const ShadowState& shadow, 
     subject.pools.push_back(draw_virtual_column(shadow, dice));
   }
   Settings options = draw_options(subject, dice);
-  QueryTree query =
-      draw_query(subject.pools, {.null_handling = options.contains("enableNullHandling")}, dice);
+  QueryTree query = draw_query(subject.pools, mode_of(options, shadow), dice);
   if (overrides(shadow.scenario, "null.handling")) {
     options.try_emplace("enableNullHandling", "false");
   }
@@ -160,7 +174,7 @@ QueryStep draw_query_step(const std::string& broker, const ShadowState& shadow, 
                     .has_sharding_key = subject.call && subject.call->key};
   if (dice.between(1, 200) == 1) {
     meant.shape = check::Intent::Shape::plan;
-    step.sql = query.prefix + "EXPLAIN PLAN FOR " + to_sql(query).substr(query.prefix.size());
+    step.sql = to_explain(query);
   } else {
     book.write(std::move(query), step);
   }
@@ -189,11 +203,13 @@ QueryStep draw_multi_stage_step(const std::string& broker, const ShadowState& sh
   if (!is_usable(right) || database_of(right.name) != database_of(left.name)) {
     right = left;
   }
-  const auto named = [](const Subject& subject) {
+  const std::string prefix =
+      dice.percent(10) ? spell_name(std::string(database_of(left.name))) + "." : "";
+  const auto named = [&](const Subject& subject) {
     const std::string table = spell_name(std::string(without_database(subject.name)));
-    return subject.call
-               ? NamedPools{subject.call->around(table), subject.pools, subject.call->model_table}
-               : NamedPools{table, subject.pools};
+    return subject.call ? NamedPools{subject.call->around(prefix + table), subject.pools,
+                                     subject.call->model_table}
+                        : NamedPools{prefix + table, subject.pools, table};
   };
   // A physical table that is named plainly refuses the option that a logical one needs.
   Settings options = draw_options(left.is_logical || left.call ? right : left, dice);
@@ -201,8 +217,7 @@ QueryStep draw_multi_stage_step(const std::string& broker, const ShadowState& sh
     (left.call ? left : right).call->draw_options(options, dice);
   }
   QueryTree query =
-      draw_multi_stage_query({named(left), named(right)}, rows,
-                             {.null_handling = options.contains("enableNullHandling")}, dice);
+      draw_multi_stage_query({named(left), named(right)}, rows, mode_of(options, shadow), dice);
   query.limit = query.limit.value_or(10000);
   options["useMultistageEngine"] = "true";
   if (dice.percent(6)) {
@@ -216,10 +231,14 @@ QueryStep draw_multi_stage_step(const std::string& broker, const ShadowState& sh
   DrawnIntent meant{check::Intent::Shape::stages, std::string(database_of(left.name)), {}, options};
   const std::set<std::string> names = names_read(query);
   for (const Subject* subject : {&left, &std::as_const(right)}) {
-    if (const std::string table = named(*subject).table; names.contains(table)) {
-      meant.tables.insert(subject->call ? subject->call->model_table : table);
+    if (const NamedPools table = named(*subject); names.contains(table.table)) {
+      meant.tables.insert(table.model_table);
       meant.has_sharding_key |= subject->call && subject->call->key;
     }
+  }
+  if (dice.between(1, 200) == 1) {
+    step.sql = to_explain(query);
+    return step;
   }
   book.write(std::move(query), step);
   book.verify(step, meant, shard_names_at(cluster, shadow));

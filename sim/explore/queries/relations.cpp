@@ -83,6 +83,7 @@ RelationMaker::Rows RelationMaker::values() {
     row = alike(Sort::list, "({0})", {terms(pools).literal(pool)});
   }
   pool.field.name = fresh_name('v');
+  pool.is_computed = true;
   const std::string name = spell_name(pool.field.name);
   return aliased({{Sort::other,
                    "SELECT * FROM (VALUES {0}) listed(" + name + ")",

@@ -75,8 +75,8 @@ std::string DrawnCall::around(const std::string& spelling) const {
 }
 
 void DrawnCall::draw_options(Settings& options, Dice& dice) const {
-  if (dice.percent(60)) {
-    options["skip_unavailable_shards"] = "1";
+  if (dice.percent(70)) {
+    options["skip_unavailable_shards"] = dice.one_of({"1", "1", "1", "1", "true", "0", "false"});
   }
   if (key && dice.percent(90)) {
     options["optimize_skip_unused_shards"] = "1";
@@ -87,13 +87,17 @@ void DrawnCall::pin_key(QueryTree& query, Dice& dice) const {
   if (!key || dice.percent(15)) {
     return;
   }
+  // A server's arithmetic on a LONG may be rounded, where the model's is not.
+  const bool pins_expression =
+      key->field.type == Type::int32 && key_sql.ends_with("% 7") && dice.percent(60);
   std::vector<std::string> keys;
   for (int count = dice.one_of({1, 1, 2, 3}); count > 0; --count) {
     const Value& value = dice.pick(key->values);
-    keys.push_back(value.is_null() ? "0" : to_string(value));
+    const std::int64_t number = value.is_null() ? 0 : value.as_integer();
+    keys.push_back(std::to_string(pins_expression ? number % 7 : number));
   }
   const std::string pin =
-      spell_name(key->field.name) +
+      (pins_expression ? key_sql : spell_name(key->field.name)) +
       (keys.size() == 1 ? " = " + keys[0] : fmt::format(" IN ({})", fmt::join(keys, ", ")));
   const Term term = alike(Term::Sort::condition, pin);
   query.where =
@@ -172,7 +176,10 @@ std::optional<DrawnCall> maybe_draw_call(const std::string& cluster, const Shado
   std::erase_if(integers, [](const ColumnPool& pool) { return !pool.holds_integers(); });
   if (!integers.empty() && dice.percent(50)) {
     call.key = dice.pick(integers);
-    call.key_sql = spell_name(call.key->field.name) + (dice.percent(15) ? " % 7" : "");
+    call.key_sql = spell_name(call.key->field.name) + (dice.percent(30) ? " % 7" : "");
+    if (dice.percent(5)) {
+      call.key_sql = "rand()";
+    }
   }
   if (!all_replicas && dice.percent(30)) {
     call.pools.push_back({{.name = "_shard_num", .type = Type::int32},

@@ -88,6 +88,12 @@ QueryStep draw_system_query_step(const std::string& broker, const ShadowState& s
     }
   }
   pools.push_back(pool_of_names("$clusterName", shadow.roster.clusters()));
+  if (dice.percent(20)) {
+    pools.push_back(pool_of_names("$segmentName", {""}));
+  }
+  if (name == "one" && dice.percent(50)) {
+    pools.push_back(named_pool("$docId", pool_of_numbers(Type::int32)));
+  }
 
   QueryTree query;
   if (dice.percent(50)) {
@@ -101,7 +107,10 @@ QueryStep draw_system_query_step(const std::string& broker, const ShadowState& s
   query.table = table;
   query.model_table = model_table;
   query.limit = query.limit.value_or(1000);
-  if (!shadow.tables.empty() && dice.percent(70)) {
+  if (table == "system.one" && dice.percent(50)) {
+    query.table = name;
+    step.database = "system";
+  } else if (!shadow.tables.empty() && dice.percent(70)) {
     const std::string_view database = database_of(dice.pick(shadow.tables).name);
     (dice.percent(70) ? step.database : step.options["database"]) = database;
   }

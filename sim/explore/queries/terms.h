@@ -28,6 +28,10 @@ struct SqlMode {
   bool column_based_nulls = false;
   /// Whether each selected term must have one exact value, by which the rows can be sorted.
   bool is_exact = false;
+  /// Whether the model's tables have `$nulls`, and the query has no null handling.
+  bool finds_stored_nulls = false;
+  /// Whether to favour the functions that servers of older releases lack or compute otherwise.
+  bool has_older_servers = false;
 
   /// Outer joins and empty aggregates make nulls, whatever the tables hold.
   [[nodiscard]] bool has_nulls() const { return null_handling || multi_stage; }
@@ -102,6 +106,8 @@ class TermMaker {
   Term text_function(const ColumnPool& pool);
   /// Some comparisons suit only a filter, and not a value such as the condition of a CASE.
   Term comparison(bool is_filter);
+  /// Draws a test that finds a table's null under the default that it reads as.
+  Term stored_null_test(const ColumnPool& pool);
   Term text_match(const ColumnPool& pool, bool is_filter);
   /// Draws a comparison that only the multi-stage dialect has.
   Term multi_stage_comparison();
@@ -109,6 +115,9 @@ class TermMaker {
   Term test_of(TypedTerm value);
   TypedTerm decimal_arithmetic();
   Term decimal_comparison();
+  /// Draws a CAST, a CASE or the like over an aggregate, which the single-stage dialect gives no
+  /// type.
+  Term untyped_output();
   /// Draws a sum or an average whose last digits may depend on the order of the rows.
   Term rounded_total();
 

@@ -50,6 +50,25 @@ Term TermMaker::text_match(const ColumnPool& pool, bool is_filter) {
   return alike(Sort::condition, "{0} " + negation + "LIKE " + spell_text(pattern), {column(pool)});
 }
 
+Term TermMaker::stored_null_test(const ColumnPool& pool) {
+  // An outer join makes nulls of its own.
+  const std::string is_null =
+      fmt::format(R"(({{0}} IS NULL OR INSTR({}"$nulls", ',{},') > 0))",
+                  pool.source.empty() ? "" : pool.source + ".", pool.field.name);
+  const std::string is_other = fmt::format("({} OR {{0}} <> {{1}})", is_null);
+  std::vector<std::pair<std::string, std::string>> forms = {{"{0} IS NULL", is_null},
+                                                            {"{0} IS NOT NULL", "NOT " + is_null}};
+  if ((!mode_.multi_stage || mode_.column_based_nulls) &&
+      (pool.field.type == Type::string || pool.field.type == Type::int64)) {
+    forms.emplace_back("({0} IS DISTINCT FROM {1})", is_other);
+    forms.emplace_back("({0} IS NOT DISTINCT FROM {1})", "NOT " + is_other);
+    forms.emplace_back("COALESCE({0}, {1}) = {2}",
+                       fmt::format("IIF({}, {{1}}, {{0}}) = {{2}}", is_null));
+  }
+  const auto& [sql, model] = dice_.pick(forms);
+  return {Sort::condition, sql, model, {column(pool), literal(pool), literal(pool)}};
+}
+
 Term TermMaker::multi_stage_comparison() {
   const ColumnPool& pool = *dice_.pick(columns_);
   const ColumnPool& other = *dice_.pick(columns_);
@@ -101,7 +120,10 @@ Term TermMaker::comparison(bool is_filter) {
   if (kind < 34 && pool.field.type == Type::string && !pool.has(is_broken_text)) {
     return text_match(pool, is_filter);
   }
-  // Without null handling IS NULL finds rows that hold a default, which a model cannot tell apart.
+  if (kind < 44 && mode_.finds_stored_nulls && !pool.is_computed &&
+      pool.has([](const Value& value) { return value.is_null(); })) {
+    return stored_null_test(pool);
+  }
   if (kind < 44 && mode_.has_nulls()) {
     const bool is_plain = !mode_.multi_stage || (mode_.null_handling && mode_.column_based_nulls);
     const std::string indirect =

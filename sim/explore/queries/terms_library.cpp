@@ -62,9 +62,25 @@ std::optional<TypedTerm> TermMaker::library_aggregate(const std::optional<Term>&
   return TypedTerm{std::move(call->term), std::move(call->pool)};
 }
 
+Term TermMaker::untyped_output() {
+  const auto [sql, model] = dice_.one_of<std::pair<std::string, std::string>>(
+      {{"CAST({0} AS DOUBLE)", "{0}"},
+       {"CAST({0} AS STRING)", "CAST({0} AS TEXT)"},
+       {"CAST({0} AS TIMESTAMP)", "{0}"},
+       {"CAST({0} AS BIG_DECIMAL)", "{0}"},
+       {"CAST({0} AS INT) / 2", "{0} / 2.0"},
+       {"abs(CAST({0} AS INT) / 2 - 1)", "ABS({0} / 2.0 - 1)"},
+       {"NULLIF({0}, 1)", "NULLIF({0}, 1)"},
+       {"CASE WHEN {0} > 1 THEN 'many' ELSE 'few' END", "IIF({0} > 1, 'many', 'few')"}});
+  return {Sort::other, sql, model, {count_of_rows()}};
+}
+
 Term TermMaker::output_aggregate() {
   if (mode_.is_exact) {
     return aggregate();
+  }
+  if (!mode_.multi_stage && dice_.percent(5)) {
+    return untyped_output();
   }
   if (std::optional<CallMaker::Call> call =
           dice_.percent(80) ? calls().aggregate() : std::nullopt) {

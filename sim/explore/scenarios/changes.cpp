@@ -151,9 +151,10 @@ class ChangeMaker {
       by_kind.emplace(pool.field.kind, pool);
     }
     std::ranges::transform(by_kind, table_.pools.begin(), [](auto& entry) { return entry.second; });
-    return {
-        call("POST", "/schemas", to_json_text(schema_of(std::string(raw_name()), table_.pools))),
-        call("POST", "/tables", dump_json(table_.config)), load_new()};
+    Schema schema = schema_of(std::string(raw_name()), table_.pools);
+    schema.column_based_null_handling = shadow_.has_column_based_nulls;
+    return {call("POST", "/schemas", to_json_text(schema)),
+            call("POST", "/tables", dump_json(table_.config)), load_new()};
   }
 
   /// A controller keeps a table that one of its logical tables names, so those go first.

@@ -75,6 +75,8 @@ class FederationMaker {
     if (has_keys_) {
       pools_.insert(pools_.begin(), pool_of_keys());
     }
+    shadow_.is_generated = true;
+    shadow_.has_column_based_nulls = keeps_nulls_ && dice.percent(40);
   }
 
   ShadowState make() && {
@@ -84,10 +86,10 @@ class FederationMaker {
     for (int index = 0; index < count; ++index) {
       ClusterSpec cluster = draw_cluster(names.at(index), index == 0);
       if (index == 0 || dice_.percent(90)) {
-        sales.members.push_back({add_sales(cluster)});
+        add_sales(cluster, sales);
       }
       if (has_stock_ && (index == 0 || dice_.percent(80))) {
-        add_table(cluster, prefix_ + "stock_OFFLINE", pools_);
+        add_table(cluster, prefix_ + "stock_OFFLINE", pools_in(cluster));
       }
       shadow_.scenario.clusters.push_back(std::move(cluster));
     }
@@ -119,7 +121,8 @@ class FederationMaker {
     } else if (!is_first && dice_.percent(10)) {
       cluster.remotes.emplace();
     }
-    if (Dice versions = dice_.derive("versions of " + cluster.name); versions.percent(15)) {
+    if (Dice versions = dice_.derive("versions of " + cluster.name);
+        versions.percent(has_keys_ ? 25 : 15)) {
       cluster.config[fakes::server_version_key] =
           versions.one_of({"1.2.0", "1.4.0", "1.4.0,1.5.1", "1.5.1,1.3.0"});
     }
@@ -130,30 +133,52 @@ class FederationMaker {
     return cluster;
   }
 
-  /// Gives the name without a type.
-  std::string add_sales(ClusterSpec& cluster) {
-    const std::string name = "sales_" + cluster.name;
+  /// One cluster may differ from the others in the type or the default of a column.
+  [[nodiscard]] Pools pools_in(const ClusterSpec& cluster) const {
     Pools pools = pools_;
-    if (has_narrow_member_ && cluster.name == "west") {
-      std::ranges::for_each(pools, narrow);
+    for (ColumnPool& pool : pools) {
+      if (cluster.name == unlike_cluster_ && pool.field.name == unlike_column_) {
+        make_unlike(pool);
+      }
     }
+    return pools;
+  }
+
+  static void make_unlike(ColumnPool& pool) {
+    if (pool.field.type == Type::string) {
+      pool.field.declared_default = Value::string("JP");
+      return;
+    }
+    pool.field.type = pool.field.type == Type::int32 ? Type::int64 : Type::int32;
+    for (Value& value : pool.values) {
+      value = value.is_null() ? Value::null(pool.field.type)
+                              : Value::integer(pool.field.type, value.as_integer());
+    }
+  }
+
+  void add_sales(ClusterSpec& cluster, LogicalTableSpec& sales) {
+    const std::string name = "sales_" + cluster.name;
+    const Pools pools = pools_in(cluster);
     add_table(cluster, prefix_ + name + (has_keys_ ? "_REALTIME" : "_OFFLINE"), pools);
+    sales.members.push_back({prefix_ + name});
     if (is_hybrid_ && (cluster.name == "east" || dice_.percent(60))) {
-      add_table(cluster, prefix_ + name + "_REALTIME", pools);
+      add_realtime_half(cluster, prefix_ + name, pools, sales);
     }
     if (!prefix_.empty() && cluster.name == "east") {
       add_table(cluster, name + "_OFFLINE", pools);  // For a query to read by mistake.
     }
-    return prefix_ + name;
   }
 
-  static void narrow(ColumnPool& pool) {
-    if (pool.field.name == "amount") {
-      pool.field.type = Type::int32;
-      for (Value& value : pool.values) {
-        value = value.is_null() ? value : Value::integer(Type::int32, value.as_integer());
-      }
+  /// It may have a name of its own, and rows that begin after the time boundary.
+  void add_realtime_half(ClusterSpec& cluster, std::string name, Pools pools,
+                         LogicalTableSpec& sales) {
+    if (has_unlike_halves_) {
+      name += "_live";
+      sales.members.push_back({name});
+      std::vector<Value>& times = pools.back().values;
+      times.erase(times.begin(), times.end() - dice_.one_of({1, 2, 6, 14}));
     }
+    add_table(cluster, name + "_REALTIME", std::move(pools));
   }
 
   void add_table(ClusterSpec& cluster, const std::string& name, Pools pools) {
@@ -165,11 +190,12 @@ class FederationMaker {
     TableSpec table{.name = name,
                     .schema = schema_of(std::string(raw_table_name(name)), pools),
                     .time_column = is_hybrid_ ? "ts" : ""};
+    table.schema.column_based_null_handling = shadow_.has_column_based_nulls;
     table.replicas = std::min(cluster.servers, dice_.one_of({1, 2, 2, 3}));
     const int rows = dice_.percent(5) ? 0 : dice_.between(1, rows_max_);
     table.rows = draw_rows(pools, rows, dice_);
     table.segments = std::clamp(dice_.between(1, 4), 1, std::max(rows, 1));
-    if (keeps_nulls_ || partition_count_ > 0 || is_keyed) {
+    if (keeps_nulls_ || partition_count_ > 0 || is_keyed || prunes_by_time_) {
       table.table_config = TableConfig::minimal_json(name, table.replicas, table.time_column);
       table.table_config["routing"]["segmentPrunerTypes"] = {"time"};
       table.table_config["tableIndexConfig"]["nullHandlingEnabled"] = keeps_nulls_;
@@ -222,7 +248,10 @@ class FederationMaker {
   bool is_hybrid_ = dice_.percent(25);
   bool has_keys_ = !is_hybrid_ && dice_.derive("keys").percent(15);
   bool has_stock_ = dice_.percent(25);
-  bool has_narrow_member_ = dice_.percent(8);
+  bool has_unlike_halves_ = dice_.percent(30);
+  bool prunes_by_time_ = is_hybrid_ && dice_.percent(40);
+  std::string unlike_cluster_ = dice_.percent(20) ? dice_.one_of({"west", "west", "east"}) : "";
+  std::string unlike_column_ = dice_.one_of({"amount", "item", "item", "region"});
   bool keeps_nulls_ = dice_.percent(35);
   int rows_max_ = dice_.one_of({4, 8, 8, 25});
   int partition_count_ = dice_.one_of({0, 0, 0, 3, 16});

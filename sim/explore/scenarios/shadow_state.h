@@ -38,6 +38,8 @@ struct ShadowState {
   Roster roster;
   std::vector<Table> tables;
   std::vector<Logical> logical_tables;
+  bool is_generated = false;  ///< The federation is not from a user's file.
+  bool has_column_based_nulls = false;
 
   [[nodiscard]] const ClusterSpec& cluster(const std::string& name) const;
   /// The nodes of that role, in one cluster or in all.

@@ -19,6 +19,8 @@ class TenancyScene {
     const int roll = dice_.between(0, 99);
     if (roll < 12) {
       write_retagging();
+    } else if (roll < 18 && script_.add_fault && !serving_.empty()) {
+      write_unheard_cancel();
     } else if (roll < 55) {
       write_cancels();
     } else if (roll < 88) {
@@ -110,6 +112,27 @@ class TenancyScene {
       HttpStep cancel = draw_cancel(name);
       script_.add(std::move(cancel), dice_.percent(40));
     }
+  }
+
+  /// The broker loses the servers while they work on a query, and finds them again before they are
+  /// done.
+  void write_unheard_cancel() {
+    const std::string servers = group_name(dice_.pick(serving_), Role::server);
+    script_.add(
+        FaultStep{{.kind = FaultKind::slow, .target = servers, .amount = 25s, .duration = 2s}},
+        false);
+    QueryStep query = draw_query_step(broker_, shadow_, book_, dice_);
+    query.at = broker_;
+    query.options["clientQueryId"] = "job";
+    query.options["timeoutMs"] = "30000";
+    script_.add(std::move(query), true);
+    script_.add(WaitStep{1s}, false);
+    script_.add(FaultStep{{.kind = dice_.one_of({FaultKind::partition, FaultKind::refuse}),
+                           .target = broker_,
+                           .peer = servers,
+                           .duration = dice_.span(1s, 14s)}},
+                false);
+    script_.add(HttpStep{.method = "DELETE", .path = "/queryClient/job", .at = broker_}, false);
   }
 
   HttpStep draw_listing() {
