@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "sim/explore/queries/http_queries.h"
@@ -66,12 +67,15 @@ RunProfile draw_profile(const ShadowState& shadow, Dice& dice) {
   return profile;
 }
 
-/// A query that its file cancels may have been written never to end.
-bool is_cancelled(const Step& query, const Scenario& file) {
+/// A query that its file cancels, or expects to time out, may have been written never to end.
+bool is_stopped(const Step& query, const Scenario& file) {
   return std::ranges::any_of(file.steps, [&](const Step& step) {
     const auto* await = std::get_if<AwaitStep>(&step.action);
-    return await != nullptr && await->name == query.name &&
-           step.expected.errors.contains(static_cast<int>(ErrorCode::query_cancellation));
+    const auto expects = [&](ErrorCode code) {
+      return step.expected.errors.contains(to_number(code));
+    };
+    return (&step == &query || (await != nullptr && await->name == query.name)) &&
+           (expects(ErrorCode::query_cancellation) || expects(ErrorCode::execution_timeout));
   });
 }
 
@@ -95,10 +99,10 @@ class StepWriter {
         draws_settings_(base == nullptr && client_dice_.percent(30)),
         profile_(draw_profile(shadow_, dice_)),
         brokers_(shadow_.nodes(Role::broker)) {
-    for (const Step& step : base != nullptr ? base->steps : std::vector<Step>()) {
+    for (const Step& step : base != nullptr ? base->steps : std::span<const Step>()) {
       const auto* query = std::get_if<QueryStep>(&step.action);
       if (query != nullptr && query->sql.find("${") == std::string::npos &&
-          !is_cancelled(step, *base)) {
+          !is_stopped(step, *base)) {
         users_queries_.push_back(*query);
       }
     }
@@ -188,6 +192,9 @@ class StepWriter {
 
   SceneScript script() {
     SceneScript script{.add = [this](Step::Action action, bool goes_on) {
+      if (auto* query = std::get_if<QueryStep>(&action)) {
+        *query = without_wrong_model(std::move(*query));
+      }
       add(std::move(action), goes_on);
       return shadow_.scenario.steps.back().name;
     }};

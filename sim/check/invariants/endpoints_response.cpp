@@ -39,11 +39,6 @@ bool has_only_losses(const BrokerResponse& response) {
 
 Summary check_ids(const BrokerFacts& broker, const QueryRecord& query,
                   const BrokerResponse& response) {
-  if (!response.request_id) {
-    return response.errors.empty() || response.errors[0].code == ErrorCode::too_many_requests
-               ? Summary("it has no requestId")
-               : std::nullopt;
-  }
   if (response.request_id != query.id ||
       (!broker.joins_as.empty() && response.broker_id != broker.joins_as)) {
     return "its requestId or brokerId is not that of the query";
@@ -189,6 +184,12 @@ Summary check_rows_kept(const QueryRecord& query, const BrokerResponse& response
 
 std::optional<std::string> check_response_form(const BrokerFacts& broker, const QueryRecord& query,
                                                const BrokerResponse& response) {
+  // A query that does not parse has no ids, nor has a controller's word that it lost the broker.
+  const bool may_not_parse = !response.errors.empty() && query.exchanges->empty() &&
+                             !has_error(response, ErrorCode::too_many_requests);
+  if (!response.request_id && (may_not_parse || query.question.node != query.broker)) {
+    return std::nullopt;
+  }
   Summary summary = check_ids(broker, query, response);
   for (const auto check : {check_time_used, check_server_counts, check_tables_queried,
                            check_exceptions, check_limit_fields, check_rows_kept}) {

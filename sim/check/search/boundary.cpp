@@ -156,7 +156,12 @@ class TwinSources {
     const TimeBound due = is_shared ? shared->bound : end_of_gap(group, *own).value_or(own->bound);
     const bool is_certain = std::ranges::all_of(with_realtime, [&](std::size_t index) {
       const Field* field = find_time_field(history_, sources_[index]);
-      return coverages_[index]->has_known_start && field != nullptr && *field == *own->field;
+      // A segment that was pruned may be lost too, and then shows nothing of how far back rows
+      // reach.
+      const bool is_all_read =
+          is_offline_source(sources_[index]) || coverages_[index]->unread.empty();
+      return coverages_[index]->has_known_start && (is_all_read || !is_shared) &&
+             field != nullptr && *field == *own->field;
     });
     return is_certain || due == own->bound ? std::vector{due} : std::vector{due, own->bound};
   }

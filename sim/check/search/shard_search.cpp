@@ -15,11 +15,25 @@ struct ShardSearch {
   const Reading& whole;
   Search& search;
   const AcceptTable& accept;
+  std::vector<const Schema*> schemas = {};  ///< Those of the shards that are explained so far.
+
+  /// Which shard gives the columns depends on which were read, and on their types, so each is
+  /// tried.
+  [[nodiscard]] bool try_schemas(ModelTable all) const {
+    const Schema* const first = all.schema;
+    return accept(&all) || std::ranges::any_of(schemas, [&](const Schema* schema) {
+             all.schema = schema;
+             return schema != nullptr && first != nullptr && schema->fields != first->fields &&
+                    std::ranges::is_permutation(schema->fields, first->fields, {}, &Field::name,
+                                                &Field::name) &&
+                    accept(&all);
+           });
+  }
 
   /// `known` has the rows of the shards before that one, or nothing if they cannot be known.
-  [[nodiscard]] bool try_from(std::size_t shard, const std::optional<ModelTable>& known) const {
+  [[nodiscard]] bool try_from(std::size_t shard, const std::optional<ModelTable>& known) {
     if (shard == list.clusters.size()) {
-      return accept(known ? &*known : nullptr);
+      return known ? try_schemas(*known) : accept(nullptr);
     }
     const std::string& cluster = list.clusters[shard];
     const bool is_spared = std::ranges::count(whole.spared_shards, cluster) > 0;
@@ -37,6 +51,8 @@ struct ShardSearch {
     return explain_table(answer, own, search,
                          [&](const ModelTable* table) {
                            has_table = true;
+                           schemas.resize(shard);
+                           schemas.push_back(table != nullptr ? table->schema : nullptr);
                            return try_from(shard + 1, joined(known, table, shard, is_spared));
                          }) ||
            (!has_table && own.merged.empty() && (own.may_read_nothing || answer.is_flagged) &&
@@ -97,13 +113,13 @@ bool explain_shards(const AnswerCase& answer, const ShardCall& call, const Readi
                     Search& search, const AcceptTable& accept) {
   const Intent& intent = reading.intent;
   const auto key = intent.sharding_keys.find(intent.table);
-  const ShardSearch shards{answer,
-                           call,
-                           answer.facts.shard_lists.at(call.list),
-                           key == intent.sharding_keys.end() ? nullptr : &key->second,
-                           reading,
-                           search,
-                           accept};
+  ShardSearch shards{answer,
+                     call,
+                     answer.facts.shard_lists.at(call.list),
+                     key == intent.sharding_keys.end() ? nullptr : &key->second,
+                     reading,
+                     search,
+                     accept};
   return shards.try_from(0, ModelTable{.name = intent.table,
                                        .null_handling = intent.null_handling,
                                        .unifies_defaults = true,
