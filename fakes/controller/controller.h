@@ -39,6 +39,9 @@ struct ControllerDisk {
   };
 
   std::map<Key, Blob> segments;
+  /// When a segment of an upsert or dedup table was last pushed. Push times give the order of such
+  /// a table's rows, so they must not go back when the clock does.
+  TimeOfDay last_keyed_push = {};
 };
 
 /// A fake Pinot controller. It keeps nothing but blobs outside ZooKeeper, and each change that it

@@ -111,6 +111,7 @@ class Seeder {
     const Replicas& homes = add_segment(ideal, name, packed.partition, servers, table.replication);
     const ControllerDisk::Key key{table.name, name, *packed.metadata.crc};
     stamp_segment(packed.metadata, key, settings_.address, cluster_.loaded_at);
+    seeded_.disk.last_keyed_push = cluster_.loaded_at;
     add(paths_.segment(table.name, name), packed.metadata);
     seeded_.disk.segments.emplace(key, packed.blob);
     seeded_.segments.push_back({key, packed.blob, keys_of(homes)});

@@ -19,3 +19,10 @@ steps:
     model: SELECT COUNT(*), TOTAL(amount) FROM payments
     rows: [[4, 11011]]
     response: {totalDocs: 4}
+
+  # The first row stays the first, although the controller's clock has gone back.
+  - fault: skew main/controller -48h
+  - load: main/payments_REALTIME
+    rows: [[a, 7], [d, 7]]
+  - query: SELECT COUNT(*), SUM(amount) FROM payments
+    rows: [[4, 11011]]

@@ -49,7 +49,11 @@ Task<RestReply> register_segment(Transaction& store, ControllerDisk::Key key,
   }
 
   SegmentMetadata& metadata = packed.metadata;
-  stamp_segment(metadata, key, context.settings.address, context.runtime.time_of_day());
+  TimeOfDay pushed = context.runtime.time_of_day();
+  if (TimeOfDay& last = context.disk.last_keyed_push; config.is_upsert || config.is_dedup) {
+    last = pushed = pushed < last ? last + 1ms : pushed;
+  }
+  stamp_segment(metadata, key, context.settings.address, pushed);
   if (const auto old = decode_as<SegmentMetadata>(stored.value_or(""))) {
     CUVEE_PROBE("controller.segment_refreshed");
     metadata.refresh_time_ms = std::exchange(metadata.push_time_ms, old->push_time_ms);
