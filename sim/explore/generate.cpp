@@ -79,8 +79,13 @@ bool is_stopped(const Step& query, const Scenario& file) {
   });
 }
 
-/// A table's `expressionOverrideMap` may give a query any meaning, which its model does not follow.
+/// A table's `expressionOverrideMap` may give a query any meaning, and a key another size of
+/// sketch. Its model follows neither.
 bool may_be_overridden(const QueryStep& query, const ShadowState& shadow) {
+  if (query.sql.find("HLL") != std::string::npos &&
+      overrides(shadow.scenario, "hyperloglog.log2m")) {
+    return true;
+  }
   return std::ranges::any_of(shadow.tables, [&](const ShadowState::Table& table) {
     return table.config.contains(Json::json_pointer("/query/expressionOverrideMap")) &&
            query.sql.find(without_database(raw_table_name(table.name))) != std::string::npos;

@@ -178,7 +178,7 @@ std::optional<DrawnCall> maybe_draw_call(const std::string& cluster, const Shado
     call.key = dice.pick(integers);
     call.key_sql = spell_name(call.key->field.name) + (dice.percent(30) ? " % 7" : "");
     if (dice.percent(5)) {
-      call.key_sql = "rand()";
+      call.key_sql = "RAND()";
     }
   }
   if (!all_replicas && dice.percent(30)) {

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "../../unit/query/rig.h"
+#include "broker/wire/broker_response.h"
 #include "sim/check/model/comparison.h"
 #include "sim/explore/queries/queries.h"
 #include "sim/explore/queries/relations.h"
@@ -55,7 +56,12 @@ class DataSet {
     for (const check::ModelTable& model : models_) {
       shown.push_back(&model);
     }
-    auto lines = check::compare_with_model(reference_, shown, to_model(query), answer->rows);
+    // The cells of an OBJECT column get their types only as a client reads them.
+    const bool is_typed = std::ranges::count(answer->rows.types(), Type::object) == 0;
+    const Batch rows =
+        is_typed ? answer->rows
+                 : *parse_broker_response(to_json_text(BrokerResponse{.rows = answer->rows}))->rows;
+    auto lines = check::compare_with_model(reference_, shown, to_model(query), rows);
     return lines ? *std::move(lines) : std::vector{"SQLite: " + lines.error().message};
   }
 

@@ -48,9 +48,11 @@ class ConfiguredBroker : public testing::Test, public Story {
                               {MetadataKey::segments_queried, 2},
                               {MetadataKey::total_docs, 3}};
     checker.on_reply_bytes(1, story_frame(*encode_data_table(reply)));
+    checker.on_claim(broker, LeafClaim{last_id, 0, "e"});
+    checker.on_claim(broker, MergeClaim{last_id, 0, last_id});
     checker.on_mark(broker, {.kind = EventKind::query_end, .query_id = last_id});
     response.request_id = id;
-    checker.on_answer(id, 200, to_json_text(response), &headers);
+    checker.on_answer(id, 200, to_json_text(response) + trailer, &headers);
     const std::string all = verdict();
     const std::size_t begin = std::min(all.find(invariant + ": "), all.size());
     return all.substr(begin, all.find('\n', begin) - begin);
@@ -76,6 +78,7 @@ class ConfiguredBroker : public testing::Test, public Story {
                                          .segments_queried = 2},
                           .tables_queried = {"e"}};
   HttpFields headers = {{"X-Pinot-Error-Code", "-1"}};
+  std::string trailer;  ///< Follows the response's JSON.
 };
 
 using SettingsInvariant = ConfiguredBroker;
@@ -140,6 +143,19 @@ TEST_F(EndpointsInvariant, AnAnswerDescribesItselfTruly) {
   EXPECT_THAT(ask("endpoints"), StartsWith("endpoints: its timeUsedMs is 5"));
   headers.clear();
   EXPECT_EQ(ask("endpoints"), "endpoints: its header X-Pinot-Error-Code is not -1");
+}
+
+TEST_F(EndpointsInvariant, AResponseMustBeJson) {
+  trailer = "}";
+  EXPECT_THAT(ask("endpoints"), StartsWith("endpoints: its response cannot be read"));
+}
+
+TEST_F(EndpointsInvariant, EachSilentServerIsCounted) {
+  headers = {{"X-Pinot-Error-Code", "427"}};
+  response.errors = {{ErrorCode::server_not_responding, "1 servers [server2_O] not responded"}};
+  EXPECT_THAT(ask("endpoints"), HasSubstr("names 1 as silent"));
+  response.statistics.servers_queried = 2;
+  EXPECT_EQ(ask("endpoints"), "");
 }
 
 TEST_F(EndpointsInvariant, HealthAndUptimeFollowTheProcess) {
