@@ -76,9 +76,10 @@ bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignm
       in_ids.push_back(std::string_view(id).substr(id.rfind('_') + 1));
     }
   }
-  if (!in_ids.empty() && version < pinot_1_5) {
+  const bool is_upsert = routes.table->config && routes.table->config->is_upsert;
+  if (in_ids.empty() ? is_upsert && in_names.empty() : version < pinot_1_5) {
     leave_out_other_segments(routes, assignment, query);
-    return segments_held_besides(routes, assignment).empty();
+    return other_units(routes, assignment).empty();
   }
   std::vector<Expression> signs;
   if (!in_names.empty()) {

@@ -14,9 +14,10 @@ namespace cuvee {
 /// of a partition that another server is asked for, whose rows would then count twice. This narrows
 /// the filter to the assignment's own partitions, which servers settle once for each segment.
 ///
-/// Before Pinot 1.5, a filter cannot name the partition of a segment whose name does not. It then
-/// leaves out the known segments of other partitions. The result is false if that may not suffice:
-/// the server has other partitions, so a reply that covers unknown segments cannot be trusted.
+/// A filter cannot name a partition whose number is unknown, or before Pinot 1.5 one that is not in
+/// its segments' names. It then leaves out the known segments of other partitions. The result is
+/// false if that may not suffice: another server is asked too, so a reply that covers unknown
+/// segments cannot be trusted.
 [[nodiscard]] bool keep_to_own_partitions(const TableRoutes& routes, const Assignment& assignment,
                                           PinotVersion version, PinotQuery& query);
 

@@ -97,7 +97,7 @@ struct ReplyDecoder {
     if (table->errors.empty() && segments_max && read > *segments_max) {
       table->errors.push_back(
           {ErrorCode::server_segment_missing,
-           fmt::format("Server {} has read new segments of table {} unasked, and before Pinot 1.5 "
+           fmt::format("Server {} has read new segments of table {} unasked, and "
                        "it cannot keep to the partitions that it was asked for",
                        server_id, request->query().table)});
     }

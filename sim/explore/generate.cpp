@@ -9,6 +9,7 @@
 #include "sim/explore/queries/http_queries.h"
 #include "sim/explore/queries/options.h"
 #include "sim/explore/queries/query_steps.h"
+#include "sim/explore/queries/terms.h"
 #include "sim/explore/scenarios/access.h"
 #include "sim/explore/scenarios/changes.h"
 #include "sim/explore/scenarios/faults.h"
@@ -90,6 +91,12 @@ bool may_be_overridden(const QueryStep& query, const ShadowState& shadow) {
     return table.config.contains(Json::json_pointer("/query/expressionOverrideMap")) &&
            query.sql.find(without_database(raw_table_name(table.name))) != std::string::npos;
   });
+}
+
+QueryStep count_rows_at(const std::string& broker, const std::string& table) {
+  const std::string sql =
+      "SELECT COUNT(*) FROM " + spell_name(std::string(without_database(table)));
+  return {.sql = sql, .at = broker, .database = std::string(database_of(table)), .model = sql};
 }
 
 class StepWriter {
@@ -267,6 +274,7 @@ class StepWriter {
         for (Step::Action& action : draw_change(ChangeKind::load, table, shadow_, dice_)) {
           add(std::move(action));
         }
+        add(without_wrong_model(count_rows_at(broker, shadow_.tables[table].name)));
       }
     }
     for (int queries = 0; queries < 4; ++queries) {

@@ -22,6 +22,13 @@ bool is_zookeeper_of(std::string_view cluster, std::string_view node) {
   return cluster_of(node) == cluster && node.substr(cluster.size()).starts_with("/zk");
 }
 
+bool leaves_segments_out(const Expression& filter) {
+  return filter.is_call(Op::logical_and)
+             ? std::ranges::any_of(filter.operands, leaves_segments_out)
+             : filter.is_call(Op::not_in) &&
+                   filter.operands[0] == Expression::identifier("$segmentName");
+}
+
 bool breaks_contact(const Trouble& trouble, const std::string& broker, std::string_view cluster) {
   const auto has_zookeeper = [&](const std::vector<std::string>& nodes) {
     return std::ranges::any_of(nodes,
@@ -287,10 +294,13 @@ bool is_failure(const Circumstances& run, const Exchange& exchange) {
   if (exchange.garbled <= run.query.ended) {
     return true;
   }
+  const InstanceRequest& request = *exchange.request;
+  const bool may_differ_in_count =
+      std::cmp_greater(exchange.stats.segments, exchange.segments.size()) ||
+      !request.optional_segments.empty();
   return exchange.answered <= run.query.ended &&
-         (!exchange.is_whole() ||
-          (std::cmp_greater(exchange.stats.segments, exchange.segments.size()) &&
-           run.may_be_older(exchange.server)));
+         (!exchange.is_whole() || (may_differ_in_count && request.query.filter &&
+                                   leaves_segments_out(*request.query.filter)));
 }
 
 }  // namespace cuvee::sim::check

@@ -108,8 +108,9 @@ class Circumstances {
   mutable std::optional<Duration> work_time_;
 };
 
-/// Whether the reply came, and a broker cannot use it. A server of an older release that reads more
-/// segments than it was asked for may have counted keys twice.
+/// Whether the reply came, and a broker may be unable to use it. Where a filter must leave out
+/// other partitions by their segments' names, a reply that covers other segments than those named
+/// may have counted keys twice.
 [[nodiscard]] bool is_failure(const Circumstances& run, const Exchange& exchange);
 
 }  // namespace cuvee::sim::check

@@ -114,7 +114,7 @@ class FederationMaker {
   ClusterSpec draw_cluster(std::string name, bool is_first) {
     ClusterSpec cluster{.name = std::move(name)};
     cluster.zookeepers = dice_.percent(25) ? 3 : 1;
-    cluster.servers = dice_.one_of({1, 2, 2, 3});
+    cluster.servers = has_overlapping_partitions_ ? 3 : dice_.one_of({1, 2, 2, 3});
     cluster.brokers = is_first && dice_.percent(25) ? 2 : 1;
     if (!is_first && dice_.percent(60)) {
       cluster.brokers = 0;  // Quicker, and the first cluster's brokers reach it all the same.
@@ -191,7 +191,8 @@ class FederationMaker {
                     .schema = schema_of(std::string(raw_table_name(name)), pools),
                     .time_column = is_hybrid_ ? "ts" : ""};
     table.schema.column_based_null_handling = shadow_.has_column_based_nulls;
-    table.replicas = std::min(cluster.servers, dice_.one_of({1, 2, 2, 3}));
+    table.replicas =
+        has_overlapping_partitions_ ? 2 : std::min(cluster.servers, dice_.one_of({1, 2, 2, 3}));
     const int rows = dice_.percent(5) ? 0 : dice_.between(1, rows_max_);
     table.rows = draw_rows(pools, rows, dice_);
     table.segments = std::clamp(dice_.between(1, 4), 1, std::max(rows, 1));
@@ -247,6 +248,8 @@ class FederationMaker {
   std::string prefix_ = dice_.percent(12) ? "shop." : "";
   bool is_hybrid_ = dice_.percent(25);
   bool has_keys_ = !is_hybrid_ && dice_.derive("keys").percent(15);
+  /// With two replicas on three servers, a server has partitions that others are asked for.
+  bool has_overlapping_partitions_ = has_keys_ && dice_.derive("overlap").percent(50);
   bool has_stock_ = dice_.percent(25);
   bool has_unlike_halves_ = dice_.percent(30);
   bool prunes_by_time_ = is_hybrid_ && dice_.percent(40);
