@@ -86,7 +86,7 @@ Task<Result<bool>> ClusterWatcher::refresh() {
   const Instant now = runtime_.now();
   whole_since_ = whole_since_.value_or(now);
   CUVEE_CO_ASSIGN(const SnapshotBuilder::Progress progress,
-                  co_await builder_->advance(is_available(), now));
+                  co_await builder_->advance(is_available(), was_caught_up, now));
   // A table that was being read again just then is missing from the draft, or out of date in it.
   const bool catches_up = !was_caught_up && builder_->held_since() > *whole_since_;
   const bool publishes = catches_up || (progress.has_changes && has_been_read());

@@ -64,10 +64,14 @@ Task<Result<bool>> SnapshotBuilder::absorb_changes() {
   co_return has_work;
 }
 
-Task<Result<SnapshotBuilder::Progress>> SnapshotBuilder::advance(bool saw_changes, Instant now) {
+Task<Result<SnapshotBuilder::Progress>> SnapshotBuilder::advance(bool saw_changes, bool is_served,
+                                                                 Instant now) {
   // A table that is being served is as old as the last moment at which it was known to be current.
-  const Instant since = saw_changes ? std::min(current_at(), now) : now;
-  ZnodeChanges znodes = take_changes(since);
+  // If that is so long ago that the cluster is unavailable, the cluster starts afresh, and the
+  // table is flagged until it has been read.
+  const Instant known = std::min(current_at(), now);
+  const Instant since = saw_changes ? known : now;
+  ZnodeChanges znodes = take_changes(is_served ? known : since);
   const bool has_work = !znodes.empty() || !undecided_.empty();
   // The records that were just taken are of one moment, whatever the mirror hears from now on.
   NameMap<std::uint64_t> absences_of_settled;

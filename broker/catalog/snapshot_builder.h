@@ -36,9 +36,9 @@ class SnapshotBuilder {
     bool has_changes = false;  ///< Whether draft() has changed.
   };
   /// Absorbs the changes, and puts the tables that are settled in draft(). Requires is_whole(). See
-  /// find_new_segments() for `saw_changes`. A table that must wait is held since `now` at the
-  /// latest.
-  Task<Result<Progress>> advance(bool saw_changes, Instant now);
+  /// find_new_segments() for `saw_changes`. `is_served` says that queries use the last snapshot. A
+  /// table that must wait is held since `now` at the latest.
+  Task<Result<Progress>> advance(bool saw_changes, bool is_served, Instant now);
   [[nodiscard]] const ClusterSnapshot& draft() const { return draft_->snapshot(); }
   /// Since when the table that has waited longest has been held back, or `never`.
   [[nodiscard]] Instant held_since() const;

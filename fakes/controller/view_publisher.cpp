@@ -114,6 +114,11 @@ Task<bool> ViewPublisher::load() {
   context_.cluster_exists = true;
   context_.cluster_made.notify();
 
+  // A member that lags may show an older view, which could pass for the one that is due.
+  if (const ZkReply synced = co_await context_.session.call({.op = ZkOp::sync, .path = "/"});
+      !synced.ok()) {
+    co_return false;
+  }
   Transaction reader(context_);
   RestResult<StringMap> views = co_await reader.read_children(context_.paths.external_view());
   if (!views) {
