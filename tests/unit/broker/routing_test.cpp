@@ -261,7 +261,8 @@ TEST_F(Routing, OlderUpsertServerIsToldWhichSegmentsToLeaveOut) {
   EXPECT_FALSE(keep_to_own_partitions(all, {.server = 0, .units = {0}}, pinot_1_4, of_a));
   EXPECT_EQ(to_string(*of_a.filter), "not_in($segmentName,'second')");
   PinotQuery of_b;
-  EXPECT_TRUE(keep_to_own_partitions(all, {.server = 1, .units = {1}}, pinot_1_4, of_b));
+  // Another server is asked too, and both may have a new partition.
+  EXPECT_FALSE(keep_to_own_partitions(all, {.server = 1, .units = {1}}, pinot_1_4, of_b));
   EXPECT_EQ(to_string(*of_b.filter), "not_in($segmentName,'first')");
 }
 
