@@ -181,11 +181,15 @@ Summary check_size_limit(const SettingsCase& run, const Exchange& exchange) {
   if (!server_bytes && query_bytes) {
     // The limit is divided among the first requests. Without second ones, those are all of them.
     std::size_t segments = 0;
+    bool are_read_as_asked = true;  // An upsert table's servers may count more.
     for (const Exchange& each : run.answer.exchanges) {
       segments += each.segments.size();
+      are_read_as_asked =
+          are_read_as_asked && std::cmp_equal(each.stats.segments, each.segments.size());
     }
     const bool has_only_first_requests =
-        !run.answer.is_flagged && !run.answer.faults.any_between(always, never) &&
+        are_read_as_asked && !run.answer.is_flagged &&
+        !run.answer.faults.any_between(always, never) &&
         std::cmp_equal(segments, run.answer.response.statistics.segments_queried);
     least = has_only_first_requests ? *query_bytes / std::ssize(run.answer.exchanges) : 1;
     most = std::max<std::int64_t>(has_only_first_requests ? least : *query_bytes, 1);
